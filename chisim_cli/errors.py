@@ -1,0 +1,22 @@
+"""The one exception that reaches users as a message instead of a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ChisimError(Exception):
+    """A bad call, config or input. The command line prints it and exits 2."""
+
+
+def nearest_name(name: str, valid: Iterable[str]) -> str:
+    """A hint for an unknown name: the nearest valid one, or else all of them."""
+    names = {option.lower(): option for option in valid}
+    if close := get_close_matches(name.lower(), names, n=1):
+        return f"did you mean '{names[close[0]]}'?"
+    return f"choose from {listed(names.values())}" if names else "there are none to choose from"
+
+
+def listed(names: Iterable[str], limit: int = 25) -> str:
+    names = [name if len(name) <= 60 else name[:57] + "..." for name in names]
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

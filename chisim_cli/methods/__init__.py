@@ -1,0 +1,1 @@
+"""scikit-learn estimators. They know no files, configs or terminal."""

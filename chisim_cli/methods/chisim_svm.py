@@ -1,0 +1,107 @@
+"""An SVM whose kernel is made of χ-Sim's word similarities. Not in the papers."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from chisim_cli.methods.linalg import Array, Csr, indicator
+from chisim_cli.methods.parameters import (
+    Folds,
+    Natural,
+    NonNegative,
+    NonNegativeChoice,
+    PositiveChoice,
+    Share,
+)
+from chisim_cli.methods.tuned_svm import LinearModel, Setting, TunedSVM, signs, unit_rows
+from chisim_cli.methods.word_similarity import pad_with_classes, word_similarity
+
+
+class ChiSimSVM(TunedSVM):
+    """A one-against-rest SVM with the kernel a W S W bᵀ, normalised.
+
+    S = I + g·(SC − I), with its negative eigenvalues set to 0. W is diagonal, and weighs each
+    word by its naive Bayes log-ratio. The SVM is solved for a factor of S, so its cost is linear
+    in the number of documents.
+
+    Parameters
+    ----------
+    strength : g. With 0, word similarities play no part.
+    C : the cost of errors. `cv`-fold cross-validation picks among the given values of g and C
+        (`best_params_`), and learns SC and W anew in each fold, since both have seen labels.
+    log_ratio_power : the exponent of the weights in W. With 0, W is the identity.
+    label_weight, cross_class, n_iter : as in `ChiSimClassifier`.
+    """
+
+    def __init__(
+        self,
+        strength: NonNegativeChoice = (0.0, 1.0, 3.0),
+        C: PositiveChoice = (0.1, 0.3, 1.0, 3.0),
+        log_ratio_power: NonNegative = 0.5,
+        label_weight: NonNegative = 2.0,
+        cross_class: Share = 0.0,
+        n_iter: Natural = 3,
+        cv: Folds = 3,
+        random_state: Any = 0,
+    ) -> None:
+        self.strength = strength
+        self.C = C
+        self.log_ratio_power = log_ratio_power
+        self.label_weight = label_weight
+        self.cross_class = cross_class
+        self.n_iter = n_iter
+        self.cv = cv
+        self.random_state = random_state
+
+    def _settings(self) -> list[Setting]:
+        strengths, costs = np.unique(self.strength).tolist(), np.unique(self.C).tolist()
+        return [{"strength": g, "C": C} for g in strengths for C in costs]
+
+    def _models(self, X: Csr, codes: Array, settings: list[Setting]) -> Iterator[LinearModel]:
+        n_words, n_classes = X.shape[1], len(self.classes_)
+        padded = pad_with_classes(X, codes, n_classes, self.label_weight)
+        similarity = word_similarity(padded, self.n_iter, codes, self.cross_class)
+        # S has the eigenvectors of SC whatever g is, so one decomposition serves all settings.
+        values, vectors = np.linalg.eigh(similarity[:n_words, :n_words])
+        vectors *= log_ratios(X, codes, n_classes)[:, None] ** self.log_ratio_power
+        targets = signs(codes, n_classes)
+        # Settings are only ranked, which takes less precision than the model that is kept.
+        tolerance = 1e-6 if len(settings) > 1 else 1e-12
+        for strength, group in groupby(settings, key=lambda setting: setting["strength"]):
+            factor = vectors * np.sqrt(np.maximum(1 + strength * (values - 1), 0))
+            metric = factor @ factor.T
+            rows, solution = unit_rows(X, metric), np.zeros((n_words + 1, targets.shape[1]))
+            for setting in group:
+                solution = solve_svm(rows, factor, targets, setting["C"], solution, tolerance)
+                yield LinearModel(factor @ solution[:-1], solution[-1], metric)
+
+
+def log_ratios(X: Csr, codes: Array, n_classes: int) -> Array:
+    """Per word, the largest log of its smoothed rate in a class over its rate in the others."""
+    counts = (indicator(codes, n_classes).T @ X).toarray()
+    inside, outside = counts + 1, counts.sum(axis=0) - counts + 1
+    ratios = inside / outside * (outside.sum(axis=1) / inside.sum(axis=1))[:, None]
+    return np.log(ratios.max(axis=0)).clip(0)
+
+
+def solve_svm(X: Csr, factor: Array, targets: Array, C: float, start: Array, tol: float) -> Array:
+    """LinearSVC's problem for the features X @ factor, which are dense and so never formed.
+
+    Returns one column of weights per column of targets, with the intercepts in the last row.
+    """
+    transposed = X.T.tocsr()
+
+    def loss_and_gradient(flat: Array) -> tuple[float, Array]:
+        weights = flat.reshape(start.shape)
+        slack = np.maximum(0, 1 - targets * (X @ (factor @ weights[:-1]) + weights[-1]))
+        pull = -2 * C * slack * targets
+        gradient = weights + np.vstack([factor.T @ (transposed @ pull), pull.sum(axis=0)])
+        return flat @ flat / 2 + C * (slack**2).sum(), gradient.ravel()
+
+    found = minimize(
+        loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options={"ftol": tol}
+    )
+    return found.x.reshape(start.shape)

@@ -1,0 +1,105 @@
+"""The higher-order case retrieval network (Chakraborti et al.), from published descriptions."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import differential_evolution
+from sklearn.preprocessing import normalize
+
+from chisim_cli.methods.classifier import VotingClassifier, inner_folds, knn_votes
+from chisim_cli.methods.linalg import Array, Csr, gram, product
+from chisim_cli.methods.parameters import Count, Folds, Natural
+from chisim_cli.methods.word_similarity import pad_with_classes
+
+# The search is over the weights' logarithms: useful values span orders of magnitude.
+_EXPONENTS = [(-4.0, 0.0)] * 3
+_SEARCH_DOCUMENTS = 2000
+
+
+class HOCRN(VotingClassifier):
+    """k-NN under q C dᵀ, where C weighs the paths of length 1, 2 and 3 between words.
+
+    C = I + Σ weights_[n] · C_n / max C_n, on the co-occurrence graph of the sprinkled training
+    matrix. q and d have length 1. Differential evolution picks the weights on one held-out
+    fold in `cv`.
+
+    Parameters
+    ----------
+    sprinkle : the class indicator words per class.
+    generations : the length of the search, which has 15 individuals.
+    """
+
+    def __init__(
+        self,
+        sprinkle: Natural = 8,
+        n_neighbors: Count = 3,
+        generations: Count = 10,
+        cv: Folds = 3,
+        random_state: Any = 0,
+    ) -> None:
+        self.sprinkle = sprinkle
+        self.n_neighbors = n_neighbors
+        self.generations = generations
+        self.cv = cv
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, self.codes_ = self._training_data(X, y)
+        self.weights_ = self._search(X)
+        paths = self._scaled_paths(X, self.codes_)
+        self.word_similarity_ = np.eye(X.shape[1]) + np.tensordot(self.weights_, paths, 1)
+        self._documents = normalize(X)
+        return self
+
+    def _similarities(self, X: Csr) -> Array:
+        return _scores(normalize(X), self.word_similarity_, self._documents)
+
+    def _scaled_paths(self, X: Csr, codes: Array) -> Array:
+        n_words, n_classes = X.shape[1], len(self.classes_)
+        columns = np.r_[:n_words, np.repeat(n_words + np.arange(n_classes), self.sprinkle)]
+        padded = pad_with_classes(X, codes, n_classes, 1.0)
+        linked = gram(padded, np.ones(len(codes)))[np.ix_(columns, columns)] > 0
+        paths = path_counts(linked)[:, :n_words, :n_words]
+        return paths / np.maximum(paths.max(axis=(1, 2), keepdims=True), 1)
+
+    def _search(self, X: Csr) -> Array:
+        codes = self.codes_
+        fold = next(inner_folds(codes, self.cv, self.random_state), None)
+        if fold is None:
+            return np.zeros(3)
+        # Every individual is scored on all pairs, so large folds are thinned out evenly.
+        fitting, held_out = (rows[:: 1 + len(rows) // _SEARCH_DOCUMENTS] for rows in fold)
+        known, new = normalize(X[fitting]), normalize(X[held_out])
+        orders = [np.eye(X.shape[1]), *self._scaled_paths(X[fold[0]], codes[fold[0]])]
+        scores = np.array([_scores(new, similarity, known) for similarity in orders])
+
+        def misses(exponents: Array) -> int:
+            combined = np.tensordot(np.r_[1, 10**exponents], scores, 1)
+            votes = knn_votes(combined, codes[fitting], len(self.classes_), self.n_neighbors)
+            return int((votes.argmax(axis=1) != codes[held_out]).sum())
+
+        result = differential_evolution(
+            misses,
+            _EXPONENTS,
+            popsize=5,
+            maxiter=self.generations,
+            polish=False,
+            seed=self.random_state,
+        )
+        return 10**result.x
+
+
+def _scores(new: Csr, word_similarity: Array, known: Csr) -> Array:
+    return product(known, product(new, word_similarity).T).T
+
+
+def path_counts(linked: Array) -> Array:
+    """3 × words × words: the simple paths of length 1, 2 and 3 between different words."""
+    first = linked.astype(float)
+    np.fill_diagonal(first, 0)
+    second = first @ first.T
+    degree = first.sum(axis=1)
+    third = second @ first - (degree[:, None] + degree - 1) * first
+    np.fill_diagonal(second, 0)
+    np.fill_diagonal(third, 0)
+    return np.array([first, second, third])

@@ -1,0 +1,137 @@
+"""Linear algebra on sparse matrices. Products with dense results are compiled, for speed."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+
+Array: TypeAlias = NDArray[Any]
+Csr: TypeAlias = sparse.csr_array
+
+
+def as_csr(matrix: Any) -> Csr:
+    """A private float copy with sorted, distinct, non-zero entries."""
+    result = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+    result.sum_duplicates()
+    result.eliminate_zeros()
+    if max(result.nnz, *result.shape) < 2**31:  # liblinear takes no other index type
+        result.indices, result.indptr = sparse.safely_cast_index_arrays(result, np.int32)
+    return result
+
+
+def dense(matrix: Any) -> Array:
+    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
+
+
+def reciprocal(values: Array) -> Array:
+    """1/x, and 0 for 0: an empty row or column is similar to nothing."""
+    return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
+
+
+def scale_rows(matrix: Csr, factors: Array) -> Csr:
+    data = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def indicator(codes: Array, n_classes: int) -> Csr:
+    """Documents × classes, 1 where the document is in the class."""
+    n = len(codes)
+    return as_csr(sparse.csr_array((np.ones(n), codes, np.arange(n + 1)), shape=(n, n_classes)))
+
+
+def row_blocks(n_rows: int, width: int, entries: int = 2**20) -> Iterator[slice]:
+    """Slices of rows that each make a dense block of the given width and about so many entries."""
+    step = max(32, entries // max(width, 1))
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+def product(matrix: Csr, other: Array, out: Array | None = None) -> Array:
+    """matrix @ other, added to `out` if given."""
+    if out is None:
+        out = np.zeros((matrix.shape[0], other.shape[1]))
+    _add_product(matrix.indptr, matrix.indices, matrix.data, np.ascontiguousarray(other), out)
+    return out
+
+
+def add_upper_gram(matrix: Csr, weights: Array, out: Array) -> None:
+    """Add matrixᵀ diag(weights) matrix to the upper triangle of `out`. Indices must be sorted."""
+    _add_upper_gram(matrix.indptr, matrix.indices, matrix.data, weights, out)
+
+
+def gram(matrix: Csr, weights: Array) -> Array:
+    """matrixᵀ diag(weights) matrix."""
+    out = np.zeros((matrix.shape[1], matrix.shape[1]))
+    add_upper_gram(matrix, weights, out)
+    return mirror_upper(out, np.ones(len(out)))
+
+
+def quadratic_forms(matrix: Csr, symmetric: Array) -> Array:
+    """x S xᵀ for each row x."""
+    return _quadratic_forms(matrix.indptr, matrix.indices, matrix.data, symmetric)
+
+
+def right_singular_vectors(M: Csr, rank: int) -> Array:
+    """Columns × at most `rank`, strongest first, from the Gram matrix of the shorter side."""
+    by_documents = M.shape[0] < M.shape[1]
+    tall = M.T.tocsr() if by_documents else M
+    side = tall.shape[1]
+    strongest = (max(side - rank, 0), side - 1)
+    values, vectors = linalg.eigh(gram(tall, np.ones(tall.shape[0])), subset_by_index=strongest)
+    keep = np.flatnonzero(values > 1e-12 * values[-1])[::-1]
+    if by_documents:
+        return product(tall, vectors[:, keep] / np.sqrt(values[keep]))
+    return vectors[:, keep]
+
+
+@numba.njit(cache=True, nogil=True)
+def mirror_upper(square: Array, scale: Array) -> Array:
+    """Multiply each entry (i, j) above the diagonal by scale_i·scale_j and copy it below."""
+    n = len(square)
+    for start in range(0, n, 16):  # in strips, so that the writes below stay in the CPU cache
+        for j in range(start, n):
+            for i in range(start, min(start + 16, j + 1)):
+                square[j, i] = square[i, j] = square[i, j] * (scale[i] * scale[j])
+    return square
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_product(indptr: Array, indices: Array, data: Array, other: Array, out: Array) -> None:
+    for i in range(len(indptr) - 1):
+        row, p, end = out[i], indptr[i], indptr[i + 1]
+        while p + 4 <= end:  # four rows at a time: a quarter of the writes
+            a, b = other[indices[p]], other[indices[p + 1]]
+            c, d = other[indices[p + 2]], other[indices[p + 3]]
+            u, v, w, x = data[p], data[p + 1], data[p + 2], data[p + 3]
+            for j in range(len(row)):
+                row[j] += u * a[j] + v * b[j] + w * c[j] + x * d[j]
+            p += 4
+        for q in range(p, end):
+            a, u = other[indices[q]], data[q]
+            for j in range(len(row)):
+                row[j] += u * a[j]
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_upper_gram(indptr: Array, indices: Array, data: Array, weights: Array, out: Array) -> None:
+    for i in range(len(indptr) - 1):
+        end = np.uint64(indptr[i + 1])  # unsigned indices skip the check for negative ones
+        for p in range(np.uint64(indptr[i]), end):
+            row, value = out[indices[p]], weights[i] * data[p]
+            for q in range(p, end):
+                row[np.uint32(indices[q])] += value * data[q]
+
+
+@numba.njit(cache=True, nogil=True)
+def _quadratic_forms(indptr: Array, indices: Array, data: Array, symmetric: Array) -> Array:
+    out = np.zeros(len(indptr) - 1)
+    for i in range(len(out)):
+        end = np.uint64(indptr[i + 1])
+        for p in range(np.uint64(indptr[i]), end):
+            row, total = symmetric[indices[p]], 0.0
+            for q in range(p, end):
+                total += row[np.uint32(indices[q])] * data[q]
+            out[i] += data[p] * (2 * total - row[indices[p]] * data[p])
+    return out

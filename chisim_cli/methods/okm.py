@@ -1,0 +1,117 @@
+"""Overlapping k-means (Cleuziou, 2008)."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import AfterValidator
+from sklearn.cluster import kmeans_plusplus
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.extmath import row_norms
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from chisim_cli.methods.linalg import Array, dense
+from chisim_cli.methods.overlap import (
+    OverlappingClusterer,
+    Products,
+    assign,
+    minimize,
+    random_documents,
+)
+from chisim_cli.methods.parameters import Count, Natural, NonNegative, check_parameters
+
+
+def _known_init(init: Any) -> Any:
+    if isinstance(init, str) and init not in ("random", "k-means++"):
+        raise ValueError("should be 'random', 'k-means++' or the prototypes")
+    return init
+
+
+class OverlappingKMeans(OverlappingClusterer):
+    """OKM: a document is represented by the mean of the prototypes of all its clusters.
+
+    Parameters
+    ----------
+    init : "random" documents, "k-means++", or a clusters × features array.
+    n_init : the number of starts; the one with the lowest objective is kept.
+    tol : stop when the objective falls by no more than this share.
+    overlap_penalty : α. A document in L clusters has its error counted L^α times. 0 is OKM.
+
+    Attributes
+    ----------
+    memberships_ : documents × clusters, bool.
+    cluster_centers_ : clusters × features.
+    objective_, objective_history_ : of the start kept; the history begins before any update.
+    """
+
+    def __init__(
+        self,
+        n_clusters: Count = 8,
+        init: Annotated[Any, AfterValidator(_known_init)] = "random",
+        n_init: Count = 1,
+        max_iter: Natural = 100,
+        tol: NonNegative = 1e-6,
+        overlap_penalty: NonNegative = 0.0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.overlap_penalty = overlap_penalty
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        """Cluster X, documents × features, sparse or dense."""
+        check_parameters(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        self._require_documents(X.shape[0])
+        best = minimize(
+            self._starts(X),
+            partial(_products, X, row_norms(X, squared=True)),
+            partial(self._update, X),
+            max_iter=self.max_iter,
+            tol=self.tol,
+            penalty=self.overlap_penalty,
+        )
+        self.cluster_centers_, self.memberships_ = best.prototypes, best.memberships
+        self.objective_, self.objective_history_ = best.objective, np.array(best.history)
+        self.n_iter_ = len(best.history) - 1
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The memberships of new documents."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        products = _products(X, row_norms(X, squared=True), self.cluster_centers_)
+        return assign(products, penalty=self.overlap_penalty)
+
+    def _starts(self, X: Any) -> Iterator[Array]:
+        if not isinstance(self.init, str):
+            given = check_array(dense(self.init), dtype=np.float64, copy=True)
+            if given.shape != (expected := (self.n_clusters, X.shape[1])):
+                raise ValueError(f"init has the shape {given.shape}, not {expected}")
+            yield given
+            return
+        rng = check_random_state(self.random_state)
+        for _ in range(self.n_init):
+            if self.init == "random":
+                yield dense(X[random_documents(X.shape[0], self.n_clusters, rng)])
+            else:
+                yield kmeans_plusplus(X, self.n_clusters, random_state=rng)[0]
+
+    def _update(self, X: Any, prototypes: Array, memberships: Array) -> Array:
+        """Move each prototype in turn to its optimum given the others. An empty cluster's stays."""
+        counts = memberships.sum(axis=1, keepdims=True).astype(float)
+        weighted = memberships * counts ** (self.overlap_penalty - 1)
+        targets, coupling = (X.T @ weighted).T, weighted.T @ (memberships / counts)
+        prototypes = prototypes.copy()
+        for c in np.flatnonzero(memberships.any(axis=0)):
+            prototypes[c] += (targets[c] - coupling[c] @ prototypes) / coupling[c, c]
+        return prototypes
+
+
+def _products(X: Any, squared_norms: Array, prototypes: Array) -> Products:
+    return Products(squared_norms, X @ prototypes.T, prototypes @ prototypes.T)

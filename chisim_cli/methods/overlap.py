@@ -1,0 +1,134 @@
+"""What OKM and its kernel form share: the multi-assignment and the outer loop (Algorithm 1)."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+
+from chisim_cli.methods.linalg import Array
+
+# Differences smaller than this share of the values compared are rounding, and count as ties.
+ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Products:
+    """Inner products in the feature space: all that an assignment needs."""
+
+    own: Array  # each document with itself
+    cross: Array  # documents × prototypes
+    between: Array  # prototypes × prototypes
+
+    def errors(self, memberships: Array) -> Array:
+        """Each document's squared distance to the mean of its prototypes (equation 7)."""
+        shares = memberships / memberships.sum(axis=1, keepdims=True)
+        return self.own + (shares * (shares @ self.between - 2 * self.cross)).sum(axis=1)
+
+
+def assign(products: Products, previous: Array | None = None, penalty: float = 0.0) -> Array:
+    """Documents × clusters: the nearest prototype, then the next while the error strictly falls.
+
+    A previous assignment stays if it is strictly better. With a penalty α, an error counts
+    L^α times, L being the document's number of clusters.
+    """
+    own, cross, between = products.own, products.cross, products.between
+    n_documents, n_clusters = cross.shape
+    size = np.abs(between).max() or 1.0
+    margin = ROUNDING * (np.abs(own) + size)
+    distances = np.round((between.diagonal() - 2 * cross) / size, 12)
+    order = np.argsort(distances, axis=1, kind="stable")
+
+    memberships = np.zeros(cross.shape, dtype=bool)
+    cost = np.full(n_documents, np.inf)
+    growing = np.arange(n_documents)
+    cross_sum, between_sum = np.zeros(n_documents), np.zeros(n_documents)
+    for count in range(1, n_clusters + 1):
+        added = order[growing, count - 1]
+        with_chosen = (between[added] * memberships[growing]).sum(axis=1)
+        cross_sum = cross_sum + cross[growing, added]
+        between_sum = between_sum + 2 * with_chosen + between[added, added]
+        new_cost = (own[growing] - 2 * cross_sum / count + between_sum / count**2) * count**penalty
+        falls = new_cost < cost[growing] - margin[growing]
+        growing, cross_sum, between_sum = growing[falls], cross_sum[falls], between_sum[falls]
+        memberships[growing, added[falls]] = True
+        cost[growing] = new_cost[falls]
+
+    if previous is not None:
+        stays = _costs(products, previous, penalty) < cost - margin
+        memberships[stays] = previous[stays]
+    return memberships
+
+
+def _costs(products: Products, memberships: Array, penalty: float) -> Array:
+    return products.errors(memberships) * memberships.sum(axis=1) ** float(penalty)
+
+
+def random_documents(n_documents: int, n_clusters: int, rng: np.random.RandomState) -> Array:
+    """Initial prototypes. Every method draws them here, so one seed gives all the same ones."""
+    return rng.choice(n_documents, n_clusters, replace=False)
+
+
+class OverlappingClusterer(BaseEstimator):
+    """A clusterer whose `memberships_` is documents × clusters, bool."""
+
+    n_clusters: int
+    memberships_: Array
+
+    def fit_predict(self, X: Any, y: None = None) -> Array:
+        """The memberships of the documents in X."""
+        return self.fit(X).memberships_
+
+    def _require_documents(self, n_documents: int) -> None:
+        if n_documents < self.n_clusters:
+            raise ValueError(f"n_samples={n_documents} is less than n_clusters={self.n_clusters}")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+@dataclass(frozen=True)
+class Solution:
+    prototypes: Array
+    memberships: Array
+    objective: float
+    history: list[float]
+
+
+def minimize(
+    starts: Iterable[Array],
+    products_of: Callable[[Array], Products],
+    update: Callable[[Array, Array], Array],
+    *,
+    max_iter: int,
+    tol: float,
+    penalty: float = 0.0,
+) -> Solution:
+    """The best solution seen from any start. `update` takes prototypes and memberships.
+
+    A descent stops once the objective falls by no more than the share `tol`. A share, because
+    a kernel's scale is arbitrary.
+    """
+    best = None
+    for prototypes in starts:
+        memberships = None
+        history: list[float] = []
+        while True:
+            products = products_of(prototypes)
+            memberships = assign(products, memberships, penalty)
+            history.append(float(_costs(products, memberships, penalty).sum()))
+            if best is None or history[-1] < best.objective - ROUNDING * abs(best.objective):
+                best = Solution(prototypes, memberships, history[-1], history)
+            if len(history) > max_iter or _has_stalled(history, max(tol, ROUNDING)):
+                break
+            prototypes = update(prototypes, memberships)
+    assert best is not None
+    return best
+
+
+def _has_stalled(history: list[float], tol: float) -> bool:
+    return len(history) > 1 and history[-2] - history[-1] <= tol * abs(history[-2])

@@ -1,0 +1,53 @@
+"""Parameter ranges, written once in each constructor's annotations.
+
+`fit` and the config reader both validate against them.
+"""
+
+from functools import cache
+from typing import Annotated, Any, get_type_hints
+
+import numpy as np
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+
+def _not_bool(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number, not yes or no")
+    return value
+
+
+def _as_tuple(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list | tuple | range | np.ndarray) else (value,)
+
+
+Integer = Annotated[int, BeforeValidator(_not_bool)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_bool)]
+Count = Annotated[Integer, Field(ge=1)]
+Natural = Annotated[Integer, Field(ge=0)]
+Folds = Annotated[Integer, Field(ge=2)]
+Positive = Annotated[Number, Field(gt=0)]
+NonNegative = Annotated[Number, Field(ge=0)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+PositiveShare = Annotated[Number, Field(gt=0, le=1)]
+
+# One value, or several for cross-validation to choose from.
+CountChoice = Annotated[tuple[Count, ...], Field(min_length=1), BeforeValidator(_as_tuple)]
+PositiveChoice = Annotated[tuple[Positive, ...], Field(min_length=1), BeforeValidator(_as_tuple)]
+NonNegativeChoice = Annotated[
+    tuple[NonNegative, ...], Field(min_length=1), BeforeValidator(_as_tuple)
+]
+
+
+@cache
+def parameter_types(estimator_class: Any) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(estimator_class.__init__, include_extras=True)
+    return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return"}
+
+
+def check_parameters(estimator: Any) -> None:
+    for name, adapter in parameter_types(estimator.__class__).items():
+        value = getattr(estimator, name)
+        try:
+            adapter.validate_python(value)
+        except ValidationError as error:
+            raise ValueError(f"{name}={value!r}: {error.errors()[0]['msg']}") from None

@@ -1,0 +1,146 @@
+"""Embed a kernel's neighbour graph, then cluster the embedding. Not in the papers.
+
+In a text kernel's own space every document is far from all others, so OKM puts each in every
+cluster. Without the diagonal, and in a few dimensions, the distances mean something again.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import eigsh
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
+from sklearn.utils.validation import validate_data
+
+from chisim_cli.methods.linalg import Array, Csr, as_csr, product, reciprocal, row_blocks
+from chisim_cli.methods.okm import OverlappingKMeans
+from chisim_cli.methods.overlap import ROUNDING, OverlappingClusterer
+from chisim_cli.methods.parameters import Count, NonNegative, Positive, check_parameters
+from chisim_cli.methods.subwords import subword_features
+from chisim_cli.methods.word_sequence_kernel import WordSequenceKernel, as_token_lists
+
+Kernel = Literal["subwords", "wsk", "cosine"]
+
+_FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 3, 1000  # the cap keeps memory linear in the documents
+_DENSE_DOCUMENTS = 300
+
+
+class SpectralKMeans(OverlappingClusterer):
+    """Plain k-means on the embedding of `SpectralOKM`: its baseline without overlap."""
+
+    def __init__(
+        self,
+        n_clusters: Count = 8,
+        kernel: Kernel = "subwords",
+        lead: NonNegative = 3.0,
+        neighbors: Positive = 1.2,
+        n_init: Count = 10,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.kernel = kernel
+        self.lead = lead
+        self.neighbors = neighbors
+        self.n_init = n_init
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        check_parameters(self)
+        if self.kernel == "cosine":
+            X = as_csr(validate_data(self, X, accept_sparse="csr", dtype=np.float64))
+        else:
+            X = as_token_lists(X)
+        n_documents = X.shape[0] if self.kernel == "cosine" else len(X)
+        self._require_documents(n_documents)
+        wanted = int(self.neighbors * n_documents / self.n_clusters)
+        n_neighbors = min(max(wanted, _FEWEST_NEIGHBORS), _MOST_NEIGHBORS, n_documents)
+        graph = neighbor_graph(self._kernel_rows(X), n_neighbors)
+        self.embedding_ = embed(graph, 2 * self.n_clusters)
+        self.memberships_ = self._cluster(self.embedding_)
+        return self
+
+    def _kernel_rows(self, X: Any) -> Iterator[tuple[slice, Array]]:
+        if self.kernel == "wsk":
+            kernel = WordSequenceKernel()
+            scale = reciprocal(np.sqrt(kernel.diag(X)))
+            for rows in row_blocks(len(X), len(X), 2**25):  # large: each makes the features anew
+                yield rows, kernel(X[rows], X) * scale * scale[rows, None]
+        else:
+            X = normalize(subword_features(X, self.lead) if self.kernel == "subwords" else X)
+            for rows in row_blocks(X.shape[0], max(X.shape)):
+                yield rows, product(X, X[rows].T.toarray()).T.copy()
+
+    def _cluster(self, embedding: Array) -> Array:
+        model = KMeans(self.n_clusters, n_init=self.n_init, random_state=self.random_state)
+        return model.fit_predict(embedding)[:, None] == np.arange(self.n_clusters)
+
+
+class SpectralOKM(SpectralKMeans):
+    """Overlapping k-means on a spectral embedding of the documents.
+
+    Parameters
+    ----------
+    kernel : "subwords" (see `subword_features`) and "wsk" (length 2, decay 0.9) take token
+        lists; "cosine" takes a documents × features matrix.
+    lead : for "subwords", the extra weight of a document's first words.
+    neighbors : each document's neighbours in the graph, in units of documents per cluster.
+    overlap_penalty, n_init : as in `OverlappingKMeans`, which starts from k-means++.
+
+    Attributes
+    ----------
+    memberships_ : documents × clusters, bool.
+    embedding_ : documents × 2·n_clusters at most. Rows have length 1, or 0 without neighbours.
+    """
+
+    def __init__(
+        self,
+        n_clusters: Count = 8,
+        kernel: Kernel = "subwords",
+        lead: NonNegative = 3.0,
+        neighbors: Positive = 1.2,
+        overlap_penalty: NonNegative = 0.1,
+        n_init: Count = 10,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(n_clusters, kernel, lead, neighbors, n_init, random_state)
+        self.overlap_penalty = overlap_penalty
+
+    def _cluster(self, embedding: Array) -> Array:
+        return OverlappingKMeans(
+            self.n_clusters,
+            init="k-means++",
+            n_init=self.n_init,
+            tol=1e-4,
+            overlap_penalty=self.overlap_penalty,
+            random_state=self.random_state,
+        ).fit_predict(embedding)
+
+
+def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int) -> Csr:
+    """Each document's largest kernel values but its own, ties included, made symmetric."""
+    blocks = []
+    for rows, block in kernel_rows:
+        np.fill_diagonal(block[:, rows], 0)
+        least = np.partition(block, -n_neighbors, axis=1)[:, [-n_neighbors]].clip(0)
+        block[block < least * (1 - ROUNDING)] = 0
+        blocks.append(sparse.csr_array(block))
+    graph = sparse.vstack(blocks, format="csr")
+    return (graph + graph.T) / 2
+
+
+def embed(graph: Csr, n_dimensions: int) -> Array:
+    """The top eigenvectors of D^−½ G D^−½, each weighted by its eigenvalue squared."""
+    n_documents = graph.shape[0]
+    scale = sparse.diags_array(reciprocal(np.sqrt(graph.sum(axis=1))))
+    walk = scale @ graph @ scale
+    if not walk.nnz:
+        return np.zeros((n_documents, 1))
+    if n_documents <= max(_DENSE_DOCUMENTS, 2 * n_dimensions):
+        values, vectors = np.linalg.eigh(walk.toarray())
+    else:
+        start = np.random.default_rng(0).random(n_documents)
+        values, vectors = eigsh(walk, n_dimensions, which="LA", v0=start)
+    vectors[scale.diagonal() == 0] = 0  # not rounding noise blown up to length 1
+    return normalize((vectors * values.clip(0) ** 2)[:, -n_dimensions:])
