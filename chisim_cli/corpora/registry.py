@@ -1,0 +1,107 @@
+"""The public corpora: where they are published, and what a correct reader finds in them."""
+
+import gzip
+import io
+import tarfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from chisim_cli.corpora import archives
+from chisim_cli.corpora.documents import Document
+from chisim_cli.errors import ChisimError
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    archive: str
+    reader: Callable[[archives.Members], archives.Parsed]
+    counts: dict[str, int]
+    addresses: tuple[str, ...]
+    sha256: str | None = None  # of the file at the first address; other copies are packed anew
+
+    def read(self, path: Path) -> list[Document]:
+        """Parse the archive in memory and check its counts."""
+        try:
+            with tarfile.open(fileobj=io.BytesIO(gzip.decompress(path.read_bytes()))) as tar:
+                documents, counts = self.reader(_members(tar))
+        except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
+            raise ChisimError(f"not a whole .tar.gz archive ({error})") from error
+        for what, expected in self.counts.items():
+            if (found := counts.get(what, 0)) != expected:
+                raise ChisimError(f"wrong count of {what}: {found:,} instead of {expected:,}")
+        return documents
+
+
+def _members(tar: tarfile.TarFile) -> archives.Members:
+    for member in tar:
+        path = member.name.split("/")
+        if member.isfile() and not path[-1].startswith(".") and (file := tar.extractfile(member)):
+            yield path, file.read().decode("latin-1")
+
+
+_ALL = [
+    Corpus(
+        "20ng-bydate",
+        "20news-bydate.tar.gz",
+        archives.read_newsgroups,
+        {"messages": 18_846, "test messages": 7_532, "groups": 20},
+        (
+            "https://ndownloader.figshare.com/files/5975967",
+            "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz",
+            "http://people.csail.mit.edu/jrennie/20Newsgroups/20news-bydate.tar.gz",
+        ),
+        "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610",
+    ),
+    Corpus(
+        "20ng-19997",
+        "20_newsgroups.tar.gz",
+        archives.read_newsgroups,
+        {"messages": 19_997, "groups": 20},
+        (
+            "http://qwone.com/~jason/20Newsgroups/20news-19997.tar.gz",
+            "http://kdd.ics.uci.edu/databases/20newsgroups/20_newsgroups.tar.gz",
+        ),
+        "ab7bbf82b7831f7dbb1a09d9312f66fa78565c8de25526999b0d66f69d37e414",
+    ),
+    Corpus(
+        "reuters21578",
+        "reuters21578.tar.gz",
+        archives.read_reuters,
+        {
+            "stories": 21_578,
+            "with a body": 19_043,
+            "brief": 1_798,
+            "unprocessed": 737,
+            "ModApte training": 9_603,
+            "ModApte test": 3_299,
+        },
+        (
+            "https://archive.ics.uci.edu/ml/machine-learning-databases/reuters21578-mld/reuters21578.tar.gz",
+            "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
+            "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
+        ),
+        "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30",
+    ),
+    Corpus(
+        "lingspam",
+        "lingspam_public.tar.gz",
+        archives.read_lingspam,
+        {"messages": 2_893, "spam": 481},
+        (
+            "http://www.aueb.gr/users/ion/data/lingspam_public.tar.gz",
+            "http://nlp.cs.aueb.gr/software_and_datasets/lingspam_public.tar.gz",
+            "https://github.com/oreilly-japan/ml-security-jp/raw/master/ch02/lingspam_public.tar.gz",
+        ),
+    ),
+    Corpus(
+        "ohsumed",
+        "ohsumed-first-20000-docs.tar.gz",
+        archives.read_ohsumed,
+        {"files": 23_166, "abstracts": 13_929, "with several labels": 6_529, "categories": 23},
+        ("http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",),
+    ),
+]
+CORPORA = {corpus.name: corpus for corpus in _ALL}
