@@ -1,0 +1,1 @@
+"""The commands: parse, call, print. Each imports its libraries only when it runs."""

@@ -1,0 +1,88 @@
+"""`init`, `methods` and `data`: what there is to start from."""
+
+import inspect
+import json
+import os
+import textwrap
+from pathlib import Path
+
+import click
+
+from chisim_cli.cli import options
+from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.experiment.shipped import CONFIGS
+from chisim_cli.terminal import note
+
+
+@click.command()
+@click.argument("config", type=options.PATH, default="experiment.yaml")
+@click.option("--data", type=options.PATH, help="Your documents.  [default: the example corpus]")
+def init(config: Path, data: Path | None) -> None:
+    """Write a commented CONFIG to start from (experiment.yaml)."""
+    from chisim_cli.storage import write_atomically
+
+    if config.suffix not in (".yaml", ".yml"):
+        raise ChisimError(f"{config}: a config's name ends in .yaml; name documents with --data")
+    if os.path.lexists(config):
+        raise ChisimError(f"{config} exists already: name another file")
+    example = CONFIGS.parent / "data" / "example.csv"
+    path = json.dumps(
+        os.path.relpath(data, config.parent) if data else str(example), ensure_ascii=False
+    )
+    template = (CONFIGS / "common" / "template.yaml").read_text(encoding="utf-8")
+    write_atomically(config, template.replace("../../data/example.csv", path))
+    note(f"Wrote {config}. Next: chisim run {config}")
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[ALGORITHM]...")
+def methods(names: tuple[str, ...]) -> None:
+    """List the algorithms and their parameters, or explain the ones named."""
+    from chisim_cli.experiment.algorithms import ALGORITHMS, RUN_PARAMETERS, find_algorithm
+
+    for name in names or ALGORITHMS:
+        algorithm = find_algorithm(name)
+        manual = inspect.getdoc(algorithm.estimator) or ""
+        click.echo(
+            f"{name} ({algorithm.task}{'' if algorithm.in_papers else ', not in the papers'})"
+        )
+        click.echo(textwrap.indent(manual if names else manual.partition("\n")[0], "  "))
+        for key, default in algorithm.defaults().items():
+            shown = "set by the run" if key in RUN_PARAMETERS else json.dumps(default, default=str)
+            click.echo(f"    {key}: {shown}")
+        click.echo()
+
+
+@click.group()
+def data() -> None:
+    """Show and fetch the public corpora."""
+
+
+@data.command("list")
+def list_corpora() -> None:
+    """Show each corpus, and where it is on this machine."""
+    from chisim_cli.corpora.download import local_archives
+    from chisim_cli.corpora.registry import CORPORA
+
+    for name, corpus in CORPORA.items():
+        what, count = next(iter(corpus.counts.items()))
+        place = next(iter(local_archives(corpus)), f"not fetched ({corpus.archive})")
+        click.echo(f"{name:<13} {count:>6,} {what:<9} {place}")
+
+
+@data.command()
+@click.argument("names", nargs=-1, metavar="[CORPUS]...")
+def fetch(names: tuple[str, ...]) -> None:
+    """Fetch corpora into the cache and check their counts. Without names, all."""
+    from chisim_cli.corpora import download
+    from chisim_cli.corpora.registry import CORPORA
+
+    for name in names:
+        if name not in CORPORA:
+            raise ChisimError(f"no corpus '{name}'; {nearest_name(name, CORPORA)}")
+    for name in names or CORPORA:
+        download.fetch(CORPORA[name])
+        click.echo(f"{name}: {download.cached_archive(CORPORA[name])}")
+
+
+COMMANDS = [init, methods, data]

@@ -1,0 +1,161 @@
+"""`run`, `tables`, `report` and `check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from chisim_cli.cli import options
+from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.terminal import note
+
+if TYPE_CHECKING:
+    from chisim_cli.experiment.config import Experiment
+    from chisim_cli.experiment.runner import Resources, Result
+
+_out = click.option("--out", type=options.PATH, default="results", help="Where results go.")
+_results = click.option(
+    "--results", "--out", "folder", type=options.PATH, default="results", help="Where they are."
+)
+
+
+@click.command()
+@click.argument("targets", nargs=-1, required=True, metavar="CONFIG...")
+@_out
+@click.option("--runs", type=int, help="The number of splits or starts.")
+@click.option("--method", "methods", multiple=True, metavar="ID", help="Only this one. Repeatable.")
+@options.settings
+@options.output_format("text")
+@options.reading
+@options.labels
+@options.resources
+def run(
+    targets: tuple[str, ...],
+    out: Path,
+    form: str,
+    jobs: int | None,
+    scheduler: str | None,
+    memory_limit: float,
+    **changes: Any,
+) -> None:
+    """Run experiments and print mean ± std tables.
+
+    CONFIG is a YAML file, the name of a shipped config, or your own labelled documents (CSV,
+    TSV, JSON Lines, xlsx or a folder), which get the standard comparison.
+    """
+    from chisim_cli.experiment.loading import load_experiments
+    from chisim_cli.experiment.runner import Resources
+    from chisim_cli.report.experiment_tables import render
+
+    experiments = load_experiments(targets, options.overrides(**changes))
+    results = _run_and_record(experiments, out, Resources(memory_limit, jobs, scheduler))
+    click.echo(render([result.record for result in results if result.has_scores], form), nl=False)
+    _exit_on_failure(results)
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[TABLE]...")
+@_out
+@options.resources
+def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
+    """Make the papers' tables, beside the published values.
+
+    TABLE is one such as chisim-table-1. Without any, all are made.
+    """
+    from chisim_cli.experiment.loading import load_experiments
+    from chisim_cli.experiment.runner import Resources
+    from chisim_cli.experiment.shipped import shipped_configs
+    from chisim_cli.report.overview import recorded_tables, write_overview
+    from chisim_cli.report.paper_tables import paper_tables
+    from chisim_cli.report.table import to_text
+
+    known = paper_tables()
+    for name in names:
+        if name not in known:
+            raise ChisimError(f"no table '{name}'; {nearest_name(name, known)}")
+    wanted = [known[name] for name in names or known]
+    needed = [str(shipped_configs()[name]) for table in wanted for name in table.experiments()]
+    _exit_on_failure(_run_and_record(load_experiments(needed), out, Resources(**resources)))
+    write_overview(out)
+    results = recorded_tables(out)[1]
+    click.echo("\n".join(to_text(table.table(results)) for table in wanted), nl=False)
+    note(f"The report is {out / 'README.md'}")
+
+
+@click.command()
+@_results
+@click.option(
+    "--update", type=options.PATH, multiple=True, help="Refill this Markdown file's tables."
+)
+def report(folder: Path, update: tuple[Path, ...]) -> None:
+    """Rewrite the tables, plots and report from the recorded scores."""
+    from chisim_cli.corpora.plain_text import read_text
+    from chisim_cli.report.overview import embed_tables, write_overview
+    from chisim_cli.storage import write_atomically
+
+    write_overview(folder)
+    for path in update:
+        write_atomically(path, embed_tables(read_text(path), folder))
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[EXPERIMENT]...")
+@_results
+@click.option("--runs", type=click.IntRange(1), help="Only the first so many runs of each.")
+@options.resources
+def check(names: tuple[str, ...], folder: Path, runs: int | None, **resources: Any) -> None:
+    """Recompute recorded results; exit 1 if any has drifted.
+
+    Without names: every experiment directly in the results folder. No cached score is used.
+    """
+    from chisim_cli.experiment import drift
+    from chisim_cli.experiment.records import find_records
+    from chisim_cli.experiment.runner import Resources, run_experiments
+
+    records = find_records(folder, names)
+    experiments = [drift.first_runs(record.experiment(), runs) for record in records]
+    results = run_experiments(experiments, Resources(**resources), reuse_scores=False)
+    drifted = 0
+    for record, result in zip(records, results, strict=True):
+        if drift.other_documents(record, result.record):
+            note(f"Warning: {record.name} was recorded on other documents (another fingerprint)")
+        cells = list(drift.drifted_cells(record, result.record))
+        click.echo("\n".join(f"DRIFT {cell}" for cell in cells) or f"ok {record.name}")
+        drifted += len(cells)
+    _exit_on_failure(results)
+    if drifted:
+        note(f"{drifted:,} recorded cell(s) drifted")
+        raise SystemExit(1)
+
+
+def _run_and_record(
+    experiments: "list[Experiment]", out: Path, resources: "Resources"
+) -> "list[Result]":
+    from chisim_cli.experiment.records import folder_for, write_record
+    from chisim_cli.experiment.runner import run_experiments
+    from chisim_cli.report.experiment_tables import write_tables
+    from chisim_cli.storage import require_writable
+
+    for folder in (out, *(out / experiment.name for experiment in experiments)):
+        require_writable(folder)
+    results = run_experiments(experiments, resources)
+    for experiment, result in zip(experiments, results, strict=True):
+        for message in dict.fromkeys(x for p in result.record.points for x in p.data.notes):
+            note(f"{experiment.name}: {message}")
+        if result.has_scores:
+            folder = folder_for(experiment, result.record, out)
+            write_record(folder, result.record, result.timings)
+            write_tables(folder, result.record)
+            note(f"{experiment.name}: saved in {folder}")
+    return results
+
+
+def _exit_on_failure(results: "list[Result]") -> None:
+    for result in results:
+        for id, reason in result.failures.items():
+            note(f"Error: {result.record.name}: the method {id} failed: {reason}")
+    if any(result.failures for result in results):
+        raise SystemExit(1)
+
+
+COMMANDS = [run, tables, report, check]

@@ -1,0 +1,51 @@
+"""The `chisim` command, and how it ends when something goes wrong."""
+
+import errno
+import io
+import sys
+from concurrent.futures import BrokenExecutor
+from typing import Any
+
+import click
+
+from chisim_cli.cli import catalogue, documents, experiments
+from chisim_cli.errors import ChisimError
+from chisim_cli.terminal import note
+
+_RESUME = "The same command carries on from the scores saved so far."
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        try:
+            return super().invoke(ctx)
+        except (ChisimError, OSError) as error:
+            if isinstance(error, OSError) and error.errno == errno.EPIPE:
+                raise  # click ends quietly
+            note(f"Error: {error}")
+            ctx.exit(2)
+        except (BrokenExecutor, MemoryError):
+            note(f"Error: out of memory, or a worker was killed. Try fewer --jobs. {_RESUME}")
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            note(
+                f"Interrupted. {_RESUME}"
+                if ctx.invoked_subcommand in ("run", "tables")
+                else "Interrupted."
+            )
+            ctx.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[*experiments.COMMANDS, *documents.COMMANDS, *catalogue.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="chisim", prog_name="chisim")
+def main() -> None:
+    """Reproduce χ-Sim and overlapping kernel k-means, and use them on your own documents.
+
+    Start with `chisim run demo`, `chisim run relpol` or `chisim run mydata.csv`.
+    """

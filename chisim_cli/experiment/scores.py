@@ -1,0 +1,89 @@
+"""Scores of one run, as fractions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chisim_cli.methods.linalg import reciprocal, row_blocks
+
+Array = NDArray[Any]
+
+# What a config's `metric` may be, the default first.
+HEADLINE_METRICS = {
+    "classification": ["accuracy", "macro_f1"],
+    "clustering": ["f_measure", "precision", "recall", "omega", "bcubed_f", "micro_precision"],
+}
+
+
+def classification_scores(confusion: Array, classes: list[str] | None = None) -> dict[str, float]:
+    """From true × predicted counts. Given the classes' names, also their precision and recall."""
+    correct, true, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    scores = {
+        "accuracy": correct.sum() / confusion.sum(),
+        "macro_f1": (2 * correct * reciprocal(true + predicted)).mean(),
+    }
+    precision, recall = correct * reciprocal(predicted), correct * reciprocal(true)
+    for i, name in enumerate(classes or []):
+        scores |= {f"precision:{name}": precision[i], f"recall:{name}": recall[i]}
+    return scores
+
+
+def clustering_scores(labels: Array, memberships: Array) -> dict[str, float]:
+    """From documents × classes and documents × clusters, both bool.
+
+    Documents with the same labels and clusters are alike, so pairs are counted by pattern.
+    """
+    n_documents, n_classes = labels.shape
+    patterns, sizes = np.unique(np.hstack([labels, memberships]), axis=0, return_counts=True)
+    truth, found = np.hsplit(patterns.astype(np.float32), [n_classes])
+    side = max(n_classes, memberships.shape[1]) + 1
+    pairs = np.zeros(side * side)  # ordered pairs, by shared labels and shared clusters
+    bcubed = np.zeros(2)
+    for rows in row_blocks(len(patterns), len(patterns)):
+        in_truth, in_found = (
+            (truth[rows] @ truth.T).astype(int),
+            (found[rows] @ found.T).astype(int),
+        )
+        cells = in_truth * side + in_found
+        pairs += np.bincount(cells.ravel(), np.outer(sizes[rows], sizes).ravel(), side * side)
+        pairs -= np.bincount(cells[:, rows].diagonal(), sizes[rows], side * side)  # with itself
+        agreed = np.minimum(in_truth, in_found)
+        for i, shared in enumerate((in_found, in_truth)):
+            credit = (agreed / np.maximum(shared, 1)) @ sizes
+            bcubed[i] += sizes[rows] @ (credit * reciprocal((shared > 0) @ sizes)) / n_documents
+
+    table = pairs.reshape(side, side)
+    linked = table[1:, 1:].sum()
+    precision, recall = _ratio(linked, table[:, 1:].sum()), _ratio(linked, table[1:].sum())
+    scores = {
+        "precision": precision,
+        "recall": recall,
+        "f_measure": _harmonic_mean(precision, recall),
+        "omega": _omega(table),
+        "bcubed_precision": bcubed[0],
+        "bcubed_recall": bcubed[1],
+        "bcubed_f": _harmonic_mean(*bcubed),
+        "clusters_per_document": memberships.sum() / n_documents,
+    }
+    if (labels.sum(axis=1) == 1).all():
+        # Each cluster is credited with its largest class.
+        overlap = memberships.T.astype(int) @ labels
+        scores["micro_precision"] = _ratio(overlap.max(axis=1).sum(), overlap.sum())
+    return scores
+
+
+def _omega(table: Array) -> float:
+    """Collins and Dent's index: pairs that share as many clusters as labels, less chance."""
+    total = table.sum()
+    observed = _ratio(table.trace(), total)
+    expected = _ratio(table.sum(axis=0) @ table.sum(axis=1), total**2)
+    return (observed - expected) / (1 - expected) if expected < 1 else 1.0
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+def _harmonic_mean(a: float, b: float) -> float:
+    return _ratio(2 * a * b, a + b)

@@ -1,0 +1,59 @@
+"""Running tasks on this machine's cores or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from chisim_cli.errors import ChisimError
+from chisim_cli.experiment.tasks import Outcome, Task, run_task
+from chisim_cli.text.tokens import Tokens
+
+_CONNECT_SECONDS = 10
+
+
+def execute(
+    work: list[tuple[Task, Tokens]], jobs: int | None, scheduler: str | None
+) -> Generator[dict[str, Outcome | str], None, None]:
+    """Each task's outcomes, as soon as they are ready."""
+    if scheduler:
+        backend = _cluster(scheduler, list({documents for _, documents in work}))
+    else:
+        n_jobs = min(jobs or cpu_count(), len(work))
+        backend = parallel_config("loky", n_jobs=n_jobs, max_nbytes=None, initializer=_serve_parent)
+    with backend:
+        parallel = Parallel(return_as="generator_unordered", batch_size=1)
+        yield from parallel(delayed(run_task)(task, documents) for task, documents in work)
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even by `kill -9`."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str, corpora: list[Any]) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ChisimError('--scheduler needs Dask: pip install ".[dask]" in a checkout') from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise ChisimError(f"no Dask scheduler with a worker at {address}: {error}") from error
+    with client, parallel_config("dask", n_jobs=-1, client=client, scatter=corpora):
+        yield

@@ -1,0 +1,1 @@
+"""From recorded results to tables and plots. Nothing here runs an experiment."""

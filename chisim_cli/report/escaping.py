@@ -1,0 +1,49 @@
+"""Users' text stays text in Markdown, LaTeX and spreadsheets."""
+
+import re
+
+from chisim_cli.terminal import printable
+
+# An underscore between letters or digits is no emphasis.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {char: f"\\{char}" for char in "&%$#_{}"}
+    | {char: f"{{{char}}}" for char in "[]*"}  # after \\ they would be its arguments
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "`": r"\`{}",
+        "χ": r"$\chi$",
+        "λ": r"$\lambda$",
+        "σ": r"$\sigma$",
+        "φ": r"$\phi$",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "†": r"$^\dagger$",
+        "‡": r"$^\ddagger$",
+    }
+)
+_NUMBER = re.compile(r"[-+]\d+(\.\d+)?")
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def latex_text(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", one_line(text).translate(_LATEX))
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe goes before what a spreadsheet would take for a formula."""
+    text = one_line(text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text

@@ -1,0 +1,100 @@
+"""Plots, as the bytes of PNG files."""
+
+import io
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+
+from chisim_cli.experiment.records import PointResult, Record
+from chisim_cli.report.cells import in_papers, mean_and_std
+from chisim_cli.report.experiment_tables import axis_name
+from chisim_cli.report.paper_tables import Entry
+
+_style = mpl.rc_context({"font.size": 9, "text.parse_math": False, "axes.axisbelow": True})
+_MARKERS = "os^Dv<>p"
+
+
+@_style
+def sweep_curves(record: Record) -> bytes:
+    """The last grid key along x, and a panel for each combination of the others."""
+    *panel_keys, x_key = record.points[0].at
+    panels: defaultdict[str, list[PointResult]] = defaultdict(list)
+    for point in record.points:
+        panels[", ".join(point.at[key] for key in panel_keys)].append(point)
+    ids = list(dict.fromkeys(id for point in record.points for id in point.scores))
+    n_columns = min(len(panels), 3)
+    n_rows = -(-len(panels) // n_columns)
+    figure = Figure(figsize=(max(3.6 * n_columns, 6.5), 2.9 * n_rows + 0.9), layout="constrained")
+    lines = {}
+    for position, (title, points) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(n_rows, n_columns, position, title=title)
+        for i, id in enumerate(ids):
+            runs = [point.scores.get(id, {}).get(record.metric, [np.nan]) for point in points]
+            mean, std = np.array([mean_and_std(values) for values in runs], dtype=float).T
+            dashes = "-" if all(in_papers(p, id) for p in points if id in p.scores) else "--"
+            marker = _MARKERS[i % len(_MARKERS)]
+            [lines[id]] = axes.plot(mean, dashes, marker=marker, markersize=4, color=f"C{i}")
+            axes.fill_between(
+                range(len(mean)), mean - std, mean + std, color=f"C{i}", alpha=0.15, lw=0
+            )
+        labels = [point.at[x_key] for point in points]
+        is_crowded = sum(map(len, labels)) > 40
+        axes.set_xticks(
+            range(len(labels)), [x.replace(" ", "\n") if is_crowded else x for x in labels]
+        )
+        axes.set(xlabel=axis_name(x_key), ylabel=f"{record.metric} ± 1 std")
+        axes.grid(alpha=0.3)
+    figure.suptitle(record.title)
+    figure.legend(
+        list(lines.values()), list(lines), loc="outside lower center", ncols=min(len(ids), 6)
+    )
+    return _png(figure)
+
+
+@_style
+def published_against_measured(tables: Mapping[str, list[Entry]]) -> bytes:
+    figure = Figure(figsize=(6.4, 6.2), layout="constrained")
+    axes = figure.add_subplot(xlabel="published", ylabel="measured, ± 1 std", aspect="equal")
+    ends = np.array([0.2, 1.02])
+    axes.fill_between(ends, ends - 0.02, ends + 0.02, color="0.88", label="within 2 points")
+    for marker, (name, entries) in zip(_MARKERS, tables.items(), strict=False):
+        x, y, std = np.array([(e.published, e.mean, e.std) for e in entries if e.printed], float).T
+        axes.errorbar(x, y, std, fmt=marker, markersize=4, elinewidth=0.6, alpha=0.8, label=name)
+    axes.set(xlim=ends, ylim=ends, title="Every published score against ours")
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    return _png(figure)
+
+
+@_style
+def confusion_matrices(record: Record, ids: list[str]) -> bytes:
+    point = record.points[0]
+    classes = point.data.classes
+    side = 1.6 + 0.25 * len(classes)
+    figure = Figure(figsize=(side * len(ids) + 1.8, side + 1.7), layout="constrained")
+    for axes, id in zip(figure.subplots(1, len(ids), sharey=True), ids, strict=True):
+        counts = np.array(point.confusion[id])
+        shares = 100 * counts / counts.sum(axis=1, keepdims=True)
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
+        for (i, j), share in np.ndenumerate(shares):
+            color = "white" if share > 55 else "black"
+            axes.text(j, i, f"{share:.0f}", ha="center", va="center", color=color, size=8)
+        axes.set_xticks(range(len(classes)), classes, rotation=40, ha="right")
+        axes.set_yticks(range(len(classes)), classes)
+        axes.set_title(id)
+    figure.suptitle(
+        f"{record.title}: predicted class (columns) in percent of each true class (rows)"
+    )
+    return _png(figure)
+
+
+def _png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in a script the font lacks
+        figure.savefig(buffer, format="png", dpi=100, metadata={"Software": None})
+    return buffer.getvalue()

@@ -1,0 +1,104 @@
+"""A table, and its forms: terminal text, Markdown, LaTeX and CSV."""
+
+import csv
+import io
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabulate import tabulate
+
+from chisim_cli.report.escaping import latex_text, markdown_text, one_line, spreadsheet_text
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    best: bool = False
+    aside: str = ""  # a second line: the published value and the verdict
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+    added_rows: list[list[Cell]] = field(default_factory=list)  # set apart from the papers' own
+    notes: list[str] = field(default_factory=list)
+
+
+_ADDED = "Not in the papers"
+
+
+def _body(table: Table, show: Callable[[Cell], str], divider: str) -> list[list[str]]:
+    rows, added = (
+        [[show(c) for c in row] for row in part] for part in (table.rows, table.added_rows)
+    )
+    return rows + [[divider] + [""] * (len(table.header) - 1)] * bool(rows and added) + added
+
+
+def to_text(table: Table) -> str:
+    def show(cell: Cell) -> str:
+        return f"{one_line(cell.text)}{' *' * cell.best}\n{cell.aside}".strip()
+
+    header = [one_line(name) for name in table.header]
+    grid = tabulate(_body(table, show, f"{_ADDED}:"), header, disable_numparse=True)
+    notes = [textwrap.fill(one_line(x.replace("Bold:", "*:", 1)), 100) for x in table.notes]
+    return "\n\n".join(filter(None, [one_line(table.title), grid, "\n".join(notes)])) + "\n"
+
+
+def to_markdown(table: Table) -> str:
+    def show(cell: Cell) -> str:
+        text = markdown_text(cell.text)
+        return (f"**{text}**" if cell.best else text) + f"<br>{cell.aside}" * bool(cell.aside)
+
+    header = [markdown_text(name) for name in table.header]
+    rows = [header, ["---"] * len(header), *_body(table, show, f"*{_ADDED}*")]
+    grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    notes = " ".join(map(markdown_text, table.notes))
+    return "\n\n".join(filter(None, [f"**{markdown_text(table.title)}**", grid, notes])) + "\n"
+
+
+def to_latex(table: Table) -> str:
+    """A float for \\input. It needs the booktabs package and no other."""
+
+    def show(cell: Cell) -> str:
+        text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.best else latex_text(cell.text)
+        lines = r"\\".join([text, *map(latex_text, cell.aside.split(", "))])
+        return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{lines}\end{{tabular}}" if cell.aside else text
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    # A header breaks at its comma, which keeps wide tables on the page.
+    header = [
+        show(Cell(name.partition(", ")[0], aside=name.partition(", ")[2])) for name in table.header
+    ]
+    return "\n".join(
+        [
+            r"\begin{table}\centering\scriptsize\setlength{\tabcolsep}{3pt}",
+            rf"\caption{{{latex_text(table.title)}}}",
+            rf"\begin{{tabular}}{{{'l' * len(table.header)}}}",
+            r"\toprule",
+            line(header),
+            r"\midrule",
+            *map(line, _body(table, show, rf"\midrule \emph{{{_ADDED}}}")),
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\par\medskip\raggedright {' '.join(map(latex_text, table.notes))}",
+            "\\end{table}\n",
+        ]
+    )
+
+
+def to_csv(rows: Iterable[Sequence[Any]]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(
+        [spreadsheet_text(value) if isinstance(value, str) else value for value in row]
+        for row in rows
+    )
+    return buffer.getvalue()
+
+
+FORMS = {"text": to_text, "markdown": to_markdown, "latex": to_latex}

@@ -1,0 +1,14 @@
+# The comparison of the overlapping-clustering paper's tables.
+task: clustering
+methods:
+  okm: {algorithm: okm}
+  kokm-linear: {algorithm: kokm, kernel: linear}
+  kokm-poly: {algorithm: kokm, kernel: poly}
+  kokm-rbf-10: {algorithm: kokm, kernel: rbf, sigma: 10}
+  kokm-rbf-1e8: {algorithm: kokm, kernel: rbf, sigma: 1e8}
+  kokm-wsk: {algorithm: kokm, kernel: wsk, length: 2, decay: 0.9}
+  one-cluster: {algorithm: one_cluster}
+  spectral-okm: {algorithm: spectral_okm}
+  spectral-wsk: {algorithm: spectral_okm, kernel: wsk}
+  spectral-kmeans: {algorithm: spectral_kmeans}
+  nmf: {algorithm: nmf}

@@ -1,0 +1,4 @@
+title: Demo (model-written example corpus)
+extends: common/classifiers.yaml
+dataset:
+  path: ../data/example.csv

@@ -1,0 +1,5 @@
+title: LINGSPAM
+extends: common/classifiers.yaml
+dataset:
+  corpus: lingspam
+  fraction: 0.2

@@ -1,0 +1,3 @@
+title: Ohsumed stand-in, without stemming
+extends: ohsumed-overlap.yaml
+preprocessing: {stemming: none}

@@ -1,0 +1,9 @@
+title: All of 20 Newsgroups on its standard split, with 10,000 words
+extends: ../common/paper-rows.yaml
+dataset: {corpus: 20ng-bydate}
+preprocessing:
+  select: {by: info_gain, top: 10000}
+protocol: {split: standard, runs: 1}
+methods:
+  svm: {algorithm: svm}
+  naive-bayes: {algorithm: naive_bayes}

@@ -1,0 +1,8 @@
+title: What each part of chisim-svm adds
+methods:
+  svm: {algorithm: svm}
+  similarities-only: {algorithm: chisim_svm, log_ratio_power: 0}
+  log-ratios-only: {algorithm: chisim_svm, strength: 0}
+  chisim-svm: {algorithm: chisim_svm}
+grid:
+  dataset: [hierarchical, hardware, relpol, orthogonal, lingspam]

@@ -1,0 +1,3 @@
+title: All of Ohsumed, in 23 clusters
+extends: ../common/whole-corpus.yaml
+dataset: {corpus: ohsumed}
