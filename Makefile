@@ -27,7 +27,7 @@ check: install
 
 test: $(VENV)/.dev
 	@$(BIN)/chisim data fetch || echo "Tests that need a missing corpus will be skipped."
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

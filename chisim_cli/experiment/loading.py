@@ -84,7 +84,6 @@ def load_for_documents(documents: Path, shared: str, overrides: Overrides) -> Ex
 
 
 def _with_overrides(source: Source, name: str, overrides: Overrides) -> Experiment:
-    _borrow_dataset(source)
     before = copy.deepcopy(source)
     for key, value, flag in overrides.values:
         _assign(source, key, value, Origin(flag, Path()))
@@ -101,7 +100,8 @@ def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     """A config on top of those that it extends."""
     if path.resolve() in chain:
         raise ChisimError(f"{path} extends itself")
-    source = read_yaml(path)
+    source, chain = read_yaml(path), (*chain, path.resolve())
+    _expand_shorthands(source, chain)
     if (name := source.values.pop("extends", None)) is None:
         return source
     base_path = find_config(name, path.parent) if isinstance(name, str) else None
@@ -110,7 +110,7 @@ def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:
         raise ChisimError(
             f"{source.origin(('extends',)).place}: extends: no config '{name}'; {hint}"
         )
-    base = _read(base_path, (*chain, path.resolve()))
+    base = _read(base_path, chain)
     base.values.pop("title", None)
     return Source(
         _merge(base.values, source.values),
@@ -128,13 +128,15 @@ def _merge(base: Any, own: Any) -> Any:
     return base | {key: _merge(base.get(key), value) for key, value in own.items()}
 
 
-def _borrow_dataset(source: Source) -> None:
-    """`dataset: relpol` stands for the dataset of that config."""
+def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
+    """`id: svm` is `id: {algorithm: svm}`, and `dataset: relpol` is that config's dataset."""
+    if isinstance(methods := source.values.get("methods"), dict):
+        methods |= {id: {"algorithm": x} for id, x in methods.items() if isinstance(x, str)}
     name = source.values.get("dataset")
     if not isinstance(name, str) or Path(name).suffix not in ("", ".yaml", ".yml"):
         return
     if path := find_config(name, source.origin(("dataset",)).folder):
-        other = _read(path)
+        other = _read(path, chain)
         source.values["dataset"] = other.values.get("dataset")
         source.origins |= {at: o for at, o in other.origins.items() if at[:1] == ("dataset",)}
 
@@ -149,7 +151,7 @@ def _assign(source: Source, key: str, value: Any, origin: Origin) -> None:
             source.problems.append(f"{origin.place}: {key}: no method has a parameter '{name}'")
     for each in keys:
         source.assign(each, copy.deepcopy(value), origin)
-    _borrow_dataset(source)
+    _expand_shorthands(source)
 
 
 def _build(source: Source, name: str, keep: Sequence[str]) -> Experiment:

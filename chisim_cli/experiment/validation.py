@@ -74,7 +74,6 @@ def _resolve_methods(source: Source, keep: Sequence[str]) -> dict[str, MethodSpe
 
 def _resolve_method(source: Source, id: str, spec: Any, task: str, ids: list[str]) -> MethodSpec:
     at = ("methods", id)
-    spec = {"algorithm": spec} if isinstance(spec, str) else spec
     if not isinstance(spec, dict) or not isinstance(spec.get("algorithm"), str):
         others = [other for other in ids if other != id]
         from_flag = source.origin(at).place.startswith("--")

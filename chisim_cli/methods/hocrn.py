@@ -13,15 +13,15 @@ from chisim_cli.methods.word_similarity import pad_with_classes
 
 # The search is over the weights' logarithms: useful values span orders of magnitude.
 _EXPONENTS = [(-4.0, 0.0)] * 3
-_SEARCH_DOCUMENTS = 2000
+_SEARCH_DOCUMENTS, _SEARCH_QUERIES = 2000, 300
 
 
 class HOCRN(VotingClassifier):
     """k-NN under q C dᵀ, where C weighs the paths of length 1, 2 and 3 between words.
 
     C = I + Σ weights_[n] · C_n / max C_n, on the co-occurrence graph of the sprinkled training
-    matrix. q and d have length 1. Differential evolution picks the weights on one held-out
-    fold in `cv`.
+    matrix. q and d have length 1. Differential evolution picks the weights by `cv`-fold
+    cross-validation.
 
     Parameters
     ----------
@@ -63,20 +63,17 @@ class HOCRN(VotingClassifier):
         return paths / np.maximum(paths.max(axis=(1, 2), keepdims=True), 1)
 
     def _search(self, X: Csr) -> Array:
-        codes = self.codes_
-        fold = next(inner_folds(codes, self.cv, self.random_state), None)
-        if fold is None:
-            return np.zeros(3)
-        # Every individual is scored on all pairs, so large folds are thinned out evenly.
-        fitting, held_out = (rows[:: 1 + len(rows) // _SEARCH_DOCUMENTS] for rows in fold)
-        known, new = normalize(X[fitting]), normalize(X[held_out])
-        orders = [np.eye(X.shape[1]), *self._scaled_paths(X[fold[0]], codes[fold[0]])]
-        scores = np.array([_scores(new, similarity, known) for similarity in orders])
+        folds = [
+            self._fold(X, *rows) for rows in inner_folds(self.codes_, self.cv, self.random_state)
+        ]
 
         def misses(exponents: Array) -> int:
-            combined = np.tensordot(np.r_[1, 10**exponents], scores, 1)
-            votes = knn_votes(combined, codes[fitting], len(self.classes_), self.n_neighbors)
-            return int((votes.argmax(axis=1) != codes[held_out]).sum())
+            total = 0
+            for scores, known, truth in folds:
+                combined = np.tensordot(np.r_[1, 10**exponents], scores, 1)
+                votes = knn_votes(combined, known, len(self.classes_), self.n_neighbors)
+                total += (votes.argmax(axis=1) != truth).sum()
+            return total
 
         result = differential_evolution(
             misses,
@@ -87,6 +84,16 @@ class HOCRN(VotingClassifier):
             seed=self.random_state,
         )
         return 10**result.x
+
+    def _fold(self, X: Csr, fitting: Array, held_out: Array) -> tuple[Array, Array, Array]:
+        """q C dᵀ for each of the four terms of C, and the classes of the ds and of the qs."""
+        terms = [np.eye(X.shape[1]), *self._scaled_paths(X[fitting], self.codes_[fitting])]
+        # Every individual is scored on all pairs, so large folds are thinned out evenly.
+        fitting = fitting[:: 1 + len(fitting) // _SEARCH_DOCUMENTS]
+        held_out = held_out[:: 1 + len(held_out) // _SEARCH_QUERIES]
+        known, new = normalize(X[fitting]), normalize(X[held_out])
+        scores = np.array([_scores(new, term, known) for term in terms])
+        return scores, self.codes_[fitting], self.codes_[held_out]
 
 
 def _scores(new: Csr, word_similarity: Array, known: Csr) -> Array:

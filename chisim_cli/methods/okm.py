@@ -63,18 +63,20 @@ class OverlappingKMeans(OverlappingClusterer):
         self.overlap_penalty = overlap_penalty
         self.random_state = random_state
 
-    def fit(self, X: Any, y: None = None) -> Self:
-        """Cluster X, documents × features, sparse or dense."""
+    def fit(self, X: Any, y: None = None, weights: Array | None = None) -> Self:
+        """Cluster X, documents × features, sparse or dense. `weights` scale documents' errors."""
         check_parameters(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         self._require_documents(X.shape[0])
+        weights = np.ones(X.shape[0]) if weights is None else np.asarray(weights, dtype=float)
         best = minimize(
-            self._starts(X),
+            self._starts(X, weights),
             partial(_products, X, row_norms(X, squared=True)),
-            partial(self._update, X),
+            partial(self._update, X, weights),
             max_iter=self.max_iter,
             tol=self.tol,
             penalty=self.overlap_penalty,
+            weights=weights,
         )
         self.cluster_centers_, self.memberships_ = best.prototypes, best.memberships
         self.objective_, self.objective_history_ = best.objective, np.array(best.history)
@@ -88,7 +90,7 @@ class OverlappingKMeans(OverlappingClusterer):
         products = _products(X, row_norms(X, squared=True), self.cluster_centers_)
         return assign(products, penalty=self.overlap_penalty)
 
-    def _starts(self, X: Any) -> Iterator[Array]:
+    def _starts(self, X: Any, weights: Array) -> Iterator[Array]:
         if not isinstance(self.init, str):
             given = check_array(dense(self.init), dtype=np.float64, copy=True)
             if given.shape != (expected := (self.n_clusters, X.shape[1])):
@@ -100,15 +102,17 @@ class OverlappingKMeans(OverlappingClusterer):
             if self.init == "random":
                 yield dense(X[random_documents(X.shape[0], self.n_clusters, rng)])
             else:
-                yield kmeans_plusplus(X, self.n_clusters, random_state=rng)[0]
+                yield kmeans_plusplus(X, self.n_clusters, sample_weight=weights, random_state=rng)[
+                    0
+                ]
 
-    def _update(self, X: Any, prototypes: Array, memberships: Array) -> Array:
+    def _update(self, X: Any, weights: Array, prototypes: Array, memberships: Array) -> Array:
         """Move each prototype in turn to its optimum given the others. An empty cluster's stays."""
         counts = memberships.sum(axis=1, keepdims=True).astype(float)
-        weighted = memberships * counts ** (self.overlap_penalty - 1)
+        weighted = memberships * weights[:, None] * counts ** (self.overlap_penalty - 1)
         targets, coupling = (X.T @ weighted).T, weighted.T @ (memberships / counts)
         prototypes = prototypes.copy()
-        for c in np.flatnonzero(memberships.any(axis=0)):
+        for c in np.flatnonzero(coupling.diagonal()):
             prototypes[c] += (targets[c] - coupling[c] @ prototypes) / coupling[c, c]
         return prototypes
 

@@ -107,6 +107,7 @@ def minimize(
     max_iter: int,
     tol: float,
     penalty: float = 0.0,
+    weights: Array | float = 1.0,
 ) -> Solution:
     """The best solution seen from any start. `update` takes prototypes and memberships.
 
@@ -120,7 +121,7 @@ def minimize(
         while True:
             products = products_of(prototypes)
             memberships = assign(products, memberships, penalty)
-            history.append(float(_costs(products, memberships, penalty).sum()))
+            history.append(float((weights * _costs(products, memberships, penalty)).sum()))
             if best is None or history[-1] < best.objective - ROUNDING * abs(best.objective):
                 best = Solution(prototypes, memberships, history[-1], history)
             if len(history) > max_iter or _has_stalled(history, max(tol, ROUNDING)):

@@ -14,7 +14,15 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import validate_data
 
-from chisim_cli.methods.linalg import Array, Csr, as_csr, product, reciprocal, row_blocks
+from chisim_cli.methods.linalg import (
+    Array,
+    Csr,
+    as_csr,
+    product,
+    reciprocal,
+    row_blocks,
+    scale_rows,
+)
 from chisim_cli.methods.okm import OverlappingKMeans
 from chisim_cli.methods.overlap import ROUNDING, OverlappingClusterer
 from chisim_cli.methods.parameters import Count, NonNegative, Positive, check_parameters
@@ -23,7 +31,8 @@ from chisim_cli.methods.word_sequence_kernel import WordSequenceKernel, as_token
 
 Kernel = Literal["subwords", "wsk", "cosine"]
 
-_FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 3, 1000  # the cap keeps memory linear in the documents
+_FEWEST_NEIGHBORS = 3
+_MOST_EDGES = 25_000_000  # bounds the memory of a large corpus
 _DENSE_DOCUMENTS = 300
 
 
@@ -35,7 +44,7 @@ class SpectralKMeans(OverlappingClusterer):
         n_clusters: Count = 8,
         kernel: Kernel = "subwords",
         lead: NonNegative = 3.0,
-        neighbors: Positive = 1.2,
+        neighbors: Positive = 3.0,
         n_init: Count = 10,
         random_state: Any = None,
     ) -> None:
@@ -54,11 +63,16 @@ class SpectralKMeans(OverlappingClusterer):
             X = as_token_lists(X)
         n_documents = X.shape[0] if self.kernel == "cosine" else len(X)
         self._require_documents(n_documents)
-        wanted = int(self.neighbors * n_documents / self.n_clusters)
-        n_neighbors = min(max(wanted, _FEWEST_NEIGHBORS), _MOST_NEIGHBORS, n_documents)
-        graph = neighbor_graph(self._kernel_rows(X), n_neighbors)
+        wanted = min(
+            int(self.neighbors * n_documents / self.n_clusters), _MOST_EDGES // n_documents
+        )
+        graph = neighbor_graph(
+            self._kernel_rows(X), min(max(wanted, _FEWEST_NEIGHBORS), n_documents)
+        )
         self.embedding_ = embed(graph, 2 * self.n_clusters)
-        self.memberships_ = self._cluster(self.embedding_)
+        # Documents in a crowd count less, or one large subject would take several clusters.
+        weights = reciprocal(graph.sum(axis=1)) if graph.nnz else np.ones(n_documents)
+        self.memberships_ = self._cluster(self.embedding_, weights)
         return self
 
     def _kernel_rows(self, X: Any) -> Iterator[tuple[slice, Array]]:
@@ -72,9 +86,11 @@ class SpectralKMeans(OverlappingClusterer):
             for rows in row_blocks(X.shape[0], max(X.shape)):
                 yield rows, product(X, X[rows].T.toarray()).T.copy()
 
-    def _cluster(self, embedding: Array) -> Array:
+    def _cluster(self, embedding: Array, weights: Array) -> Array:
         model = KMeans(self.n_clusters, n_init=self.n_init, random_state=self.random_state)
-        return model.fit_predict(embedding)[:, None] == np.arange(self.n_clusters)
+        return model.fit_predict(embedding, sample_weight=weights)[:, None] == np.arange(
+            self.n_clusters
+        )
 
 
 class SpectralOKM(SpectralKMeans):
@@ -99,7 +115,7 @@ class SpectralOKM(SpectralKMeans):
         n_clusters: Count = 8,
         kernel: Kernel = "subwords",
         lead: NonNegative = 3.0,
-        neighbors: Positive = 1.2,
+        neighbors: Positive = 3.0,
         overlap_penalty: NonNegative = 0.1,
         n_init: Count = 10,
         random_state: Any = None,
@@ -107,15 +123,19 @@ class SpectralOKM(SpectralKMeans):
         super().__init__(n_clusters, kernel, lead, neighbors, n_init, random_state)
         self.overlap_penalty = overlap_penalty
 
-    def _cluster(self, embedding: Array) -> Array:
-        return OverlappingKMeans(
-            self.n_clusters,
-            init="k-means++",
-            n_init=self.n_init,
-            tol=1e-4,
-            overlap_penalty=self.overlap_penalty,
-            random_state=self.random_state,
-        ).fit_predict(embedding)
+    def _cluster(self, embedding: Array, weights: Array) -> Array:
+        return (
+            OverlappingKMeans(
+                self.n_clusters,
+                init="k-means++",
+                n_init=self.n_init,
+                tol=1e-4,
+                overlap_penalty=self.overlap_penalty,
+                random_state=self.random_state,
+            )
+            .fit(embedding, weights=weights)
+            .memberships_
+        )
 
 
 def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int) -> Csr:
@@ -131,16 +151,22 @@ def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int)
 
 
 def embed(graph: Csr, n_dimensions: int) -> Array:
-    """The top eigenvectors of D^−½ G D^−½, each weighted by its eigenvalue squared."""
-    n_documents = graph.shape[0]
-    scale = sparse.diags_array(reciprocal(np.sqrt(graph.sum(axis=1))))
-    walk = scale @ graph @ scale
-    if not walk.nnz:
+    """The top eigenvectors of D^−½ G D^−½ times their eigenvalues squared, in rows of length 1.
+
+    The first, √D, tells no documents apart and is projected out.
+    """
+    n_documents, root_degree = graph.shape[0], np.sqrt(graph.sum(axis=1))
+    if not graph.nnz:
         return np.zeros((n_documents, 1))
+    scale = reciprocal(root_degree)
+    walk = scale_rows(graph, scale)
+    walk.data *= scale[walk.indices]
     if n_documents <= max(_DENSE_DOCUMENTS, 2 * n_dimensions):
         values, vectors = np.linalg.eigh(walk.toarray())
     else:
         start = np.random.default_rng(0).random(n_documents)
         values, vectors = eigsh(walk, n_dimensions, which="LA", v0=start)
-    vectors[scale.diagonal() == 0] = 0  # not rounding noise blown up to length 1
-    return normalize((vectors * values.clip(0) ** 2)[:, -n_dimensions:])
+    vectors = (vectors * values.clip(0) ** 2)[:, -n_dimensions:]
+    vectors -= np.outer(root_degree, root_degree @ vectors) / (root_degree @ root_degree)
+    vectors[np.linalg.norm(vectors, axis=1) < ROUNDING] = 0  # or noise would get length 1
+    return normalize(vectors)

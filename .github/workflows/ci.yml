@@ -1,0 +1,28 @@
+name: CI
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      CHISIM_CACHE: ${{ github.workspace }}/build/cache
+      # A base URL that has the five archives. Without one, their publishers are tried.
+      CHISIM_MIRROR: ${{ vars.CHISIM_MIRROR }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/cache@v4
+        with:
+          path: build/cache/archives
+          key: corpora-${{ hashFiles('chisim_cli/corpora/registry.py') }}
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends texlive-latex-recommended
+      - run: make lint
+      - run: make test
+      - run: .venv/bin/chisim check

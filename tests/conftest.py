@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from chisim_cli.cli.main import main
+from chisim_cli.storage import cache_folder
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+_mirror = os.environ.get("CHISIM_MIRROR", "")
+_ARCHIVES = Path(_mirror) if _mirror and os.path.isdir(_mirror) else cache_folder() / "archives"
+_ARCHIVES = _ARCHIVES.resolve()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test has its own folder and cache, and none can reach a publisher."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CHISIM_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("CHISIM_MIRROR", str(_ARCHIVES))
+    monkeypatch.setenv("CHISIM_OFFLINE", "1")
+    monkeypatch.delenv("CHISIM_MEMORY_LIMIT", raising=False)
+
+
+@pytest.fixture
+def chisim():
+    """Call the command line in this process, and require an exit status."""
+
+    def call(*arguments, status=0):
+        arguments = [str(argument) for argument in arguments]
+        if arguments[0] in ("run", "check", "tables") and "--jobs" not in arguments:
+            arguments += ["--jobs", "1"]
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return call

@@ -1,0 +1,86 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from chisim_cli.report.escaping import spreadsheet_text
+from chisim_cli.report.table import Cell, Table, to_latex, to_markdown, to_text
+from tests.helpers import ROOT, as_csv, config, example_rows, records, require, write
+
+AWKWARD = [
+    "=1+1",
+    "a|b",
+    "R&D_50%",
+    "[bold]",
+    "*x*",
+    "_y_",
+    "<b>",
+    "\\input{z}",
+    "$#^~`",
+    "007",
+    "é--",
+]
+TABLE = Table(AWKWARD[2], AWKWARD[:2], [[Cell(text), Cell("1")] for text in AWKWARD], notes=AWKWARD)
+
+
+def compile_latex(*tables):
+    require(shutil.which("pdflatex"), "pdflatex")
+    body = "\n\\clearpage\n".join(tables)
+    preamble = r"\documentclass{article}\usepackage{booktabs}"
+    write("paper.tex", rf"{preamble}\begin{{document}}{body}\end{{document}}")
+    call = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    result = subprocess.run(call, capture_output=True, text=True, errors="replace")
+    assert result.returncode == 0, result.stdout[-2000:]
+    return result.stdout
+
+
+def test_users_text_stays_text_in_markdown():
+    tokens = MarkdownIt("commonmark").enable("table").parse(to_markdown(TABLE))
+    cells = [tokens[i + 1] for i, token in enumerate(tokens) if token.type == "td_open"][::2]
+    assert [[(x.type, x.content) for x in cell.children] for cell in cells] == [
+        [("text", t)] for t in AWKWARD
+    ]
+
+
+def test_users_text_stays_text_in_latex():
+    assert r"R\&D\_50\%" in to_latex(TABLE)
+    assert "1 page" in compile_latex(to_latex(TABLE))
+
+
+def test_users_text_stays_text_in_the_terminal():
+    assert all(text in to_text(TABLE) for text in AWKWARD)
+    assert "\x1b" not in to_text(Table("t", ["h"], [[Cell("\x1b[31mred")]]))
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-1+1", "@SUM(A1)", " =1"])
+def test_formulas_are_disarmed_and_numbers_are_not(text):
+    assert spreadsheet_text(text) == f"'{text}"
+    assert spreadsheet_text("-1") == "-1"
+
+
+def test_awkward_labels_reach_every_table(chisim):
+    names = dict(zip(["astronomy", "baking", "cycling", "gardening"], AWKWARD, strict=False))
+    rows = [(t, names[y]) for i, (t, y) in enumerate(example_rows()) if y == "baking" or i < 40]
+    output = chisim("run", write("=x.csv", as_csv(rows)), "--method", "svm", "--runs", 2).stdout
+    assert all(name in output for name in names.values())
+    [folder] = Path("results").iterdir()
+    assert r"| a\|b |" in (folder / "table.md").read_text()
+    assert records((folder / "table.csv").read_text())[0]["experiment"] == "'=x"
+    assert "Output written" in compile_latex((folder / "table.tex").read_text())
+
+
+def test_added_methods_stand_apart_and_the_marks_are_explained(chisim):
+    output = chisim(
+        "run", config("{nb: naive_bayes, knn: cosine_knn}"), "--format", "markdown"
+    ).stdout
+    assert output.index("| knn") < output.index("Not in the papers") < output.index("| nb | **")
+    assert "sample standard deviation over 3 random splits" in output
+    assert "Nadeau and Bengio" in output
+
+
+def test_the_recorded_latex_tables_compile():
+    tables = [path.read_text() for path in sorted((ROOT / "results").rglob("*.tex"))]
+    assert len(tables) > 20
+    assert "Output written" in compile_latex(*tables)
