@@ -125,6 +125,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for 
         ("[" * 5000, "not valid YAML"),
         ("dataset:\n\tcorpus: x", "not tabs"),
         ("a: !!python/object/apply:os.getcwd []", "unknown key"),
+        ("dataset:\n  path:\xa0x\n  seed: 1", "no-break spaces"),
         ("", "expected keys"),
         ("extends: bad.yaml", "extends itself"),
         ("extends: relpoll", "did you mean 'relpol'"),

@@ -158,7 +158,7 @@ def test_the_embedding_matches_a_dense_transcription(monkeypatch, dense_up_to):
     K *= np.sort(K)[:, [-24]] <= K
     K += K.T
     values, vectors = np.linalg.eigh(K / np.sqrt(np.outer(K.sum(1), K.sum(1))))
-    E = vectors[:, -6:-1] * values[-6:-1] ** 2
+    E = vectors[:, -6:] * [*values[-6:-1] ** 2, 0.6 * values[-2] ** 2]
     ours = SpectralOKM(3, "cosine", neighbors=1.2, random_state=0).fit(X).embedding_
     assert_allclose(ours @ ours.T, 1 - cdist(E, E, "cosine"), atol=1e-10)
 

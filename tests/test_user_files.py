@@ -64,6 +64,7 @@ FORMS = {
     "repeated header": lambda: write("d.csv", as_csv(ROWS[:9]) + as_csv(ROWS[9:])),
     "another order": lambda: write("d.csv", as_csv(ROWS[::-1])),
     "label case": lambda: write("d.csv", as_csv([(ROWS[0][0], "ASTRONOMY"), *ROWS[1:]])),
+    "label width": lambda: write("d.csv", CLEAN.replace(",baking", ",ｂaking", 1)),
     "tsv": lambda: write("d.tsv", "text\tlabel\n" + "".join(f"{t}\t{y}\n" for t, y in ROWS)),
     "jsonl": lambda: jsonl({"Text": text, "label": [label]} for text, label in ROWS),
     "xlsx": lambda: workbook([["Hobby notes"], [], ["Text", "Label"], *ROWS, [None, None]]),

@@ -1,6 +1,7 @@
 """Users' own documents: a table, or a folder with one subfolder per class."""
 
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -31,7 +32,7 @@ def read_documents(path: Path, columns: Columns) -> list[Document]:
     _require_exists(path)
     documents = _read_folder(path, columns) if path.is_dir() else _read_table(path, columns)
     if not any(document.text for document in documents):
-        raise ChisimError(f"{path} holds no documents")
+        raise ChisimError(f"{path} holds no documents{': every text is empty' * bool(documents)}")
     return documents
 
 
@@ -114,14 +115,18 @@ def _labels(cell: Any, columns: Columns) -> frozenset[str]:
     return frozenset(filter(None, names))
 
 
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold()
+
+
 def _merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str]]:
     """Labels that differ only in case become their commonest spelling."""
     counts = Counter(label for document in documents for label in document.labels)
     spellings = defaultdict(list)
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        spellings[label.casefold()].append(label)
+        spellings[_folded(label)].append(label)
     merged = [
-        replace(document, labels=frozenset(spellings[x.casefold()][0] for x in document.labels))
+        replace(document, labels=frozenset(spellings[_folded(x)][0] for x in document.labels))
         for document in documents
     ]
     return merged, [

@@ -143,7 +143,10 @@ def stop_words(preprocessing: Preprocessing) -> frozenset[str]:
         return english_stop_words() if preprocessing.stopwords == "english" else frozenset()
     lines = read_text(Path(preprocessing.stopwords)).split("\n")
     # Snowball's lists comment with |, most others with #.
-    return frozenset(w for line in lines for w in split_words(line.split("#")[0].split("|")[0]))
+    words = frozenset(w for line in lines for w in split_words(line.split("#")[0].split("|")[0]))
+    if not words:
+        raise ChisimError(f"{preprocessing.stopwords} has no stop words; for none, write `none`")
+    return words
 
 
 def tokenize_documents(

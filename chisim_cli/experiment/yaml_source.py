@@ -79,7 +79,8 @@ def parse_yaml(text: str, name: str, folder: Path, key: str = "") -> Source:
         builder.source.values = builder.build(root, (), _is_text(key)) if root else None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
+        hints = {"\t": " (indent with spaces, not tabs)", "\xa0": " (it has no-break spaces)"}
+        hint = "".join(words for character, words in hints.items() if character in text)
         raise ChisimError(f"{name}:{line}: not valid YAML: {error.problem}{hint}") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ChisimError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from error

@@ -1,13 +1,15 @@
 """An SVM whose kernel is made of χ-Sim's word similarities. Not in the papers."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import ThreadpoolController
 
-from chisim_cli.methods.linalg import Array, Csr, indicator
+from chisim_cli.methods.linalg import Array, Csr, indicator, product, row_blocks
 from chisim_cli.methods.parameters import (
     Folds,
     Natural,
@@ -18,6 +20,9 @@ from chisim_cli.methods.parameters import (
 )
 from chisim_cli.methods.tuned_svm import LinearModel, Setting, TunedSVM, signs, unit_rows
 from chisim_cli.methods.word_similarity import pad_with_classes, word_similarity
+
+_threads = cache(ThreadpoolController)
+_CURVATURE = 0.1  # a guess that changes the solver's speed, not its solution
 
 
 class ChiSimSVM(TunedSVM):
@@ -93,15 +98,26 @@ def solve_svm(X: Csr, factor: Array, targets: Array, C: float, start: Array, tol
     Returns one column of weights per column of targets, with the intercepts in the last row.
     """
     transposed = X.T.tocsr()
+    # The factor's columns differ greatly in size. Searching in units that even out the loss's
+    # curvature along them leads to the same minimum in far fewer steps.
+    blocks = row_blocks(X.shape[0], factor.shape[1])
+    sizes = sum((product(X[rows], factor) ** 2).sum(axis=0) for rows in blocks)
+    units = (1 + _CURVATURE * C * np.append(sizes, X.shape[0]))[:, None] ** -0.5
 
     def loss_and_gradient(flat: Array) -> tuple[float, Array]:
-        weights = flat.reshape(start.shape)
+        weights = units * flat.reshape(start.shape)
         slack = np.maximum(0, 1 - targets * (X @ (factor @ weights[:-1]) + weights[-1]))
         pull = -2 * C * slack * targets
         gradient = weights + np.vstack([factor.T @ (transposed @ pull), pull.sum(axis=0)])
-        return flat @ flat / 2 + C * (slack**2).sum(), gradient.ravel()
+        return (weights**2).sum() / 2 + C * (slack**2).sum(), (units * gradient).ravel()
 
-    found = minimize(
-        loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options={"ftol": tol}
-    )
-    return found.x.reshape(start.shape)
+    # NumPy and SciPy each bring a BLAS. Called in turn, their idle threads fight for the cores.
+    with _threads().limit(limits=1, user_api="blas"):
+        found = minimize(
+            loss_and_gradient,
+            (start / units).ravel(),
+            jac=True,
+            method="L-BFGS-B",
+            options={"ftol": tol},
+        )
+    return units * found.x.reshape(start.shape)

@@ -34,6 +34,7 @@ Kernel = Literal["subwords", "wsk", "cosine"]
 _FEWEST_NEIGHBORS = 3
 _MOST_EDGES = 25_000_000  # bounds the memory of a large corpus
 _DENSE_DOCUMENTS = 300
+_FIRST_TO_SECOND = 0.6  # the weight of the first eigenvector against that of the second
 
 
 class SpectralKMeans(OverlappingClusterer):
@@ -71,7 +72,7 @@ class SpectralKMeans(OverlappingClusterer):
         )
         self.embedding_ = embed(graph, 2 * self.n_clusters)
         # Documents in a crowd count less, or one large subject would take several clusters.
-        weights = reciprocal(graph.sum(axis=1)) if graph.nnz else np.ones(n_documents)
+        weights = reciprocal(graph.sum(axis=1)) ** 2 if graph.nnz else np.ones(n_documents)
         self.memberships_ = self._cluster(self.embedding_, weights)
         return self
 
@@ -153,7 +154,8 @@ def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int)
 def embed(graph: Csr, n_dimensions: int) -> Array:
     """The top eigenvectors of D^−½ G D^−½ times their eigenvalues squared, in rows of length 1.
 
-    The first, √D, tells no documents apart and is projected out.
+    The first, √D, tells no documents apart and would swamp the others, so it is turned down. It
+    is not dropped: it keeps a document on two subjects between them when rows get length 1.
     """
     n_documents, root_degree = graph.shape[0], np.sqrt(graph.sum(axis=1))
     if not graph.nnz:
@@ -166,7 +168,9 @@ def embed(graph: Csr, n_dimensions: int) -> Array:
     else:
         start = np.random.default_rng(0).random(n_documents)
         values, vectors = eigsh(walk, n_dimensions, which="LA", v0=start)
-    vectors = (vectors * values.clip(0) ** 2)[:, -n_dimensions:]
-    vectors -= np.outer(root_degree, root_degree @ vectors) / (root_degree @ root_degree)
+    weights, first = values.clip(0) ** 2, root_degree / np.linalg.norm(root_degree)
+    vectors = (vectors * weights)[:, -n_dimensions:]
+    # By projection, since in a graph of several parts it is any mix of the leading columns.
+    vectors -= (1 - _FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)
     vectors[np.linalg.norm(vectors, axis=1) < ROUNDING] = 0  # or noise would get length 1
     return normalize(vectors)

@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -62,14 +62,14 @@ def snowball_languages() -> tuple[str, ...]:
     return tuple(SnowballStemmer.languages)
 
 
+@cache
 def _stemmer(name: str) -> Callable[[str], str]:
+    """It remembers its words, for the other datasets of the same corpus."""
     if name == "none":
         return str
     from nltk.stem import PorterStemmer, SnowballStemmer
 
-    if name == "porter":
-        return partial(PorterStemmer().stem, to_lowercase=False)
-    return SnowballStemmer(name).stem
+    return cache((PorterStemmer() if name == "porter" else SnowballStemmer(name)).stem)
 
 
 def tokenize(texts: Iterable[str], stop_words: Collection[str], stemming: str) -> Tokens:

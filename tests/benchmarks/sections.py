@@ -1,0 +1,179 @@
+"""Each section yields rows of: measurement, times, result, target, and whether it is met."""
+
+import multiprocessing
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+
+import numpy as np
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+from strkernels import SubsequenceStringKernel
+
+from chisim_cli import ChiSimClassifier, KernelOverlappingKMeans, WordSequenceKernel
+from chisim_cli.corpora.download import fetch
+from chisim_cli.corpora.registry import CORPORA
+from chisim_cli.experiment.datasets import Pool
+from chisim_cli.experiment.loading import load_experiment
+from chisim_cli.experiment.tasks import matrices
+from chisim_cli.methods.subsequences import kernel_values
+from chisim_cli.methods.word_sequence_kernel import _encode
+from tests import plain
+from tests.helpers import COMMAND, means
+
+
+def seconds(function, *arguments, repeats=1):
+    """The fastest of so many calls."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        function(*arguments)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def speedup(what, theirs, ours, target=None):
+    row = [what, f"{theirs:.3g} s / {ours:.3g} s", f"{theirs / ours:.1f}×"]
+    return [*row, f"≥ {target}×", met(theirs / ours >= target)] if target else [*row, "", ""]
+
+
+def at_most(what, times, value, limit, unit):
+    return [what, times, f"{value:.3g}{unit}", f"≤ {limit}{unit}", met(value <= limit)]
+
+
+def met(condition):
+    return "yes" if condition else "**no**"
+
+
+def in_own_process(function):
+    """Its result, and the peak memory of a whole process that does nothing else, in GiB."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as executor:
+        return executor.submit(_with_peak, function).result()
+
+
+def _with_peak(function):
+    result, unit = function(), 1 if sys.platform == "darwin" else 1024
+    return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**30
+
+
+@cache
+def pool(name):
+    return Pool(load_experiment(name).points[0].config)
+
+
+def hierarchical(n):
+    """n documents × 1,000 words, drawn with replacement where the nine groups have too few."""
+    labels, counts = pool("hierarchical").summary.labels, pool("hierarchical").tokens.counts
+    [X] = matrices(load_experiment("hierarchical").points[0].config.preprocessing, labels, counts)[
+        1
+    ]
+    rows = np.random.default_rng(0).choice(len(labels), n, replace=n > len(labels))
+    return X[rows], labels[rows].argmax(axis=1)
+
+
+def abstracts(n):
+    return pool("ohsumed-all").tokens.sequences(range(n))
+
+
+def fit():
+    for n, target in ((2250, 10), (10_000, 50)):
+        X, y = hierarchical(n)
+        M = plain.padded(X.toarray(), y, 2)
+        for cross_class in (0, 1):
+            printed = seconds(plain.chisim, M, 3, y, cross_class, repeats=3 if n < 5000 else 1)
+            ours = seconds(ChiSimClassifier(cross_class=cross_class).fit, X, y, repeats=7)
+            what = f"χ-Sim fit, {n:,} × 1,000, λ={cross_class}: printed equations / ours"
+            yield speedup(what, printed, ours, target)
+        svc = seconds(LinearSVC().fit, normalize(X), y, repeats=3)
+        yield [f"LinearSVC fit, {n:,} × 1,000", f"{svc:.3g} s", "", "", ""]
+
+
+def _fit_and_predict():
+    def call(X, y):
+        ChiSimClassifier(decision="nearest_class").fit(X, y).predict(X)
+
+    return [seconds(call, *hierarchical(n), repeats=5) for n in (200_000, 20_000)]
+
+
+def scale():
+    (large, small), peak = in_own_process(_fit_and_predict)
+    what = "χ-Sim fit and nearest class, 200,000 / 20,000 documents"
+    yield at_most(what, f"{large:.3g} s / {small:.3g} s", large / small, 12, "×")
+    yield at_most("The same, peak memory", "", peak, 2, " GiB")
+
+
+def kernel():
+    documents, ours = abstracts(2000), WordSequenceKernel()
+    pairs = *_encode(documents), *np.triu_indices(2000)
+    kernel_values(*pairs[:2], pairs[2][:1], pairs[3][:1], 2, 2, 0.9)  # compile
+    programme = seconds(kernel_values, *pairs, 2, 2, 0.9)
+    what = "WSK Gram matrix, 2,000 abstracts: compiled, threaded programme / feature map"
+    yield speedup(what, programme, seconds(ours, documents, repeats=3), 15)
+
+    # strkernels takes one ASCII character per word.
+    ids, offsets = _encode(documents[:500])
+    strings = np.array(["".join(map(chr, 33 + part % 94)) for part in np.split(ids, offsets[1:-1])])
+    theirs = seconds(SubsequenceStringKernel(None, maxlen=2, ssk_lambda=0.9), strings, strings)
+    what = "The same, 500 abstracts folded to 94 symbols: `strkernels` / feature map"
+    yield speedup(what, theirs, seconds(ours, [list(string) for string in strings], repeats=3))
+
+
+class _TimedKOKM(KernelOverlappingKMeans):
+    def _gram(self, X):
+        gram = super()._gram(X)
+        self.gram_ready_ = time.perf_counter()
+        return gram
+
+
+def _kokm_iteration(n):
+    """Seconds per update and assignment, from the fit's time after the features are made."""
+    times = []
+    for _ in range(3):
+        model = _TimedKOKM(23, "wsk", random_state=0).fit(abstracts(n))
+        # The first assignment has no update before it, and counts as half.
+        times.append((time.perf_counter() - model.gram_ready_) / (model.n_iter_ + 0.5))
+    return min(times)
+
+
+def kokm():
+    large, peak = in_own_process(partial(_kokm_iteration, 13_929))
+    small = _kokm_iteration(1393)
+    what = "KOKM-WSK per iteration, 13,929 / 1,393 abstracts"
+    yield at_most(what, f"{large:.3g} s / {small:.3g} s", large / small, 13, "×")
+    yield at_most("The same, peak memory", "", peak, 3, " GiB")
+
+
+def run():
+    archive, outputs = fetch(CORPORA["20ng-bydate"])[0], []
+    ids = ["chisim-l1-knn", "chisim-l1-nc", "chisim-l0-knn", "chisim-l0-nc", "cosine-knn"]
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"CHISIM_CACHE": folder, "CHISIM_MIRROR": str(archive.parent)}
+
+        def call(command, **more):
+            options = {"capture_output": True, "text": True, "env": os.environ | settings | more}
+            outputs.append(subprocess.run(command, check=True, **options).stdout)
+
+        ours = [*COMMAND, "run", "hierarchical", "--format=csv", f"--out={folder}"]
+        ours += [f"--method={id}" for id in ids]
+        theirs = seconds(call, [sys.executable, "-m", "tests.benchmarks.straightforward", archive])
+        cold, cached = seconds(call, ours), seconds(call, ours)
+        new = {"CHISIM_CACHE": f"{folder}/new", "NUMBA_CACHE_DIR": f"{folder}/numba"}
+        first = seconds(partial(call, ours, **new))
+    # Other samples, so only close; but it shows that the script does the same work.
+    assert all(abs(means(outputs[0])[id] - means(outputs[1])[id]) < 0.03 for id in ids), outputs
+    yield speedup(
+        "Ten HIERARCHICAL splits, archive to table: plain script / empty cache", theirs, cold, 5
+    )
+    rest = theirs - means(outputs[0], "seconds")["selection"]
+    yield speedup("The same, not counting the script's `mutual_info_classif`", rest, cold)
+    yield speedup("The same, when numba has still to compile", theirs, first)
+    yield speedup("The same, fully cached", theirs, cached)
+    yield ["`chisim --help`", f"{seconds(call, [*COMMAND, '--help'], repeats=3):.2g} s", "", "", ""]
+
+
+SECTIONS = {section.__name__: section for section in (fit, scale, kernel, kokm, run)}
