@@ -38,7 +38,9 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            partial.write_bytes(
+                content.encode(errors="replace") if isinstance(content, str) else content
+            )
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

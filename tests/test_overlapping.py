@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
@@ -147,6 +148,13 @@ def test_spectral_okm_finds_topics_and_their_overlap(kernel):
     found = SpectralOKM(2, kernel, lead=0, random_state=0).fit_predict(documents)
     assert clustering_scores(labels, found)["omega"] == 1
     assert SpectralKMeans(2, kernel, random_state=0).fit_predict(documents).sum() == len(documents)
+
+
+def test_a_stray_document_takes_no_cluster():
+    documents, labels = two_topics()
+    stray = ["".join(letters) for letters in product("qxzjk", repeat=4)] + ["ovenbird"]
+    found = SpectralOKM(2, random_state=0).fit_predict([*documents[:40], stray, []])
+    assert clustering_scores(labels[:40], found[:40])["omega"] == 1
 
 
 @pytest.mark.parametrize("dense_up_to", [0, 1000])

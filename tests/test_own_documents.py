@@ -32,6 +32,11 @@ def test_new_documents_do_not_influence_each_other(chisim):
     }
 
 
+def test_half_an_emoji_in_json(chisim):
+    chisim("classify", EXAMPLE, write("new.jsonl", '{"text": "oven \\ud83d"}'), "--out", "out.csv")
+    assert records(Path("out.csv").read_text())[0]["text"] == "oven ?"
+
+
 def test_a_word_that_was_not_selected_is_told_from_an_unknown_one(chisim):
     new = write("new.csv", "text\nmeringue\n")
     output = chisim("classify", EXAMPLE, new, "--set", "preprocessing.select.top=5").stdout

@@ -167,6 +167,7 @@ BAD = {
     "several columns could be the text": lambda: write("d.csv", "body,abstract,label\na,b,c"),
     "only one class": lambda: write("d.csv", as_csv((text, "a") for text, _ in ROWS)),
     "too small to split": lambda: write("d.csv", as_csv([*ROWS, ("alone", "rare")])),
+    "the right label column?": lambda: write("d.csv", as_csv((t, t) for t, _ in ROWS)),
     "no words are left": lambda: write(
         "d.csv", as_csv((f"the {i}", "ab"[i % 2]) for i in range(9))
     ),

@@ -17,7 +17,8 @@ class Document:
 
 
 def squeeze(text: str) -> str:
-    """One spelling of white space and of accents."""
+    """One spelling of white space and of accents, and no half emoji, which JSON allows."""
+    text = text.encode(errors="replace").decode()
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -30,7 +31,7 @@ def distinct(documents: Iterable[Document]) -> list[Document]:
     by_text: dict[bytes, Document] = {}
     for document in documents:
         text = squeeze(document.text)
-        key = hashlib.sha256(text.lower().encode(errors="replace")).digest()
+        key = hashlib.sha256(text.lower().encode()).digest()
         twin = by_text.get(key, document)
         by_text[key] = replace(
             twin,

@@ -18,6 +18,7 @@ from chisim_cli.experiment.provenance import code_digest
 from chisim_cli.storage import Cache, digest, file_digest
 from chisim_cli.text.tokens import Tokens, english_stop_words, split_words, tokenize
 
+_MANY_CLASSES = 100
 _SAMPLING_KEYS = {"path", "merge", "per_class", "fraction", "documents", "seed", "single_label"}
 
 
@@ -111,6 +112,11 @@ def choose_documents(
     if unknown := sorted(wanted.difference(known)):
         lines = [f"{dataset.source} has no class '{x}'; {nearest_name(x, known)}" for x in unknown]
         raise ChisimError("\n".join(lines))
+    if len(wanted) > max(_MANY_CLASSES, len(documents) / 2):
+        raise ChisimError(
+            f"{dataset.source}: {len(wanted):,} labels for {len(documents):,} documents."
+            " Is that the right label column?"
+        )
     documents = [replace(d, labels=d.labels & wanted) for d in documents if d.labels & wanted]
     is_mail = (dataset.corpus or "").startswith("20ng")
     if is_mail and "all" not in map(str.lower, dataset.headers):

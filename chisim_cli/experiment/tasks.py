@@ -52,7 +52,7 @@ def run_task(task: Task, documents: Tokens) -> dict[str, Outcome | str]:
         parts = [documents.counts[rows] for rows in (split.train, split.test) if len(rows)]
         inputs = matrices(task.preprocessing, split.train_labels, *parts)[1]
     # One thread: the workers fill the cores, and sums keep one order whatever --jobs is.
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1):
         try:
             model = build_estimator(first, len(split.classes), split.random_state)
             evaluate = _classify if algorithm.task == "classification" else _cluster

@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Generator, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -47,7 +48,7 @@ def _serve_parent() -> None:
 @contextmanager
 def _cluster(address: str, corpora: list[Any]) -> Iterator[None]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise ChisimError('--scheduler needs Dask: pip install ".[dask]" in a checkout') from error
     try:
@@ -56,4 +57,7 @@ def _cluster(address: str, corpora: list[Any]) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise ChisimError(f"no Dask scheduler with a worker at {address}: {error}") from error
     with client, parallel_config("dask", n_jobs=-1, client=client, scatter=corpora):
-        yield
+        try:
+            yield
+        except (KilledWorker, CancelledError) as error:
+            raise BrokenExecutor from error

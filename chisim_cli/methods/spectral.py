@@ -64,16 +64,11 @@ class SpectralKMeans(OverlappingClusterer):
             X = as_token_lists(X)
         n_documents = X.shape[0] if self.kernel == "cosine" else len(X)
         self._require_documents(n_documents)
-        wanted = min(
-            int(self.neighbors * n_documents / self.n_clusters), _MOST_EDGES // n_documents
-        )
-        graph = neighbor_graph(
-            self._kernel_rows(X), min(max(wanted, _FEWEST_NEIGHBORS), n_documents)
-        )
+        wanted = max(int(self.neighbors * n_documents / self.n_clusters), _FEWEST_NEIGHBORS)
+        n_neighbors = min(wanted, n_documents, _MOST_EDGES // n_documents)
+        graph = neighbor_graph(self._kernel_rows(X), n_neighbors)
         self.embedding_ = embed(graph, 2 * self.n_clusters)
-        # Documents in a crowd count less, or one large subject would take several clusters.
-        weights = reciprocal(graph.sum(axis=1)) ** 2 if graph.nnz else np.ones(n_documents)
-        self.memberships_ = self._cluster(self.embedding_, weights)
+        self.memberships_ = self._cluster(self.embedding_, crowding_weights(graph.sum(axis=1)))
         return self
 
     def _kernel_rows(self, X: Any) -> Iterator[tuple[slice, Array]]:
@@ -89,9 +84,8 @@ class SpectralKMeans(OverlappingClusterer):
 
     def _cluster(self, embedding: Array, weights: Array) -> Array:
         model = KMeans(self.n_clusters, n_init=self.n_init, random_state=self.random_state)
-        return model.fit_predict(embedding, sample_weight=weights)[:, None] == np.arange(
-            self.n_clusters
-        )
+        labels = model.fit_predict(embedding, sample_weight=weights)
+        return labels[:, None] == np.arange(self.n_clusters)
 
 
 class SpectralOKM(SpectralKMeans):
@@ -125,18 +119,25 @@ class SpectralOKM(SpectralKMeans):
         self.overlap_penalty = overlap_penalty
 
     def _cluster(self, embedding: Array, weights: Array) -> Array:
-        return (
-            OverlappingKMeans(
-                self.n_clusters,
-                init="k-means++",
-                n_init=self.n_init,
-                tol=1e-4,
-                overlap_penalty=self.overlap_penalty,
-                random_state=self.random_state,
-            )
-            .fit(embedding, weights=weights)
-            .memberships_
+        model = OverlappingKMeans(
+            self.n_clusters,
+            init="k-means++",
+            n_init=self.n_init,
+            tol=1e-4,
+            overlap_penalty=self.overlap_penalty,
+            random_state=self.random_state,
         )
+        return model.fit(embedding, weights=weights).memberships_
+
+
+def crowding_weights(degrees: Array) -> Array:
+    """Documents in a crowd count less, or one large subject would take several clusters.
+
+    The loneliest tenth count alike, or a stray document would take a cluster of its own.
+    """
+    if not degrees.any():
+        return np.ones(len(degrees))
+    return (degrees > 0) / np.maximum(degrees, np.quantile(degrees[degrees > 0], 0.1)) ** 2
 
 
 def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int) -> Csr:

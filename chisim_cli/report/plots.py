@@ -50,7 +50,7 @@ def sweep_curves(record: Record) -> bytes:
         axes.grid(alpha=0.3)
     figure.suptitle(record.title)
     figure.legend(
-        list(lines.values()), list(lines), loc="outside lower center", ncols=min(len(ids), 6)
+        list(lines.values()), list(lines), loc="outside lower center", ncols=min(len(ids), 4)
     )
     return _png(figure)
 

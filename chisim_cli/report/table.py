@@ -1,12 +1,11 @@
 """A table, and its forms: terminal text, Markdown, LaTeX and CSV."""
 
-import csv
-import io
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
 from tabulate import tabulate
 
 from chisim_cli.report.escaping import latex_text, markdown_text, one_line, spreadsheet_text
@@ -79,13 +78,14 @@ def to_latex(table: Table) -> str:
         [
             r"\begin{table}\centering\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\caption{{{latex_text(table.title)}}}",
+            r"\smallskip\makebox[\linewidth]{%",  # centred, even if wider than the text
             rf"\begin{{tabular}}{{{'l' * len(table.header)}}}",
             r"\toprule",
             line(header),
             r"\midrule",
             *map(line, _body(table, show, rf"\midrule \emph{{{_ADDED}}}")),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             rf"\par\medskip\raggedright {' '.join(map(latex_text, table.notes))}",
             "\\end{table}\n",
         ]
@@ -93,12 +93,9 @@ def to_latex(table: Table) -> str:
 
 
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(
-        [spreadsheet_text(value) if isinstance(value, str) else value for value in row]
-        for row in rows
-    )
-    return buffer.getvalue()
+    """The first row is the header."""
+    cells = [[spreadsheet_text(x) if isinstance(x, str) else x for x in row] for row in rows]
+    return pd.DataFrame(cells[1:], columns=cells[0]).to_csv(index=False, lineterminator="\n")
 
 
 FORMS = {"text": to_text, "markdown": to_markdown, "latex": to_latex}
