@@ -36,7 +36,8 @@ class Gram:
 
 def add_feature_product(features: Csr, weights: Array, out: Array) -> None:
     """Add featuresᵀ (features @ weights) to `out`, with no features × k matrix in between."""
-    _add_feature_product(features.indptr, features.indices, features.data, weights, out)
+    used = weights.any(axis=1)  # few, when the weights pick out the medoids
+    _add_feature_product(features.indptr, features.indices, features.data, weights, used, out)
 
 
 def add_cross_product(features: Csr, out: Array) -> None:
@@ -58,17 +59,21 @@ def _add_cross_product(indptr: Array, documents: Array, values: Array, out: Arra
 
 @numba.njit(cache=True, nogil=True)
 def _add_feature_product(
-    indptr: Array, documents: Array, values: Array, weights: Array, out: Array
+    indptr: Array, documents: Array, values: Array, weights: Array, used: Array, out: Array
 ) -> None:
     width = weights.shape[1]
-    total = np.empty(width)
+    total = np.zeros(width)
     for feature in range(len(indptr) - 1):
-        total[:] = 0.0
+        is_used = False
         for p in range(indptr[feature], indptr[feature + 1]):
             document, value = np.uint32(documents[p]), values[p]
-            for c in range(width):
-                total[c] += value * weights[document, c]
-        for p in range(indptr[feature], indptr[feature + 1]):
-            document, value = np.uint32(documents[p]), values[p]
-            for c in range(width):
-                out[document, c] += value * total[c]
+            if used[document]:
+                is_used = True
+                for c in range(width):
+                    total[c] += value * weights[document, c]
+        if is_used:
+            for p in range(indptr[feature], indptr[feature + 1]):
+                document, value = np.uint32(documents[p]), values[p]
+                for c in range(width):
+                    out[document, c] += value * total[c]
+            total[:] = 0.0
