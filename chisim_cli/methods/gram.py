@@ -36,7 +36,7 @@ class Gram:
 
 def add_feature_product(features: Csr, weights: Array, out: Array) -> None:
     """Add featuresᵀ (features @ weights) to `out`, with no features × k matrix in between."""
-    used = weights.any(axis=1)  # few, when the weights pick out the medoids
+    used = np.count_nonzero(weights, axis=1) > 0  # few, when the weights pick out the medoids
     _add_feature_product(features.indptr, features.indices, features.data, weights, used, out)
 
 
