@@ -25,17 +25,26 @@ def execute(
     if scheduler:
         backend = _cluster(scheduler, list({documents for _, documents in work}))
     else:
-        n_jobs = min(jobs or cpu_count(), len(work))
-        backend = parallel_config("loky", n_jobs=n_jobs, max_nbytes=None, initializer=_serve_parent)
+        backend = parallel_config(
+            "loky",
+            n_jobs=min(jobs or cpu_count(), len(work)),
+            max_nbytes=None,
+            initializer=_end_with_parent,
+            initargs=(os.getpid(),),
+        )
     with backend:
         parallel = Parallel(return_as="generator_unordered", batch_size=1)
-        yield from parallel(delayed(run_task)(task, documents) for task, documents in work)
+        # The workers start here and inherit this, which leaves Ctrl-C to this process.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            finished = parallel(delayed(run_task)(task, documents) for task, documents in work)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        yield from finished
 
 
-def _serve_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even by `kill -9`."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = os.getppid()
+def _end_with_parent(parent: int) -> None:
+    """Even after `kill -9`, and even if that came while this worker was starting."""
 
     def watch() -> None:
         while os.getppid() == parent:
