@@ -195,6 +195,11 @@ def test_check_recomputes_and_exits_1_on_drift(chisim, fitted):
     chisim("check", "mine", "--runs", 1)
 
 
+def test_an_imported_estimators_parameters_survive_the_record(chisim):
+    chisim("run", config("{a: {algorithm: sklearn.linear_model.LogisticRegression, C: .inf}}"))
+    assert chisim("check").stdout == "ok mine\n"
+
+
 def test_check_warns_of_other_documents(chisim):
     chisim("run", config())
     write(SCORES, SCORES.read_text().replace('"fingerprint": "', '"fingerprint": "0'))

@@ -112,8 +112,8 @@ def find_records(results: Path, names: Sequence[str]) -> list[Record]:
 
 
 def write_record(folder: Path, record: Record, timings: Timings) -> None:
-    write_atomically(folder / TIMINGS_FILE, to_json(timings.model_dump(mode="json")))
-    write_atomically(folder / SCORES_FILE, to_json(record.model_dump(mode="json")))
+    write_atomically(folder / TIMINGS_FILE, to_json(timings.model_dump()))
+    write_atomically(folder / SCORES_FILE, to_json(record.model_dump()))
 
 
 def to_json(value: Any) -> str:
