@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from chisim_cli.report.escaping import spreadsheet_text
+from chisim_cli.report.plots import is_scale
 from chisim_cli.report.table import Cell, Table, to_latex, to_markdown, to_text
 from tests.helpers import ROOT, as_csv, config, example_rows, records, require, write
 
@@ -78,6 +79,12 @@ def test_added_methods_stand_apart_and_the_marks_are_explained(chisim):
     assert output.index("| knn") < output.index("Not in the papers") < output.index("| nb | **")
     assert "sample standard deviation over 3 random splits" in output
     assert "Nadeau and Bengio" in output
+
+
+def test_a_curve_joins_quantities_only():
+    assert is_scale("methods.*.C", ["0", "0.25", "1e-05", "1e+16"])
+    assert not is_scale("dataset.seed", ["0", "1"])
+    assert not is_scale("dataset.corpus", ["20ng-bydate", "20ng-19997"])
 
 
 def test_the_recorded_latex_tables_compile():

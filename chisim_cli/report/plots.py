@@ -1,9 +1,11 @@
 """Plots, as the bytes of PNG files."""
 
 import io
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -29,23 +31,24 @@ def sweep_curves(record: Record) -> bytes:
     n_columns = min(len(panels), 3)
     n_rows = -(-len(panels) // n_columns)
     figure = Figure(figsize=(max(3.6 * n_columns, 6.5), 2.9 * n_rows + 0.9), layout="constrained")
-    lines = {}
+    lines: dict[str, Any] = {}
     for position, (title, points) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(n_rows, n_columns, position, title=title)
+        labels = [point.at[x_key] for point in points]
+        x = np.arange(len(labels))
         for i, id in enumerate(ids):
             runs = [point.scores.get(id, {}).get(record.metric, [np.nan]) for point in points]
             mean, std = np.array([mean_and_std(values) for values in runs], dtype=float).T
-            dashes = "-" if all(in_papers(p, id) for p in points if id in p.scores) else "--"
-            marker = _MARKERS[i % len(_MARKERS)]
-            [lines[id]] = axes.plot(mean, dashes, marker=marker, markersize=4, color=f"C{i}")
-            axes.fill_between(
-                range(len(mean)), mean - std, mean + std, color=f"C{i}", alpha=0.15, lw=0
-            )
-        labels = [point.at[x_key] for point in points]
+            style: dict[str, Any] = {"marker": _MARKERS[i % len(_MARKERS)], "ms": 4, "c": f"C{i}"}
+            if is_scale(x_key, labels):
+                dashes = "-" if all(in_papers(p, id) for p in points if id in p.scores) else "--"
+                [lines[id]] = axes.plot(x, mean, dashes, **style)
+                axes.fill_between(x, mean - std, mean + std, color=f"C{i}", alpha=0.15, lw=0)
+            else:
+                shift = 0.6 * (i - (len(ids) - 1) / 2) / len(ids)
+                lines[id] = axes.errorbar(x + shift, mean, std, ls="", elinewidth=1, **style)
         is_crowded = sum(map(len, labels)) > 40
-        axes.set_xticks(
-            range(len(labels)), [x.replace(" ", "\n") if is_crowded else x for x in labels]
-        )
+        axes.set_xticks(x, [text.replace(" ", "\n") if is_crowded else text for text in labels])
         axes.set(xlabel=axis_name(x_key), ylabel=f"{record.metric} ± 1 std")
         axes.grid(alpha=0.3)
     figure.suptitle(record.title)
@@ -53,6 +56,12 @@ def sweep_curves(record: Record) -> bytes:
         list(lines.values()), list(lines), loc="outside lower center", ncols=min(len(ids), 4)
     )
     return _png(figure)
+
+
+def is_scale(key: str, labels: list[str]) -> bool:
+    """Whether a line may join these values. Between names or seeds it would suggest a trend."""
+    is_seed = key.rpartition(".")[2] in ("seed", "random_state")
+    return not is_seed and all(re.fullmatch(r"-?\d[\d.e+-]*", label) for label in labels)
 
 
 @_style
