@@ -186,6 +186,12 @@ def test_init_writes_a_config_that_runs_and_overwrites_nothing(chisim):
     assert resolved("sub/other.yaml").dataset.path == str(EXAMPLE)
 
 
+def test_a_configs_suffix_may_be_in_capitals(chisim):
+    chisim("init", "BASE.YAML")
+    borrowing = write("b.yaml", "dataset: BASE.YAML\nmethods: {svm: svm}")
+    assert resolved(borrowing).dataset.path == str(EXAMPLE)
+
+
 def test_methods_lists_parameters(chisim):
     assert "label_weight: 2.0" in chisim("methods").stdout
     assert "equation 8" in chisim("methods", "kokm").stdout

@@ -96,6 +96,12 @@ def test_a_tsv_whose_texts_begin_with_a_quote(chisim):
     assert outcome(chisim, bare) == outcome(chisim, write("d.csv", as_csv(rows)))
 
 
+@pytest.mark.parametrize("name", ["new.csv", "NEW.CSV"])
+def test_an_open_quote_is_refused_whatever_the_case_of_the_suffix(chisim, name):
+    new = write(name, 'text\n"butter\nflour\n')
+    assert f"{name}:2:" in chisim("classify", EXAMPLE, new, status=2).stderr
+
+
 def test_columns_can_be_named(chisim):
     path = write("d.csv", "Export\n" + as_csv(ROWS, ("Note", "Hobby")))
     assert "Columns found: Note, Hobby" in chisim("run", path, status=2).stderr

@@ -21,7 +21,7 @@ def init(config: Path, data: Path | None) -> None:
     """Write a commented CONFIG to start from (experiment.yaml)."""
     from chisim_cli.storage import write_atomically
 
-    if config.suffix not in (".yaml", ".yml"):
+    if config.suffix.lower() not in (".yaml", ".yml"):
         raise ChisimError(f"{config}: a config's name ends in .yaml; name documents with --data")
     if os.path.lexists(config):
         raise ChisimError(f"{config} exists already: name another file")

@@ -41,10 +41,10 @@ def read_delimited(path: Path, columns: Columns) -> Sheet:
         return _fit(top[_header_position(top, columns)], columns) if top else (0, 0)
 
     fits = [header_fit(dialect) for dialect in _DIALECTS]
-    failed = []
+    failed, is_csv = [], path.suffix.lower() == ".csv"
     for dialect, fit in zip(_DIALECTS, fits, strict=True):
         # A one-column header fits every separator, but tells nothing in favour of bare quotes.
-        if fit == max(fits) and ("quoting" not in dialect or fit[1] > 1 or path.suffix != ".csv"):
+        if fit == max(fits) and ("quoting" not in dialect or fit[1] > 1 or not is_csv):
             sheet = _parse(text, dialect, columns)
             if not sheet.problem:
                 return sheet

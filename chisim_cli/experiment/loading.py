@@ -133,7 +133,7 @@ def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
     if isinstance(methods := source.values.get("methods"), dict):
         methods |= {id: {"algorithm": x} for id, x in methods.items() if isinstance(x, str)}
     name = source.values.get("dataset")
-    if not isinstance(name, str) or Path(name).suffix not in ("", ".yaml", ".yml"):
+    if not isinstance(name, str) or Path(name).suffix.lower() not in ("", ".yaml", ".yml"):
         return
     if path := find_config(name, source.origin(("dataset",)).folder):
         other = _read(path, chain)
