@@ -46,9 +46,6 @@ class Algorithm:
         parameters = inspect.signature(self.estimator).parameters.values()
         return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
 
-    def takes_sequences(self, spec: MethodSpec) -> bool:
-        return spec.get("kernel") in ("wsk", "subwords")
-
     def with_run_parameters(self, spec: MethodSpec, n_clusters: int, seed: int) -> MethodSpec:
         offered = zip(RUN_PARAMETERS, (n_clusters, seed), strict=True)
         unset = {k: v for k, v in offered if k in self.defaults() and spec.get(k) is None}
@@ -118,6 +115,10 @@ def takes_parameter(spec: Any, parameter: str) -> bool:
         return parameter in find_algorithm(spec["algorithm"]).defaults()
     except (ChisimError, KeyError, TypeError, AttributeError):
         return False
+
+
+def takes_sequences(spec: MethodSpec) -> bool:
+    return spec.get("kernel") in ("wsk", "subwords")
 
 
 def build_estimator(spec: MethodSpec, n_clusters: int, seed: int) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.user_files import read_documents, read_labelled
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.experiment.algorithms import build_estimator, find_algorithm
+from chisim_cli.experiment.algorithms import build_estimator, takes_sequences
 from chisim_cli.experiment.config import Config, Preprocessing
 from chisim_cli.experiment.datasets import (
     choose_documents,
@@ -92,9 +92,8 @@ def cluster(config: Config, n_clusters: int, memory_limit: float) -> tuple[Rows,
     require_feasible(
         spec["algorithm"], spec | {"n_clusters": n_clusters}, matrix.shape, memory_limit
     )
-    takes_sequences = find_algorithm(spec["algorithm"]).takes_sequences(spec)
     model = build_estimator(spec, n_clusters, config.protocol.seed)
-    found = fit_memberships(model, tokens.sequences(rows) if takes_sequences else matrix)
+    found = fit_memberships(model, tokens.sequences(rows) if takes_sequences(spec) else matrix)
     memberships = np.zeros((len(documents), found.shape[1]), dtype=bool)
     memberships[rows] = found[:, np.lexsort((found.argmax(axis=0), -found.sum(axis=0)))]
 

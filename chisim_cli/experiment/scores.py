@@ -1,13 +1,8 @@
 """Scores of one run, as fractions."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from chisim_cli.methods.linalg import reciprocal, row_blocks
-
-Array = NDArray[Any]
+from chisim_cli.methods.linalg import Array, reciprocal, row_blocks
 
 # What a config's `metric` may be, the default first.
 HEADLINE_METRICS = {

@@ -9,7 +9,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiment.algorithms import build_estimator, find_algorithm
+from chisim_cli.experiment.algorithms import build_estimator, find_algorithm, takes_sequences
 from chisim_cli.experiment.config import MethodSpec, Preprocessing
 from chisim_cli.experiment.datasets import require_words
 from chisim_cli.experiment.provenance import code_digest
@@ -46,7 +46,7 @@ def run_task(task: Task, documents: Tokens) -> dict[str, Outcome | str]:
         )
     split, first = task.split, next(iter(task.methods.values()))
     algorithm = find_algorithm(first["algorithm"])
-    if algorithm.takes_sequences(first):
+    if takes_sequences(first):
         inputs: list[Any] = [documents.sequences(split.train)]
     else:
         parts = [documents.counts[rows] for rows in (split.train, split.test) if len(rows)]
@@ -66,7 +66,8 @@ def matrices(
 ) -> tuple[Array, list[sparse.csr_array]]:
     """The chosen columns and the weighted matrices, all learned from the first counts alone."""
     select = preprocessing.select
-    columns = select_words(counts[0], labels, *((select.by, select.top) if select else ("", None)))
+    by, top = (select.by, select.top) if select else ("", None)
+    columns = select_words(counts[0], labels, by, top)
     require_words(len(columns), "the training documents")
     weighted = weigh(preprocessing.weighting, *(part[:, columns] for part in counts))
     return columns, [as_csr(matrix) for matrix in weighted]

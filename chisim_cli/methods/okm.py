@@ -102,9 +102,10 @@ class OverlappingKMeans(OverlappingClusterer):
             if self.init == "random":
                 yield dense(X[random_documents(X.shape[0], self.n_clusters, rng)])
             else:
-                yield kmeans_plusplus(X, self.n_clusters, sample_weight=weights, random_state=rng)[
-                    0
-                ]
+                centers, _ = kmeans_plusplus(
+                    X, self.n_clusters, sample_weight=weights, random_state=rng
+                )
+                yield centers
 
     def _update(self, X: Any, weights: Array, prototypes: Array, memberships: Array) -> Array:
         """Move each prototype in turn to its optimum given the others. An empty cluster's stays."""

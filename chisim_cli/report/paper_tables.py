@@ -44,7 +44,6 @@ class Entry:
 class PaperTable:
     """A file of configs/papers. A cell takes each key from its row, column or table."""
 
-    name: str
     layout: dict[str, Any]
 
     @property
@@ -128,4 +127,4 @@ class PaperTable:
 
 def paper_tables() -> dict[str, PaperTable]:
     paths = sorted((CONFIGS / "papers").glob("*.yaml"))
-    return {path.stem: PaperTable(path.stem, read_yaml(path).values) for path in paths}
+    return {path.stem: PaperTable(read_yaml(path).values) for path in paths}
