@@ -9,7 +9,7 @@ ifneq ($(wildcard ../shared/corpora),)
 export CHISIM_MIRROR ?= $(abspath ../shared/corpora)
 endif
 
-.PHONY: demo tables studies check test lint bench install pins
+.PHONY: demo tables studies check test test-fast lint bench install pins
 
 demo: install
 	$(BIN)/chisim run demo $(ARGS)
@@ -28,6 +28,9 @@ check: install
 test: $(VENV)/.dev
 	@$(BIN)/chisim data fetch || echo "Tests that need a missing corpus will be skipped."
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+
+test-fast: $(VENV)/.dev
+	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

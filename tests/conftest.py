@@ -16,6 +16,13 @@ _ARCHIVES = Path(_mirror) if _mirror and os.path.isdir(_mirror) else cache_folde
 _ARCHIVES = _ARCHIVES.resolve()
 
 
+def pytest_collection_modifyitems(items):
+    """A test is slow if it says so, or asks for a corpus or a program."""
+    for item in items:
+        if {"require", "require_corpus", "compile_latex"} & set(item.function.__code__.co_names):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Each test has its own folder and cache, and none can reach a publisher."""

@@ -6,13 +6,19 @@ from pathlib import Path
 
 import pytest
 
+from chisim_cli.config import loading
 from chisim_cli.corpora.download import local_archives
 from chisim_cli.corpora.registry import CORPORA
+from chisim_cli.experiment.tasks import TASKS
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLE = ROOT / "data" / "example.csv"
 COMMAND = [sys.executable, "-m", "chisim_cli"]
 QUICK = ["--method", "chisim-l0-nc", "--method", "cosine-knn", "--runs", "3", "--format", "csv"]
+
+
+def load_experiment(target, *overrides):
+    return loading.load_experiment(target, TASKS, *overrides)
 
 
 def require(available, what):

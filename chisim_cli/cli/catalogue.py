@@ -9,8 +9,9 @@ from pathlib import Path
 import click
 
 from chisim_cli.cli import options
+from chisim_cli.config.shipped import CONFIGS
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.experiment.shipped import CONFIGS
+from chisim_cli.registry import METHODS, RUN_PARAMETERS, method_of
 from chisim_cli.terminal import note
 
 
@@ -38,16 +39,15 @@ def init(config: Path, data: Path | None) -> None:
 @click.argument("names", nargs=-1, metavar="[ALGORITHM]...")
 def methods(names: tuple[str, ...]) -> None:
     """List the algorithms and their parameters, or explain the ones named."""
-    from chisim_cli.experiment.algorithms import ALGORITHMS, RUN_PARAMETERS, find_algorithm
-
-    for name in names or ALGORITHMS:
-        algorithm = find_algorithm(name)
-        manual = inspect.getdoc(algorithm.estimator) or ""
-        click.echo(
-            f"{name} ({algorithm.task}{'' if algorithm.in_papers else ', not in the papers'})"
+    for name in names or METHODS:
+        method = method_of({"algorithm": name})
+        manual = inspect.getdoc(method.estimator) or ""
+        traits = ", the default" * method.is_default + ", not in the papers" * (
+            not method.in_papers
         )
+        click.echo(f"{name} ({method.task}{traits})")
         click.echo(textwrap.indent(manual if names else manual.partition("\n")[0], "  "))
-        for key, default in algorithm.defaults().items():
+        for key, default in method.defaults().items():
             shown = "set by the run" if key in RUN_PARAMETERS else json.dumps(default, default=str)
             click.echo(f"    {key}: {shown}")
         click.echo()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +12,7 @@ from chisim_cli.errors import ChisimError
 from chisim_cli.terminal import note
 
 if TYPE_CHECKING:
-    from chisim_cli.experiment.config import Config
-    from chisim_cli.report.answers import Rows
+    from chisim_cli.apply.rows import Rows
 
 _SUFFIX_FORMS = {".xlsx": "xlsx", ".json": "json", ".md": "markdown", ".tex": "latex"}
 
@@ -38,16 +36,14 @@ _answers = options.combined(
 def classify(
     train: Path, new: Path, out: Path | None, form: str | None, memory_limit: float, **changes: Any
 ) -> None:
-    """Label NEW documents, learning from those in TRAIN.
-
-    The default method is chisim-svm, and its score is the margin: higher is surer.
-    """
-    from chisim_cli.experiment import applying
+    """Label NEW documents, learning from those in TRAIN. A higher score is surer."""
+    from chisim_cli.apply import labelling
+    from chisim_cli.experiment.tasks import CLASSIFICATION
 
     _require_output(out, train, new)
-    config = _config(train, "classifiers", "chisim-svm", **changes)
+    config = options.method_config(train, CLASSIFICATION, **changes)
     with _method_errors():
-        rows = applying.classify(config, new, memory_limit)
+        rows = labelling.classify(config, new, memory_limit)
     _deliver(rows, out, form, f"Labels of {new.name}")
 
 
@@ -65,16 +61,16 @@ def cluster(
 ) -> None:
     """Sort DOCS into groups that may overlap. Needs no labels.
 
-    The default method is spectral-okm. Each group's size and telling words go to standard
-    output with --out, and otherwise to standard error.
+    Each group's size and telling words go to standard output with --out, else to standard error.
     """
-    from chisim_cli.experiment import applying
+    from chisim_cli.apply import clustering
+    from chisim_cli.experiment.tasks import CLUSTERING
     from chisim_cli.report.answers import render_rows
 
     _require_output(out, docs)
-    config = _config(docs, "overlap", "spectral-okm", **changes)
+    config = options.method_config(docs, CLUSTERING, **changes)
     with _method_errors():
-        rows, groups = applying.cluster(config, clusters, memory_limit)
+        rows, groups = clustering.cluster(config, clusters, memory_limit)
     _deliver(rows, out, form, f"Groups of each document of {docs.name}")
     click.echo(render_rows(groups, "text", f"Groups of {docs.name}"), nl=False, err=out is None)
 
@@ -98,23 +94,15 @@ def similar(
     **search: Any,
 ) -> None:
     """List the words of DOCS nearest to WORD under χ-Sim."""
-    from chisim_cli.experiment.applying import similar_words
+    from chisim_cli.apply.similar import similar_words
+    from chisim_cli.config.validation import preprocessing_from_flags
+    from chisim_cli.corpora.columns import Columns
+    from chisim_cli.experiment.pipelines import build_vectorizer
     from chisim_cli.report.answers import render_rows
 
-    flags = {"text_column": text_column, "stemming": stemming, "stopwords": stopwords}
-    config = _config(docs, "overlap", "okm", None, **flags)
-    rows = similar_words(config, word, **search)
+    words = build_vectorizer(preprocessing_from_flags(stemming=stemming, stopwords=stopwords))
+    rows = similar_words(docs, Columns(text_column, labelled=False), words, word, **search)
     click.echo(render_rows(rows, form, f"Words nearest to {word}"), nl=False)
-
-
-def _config(path: Path, shared: str, default: str, method: str | None, **changes: Any) -> "Config":
-    """One method of a shared config, or else an algorithm under its own name."""
-    from chisim_cli.experiment.loading import load_for_documents
-
-    id = method or default
-    overrides = replace(options.overrides(**changes), methods=[id], define_methods=True)
-    config = load_for_documents(path, shared, overrides).points[0].config
-    return config.model_copy(update={"methods": {id: config.methods[id]}})
 
 
 @contextmanager

@@ -10,8 +10,7 @@ from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.terminal import note
 
 if TYPE_CHECKING:
-    from chisim_cli.experiment.config import Experiment
-    from chisim_cli.experiment.runner import Resources, Result
+    from chisim_cli.experiment.runner import Result
 
 _out = click.option("--out", type=options.PATH, default="results", help="Where results go.")
 _results = click.option(
@@ -43,13 +42,17 @@ def run(
     CONFIG is a YAML file, the name of a shipped config, or your own labelled documents (CSV,
     TSV, JSON Lines, xlsx or a folder), which get the standard comparison.
     """
-    from chisim_cli.experiment.loading import load_experiments
+    from chisim_cli.api import run_and_record
+    from chisim_cli.config.loading import load_experiments
     from chisim_cli.experiment.runner import Resources
+    from chisim_cli.experiment.tasks import TASKS
     from chisim_cli.report.experiment_tables import render
 
-    experiments = load_experiments(targets, options.overrides(**changes))
-    results = _run_and_record(experiments, out, Resources(memory_limit, jobs, scheduler))
-    click.echo(render([result.record for result in results if result.has_scores], form), nl=False)
+    experiments = load_experiments(targets, TASKS, options.overrides(**changes))
+    results = run_and_record(experiments, out, Resources(memory_limit, jobs, scheduler))
+    click.echo(
+        render([result.record for result in results if result.record.points], form), nl=False
+    )
     _exit_on_failure(results)
 
 
@@ -62,9 +65,11 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
 
     TABLE is one such as chisim-table-1. Without any, all are made.
     """
-    from chisim_cli.experiment.loading import load_experiments
+    from chisim_cli.api import run_and_record
+    from chisim_cli.config.loading import load_experiments
+    from chisim_cli.config.shipped import shipped_configs
     from chisim_cli.experiment.runner import Resources
-    from chisim_cli.experiment.shipped import shipped_configs
+    from chisim_cli.experiment.tasks import TASKS
     from chisim_cli.report.overview import recorded_tables, write_overview
     from chisim_cli.report.paper_tables import paper_tables
     from chisim_cli.report.table import to_text
@@ -75,7 +80,7 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
             raise ChisimError(f"no table '{name}'; {nearest_name(name, known)}")
     wanted = [known[name] for name in names or known]
     needed = [str(shipped_configs()[name]) for table in wanted for name in table.experiments()]
-    _exit_on_failure(_run_and_record(load_experiments(needed), out, Resources(**resources)))
+    _exit_on_failure(run_and_record(load_experiments(needed, TASKS), out, Resources(**resources)))
     write_overview(out)
     results = recorded_tables(out)[1]
     click.echo("\n".join(to_text(table.table(results)) for table in wanted), nl=False)
@@ -108,12 +113,13 @@ def check(names: tuple[str, ...], folder: Path, runs: int | None, **resources: A
 
     Without names: every experiment directly in the results folder. No cached score is used.
     """
-    from chisim_cli.experiment import drift
-    from chisim_cli.experiment.records import find_records
+    from chisim_cli.experiment.recorded import experiment_of
     from chisim_cli.experiment.runner import Resources, run_experiments
+    from chisim_cli.results import drift
+    from chisim_cli.results.store import find_records
 
     records = find_records(folder, names)
-    experiments = [drift.first_runs(record.experiment(), runs) for record in records]
+    experiments = [experiment_of(record, runs) for record in records]
     results = run_experiments(experiments, Resources(**resources), reuse_scores=False)
     drifted = 0
     for record, result in zip(records, results, strict=True):
@@ -128,32 +134,10 @@ def check(names: tuple[str, ...], folder: Path, runs: int | None, **resources: A
         raise SystemExit(1)
 
 
-def _run_and_record(
-    experiments: "list[Experiment]", out: Path, resources: "Resources"
-) -> "list[Result]":
-    from chisim_cli.experiment.records import folder_for, write_record
-    from chisim_cli.experiment.runner import run_experiments
-    from chisim_cli.report.experiment_tables import write_tables
-    from chisim_cli.storage import require_writable
-
-    for folder in (out, *(out / experiment.name for experiment in experiments)):
-        require_writable(folder)
-    results = run_experiments(experiments, resources)
-    for experiment, result in zip(experiments, results, strict=True):
-        for message in dict.fromkeys(x for p in result.record.points for x in p.data.notes):
-            note(f"{experiment.name}: {message}")
-        if result.has_scores:
-            folder = folder_for(experiment, result.record, out)
-            write_record(folder, result.record, result.timings)
-            write_tables(folder, result.record)
-            note(f"{experiment.name}: saved in {folder}")
-    return results
-
-
 def _exit_on_failure(results: "list[Result]") -> None:
     for result in results:
-        for id, reason in result.failures.items():
-            note(f"Error: {result.record.name}: the method {id} failed: {reason}")
+        for failure in result.failures:
+            note(f"Error: {result.record.name}: {failure}")
     if any(result.failures for result in results):
         raise SystemExit(1)
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from chisim_cli.experiment.loading import Overrides
+    from chisim_cli.config.loading import Overrides
+    from chisim_cli.config.schema import Config, TaskRules
 
 PATH = click.Path(path_type=Path, readable=False)
 FORMATS = ["text", "markdown", "latex", "csv", "json"]
@@ -85,7 +86,7 @@ def output_format(
 def overrides(
     assignments: tuple[str, ...] = (), methods: tuple[str, ...] = (), **flags: Any
 ) -> "Overrides":
-    from chisim_cli.experiment.loading import Overrides, parse_assignment
+    from chisim_cli.config.loading import Overrides, parse_assignment
 
     given = [
         (_KEYS[name], value, f"--{name.replace('_', '-')}")
@@ -93,3 +94,9 @@ def overrides(
         if value is not None
     ]
     return Overrides([*map(parse_assignment, assignments), *given], methods)
+
+
+def method_config(path: Path, task: "TaskRules", method: str | None, **changes: Any) -> "Config":
+    from chisim_cli.config.loading import load_method
+
+    return load_method(path, task, method, overrides(**changes))

@@ -90,6 +90,7 @@ def read_ohsumed(members: Members) -> Parsed:
     return documents, {
         "files": files,
         "abstracts": len(documents),
+        "test": sum(document.held_out for document in documents),
         "with several labels": sum(len(found) > 1 for found in labels.values()),
         "categories": len(set().union(*labels.values())),
     }

@@ -1,16 +1,15 @@
 """Finding a corpus's archive: the mirror, then the cache, then its publishers."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.registry import Corpus
 from chisim_cli.errors import ChisimError
 from chisim_cli.storage import cache_folder, write_atomically
-from chisim_cli.terminal import progress_bar
 
 _TIMEOUT_SECONDS = 30
 
@@ -64,28 +63,8 @@ def _download(address: str, sha256: str | None, folder: str) -> Path:
     from urllib3.exceptions import HTTPError
 
     pooch.get_logger().setLevel("WARNING")
-    with progress_bar() as bar:
-        meter = _Meter(bar, bar.add_task(address.rpartition("/")[2]))
-        downloader = pooch.HTTPDownloader(
-            progressbar=meter, timeout=_TIMEOUT_SECONDS, chunk_size=2**16
-        )
-        try:
-            return Path(pooch.retrieve(address, sha256, "archive", folder, downloader=downloader))
-        except (OSError, ValueError, HTTPError) as error:  # ValueError: not the published hash
-            raise ChisimError(str(error).splitlines()[0][:200]) from error
-
-
-class _Meter:
-    """A rich progress bar behind the interface that pooch expects."""
-
-    def __init__(self, bar: Any, task: int) -> None:
-        self.bar, self.task, self.total = bar, task, 0
-
-    def update(self, n_bytes: int) -> None:
-        self.bar.update(self.task, total=self.total or None, advance=n_bytes)
-
-    def reset(self) -> None:
-        self.bar.reset(self.task)
-
-    def close(self) -> None:
-        self.bar.stop_task(self.task)
+    get = pooch.HTTPDownloader(sys.stderr.isatty(), timeout=_TIMEOUT_SECONDS, chunk_size=2**16)
+    try:
+        return Path(pooch.retrieve(address, sha256, "archive", folder, downloader=get))
+    except (OSError, ValueError, HTTPError) as error:  # ValueError: not the published hash
+        raise ChisimError(str(error).splitlines()[0][:200]) from error

@@ -22,6 +22,10 @@ class Corpus:
     addresses: tuple[str, ...]
     sha256: str | None = None  # of the file at the first address; other copies are packed anew
 
+    @property
+    def has_test_part(self) -> bool:
+        return any("test" in what for what in self.counts)
+
     def read(self, path: Path) -> list[Document]:
         """Parse the archive in memory and check its counts."""
         try:
@@ -100,7 +104,13 @@ _ALL = [
         "ohsumed",
         "ohsumed-first-20000-docs.tar.gz",
         archives.read_ohsumed,
-        {"files": 23_166, "abstracts": 13_929, "with several labels": 6_529, "categories": 23},
+        {
+            "files": 23_166,
+            "abstracts": 13_929,
+            "test": 7_643,
+            "with several labels": 6_529,
+            "categories": 23,
+        },
         ("http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",),
     ),
 ]

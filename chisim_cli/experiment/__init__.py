@@ -1,1 +1,1 @@
-"""From a config to recorded scores."""
+"""Tasks, splits, scores and the runner."""

@@ -1,22 +1,24 @@
 """From a config's dataset to tokenised documents, cached by content and settings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chisim_cli.config.schema import Dataset
 from chisim_cli.corpora import download, user_files
 from chisim_cli.corpora.archives import keep_headers
 from chisim_cli.corpora.documents import Document, distinct, fingerprint
-from chisim_cli.corpora.plain_text import read_text
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.experiment.config import Config, Dataset, Preprocessing
 from chisim_cli.experiment.provenance import code_digest
 from chisim_cli.storage import Cache, digest, file_digest
-from chisim_cli.text.tokens import Tokens, english_stop_words, split_words, tokenize
+from chisim_cli.text.tokens import Tokens
+from chisim_cli.text.vectorizer import TextVectorizer
 
 _MANY_CLASSES = 100
 _SAMPLING_KEYS = {"path", "merge", "per_class", "fraction", "documents", "seed", "single_label"}
@@ -29,63 +31,70 @@ class Summary:
     classes: list[str]
     labels: NDArray[np.bool_]  # documents × classes
     held_out: NDArray[np.bool_]
-    n_words: int
     fingerprint: str
     notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    strings: list[str]
+
+    def __getitem__(self, rows: NDArray[np.intp]) -> list[str]:
+        return [self.strings[row] for row in rows]
+
+
+Documents = Texts | Tokens  # tokens stand in for texts that every run would tokenise alike
 
 
 class Pool:
     """The distinct documents of the chosen classes, from which each run draws its sample."""
 
-    def __init__(self, config: Config) -> None:
-        self._dataset, self._preprocessing = config.dataset, config.preprocessing
-        self._single_label = config.task == "classification" or config.dataset.single_label
-        self._cache = Cache("tokens")
-        self.key = self._key(_source_digest(config.dataset))
+    def __init__(self, dataset: Dataset, single_label: bool) -> None:
+        self._dataset, self._single_label = dataset, single_label or dataset.single_label
+        self._cache, self._loaded = Cache("documents"), dict[str, Any]()
+        self.key = self._key(_source_digest(dataset))
 
     def _key(self, source_digest: str) -> str:
-        return digest(
-            code_digest(),
-            source_digest,
-            self._dataset.model_dump(exclude=_SAMPLING_KEYS),
-            self._single_label,
-            sorted(stop_words(self._preprocessing)),
-            self._preprocessing.stemming,
+        reading = self._dataset.model_dump(exclude=_SAMPLING_KEYS)
+        return digest(code_digest(), source_digest, reading, self._single_label)
+
+    def _cached(self, name: str, make: Callable[[], Any]) -> Any:
+        if name not in self._loaded:
+            if (value := self._cache.get(f"{self.key}.{name}")) is None:
+                value = make()
+                self._cache.put(f"{self.key}.{name}", value)
+            self._loaded[name] = value
+        return self._loaded[name]
+
+    def summary(self) -> Summary:
+        return self._cached("summary", lambda: self._read[0])
+
+    def texts(self) -> Texts:
+        return self._cached("texts", lambda: self._read[1])
+
+    def tokens(self, words: TextVectorizer) -> Tokens:
+        return self._cached(
+            digest(words.stopwords, words.stemming),
+            lambda: tokenize_some(self.texts().strings, words, self._dataset.source),
         )
 
-    @cached_property
-    def summary(self) -> Summary:
-        return self._cache.get(f"{self.key}.summary") or self._prepared[0]
+    def n_words(self, words: TextVectorizer) -> int:
+        name = digest(words.stopwords, words.stemming, "size")
+        return self._cached(name, lambda: self.tokens(words).counts.shape[1])
 
     @cached_property
-    def tokens(self) -> Tokens:
-        return self._cache.get(self.key) or self._prepared[1]
-
-    @cached_property
-    def _prepared(self) -> tuple[Summary, Tokens]:
-        if corpus := self._dataset.corpus:
+    def _read(self) -> tuple[Summary, Texts]:
+        dataset = self._dataset
+        if dataset.corpus:
             # The copy that passes the counts need not be the one found first.
-            source_digest, found = _read_corpus(corpus, _source_digest(self._dataset))
+            source_digest, found = _read_corpus(dataset.corpus, _source_digest(dataset))
             self.key, notes = self._key(source_digest), list[str]()
         else:
-            found, notes = user_files.read_labelled(
-                Path(self._dataset.source), self._dataset.columns()
-            )
-        documents, more_notes = choose_documents(found, self._dataset, self._single_label)
-        tokens = tokenize_documents(documents, self._preprocessing, self._dataset.source)
-        classes, labels = label_matrix(documents)
+            found, notes = user_files.read_labelled(Path(dataset.source), dataset.columns())
+        documents, more = choose_documents(found, dataset, self._single_label)
         held_out = np.array([document.held_out for document in documents])
-        summary = Summary(
-            classes,
-            labels,
-            held_out,
-            tokens.counts.shape[1],
-            fingerprint(documents),
-            notes + more_notes,
-        )
-        self._cache.put(self.key, tokens)
-        self._cache.put(f"{self.key}.summary", summary)
-        return summary, tokens
+        summary = Summary(*label_matrix(documents), held_out, fingerprint(documents), notes + more)
+        return summary, Texts([document.text for document in documents])
 
 
 def _source_digest(dataset: Dataset) -> str:
@@ -144,29 +153,10 @@ def label_matrix(documents: list[Document]) -> tuple[list[str], NDArray[np.bool_
     return classes, labels
 
 
-def stop_words(preprocessing: Preprocessing) -> frozenset[str]:
-    if preprocessing.stopwords in ("english", "none"):
-        return english_stop_words() if preprocessing.stopwords == "english" else frozenset()
-    lines = read_text(Path(preprocessing.stopwords)).split("\n")
-    # Snowball's lists comment with |, most others with #.
-    words = frozenset(w for line in lines for w in split_words(line.split("#")[0].split("|")[0]))
-    if not words:
-        raise ChisimError(f"{preprocessing.stopwords} has no stop words; for none, write `none`")
-    return words
-
-
-def tokenize_documents(
-    documents: list[Document], preprocessing: Preprocessing, source: str
-) -> Tokens:
-    texts = (document.text for document in documents)
-    tokens = tokenize(texts, stop_words(preprocessing), preprocessing.stemming)
-    require_words(tokens.counts.shape[1], source)
-    return tokens
-
-
-def require_words(n_words: int, source: str) -> None:
-    if not n_words:
+def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
+    if not (tokens := words.tokenize(texts)).ids.size:
         raise ChisimError(
             f"{source}: no words are left after preprocessing. Numbers, single letters and stop"
             " words are dropped: check the text column and preprocessing.stopwords."
         )
+    return tokens

@@ -1,8 +1,7 @@
 """Jobs that cannot work are refused before any of them starts."""
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiment.algorithms import find_algorithm
-from chisim_cli.experiment.config import MethodSpec
+from chisim_cli.registry import MethodSpec, method_of
 
 _SETTINGS = {
     "words": "preprocessing.select.top",
@@ -18,7 +17,7 @@ def require_feasible(
     n_clusters = spec.get("n_clusters")
     if isinstance(n_clusters, int) and n_clusters > n_documents:
         raise ChisimError(f"{id}: more clusters ({n_clusters:,}) than documents ({n_documents:,})")
-    for side in find_algorithm(spec["algorithm"]).dense_sides(spec):
+    for side in method_of(spec).dense_sides(spec):
         require_memory(id, side, n_words if side == "words" else n_documents, memory_limit)
 
 

@@ -24,8 +24,11 @@ def library_versions() -> dict[str, str]:
 @cache
 def code_digest() -> str:
     """Of everything that a score can depend on: not the reports or the command line."""
-    folders = ("corpora", "text", "methods", "experiment")
-    sources = _digests(file for folder in folders for file in (_PACKAGE / folder).glob("*.py"))
+    sources = _digests(
+        file
+        for file in _PACKAGE.rglob("*.py")
+        if file.relative_to(_PACKAGE).parts[0] not in ("cli", "report", "apply")
+    )
     return digest(sources, library_versions(), [version(name) for name in _READING_LIBRARIES])
 
 

@@ -1,4 +1,4 @@
-"""The one runner, for classification and clustering: plan, compute what is missing, collect."""
+"""The one runner, for every task: plan, compute what is missing, collect."""
 
 from collections import defaultdict
 from contextlib import closing
@@ -6,17 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.experiment.algorithms import find_algorithm
-from chisim_cli.experiment.config import Experiment, MethodSpec, Point
+from chisim_cli.config.schema import Experiment, Point
 from chisim_cli.experiment.datasets import Pool
+from chisim_cli.experiment.jobs import Job
 from chisim_cli.experiment.limits import require_feasible
+from chisim_cli.experiment.pipelines import build_vectorizer
 from chisim_cli.experiment.provenance import estimator_digest, hardware, library_versions
-from chisim_cli.experiment.records import DataFacts, PointResult, Record, Timings
 from chisim_cli.experiment.splits import Split, draw_split
-from chisim_cli.experiment.tasks import Outcome, Task
+from chisim_cli.experiment.tasks import TASKS, Outcome
 from chisim_cli.experiment.workers import execute
+from chisim_cli.registry import MethodSpec, method_of
+from chisim_cli.results.schema import DataFacts, PointResult, Record, Settings, Timings
 from chisim_cli.storage import Cache, digest, require_writable
 from chisim_cli.terminal import progress_bar
+from chisim_cli.text.vectorizer import TextVectorizer
 
 
 @dataclass(frozen=True)
@@ -28,19 +31,16 @@ class Resources:
 
 @dataclass(frozen=True)
 class Result:
-    record: Record  # without the methods that failed
+    record: Record  # each point without the methods that failed there
     timings: Timings
-    failures: dict[str, str]
-
-    @property
-    def has_scores(self) -> bool:
-        return all(point.scores for point in self.record.points)
+    failures: list[str]
 
 
 @dataclass(frozen=True)
 class _Plan:
     point: Point
     pool: Pool
+    words: TextVectorizer
     splits: list[Split]
     keys: dict[str, list[str]]  # for each method, the cache key of each run's outcome
 
@@ -65,8 +65,10 @@ def run_experiments(
                     if outcomes[key] is None:
                         missing[key] = spec
             for methods in _sharing_a_fit(missing):
-                task = Task(split, plan.point.config.preprocessing, methods)
-                work.append((task, plan.pool.tokens))
+                spec, pool = next(iter(methods.values())), plan.pool
+                reads_text = method_of(spec).reads(spec) == "text"
+                job = Job(TASKS[plan.point.config.task], split, plan.words, methods)
+                work.append((job, pool.texts() if reads_text else pool.tokens(plan.words)))
 
     if work:
         finished = execute(work, resources.jobs, resources.scheduler)
@@ -80,32 +82,32 @@ def run_experiments(
 
 
 def _plan(point: Point, pools: dict[str, Pool], resources: Resources) -> _Plan:
-    config, pool = point.config, Pool(point.config)
-    pool = pools.setdefault(pool.key, pool)
-    splits = [draw_split(config, pool.summary, run) for run in range(config.protocol.runs)]
-    select = config.preprocessing.select
-    n_words = min(pool.summary.n_words, select.top) if select else pool.summary.n_words
+    config, task = point.config, TASKS[point.config.task]
+    pool, words = Pool(config.dataset, task.single_label), build_vectorizer(config.preprocessing)
+    pool, runs = pools.setdefault(pool.key, pool), range(config.protocol.runs)
+    splits = [draw_split(config, pool.summary(), run, task.divide) for run in runs]
     setting = digest(
         pool.key,
         config.task,
         config.dataset.model_dump(exclude={"path"}),
-        config.preprocessing.model_dump(exclude={"stopwords"}),
+        words.get_params(),
         config.protocol.model_dump(exclude={"runs"}),
     )
     keys = {}
     for id, spec in config.methods.items():
-        algorithm = find_algorithm(spec["algorithm"])
-        sized = algorithm.with_run_parameters(spec, len(splits[0].classes), 0)
-        require_feasible(id, sized, (len(splits[0].train), n_words), resources.memory_limit)
-        code = estimator_digest(algorithm.estimator)
-        keys[id] = [digest(setting, spec, code, run) for run in range(len(splits))]
-    return _Plan(point, pool, splits, keys)
+        method = method_of(spec)
+        n_words = 0 if method.reads(spec) == "text" else pool.n_words(words)
+        shape = len(splits[0].train), min(n_words, words.top or n_words)
+        sized = spec | method.parameters(spec, len(splits[0].classes), 0)
+        require_feasible(id, sized, shape, resources.memory_limit)
+        keys[id] = [digest(setting, spec, estimator_digest(method.estimator), run) for run in runs]
+    return _Plan(point, pool, words, splits, keys)
 
 
 def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[dict[str, MethodSpec]]:
     groups: defaultdict[str, dict[str, MethodSpec]] = defaultdict(dict)
     for key, spec in methods.items():
-        after_fit = find_algorithm(spec["algorithm"]).after_fit
+        after_fit = method_of(spec).after_fit
         fit = {name: value for name, value in spec.items() if name not in after_fit}
         groups[digest(fit)][key] = spec
     return list(groups.values())
@@ -114,22 +116,17 @@ def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[dict[str, MethodSpec]
 def _collect(
     experiment: Experiment, plans: list[_Plan], outcomes: dict[str, Outcome | str | None]
 ) -> Result:
-    failures = {
-        id: outcome
-        for plan in plans
-        for id, keys in plan.keys.items()
-        for key in keys
-        if isinstance(outcome := outcomes[key], str)
-    }
-    points, seconds = [], []
+    points, seconds, failures = [], [], []
     for plan in plans:
-        runs = {
-            id: [outcome for key in keys if isinstance(outcome := outcomes[key], Outcome)]
-            for id, keys in plan.keys.items()
-            if id not in failures
-        }
-        points.append(_point_result(plan, runs, with_confusion=not plan.point.at))
-        seconds.append({id: _by_name([o.seconds for o in done], 5) for id, done in runs.items()})
+        runs, place = {}, "".join(f" at {key}={label}" for key, label in plan.point.at.items())
+        for id, keys in plan.keys.items():
+            if reason := next((x for key in keys if isinstance(x := outcomes[key], str)), None):
+                failures.append(f"the method {id} failed{place}: {reason}")
+            else:
+                runs[id] = [x for key in keys if isinstance(x := outcomes[key], Outcome)]
+        if runs:
+            points.append(_point_result(plan, runs))
+            seconds.append({id: _by_name([o.seconds for o in x], 5) for id, x in runs.items()})
     record = Record(
         name=experiment.name,
         title=experiment.title,
@@ -140,17 +137,17 @@ def _collect(
     return Result(record, Timings(hardware=hardware(), points=seconds), failures)
 
 
-def _point_result(plan: _Plan, runs: dict[str, list[Outcome]], with_confusion: bool) -> PointResult:
-    config, summary, split = plan.point.config, plan.pool.summary, plan.splits[0]
-    confusion = {}
-    if with_confusion and config.task == "classification":
-        confusion = {
-            id: np.array([o.confusion for o in done]).sum(axis=0).tolist()
-            for id, done in runs.items()
-        }
+def _point_result(plan: _Plan, runs: dict[str, list[Outcome]]) -> PointResult:
+    config, summary, split = plan.point.config, plan.pool.summary(), plan.splits[0]
+    methods = {id: config.methods[id] for id in runs}
+    confusion = {
+        id: np.array([outcome.confusion for outcome in done]).sum(axis=0).tolist()
+        for id, done in runs.items()
+        if done[0].confusion is not None and not plan.point.at
+    }
     return PointResult(
         at=plan.point.at,
-        config=config.model_copy(update={"methods": {id: config.methods[id] for id in runs}}),
+        config=Settings(**config.model_dump(exclude={"methods"}), methods=methods),
         data=DataFacts(
             fingerprint=summary.fingerprint,
             classes=split.classes,

@@ -4,12 +4,6 @@ import numpy as np
 
 from chisim_cli.methods.linalg import Array, reciprocal, row_blocks
 
-# What a config's `metric` may be, the default first.
-HEADLINE_METRICS = {
-    "classification": ["accuracy", "macro_f1"],
-    "clustering": ["f_measure", "precision", "recall", "omega", "bcubed_f", "micro_precision"],
-}
-
 
 def classification_scores(confusion: Array, classes: list[str] | None = None) -> dict[str, float]:
     """From true × predicted counts. Given the classes' names, also their precision and recall."""

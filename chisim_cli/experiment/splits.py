@@ -1,12 +1,14 @@
 """Each run's sample and split. They depend on the seed and the run's number, and nothing else."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from chisim_cli.config.schema import Config, Dataset
 from chisim_cli.corpora.sampling import Labels, Rows, sample_classes, sample_overlapping
 from chisim_cli.errors import ChisimError, listed, nearest_name
-from chisim_cli.experiment.config import Config, Dataset
 from chisim_cli.experiment.datasets import Summary
 
 
@@ -22,7 +24,10 @@ class Split:
     random_state: int  # for the methods, all of which get the same
 
 
-def draw_split(config: Config, pool: Summary, run: int) -> Split:
+Divider = Callable[[Config, Summary, Rows, np.random.Generator], tuple[Rows, Rows]]
+
+
+def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Split:
     dataset, protocol = config.dataset, config.protocol
     rng = np.random.default_rng([protocol.seed, run])
     random_state = int(rng.integers(2**31))
@@ -30,26 +35,31 @@ def draw_split(config: Config, pool: Summary, run: int) -> Split:
         dataset, pool, rng if dataset.seed is None else np.random.default_rng(dataset.seed)
     )
     classes, labels = _merged(dataset, pool)
-    test = rows[:0]
-    if config.task == "classification":
-        require_classes(classes, dataset.source)
-        sizes = pool.labels[rows].sum(axis=0)
-        if small := [
-            f"'{name}'" for name, size in zip(pool.classes, sizes, strict=True) if size < 2
-        ]:
-            raise ChisimError(
-                f"{dataset.source}: too small to split, with fewer than 2 distinct documents:"
-                f" class {listed(small)}. Add documents, or choose others with dataset.classes."
-            )
-        if protocol.split == "standard":
-            test = rows[pool.held_out[rows]]
-        else:
-            test_sizes = np.clip(np.floor(sizes * protocol.test_fraction + 1e-9), 1, sizes - 1)
-            test = rows[sample_classes(pool.labels[rows], test_sizes.astype(int).tolist(), rng)]
-        rows = np.setdiff1d(rows, test)
-        if limit := protocol.train_per_class:
-            rows = rows[sample_classes(pool.labels[rows], [limit] * len(sizes), rng)]
-    return Split(classes, rows, test, labels[rows], labels[test], random_state)
+    train, test = divide(config, pool, rows, rng)
+    return Split(classes, train, test, labels[train], labels[test], random_state)
+
+
+def keep_together(config: Config, pool: Summary, rows: Rows, rng: Any) -> tuple[Rows, Rows]:
+    return rows, rows[:0]
+
+
+def hold_out(config: Config, pool: Summary, rows: Rows, rng: Any) -> tuple[Rows, Rows]:
+    dataset, protocol, sizes = config.dataset, config.protocol, pool.labels[rows].sum(axis=0)
+    require_classes(_merged(dataset, pool)[0], dataset.source)
+    if small := [f"'{name}'" for name, size in zip(pool.classes, sizes, strict=True) if size < 2]:
+        raise ChisimError(
+            f"{dataset.source}: too small to split, with fewer than 2 distinct documents:"
+            f" class {listed(small)}. Add documents, or choose others with dataset.classes."
+        )
+    if protocol.split == "standard":
+        test = rows[pool.held_out[rows]]
+    else:
+        test_sizes = np.clip(np.floor(sizes * protocol.test_fraction + 1e-9), 1, sizes - 1)
+        test = rows[sample_classes(pool.labels[rows], test_sizes.astype(int).tolist(), rng)]
+    rows = np.setdiff1d(rows, test)
+    if limit := protocol.train_per_class:
+        rows = rows[sample_classes(pool.labels[rows], [limit] * len(sizes), rng)]
+    return rows, test
 
 
 def require_classes(classes: list[str], source: str) -> None:

@@ -1,34 +1,24 @@
-"""A worker's job: one run of the methods that share a fit."""
+"""One object per task. It knows its defaults, splits and scores, and how tables speak of them."""
 
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from threadpoolctl import threadpool_limits
+from sklearn.pipeline import Pipeline
 
-from chisim_cli.errors import ChisimError
-from chisim_cli.experiment.algorithms import build_estimator, find_algorithm, takes_sequences
-from chisim_cli.experiment.config import MethodSpec, Preprocessing
-from chisim_cli.experiment.datasets import require_words
-from chisim_cli.experiment.provenance import code_digest
+from chisim_cli.config.schema import TaskRules
+from chisim_cli.experiment.datasets import Documents
 from chisim_cli.experiment.scores import classification_scores, clustering_scores
-from chisim_cli.experiment.splits import Split
-from chisim_cli.methods.linalg import Array, as_csr
-from chisim_cli.text.features import select_words, weigh
-from chisim_cli.text.tokens import Tokens
+from chisim_cli.experiment.splits import Divider, Split, hold_out, keep_together
+from chisim_cli.methods.linalg import Array
+from chisim_cli.results.schema import DataFacts, Settings
+
+Variants = list[dict[str, Any]]  # parameters to set after the fit; each gives an outcome
 
 # Data is imbalanced when its largest class is more than this many times its smallest.
 _IMBALANCE = 1.5
-
-
-@dataclass(frozen=True)
-class Task:
-    split: Split
-    preprocessing: Preprocessing
-    methods: dict[str, MethodSpec]  # by the key of their outcome
-    code: str = field(default_factory=code_digest)
 
 
 @dataclass(frozen=True)
@@ -38,79 +28,116 @@ class Outcome:
     confusion: Array | None = None
 
 
-def run_task(task: Task, documents: Tokens) -> dict[str, Outcome | str]:
-    """Each method's outcome, or why it failed."""
-    if task.code != code_digest():
-        raise ChisimError(
-            "a worker has another version of chisim or its libraries than this client"
-        )
-    split, first = task.split, next(iter(task.methods.values()))
-    algorithm = find_algorithm(first["algorithm"])
-    if takes_sequences(first):
-        inputs: list[Any] = [documents.sequences(split.train)]
-    else:
-        parts = [documents.counts[rows] for rows in (split.train, split.test) if len(rows)]
-        inputs = matrices(task.preprocessing, split.train_labels, *parts)[1]
-    # One thread: the workers fill the cores, and sums keep one order whatever --jobs is.
-    with threadpool_limits(1):
-        try:
-            model = build_estimator(first, len(split.classes), split.random_state)
-            evaluate = _classify if algorithm.task == "classification" else _cluster
-            return dict(zip(task.methods, evaluate(model, task, *inputs), strict=True))
-        except Exception as error:  # any estimator can fail in any way; the others go on
-            return dict.fromkeys(task.methods, f"{type(error).__name__}: {error}")
+@dataclass(frozen=True)
+class Task(TaskRules):
+    divide: Divider
+    single_label: bool
+    in_percent: bool
+
+    def evaluate(
+        self, pipeline: Pipeline, documents: Documents, split: Split, variants: Variants
+    ) -> Iterator[Outcome]:
+        raise NotImplementedError
+
+    def columns(self, recorded: Collection[str], metric: str) -> list[str]:
+        """Which of the recorded scores a table shows."""
+        raise NotImplementedError
+
+    def describe(self, data: DataFacts) -> str:
+        raise NotImplementedError
+
+    def design(self, config: Settings) -> tuple[str, str, list[str]]:
+        """What varies between the runs, the test that suits it, and warnings for readers."""
+        raise NotImplementedError
 
 
-def matrices(
-    preprocessing: Preprocessing, labels: Array, *counts: sparse.csr_array
-) -> tuple[Array, list[sparse.csr_array]]:
-    """The chosen columns and the weighted matrices, all learned from the first counts alone."""
-    select = preprocessing.select
-    by, top = (select.by, select.top) if select else ("", None)
-    columns = select_words(counts[0], labels, by, top)
-    require_words(len(columns), "the training documents")
-    weighted = weigh(preprocessing.weighting, *(part[:, columns] for part in counts))
-    return columns, [as_csr(matrix) for matrix in weighted]
+class Classification(Task):
+    def evaluate(
+        self, pipeline: Pipeline, documents: Documents, split: Split, variants: Variants
+    ) -> Iterator[Outcome]:
+        text, model, codes = pipeline["text"], pipeline["method"], split.train_labels.argmax(axis=1)
+        sizes = split.train_labels.sum(axis=0) + split.test_labels.sum(axis=0)
+        named_classes = split.classes if sizes.max() > _IMBALANCE * sizes.min() else None
+        _, fit_seconds = _timed(model.fit, text.fit_transform(documents[split.train], codes), codes)
+        test = text.transform(documents[split.test])
+        for variant in variants:
+            predicted, predict_seconds = _timed(model.set_params(**variant).predict, test)
+            confusion = np.zeros((len(sizes), len(sizes)), dtype=int)
+            np.add.at(confusion, (split.test_labels.argmax(axis=1), np.ravel(predicted)), 1)
+            seconds = {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
+            yield Outcome(classification_scores(confusion, named_classes), seconds, confusion)
+
+    def columns(self, recorded: Collection[str], metric: str) -> list[str]:
+        is_imbalanced = any(":" in name for name in recorded)
+        return ["accuracy", *["macro_f1"] * (is_imbalanced or metric == "macro_f1")]
+
+    def describe(self, data: DataFacts) -> str:
+        sizes = f"{data.train:,} training and {data.test:,} test documents"
+        return f"{sizes} in {len(data.classes)} classes; scores in percent."
+
+    def design(self, config: Settings) -> tuple[str, str, list[str]]:
+        is_random = config.protocol["split"] == "random"
+        varied = "random splits" if is_random else "runs on the standard split"
+        return varied, "Nadeau and Bengio's corrected t-test", []
 
 
-def _classify(model: Any, task: Task, train: Any, test: Any) -> list[Outcome]:
-    split, outcomes = task.split, []
-    sizes = split.train_labels.sum(axis=0) + split.test_labels.sum(axis=0)
-    named_classes = split.classes if sizes.max() > _IMBALANCE * sizes.min() else None
-    train, test = (as_accepted(model, matrix) for matrix in (train, test))
-    fit_seconds = _timed(model.fit, train, split.train_labels.argmax(axis=1))[1]
-    for spec in task.methods.values():
-        model.set_params(**{key: spec[key] for key in find_algorithm(spec["algorithm"]).after_fit})
-        predicted, predict_seconds = _timed(model.predict, test)
-        confusion = np.zeros((len(sizes), len(sizes)), dtype=int)
-        np.add.at(confusion, (split.test_labels.argmax(axis=1), np.ravel(predicted)), 1)
-        seconds = {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
-        outcomes.append(
-            Outcome(classification_scores(confusion, named_classes), seconds, confusion)
-        )
-    return outcomes
+class Clustering(Task):
+    def evaluate(
+        self, pipeline: Pipeline, documents: Documents, split: Split, variants: Variants
+    ) -> Iterator[Outcome]:
+        features = pipeline["text"].fit_transform(documents[split.train], split.train_labels)
+        found, seconds = _timed(pipeline["method"].fit_predict, features)
+        scores = clustering_scores(split.train_labels, as_memberships(found))
+        yield Outcome(scores, {"fit_seconds": seconds})
+
+    def columns(self, recorded: Collection[str], metric: str) -> list[str]:
+        shown = ["precision", "recall", "f_measure", "omega", "bcubed_f", "clusters_per_document"]
+        return shown + ["micro_precision"] * ("micro_precision" in recorded)
+
+    def describe(self, data: DataFacts) -> str:
+        return f"{data.train:,} documents in {len(data.classes)} classes."
+
+    def design(self, config: Settings) -> tuple[str, str, list[str]]:
+        dataset, select, notes = config.dataset, config.preprocessing["select"], []
+        if select and select["by"] != "frequency":
+            notes += ["Words were selected with the labels, which leak into the clustering."]
+        if dataset["documents"]:
+            notes += ["The documents are a seeded stand-in, not the paper's."]
+        is_sampled = (dataset["per_class"] or dataset["fraction"]) and dataset["seed"] is None
+        varied = "samples" if is_sampled else "random starts on the same documents"
+        return varied, "paired t-test", notes
 
 
-def _cluster(model: Any, task: Task, documents: Any) -> list[Outcome]:
-    memberships, seconds = _timed(fit_memberships, model, documents)
-    scores = clustering_scores(task.split.train_labels, memberships)
-    return [Outcome(scores, {"fit_seconds": seconds})]
-
-
-def fit_memberships(model: Any, documents: Any) -> Array:
+def as_memberships(found: Any) -> Array:
     """Documents × clusters, from overlapping and ordinary clusterers alike."""
-    found = np.asarray(model.fit_predict(as_accepted(model, documents)))
+    found = np.asarray(found)
     return found[:, None] == np.arange(found.max() + 1) if found.ndim == 1 else found.astype(bool)
 
 
-def as_accepted(model: Any, documents: Any) -> Any:
-    """A dense matrix for scikit-learn's estimators that take no sparse one, such as GaussianNB."""
-    is_theirs = type(model).__module__.startswith("sklearn.")
-    if is_theirs and not model.__sklearn_tags__().input_tags.sparse:
-        return documents.toarray()
-    return documents
-
-
-def _timed(function: Any, *arguments: Any) -> tuple[Any, float]:
+def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     start = time.perf_counter()
     return function(*arguments), time.perf_counter() - start
+
+
+CLASSIFICATION = Classification(
+    name="classification",
+    comparison="classifiers",
+    metrics=("accuracy", "macro_f1"),
+    preprocessing={},
+    splits=("random", "standard"),
+    divide=hold_out,
+    single_label=True,
+    in_percent=True,
+)
+CLUSTERING = Clustering(
+    name="clustering",
+    comparison="overlap",
+    metrics=("f_measure", "precision", "recall", "omega", "bcubed_f", "micro_precision"),
+    # Selection by information gain would show the labels to the clustering.
+    preprocessing={"weighting": "tfidf", "select": None},
+    splits=("random",),
+    divide=keep_together,
+    single_label=False,
+    in_percent=False,
+)
+TASKS: Mapping[str, Task] = {task.name: task for task in (CLASSIFICATION, CLUSTERING)}

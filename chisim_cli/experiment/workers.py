@@ -1,4 +1,4 @@
-"""Running tasks on this machine's cores or on a Dask cluster."""
+"""Running jobs on this machine's cores or on a Dask cluster."""
 
 import os
 import signal
@@ -6,22 +6,23 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiment.tasks import Outcome, Task, run_task
-from chisim_cli.text.tokens import Tokens
+from chisim_cli.experiment.datasets import Documents
+from chisim_cli.experiment.jobs import Job, run_job
+from chisim_cli.experiment.tasks import Outcome
 
 _CONNECT_SECONDS = 10
 
 
 def execute(
-    work: list[tuple[Task, Tokens]], jobs: int | None, scheduler: str | None
+    work: list[tuple[Job, Documents]], jobs: int | None, scheduler: str | None
 ) -> Generator[dict[str, Outcome | str], None, None]:
-    """Each task's outcomes, as soon as they are ready."""
+    """Each job's outcomes, as soon as they are ready."""
     if scheduler:
         backend = _cluster(scheduler, list({documents for _, documents in work}))
     else:
@@ -34,12 +35,12 @@ def execute(
         )
     with backend:
         parallel = Parallel(return_as="generator_unordered", batch_size=1)
-        # The workers start here and inherit this, which leaves Ctrl-C to this process.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            finished = parallel(delayed(run_task)(task, documents) for task, documents in work)
-        finally:
-            signal.signal(signal.SIGINT, handler)
+        with ExitStack() as starting:
+            # The workers start here and inherit this, which leaves Ctrl-C to this process.
+            if threading.current_thread() is threading.main_thread():  # no other may set it
+                handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+                starting.callback(signal.signal, signal.SIGINT, handler)
+            finished = parallel(delayed(run_job)(job, documents) for job, documents in work)
         yield from finished
 
 

@@ -2,14 +2,12 @@
 
 import io
 from pathlib import Path
-from typing import Any
 
-from chisim_cli.experiment.records import to_json
+from chisim_cli.apply.rows import Rows
 from chisim_cli.report.escaping import one_line
 from chisim_cli.report.table import FORMS, Cell, Table, to_csv
+from chisim_cli.results.store import to_json
 from chisim_cli.storage import write_atomically
-
-Rows = list[dict[str, Any]]
 
 
 def render_rows(rows: Rows, form: str, title: str) -> str:

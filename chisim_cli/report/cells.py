@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from chisim_cli.experiment.algorithms import ALGORITHMS
-from chisim_cli.experiment.records import PointResult
-from chisim_cli.report.significance import ALPHA, standings
+from chisim_cli.experiment.tasks import TASKS
+from chisim_cli.registry import METHODS
 from chisim_cli.report.table import Cell
+from chisim_cli.results.schema import PointResult
+from chisim_cli.results.significance import ALPHA, standings
 
 
 def mean_and_std(runs: Sequence[float]) -> tuple[float, float | None]:
@@ -22,7 +23,7 @@ def score_cell(
     """Classification in percent and clustering in fractions, as in the papers."""
     if metric not in point.scores[id]:
         return Cell("")
-    form = "{:z.2%}" if point.config.task == "classification" else "{:z.3f}"
+    form = "{:z.2%}" if TASKS[point.config.task].in_percent else "{:z.3f}"
     numbers = (x for x in mean_and_std(point.scores[id][metric]) if x is not None)
     text = " ± ".join(form.format(x).rstrip("%") for x in numbers)
     return Cell(text + " †" * (standing == "tied"), standing == "best", aside)
@@ -34,24 +35,14 @@ def standings_in(point: PointResult, metric: str, ids: Iterable[str]) -> dict[st
 
 
 def in_papers(point: PointResult, id: str) -> bool:
-    algorithm = ALGORITHMS.get(point.config.methods[id]["algorithm"])
-    return algorithm is not None and algorithm.in_papers
+    method = METHODS.get(point.config.methods[id]["algorithm"])
+    return method is not None and method.in_papers
 
 
 def legend(point: PointResult, compared: str) -> list[str]:
     """`compared` says where the best is marked: "in each column", for instance."""
-    config, runs = point.config, point.config.protocol.runs
-    is_sampled = (
-        config.dataset.per_class or config.dataset.fraction
-    ) and config.dataset.seed is None
-    if config.task == "classification":
-        varied = (
-            "random splits" if config.protocol.split == "random" else "runs on the standard split"
-        )
-        test = "Nadeau and Bengio's corrected t-test"
-    else:
-        varied = "samples" if is_sampled else "random starts on the same documents"
-        test = "paired t-test"
+    runs = point.config.protocol["runs"]
+    varied, test, warnings = TASKS[point.config.task].design(point.config)
     if runs == 1:
         notes = ["One run, so no deviation and no test.", f"Bold: the best {compared}."]
     else:
@@ -60,11 +51,8 @@ def legend(point: PointResult, compared: str) -> list[str]:
             f"Bold: the best {compared}. †: not significantly worse than it"
             f" ({test}, two-sided, Holm's correction, {ALPHA:.0%}).",
         ]
-    select = config.preprocessing.select
-    if config.task == "clustering" and select and select.by != "frequency":
-        notes.append(
-            "Words were selected with the labels, which therefore leak into the clustering."
-        )
-    if config.task == "clustering" and config.dataset.documents:
-        notes.append("The documents are a seeded stand-in, not the paper's.")
-    return notes
+    return notes + warnings
+
+
+def axis_name(key: str) -> str:
+    return key.partition(".")[2].removeprefix("*.") or key

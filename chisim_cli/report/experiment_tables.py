@@ -1,22 +1,21 @@
 """The tables of one experiment."""
 
-from pathlib import Path
 from typing import Any
 
-from chisim_cli.experiment.records import PointResult, Record, to_json
-from chisim_cli.report.cells import in_papers, legend, mean_and_std, score_cell, standings_in
+from chisim_cli.experiment.tasks import TASKS
+from chisim_cli.report.cells import (
+    axis_name,
+    in_papers,
+    legend,
+    mean_and_std,
+    score_cell,
+    standings_in,
+)
 from chisim_cli.report.table import FORMS, Cell, Table, to_csv
-from chisim_cli.storage import write_atomically
+from chisim_cli.results.schema import Record
+from chisim_cli.results.store import to_json
 
 _COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs")
-_OVERLAP_METRICS = [
-    "precision",
-    "recall",
-    "f_measure",
-    "omega",
-    "bcubed_f",
-    "clusters_per_document",
-]
 
 
 def render(records: list[Record], form: str) -> str:
@@ -26,15 +25,6 @@ def render(records: list[Record], form: str) -> str:
     if form == "csv":
         return to_csv([_COLUMNS, *rows])
     return to_json([dict(zip(_COLUMNS, row, strict=True)) for row in rows])
-
-
-def write_tables(folder: Path, record: Record) -> None:
-    for form, suffix in (("markdown", "md"), ("latex", "tex"), ("csv", "csv")):
-        write_atomically(folder / f"table.{suffix}", render([record], form))
-    if record.points[0].at:
-        from chisim_cli.report.plots import sweep_curves
-
-        write_atomically(folder / "curve.png", sweep_curves(record))
 
 
 def _summary_rows(record: Record) -> list[list[Any]]:
@@ -53,10 +43,7 @@ def tables_of(record: Record) -> list[Table]:
         return [_sweep_table(record)]
     recorded = next(iter(point.scores.values()))
     is_imbalanced = any(metric.startswith("recall:") for metric in recorded)
-    if point.config.task == "classification":
-        metrics = ["accuracy", *["macro_f1"] * (is_imbalanced or record.metric == "macro_f1")]
-    else:
-        metrics = [*_OVERLAP_METRICS, *["micro_precision"] * ("micro_precision" in recorded)]
+    metrics = TASKS[point.config.task].columns(recorded, record.metric)
     return [_method_table(record, metrics), *([_class_table(record)] if is_imbalanced else [])]
 
 
@@ -73,7 +60,7 @@ def _method_table(record: Record, metrics: list[str]) -> Table:
         ["method", *metrics],
         [row for id, row in rows.items() if in_papers(point, id)],
         [row for id, row in rows.items() if not in_papers(point, id)],
-        [_describe(point), *legend(point, record.metric)],
+        [TASKS[point.config.task].describe(point.data), *legend(point, record.metric)],
     )
 
 
@@ -107,19 +94,7 @@ def _sweep_table(record: Record) -> Table:
         marks = standings_in(point, record.metric, point.scores)
         cells = {id: score_cell(point, id, record.metric, marks.get(id, "")) for id in point.scores}
         rows.append([*map(Cell, point.at.values()), *(cells.get(id, Cell("")) for id in ids)])
-    unit = " in percent" * (first.config.task == "classification")
+    unit = " in percent" * TASKS[first.config.task].in_percent
     notes = [f"Cells are {record.metric}{unit}.", *legend(first, "in each row")]
     header = [*map(axis_name, first.at), *(id + " ‡" * (id in added) for id in ids)]
     return Table(record.title, header, rows, notes=notes + ["‡: not in the papers."] * bool(added))
-
-
-def axis_name(key: str) -> str:
-    return key.partition(".")[2].removeprefix("*.") or key
-
-
-def _describe(point: PointResult) -> str:
-    data = point.data
-    if point.config.task == "clustering":
-        return f"{data.train:,} documents in {len(data.classes)} classes."
-    sizes = f"{data.train:,} training and {data.test:,} test documents"
-    return f"{sizes} in {len(data.classes)} classes; scores in percent."

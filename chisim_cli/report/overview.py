@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.experiment.records import read_record, read_timings, recorded_folders
 from chisim_cli.report import plots
-from chisim_cli.report.experiment_tables import render, write_tables
+from chisim_cli.report.experiment_files import write_tables
+from chisim_cli.report.experiment_tables import render
 from chisim_cli.report.paper_tables import PaperTable, Results, paper_tables
 from chisim_cli.report.table import to_csv, to_latex, to_markdown
+from chisim_cli.results.store import read_record, read_timings, recorded_folders
 from chisim_cli.storage import write_atomically
 
-_CONFUSION_METHODS = ["chisim-l0-knn", "chisim-l0-nc", "chisim-svm"]
 _EMBEDDED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _INTRODUCTION = """# Results
 
@@ -37,7 +37,9 @@ def write_overview(folder: Path) -> None:
         raise ChisimError(f"{folder} has no results of the papers' tables: run `chisim tables`")
     sections = [_INTRODUCTION]
     if tables:
-        sections += _paper_sections(folder, tables, results) + _experiment_sections(folder, results)
+        sections += _paper_sections(folder, tables, results) + _experiment_sections(
+            folder, tables, results
+        )
     if studies:
         sections.append("## Studies\n")
     for path in studies:
@@ -66,13 +68,21 @@ def _paper_sections(folder: Path, tables: dict[str, PaperTable], results: Result
     return ["## The papers' tables\n", picture, *sections]
 
 
-def _experiment_sections(folder: Path, results: Results) -> list[str]:
+def _experiment_sections(
+    folder: Path, tables: dict[str, PaperTable], results: Results
+) -> list[str]:
+    shown = {
+        n: paper.layout["confusion"]
+        for paper in tables.values()
+        for n in paper.experiments()
+        if "confusion" in paper.layout
+    }
     links = ", ".join(f"[{name}]({name}/table.md)" for name in results)
     sections, pictures = ["## All scores of each experiment\n", f"{links}.\n"], []
     for name, (record, _) in results.items():
         write_tables(folder / name, record)
-        if record.points[0].confusion:
-            picture = plots.confusion_matrices(record, _CONFUSION_METHODS)
+        if name in shown:
+            picture = plots.confusion_matrices(record, shown[name])
             write_atomically(folder / name / "confusion.png", picture)
             pictures.append(f"![Confusion matrices of {name}]({name}/confusion.png)\n")
     return sections + ["## Confusion matrices\n"] * bool(pictures) + pictures

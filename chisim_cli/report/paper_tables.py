@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from chisim_cli.experiment.records import PointResult, Record, Timings
-from chisim_cli.experiment.shipped import CONFIGS
-from chisim_cli.experiment.yaml_source import read_yaml
+from chisim_cli.config.shipped import CONFIGS
+from chisim_cli.config.yaml_source import read_yaml
 from chisim_cli.report.cells import in_papers, legend, mean_and_std, score_cell, standings_in
 from chisim_cli.report.table import Cell, Table
+from chisim_cli.results.schema import PointResult, Record, Timings
 
 Results = Mapping[str, tuple[Record, Timings]]  # by experiment
 

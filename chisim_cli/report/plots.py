@@ -11,10 +11,9 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from chisim_cli.experiment.records import PointResult, Record
-from chisim_cli.report.cells import in_papers, mean_and_std
-from chisim_cli.report.experiment_tables import axis_name
+from chisim_cli.report.cells import axis_name, in_papers, mean_and_std
 from chisim_cli.report.paper_tables import Entry
+from chisim_cli.results.schema import PointResult, Record
 
 _style = mpl.rc_context({"font.size": 9, "text.parse_math": False, "axes.axisbelow": True})
 _MARKERS = "os^Dv<>p"

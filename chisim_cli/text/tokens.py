@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import count
+from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
 import regex
@@ -38,9 +39,22 @@ class Tokens:
         """The commonest spelling of each stem."""
         return self.word_lines.split("\n")
 
-    def sequences(self, rows: Iterable[int]) -> list[list[str]]:
-        stems = np.array(self.stems(), object)
-        return [stems[self.ids[self.offsets[i] : self.offsets[i + 1]]].tolist() for i in rows]
+    def sequences(self) -> list[list[str]]:
+        stems = np.array(self.stems(), object)[self.ids]
+        return [stems[start:end].tolist() for start, end in pairwise(self.offsets)]
+
+    def counts_of(self, vocabulary: Mapping[str, int]) -> sparse.csr_array:
+        """Documents × the given stems."""
+        columns = np.array([vocabulary.get(stem, -1) for stem in self.stems()], np.int32)
+        return _count(*_without_gaps(columns[self.ids], self.offsets), len(vocabulary))
+
+    def __getitem__(self, rows: NDArray[np.intp]) -> "Tokens":
+        lengths = np.diff(self.offsets)[rows]
+        offsets = np.append(0, np.cumsum(lengths)).astype(np.int32)
+        ids = self.ids[
+            np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], lengths)
+        ]
+        return replace(self, ids=ids, offsets=offsets, counts=self.counts[rows])
 
 
 def split_words(text: str) -> list[str]:
@@ -48,12 +62,6 @@ def split_words(text: str) -> list[str]:
     if text.isascii():  # the same result, several times sooner
         return text.translate(_ASCII_LETTERS).split()
     return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
-
-
-def english_stop_words() -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return frozenset(ENGLISH_STOP_WORDS)
 
 
 def snowball_languages() -> tuple[str, ...]:
@@ -96,10 +104,18 @@ def tokenize(texts: Iterable[str], stop_words: Collection[str], stemming: str) -
         stem_ids[numbers[word]] = i = position[stem_of[word]]
         words[i] = word
 
-    ids = stem_ids[word_ids]
-    offsets = np.concatenate([[0], np.cumsum(ids >= 0)])[ends].astype(np.int32)
-    ids = ids[ids >= 0]
-    shape = len(offsets) - 1, len(stems)
-    counts = sparse.csr_array((np.ones_like(ids), ids, offsets), shape=shape, copy=True)
-    counts.sum_duplicates()
+    ids, offsets = _without_gaps(stem_ids[word_ids], np.array(ends))
+    counts = _count(ids, offsets, len(stems))
     return Tokens(ids, offsets, counts, "\n".join(stems), "\n".join(words))
+
+
+def _without_gaps(ids: NDArray[np.int32], offsets: NDArray[np.int32]) -> tuple[Any, Any]:
+    return ids[ids >= 0], np.append(0, np.cumsum(ids >= 0))[offsets].astype(np.int32)
+
+
+def _count(ids: NDArray[np.int32], offsets: NDArray[np.int32], width: int) -> sparse.csr_array:
+    counts = sparse.csr_array(
+        (np.ones_like(ids), ids, offsets), (len(offsets) - 1, width), copy=True
+    )
+    counts.sum_duplicates()
+    return counts

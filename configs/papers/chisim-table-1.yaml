@@ -3,6 +3,7 @@ title: "χ-Sim paper, Table 1: accuracy in percent"
 source: Hussain and Bisson, Text Categorization Using Word Similarities Based on Higher Order Co-occurrences
 unit: percent
 metric: accuracy
+confusion: [chisim-l0-knn, chisim-l0-nc, chisim-svm]
 notes:
   - The paper prints deviations as fractions; its 0.01 is shown as 1.
   - SLSI, ASLSI and HOCRN are re-implemented from descriptions. The paper quotes these rows and

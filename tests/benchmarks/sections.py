@@ -15,16 +15,15 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from strkernels import SubsequenceStringKernel
 
-from chisim_cli import ChiSimClassifier, KernelOverlappingKMeans, WordSequenceKernel
+from chisim_cli import ChiSimClassifier, KernelOverlappingKMeans, TextVectorizer, WordSequenceKernel
 from chisim_cli.corpora.download import fetch
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.experiment.datasets import Pool
-from chisim_cli.experiment.loading import load_experiment
-from chisim_cli.experiment.tasks import matrices
-from chisim_cli.methods.subsequences import kernel_values
-from chisim_cli.methods.word_sequence_kernel import _encode
+from chisim_cli.experiment.tasks import TASKS
+from chisim_cli.methods.kernels.subsequences import kernel_values
+from chisim_cli.methods.kernels.word_sequence_kernel import _encode
 from tests import plain
-from tests.helpers import COMMAND, means
+from tests.helpers import COMMAND, load_experiment, means
 
 
 def seconds(function, *arguments, repeats=1):
@@ -63,21 +62,20 @@ def _with_peak(function):
 
 @cache
 def pool(name):
-    return Pool(load_experiment(name).points[0].config)
+    config = load_experiment(name).points[0].config
+    return Pool(config.dataset, TASKS[config.task].single_label)
 
 
 def hierarchical(n):
     """n documents × 1,000 words, drawn with replacement where the nine groups have too few."""
-    labels, counts = pool("hierarchical").summary.labels, pool("hierarchical").tokens.counts
-    [X] = matrices(load_experiment("hierarchical").points[0].config.preprocessing, labels, counts)[
-        1
-    ]
+    labels, words = pool("hierarchical").summary().labels, TextVectorizer()
+    X = words.fit_transform(pool("hierarchical").tokens(words), labels)
     rows = np.random.default_rng(0).choice(len(labels), n, replace=n > len(labels))
     return X[rows], labels[rows].argmax(axis=1)
 
 
 def abstracts(n):
-    return pool("ohsumed-all").tokens.sequences(range(n))
+    return pool("ohsumed-all").tokens(TextVectorizer())[np.arange(n)].sequences()
 
 
 def fit():

@@ -1,0 +1,17 @@
+from .methods.classification.chisim_classifier import ChiSimClassifier as ChiSimClassifier
+from .methods.classification.chisim_svm import ChiSimSVM as ChiSimSVM
+from .methods.classification.cosine_knn import CosineKNN as CosineKNN
+from .methods.classification.hocrn import HOCRN as HOCRN
+from .methods.classification.linear_svm import LinearSVM as LinearSVM
+from .methods.classification.naive_bayes import NaiveBayes as NaiveBayes
+from .methods.classification.sprinkled_lsi import AdaptiveSprinkledLSI as AdaptiveSprinkledLSI
+from .methods.classification.sprinkled_lsi import SprinkledLSI as SprinkledLSI
+from .methods.clustering.kokm import KernelOverlappingKMeans as KernelOverlappingKMeans
+from .methods.clustering.nmf import ThresholdedNMF as ThresholdedNMF
+from .methods.clustering.okm import OverlappingKMeans as OverlappingKMeans
+from .methods.clustering.spectral import SpectralKMeans as SpectralKMeans
+from .methods.clustering.spectral import SpectralOKM as SpectralOKM
+from .methods.clustering.ward import WardClustering as WardClustering
+from .methods.kernels.chisim import ChiSim as ChiSim
+from .methods.kernels.word_sequence_kernel import WordSequenceKernel as WordSequenceKernel
+from .text.vectorizer import TextVectorizer as TextVectorizer

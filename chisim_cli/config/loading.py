@@ -1,0 +1,217 @@
+"""From what the user named to an Experiment: `extends`, overrides and the grid."""
+
+import copy
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from chisim_cli.config.schema import Config, Experiment, Point, TaskRules, Tasks
+from chisim_cli.config.shipped import CONFIGS, find_config, shipped_configs
+from chisim_cli.config.validation import validate
+from chisim_cli.config.yaml_source import Origin, Source, parse_yaml, read_yaml
+from chisim_cli.corpora.user_files import READERS
+from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.registry import default_id, method_of
+
+_GRID_LIMIT = 1000
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """The command line's changes to a config."""
+
+    values: Sequence[tuple[str, Any, str]] = ()  # dotted key, value, and the flag that gave it
+    methods: Sequence[str] = ()  # the ids to keep; none means all
+
+
+NO_OVERRIDES = Overrides()
+
+
+def parse_assignment(assignment: str) -> tuple[str, Any, str]:
+    key, equals, text = assignment.partition("=")
+    if not equals or not key.strip():
+        raise ChisimError(f"--set {assignment}: expected KEY.PATH=VALUE")
+    source = parse_yaml(text, f"--set {key}", Path(), key)
+    if source.problems:
+        raise ChisimError("\n".join(source.problems))
+    return key, source.values, "--set"
+
+
+def load_experiments(
+    targets: Sequence[str], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
+) -> list[Experiment]:
+    """All of them, or the problems of all of them."""
+    experiments, problems = [], []
+    for target in dict.fromkeys(targets):
+        try:
+            experiments.append(load_experiment(target, tasks, overrides))
+        except ChisimError as error:
+            problems.append(str(error))
+    if problems:
+        raise ChisimError("\n".join(dict.fromkeys(problems)))
+    return experiments
+
+
+def load_experiment(target: str, tasks: Tasks, overrides: Overrides = NO_OVERRIDES) -> Experiment:
+    """`target` is a config file, a shipped config's name, or documents to compare methods on."""
+    path = find_config(target, Path())
+    if Path(target).suffix.lower() in READERS or (path is None and Path(target).is_dir()):
+        source = _comparison(Path(target), next(iter(tasks.values())))
+        return _with_overrides(source, Path(target).resolve().stem, overrides, tasks)
+    if path is None:
+        hint = nearest_name(Path(target).stem, shipped_configs())
+        raise ChisimError(f"{target}: no such file, and no shipped config of that name; {hint}")
+    if path.suffix.lower() not in (".yaml", ".yml", ""):
+        raise ChisimError(f"{target}: give a .yaml config, a folder, or {', '.join(READERS)}")
+    shipped = {file: name for name, file in shipped_configs().items()}.get(path.resolve())
+    experiment = _with_overrides(_read(path), shipped or path.stem, overrides, tasks)
+    return replace(experiment, shipped=shipped is not None)
+
+
+def load_method(documents: Path, task: TaskRules, id: str | None, overrides: Overrides) -> Config:
+    """The one method to apply to the user's documents: an id of the tables, or an algorithm."""
+    source, id = _comparison(documents, task), id or default_id(task.name)
+    if id not in source.values["methods"]:
+        source.values["methods"][id] = {"algorithm": id}
+        source.origins["methods", id] = Origin("--method", Path())
+    only = replace(overrides, methods=[id])
+    config = _with_overrides(source, id, only, {task.name: task}).points[0].config
+    return config.model_copy(update={"methods": {id: config.methods[id]}})
+
+
+def _comparison(documents: Path, task: TaskRules) -> Source:
+    source = _read(CONFIGS / "common" / f"{task.comparison}.yaml")
+    source.assign("dataset.path", str(documents), Origin(str(documents), Path()))
+    return source
+
+
+def _with_overrides(source: Source, name: str, overrides: Overrides, tasks: Tasks) -> Experiment:
+    before = copy.deepcopy(source)
+    for key, value, flag in overrides.values:
+        _assign(source, key, value, Origin(flag, Path()))
+    experiment = _build(source, name, overrides.methods, tasks)
+    if not overrides.values and not overrides.methods:
+        return experiment
+    try:
+        return replace(experiment, changed=experiment != _build(before, name, (), tasks))
+    except ChisimError:  # the options mend the config
+        return replace(experiment, changed=True)
+
+
+def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:
+    """A config on top of those that it extends."""
+    if path.resolve() in chain:
+        raise ChisimError(f"{path} extends itself")
+    source, chain = read_yaml(path), (*chain, path.resolve())
+    _expand_shorthands(source, chain)
+    if (name := source.values.pop("extends", None)) is None:
+        return source
+    base_path = find_config(name, path.parent) if isinstance(name, str) else None
+    if base_path is None:
+        hint = nearest_name(str(name), shipped_configs())
+        raise ChisimError(
+            f"{source.origin(('extends',)).place}: extends: no config '{name}'; {hint}"
+        )
+    base = _read(base_path, chain)
+    base.values.pop("title", None)
+    return Source(
+        _merge(base.values, source.values),
+        base.origins | source.origins,
+        base.problems + source.problems,
+    )
+
+
+def _merge(base: Any, own: Any) -> Any:
+    if not isinstance(base, dict) or not isinstance(own, dict):
+        return own
+    # Another algorithm or source of documents has no use for the settings of the first.
+    if any(key in own and own[key] != base.get(key) for key in ("algorithm", "corpus", "path")):
+        return own
+    return base | {key: _merge(base.get(key), value) for key, value in own.items()}
+
+
+def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
+    """`id: svm` is `id: {algorithm: svm}`, and `dataset: relpol` is that config's dataset."""
+    if isinstance(methods := source.values.get("methods"), dict):
+        methods |= {id: {"algorithm": x} for id, x in methods.items() if isinstance(x, str)}
+    name = source.values.get("dataset")
+    if not isinstance(name, str) or Path(name).suffix.lower() not in ("", ".yaml", ".yml"):
+        return
+    if path := find_config(name, source.origin(("dataset",)).folder):
+        other = _read(path, chain)
+        source.values["dataset"] = other.values.get("dataset")
+        source.origins |= {at: o for at, o in other.origins.items() if at[:1] == ("dataset",)}
+
+
+def _assign(source: Source, key: str, value: Any, origin: Origin) -> None:
+    """`methods.*.NAME` stands for every method that has such a parameter."""
+    keys, methods = [key], source.values.get("methods")
+    if key.startswith("methods.*.") and isinstance(methods, dict):
+        name = key.removeprefix("methods.*.")
+        keys = [f"methods.{id}.{name}" for id in methods if _takes_parameter(methods[id], name)]
+        if not keys:
+            source.problems.append(f"{origin.place}: {key}: no method has a parameter '{name}'")
+    for each in keys:
+        source.assign(each, copy.deepcopy(value), origin)
+    _expand_shorthands(source)
+
+
+def _takes_parameter(spec: Any, parameter: str) -> bool:
+    """False for a method that is itself wrong: validation reports that."""
+    try:
+        return parameter in method_of(spec).defaults()
+    except (ChisimError, KeyError, TypeError, AttributeError):
+        return False
+
+
+def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
+    title, metric = source.values.pop("title", None), source.values.pop("metric", None)
+    points = []
+    for at, variant in _expand_grid(source):
+        if config := validate(variant, keep, tasks):
+            points.append(Point(at, config))
+    valid = tasks[points[0].config.task].metrics if points else [metric]
+    if metric is not None and metric not in valid:
+        source.complain(("metric",), f"unknown value; {nearest_name(str(metric), valid)}")
+    if len({point.config.task for point in points}) > 1:
+        source.complain(("grid", "task"), "a grid cannot mix tasks")
+    if problems := list(dict.fromkeys(source.problems)):
+        count = f"{len(problems)} problems in the config:\n" if len(problems) > 1 else ""
+        raise ChisimError(count + "\n".join(problems))
+    return Experiment(name, str(title or name), metric or valid[0], points)
+
+
+def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
+    """Every combination of the grid's values, the last key varying fastest."""
+    grid = source.values.pop("grid", None) or {}
+    if not isinstance(grid, dict):
+        source.complain(
+            ("grid",), "expected keys such as `preprocessing.weighting: [binary, count]`"
+        )
+        grid = {}
+    axes = {}
+    for key, values in grid.items():
+        if isinstance(values, dict | list) and values:
+            named = values if isinstance(values, dict) else {_label(v): v for v in values}
+            axes[key] = list(named.items())
+        else:
+            source.complain(("grid", key), "expected a list of values, or names with values")
+    if math.prod(map(len, axes.values())) > _GRID_LIMIT:
+        source.complain(("grid",), f"more than {_GRID_LIMIT:,} combinations")
+        return
+    for choices in itertools.product(*axes.values()):
+        variant = Source(copy.deepcopy(source.values), dict(source.origins), source.problems)
+        for key, (_, value) in zip(axes, choices, strict=True):
+            _assign(variant, key, value, source.origin(("grid", key)))
+        yield {key: label for key, (label, _) in zip(axes, choices, strict=True)}, variant
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_label, value)) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)

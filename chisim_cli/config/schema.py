@@ -1,0 +1,155 @@
+"""The config schema."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.registry import CORPORA
+from chisim_cli.errors import nearest_name
+from chisim_cli.parameters import Count, Natural, Number, PositiveShare
+from chisim_cli.registry import MethodSpec
+from chisim_cli.text.selection import Criterion, Weighting
+from chisim_cli.text.tokens import snowball_languages
+
+
+def _means_none(value: Any) -> bool:
+    return value is None or value is False or str(value).lower() in ("none", "no", "off")
+
+
+def _one_of(*names: str) -> BeforeValidator:
+    """One of the names, in any case and with or without its hyphens and underscores."""
+
+    def plain(name: str) -> str:
+        return name.lower().replace("-", "").replace("_", "")
+
+    def validate(value: Any) -> str:
+        if match := [name for name in names if plain(name) == plain(str(value))]:
+            return match[0]
+        raise ValueError(f"unknown value '{value}'; {nearest_name(str(value), names)}")
+
+    return BeforeValidator(validate)
+
+
+def _switch(default: str) -> BeforeValidator:
+    """`no` is none, and `yes` is the default."""
+
+    def validate(value: Any) -> Any:
+        if _means_none(value):
+            return "none"
+        return default if value is True or str(value).lower() == default else value
+
+    return BeforeValidator(validate)
+
+
+def _known_stemmer(name: str) -> str:
+    if name in ("none", "porter"):  # without importing NLTK
+        return name
+    if name.lower() not in (names := snowball_languages()):
+        raise ValueError(f"unknown stemmer '{name}'; {nearest_name(name, ('none', *names))}")
+    return name.lower()
+
+
+def _as_list(value: Any) -> Any:
+    return [] if _means_none(value) else [value] if isinstance(value, str) else value
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Dataset(Section):
+    corpus: Annotated[str, _one_of(*CORPORA)] | None = None
+    path: str | None = None
+    classes: Annotated[list[str], Field(min_length=1)] | None = None
+    merge: dict[str, list[str]] = {}
+    per_class: Count | None = None
+    fraction: PositiveShare | None = None
+    documents: Count | None = None
+    seed: Natural | None = None
+    single_label: bool = False
+    headers: Annotated[list[str], BeforeValidator(_as_list)] = ["Subject"]
+    text_column: str | None = None
+    label_column: str | None = None
+    label_separator: Annotated[str, Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.corpus is None) == (self.path is None):
+            raise ValueError("give either `corpus` or `path`")
+        if self.per_class and self.fraction:
+            raise ValueError("give `per_class` or `fraction`, not both")
+        if self.documents and not self.per_class:
+            raise ValueError("`documents` needs `per_class`")
+        return self
+
+    @property
+    def source(self) -> str:
+        return self.corpus or str(self.path)
+
+    def columns(self, labelled: bool = True) -> Columns:
+        return Columns(self.text_column, self.label_column, self.label_separator, labelled)
+
+
+class Select(Section):
+    by: Annotated[Criterion, _one_of(*get_args(Criterion))] = "info_gain"
+    top: Count = 1000
+
+
+class Preprocessing(Section):
+    stopwords: Annotated[str, _switch("english")] = "english"
+    stemming: Annotated[str, _switch("porter"), AfterValidator(_known_stemmer)] = "porter"
+    weighting: Annotated[Weighting, _one_of(*get_args(Weighting))] = "binary"
+    select: Annotated[Select | None, BeforeValidator(lambda v: None if _means_none(v) else v)] = (
+        Select()
+    )
+
+
+class Protocol(Section):
+    runs: Annotated[Count, Field(le=10_000)] = 10
+    seed: Natural = 0
+    test_fraction: Annotated[Number, Field(gt=0, lt=1)] = 0.5
+    split: Annotated[str, _one_of("random", "standard")] = "random"
+    train_per_class: Count | None = None
+
+
+class Config(Section):
+    """One setting of an experiment, with every default filled in."""
+
+    task: str
+    dataset: Dataset
+    preprocessing: Preprocessing = Preprocessing()
+    protocol: Protocol = Protocol()
+    methods: Annotated[dict[str, MethodSpec], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class TaskRules:
+    """What reading a config needs to know of a task. The tasks are in experiment/tasks.py."""
+
+    name: str
+    comparison: str  # the config of configs/common that a user's documents get
+    metrics: tuple[str, ...]  # what `metric` may be, the default first
+    preprocessing: dict[str, Any]  # where its defaults differ from the schema's
+    splits: tuple[str, ...]
+
+
+Tasks = Mapping[str, TaskRules]  # the default first
+
+
+@dataclass(frozen=True)
+class Point:
+    at: dict[str, str]  # its place in the grid; empty without one
+    config: Config
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    metric: str  # the one that significance marks and curves are about
+    points: list[Point]
+    changed: bool = False  # by the command line's options
+    shipped: bool = False

@@ -1,0 +1,39 @@
+"""A worker's job: one run of the methods that share a fit."""
+
+from dataclasses import dataclass, field
+
+from threadpoolctl import threadpool_limits
+
+from chisim_cli.errors import ChisimError
+from chisim_cli.experiment.datasets import Documents
+from chisim_cli.experiment.pipelines import build_pipeline
+from chisim_cli.experiment.provenance import code_digest
+from chisim_cli.experiment.splits import Split
+from chisim_cli.experiment.tasks import Outcome, Task
+from chisim_cli.registry import MethodSpec, method_of
+from chisim_cli.text.vectorizer import TextVectorizer
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Task
+    split: Split
+    words: TextVectorizer
+    methods: dict[str, MethodSpec]  # by the key of their outcome
+    code: str = field(default_factory=code_digest)
+
+
+def run_job(job: Job, documents: Documents) -> dict[str, Outcome | str]:
+    """Each method's outcome, or why it failed."""
+    if job.code != code_digest():
+        raise ChisimError("a worker has another version of chisim or its libraries than its client")
+    split, specs = job.split, list(job.methods.values())
+    variants = [{key: spec[key] for key in method_of(spec).after_fit} for spec in specs]
+    try:
+        pipeline = build_pipeline(specs[0], job.words, len(split.classes), split.random_state)
+        # One thread: the workers fill the cores, and sums keep one order whatever --jobs is.
+        with threadpool_limits(1):
+            outcomes = job.task.evaluate(pipeline, documents, split, variants)
+            return dict(zip(job.methods, outcomes, strict=True))
+    except Exception as error:  # any estimator can fail in any way; the others go on
+        return dict.fromkeys(job.methods, f"{type(error).__name__}: {error}")

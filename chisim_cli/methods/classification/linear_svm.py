@@ -1,0 +1,33 @@
+"""The linear SVM baseline."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from chisim_cli.methods.classification.tuned_svm import LinearModel, Setting, TunedSVM, unit_rows
+from chisim_cli.methods.linalg import Array, Csr
+from chisim_cli.parameters import Folds, PositiveChoice, parameters
+
+
+@parameters
+class LinearSVM(TunedSVM):
+    """scikit-learn's LinearSVC on rows of length 1.
+
+    `C` is one value, or several for `cv`-fold cross-validation to choose from (`best_params_`).
+    The default has as many as `ChiSimSVM` has settings.
+    """
+
+    C: PositiveChoice = (0.03, 0.06, 0.1, 0.2, 0.3, 0.6, 1.0, 2.0, 3.0, 6.0, 10.0, 30.0)
+    cv: Folds = 3
+    random_state: Any = 0
+
+    def _settings(self) -> list[Setting]:
+        return [{"C": float(C)} for C in np.unique(self.C)]
+
+    def _models(self, X: Csr, codes: Array, settings: list[Setting]) -> Iterator[LinearModel]:
+        X = unit_rows(X)
+        for setting in settings:
+            svc = LinearSVC(dual=False, **setting).fit(X, codes)
+            yield LinearModel(svc.coef_.T, svc.intercept_)

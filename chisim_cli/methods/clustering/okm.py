@@ -1,0 +1,113 @@
+"""Overlapping k-means (Cleuziou, 2008)."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import AfterValidator
+from sklearn.cluster import kmeans_plusplus
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.extmath import row_norms
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from chisim_cli.methods.clustering.overlap import (
+    OverlappingClusterer,
+    Products,
+    assign,
+    minimize,
+    random_documents,
+)
+from chisim_cli.methods.linalg import Array, dense
+from chisim_cli.parameters import Count, Natural, NonNegative, check_parameters, parameters
+
+
+def _known_init(init: Any) -> Any:
+    if isinstance(init, str) and init not in ("random", "k-means++"):
+        raise ValueError("should be 'random', 'k-means++' or the prototypes")
+    return init
+
+
+@parameters
+class OverlappingKMeans(OverlappingClusterer):
+    """OKM: a document is represented by the mean of the prototypes of all its clusters.
+
+    Parameters
+    ----------
+    init : "random" documents, "k-means++", or a clusters × features array.
+    n_init : the number of starts; the one with the lowest objective is kept.
+    tol : stop when the objective falls by no more than this share.
+    overlap_penalty : α. A document in L clusters has its error counted L^α times. 0 is OKM.
+
+    Attributes
+    ----------
+    memberships_ : documents × clusters, bool.
+    cluster_centers_ : clusters × features.
+    objective_, objective_history_ : of the start kept; the history begins before any update.
+    """
+
+    n_clusters: Count = 8
+    init: Annotated[Any, AfterValidator(_known_init)] = "random"
+    n_init: Count = 1
+    max_iter: Natural = 100
+    tol: NonNegative = 1e-6
+    overlap_penalty: NonNegative = 0.0
+    random_state: Any = None
+
+    def fit(self, X: Any, y: None = None, weights: Array | None = None) -> Self:
+        """Cluster X, documents × features, sparse or dense. `weights` scale documents' errors."""
+        check_parameters(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        self._require_documents(X.shape[0])
+        weights = np.ones(X.shape[0]) if weights is None else np.asarray(weights, dtype=float)
+        best = minimize(
+            self._starts(X, weights),
+            partial(_products, X, row_norms(X, squared=True)),
+            partial(self._update, X, weights),
+            max_iter=self.max_iter,
+            tol=self.tol,
+            penalty=self.overlap_penalty,
+            weights=weights,
+        )
+        self.cluster_centers_, self.memberships_ = best.prototypes, best.memberships
+        self.objective_, self.objective_history_ = best.objective, np.array(best.history)
+        self.n_iter_ = len(best.history) - 1
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The memberships of new documents."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        products = _products(X, row_norms(X, squared=True), self.cluster_centers_)
+        return assign(products, penalty=self.overlap_penalty)
+
+    def _starts(self, X: Any, weights: Array) -> Iterator[Array]:
+        if not isinstance(self.init, str):
+            given = check_array(dense(self.init), dtype=np.float64, copy=True)
+            if given.shape != (expected := (self.n_clusters, X.shape[1])):
+                raise ValueError(f"init has the shape {given.shape}, not {expected}")
+            yield given
+            return
+        rng = check_random_state(self.random_state)
+        for _ in range(self.n_init):
+            if self.init == "random":
+                yield dense(X[random_documents(X.shape[0], self.n_clusters, rng)])
+            else:
+                centers, _ = kmeans_plusplus(
+                    X, self.n_clusters, sample_weight=weights, random_state=rng
+                )
+                yield centers
+
+    def _update(self, X: Any, weights: Array, prototypes: Array, memberships: Array) -> Array:
+        """Move each prototype in turn to its optimum given the others. An empty cluster's stays."""
+        counts = memberships.sum(axis=1, keepdims=True).astype(float)
+        weighted = memberships * weights[:, None] * counts ** (self.overlap_penalty - 1)
+        targets, coupling = (X.T @ weighted).T, weighted.T @ (memberships / counts)
+        prototypes = prototypes.copy()
+        for c in np.flatnonzero(coupling.diagonal()):
+            prototypes[c] += (targets[c] - coupling[c] @ prototypes) / coupling[c, c]
+        return prototypes
+
+
+def _products(X: Any, squared_norms: Array, prototypes: Array) -> Products:
+    return Products(squared_norms, X @ prototypes.T, prototypes @ prototypes.T)

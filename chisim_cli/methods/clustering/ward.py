@@ -1,0 +1,56 @@
+"""Ward's clustering of a document similarity, as in Hussain, Bisson and Grimal (2010)."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import squareform
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_non_negative, validate_data
+
+from chisim_cli.methods.clustering.overlap import OverlappingClusterer
+from chisim_cli.methods.kernels.chisim import row_similarity
+from chisim_cli.methods.linalg import Array, Csr, as_csr, right_singular_vectors
+from chisim_cli.parameters import Count, Natural, Positive, Share, check_parameters, parameters
+
+
+@parameters
+class WardClustering(OverlappingClusterer):
+    """Disjoint clusters by Ward's linkage on √(1 − s), for a document similarity s.
+
+    Parameters
+    ----------
+    similarity : "cosine"; "lsa", the cosine in `rank` dimensions; or "chisim".
+    n_iter, power, prune : as in `ChiSim`.
+    """
+
+    n_clusters: Count = 8
+    similarity: Literal["cosine", "lsa", "chisim"] = "chisim"
+    rank: Count = 20
+    n_iter: Natural = 4
+    power: Positive | None = None
+    prune: Share = 0.0
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        check_parameters(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
+        check_non_negative(X, type(self).__name__)
+        self._require_documents(X.shape[0])
+        # Rounded, so that equal distances are equal on every machine.
+        squared = squareform(1 - self._similarities(as_csr(X)), checks=False).clip(0).round(12)
+        labels = fcluster(ward(np.sqrt(squared)), self.n_clusters, "maxclust")
+        self.memberships_ = labels[:, None] == np.arange(1, self.n_clusters + 1)
+        return self
+
+    def _similarities(self, X: Csr) -> Array:
+        if self.similarity == "chisim":
+            return row_similarity(X, self.n_iter, self.power, self.prune)
+        if self.similarity == "lsa":
+            return cosine_similarity(X @ right_singular_vectors(X, self.rank))
+        return cosine_similarity(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags

@@ -1,0 +1,1 @@
+"""Similarities between words and between documents."""

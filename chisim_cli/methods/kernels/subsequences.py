@@ -1,0 +1,49 @@
+"""The word sequence kernel of any length, by dynamic programming (Lodhi et al., 2002)."""
+
+import numba
+import numpy as np
+
+from chisim_cli.methods.kernels.pair_features import NEGLIGIBLE
+from chisim_cli.methods.linalg import Array
+
+
+@numba.njit(cache=True, parallel=True)
+def kernel_values(
+    ids: Array, offsets: Array, left: Array, right: Array, shortest: int, longest: int, decay: float
+) -> Array:
+    """K_shortest + … + K_longest for each pair of documents (left[p], right[p])."""
+    out = np.empty(len(left))
+    for p in numba.prange(len(left)):
+        s = ids[offsets[left[p]] : offsets[left[p] + 1]]
+        t = ids[offsets[right[p]] : offsets[right[p] + 1]]
+        out[p] = _kernel_value(s, t, shortest, min(longest, len(s), len(t)), decay)
+    return out
+
+
+@numba.njit(cache=True)
+def _kernel_value(s: Array, t: Array, shortest: int, longest: int, decay: float) -> float:
+    if longest < shortest:
+        return 0.0
+    # partial[n, q] is K'_n of the words of s read so far and t[:q]: one row of the usual table.
+    partial = np.zeros((longest, len(t) + 1))
+    partial[0] = 1.0
+    total, squared = 0.0, decay * decay
+    for word in s:
+        for n in range(longest, 0, -1):
+            shorter, matched, running = partial[n - 1], 0.0, 0.0
+            if n == longest:
+                for q in range(len(t)):
+                    if t[q] == word:
+                        matched += shorter[q]
+            else:
+                row = partial[n]
+                for q in range(len(t)):
+                    running *= decay
+                    if t[q] == word:
+                        matched += shorter[q]
+                        running += squared * shorter[q]
+                    value = decay * row[q + 1] + running
+                    row[q + 1] = value if value > NEGLIGIBLE else 0.0
+            if n >= shortest:
+                total += squared * matched
+    return total

@@ -1,0 +1,66 @@
+"""An estimator's parameters, each written once with its range. `fit` and configs check them."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, TypeVar, dataclass_transform, get_type_hints
+
+import numpy as np
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+
+def _not_bool(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number, not yes or no")
+    return value
+
+
+def _as_tuple(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list | tuple | range | np.ndarray) else (value,)
+
+
+Integer = Annotated[int, BeforeValidator(_not_bool)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_bool)]
+Count = Annotated[Integer, Field(ge=1)]
+Natural = Annotated[Integer, Field(ge=0)]
+Folds = Annotated[Integer, Field(ge=2)]
+Positive = Annotated[Number, Field(gt=0)]
+NonNegative = Annotated[Number, Field(ge=0)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+PositiveShare = Annotated[Number, Field(gt=0, le=1)]
+
+# One value, or several for cross-validation to choose from.
+CountChoice = Annotated[tuple[Count, ...], Field(min_length=1), BeforeValidator(_as_tuple)]
+PositiveChoice = Annotated[tuple[Positive, ...], Field(min_length=1), BeforeValidator(_as_tuple)]
+NonNegativeChoice = Annotated[
+    tuple[NonNegative, ...], Field(min_length=1), BeforeValidator(_as_tuple)
+]
+
+
+_Class = TypeVar("_Class", bound=type)
+
+
+@dataclass_transform(eq_default=False)
+def parameters(estimator: _Class) -> _Class:
+    """Give the class a constructor that stores its annotated fields, and does nothing else."""
+    dataclass(repr=False, eq=False)(estimator)
+    return estimator
+
+
+@cache
+def parameter_types(estimator_class: Any) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(estimator_class.__init__, include_extras=True)
+    return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return"}
+
+
+def check_parameters(estimator: Any) -> None:
+    """A value that passes only once converted, as "3" or 3.0 for a count, is replaced."""
+    for name, adapter in parameter_types(estimator.__class__).items():
+        value = getattr(estimator, name)
+        try:
+            valid = adapter.validate_python(value)
+        except ValidationError as error:
+            raise ValueError(f"{name}={value!r}: {error.errors()[0]['msg']}") from None
+        if valid is not value and not np.can_cast(
+            np.asarray(value).dtype, np.asarray(valid).dtype, "same_kind"
+        ):
+            setattr(estimator, name, valid)

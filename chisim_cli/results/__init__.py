@@ -1,0 +1,1 @@
+"""Recorded scores, and what can be said of them."""

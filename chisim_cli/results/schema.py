@@ -1,0 +1,60 @@
+"""The layout of `scores.json` and `timings.json`. A change to it needs a step in migrations.py."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, model_validator
+
+from chisim_cli.results.migrations import FORMAT_VERSION
+
+PerRun = dict[str, dict[str, list[float]]]  # method id, then metric, then one value per run
+
+
+class Settings(BaseModel):
+    """A config as plain values, so that no change to the config's classes can break a record."""
+
+    task: str
+    dataset: dict[str, Any]
+    preprocessing: dict[str, Any]
+    protocol: dict[str, Any]
+    methods: dict[str, dict[str, Any]]
+
+
+class DataFacts(BaseModel):
+    fingerprint: str
+    classes: list[str]
+    train: int  # documents in the first run; all of them, in a clustering
+    test: int
+    notes: list[str]
+
+
+class PointResult(BaseModel):
+    at: dict[str, str]
+    config: Settings
+    data: DataFacts
+    scores: PerRun
+    confusion: dict[str, list[list[int]]]  # true × predicted, summed over the runs
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        lengths = {len(runs) for metrics in self.scores.values() for runs in metrics.values()}
+        runs = self.config.protocol["runs"]
+        if self.scores.keys() != self.config.methods.keys() or lengths != {runs}:
+            raise ValueError("the scores don't cover the config's methods and runs")
+        return self
+
+
+class Record(BaseModel):
+    """All that is the same whenever an experiment is repeated."""
+
+    format_version: int = FORMAT_VERSION
+    name: str
+    title: str
+    metric: str
+    libraries: dict[str, str]
+    points: list[PointResult]
+
+
+class Timings(BaseModel):
+    format_version: int = FORMAT_VERSION
+    hardware: str
+    points: list[PerRun]

@@ -1,0 +1,61 @@
+"""Which words to keep."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import xlogy
+
+Array = NDArray[Any]
+Criterion = Literal["info_gain", "mutual_info", "frequency"]
+Weighting = Literal["binary", "count", "tfidf"]
+
+
+def information_gain(counts: sparse.csr_array, labels: Array) -> Array:
+    """Mutual information, in nats, between each word's presence and the class."""
+    sizes = labels.sum(axis=0)
+    present = (counts > 0).T @ labels.astype(float)
+    return (_entropy(sizes) - _entropy(present) - _entropy(sizes - present)) / sizes.sum()
+
+
+def mutual_information(counts: sparse.csr_array, labels: Array) -> Array:
+    """Each word's term of the mutual information between word occurrences and classes."""
+    joint = counts.T @ labels.astype(float)
+    joint /= joint.sum()
+    independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+    return (xlogy(joint, joint) - xlogy(joint, independent)).sum(axis=1)
+
+
+def document_frequency(counts: sparse.csr_array, labels: Array | None = None) -> Array:
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def _entropy(counts: Array) -> Array:
+    """The entropy of the last axis, times its total."""
+    totals = counts.sum(axis=-1)
+    return xlogy(totals, totals) - xlogy(counts, counts).sum(axis=-1)
+
+
+_CRITERIA: dict[str, Any] = {
+    "info_gain": information_gain,
+    "mutual_info": mutual_information,
+    "frequency": document_frequency,
+}
+
+
+def select_words(counts: sparse.csr_array, labels: Any, by: str, top: int | None) -> Array:
+    """The columns of the best words that occur in `counts`. `labels` may be documents × classes.
+
+    Scores are rounded so that ties go to the earlier column, which is the alphabetically first
+    stem, on every machine.
+    """
+    seen = np.flatnonzero(document_frequency(counts))
+    if top is None or top >= len(seen):
+        return seen
+    if labels is None and by != "frequency":
+        raise ValueError(f"without labels, words can be selected by frequency, but not by {by}")
+    if np.ndim(labels) == 1:
+        labels = np.asarray(labels)[:, None] == np.unique(labels)
+    scores = _CRITERIA[by](counts[:, seen], labels).round(12)
+    return np.sort(seen[np.argsort(-scores, kind="stable")[:top]])

@@ -1,0 +1,72 @@
+"""The papers' preprocessing, as one fitted transformer."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
+from sklearn.utils.validation import check_is_fitted
+
+from chisim_cli.parameters import Count, check_parameters, parameters
+from chisim_cli.text.selection import Array, Criterion, Weighting, select_words
+from chisim_cli.text.tokens import Tokens, tokenize
+
+
+@parameters
+class TextVectorizer(TransformerMixin, BaseEstimator):
+    """Strings to a sparse documents × stems matrix, or to lists of stems.
+
+    Parameters
+    ----------
+    stopwords : "english" for scikit-learn's list, "none", or the words themselves.
+    stemming : "porter", "none", or one of NLTK's Snowball languages.
+    weighting : "binary", "count", or "tfidf" in rows of length 1.
+    select, top : keep the `top` best stems by "info_gain", "mutual_info" or "frequency", or all
+        with `top=None`. The first two need labels.
+    output : "tokens" gives each document's stems in order, with no selection or weights.
+    """
+
+    stopwords: Literal["english", "none"] | list[str] | frozenset[str] = "english"
+    stemming: str = "porter"
+    weighting: Weighting = "binary"
+    select: Criterion = "info_gain"
+    top: Count | None = 1000
+    output: Literal["matrix", "tokens"] = "matrix"
+
+    def tokenize(self, texts: Iterable[str] | Tokens) -> Tokens:
+        """The step that learns nothing. `fit` and `transform` take its result for the strings."""
+        if isinstance(texts, Tokens):
+            return texts
+        if isinstance(texts, str):
+            raise ValueError("expected a list of strings, not one string")
+        check_parameters(self)
+        named = {"english": ENGLISH_STOP_WORDS, "none": ()}
+        words = named[self.stopwords] if isinstance(self.stopwords, str) else self.stopwords
+        return tokenize(texts, frozenset(words), self.stemming)
+
+    def fit(self, X: Iterable[str] | Tokens, y: Any = None) -> Self:
+        """`y` is a label for each document, or documents × classes."""
+        tokens = self.tokenize(X)
+        top = self.top if self.output == "matrix" else None
+        columns = select_words(tokens.counts, y, self.select, top)
+        if not len(columns):
+            raise ValueError("no words are left after preprocessing")
+        stems = tokens.stems()
+        self.vocabulary_ = {stems[column]: i for i, column in enumerate(columns)}
+        self._tfidf = TfidfTransformer().fit(tokens.counts[:, columns])
+        return self
+
+    def transform(self, X: Iterable[str] | Tokens) -> Any:
+        check_is_fitted(self)
+        tokens = self.tokenize(X)
+        if self.output == "tokens":
+            return tokens.sequences()
+        counts = tokens.counts_of(self.vocabulary_)
+        if self.weighting == "tfidf":
+            return sparse.csr_array(self._tfidf.transform(counts))
+        return {"binary": counts > 0, "count": counts}[self.weighting].astype(float)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(list(self.vocabulary_), object)

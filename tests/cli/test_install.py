@@ -1,0 +1,70 @@
+"""The wheel and the repository install into a clean environment, outside the checkout."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT, means, require, require_corpus
+
+_LEFT_OUT = shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "results")
+
+
+def call(*command):
+    result = subprocess.run([str(part) for part in command], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def place(tmp_path_factory):
+    """A repository of the working tree, and an environment with nothing of chisim in it."""
+    folder = tmp_path_factory.mktemp("install")
+    probe = [
+        sys.executable,
+        "-m",
+        "pip",
+        "index",
+        "versions",
+        "--retries=0",
+        "--timeout=20",
+        "hatchling",
+    ]
+    require(subprocess.run(probe, capture_output=True).returncode == 0, "a package index")
+    shutil.copytree(ROOT, folder / "source", ignore=_LEFT_OUT)
+    git = [
+        "git",
+        "-C",
+        folder / "source",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.org",
+    ]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Test"]):
+        call(*git, *step)
+    call(sys.executable, "-m", "venv", folder / "env")
+    return folder
+
+
+@pytest.mark.xdist_group("install")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_chisim_runs(place, source):
+    pip, chisim = place / "env/bin/pip", place / "env/bin/chisim"
+    requirement = f"git+{(place / 'source').as_uri()}"
+    if source == "wheel":
+        call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
+        [requirement] = Path("dist").glob("*.whl")
+    call(pip, "uninstall", "--yes", "chisim")
+    call(pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", requirement)
+    assert list(place.glob("env/lib/*/site-packages/chisim_cli/py.typed"))
+
+    quick = ["--runs", 1, "--jobs", 1, "--format", "csv"]
+    assert len(means(call(chisim, "run", "demo", *quick))) == 11
+    require_corpus("20ng-bydate"), require_corpus("reuters21578")
+    assert min(means(call(chisim, "run", "relpol", *quick)).values()) > 0.9
+    call(chisim, "tables", "overlap-table-1", "--jobs", 1)
+    measured = "results/overlap-table-1.csv"
+    assert Path(measured).read_text() == (ROOT / measured).read_text()

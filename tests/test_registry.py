@@ -1,0 +1,48 @@
+import re
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from chisim_cli.registry import METHODS, Method, method_id
+from tests.helpers import EXAMPLE, ROOT, as_csv, means, records, write
+
+
+class ByLastMark(ClassifierMixin, BaseEstimator):
+    """Reads what no matrix of words holds."""
+
+    def fit(self, X, y):
+        self.labels_ = {text[-1]: label for text, label in zip(X, y, strict=True)}
+        return self
+
+    def predict(self, X):
+        return np.array([self.labels_[text[-1]] for text in X])
+
+
+def test_a_method_that_reads_text_is_one_class_and_one_line(chisim, monkeypatch):
+    monkeypatch.setitem(METHODS, "last_mark", Method(ByLastMark, "classification", "text"))
+    kinds = {"?": "question", "!": "order"}
+    data = write("d.csv", as_csv((f"{n}{mark}", kinds[mark]) for n in range(9) for mark in kinds))
+    setting = write("c.yaml", "dataset: {path: d.csv}\nmethods: {mine: last_mark}")
+    assert means(chisim("run", setting, "--format", "csv").stdout) == {"mine": 1.0}
+    new = write("new.csv", "text\nwho?\ngo!\n")
+    rows = records(chisim("classify", data, new, "--method", "last_mark").stdout)
+    assert [row["label"] for row in rows] == ["question", "order"]
+    assert "last_mark (classification, not in the papers)\n  Reads what" in chisim("methods").stdout
+
+
+def test_only_the_registry_spells_a_methods_name():
+    # "chisim" is also the program's name, and a value of Ward's `similarity`.
+    names = {spelling for name in METHODS for spelling in (name, method_id(name))} - {"chisim"}
+    quoted = re.compile(f"[\"']({'|'.join(names)})[\"']")
+    files = [
+        path for path in (ROOT / "chisim_cli").rglob("*.py") if quoted.search(path.read_text())
+    ]
+    assert files == [ROOT / "chisim_cli/registry.py"]
+
+
+def test_every_method_is_listed_with_its_parameters(chisim):
+    assert all(f"{name} (" in chisim("methods", name).stdout for name in METHODS)
+    assert (
+        "did you mean 'svm'"
+        in chisim("classify", EXAMPLE, EXAMPLE, "--method", "svn", status=2).stderr
+    )
