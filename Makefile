@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 STUDIES := $(wildcard configs/studies/*.yaml)
-REPORT := $(BIN)/chisim report --update README.md
+REPORT := $(BIN)/chisim report --update README.md --update docs/findings.md
 
 ifneq ($(wildcard ../shared/corpora),)
 export CHISIM_MIRROR ?= $(abspath ../shared/corpora)

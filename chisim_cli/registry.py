@@ -12,6 +12,8 @@ MethodSpec = dict[str, Any]  # `algorithm`, and the estimator's parameters
 
 # Unless a config gives them, these are the number of classes and the run's seed.
 RUN_PARAMETERS = ("n_clusters", "random_state")
+# The keys of a spec that are for the runner, not for the estimator.
+RUNNER_KEYS = ("algorithm", "preprocessing")
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Method:
     source: Any  # the class, or its place in methods/, so that only those in use are imported
     task: str
     input: str | Callable[[MethodSpec], str] = "matrix"  # or "tokens", or "text"
-    in_papers: bool = False
+    in_papers: bool | Callable[[MethodSpec], bool] = False
     # The sides, "words" or "documents", of the dense square matrices that it forms.
     dense: tuple[str, ...] | Callable[[MethodSpec], tuple[str, ...]] = ()
     # Parameters that only `predict` reads. Methods that differ in no others share one fit.
@@ -41,13 +43,16 @@ class Method:
     def reads(self, spec: MethodSpec) -> str:
         return self.input(spec) if callable(self.input) else self.input
 
+    def is_published(self, spec: MethodSpec) -> bool:
+        return self.in_papers(spec) if callable(self.in_papers) else self.in_papers
+
     def dense_sides(self, spec: MethodSpec) -> tuple[str, ...]:
         return self.dense(spec) if callable(self.dense) else self.dense
 
     def parameters(self, spec: MethodSpec, n_clusters: int, seed: int) -> dict[str, Any]:
         offered = zip(RUN_PARAMETERS, (n_clusters, seed), strict=True)
         unset = {k: v for k, v in offered if k in self.defaults() and spec.get(k) is None}
-        return {key: value for key, value in spec.items() if key != "algorithm"} | unset
+        return {key: value for key, value in spec.items() if key not in RUNNER_KEYS} | unset
 
 
 def _by_kernel(spec: MethodSpec) -> str:
@@ -56,7 +61,12 @@ def _by_kernel(spec: MethodSpec) -> str:
 
 def _gram_matrix(spec: MethodSpec) -> tuple[str, ...]:
     long_sequences = spec["kernel"] == "wsk" and spec["length"] > 2
-    return ("documents",) if long_sequences or spec["kernel"] in ("poly", "rbf") else ()
+    is_dense = long_sequences or spec["kernel"] in ("poly", "rbf") or spec["subpolynomial"]
+    return ("documents",) if is_dense else ()
+
+
+def _as_printed(spec: MethodSpec) -> bool:
+    return not spec.get("subpolynomial")
 
 
 def _ward_matrices(spec: MethodSpec) -> tuple[str, ...]:
@@ -76,7 +86,7 @@ METHODS = {
     "naive_bayes": Method("naive_bayes:NaiveBayes", _LABELS),
     "chisim_svm": Method("chisim_svm:ChiSimSVM", _LABELS, dense=_WORDS, is_default=True),
     "okm": Method("okm:OverlappingKMeans", _GROUPS, in_papers=True),
-    "kokm": Method("kokm:KernelOverlappingKMeans", _GROUPS, _by_kernel, True, _gram_matrix),
+    "kokm": Method("kokm:KernelOverlappingKMeans", _GROUPS, _by_kernel, _as_printed, _gram_matrix),
     "ward": Method(
         "ward:WardClustering", _GROUPS, in_papers=True, dense=_ward_matrices, needs_floor=False
     ),

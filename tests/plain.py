@@ -140,6 +140,14 @@ def kokm(K, medoids, exponent=-2):
                 m[c] = min(members, key=lambda q, members=members: mean_distance(q, members))
 
 
+def subpolynomial(K, p):
+    """Schölkopf et al.: the normalised kernel's entries to the power p, its rows as vectors."""
+    K = K / np.sqrt(np.outer(np.diag(K), np.diag(K)))
+    rows = np.sign(K) * np.abs(K) ** p
+    K = rows @ rows.T
+    return K / np.sqrt(np.outer(np.diag(K), np.diag(K)))
+
+
 def overlap_scores(labels, clusters):
     """Pair precision and recall, Omega and extended BCubed, one pair at a time."""
     n = len(labels)

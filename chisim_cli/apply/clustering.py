@@ -21,8 +21,8 @@ _TELLING_WORDS = 8
 
 def cluster(config: Config, n_clusters: int, memory_limit: float) -> tuple[Rows, Rows]:
     """Each document's groups, in input order, and a row on each group, the largest first."""
-    dataset, words = config.dataset, build_vectorizer(config.preprocessing)
-    [spec] = config.methods.values()
+    dataset, [spec] = config.dataset, config.methods.values()
+    words = build_vectorizer(config.preprocessing_of(spec))
     documents = read_documents(Path(dataset.source), dataset.columns(labelled=False))
     tokens = tokenize_some([document.text for document in documents], words, dataset.source)
     rows = np.flatnonzero(np.diff(tokens.offsets))

@@ -28,7 +28,7 @@ def classify(config: Config, new_path: Path, memory_limit: float) -> Rows:
     require_classes(classes, dataset.source)
 
     texts, new_texts = ([document.text for document in part] for part in (training, new))
-    words, codes = build_vectorizer(config.preprocessing), labels.argmax(axis=1)
+    words, codes = build_vectorizer(config.preprocessing_of(spec)), labels.argmax(axis=1)
     flags = [""] * len(new)
     if method_of(spec).reads(spec) != "text":
         known, unknown = tokenize_some(texts, words, dataset.source), words.tokenize(new_texts)

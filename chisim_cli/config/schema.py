@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import nearest_name
-from chisim_cli.parameters import Count, Natural, Number, PositiveShare
+from chisim_cli.parameters import Count, Natural, Number, PositiveShare, Share
 from chisim_cli.registry import MethodSpec
 from chisim_cli.text.selection import Criterion, Weighting
 from chisim_cli.text.tokens import snowball_languages
@@ -96,6 +96,8 @@ class Dataset(Section):
 class Select(Section):
     by: Annotated[Criterion, _one_of(*get_args(Criterion))] = "info_gain"
     top: Count = 1000
+    min_documents: Count = 1
+    min_share: Share = 0.0
 
 
 class Preprocessing(Section):
@@ -123,6 +125,9 @@ class Config(Section):
     preprocessing: Preprocessing = Preprocessing()
     protocol: Protocol = Protocol()
     methods: Annotated[dict[str, MethodSpec], Field(min_length=1)]
+
+    def preprocessing_of(self, spec: MethodSpec) -> Preprocessing:
+        return Preprocessing(**self.preprocessing.model_dump() | spec.get("preprocessing", {}))
 
 
 @dataclass(frozen=True)

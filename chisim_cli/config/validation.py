@@ -14,8 +14,17 @@ from chisim_cli.config.yaml_source import KeyPath, Source
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.parameters import parameter_types
-from chisim_cli.registry import METHODS, RUN_PARAMETERS, Method, MethodSpec, method_id, method_of
+from chisim_cli.registry import (
+    METHODS,
+    RUN_PARAMETERS,
+    RUNNER_KEYS,
+    Method,
+    MethodSpec,
+    method_id,
+    method_of,
+)
 
+_NAMED_LISTS = ("english", "none", "no", "off")
 _KEYS: dict[KeyPath, list[str]] = {
     (): [*Config.model_fields, "extends", "grid", "title", "metric"],
     ("dataset",): list(schema.Dataset.model_fields),
@@ -28,8 +37,8 @@ _KEYS: dict[KeyPath, list[str]] = {
 def validate(source: Source, keep: Sequence[str], tasks: Tasks) -> Config | None:
     """The resolved config, with only the methods in `keep` if any. Problems go to the source."""
     known = len(source.problems)
-    _resolve_path(source, "dataset", "path")
-    _resolve_path(source, "preprocessing", "stopwords", keywords=("english", "none", "no", "off"))
+    _resolve_path(source, ("dataset", "path"))
+    _resolve_path(source, ("preprocessing", "stopwords"), _NAMED_LISTS)
     values = {key: value for key, value in source.values.items() if value is not None}
     name = values["task"] = str(values.get("task", next(iter(tasks)))).lower()
     if (task := tasks.get(name)) is None:
@@ -68,12 +77,12 @@ def with_defaults(spec: MethodSpec) -> MethodSpec:
     return json.loads(json.dumps({"algorithm": name} | own | spec, default=str))
 
 
-def _resolve_path(source: Source, section: str, key: str, keywords: Sequence[str] = ()) -> None:
-    values = source.values.get(section)
-    value = values.get(key) if isinstance(values, dict) else None
+def _resolve_path(source: Source, at: KeyPath, keywords: Sequence[str] = ()) -> None:
+    section = value = source.values
+    for key in at:
+        section, value = value, value.get(key) if isinstance(value, dict) else None
     if isinstance(value, str) and value.lower() not in keywords:
-        folder = source.origin((section, key)).folder
-        values[key] = str((folder / os.path.expanduser(value)).resolve())
+        section[key] = str((source.origin(at).folder / os.path.expanduser(value)).resolve())
 
 
 def _resolve_methods(
@@ -106,8 +115,7 @@ def _resolve_method(
         hint = f"; {nearest_name(id, others)}" if from_flag else ": `chisim methods` lists them"
         source.complain(at, f"needs an `algorithm`{hint}")
         return {}
-    parameters = dict(spec)
-    name = parameters.pop("algorithm")
+    name, parameters = spec["algorithm"], {k: v for k, v in spec.items() if k not in RUNNER_KEYS}
     try:
         method = method_of(spec)
     except ChisimError as error:
@@ -123,7 +131,21 @@ def _resolve_method(
         parameters = _checked(source, at, method, parameters)
     else:
         _check_imported(source, at, method, parameters)
-    return with_defaults({"algorithm": name, **parameters})
+    return with_defaults({"algorithm": name, **parameters, **_own_preprocessing(source, at, spec)})
+
+
+def _own_preprocessing(source: Source, at: KeyPath, spec: MethodSpec) -> MethodSpec:
+    """The keys in which a method's preprocessing differs from the config's."""
+    if spec.get("preprocessing") is None:
+        return {}
+    at, given = (*at, "preprocessing"), spec["preprocessing"]
+    _resolve_path(source, (*at, "stopwords"), _NAMED_LISTS)
+    try:
+        checked = schema.Preprocessing.model_validate(given)
+    except ValidationError as error:
+        _complain(source, at, error)
+        return {}
+    return {"preprocessing": checked.model_dump(include=set(given))}
 
 
 def _checked(source: Source, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
@@ -147,12 +169,16 @@ def _check_imported(source: Source, at: KeyPath, method: Method, values: MethodS
         source.complain(at, str(error))
 
 
+def _keys_at(path: KeyPath) -> list[str]:
+    return _KEYS[path[2:] if path[:1] == ("methods",) else path]
+
+
 def _complain(source: Source, at: KeyPath, error: ValidationError) -> None:
     for problem in error.errors():
         path, kind = (*at, *problem["loc"]), problem["type"]
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
         if kind == "extra_forbidden":
-            message = f"unknown key; {nearest_name(str(path[-1]), _KEYS[path[:-1]])}"
+            message = f"unknown key; {nearest_name(str(path[-1]), _keys_at(path[:-1]))}"
         elif kind == "literal_error":
             names = re.findall("'(.*?)'", problem["ctx"]["expected"])
             value = str(problem["input"])
@@ -160,7 +186,7 @@ def _complain(source: Source, at: KeyPath, error: ValidationError) -> None:
         elif kind == "missing":
             message = "is missing"
         elif kind == "model_type":
-            message = f"expected keys ({', '.join(_KEYS[path])}), not {problem['input']!r:.60}"
+            message = f"expected keys ({', '.join(_keys_at(path))}), not {problem['input']!r:.60}"
         elif kind != "value_error":
             message += f", not {problem['input']!r:.60}"
         source.complain(path, message)

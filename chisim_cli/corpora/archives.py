@@ -1,27 +1,32 @@
 """Readers of the public corpora. Each returns the documents and the counts that vouch for them."""
 
 import html
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from chisim_cli.corpora.documents import Document
 
 Members = Iterable[tuple[list[str], str]]  # each file's path, split at slashes, and its text
 Parsed = tuple[list[Document], dict[str, int]]
 
+_LEWIS_PARTS = {"TRAIN": "train", "TEST": "test"}
 _HEADER = re.compile(r"^([^\s:]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
 
 
 def read_newsgroups(members: Members) -> Parsed:
     documents = [
-        Document(text, frozenset({path[-2]}), held_out=path[-3].endswith("-test"))
+        Document(
+            text, frozenset({path[-2]}), part="test" if path[-3].endswith("-test") else "train"
+        )
         for path, text in members
         if len(path) >= 3
     ]
     return documents, {
         "messages": len(documents),
-        "test messages": sum(document.held_out for document in documents),
+        "test messages": sum(document.part == "test" for document in documents),
         "groups": len({document.labels for document in documents}),
     }
 
@@ -36,25 +41,50 @@ def keep_headers(message: str, headers: Iterable[str]) -> str:
 
 def read_reuters(members: Members) -> Parsed:
     """Title and body of the stories that have a body."""
-    documents = []
-    counts: Counter[str] = Counter()
-    for path, text in members:
-        if not path[-1].endswith(".sgm"):
-            continue
-        for story in text.split("<REUTERS ")[1:]:
-            attributes = story[: story.find(">")]
-            held_out = 'LEWISSPLIT="TEST"' in attributes
-            counts["stories"] += 1
-            counts["brief"] += '<TEXT TYPE="BRIEF"' in story
-            counts["unprocessed"] += '<TEXT TYPE="UNPROC"' in story
-            if 'TOPICS="YES"' in attributes:
-                counts["ModApte training"] += 'LEWISSPLIT="TRAIN"' in attributes
-                counts["ModApte test"] += held_out
-            if "<BODY>" in story:
-                topics = re.findall("<D>(.*?)</D>", _element("TOPICS", story))
-                content = html.unescape(f"{_element('TITLE', story)}\n{_element('BODY', story)}")
-                documents.append(Document(content, frozenset(topics), held_out=held_out))
+    stories, counts = _stories(members)
+    documents = [
+        _story(story, f"{_element('TITLE', story)}\n{_element('BODY', story)}")
+        for story in stories
+        if "<BODY>" in story
+    ]
     return documents, {**counts, "with a body": len(documents)}
+
+
+def read_modapte(members: Members, most_topics: float = math.inf) -> Parsed:
+    """ModApte's stories and topics that occur on both of its sides: all text but the dateline."""
+    stories, counts = _stories(members)
+    # A topic that a story lists twice counts twice, as in the published counts.
+    stories = [x for x in stories if _element("TOPICS", x).count("<D>") <= most_topics]
+    found = [_story(x, _whole_text(x)) for x in stories if x.startswith('TOPICS="YES"')]
+    found = [document for document in found if document.part != "unused"]
+    train, test = ({x for d in found if d.part == p for x in d.labels} for p in ("train", "test"))
+    shared = train & test
+    documents = [replace(d, labels=d.labels & shared) for d in found if d.labels & shared]
+    parts = Counter(f"{document.part} part" for document in documents)
+    return documents, {**counts, **parts, "topics": len(shared)}
+
+
+def _stories(members: Members) -> tuple[list[str], dict[str, int]]:
+    files = (text for path, text in members if path[-1].endswith(".sgm"))
+    stories = [story for text in files for story in text.split("<REUTERS ")[1:]]
+    return stories, {
+        "stories": len(stories),
+        "brief": sum('<TEXT TYPE="BRIEF"' in story for story in stories),
+        "unprocessed": sum('<TEXT TYPE="UNPROC"' in story for story in stories),
+        "ModApte training": sum(x.startswith('TOPICS="YES" LEWISSPLIT="TRAIN"') for x in stories),
+        "ModApte test": sum(x.startswith('TOPICS="YES" LEWISSPLIT="TEST"') for x in stories),
+    }
+
+
+def _story(story: str, text: str) -> Document:
+    topics = re.findall("<D>(.*?)</D>", _element("TOPICS", story))
+    part = _LEWIS_PARTS.get(story.partition('LEWISSPLIT="')[2].partition('"')[0], "unused")
+    return Document(html.unescape(text), frozenset(topics), part=part)
+
+
+def _whole_text(story: str) -> str:
+    text = story[story.index("<TEXT") : story.index("</TEXT>")]
+    return re.sub("<DATELINE>.*?</DATELINE>|<.*?>", " ", text, flags=re.DOTALL)
 
 
 def _element(tag: str, story: str) -> str:
@@ -82,15 +112,15 @@ def read_ohsumed(members: Members) -> Parsed:
         if len(path) >= 3:
             files += 1
             labels[path[-1]].add(path[-2])
-            abstracts[path[-1]] = text, path[-3] == "test"
+            abstracts[path[-1]] = text, "test" if path[-3] == "test" else "train"
     documents = [
-        Document(text, frozenset(labels[name]), held_out=held_out)
-        for name, (text, held_out) in abstracts.items()
+        Document(text, frozenset(labels[name]), part=part)
+        for name, (text, part) in abstracts.items()
     ]
     return documents, {
         "files": files,
         "abstracts": len(documents),
-        "test": sum(document.held_out for document in documents),
+        "test": sum(document.part == "test" for document in documents),
         "with several labels": sum(len(found) > 1 for found in labels.values()),
         "categories": len(set().union(*labels.values())),
     }

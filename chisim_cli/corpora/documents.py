@@ -13,7 +13,7 @@ class Document:
     text: str
     labels: frozenset[str]
     name: str = ""
-    held_out: bool = False  # in the test part of its corpus's standard split
+    part: str = "train"  # of its own split: "train", "test", or "unused"
 
 
 def squeeze(text: str) -> str:
@@ -37,7 +37,7 @@ def distinct(documents: Iterable[Document]) -> list[Document]:
             twin,
             text=text,
             labels=twin.labels | document.labels,
-            held_out=twin.held_out and document.held_out,
+            part=min(twin.part, document.part, key=("train", "test", "unused").index),
         )
     return [by_text[key] for key in sorted(by_text)]
 

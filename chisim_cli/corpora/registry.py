@@ -2,10 +2,12 @@
 
 import gzip
 import io
+import math
 import tarfile
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from chisim_cli.corpora import archives
@@ -115,3 +117,17 @@ _ALL = [
     ),
 ]
 CORPORA = {corpus.name: corpus for corpus in _ALL}
+
+# The field's benchmarks read Reuters' archive in two more ways.
+CORPORA |= {
+    name: replace(
+        CORPORA["reuters21578"],
+        name=name,
+        reader=partial(archives.read_modapte, most_topics=most_topics),
+        counts={"stories": 21_578, "train part": train, "test part": test, "topics": topics},
+    )
+    for name, most_topics, train, test, topics in [
+        ("reuters-modapte", math.inf, 7_770, 3_019, 90),
+        ("reuters-r52", 1, 6_532, 2_568, 52),
+    ]
+}

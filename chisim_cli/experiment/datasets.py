@@ -30,7 +30,7 @@ class Summary:
 
     classes: list[str]
     labels: NDArray[np.bool_]  # documents × classes
-    held_out: NDArray[np.bool_]
+    parts: NDArray[np.str_]  # of its own split
     fingerprint: str
     notes: list[str]
 
@@ -92,8 +92,8 @@ class Pool:
         else:
             found, notes = user_files.read_labelled(Path(dataset.source), dataset.columns())
         documents, more = choose_documents(found, dataset, self._single_label)
-        held_out = np.array([document.held_out for document in documents])
-        summary = Summary(*label_matrix(documents), held_out, fingerprint(documents), notes + more)
+        parts = np.array([document.part for document in documents])
+        summary = Summary(*label_matrix(documents), parts, fingerprint(documents), notes + more)
         return summary, Texts([document.text for document in documents])
 
 

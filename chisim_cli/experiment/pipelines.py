@@ -22,7 +22,11 @@ def build_vectorizer(preprocessing: Preprocessing) -> TextVectorizer:
         given if given in ("english", "none") else _stop_words(Path(given)),
         preprocessing.stemming,
         preprocessing.weighting,
-        *((select.by, select.top) if select else ("frequency", None)),
+        *(
+            (select.by, select.top, select.min_documents, select.min_share)
+            if select
+            else ("frequency", None)
+        ),
     )
 
 

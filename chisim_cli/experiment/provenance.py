@@ -1,10 +1,13 @@
 """What results depend on besides data and settings: code, libraries and hardware."""
 
+import ast
 import platform
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from joblib import cpu_count
@@ -34,21 +37,51 @@ def code_digest() -> str:
 
 @cache
 def estimator_digest(estimator: type) -> str:
-    """Of the other packages that define an estimator and its base classes."""
+    """Of the packages that define an estimator, and of all uninstalled code that they import."""
     packages = {base.__module__.partition(".")[0] for base in estimator.__mro__}
-    parts = []
-    for name in sorted(packages - {"chisim_cli", "sklearn", *sys.stdlib_module_names}):
-        module = sys.modules[name]
-        files = [file for at in getattr(module, "__path__", []) for file in Path(at).rglob("*.py")]
-        files = files or [Path(str(module.__file__))]
-        parts.append([getattr(module, "__version__", None), _digests(files)])
-    return digest(parts)
+    own = sorted(packages - {"chisim_cli", "sklearn", *sys.stdlib_module_names})
+    files = {file for name in own for file in _files_of(name)}
+    unread = [file for file in files if not _is_installed(file)]
+    while unread:
+        for name in _imported_by(unread.pop()) - {"chisim_cli", *sys.stdlib_module_names}:
+            unread += (new := set(_files_of(name, skip=_is_installed)) - files)
+            files |= new
+    return digest(
+        [getattr(sys.modules[name], "__version__", None) for name in own], _digests(files)
+    )
+
+
+def _files_of(package: str, skip: Callable[[Path], bool] = lambda path: False) -> list[Path]:
+    try:
+        spec = find_spec(package)
+    except ValueError:  # __main__
+        return []
+    places = [] if spec is None else spec.submodule_search_locations or [spec.origin or ""]
+    paths = [path for path in map(Path, filter(None, places)) if not skip(path)]
+    return [file for path in paths for file in ([path] if path.is_file() else path.rglob("*.py"))]
+
+
+def _is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+def _imported_by(file: Path) -> set[str]:
+    """Read from the source, since an import inside `fit` has not run yet."""
+    names = []
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names.append(node.module)
+    return {name.partition(".")[0] for name in names}
 
 
 def _digests(files: Iterable[Path]) -> list[str]:
     return [file_digest(file) for file in sorted(files)]
 
 
+@cache
 def hardware() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from chisim_cli.config.schema import Experiment, Point
-from chisim_cli.experiment.datasets import Pool
+from chisim_cli.experiment.datasets import Documents, Pool
 from chisim_cli.experiment.jobs import Job
 from chisim_cli.experiment.limits import require_feasible
+from chisim_cli.experiment.paired_documents import compare_on_documents
 from chisim_cli.experiment.pipelines import build_vectorizer
-from chisim_cli.experiment.provenance import estimator_digest, hardware, library_versions
+from chisim_cli.experiment.provenance import estimator_digest, library_versions
 from chisim_cli.experiment.splits import Split, draw_split
 from chisim_cli.experiment.tasks import TASKS, Outcome
 from chisim_cli.experiment.workers import execute
@@ -40,7 +41,7 @@ class Result:
 class _Plan:
     point: Point
     pool: Pool
-    words: TextVectorizer
+    words: dict[str, TextVectorizer]  # for each method
     splits: list[Split]
     keys: dict[str, list[str]]  # for each method, the cache key of each run's outcome
 
@@ -55,20 +56,16 @@ def run_experiments(
     plans = [[_plan(point, pools, resources) for point in each.points] for each in experiments]
 
     outcomes: dict[str, Outcome | str | None] = {}
-    work = []
+    work: list[tuple[Job, Documents]] = []
     for plan in (plan for group in plans for plan in group):
-        for run, split in enumerate(plan.splits):
+        for run in range(len(plan.splits)):
             missing = {}
             for id, spec in plan.point.config.methods.items():
                 if (key := plan.keys[id][run]) not in outcomes:
                     outcomes[key] = cache.get(key) if reuse_scores else None
                     if outcomes[key] is None:
-                        missing[key] = spec
-            for methods in _sharing_a_fit(missing):
-                spec, pool = next(iter(methods.values())), plan.pool
-                reads_text = method_of(spec).reads(spec) == "text"
-                job = Job(TASKS[plan.point.config.task], split, plan.words, methods)
-                work.append((job, pool.texts() if reads_text else pool.tokens(plan.words)))
+                        missing[id] = spec
+            work += [_job(plan, run, ids) for ids in _sharing_a_fit(missing)]
 
     if work:
         finished = execute(work, resources.jobs, resources.scheduler)
@@ -83,40 +80,50 @@ def run_experiments(
 
 def _plan(point: Point, pools: dict[str, Pool], resources: Resources) -> _Plan:
     config, task = point.config, TASKS[point.config.task]
-    pool, words = Pool(config.dataset, task.single_label), build_vectorizer(config.preprocessing)
+    pool = Pool(config.dataset, task.single_label)
+    vectorizers = {
+        id: build_vectorizer(config.preprocessing_of(x)) for id, x in config.methods.items()
+    }
     pool, runs = pools.setdefault(pool.key, pool), range(config.protocol.runs)
     splits = [draw_split(config, pool.summary(), run, task.divide) for run in runs]
     setting = digest(
         pool.key,
         config.task,
         config.dataset.model_dump(exclude={"path"}),
-        words.get_params(),
         config.protocol.model_dump(exclude={"runs"}),
     )
     keys = {}
     for id, spec in config.methods.items():
-        method = method_of(spec)
+        method, words = method_of(spec), vectorizers[id]
         n_words = 0 if method.reads(spec) == "text" else pool.n_words(words)
         shape = len(splits[0].train), min(n_words, words.top or n_words)
         sized = spec | method.parameters(spec, len(splits[0].classes), 0)
         require_feasible(id, sized, shape, resources.memory_limit)
-        keys[id] = [digest(setting, spec, estimator_digest(method.estimator), run) for run in runs]
-    return _Plan(point, pool, words, splits, keys)
+        own = digest(spec, words.get_params(), estimator_digest(method.estimator))
+        keys[id] = [digest(setting, own, run) for run in runs]
+    return _Plan(point, pool, vectorizers, splits, keys)
 
 
-def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[dict[str, MethodSpec]]:
-    groups: defaultdict[str, dict[str, MethodSpec]] = defaultdict(dict)
-    for key, spec in methods.items():
+def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for id, spec in methods.items():
         after_fit = method_of(spec).after_fit
-        fit = {name: value for name, value in spec.items() if name not in after_fit}
-        groups[digest(fit)][key] = spec
+        groups[digest({k: v for k, v in spec.items() if k not in after_fit})].append(id)
     return list(groups.values())
+
+
+def _job(plan: _Plan, run: int, ids: list[str]) -> tuple[Job, Documents]:
+    config, words = plan.point.config, plan.words[ids[0]]
+    methods, spec = {plan.keys[id][run]: config.methods[id] for id in ids}, config.methods[ids[0]]
+    reads_text = method_of(spec).reads(spec) == "text"
+    documents = plan.pool.texts() if reads_text else plan.pool.tokens(words)
+    return Job(TASKS[config.task], plan.splits[run], words, methods), documents
 
 
 def _collect(
     experiment: Experiment, plans: list[_Plan], outcomes: dict[str, Outcome | str | None]
 ) -> Result:
-    points, seconds, failures = [], [], []
+    points, seconds, failures, machines = [], [], [], set()
     for plan in plans:
         runs, place = {}, "".join(f" at {key}={label}" for key, label in plan.point.at.items())
         for id, keys in plan.keys.items():
@@ -125,7 +132,8 @@ def _collect(
             else:
                 runs[id] = [x for key in keys if isinstance(x := outcomes[key], Outcome)]
         if runs:
-            points.append(_point_result(plan, runs))
+            points.append(_point_result(plan, runs, experiment.metric))
+            machines |= {outcome.hardware for done in runs.values() for outcome in done}
             seconds.append({id: _by_name([o.seconds for o in x], 5) for id, x in runs.items()})
     record = Record(
         name=experiment.name,
@@ -134,17 +142,23 @@ def _collect(
         libraries=library_versions(),
         points=points,
     )
-    return Result(record, Timings(hardware=hardware(), points=seconds), failures)
+    return Result(record, Timings(hardware="; ".join(sorted(machines)), points=seconds), failures)
 
 
-def _point_result(plan: _Plan, runs: dict[str, list[Outcome]]) -> PointResult:
+def _point_result(plan: _Plan, runs: dict[str, list[Outcome]], metric: str) -> PointResult:
     config, summary, split = plan.point.config, plan.pool.summary(), plan.splits[0]
     methods = {id: config.methods[id] for id in runs}
-    confusion = {
-        id: np.array([outcome.confusion for outcome in done]).sum(axis=0).tolist()
-        for id, done in runs.items()
-        if done[0].confusion is not None and not plan.point.at
-    }
+    predictions = {id: [outcome.predicted for outcome in done] for id, done in runs.items()}
+    confusion, tests = {}, None
+    if TASKS[config.task].single_label and not plan.point.at:
+        truth = np.vstack([each.test_labels for each in plan.splits]).T.astype(float)
+        confusion = {
+            id: (truth @ np.vstack(x)).astype(int).tolist() for id, x in predictions.items()
+        }
+    if config.protocol.split == "standard" and all(
+        np.array_equal(x.test, split.test) for x in plan.splits
+    ):
+        tests = compare_on_documents(metric, split.test_labels, predictions)
     return PointResult(
         at=plan.point.at,
         config=Settings(**config.model_dump(exclude={"methods"}), methods=methods),
@@ -153,11 +167,21 @@ def _point_result(plan: _Plan, runs: dict[str, list[Outcome]]) -> PointResult:
             classes=split.classes,
             train=len(split.train),
             test=len(split.test),
-            notes=summary.notes,
+            spare=len(split.spare),
+            notes=summary.notes + _shortfall(split, config.protocol.train_per_class),
         ),
         scores={id: _by_name([o.scores for o in done], 10) for id, done in runs.items()},
         confusion=confusion,
+        document_tests=tests,
     )
+
+
+def _shortfall(split: Split, per_class: int | None) -> list[str]:
+    sizes = split.train_labels.sum(axis=0)
+    if not per_class or not len(split.test) or sizes.min() >= per_class:
+        return []
+    short = f"{(sizes < per_class).sum()} of {len(sizes)} classes have fewer training documents"
+    return [f"train_per_class is {per_class}, but {short} (as few as {sizes.min()})"]
 
 
 def _by_name(runs: list[dict[str, float]], digits: int) -> dict[str, list[float]]:

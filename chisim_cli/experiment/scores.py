@@ -1,19 +1,40 @@
 """Scores of one run, as fractions."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from chisim_cli.methods.linalg import Array, reciprocal, row_blocks
 
 
-def classification_scores(confusion: Array, classes: list[str] | None = None) -> dict[str, float]:
-    """From true × predicted counts. Given the classes' names, also their precision and recall."""
-    correct, true, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    scores = {
-        "accuracy": correct.sum() / confusion.sum(),
-        "macro_f1": (2 * correct * reciprocal(true + predicted)).mean(),
-    }
-    precision, recall = correct * reciprocal(predicted), correct * reciprocal(true)
-    for i, name in enumerate(classes or []):
+def _mean_where(values: Array, counted: Array) -> Array:
+    return values.sum(axis=-1) * reciprocal(np.asarray(counted.sum(axis=-1)))
+
+
+def _micro_f1(right: Array, true: Array, given: Array) -> Array:
+    return 2 * right.sum(axis=-1) / (true + given).sum(axis=-1)
+
+
+# From each class's right, true and given labels, along the last axis. A class that is neither
+# true nor given has no score, and is left out of the mean.
+SCORES_OF_COUNTS: dict[str, Callable[[Array, Array, Array], Array]] = {
+    "accuracy": _micro_f1,  # the same, with one label each
+    "macro_f1": lambda r, true, given: _mean_where(
+        2 * r * reciprocal(true + given), true + given > 0
+    ),
+    "micro_f1": _micro_f1,
+    "balanced_accuracy": lambda right, true, _: _mean_where(right * reciprocal(true), true > 0),
+}
+
+
+def label_scores(
+    truth: Array, given: Array, metrics: Iterable[str], classes: Iterable[str] = ()
+) -> dict[str, float]:
+    """From documents × classes, bool. Given the classes' names, also their precision and recall."""
+    right, n_true, n_given = (x.sum(axis=0) for x in (truth & given, truth, given))
+    scores = {name: float(SCORES_OF_COUNTS[name](right, n_true, n_given)) for name in metrics}
+    precision, recall = right * reciprocal(n_given), right * reciprocal(n_true)
+    for i, name in enumerate(classes):
         scores |= {f"precision:{name}": precision[i], f"recall:{name}": recall[i]}
     return scores
 

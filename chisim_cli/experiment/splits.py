@@ -19,6 +19,7 @@ class Split:
     classes: list[str]
     train: Rows
     test: Rows
+    spare: Rows  # of the training part, but left out by `train_per_class`
     train_labels: Labels
     test_labels: Labels
     random_state: int  # for the methods, all of which get the same
@@ -36,7 +37,11 @@ def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Spli
     )
     classes, labels = _merged(dataset, pool)
     train, test = divide(config, pool, rows, rng)
-    return Split(classes, train, test, labels[train], labels[test], random_state)
+    spare = train[:0]
+    if (limit := protocol.train_per_class) and len(test):
+        kept = train[sample_classes(pool.labels[train], [limit] * len(pool.classes), rng)]
+        train, spare = kept, np.setdiff1d(train, kept)
+    return Split(classes, train, test, spare, labels[train], labels[test], random_state)
 
 
 def keep_together(config: Config, pool: Summary, rows: Rows, rng: Any) -> tuple[Rows, Rows]:
@@ -52,14 +57,11 @@ def hold_out(config: Config, pool: Summary, rows: Rows, rng: Any) -> tuple[Rows,
             f" class {listed(small)}. Add documents, or choose others with dataset.classes."
         )
     if protocol.split == "standard":
-        test = rows[pool.held_out[rows]]
+        rows, test = (rows[pool.parts[rows] == part] for part in ("train", "test"))
     else:
         test_sizes = np.clip(np.floor(sizes * protocol.test_fraction + 1e-9), 1, sizes - 1)
         test = rows[sample_classes(pool.labels[rows], test_sizes.astype(int).tolist(), rng)]
-    rows = np.setdiff1d(rows, test)
-    if limit := protocol.train_per_class:
-        rows = rows[sample_classes(pool.labels[rows], [limit] * len(sizes), rng)]
-    return rows, test
+    return np.setdiff1d(rows, test), test
 
 
 def require_classes(classes: list[str], source: str) -> None:

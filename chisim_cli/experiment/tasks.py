@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,11 @@ from sklearn.pipeline import Pipeline
 
 from chisim_cli.config.schema import TaskRules
 from chisim_cli.experiment.datasets import Documents
-from chisim_cli.experiment.scores import classification_scores, clustering_scores
+from chisim_cli.experiment.provenance import hardware
+from chisim_cli.experiment.scores import clustering_scores, label_scores
 from chisim_cli.experiment.splits import Divider, Split, hold_out, keep_together
 from chisim_cli.methods.linalg import Array
+from chisim_cli.registry import MethodSpec
 from chisim_cli.results.schema import DataFacts, Settings
 
 Variants = list[dict[str, Any]]  # parameters to set after the fit; each gives an outcome
@@ -25,7 +27,8 @@ _IMBALANCE = 1.5
 class Outcome:
     scores: dict[str, float]
     seconds: dict[str, float]
-    confusion: Array | None = None
+    predicted: Array  # documents × classes or clusters, bool
+    hardware: str = field(default_factory=hardware)  # where the seconds were measured
 
 
 @dataclass(frozen=True)
@@ -57,19 +60,19 @@ class Classification(Task):
     ) -> Iterator[Outcome]:
         text, model, codes = pipeline["text"], pipeline["method"], split.train_labels.argmax(axis=1)
         sizes = split.train_labels.sum(axis=0) + split.test_labels.sum(axis=0)
-        named_classes = split.classes if sizes.max() > _IMBALANCE * sizes.min() else None
+        named_classes = split.classes if sizes.max() > _IMBALANCE * sizes.min() else []
         _, fit_seconds = _timed(model.fit, text.fit_transform(documents[split.train], codes), codes)
         test = text.transform(documents[split.test])
         for variant in variants:
             predicted, predict_seconds = _timed(model.set_params(**variant).predict, test)
-            confusion = np.zeros((len(sizes), len(sizes)), dtype=int)
-            np.add.at(confusion, (split.test_labels.argmax(axis=1), np.ravel(predicted)), 1)
+            given = np.eye(len(sizes), dtype=bool)[np.ravel(predicted)]
+            scores = label_scores(split.test_labels, given, self.metrics, named_classes)
             seconds = {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
-            yield Outcome(classification_scores(confusion, named_classes), seconds, confusion)
+            yield Outcome(scores, seconds, given)
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
         is_imbalanced = any(":" in name for name in recorded)
-        return ["accuracy", *["macro_f1"] * (is_imbalanced or metric == "macro_f1")]
+        return list(dict.fromkeys(["accuracy", *["macro_f1"] * is_imbalanced, metric]))
 
     def describe(self, data: DataFacts) -> str:
         sizes = f"{data.train:,} training and {data.test:,} test documents"
@@ -87,8 +90,8 @@ class Clustering(Task):
     ) -> Iterator[Outcome]:
         features = pipeline["text"].fit_transform(documents[split.train], split.train_labels)
         found, seconds = _timed(pipeline["method"].fit_predict, features)
-        scores = clustering_scores(split.train_labels, as_memberships(found))
-        yield Outcome(scores, {"fit_seconds": seconds})
+        found = as_memberships(found)
+        yield Outcome(clustering_scores(split.train_labels, found), {"fit_seconds": seconds}, found)
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
         shown = ["precision", "recall", "f_measure", "omega", "bcubed_f", "clusters_per_document"]
@@ -98,14 +101,21 @@ class Clustering(Task):
         return f"{data.train:,} documents in {len(data.classes)} classes."
 
     def design(self, config: Settings) -> tuple[str, str, list[str]]:
-        dataset, select, notes = config.dataset, config.preprocessing["select"], []
-        if select and select["by"] != "frequency":
-            notes += ["Words were selected with the labels, which leak into the clustering."]
+        dataset, notes = config.dataset, []
+        blind = [id for id, spec in config.methods.items() if not _selects_by_label(config, spec)]
+        if len(blind) < len(config.methods):
+            but = f" (not for {', '.join(blind)})" * bool(blind)
+            notes += [f"Words were selected with the labels{but}, which leak into the clustering."]
         if dataset["documents"]:
             notes += ["The documents are a seeded stand-in, not the paper's."]
         is_sampled = (dataset["per_class"] or dataset["fraction"]) and dataset["seed"] is None
         varied = "samples" if is_sampled else "random starts on the same documents"
         return varied, "paired t-test", notes
+
+
+def _selects_by_label(config: Settings, spec: MethodSpec) -> bool:
+    select = (config.preprocessing | spec.get("preprocessing", {}))["select"]
+    return bool(select) and select["by"] != "frequency"
 
 
 def as_memberships(found: Any) -> Array:
@@ -122,7 +132,7 @@ def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 CLASSIFICATION = Classification(
     name="classification",
     comparison="classifiers",
-    metrics=("accuracy", "macro_f1"),
+    metrics=("accuracy", "macro_f1", "micro_f1", "balanced_accuracy"),
     preprocessing={},
     splits=("random", "standard"),
     divide=hold_out,

@@ -9,10 +9,11 @@ from chisim_cli.report.cells import (
     legend,
     mean_and_std,
     score_cell,
-    standings_in,
+    sweep_points,
 )
 from chisim_cli.report.table import FORMS, Cell, Table, to_csv
 from chisim_cli.results.schema import Record
+from chisim_cli.results.significance import standings
 from chisim_cli.results.store import to_json
 
 _COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs")
@@ -49,7 +50,7 @@ def tables_of(record: Record) -> list[Table]:
 
 def _method_table(record: Record, metrics: list[str]) -> Table:
     point = record.points[0]
-    marks = standings_in(point, record.metric, point.scores)
+    marks = standings(point, record.metric, point.scores)
     rows = {
         id: [Cell(id)]
         + [score_cell(point, id, m, marks.get(id, "") * (m == record.metric)) for m in metrics]
@@ -90,11 +91,12 @@ def _sweep_table(record: Record) -> Table:
     ids = sorted(holder, key=lambda id: not in_papers(holder[id], id))
     added = [id for id in ids if not in_papers(holder[id], id)]
     rows = []
-    for point in record.points:
-        marks = standings_in(point, record.metric, point.scores)
+    for point in sweep_points(record):
+        marks = standings(point, record.metric, point.scores)
         cells = {id: score_cell(point, id, record.metric, marks.get(id, "")) for id in point.scores}
         rows.append([*map(Cell, point.at.values()), *(cells.get(id, Cell("")) for id in ids)])
+    legends = [note for point in record.points for note in legend(point, "in each row")]
     unit = " in percent" * TASKS[first.config.task].in_percent
-    notes = [f"Cells are {record.metric}{unit}.", *legend(first, "in each row")]
+    notes = [f"Cells are {record.metric}{unit}.", *dict.fromkeys(legends)]
     header = [*map(axis_name, first.at), *(id + " ‡" * (id in added) for id in ids)]
     return Table(record.title, header, rows, notes=notes + ["‡: not in the papers."] * bool(added))

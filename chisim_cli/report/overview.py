@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.report import plots
+from chisim_cli.report import findings, plots
 from chisim_cli.report.experiment_files import write_tables
-from chisim_cli.report.experiment_tables import render
+from chisim_cli.report.experiment_tables import render, tables_of
 from chisim_cli.report.paper_tables import PaperTable, Results, paper_tables
 from chisim_cli.report.table import to_csv, to_latex, to_markdown
 from chisim_cli.results.store import read_record, read_timings, recorded_folders
@@ -64,8 +64,9 @@ def _paper_sections(folder: Path, tables: dict[str, PaperTable], results: Result
         if not paper.is_timing:
             scores[name] = [entry for row in paper.entries(results).values() for entry in row]
     write_atomically(folder / "published-vs-measured.png", plots.published_against_measured(scores))
+    counts = to_markdown(findings.verdict_counts(tables, results))
     picture = "![Published against measured scores](published-vs-measured.png)\n"
-    return ["## The papers' tables\n", picture, *sections]
+    return ["## The papers' tables\n", counts, picture, *sections]
 
 
 def _experiment_sections(
@@ -89,13 +90,29 @@ def _experiment_sections(
 
 
 def embed_tables(markdown: str, folder: Path) -> str:
-    """Refill each `<!-- table: NAME -->` … `<!-- end -->` with that table of the papers."""
+    """Refill each `<!-- table: NAME -->` … `<!-- end -->`.
+
+    NAME is a table of the papers, `verdicts`, `readings`, or the folder of an experiment.
+    """
     tables, results = recorded_tables(folder)
 
-    def refill(match: re.Match[str]) -> str:
-        opening, name, closing = match.groups()
-        if name not in tables:
-            raise ChisimError(f"{folder} has no table '{name}'; {nearest_name(name, tables)}")
-        return opening + to_markdown(tables[name].table(results)) + closing
+    def content(name: str) -> str:
+        if name in tables:
+            return to_markdown(tables[name].table(results))
+        if name == "verdicts":
+            return to_markdown(findings.verdict_counts(tables, results))
+        if name == "readings":
+            return "\n".join(
+                to_markdown(
+                    findings.readings(
+                        paper, results, [read_record(folder / "studies" / x) for x in names]
+                    )
+                )
+                for paper in tables.values()
+                if (names := paper.layout.get("readings"))
+            )
+        if (folder / name).is_dir():
+            return to_markdown(tables_of(read_record(folder / name))[0])
+        raise ChisimError(f"{folder} has no table '{name}'; {nearest_name(name, tables)}")
 
-    return _EMBEDDED.sub(refill, markdown)
+    return _EMBEDDED.sub(lambda match: match[1] + content(match[2]) + match[3], markdown)

@@ -7,23 +7,15 @@ from typing import Any
 
 from chisim_cli.config.shipped import CONFIGS
 from chisim_cli.config.yaml_source import read_yaml
-from chisim_cli.report.cells import in_papers, legend, mean_and_std, score_cell, standings_in
+from chisim_cli.report.cells import legend, mean_and_std, number, score_cell
 from chisim_cli.report.table import Cell, Table
 from chisim_cli.results.schema import PointResult, Record, Timings
+from chisim_cli.results.significance import standings
+from chisim_cli.results.verdicts import MEANING, verdict
 
 Results = Mapping[str, tuple[Record, Timings]]  # by experiment
 
-_VERDICT_NOTE = (
-    "Second line: the published value, and whether ours is reproduced (the means differ by at most"
-    " 2 points or twice the larger deviation), higher or lower."
-)
-
-
-def verdict(mean: float, std: float, published: float, published_std: float) -> str:
-    """All as fractions."""
-    if abs(mean - published) <= max(0.02, 2 * std, 2 * published_std) + 1e-12:
-        return "reproduced"
-    return "higher" if mean > published else "lower"
+_VERDICT_NOTE = f"Second line: the published value, ours minus it, and the verdict: {MEANING}."
 
 
 @dataclass(frozen=True)
@@ -35,9 +27,20 @@ class Entry:
     metric: str
     mean: float
     std: float | None
+    experiment: str
+    variants: list[str]  # the ids that other readings of the method have in the studies
     printed: str  # the published value as the paper has it, or empty
     published: float | None
     verdict: str
+
+    @property
+    def difference(self) -> float | None:
+        return None if self.published is None else round(self.mean - self.published, 10)
+
+    def aside(self) -> str:
+        if self.difference is None:
+            return ""
+        return f"{self.printed}, {number(self.point, self.difference, '+')}, {self.verdict}"
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class PaperTable:
 
     def entries(self, results: Results) -> dict[str, list[Entry]]:
         """By the row's label."""
+        recorded = results[self.experiments()[0]][0].points[0].scores
         return {
             row["label"]: [
                 self._entry(
@@ -67,6 +71,8 @@ class PaperTable:
                 for i, column in enumerate(self.layout["columns"])
             ]
             for row in self.layout["rows"]
+            # An older record lacks the rows that were added since.
+            if "published" in row or row["method"] in recorded
         }
 
     def _entry(self, cell: dict[str, Any], results: Results) -> Entry:
@@ -76,21 +82,23 @@ class PaperTable:
         scale = 100 if cell["unit"] == "percent" else 1
         numbers = [round(float(x) / scale, 10) for x in printed.split("±") if x]
         if self.is_timing:
-            seconds = round(median(timings.points[0][method][metric]), 5)
-            return Entry(point, method, metric, seconds, None, printed, numbers[0], "")
-        mean, std = mean_and_std(point.scores[method][metric])
-        if not numbers:
-            return Entry(point, method, metric, mean, std, "", None, "")
-        found = verdict(mean, std or 0, numbers[0], sum(numbers[1:]))
-        return Entry(point, method, metric, mean, std, printed, numbers[0], found)
+            mean, std = round(median(timings.points[0][method][metric]), 5), None
+        else:
+            mean, std = mean_and_std(point.scores[method][metric])
+        judged = numbers and not self.is_timing
+        found = verdict(mean, std or 0, numbers[0], sum(numbers[1:])) if judged else ""
+        origin = cell["experiment"], cell.get("variants", "").split()
+        return Entry(
+            point, method, metric, mean, std, *origin, printed, next(iter(numbers), None), found
+        )
 
     def table(self, results: Results) -> Table:
         entries = self.entries(results)
         columns = list(zip(*entries.values(), strict=True))
         cells = zip(*map(self._column_cells, columns), strict=True)
         rows: dict[bool, list[list[Cell]]] = {True: [], False: []}
-        for (label, (first, *_)), row in zip(entries.items(), cells, strict=True):
-            rows[in_papers(first.point, first.method)].append([Cell(label), *row])
+        for label, row in zip(entries, cells, strict=True):
+            rows[_is_published(entries[label])].append([Cell(label), *row])
         if self.is_timing:
             hardware = results[self.experiments()[0]][1].hardware
             notes = [
@@ -106,11 +114,10 @@ class PaperTable:
         if self.is_timing:
             return [Cell(f"{entry.mean:.4f}", aside=entry.printed) for entry in column]
         point, metric = column[0].point, column[0].metric
-        marks = standings_in(point, metric, [entry.method for entry in column])
-        asides = (f"{entry.printed}, {entry.verdict}" if entry.printed else "" for entry in column)
+        marks = standings(point, metric, [entry.method for entry in column])
         return [
-            score_cell(point, entry.method, metric, marks[entry.method], aside)
-            for entry, aside in zip(column, asides, strict=True)
+            score_cell(point, entry.method, metric, marks[entry.method], entry.aside())
+            for entry in column
         ]
 
     def csv_rows(self, results: Results) -> list[list[Any]]:
@@ -118,11 +125,17 @@ class PaperTable:
         header = [
             f"{column['label']} {name}" for column in self.layout["columns"] for name in fields
         ]
+        header += [f"{column['label']} difference" for column in self.layout["columns"]]
         return [["row", "in the papers", *header]] + [
-            [label, "yes" if in_papers(row[0].point, row[0].method) else "no"]
+            [label, "yes" if _is_published(row) else "no"]
             + [getattr(entry, name) for entry in row for name in fields]
+            + [entry.difference for entry in row]
             for label, row in self.entries(results).items()
         ]
+
+
+def _is_published(row: list[Entry]) -> bool:
+    return any(entry.printed for entry in row)
 
 
 def paper_tables() -> dict[str, PaperTable]:

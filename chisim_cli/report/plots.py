@@ -11,7 +11,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from chisim_cli.report.cells import axis_name, in_papers, mean_and_std
+from chisim_cli.report.cells import axis_name, in_papers, mean_and_std, sweep_points
 from chisim_cli.report.paper_tables import Entry
 from chisim_cli.results.schema import PointResult, Record
 
@@ -24,7 +24,7 @@ def sweep_curves(record: Record) -> bytes:
     """The last grid key along x, and a panel for each combination of the others."""
     *panel_keys, x_key = record.points[0].at
     panels: defaultdict[str, list[PointResult]] = defaultdict(list)
-    for point in record.points:
+    for point in sweep_points(record):
         panels[", ".join(point.at[key] for key in panel_keys)].append(point)
     ids = list(dict.fromkeys(id for point in record.points for id in point.scores))
     n_columns = min(len(panels), 3)
@@ -60,7 +60,7 @@ def sweep_curves(record: Record) -> bytes:
 def is_scale(key: str, labels: list[str]) -> bool:
     """Whether a line may join these values. Between names or seeds it would suggest a trend."""
     is_seed = key.rpartition(".")[2] in ("seed", "random_state")
-    return not is_seed and all(re.fullmatch(r"-?\d[\d.e+-]*", label) for label in labels)
+    return not is_seed and all(re.fullmatch(r"-?\d[\d.e+-]*( \(all\))?", label) for label in labels)
 
 
 @_style

@@ -5,8 +5,22 @@ from typing import Any
 
 FORMAT_VERSION = 2
 
-# By the version that each starts from. Version 1's absolute paths are valid in version 2.
-_STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: dict}
+
+def _from_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Its absolute paths are still valid. It has no predictions from which to test documents."""
+    for point in content["points"] if "name" in content else ():  # timings are unchanged
+        data, protocol = point["data"], point["config"]["protocol"]
+        is_standard = protocol["split"] == "standard"
+        point["document_tests"] = {"name": "", "p_values": {}} if is_standard else None
+        data["spare"] = None if protocol["train_per_class"] else 0
+        if data["spare"] is None and not is_standard:
+            data["spare"] = max(
+                round(data["test"] / protocol["test_fraction"]) - data["test"] - data["train"], 0
+            )
+    return content
+
+
+_STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_1}
 
 
 def migrated(content: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,13 @@ class DataFacts(BaseModel):
     classes: list[str]
     train: int  # documents in the first run; all of them, in a clustering
     test: int
+    spare: int | None  # of the training part, left out by `train_per_class`; None if unknown
     notes: list[str]
+
+
+class DocumentTests(BaseModel):
+    name: str
+    p_values: dict[str, dict[str, float]]  # for the record's metric; each pair of methods once
 
 
 class PointResult(BaseModel):
@@ -33,6 +39,7 @@ class PointResult(BaseModel):
     data: DataFacts
     scores: PerRun
     confusion: dict[str, list[list[int]]]  # true × predicted, summed over the runs
+    document_tests: DocumentTests | None  # where all runs share their test documents
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

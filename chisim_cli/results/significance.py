@@ -1,9 +1,12 @@
 """Which methods are not significantly worse than the best."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.special import stdtr
+
+from chisim_cli.results.schema import PointResult
 
 ALPHA = 0.05
 
@@ -26,17 +29,32 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted.clip(max=1).tolist()
 
 
-def standings(scores: Mapping[str, Sequence[float]], test_to_train: float) -> dict[str, str]:
-    """Each method is "best", "tied" with the best, or "worse". One run allows no test."""
+def standings(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, str]:
+    """Each method is "best", "tied" with the best, or "worse". Without a test, none is tied.
+
+    The best is picked after the fact, so Holm's correction covers all pairs, not only its own.
+    """
+    scores = {id: point.scores[id][metric] for id in ids if metric in point.scores[id]}
+    if len(scores) < 2:
+        return {}
     means = {id: round(float(np.mean(runs)), 10) for id, runs in scores.items()}
-    best = max(means, key=means.__getitem__)
+    best, pairs = max(means, key=means.__getitem__), list(combinations(scores, 2))
     result = {id: "best" if mean == means[best] else "worse" for id, mean in means.items()}
-    if len(scores[best]) > 1:
-        others = [id for id in scores if id != best]
-        p_values = holm(
-            [corrected_t_test(scores[best], scores[id], test_to_train) for id in others]
-        )
-        for id, p in zip(others, p_values, strict=True):
-            if p >= ALPHA and result[id] == "worse":
-                result[id] = "tied"
+    if not is_tested(point):
+        return result
+    if tests := point.document_tests:
+        known = {frozenset((a, b)): p for a, x in tests.p_values.items() for b, p in x.items()}
+        p_values = [known[frozenset(pair)] for pair in pairs]
+    else:
+        # Runs are alike by the share of the sample that they test on, however much they train on.
+        ratio = point.data.test / (point.data.train + (point.data.spare or 0))
+        p_values = [corrected_t_test(scores[a], scores[b], ratio) for a, b in pairs]
+    for pair, p in zip(pairs, holm(p_values), strict=True):
+        if best in pair and p >= ALPHA:
+            result |= {id: "tied" for id in pair if result[id] == "worse"}
     return result
+
+
+def is_tested(point: PointResult) -> bool:
+    tests = point.document_tests
+    return bool(tests.p_values) if tests else point.config.protocol["runs"] > 1

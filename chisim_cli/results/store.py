@@ -52,7 +52,9 @@ def _with_paths(record: Record, change: Callable[[str], str]) -> Record:
     """A record's paths are absolute in memory, and relative to its folder on disk."""
     record = record.model_copy(deep=True)
     for config in (point.config for point in record.points):
-        for section, key in ((config.dataset, "path"), (config.preprocessing, "stopwords")):
+        own = [spec["preprocessing"] for spec in config.methods.values() if "preprocessing" in spec]
+        lists = [(section, "stopwords") for section in (config.preprocessing, *own)]
+        for section, key in [(config.dataset, "path"), *lists]:
             if section.get(key) not in (None, "english", "none"):
                 with suppress(ValueError):  # on another drive, it stays absolute
                     section[key] = change(section[key])

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 Array = NDArray[Any]
-Criterion = Literal["info_gain", "mutual_info", "frequency"]
+Criterion = Literal["info_gain", "mutual_info", "pointwise_mi", "frequency"]
 Weighting = Literal["binary", "count", "tfidf"]
 
 
@@ -27,6 +27,13 @@ def mutual_information(counts: sparse.csr_array, labels: Array) -> Array:
     return (xlogy(joint, joint) - xlogy(joint, independent)).sum(axis=1)
 
 
+def pointwise_information(counts: sparse.csr_array, labels: Array) -> Array:
+    """Yang and Pedersen's (1997) measure: the largest log P(word | class) / P(word)."""
+    present, sizes = (counts > 0).T @ labels.astype(float), labels.sum(axis=0)
+    best_rate = (present / np.maximum(sizes, 1)).max(axis=1)
+    return np.log(best_rate * len(labels) / document_frequency(counts))
+
+
 def document_frequency(counts: sparse.csr_array, labels: Array | None = None) -> Array:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
@@ -40,17 +47,22 @@ def _entropy(counts: Array) -> Array:
 _CRITERIA: dict[str, Any] = {
     "info_gain": information_gain,
     "mutual_info": mutual_information,
+    "pointwise_mi": pointwise_information,
     "frequency": document_frequency,
 }
 
 
-def select_words(counts: sparse.csr_array, labels: Any, by: str, top: int | None) -> Array:
+def select_words(
+    counts: sparse.csr_array, labels: Any, by: str, top: int | None, min_documents: float = 1
+) -> Array:
     """The columns of the best words that occur in `counts`. `labels` may be documents × classes.
 
     Scores are rounded so that ties go to the earlier column, which is the alphabetically first
-    stem, on every machine.
+    stem, on every machine. Pointwise information ties all words of one class, so there the
+    commoner word goes first.
     """
-    seen = np.flatnonzero(document_frequency(counts))
+    frequency = document_frequency(counts)
+    seen = np.flatnonzero(frequency >= min_documents)
     if top is None or top >= len(seen):
         return seen
     if labels is None and by != "frequency":
@@ -58,4 +70,4 @@ def select_words(counts: sparse.csr_array, labels: Any, by: str, top: int | None
     if np.ndim(labels) == 1:
         labels = np.asarray(labels)[:, None] == np.unique(labels)
     scores = _CRITERIA[by](counts[:, seen], labels).round(12)
-    return np.sort(seen[np.argsort(-scores, kind="stable")[:top]])
+    return np.sort(seen[np.lexsort((-frequency[seen] * (by == "pointwise_mi"), -scores))[:top]])

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
 from sklearn.utils.validation import check_is_fitted
 
-from chisim_cli.parameters import Count, check_parameters, parameters
+from chisim_cli.parameters import Count, Share, check_parameters, parameters
 from chisim_cli.text.selection import Array, Criterion, Weighting, select_words
 from chisim_cli.text.tokens import Tokens, tokenize
 
@@ -23,8 +23,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     stopwords : "english" for scikit-learn's list, "none", or the words themselves.
     stemming : "porter", "none", or one of NLTK's Snowball languages.
     weighting : "binary", "count", or "tfidf" in rows of length 1.
-    select, top : keep the `top` best stems by "info_gain", "mutual_info" or "frequency", or all
-        with `top=None`. The first two need labels.
+    select, top : keep the `top` best stems by "info_gain", "mutual_info", "pointwise_mi" or
+        "frequency", or all with `top=None`. The first three need labels.
+    min_documents, min_share : drop the stems that are in fewer documents, or a smaller share.
     output : "tokens" gives each document's stems in order, with no selection or weights.
     """
 
@@ -33,6 +34,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     weighting: Weighting = "binary"
     select: Criterion = "info_gain"
     top: Count | None = 1000
+    min_documents: Count = 1
+    min_share: Share = 0.0
     output: Literal["matrix", "tokens"] = "matrix"
 
     def tokenize(self, texts: Iterable[str] | Tokens) -> Tokens:
@@ -50,7 +53,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         """`y` is a label for each document, or documents × classes."""
         tokens = self.tokenize(X)
         top = self.top if self.output == "matrix" else None
-        columns = select_words(tokens.counts, y, self.select, top)
+        fewest = max(self.min_documents, self.min_share * tokens.counts.shape[0])
+        columns = select_words(tokens.counts, y, self.select, top, fewest)
         if not len(columns):
             raise ValueError("no words are left after preprocessing")
         stems = tokens.stems()

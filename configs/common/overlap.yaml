@@ -7,6 +7,8 @@ methods:
   kokm-rbf-10: {algorithm: kokm, kernel: rbf, sigma: 10}
   kokm-rbf-1e8: {algorithm: kokm, kernel: rbf, sigma: 1e8}
   kokm-wsk: {algorithm: kokm, kernel: wsk, length: 2, decay: 0.9}
+  kokm-wsk-subpoly: {algorithm: kokm, kernel: wsk, subpolynomial: 0.3}
+  kokm-linear-subpoly: {algorithm: kokm, kernel: linear, subpolynomial: 0.5}
   one-cluster: {algorithm: one_cluster}
   spectral-okm: {algorithm: spectral_okm}
   spectral-wsk: {algorithm: spectral_okm, kernel: wsk}

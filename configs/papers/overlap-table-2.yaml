@@ -1,8 +1,10 @@
 title: "Overlapping-clustering paper, Table 2: pair scores on an Ohsumed stand-in"
 source: Ben N'Cir, Zenned and Essoussi, Non-disjoint grouping of text documents based Word Sequence Kernel
 unit: fraction
+readings: [stand-in-draws, stand-in-draws-unstemmed, wsk-readings]
 notes:
   - Measured on a seeded stand-in of 83 abstracts. The paper names neither documents nor categories.
+  - The subpolynomial rows are not the paper's method; their p was picked for nearness to its WSK row.
 columns:
   - {label: "Precision, stemmed", experiment: ohsumed-overlap, metric: precision}
   - {label: "Recall, stemmed", experiment: ohsumed-overlap, metric: recall}
@@ -28,7 +30,10 @@ rows:
     published: [0.262 ± 0.04, 0.835 ± 0.40, 0.385 ± 0.03, 0.260 ± 0.04, 0.840 ± 0.40, 0.383 ± 0.03]
   - label: KOKM with WSK
     method: kokm-wsk
+    variants: kokm-wsk-subpoly unnormalised lengths-summed medoid-weight-1 medoid-weight-L
     published: [0.308 ± 0.03, 0.696 ± 0.08, 0.421 ± 0.02, 0.312 ± 0.02, 0.641 ± 0.06, 0.420 ± 0.03]
+  - {label: "KOKM with WSK, subpolynomial p=0.3", method: kokm-wsk-subpoly}
+  - {label: "KOKMφ (linear), subpolynomial p=0.5", method: kokm-linear-subpoly}
   - {label: One cluster (the floor), method: one-cluster}
   - {label: Spectral OKM, method: spectral-okm}
   - {label: Spectral OKM with WSK, method: spectral-wsk}

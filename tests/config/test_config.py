@@ -61,7 +61,7 @@ def test_values_mean_what_was_meant():
         "stopwords": "none",
         "stemming": "none",
         "weighting": "tfidf",
-        "select": {"by": "frequency", "top": 1000},
+        "select": {"by": "frequency", "top": 1000, "min_documents": 1, "min_share": 0},
     }
     assert (found.methods["k"]["sigma"], found.methods["k"]["tol"]) == (1e8, 0.001)
 

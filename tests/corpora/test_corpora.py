@@ -133,7 +133,7 @@ def test_a_reuters_story():
         "<PLACES><D>mars</D></PLACES><TEXT><TITLE>A &lt;B></TITLE><BODY>C</BODY></TEXT></REUTERS>"
     )
     documents, _ = archives.read_reuters([(["reut2-000.sgm"], story)])
-    assert documents == [Document("A <B>\nC", frozenset({"tea", "tin"}), held_out=True)]
+    assert documents == [Document("A <B>\nC", frozenset({"tea", "tin"}), part="test")]
 
 
 def test_repeats_become_one_document_whatever_the_order():

@@ -153,6 +153,16 @@ def test_editing_ones_own_estimator_recomputes_it(start):
     assert means(finish(start(*command)))["gated"] < before["gated"] - 0.2
 
 
+def test_editing_a_module_that_it_imports_recomputes_it_too(start):
+    changed = "from helper import step\n        return super().fit(X, y[::step])"
+    write("gated.py", GATED.replace("return super().fit(X, y)", changed))
+    write("helper.py", "from deeper import step"), write("deeper.py", "step = 1")
+    command = [*COMMAND, "run", "mine.yaml", "--jobs", 1, "--format", "csv"]
+    before = means(finish(start(*command)))
+    write("deeper.py", "step = -1")
+    assert means(finish(start(*command)))["gated"] < before["gated"] - 0.2
+
+
 def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -25,6 +25,7 @@ from tests.helpers import (
     load_experiment,
     means,
     records,
+    require_corpus,
     snapshot,
     write,
 )
@@ -54,7 +55,7 @@ def test_the_demo_runs_every_method_without_corpora(chisim, monkeypatch):
 
 
 def test_the_table_gives_the_mean_and_sample_deviation_of_the_record(chisim):
-    [row, _] = json.loads(chisim("run", config(), "--format", "json").stdout)
+    [row, *_] = json.loads(chisim("run", config(), "--format", "json").stdout)
     record = json.loads(SCORES.read_text())
     runs = record["points"][0]["scores"]["cosine"]["accuracy"]
     assert [row["mean"], row["std"], row["runs"]] == pytest.approx(
@@ -224,6 +225,51 @@ def test_the_cache_key_covers_code_in_subfolders(monkeypatch):
     assert provenance.code_digest.__wrapped__() == before
     write(package / "methods/kernels/gram.py", "")
     assert provenance.code_digest.__wrapped__() != before
+
+
+def test_a_standard_split_tests_documents_and_leaves_out_unused_stories(chisim):
+    require_corpus("reuters21578")
+    dataset = "{corpus: reuters21578, classes: [grain, ship]}"
+    methods = "{a: naive_bayes, b: {algorithm: naive_bayes, alpha: 3}}"
+    path = write(
+        "mine.yaml",
+        f"dataset: {dataset}\nprotocol: {{split: standard, runs: 2}}\nmethods: {methods}",
+    )
+    output = chisim("run", path).stdout
+    assert "McNemar" in output and output.count("†") == 2
+    setting = load_experiment(str(path)).points[0].config
+    pool = datasets.Pool(setting.dataset, True).summary()
+    split = draw_split(setting, pool, 0, hold_out)
+    assert set(pool.parts) == {"train", "test", "unused"}
+    assert (set(pool.parts[split.train]), set(pool.parts[split.test])) == ({"train"}, {"test"})
+
+
+def test_a_learning_curve_ends_where_the_documents_do(chisim):
+    result = chisim("run", config(more="grid: {protocol.train_per_class: [5, 20, 40]}"))
+    assert "train_per_class is 40, but 4 of 4 classes have fewer" in result.stderr
+    assert [x.split("  ")[0] for x in result.stdout.splitlines()[4:7]] == ["5", "20 (all)", ""]
+
+
+def test_a_sweep_warns_of_labels_that_leak_at_any_point(chisim):
+    grid = "task: clustering\ngrid: {preprocessing.select.by: [frequency, info_gain]}"
+    assert "leak" in chisim("run", config("{w: ward}", grid)).stdout
+
+
+def test_a_method_may_have_its_own_preprocessing(chisim):
+    own = "{algorithm: cosine_knn, preprocessing: {select: {top: 5}}}"
+    both = means(chisim("run", config(f"{{a: cosine_knn, b: {own}}}"), "--format", "csv").stdout)
+    few = chisim("run", config(), "--set", "preprocessing.select.top=5", "--format", "csv").stdout
+    assert both["a"] != both["b"] == means(few)["cosine"]
+
+
+def test_a_cached_time_keeps_the_machine_that_measured_it(chisim, monkeypatch):
+    chisim("run", config())
+    measured = Path("results/mine/timings.json").read_text()
+    monkeypatch.setattr(provenance, "cpu_count", lambda: 999)
+    provenance.hardware.cache_clear()
+    chisim("run", "mine.yaml")
+    provenance.hardware.cache_clear()
+    assert Path("results/mine/timings.json").read_text() == measured
 
 
 def test_check_recomputes_and_exits_1_on_drift(chisim, fitted):

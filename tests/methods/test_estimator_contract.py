@@ -14,8 +14,6 @@ SMALL = {"n_clusters": 2, "generations": 1, "n_init": 1}
 
 def small(estimator):
     parameters = estimator.get_params()
-    if parameters.get("kernel") == "subwords":
-        estimator.set_params(kernel="cosine")
     return estimator.set_params(**{key: value for key, value in SMALL.items() if key in parameters})
 
 

@@ -2,20 +2,29 @@ import tracemalloc
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist
+from sklearn.datasets import make_blobs
 
 from chisim_cli import KernelOverlappingKMeans as KOKM
 from chisim_cli import OverlappingKMeans as OKM
-from chisim_cli import SpectralKMeans, SpectralOKM, ThresholdedNMF, WordSequenceKernel
+from chisim_cli import (
+    SpectralKMeans,
+    SpectralOKM,
+    TextVectorizer,
+    ThresholdedNMF,
+    WordSequenceKernel,
+)
 from chisim_cli.experiment.scores import clustering_scores
 from chisim_cli.methods.clustering import spectral
 from chisim_cli.methods.kernels.subwords import subword_features
 from tests import plain
+from tests.helpers import example_rows
 
 seeds = st.integers(0, 10**6)
 
@@ -68,8 +77,8 @@ def test_the_penalty_lessens_overlap():
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "wsk", "precomputed"])
-@given(seeds, st.sampled_from([-2, 1]))
-def test_kokm_returns_the_best_that_its_transcription_sees(kernel, seed, exponent):
+@given(seeds, st.sampled_from([-2, 1]), st.sampled_from([None, 0.3]))
+def test_kokm_returns_the_best_that_its_transcription_sees(kernel, seed, exponent, p):
     X = points(seed, 18)
     K = X @ X.T
     if kernel == "poly":
@@ -81,14 +90,16 @@ def test_kokm_returns_the_best_that_its_transcription_sees(kernel, seed, exponen
         K = WordSequenceKernel(normalize=True)(X)
     elif kernel == "precomputed":
         X = K
-    model = KOKM(3, kernel, sigma=2, medoid_exponent=exponent, init=[0, 1, 2], tol=0).fit(X)
-    seen = plain.kokm(K, [0, 1, 2], exponent)
+    model = KOKM(
+        3, kernel, sigma=2, medoid_exponent=exponent, init=[0, 1, 2], tol=0, subpolynomial=p
+    ).fit(X)
+    seen = plain.kokm(plain.subpolynomial(K, p) if p else K, [0, 1, 2], exponent)
     objective, memberships, medoids = min(seen, key=lambda solution: round(solution[0], 9))
     assert_allclose(model.objective_history_, [solution[0] for solution in seen], atol=1e-10)
     assert model.objective_ == pytest.approx(objective)
     assert model.medoid_indices_.tolist() == medoids
     assert_array_equal(model.memberships_, memberships)
-    first = KOKM(3, kernel, sigma=2, init=[0, 1, 2], max_iter=0).fit(X)
+    first = KOKM(3, kernel, sigma=2, init=[0, 1, 2], max_iter=0, subpolynomial=p).fit(X)
     assert_array_equal(first.predict(X[3:9]), seen[0][1][3:9])
 
 
@@ -148,6 +159,22 @@ def test_spectral_okm_finds_topics_and_their_overlap(kernel):
     found = SpectralOKM(2, kernel, lead=0, random_state=0).fit_predict(documents)
     assert clustering_scores(labels, found)["omega"] == 1
     assert SpectralKMeans(2, kernel, random_state=0).fit_predict(documents).sum() == len(documents)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, np.ndarray.tolist, pd.DataFrame])
+def test_the_spectral_methods_cluster_a_matrix_by_its_values(form):
+    X, y = make_blobs(90, 10, centers=3, random_state=0)
+    found = SpectralKMeans(3, random_state=0).fit_predict(form(X))
+    assert clustering_scores(np.eye(3, dtype=bool)[y], found)["omega"] == 1
+    with pytest.raises(ValueError, match="token lists"):
+        SpectralKMeans(3, "wsk").fit(np.asarray(X))
+
+
+def test_the_spectral_methods_read_strings_as_the_commands_do():
+    texts = [text for text, _ in example_rows()]
+    tokens = TextVectorizer(output="tokens").fit_transform(texts)
+    model = SpectralOKM(4, random_state=0)
+    assert_array_equal(model.fit_predict(pd.Series(texts)), model.fit_predict(tokens))
 
 
 def test_a_stray_document_takes_no_cluster():

@@ -59,6 +59,8 @@ def test_a_rerun_knows_the_old_record_for_its_own(chisim):
 def test_a_call_gives_its_columns_and_values(chisim, call, lines):
     today, released = records(chisim(*call.split()).stdout), records("\n".join(lines))
     assert list(today[0])[: len(released[0])] == list(released[0])
+    metrics = {row.get("metric") for row in released}  # a new score is a new row
+    today = [row for row in today if row.get("metric") in metrics]
     for new, old in zip(today, released, strict=True):
         assert new.get("text", "").startswith(old.pop("text", "").rstrip("…"))
         assert old.items() <= new.items()

@@ -50,6 +50,17 @@ def test_mutual_information_of_occurrences():
     assert ours == pytest.approx([3 / 8 * np.log(2), second])
 
 
+def test_pointwise_information_prefers_words_of_one_class_and_then_common_ones():
+    counts = sparse.csr_array(
+        [[1, 1, 0, 1], [0, 1, 0, 1], [0, 0, 0, 1], [0, 0, 1, 0], [0, 0, 1, 1], [0, 0, 1, 0]]
+    )
+    y = [0, 0, 0, 1, 1, 1]
+    ours = selection.pointwise_information(counts, np.eye(2, dtype=bool)[y])
+    assert ours == pytest.approx(np.log([2, 2, 2, 1.5]))
+    assert selection.select_words(counts, y, "pointwise_mi", 1).tolist() == [2]
+    assert selection.select_words(counts, y, "pointwise_mi", 3, 2).tolist() == [1, 2, 3]
+
+
 def test_selection_skips_unseen_words_and_breaks_ties_by_column():
     counts, labels = sparse.csr_array([[0, 1, 0, 1, 1], [0, 1, 1, 0, 0]]), np.eye(2, dtype=bool)
     assert selection.select_words(counts, labels, "info_gain", 2).tolist() == [2, 3]

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator
-from sklearn.metrics.pairwise import euclidean_distances, polynomial_kernel
+from sklearn.metrics.pairwise import euclidean_distances, polynomial_kernel, rbf_kernel
+from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.extmath import safe_sparse_dot
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -21,7 +22,7 @@ from chisim_cli.methods.clustering.overlap import (
 )
 from chisim_cli.methods.kernels.gram import Gram
 from chisim_cli.methods.kernels.word_sequence_kernel import WordSequenceKernel, as_token_lists
-from chisim_cli.methods.linalg import Array, as_csr
+from chisim_cli.methods.linalg import Array, as_csr, reciprocal
 from chisim_cli.parameters import (
     Count,
     Natural,
@@ -52,6 +53,9 @@ class KernelOverlappingKMeans(OverlappingClusterer):
     medoid_exponent : e. In equation 8, a document in L clusters weighs L^e.
     init : "random", or the row numbers of the first medoids.
     n_init, max_iter, tol : as in `OverlappingKMeans`.
+    subpolynomial : p, the cure for a diagonally dominant kernel of Schölkopf et al. (2002). Each
+        entry of the normalised kernel is raised to the power p, keeping its sign, and the rows of
+        the result, scaled to length 1, stand for the documents. It forms the whole Gram matrix.
 
     Attributes
     ----------
@@ -75,11 +79,14 @@ class KernelOverlappingKMeans(OverlappingClusterer):
     max_iter: Natural = 100
     tol: NonNegative = 1e-6
     random_state: Any = None
+    subpolynomial: PositiveShare | None = None
 
     def fit(self, X: Any, y: None = None) -> Self:
         check_parameters(self)
         X = self._validated(X, reset=True)
-        gram = self._gram(X)
+        if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
+            raise ValueError(f"a precomputed kernel must be square, not {X.shape}")
+        gram = self._cured_gram(X) if self.subpolynomial else self._gram(X)
         self._require_documents(len(gram.diagonal))
         best = minimize(
             self._starts(len(gram.diagonal)),
@@ -92,6 +99,8 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         self.objective_, self.objective_history_ = best.objective, np.array(best.history)
         self.n_iter_ = len(best.history) - 1
         medoids = self.medoid_indices_
+        if self.subpolynomial:
+            self._documents = X
         self._medoids = [X[i] for i in medoids] if self.kernel == "wsk" else X[medoids]
         return self
 
@@ -99,7 +108,11 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         """The memberships of new documents. If precomputed, X is new × training documents."""
         check_is_fitted(self)
         X = self._validated(X, reset=False)
-        cross, between = self._with_medoids(X), self._with_medoids(self._medoids)
+        if self.subpolynomial:
+            new, medoids = (self._cured(self._full(x, self._documents)) for x in (X, self._medoids))
+            cross, between = new @ medoids.T, medoids @ medoids.T
+        else:
+            cross, between = self._with_medoids(X), self._with_medoids(self._medoids)
         # K(x, x) is the same in every error that is compared, so it needn't be known.
         return assign(Products(np.zeros(len(cross)), cross, between))
 
@@ -119,9 +132,24 @@ class KernelOverlappingKMeans(OverlappingClusterer):
             return Gram.of_rows(as_csr(X))
         if self.kernel != "precomputed":
             return Gram.of_matrix(self._kernel(X, X))
-        if X.shape[0] != X.shape[1]:
-            raise ValueError(f"a precomputed kernel must be square, not {X.shape}")
         return Gram.of_matrix(X)
+
+    def _cured_gram(self, X: Any) -> Gram:
+        matrix = self._full(X, X)
+        self._scale = reciprocal(np.sqrt(matrix.diagonal()))
+        rows = self._cured(matrix)
+        return Gram(lambda weights: rows @ (rows.T @ weights), np.where(rows.any(axis=1), 1.0, 0.0))
+
+    def _cured(self, rows: Array) -> Array:
+        """A row's own K(x, x) needn't be known: it cancels when the row gets length 1."""
+        powers = np.abs(rows) * self._scale
+        powers **= self.subpolynomial
+        return normalize(np.copysign(powers, rows, out=powers), copy=False)
+
+    def _full(self, X: Any, Y: Any) -> Array:
+        if self.kernel == "rbf":
+            return rbf_kernel(X, Y, gamma=1 / (2 * self.sigma**2))
+        return X if self.kernel == "precomputed" else self._kernel(X, Y)
 
     def _with_medoids(self, X: Any) -> Array:
         if self.kernel == "precomputed":
@@ -160,7 +188,8 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         spread = totals * own - 2 * gram.times(weights) + (weights * own).sum(axis=0)
         others = totals - weights
         mean_distance = np.divide(spread, others, out=np.zeros_like(spread), where=others > 0)
-        margin = ROUNDING * np.abs(mean_distance).max(axis=0, where=memberships, initial=0)
+        largest = np.abs(mean_distance).max(axis=0, where=memberships, initial=0)
+        margin = ROUNDING * (largest + own.max())
         mean_distance[~memberships] = np.inf
         first_best = (mean_distance <= mean_distance.min(axis=0) + margin).argmax(axis=0)
         return np.where(memberships.any(axis=0), first_best, medoids)

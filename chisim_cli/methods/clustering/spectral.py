@@ -5,6 +5,7 @@ cluster. Without the diagonal, and in a few dimensions, the distances mean somet
 """
 
 from collections.abc import Iterator
+from numbers import Number
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -28,6 +29,7 @@ from chisim_cli.methods.linalg import (
     scale_rows,
 )
 from chisim_cli.parameters import Count, NonNegative, Positive, check_parameters, parameters
+from chisim_cli.text.vectorizer import TextVectorizer
 
 Kernel = Literal["subwords", "wsk", "cosine"]
 
@@ -44,11 +46,8 @@ class _Spectral(OverlappingClusterer):
 
     def fit(self, X: Any, y: None = None) -> Self:
         check_parameters(self)
-        if self.kernel == "cosine":
-            X = as_csr(validate_data(self, X, accept_sparse="csr", dtype=np.float64))
-        else:
-            X = as_token_lists(X)
-        n_documents = X.shape[0] if self.kernel == "cosine" else len(X)
+        X = self._validated(X)
+        n_documents = X.shape[0] if sparse.issparse(X) else len(X)
         self._require_documents(n_documents)
         wanted = max(int(self.neighbors * n_documents / self.n_clusters), _FEWEST_NEIGHBORS)
         n_neighbors = min(wanted, n_documents, _MOST_EDGES // n_documents)
@@ -56,6 +55,14 @@ class _Spectral(OverlappingClusterer):
         self.embedding_ = embed(graph, 2 * self.n_clusters)
         self.memberships_ = self._cluster(self.embedding_, crowding_weights(graph.sum(axis=1)))
         return self
+
+    def _validated(self, X: Any) -> Any:
+        if self.kernel == "wsk" or (self.kernel == "subwords" and not _is_matrix(X)):
+            documents = X if isinstance(X, str) or sparse.issparse(X) else list(X)
+            if all(isinstance(document, str) for document in documents):
+                return TextVectorizer(output="tokens").fit_transform(documents)
+            return as_token_lists(documents)
+        return as_csr(validate_data(self, X, accept_sparse="csr", dtype=np.float64))
 
     def _cluster(self, embedding: Array, weights: Array) -> Array:
         raise NotImplementedError
@@ -67,7 +74,7 @@ class _Spectral(OverlappingClusterer):
             for rows in row_blocks(len(X), len(X), 2**25):  # large: each makes the features anew
                 yield rows, kernel(X[rows], X) * scale * scale[rows, None]
         else:
-            X = normalize(subword_features(X, self.lead) if self.kernel == "subwords" else X)
+            X = normalize(X if sparse.issparse(X) else subword_features(X, self.lead))
             for rows in row_blocks(X.shape[0], max(X.shape)):
                 yield rows, product(X, X[rows].T.toarray()).T.copy()
 
@@ -96,7 +103,8 @@ class SpectralOKM(_Spectral):
     Parameters
     ----------
     kernel : "subwords" (see `subword_features`) and "wsk" (length 2, decay 0.9) take token
-        lists; "cosine" takes a documents × features matrix.
+        lists, or strings, which get `TextVectorizer`'s English stop list and stems. "cosine" takes
+        a documents × features matrix, and is what "subwords" does with one.
     lead : for "subwords", the extra weight of a document's first words.
     neighbors : each document's neighbours in the graph, in units of documents per cluster.
     overlap_penalty, n_init : as in `OverlappingKMeans`, which starts from k-means++.
@@ -125,6 +133,14 @@ class SpectralOKM(_Spectral):
             random_state=self.random_state,
         )
         return model.fit(embedding, weights=weights).memberships_
+
+
+def _is_matrix(X: Any) -> bool:
+    """Sparse, or rows of one length that hold no strings."""
+    if sparse.issparse(X):
+        return True
+    cells = np.asarray(X, object)
+    return cells.ndim > 0 and (not cells.size or isinstance(cells.flat[0], Number))
 
 
 def crowding_weights(degrees: Array) -> Array:

@@ -17,12 +17,14 @@ from chisim_cli.parameters import Count, Natural, Positive, Share, check_paramet
 
 @parameters
 class WardClustering(OverlappingClusterer):
-    """Disjoint clusters by Ward's linkage on √(1 − s), for a document similarity s.
+    """Disjoint clusters by Ward's linkage for a document similarity s.
 
     Parameters
     ----------
     similarity : "cosine"; "lsa", the cosine in `rank` dimensions; or "chisim".
     n_iter, power, prune : as in `ChiSim`.
+    distance : "root" for √(1 − s), which is Euclidean if s is an inner product; "plain" for 1 − s;
+        or "square" for (1 − s)².
     """
 
     n_clusters: Count = 8
@@ -31,6 +33,7 @@ class WardClustering(OverlappingClusterer):
     n_iter: Natural = 4
     power: Positive | None = None
     prune: Share = 0.0
+    distance: Literal["root", "plain", "square"] = "root"
 
     def fit(self, X: Any, y: None = None) -> Self:
         check_parameters(self)
@@ -38,8 +41,9 @@ class WardClustering(OverlappingClusterer):
         check_non_negative(X, type(self).__name__)
         self._require_documents(X.shape[0])
         # Rounded, so that equal distances are equal on every machine.
-        squared = squareform(1 - self._similarities(as_csr(X)), checks=False).clip(0).round(12)
-        labels = fcluster(ward(np.sqrt(squared)), self.n_clusters, "maxclust")
+        plain = squareform(1 - self._similarities(as_csr(X)), checks=False).clip(0).round(12)
+        tree = ward(plain ** {"root": 0.5, "plain": 1, "square": 2}[self.distance])
+        labels = fcluster(tree, self.n_clusters, "maxclust")
         self.memberships_ = labels[:, None] == np.arange(1, self.n_clusters + 1)
         return self
 

@@ -147,6 +147,9 @@ def _squared_columns(block: Csr) -> Array:
 def as_token_lists(documents: Sequences) -> list[Sequence[Hashable]]:
     if sparse.issparse(documents) or isinstance(documents, str):
         raise ValueError("the word sequence kernel takes a list of token lists")
+    documents = list(documents)
+    if any(isinstance(word, float | np.floating) for d in documents for word in d[:1]):
+        raise ValueError("the word sequence kernel takes token lists, not a matrix of real numbers")
     return [
         d.split() if isinstance(d, str) else d.tolist() if isinstance(d, np.ndarray) else d
         for d in documents

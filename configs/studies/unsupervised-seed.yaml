@@ -1,0 +1,5 @@
+title: The unsupervised table on other samples (seed 2), which played no part in picking the recipe
+extends: ../common/unsupervised.yaml
+protocol: {seed: 2}
+grid:
+  dataset: [m2, m5, m10, ng1, ng2, ng3]
