@@ -4,14 +4,25 @@ import hashlib
 import json
 import os
 import pickle
-import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from platformdirs import user_cache_path
 
 from chisim_cli.errors import ChisimError
+
+# The cache's subfolders. Nothing else in its folder is chisim's to clear.
+CACHE_PARTS = {
+    "archives": "downloaded corpora",
+    "documents": "datasets, read and tokenised",
+    "scores": "finished runs",
+    "vectors": "an encoder's vectors",
+    "frames": "DataFrames given to run()",
+    "tokens": "",  # of release 0.1
+}
 
 
 def digest(*parts: Any) -> str:
@@ -25,27 +36,46 @@ def file_digest(path: Path) -> str:
 
 
 def require_writable(folder: Path) -> None:
-    """Fail before the work, not after it. Creates nothing."""
+    """Fail before the work, not after it. Leaves nothing behind."""
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     try:
-        tempfile.TemporaryFile(dir=existing).close()
+        # Not tempfile's, which on Windows tries name after name in a folder that refuses all.
+        (probe := existing / f".{uuid.uuid4().hex}.partial").touch()
+        probe.unlink()
     except OSError as error:
         raise ChisimError(f"cannot write to {folder}: {error.strerror}") from error
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+@contextmanager
+def atomic_file(path: Path) -> Iterator[IO[bytes]]:
+    """It takes the place of `path` only if all goes well."""
+    is_device = path.is_char_device() or path.is_fifo()  # such as /dev/null, which must stay one
+    partial = path if is_device else path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(
-                content.encode(errors="replace") if isinstance(content, str) else content
-            )
-            partial.replace(path)
+            with partial.open("wb") as file:
+                yield file
+            if not is_device:
+                partial.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            if not is_device:
+                partial.unlink(missing_ok=True)
     except OSError as error:
         raise ChisimError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with atomic_file(path) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def relative_path(path: str | Path, folder: Path) -> str:
+    """With forward slashes. On another drive, it is absolute."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:
+        return Path(path).absolute().as_posix()
 
 
 def cache_folder() -> Path:

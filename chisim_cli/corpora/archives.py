@@ -19,7 +19,10 @@ _HEADER = re.compile(r"^([^\s:]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
 def read_newsgroups(members: Members) -> Parsed:
     documents = [
         Document(
-            text, frozenset({path[-2]}), part="test" if path[-3].endswith("-test") else "train"
+            text,
+            frozenset({path[-2]}),
+            "/".join(path[-2:]),
+            part="test" if path[-3].endswith("-test") else "train",
         )
         for path, text in members
         if len(path) >= 3
@@ -78,13 +81,17 @@ def _stories(members: Members) -> tuple[list[str], dict[str, int]]:
 
 def _story(story: str, text: str) -> Document:
     topics = re.findall("<D>(.*?)</D>", _element("TOPICS", story))
-    part = _LEWIS_PARTS.get(story.partition('LEWISSPLIT="')[2].partition('"')[0], "unused")
-    return Document(html.unescape(text), frozenset(topics), part=part)
+    part = _LEWIS_PARTS.get(_attribute("LEWISSPLIT", story), "unused")
+    return Document(html.unescape(text), frozenset(topics), _attribute("NEWID", story), part)
 
 
 def _whole_text(story: str) -> str:
     text = story[story.index("<TEXT") : story.index("</TEXT>")]
     return re.sub("<DATELINE>.*?</DATELINE>|<.*?>", " ", text, flags=re.DOTALL)
+
+
+def _attribute(name: str, story: str) -> str:
+    return story.partition(f'{name}="')[2].partition('"')[0]
 
 
 def _element(tag: str, story: str) -> str:
@@ -97,6 +104,7 @@ def read_lingspam(members: Members) -> Parsed:
         Document(
             text.removeprefix("Subject:"),
             frozenset({"spam" if path[-1].startswith("spmsg") else "legitimate"}),
+            path[-1],
         )
         for path, text in members
         if "bare" in path and path[-1].endswith(".txt")
@@ -114,7 +122,7 @@ def read_ohsumed(members: Members) -> Parsed:
             labels[path[-1]].add(path[-2])
             abstracts[path[-1]] = text, "test" if path[-3] == "test" else "train"
     documents = [
-        Document(text, frozenset(labels[name]), part=part)
+        Document(text, frozenset(labels[name]), name, part)
         for name, (text, part) in abstracts.items()
     ]
     return documents, {

@@ -4,8 +4,13 @@ import hashlib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from chisim_cli.storage import digest
+
+# The names that users give the parts of a split. A validation part is trained on.
+PARTS = dict.fromkeys(["train", "training", "dev", "val", "valid", "validation"], "train")
+PARTS |= {"test": "test", "testing": "test", "unused": "unused"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,34 +19,42 @@ class Document:
     labels: frozenset[str]
     name: str = ""
     part: str = "train"  # of its own split: "train", "test", or "unused"
+    group: str = ""  # its author or thread, say, whose documents stay on one side of a split
+    others: tuple[Any, ...] = ()  # the other cells of its row
+
+
+def whole_characters(text: str) -> str:
+    """No half emoji, which JSON allows."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def squeeze(text: str) -> str:
-    """One spelling of white space and of accents, and no half emoji, which JSON allows."""
-    text = text.encode(errors="replace").decode()
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """One spelling of white space and of accents."""
+    return " ".join(unicodedata.normalize("NFC", whole_characters(text)).split())
+
+
+def text_key(document: Document) -> bytes:
+    """Equal for texts that differ only in case and white space.
+
+    Documents are put in its order, so that no result depends on the order of a file's rows or an
+    archive's members, and no class comes first in a tie.
+    """
+    return hashlib.sha256(squeeze(document.text).lower().encode()).digest()
 
 
 def distinct(documents: Iterable[Document]) -> list[Document]:
-    """One document per text, with the labels of all its copies.
-
-    They are ordered by a hash of the text, so no result depends on the order of a file's rows
-    or an archive's members, and no class comes first in a tie.
-    """
+    """One document per text, with the labels of all its copies. One in training stays there."""
     by_text: dict[bytes, Document] = {}
     for document in documents:
-        text = squeeze(document.text)
-        key = hashlib.sha256(text.lower().encode()).digest()
-        twin = by_text.get(key, document)
-        by_text[key] = replace(
-            twin,
-            text=text,
-            labels=twin.labels | document.labels,
-            part=min(twin.part, document.part, key=("train", "test", "unused").index),
-        )
+        if (twin := by_text.setdefault(key := text_key(document), document)) is not document:
+            by_text[key] = replace(
+                min(twin, document, key=lambda copy: (copy.text, copy.group)),
+                labels=twin.labels | document.labels,
+                part=min(twin.part, document.part, key=("train", "test", "unused").index),
+            )
     return [by_text[key] for key in sorted(by_text)]
 
 
 def fingerprint(documents: Iterable[Document]) -> str:
-    """A hash of the texts and labels that `distinct` returned."""
-    return digest([(document.text.lower(), sorted(document.labels)) for document in documents])
+    """A hash of the texts and labels, in their order."""
+    return digest([(squeeze(d.text).lower(), sorted(d.labels)) for d in documents])

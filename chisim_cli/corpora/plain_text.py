@@ -1,20 +1,81 @@
-"""Users' files as text."""
+"""Users' files as bytes and as text."""
 
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
 from chisim_cli.errors import ChisimError
 
+STANDARD_INPUT = Path("-")
+UNPACKED_LIMIT = 2**30  # bytes
 
-def read_text(path: Path) -> str:
-    """UTF-8, UTF-16 with its byte-order mark, or Windows-1252; lines end in a line feed."""
+
+def read_bytes(path: Path) -> bytes:
+    """Unpacked, if they are gzip's."""
     try:
-        content = path.read_bytes()
+        content = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
     except OSError as error:
         raise ChisimError(f"cannot read {path}: {error.strerror}") from error
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            for _ in iter(partial(file.read, 2**20), b""):  # measured before any is kept
+                require_unpackable(file.tell(), path)
+        return gzip.decompress(content)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ChisimError(f"{path} is not a whole gzip file: {error}") from error
+
+
+def require_unpackable(size: int, path: Path) -> None:
+    if size > UNPACKED_LIMIT:
+        raise ChisimError(
+            f"{path} unpacks to more than the limit of {UNPACKED_LIMIT / 2**30:g} GiB:"
+            " split it, or save it as a plain CSV file"
+        )
+
+
+def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """The text, with a line feed for each line's end, and the name of its encoding."""
+    try:
+        if encoding:
+            text = content.decode(encoding)
+        else:
+            found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+            text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    except UnicodeError as error:
+        raise ChisimError(f"{path} is not in {encoding}, as --encoding says: {error}") from error
+    except LookupError as error:
+        raise ChisimError(f"--encoding {encoding}: unknown; try utf-8, gbk or cp1251") from error
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise ChisimError(f"{path} is not text: line {line} has a NUL character. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise ChisimError(
+            f"{path} is not text: line {line} has a NUL character."
+            " Save it as UTF-8, or name its --encoding."
+        )
+    # Files that were joined have a byte-order mark at the start of each.
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+    return text, encoding
+
+
+def encoding_notes(encodings: set[str]) -> list[str]:
+    other = sorted(name for name in encodings if codecs.lookup(name).name != "utf-8")
+    advice = "if letters look wrong, name the right one with --encoding"
+    return [f"the encoding is taken to be {' or '.join(other)}; {advice}"] * bool(other)
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)[0]
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends, and without a copy of the whole text."""
+    return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))

@@ -1,136 +1,84 @@
-"""Users' own documents: a table, or a folder with one subfolder per class."""
+"""Users' own documents, and what was made of them: no row is left out without a word."""
 
-import json
-import unicodedata
-from collections import Counter, defaultdict
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from chisim_cli.corpora.columns import Columns, cell_text
-from chisim_cli.corpora.documents import Document, squeeze
-from chisim_cli.corpora.plain_text import read_text
-from chisim_cli.corpora.table_files import read_delimited, read_json_lines, read_xlsx
-from chisim_cli.errors import ChisimError
+from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.documents import Document
+from chisim_cli.corpora.folders import read_folder, visible_files
+from chisim_cli.corpora.formats import read_sheet
+from chisim_cli.corpora.labels import label_warnings, merge_spellings
+from chisim_cli.corpora.plain_text import STANDARD_INPUT
+from chisim_cli.corpora.table_rows import TableRows
+from chisim_cli.errors import ChisimError, listed
 from chisim_cli.storage import digest, file_digest
 
-READERS = {
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
-    ".tab": read_delimited,
-    ".txt": read_delimited,  # Excel's "Unicode Text"
-    ".jsonl": read_json_lines,
-    ".ndjson": read_json_lines,
-    ".xlsx": read_xlsx,
-}
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
+DOCUMENT_LIMIT = 10_000_000  # characters: three times War and Peace
 
 
-def read_documents(path: Path, columns: Columns) -> list[Document]:
-    """Every document in input order, those without text or label too. Empty rows are none."""
-    _require_exists(path)
-    documents = _read_folder(path, columns) if path.is_dir() else _read_table(path, columns)
-    if not any(document.text for document in documents):
-        raise ChisimError(f"{path} holds no documents{': every text is empty' * bool(documents)}")
-    return documents
+class DocumentFile:
+    """Every document of a file or folder in input order, those without text or label too."""
+
+    def __init__(self, path: Path, columns: Columns) -> None:
+        _require_exists(path)
+        self.path, self.other_columns, self._count, self._empty = path, list[str](), 0, 0
+        if path != STANDARD_INPUT and path.is_dir():
+            self._notes, self._what = list[str](), "file(s)"
+            self._documents = read_folder(path, columns, self._notes)
+            return
+        if not (sheet := read_sheet(path, columns)).header:
+            raise ChisimError(f"{path} holds no documents")
+        rows = TableRows(sheet, path, columns)
+        self._documents, self._notes, self._what = iter(rows), rows.notes, f"row(s): {rows.roles()}"
+        self.other_columns = rows.other_columns
+
+    def __iter__(self) -> Iterator[Document]:
+        """They can be read once."""
+        for document in self._documents:
+            if len(document.text) > DOCUMENT_LIMIT:
+                raise ChisimError(
+                    f"{self.path}: document {document.name[:60]} has {len(document.text):,}"
+                    f" characters, over the limit of {DOCUMENT_LIMIT:,}. Split it."
+                )
+            self._count, self._empty = self._count + 1, self._empty + (not document.text)
+            yield document
+        if not self._count:
+            raise ChisimError(f"{self.path} holds no documents")
+
+    def all(self) -> list[Document]:
+        """For learning from, which takes some text."""
+        documents = list(self)
+        if self._empty == self._count:
+            cause = "; ".join(["every text is empty", *self._notes])
+            raise ChisimError(f"{self.path} holds no documents: {cause}")
+        return documents
+
+    def notes(self, *more: str) -> list[str]:
+        """Once all are read: a line on what was read, then any warnings."""
+        empty = [f"{self._empty:,} without text"] * bool(self._empty)
+        return ["; ".join([f"read {self._count:,} {self._what}", *more, *empty]), *self._notes]
 
 
 def read_labelled(path: Path, columns: Columns) -> tuple[list[Document], list[str]]:
-    """The documents that have a text and a label, and notes on the rest."""
-    everything = read_documents(path, columns)
-    documents = [document for document in everything if document.text and document.labels]
-    if not documents:
+    """The documents that have a text, with or without labels, and notes on what was read."""
+    file = DocumentFile(path, columns)
+    documents, merges = merge_spellings([document for document in file.all() if document.text])
+    if not (labels := sorted({label for document in documents for label in document.labels})):
         hint = ": put each class's files in a subfolder" if path.is_dir() else ""
         raise ChisimError(f"{path}: no document has a label{hint}")
-    documents, notes = _merge_spellings(documents)
-    if no_text := sum(not document.text for document in everything):
-        notes.append(f"left out {no_text:,} without text")
-    if no_label := len(everything) - len(documents) - no_text:
-        notes.append(f"left out {no_label:,} without a label")
-    return documents, notes
+    found = [f"{len(labels):,} label(s): {listed(labels, 5)}"]
+    if unlabelled := sum(not document.labels for document in documents):
+        found.append(f"{unlabelled:,} without a label")
+    return documents, file.notes(*found) + merges + label_warnings(documents)
 
 
 def content_digest(path: Path) -> str:
     _require_exists(path)
     if not path.is_dir():
-        return digest(path.suffix, file_digest(path))
-    return digest([(file.relative_to(path), file_digest(file)) for file in _visible_files(path)])
+        return digest(path.suffixes, file_digest(path))
+    return digest([(file.relative_to(path), file_digest(file)) for file in visible_files(path)])
 
 
 def _require_exists(path: Path) -> None:
-    if not path.exists():
+    if path != STANDARD_INPUT and not path.exists():
         raise ChisimError(f"{path}: no such file or folder")
-
-
-def _read_folder(folder: Path, columns: Columns) -> list[Document]:
-    documents = []
-    for file in _visible_files(folder):
-        name = file.relative_to(folder)
-        labels = _labels(name.parts[0], columns) if len(name.parts) > 1 else frozenset()
-        documents.append(Document(squeeze(read_text(file)), labels, name.as_posix()))
-    return documents
-
-
-def _visible_files(folder: Path) -> list[Path]:
-    files = []
-    for entry in sorted(folder.iterdir()):
-        if not entry.name.startswith((".", "~$")) and entry.name.lower() not in _SYSTEM_FILES:
-            files += _visible_files(entry) if entry.is_dir() else [entry]
-    return files
-
-
-def _read_table(path: Path, columns: Columns) -> list[Document]:
-    reader = READERS.get(path.suffix.lower())
-    if reader is None:
-        raise ChisimError(f"{path}: give a folder, or a file that ends in {', '.join(READERS)}")
-    sheet = reader(path, columns)
-    if not sheet.header:
-        raise ChisimError(f"{path} holds no documents")
-    text = columns.position("text", sheet.header, path)
-    label = columns.position("label", sheet.header, path) if columns.labelled else None
-    name = next(iter(columns.matches("id", sheet.header)), None)
-    documents: list[Document] = []
-    for row in sheet.rows:
-        # A header comes again where files were joined.
-        if row != sheet.header and any(map(cell_text, row)):
-            cells: dict[int | None, Any] = dict(enumerate(row))
-            documents.append(
-                Document(
-                    cell_text(cells.get(text)),
-                    _labels(cells.get(label), columns),
-                    cell_text(cells.get(name)) or str(len(documents) + 1),
-                )
-            )
-    return documents
-
-
-def _labels(cell: Any, columns: Columns) -> frozenset[str]:
-    if isinstance(cell, str) and cell.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):  # a label such as [urgent]
-            cell = json.loads(cell, parse_int=str, parse_float=str)
-    names = [cell_text(item) for item in (cell if isinstance(cell, list) else [cell])]
-    if separator := columns.label_separator:
-        names = [part.strip() for name in names for part in name.split(separator)]
-    return frozenset(filter(None, names))
-
-
-def _folded(label: str) -> str:
-    return unicodedata.normalize("NFKC", label).casefold()
-
-
-def _merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str]]:
-    """Labels that differ only in case become their commonest spelling."""
-    counts = Counter(label for document in documents for label in document.labels)
-    spellings = defaultdict(list)
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        spellings[_folded(label)].append(label)
-    merged = [
-        replace(document, labels=frozenset(spellings[_folded(x)][0] for x in document.labels))
-        for document in documents
-    ]
-    return merged, [
-        f"merged labels that differ only in case: {', '.join(found)} (now {found[0]})"
-        for found in spellings.values()
-        if len(found) > 1
-    ]

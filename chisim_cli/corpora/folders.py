@@ -1,0 +1,88 @@
+"""A file for each document, in a subfolder for each class, perhaps under train/ and test/."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.documents import PARTS, Document
+from chisim_cli.corpora.labels import parse_labels
+from chisim_cli.corpora.plain_text import decode, encoding_notes, read_bytes
+from chisim_cli.errors import listed
+
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
+NOT_TEXT = {
+    ".pdf",
+    ".doc",
+    ".docx",
+    ".odt",
+    ".rtf",
+    ".ppt",
+    ".pptx",
+    ".xls",
+    ".ods",
+    ".epub",
+    ".zip",
+}
+_NOT_DOCUMENTS = NOT_TEXT | {".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".css", ".js"}
+_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
+_INLINE = ["a", "abbr", "b", "code", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"]
+
+
+def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Document]:
+    """A file that can't be read is a document without text. `notes` are added at the end."""
+    parts, encodings, unreadable = split_of(folder), set[str](), []
+    for file in visible_files(folder):
+        name, text = file.relative_to(folder), ""
+        if file.suffix.lower() in _NOT_DOCUMENTS:
+            unreadable.append(name.as_posix())
+        else:
+            text, encoding = decode(read_bytes(file), file, columns.encoding)
+            encodings.add(encoding)
+            if file.suffix.lower() in (".html", ".htm", ".xhtml") or _PAGE.match(text):
+                text = _visible_text(text)
+        above = name.parts[bool(parts) : -1]
+        labels = parse_labels(above[0], columns.label_separator) if above else frozenset()
+        yield Document(text.strip(), labels, name.as_posix(), parts.get(name.parts[0], "train"))
+    notes += [f"found the classes under {listed(parts)}"] * bool(parts)
+    notes += [f"unreadable, so save them as text: {listed(unreadable, 5)}"] * bool(unreadable)
+    notes += [] if columns.encoding else encoding_notes(encodings)
+
+
+def split_of(folder: Path) -> dict[str, str]:
+    """The part that each subfolder is, if they are such as train/ and test/ and hold classes."""
+    inner = [entry for entry in _entries(folder) if entry.is_dir()] if folder.is_dir() else []
+    parts = {
+        entry.name: PARTS.get(re.split("[-_ ]", entry.name.lower())[-1], "") for entry in inner
+    }
+    has_classes = any(entry.is_dir() for part in inner for entry in _entries(part))
+    return parts if has_classes and all(parts.values()) else {}
+
+
+def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    if (real := folder.resolve()) in above:  # a link back up
+        return []
+    found = (visible_files(x, (*above, real)) if x.is_dir() else [x] for x in _entries(folder))
+    return [file for files in found for file in files]
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [
+        entry
+        for entry in sorted(folder.iterdir())
+        if not entry.name.startswith((".", "~$")) and entry.name.lower() not in _SYSTEM_FILES
+    ]
+
+
+def _visible_text(markup: str) -> str:
+    from bs4 import BeautifulSoup
+
+    with warnings.catch_warnings(action="ignore"):  # that it looks like a file name, or like XML
+        page = BeautifulSoup(markup, "html.parser")
+    for tag in page.select("script, style, template, noscript, [hidden]"):
+        tag.extract()
+    for tag in page(_INLINE):  # they don't end a word
+        tag.unwrap()
+    page.smooth()
+    return page.get_text("\n", strip=True)

@@ -1,0 +1,37 @@
+"""Which reader a file needs, by its content and then by its name."""
+
+from pathlib import Path
+
+from chisim_cli.corpora import binary_tables, json_files, line_files
+from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.delimited import read_delimited
+from chisim_cli.corpora.folders import NOT_TEXT
+from chisim_cli.corpora.plain_text import decode, encoding_notes, read_bytes
+from chisim_cli.corpora.sheet import Sheet
+from chisim_cli.errors import ChisimError
+
+_TABLES, _JSON = (".csv", ".tsv", ".tab"), (".json", ".jsonl", ".ndjson")
+SUFFIXES = (*_TABLES, *_JSON, ".txt", ".xlsx", ".parquet", ".gz")
+
+
+def read_sheet(path: Path, columns: Columns) -> Sheet:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in NOT_TEXT:
+        raise ChisimError(f"{path}: {suffix} files can't be read; save it as CSV, xlsx or text")
+    content = read_bytes(path)
+    if suffix == ".parquet" or content[:4] == content[-4:] == b"PAR1":
+        return binary_tables.read_parquet(content, path)
+    if suffix == ".xlsx" or (content.startswith(b"PK\3\4") and suffix not in _TABLES):
+        return binary_tables.read_xlsx(content, path, columns)
+    text, encoding = decode(content, path, columns.encoding)
+    del content
+    if suffix in _JSON or (suffix not in _TABLES and json_files.looks_like_json(text)):
+        sheet = json_files.read_json(text, path)
+    elif suffix not in _TABLES and line_files.is_fasttext(text):
+        sheet = line_files.read_fasttext(text)
+    elif suffix not in _TABLES and line_files.is_one_per_line(text, columns):
+        sheet = line_files.read_lines(text)
+    else:
+        sheet = read_delimited(text, path, columns)
+    sheet.notes.extend([] if columns.encoding else encoding_notes({encoding}))
+    return sheet

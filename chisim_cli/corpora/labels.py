@@ -1,0 +1,83 @@
+"""Labels as users write them, and the slips that would make classes of their own."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from chisim_cli.corpora.columns import cell_text
+from chisim_cli.corpora.documents import Document
+from chisim_cli.errors import listed
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")
+FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True) | dict.fromkeys(
+    ["0", "0.0", "false", "no", ""], False
+)
+
+
+def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
+    """A label, or a list of them as JSON, Python or NumPy writes it."""
+    if isinstance(cell, str) and (text := cell.strip()).startswith(("[", "(", "{")):
+        with suppress(ValueError, SyntaxError, RecursionError):  # a label such as [urgent]
+            if _PYTHON_LIST.fullmatch(text) and not text.startswith('["'):
+                cell = [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
+            elif text.startswith("["):
+                cell = json.loads(text, parse_int=str, parse_float=str)
+    names = [cell_text(item) for item in (cell if isinstance(cell, list) else [cell])]
+    if separator:
+        names = [part.strip() for name in names for part in name.split(separator)]
+    return frozenset(filter(None, names))
+
+
+def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str]]:
+    """Labels that differ only in case, or as 1 and 1.0 do, become their commonest spelling."""
+    counts = Counter(label for document in documents for label in document.labels)
+    groups = _alike(sorted(counts, key=lambda label: (-counts[label], label)), _folded)
+    usual = {label: group[0] for group in groups for label in group}
+    merged = [
+        replace(d, labels=frozenset(usual.get(x, x) for x in d.labels)) if usual else d
+        for d in documents
+    ]
+    return merged, [
+        f"merged labels that differ only in case or form: {', '.join(group)} (now {group[0]})"
+        for group in groups
+    ]
+
+
+def label_warnings(documents: list[Document]) -> list[str]:
+    counts = Counter(label for document in documents for label in document.labels)
+    notes = [
+        f"these labels differ only in punctuation, and stay apart: {listed(map(repr, group))}"
+        for group in _alike(sorted(counts), lambda x: re.sub(r"[\W_]", "", _folded(x)) or x)[:5]
+    ]
+    if alone := sorted(label for label, count in counts.items() if count == 1):
+        notes.append(f"only one document has the label {listed(map(repr, alone), 5)}")
+    for separator in ";|,":
+        parts = Counter(x.strip() for label in counts for x in label.split(separator))
+        joined = sorted(
+            x
+            for x in counts
+            if separator in x and any(parts[part.strip()] > 1 for part in x.split(separator))
+        )
+        if joined:
+            notes.append(
+                f"if {joined[0]!r} is several labels, give --label-separator '{separator}'"
+            )
+    return notes
+
+
+def _alike(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for label in labels:
+        groups[key(label)].append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _folded(label: str) -> str:
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", label).casefold())
