@@ -1,11 +1,11 @@
 """The methods that a config can name. A new one is a class in methods/ and one entry here."""
 
-import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
+from chisim_cli import imported
 from chisim_cli.errors import ChisimError, nearest_name
 
 MethodSpec = dict[str, Any]  # `algorithm`, and the estimator's parameters
@@ -13,7 +13,7 @@ MethodSpec = dict[str, Any]  # `algorithm`, and the estimator's parameters
 # Unless a config gives them, these are the number of classes and the run's seed.
 RUN_PARAMETERS = ("n_clusters", "random_state")
 # The keys of a spec that are for the runner, not for the estimator.
-RUNNER_KEYS = ("algorithm", "preprocessing")
+RUNNER_KEYS = ("algorithm", "preprocessing", "input", "tune", "module_folder")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class Method:
     is_default: bool = False  # for a user's own documents
     is_floor: bool = False  # it learns nothing, and joins every comparison that needs a floor
     needs_floor: bool = True
+    reads_unlabelled: bool = False
+    keeps_model: bool = False  # its fitted `model_` can go in a model file
+    is_baseline: bool = False  # what a trained model is shown beside
 
     @property
     def estimator(self) -> Any:
@@ -37,11 +40,10 @@ class Method:
         return self.source
 
     def defaults(self) -> dict[str, Any]:
-        parameters = inspect.signature(self.estimator).parameters.values()
-        return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
+        return imported.own_parameters(self.estimator)
 
     def reads(self, spec: MethodSpec) -> str:
-        return self.input(spec) if callable(self.input) else self.input
+        return spec.get("input") or (self.input(spec) if callable(self.input) else self.input)
 
     def is_published(self, spec: MethodSpec) -> bool:
         return self.in_papers(spec) if callable(self.in_papers) else self.in_papers
@@ -52,7 +54,13 @@ class Method:
     def parameters(self, spec: MethodSpec, n_clusters: int, seed: int) -> dict[str, Any]:
         offered = zip(RUN_PARAMETERS, (n_clusters, seed), strict=True)
         unset = {k: v for k, v in offered if k in self.defaults() and spec.get(k) is None}
-        return {key: value for key, value in spec.items() if key not in RUNNER_KEYS} | unset
+        return own_parameters(spec) | unset
+
+
+def own_parameters(spec: MethodSpec) -> dict[str, Any]:
+    """Those for the estimator."""
+    given = {key: value for key, value in spec.items() if key not in RUNNER_KEYS}
+    return {key: x.source if isinstance(x, imported.Given) else x for key, x in given.items()}
 
 
 def _by_kernel(spec: MethodSpec) -> str:
@@ -84,7 +92,16 @@ METHODS = {
     "aslsi": Method("sprinkled_lsi:AdaptiveSprinkledLSI", _LABELS, in_papers=True, dense=_WORDS),
     "hocrn": Method("hocrn:HOCRN", _LABELS, in_papers=True, dense=_WORDS),
     "naive_bayes": Method("naive_bayes:NaiveBayes", _LABELS),
-    "chisim_svm": Method("chisim_svm:ChiSimSVM", _LABELS, dense=_WORDS, is_default=True),
+    "chisim_svm": Method("chisim_svm:ChiSimSVM", _LABELS, dense=_WORDS),
+    "chisim_text": Method(
+        "text_classifier:TextClassifier",
+        _LABELS,
+        "text",
+        is_default=True,
+        reads_unlabelled=True,
+        keeps_model=True,
+    ),
+    "tfidf_svm": Method("tfidf_svm:TfidfSVM", _LABELS, "text", is_baseline=True),
     "okm": Method("okm:OverlappingKMeans", _GROUPS, in_papers=True),
     "kokm": Method("kokm:KernelOverlappingKMeans", _GROUPS, _by_kernel, _as_printed, _gram_matrix),
     "ward": Method(
@@ -107,37 +124,44 @@ def default_id(task: str) -> str:
 
 
 def method_of(spec: MethodSpec) -> Method:
-    """A registered one, or an estimator class by its import path. Importing runs its module."""
+    """A registered one, or the user's own. Importing that runs its module."""
     name = spec["algorithm"]
     if name in METHODS:
         return METHODS[name]
     module, _, attribute = name.rpartition(".")
-    if not module:
-        raise ChisimError(f"unknown algorithm '{name}'; {nearest_name(name, METHODS)}")
+    if not module and not isinstance(name, imported.Given):
+        hint = (
+            "only the Python call that gave it can run it"
+            if name.startswith("<")
+            else nearest_name(name, METHODS)
+        )
+        raise ChisimError(f"unknown algorithm '{name}'; {hint}")
     if module.partition(".")[0] == "chisim_cli":  # under any module that a release has had it in
         for method in METHODS.values():
             if str(method.source).endswith(f":{attribute}"):
-                return Method(method.source, method.task, _by_kernel)
-    return _imported(module, attribute)
+                return replace(method, in_papers=False, dense=(), after_fit=())
+    source = imported.find_source(name, spec.get("module_folder"))
+    key = name, id(source), repr(spec)
+    if key not in _OWN:  # a function may take long to build its estimator
+        _OWN[key] = _own_method(source, spec)
+    return _OWN[key]
 
 
-def _imported(module: str, attribute: str) -> Method:
-    from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin
+_OWN: dict[tuple[str, int, str], Method] = {}
 
-    from chisim_cli.methods.clustering.overlap import OverlappingClusterer
 
+def _own_method(source: Any, spec: MethodSpec) -> Method:
+    problem = f"'{spec['algorithm']}' is not a scikit-learn estimator that classifies or clusters"
+    first = {key: values[0] for key, values in spec.get("tune", {}).items()}
+    # Those that the run sets have no default in some functions.
+    offered = {key: 2 for key in RUN_PARAMETERS if key in imported.own_parameters(source)}
     try:
-        imported = resolve_name(f"{module}:")
-    except Exception as error:  # a module can raise anything while it loads
-        raise ChisimError(f"cannot import {module}: {error}") from error
-    if (found := getattr(imported, attribute, None)) is None:
-        hint = nearest_name(attribute, dir(imported))
-        raise ChisimError(f"{module} has no '{attribute}'; {hint}")
-    if inspect.isclass(found) and issubclass(found, BaseEstimator):
-        if issubclass(found, ClassifierMixin):
-            return Method(found, _LABELS, _by_kernel)
-        if issubclass(found, ClusterMixin | OverlappingClusterer):
-            return Method(found, _GROUPS, _by_kernel)
-    raise ChisimError(
-        f"'{module}.{attribute}' is not a scikit-learn estimator class that classifies or clusters"
-    )
+        model = imported.build(source, offered | own_parameters(spec | first))
+        task, is_text = imported.task_of(model), imported.reads_text(model)
+    except ValueError as error:
+        raise ChisimError(str(error)) from error
+    except Exception as error:  # the user's code can raise anything
+        raise ChisimError(f"{problem}, or could not be built: {error}") from error
+    if task is None:
+        raise ChisimError(problem)
+    return Method(source, task, "text" if is_text else _by_kernel)

@@ -1,12 +1,17 @@
 """Notes and progress, on standard error."""
 
+import logging
 import re
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_QUIET_SECONDS = 3
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -17,6 +22,31 @@ def printable(text: str) -> str:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
+
+
+class _Progress(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.start = self.last = time.monotonic()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (now := time.monotonic()) - self.last >= _QUIET_SECONDS:
+            self.last = now
+            note(f"[{now - self.start:.0f} s] {record.getMessage()}")
+
+
+@contextmanager
+def progress_notes() -> Iterator[None]:
+    """Show what the methods log of their progress, a line every few seconds."""
+    logger, handler = logging.getLogger(__package__), _Progress()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def progress_bar() -> "Progress":

@@ -1,6 +1,6 @@
 """Linear algebra on sparse matrices. Products with dense results are compiled, for speed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numba
@@ -10,6 +10,14 @@ from scipy import linalg, sparse
 
 Array: TypeAlias = NDArray[Any]
 Csr: TypeAlias = sparse.csr_array
+
+
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """By numba, on first use. The machine code is kept if there is a folder to keep it in."""
+    try:
+        return numba.njit(cache=True, nogil=True)(function)
+    except RuntimeError:
+        return numba.njit(nogil=True)(function)
 
 
 def as_csr(matrix: Any) -> Csr:
@@ -48,11 +56,14 @@ def row_blocks(n_rows: int, width: int, entries: int = 2**20) -> Iterator[slice]
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
 
 
-def product(matrix: Csr, other: Array, out: Array | None = None) -> Array:
-    """matrix @ other, added to `out` if given."""
+def product(
+    matrix: Csr, other: Array, out: Array | None = None, rows: slice = slice(None)
+) -> Array:
+    """matrix @ other, or those rows of it, added to `out` if given."""
     if out is None:
         out = np.zeros((matrix.shape[0], other.shape[1]))
-    _add_product(matrix.indptr, matrix.indices, matrix.data, np.ascontiguousarray(other), out)
+    indptr = matrix.indptr[rows.start : rows.stop and rows.stop + 1]
+    _add_product(indptr, matrix.indices, matrix.data, np.ascontiguousarray(other), out[rows])
     return out
 
 
@@ -86,7 +97,7 @@ def right_singular_vectors(M: Csr, rank: int) -> Array:
     return vectors[:, keep]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def mirror_upper(square: Array, scale: Array) -> Array:
     """Multiply each entry (i, j) above the diagonal by scale_i·scale_j and copy it below."""
     n = len(square)
@@ -97,7 +108,7 @@ def mirror_upper(square: Array, scale: Array) -> Array:
     return square
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _add_product(indptr: Array, indices: Array, data: Array, other: Array, out: Array) -> None:
     for i in range(len(indptr) - 1):
         row, p, end = out[i], indptr[i], indptr[i + 1]
@@ -114,7 +125,7 @@ def _add_product(indptr: Array, indices: Array, data: Array, other: Array, out: 
                 row[j] += u * a[j]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _add_upper_gram(indptr: Array, indices: Array, data: Array, weights: Array, out: Array) -> None:
     for i in range(len(indptr) - 1):
         end = np.uint64(indptr[i + 1])  # unsigned indices skip the check for negative ones
@@ -124,7 +135,7 @@ def _add_upper_gram(indptr: Array, indices: Array, data: Array, weights: Array, 
                 row[np.uint32(indices[q])] += value * data[q]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _quadratic_forms(indptr: Array, indices: Array, data: Array, symmetric: Array) -> Array:
     out = np.zeros(len(indptr) - 1)
     for i in range(len(out)):

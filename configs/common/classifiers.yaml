@@ -1,4 +1,4 @@
-# The comparison of the χ-Sim paper's Table 1. `chisim run FILE.csv` uses it too.
+# The comparison of the χ-Sim paper's Table 1.
 methods:
   chisim-l1-knn: {algorithm: chisim, cross_class: 1, decision: knn}
   chisim-l1-nc: {algorithm: chisim, cross_class: 1, decision: nearest_class}

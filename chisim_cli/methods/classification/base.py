@@ -14,13 +14,16 @@ from chisim_cli.parameters import check_parameters
 
 
 class DocumentClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier of documents × words matrices: sparse or dense, finite, not negative."""
+    """A classifier of documents × words matrices: sparse or dense, finite."""
+
+    _takes_negatives = False  # as in embeddings
 
     def _training_data(self, X: Any, y: Any) -> tuple[Csr, Array]:
         """The matrix, and each document's position in `classes_`."""
         check_parameters(self)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
-        check_non_negative(X, type(self).__name__)
+        if not self._takes_negatives:
+            check_non_negative(X, type(self).__name__)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         return as_csr(X), codes
@@ -28,12 +31,13 @@ class DocumentClassifier(ClassifierMixin, BaseEstimator):
     def _new_data(self, X: Any) -> Csr:
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
-        check_non_negative(X, type(self).__name__)
+        if not self._takes_negatives:
+            check_non_negative(X, type(self).__name__)
         return as_csr(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.input_tags.sparse, tags.input_tags.positive_only = True, not self._takes_negatives
         tags.classifier_tags.poor_score = True  # scikit-learn's 2-D blobs are nothing like text
         return tags
 

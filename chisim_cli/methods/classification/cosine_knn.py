@@ -14,6 +14,7 @@ class CosineKNN(VotingClassifier):
     """The `n_neighbors` nearest training documents vote, each with its cosine."""
 
     n_neighbors: Count = 3
+    _takes_negatives = True
 
     def fit(self, X: Any, y: Any) -> Self:
         X, self.codes_ = self._training_data(X, y)

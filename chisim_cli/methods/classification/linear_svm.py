@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 
 from chisim_cli.methods.classification.tuned_svm import LinearModel, Setting, TunedSVM, unit_rows
 from chisim_cli.methods.linalg import Array, Csr
-from chisim_cli.parameters import Folds, PositiveChoice, parameters
+from chisim_cli.parameters import ClassWeight, Folds, PositiveChoice, parameters
 
 
 @parameters
@@ -16,18 +16,23 @@ class LinearSVM(TunedSVM):
     """scikit-learn's LinearSVC on rows of length 1.
 
     `C` is one value, or several for `cv`-fold cross-validation to choose from (`best_params_`).
-    The default has as many as `ChiSimSVM` has settings.
+    The default has as many as `ChiSimSVM` has settings. `class_weight` is LinearSVC's.
     """
 
     C: PositiveChoice = (0.03, 0.06, 0.1, 0.2, 0.3, 0.6, 1.0, 2.0, 3.0, 6.0, 10.0, 30.0)
     cv: Folds = 3
     random_state: Any = 0
+    class_weight: ClassWeight = None
+    _takes_negatives = True
 
     def _settings(self) -> list[Setting]:
         return [{"C": float(C)} for C in np.unique(self.C)]
 
     def _models(self, X: Csr, codes: Array, settings: list[Setting]) -> Iterator[LinearModel]:
         X = unit_rows(X)
+        weights: Any = self.class_weight
+        if isinstance(weights, dict):
+            weights = {code: weights.get(label, 1) for code, label in enumerate(self.classes_)}
         for setting in settings:
-            svc = LinearSVC(dual=False, **setting).fit(X, codes)
+            svc = LinearSVC(dual=False, class_weight=weights, **setting).fit(X, codes)
             yield LinearModel(svc.coef_.T, svc.intercept_)

@@ -39,6 +39,7 @@ class SprinkledLSI(VotingClassifier):
     n_neighbors: Count = 3
     cv: Folds = 3
     random_state: Any = 0
+    _takes_negatives = True
 
     def fit(self, X: Any, y: Any) -> Self:
         X, self.codes_ = self._training_data(X, y)

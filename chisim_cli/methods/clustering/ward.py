@@ -38,7 +38,8 @@ class WardClustering(OverlappingClusterer):
     def fit(self, X: Any, y: None = None) -> Self:
         check_parameters(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
-        check_non_negative(X, type(self).__name__)
+        if self.similarity == "chisim":
+            check_non_negative(X, type(self).__name__)
         self._require_documents(X.shape[0])
         # Rounded, so that equal distances are equal on every machine.
         plain = squareform(1 - self._similarities(as_csr(X)), checks=False).clip(0).round(12)
@@ -56,5 +57,5 @@ class WardClustering(OverlappingClusterer):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
+        tags.input_tags.positive_only = self.similarity == "chisim"
         return tags

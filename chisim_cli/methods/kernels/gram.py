@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
-from chisim_cli.methods.linalg import Array, Csr, reciprocal
+from chisim_cli.methods.linalg import Array, Csr, compiled, reciprocal
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def add_cross_product(features: Csr, out: Array) -> None:
     _add_cross_product(features.indptr, features.indices, features.data, out)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _add_cross_product(indptr: Array, documents: Array, values: Array, out: Array) -> None:
     split = len(out)
     for feature in range(len(indptr) - 1):
@@ -57,7 +56,7 @@ def _add_cross_product(indptr: Array, documents: Array, values: Array, out: Arra
                 out[documents[p], documents[q] - split] += values[p] * values[q]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _add_feature_product(
     indptr: Array, documents: Array, values: Array, weights: Array, used: Array, out: Array
 ) -> None:

@@ -5,11 +5,10 @@
 
 from collections.abc import Iterator
 
-import numba
 import numpy as np
 from scipy import sparse
 
-from chisim_cli.methods.linalg import Array, Csr
+from chisim_cli.methods.linalg import Array, Csr, compiled
 
 # Below this a weight's square underflows, and carrying it on would mean slow subnormal numbers.
 NEGLIGIBLE = 1e-160
@@ -37,7 +36,7 @@ class PairFeatures:
             yield sparse.csr_array((values, documents, indptr), shape=shape), word
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _block(
     ids: Array,
     offsets: Array,

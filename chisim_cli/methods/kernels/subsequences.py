@@ -1,26 +1,41 @@
 """The word sequence kernel of any length, by dynamic programming (Lodhi et al., 2002)."""
 
-import numba
 import numpy as np
 
 from chisim_cli.methods.kernels.pair_features import NEGLIGIBLE
-from chisim_cli.methods.linalg import Array
+from chisim_cli.methods.linalg import Array, compiled, row_blocks
+from chisim_cli.threads import in_threads
 
 
-@numba.njit(cache=True, parallel=True)
 def kernel_values(
     ids: Array, offsets: Array, left: Array, right: Array, shortest: int, longest: int, decay: float
 ) -> Array:
     """K_shortest + … + K_longest for each pair of documents (left[p], right[p])."""
+    # Threads of our own: numba's parallel loops kill a process that was forked after them.
+    return np.concatenate(
+        [
+            [],
+            *in_threads(
+                lambda at: _values(ids, offsets, left[at], right[at], shortest, longest, decay),
+                row_blocks(len(left), 1, len(left) // 16),
+            ),
+        ]
+    )
+
+
+@compiled
+def _values(
+    ids: Array, offsets: Array, left: Array, right: Array, shortest: int, longest: int, decay: float
+) -> Array:
     out = np.empty(len(left))
-    for p in numba.prange(len(left)):
+    for p in range(len(left)):
         s = ids[offsets[left[p]] : offsets[left[p] + 1]]
         t = ids[offsets[right[p]] : offsets[right[p] + 1]]
         out[p] = _kernel_value(s, t, shortest, min(longest, len(s), len(t)), decay)
     return out
 
 
-@numba.njit(cache=True)
+@compiled
 def _kernel_value(s: Array, t: Array, shortest: int, longest: int, decay: float) -> float:
     if longest < shortest:
         return 0.0

@@ -1,0 +1,170 @@
+"""Four sparse views of a text: its words, its first words, its word pairs and its spelling."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from chisim_cli.text.words import Words
+from chisim_cli.threads import in_threads
+
+Array = NDArray[Any]
+Csr: TypeAlias = sparse.csr_array
+
+VIEWS = ("words", "lead", "pairs", "spelling")
+LEAD_WORDS = 30
+_SATURATION = 1.2  # BM25's k1: no count weighs more than 2.2 times a single one
+_GRAM = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The features of all views, numbered one view after another."""
+
+    words: list[str]
+    pairs: Array  # sorted keys of two neighbours, of which the first may be the text's start
+    grams: Array  # sorted keys of four characters, of which the outer may be a word's edges
+
+    @classmethod
+    def of(cls, texts: Words, rows: Array, most_pairs: int) -> "Vocabulary":
+        """All the words and their spellings, and the commonest pairs that recur in `rows`."""
+        keys, end = np.empty(texts.lengths[rows].sum(), np.int64), 0
+        for block in map(texts.select, texts.blocks(rows)):
+            keys[end : (end := end + len(block.ids))] = _pair_keys(block.ids, block.offsets)
+        keys.sort()
+        pairs, repeats = np.unique(keys[1:][keys[1:] == keys[:-1]], return_counts=True)
+        pairs = np.sort(pairs[np.argsort(-repeats, kind="stable")[:most_pairs]])
+        grams = np.sort(_gram_keys(texts.spellings)[0])
+        return cls(texts.spellings, pairs, grams[np.diff(grams, prepend=0) > 0])
+
+    @cached_property
+    def starts(self) -> Array:
+        """Each view's first feature, and then their number."""
+        return np.cumsum([0, len(self.words), len(self.words), len(self.pairs), len(self.grams)])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+    def numbers(self, spellings: Sequence[str]) -> Array:
+        """−1 for an unknown word."""
+        if spellings is self.words:
+            return np.arange(len(spellings), dtype=np.int32)
+        return np.array([self._numbers.get(word, -1) for word in spellings], np.int32)
+
+    def spell(self, spellings: Sequence[str]) -> Csr:
+        """Words × grams. An unknown word has them too, which links it to known ones."""
+        keys, offsets = _gram_keys(spellings)
+        return _count(_find(self.grams, keys), offsets, len(self.grams))
+
+    def pair_numbers(self, numbers: Array, offsets: Array) -> Array:
+        """For each word of the texts, the pair that ends with it, or −1."""
+        return _find(self.pairs, _pair_keys(numbers, offsets))
+
+    def features(self, texts: Words, rows: Array | None = None) -> Csr:
+        """(views · documents) × features: all documents' rows of one view, then of the next."""
+        numbers, grams = self.numbers(texts.spellings), self.spell(texts.spellings)
+
+        def views(block: Words) -> list[Csr]:
+            words, lead = word_counts(block), word_counts(block.opening(LEAD_WORDS))
+            pairs = self.pair_numbers(numbers[block.ids], block.offsets)
+            known = [_renumber(x, numbers, len(self.words)) for x in (words, lead)]
+            pair_counts = _saturate(_count(pairs, block.offsets, len(self.pairs)))
+            return [*known, pair_counts, (words + lead) @ grams]
+
+        return _stack(
+            list(in_threads(lambda x: views(texts.select(x)), texts.blocks(rows))), self.starts
+        )
+
+
+def word_counts(texts: Words) -> Csr:
+    """Documents × the texts' own words, saturated."""
+    return _saturate(_count(texts.ids, texts.offsets, len(texts.spellings)))
+
+
+def view_lengths(features: Csr, squared_weights: Array) -> Array:
+    """Views × documents: each row's length once its features are weighted."""
+
+    def lengths(block: Csr) -> Array:
+        return Csr((block.data**2, block.indices, block.indptr), block.shape) @ squared_weights
+
+    return np.sqrt(np.concatenate([*in_threads(lengths, _row_blocks(features))])).reshape(
+        len(VIEWS), -1
+    )
+
+
+def _row_blocks(matrix: Csr, entries: int = 2**21) -> Iterator[Csr]:
+    """They share the matrix's memory."""
+    cuts = np.searchsorted(matrix.indptr, np.arange(entries, matrix.nnz, entries))
+    for first, last in pairwise([0, *cuts, matrix.shape[0]]):
+        at = matrix.indptr[first : last + 1]
+        block = Csr((last - first, matrix.shape[1]), dtype=matrix.dtype)
+        block.data, block.indices = matrix.data[at[0] : at[-1]], matrix.indices[at[0] : at[-1]]
+        block.indptr = at - at[0]
+        yield block
+
+
+def _stack(blocks: list[list[Any]], starts: Array) -> Csr:
+    """Each block's memory is freed as soon as it is copied, which `sparse.vstack` cannot do."""
+    sizes = np.concatenate([np.diff(x[view].indptr) for view in range(len(VIEWS)) for x in blocks])
+    if (total := sizes.sum()) >= 2**31:
+        raise ValueError("the texts are too many to learn from at once: use a sample")
+    data, indices, end = np.empty(total, np.float32), np.empty(total, np.int32), 0
+    for view, start in enumerate(starts[:-1].tolist()):
+        for views in blocks:
+            block, views[view] = views[view], None
+            at = slice(end, end := end + block.nnz)
+            data[at], indices[at] = block.data, block.indices + start
+    indptr = np.append(0, np.cumsum(sizes)).astype(np.int32)
+    return Csr((data, indices, indptr), (len(sizes), starts[-1]))
+
+
+def _count(columns: Array, offsets: Array, width: int) -> Csr:
+    """Rows of how often each column is named. Negative ones are left out."""
+    named = columns >= 0
+    indptr = np.append(0, np.cumsum(named))[offsets].astype(np.int32)
+    ones = np.ones(indptr[-1], np.float32)
+    counts = Csr((ones, columns[named].astype(np.int32), indptr), (len(offsets) - 1, width))
+    counts.sum_duplicates()
+    return counts
+
+
+def _renumber(counts: Csr, numbers: Array, width: int) -> Csr:
+    columns = numbers[counts.indices]
+    indptr = np.append(0, np.cumsum(columns >= 0))[counts.indptr].astype(np.int32)
+    return Csr((counts.data[columns >= 0], columns[columns >= 0], indptr), (counts.shape[0], width))
+
+
+def _saturate(counts: Csr) -> Csr:
+    counts.data *= (1 + _SATURATION) / (counts.data + _SATURATION)
+    return counts
+
+
+def _pair_keys(numbers: Array, offsets: Array) -> Array:
+    before = np.roll(numbers, 1).astype(np.int64)
+    before[offsets[:-1][np.diff(offsets) > 0]] = 2**31 - 1
+    return (before << 32) | numbers  # negative if either word is unknown
+
+
+def _gram_keys(spellings: Sequence[str]) -> tuple[Array, Array]:
+    """The keys of all words' grams, 16 bits a character, and where each word's begin."""
+    line = f" {' '.join(spellings)}{' ' * _GRAM}".encode("utf-32-le", "replace")
+    codes = np.frombuffer(line, np.uint32)
+    window = np.lib.stride_tricks.sliding_window_view(codes, _GRAM)
+    keys = window[(window[:, 1] != 32) & (window[:, 2] != 32)].astype("<u2").view("<u8").ravel()
+    return keys, np.cumsum([0, *(len(word) - 1 for word in spellings)])
+
+
+def _find(known: Array, keys: Array) -> Array:
+    """Each key's position in the sorted `known`, or −1."""
+    if not len(known):
+        return np.full(len(keys), -1)
+    order = np.argsort(keys)  # searching in order stays in the processor's cache
+    found = np.empty(len(keys), np.int64)
+    found[order] = np.searchsorted(known, keys[order]).clip(max=len(known) - 1)
+    return np.where(known[found] == keys, found, -1)

@@ -1,0 +1,4 @@
+title: Ohsumed, all labels
+extends: common/text.yaml
+task: multilabel
+dataset: {corpus: ohsumed, keep_repeats: yes}

@@ -1,0 +1,3 @@
+title: R52
+extends: common/text.yaml
+dataset: {corpus: reuters-r52, keep_repeats: yes}

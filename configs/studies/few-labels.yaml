@@ -1,0 +1,12 @@
+title: Few labels, and what χ-Sim's word similarities add
+extends: ../common/text.yaml
+protocol: {runs: 3}
+methods:
+  no-similarity: {algorithm: chisim_text, similarity: 0}
+grid:
+  dataset:
+    20ng: {corpus: 20ng-bydate, headers: Subject, keep_repeats: yes}
+    r8: r8
+    r52: r52
+    ohsumed-single: ohsumed-single
+  protocol.train_per_class: [3, 10, 30, 100]
