@@ -3,16 +3,20 @@
 import copy
 import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.config.schema import Config, Experiment, Point, TaskRules, Tasks
+from chisim_cli.config.from_python import source_of
+from chisim_cli.config.published import read_published
+from chisim_cli.config.schema import Config, Experiment, Point, Tasks
 from chisim_cli.config.shipped import CONFIGS, find_config, shipped_configs
 from chisim_cli.config.validation import validate
-from chisim_cli.config.yaml_source import Origin, Source, parse_yaml, read_yaml
-from chisim_cli.corpora.user_files import READERS
+from chisim_cli.config.yaml_source import SIZE_LIMIT, Origin, Source, parse_yaml, read_yaml
+from chisim_cli.corpora.formats import SUFFIXES
+from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.registry import default_id, method_of
 
@@ -55,34 +59,57 @@ def load_experiments(
     return experiments
 
 
-def load_experiment(target: str, tasks: Tasks, overrides: Overrides = NO_OVERRIDES) -> Experiment:
-    """`target` is a config file, a shipped config's name, or documents to compare methods on."""
+def load_experiment(
+    target: str | dict[str, Any], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
+) -> Experiment:
+    """`target` is a config (a file, shipped name or dict), or documents to compare methods on."""
+    if isinstance(target, dict):
+        return _with_overrides(_extended(source_of(target), Path()), "experiment", overrides, tasks)
     path = find_config(target, Path())
-    if Path(target).suffix.lower() in READERS or (path is None and Path(target).is_dir()):
-        source = _comparison(Path(target), next(iter(tasks.values())))
-        return _with_overrides(source, Path(target).resolve().stem, overrides, tasks)
+    if _holds_documents(Path(target), path):
+        source = _comparison(Path(target), tasks, overrides)
+        return _with_overrides(
+            source, Path(Path(target).resolve().name.removesuffix(".gz")).stem, overrides, tasks
+        )
     if path is None:
         hint = nearest_name(Path(target).stem, shipped_configs())
         raise ChisimError(f"{target}: no such file, and no shipped config of that name; {hint}")
-    if path.suffix.lower() not in (".yaml", ".yml", ""):
-        raise ChisimError(f"{target}: give a .yaml config, a folder, or {', '.join(READERS)}")
     shipped = {file: name for name, file in shipped_configs().items()}.get(path.resolve())
     experiment = _with_overrides(_read(path), shipped or path.stem, overrides, tasks)
     return replace(experiment, shipped=shipped is not None)
 
 
-def load_method(documents: Path, task: TaskRules, id: str | None, overrides: Overrides) -> Config:
-    """The one method to apply to the user's documents: an id of the tables, or an algorithm."""
-    source, id = _comparison(documents, task), id or default_id(task.name)
-    if id not in source.values["methods"]:
-        source.values["methods"][id] = {"algorithm": id}
+def _holds_documents(named: Path, config: Path | None) -> bool:
+    if config is None:
+        return named.is_dir() or named.suffix.lower() in SUFFIXES
+    if config.suffix:
+        return config.suffix.lower() not in (".yaml", ".yml")
+    with config.open("rb") as file:
+        return not re.search(
+            rb"(?m)^\W*(dataset|extends|methods)\W?:", file.read(SIZE_LIMIT).replace(b"\0", b"")
+        )
+
+
+def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overrides) -> Config:
+    """The one method to apply to the user's documents: an id of the tables, or an algorithm.
+
+    Without an id, it is the one whose parameters the options set, or else the default.
+    """
+    source = _comparison(documents, tasks, overrides)
+    known, keys = source.values["methods"], [key for key, _, _ in overrides.values]
+    mentioned = [x for x in known if any(f"{key}.".startswith(f"methods.{x}.") for key in keys)]
+    default = default_id(next(iter(tasks.values())).family)
+    id = id or (default if default in mentioned or not mentioned else mentioned[0])
+    if id not in known:
+        known[id] = {"algorithm": id}
         source.origins["methods", id] = Origin("--method", Path())
-    only = replace(overrides, methods=[id])
-    config = _with_overrides(source, id, only, {task.name: task}).points[0].config
+    config = _with_overrides(source, id, replace(overrides, methods=[id]), tasks).points[0].config
     return config.model_copy(update={"methods": {id: config.methods[id]}})
 
 
-def _comparison(documents: Path, task: TaskRules) -> Source:
+def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> Source:
+    asked = {key: str(value).lower() for key, value, _ in overrides.values}.get("task", "")
+    task = tasks.get(asked, next(iter(tasks.values())))
     source = _read(CONFIGS / "common" / f"{task.comparison}.yaml")
     source.assign("dataset.path", str(documents), Origin(str(documents), Path()))
     return source
@@ -105,11 +132,14 @@ def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     """A config on top of those that it extends."""
     if path.resolve() in chain:
         raise ChisimError(f"{path} extends itself")
-    source, chain = read_yaml(path), (*chain, path.resolve())
+    return _extended(read_yaml(path), path.parent, (*chain, path.resolve()))
+
+
+def _extended(source: Source, folder: Path, chain: tuple[Path, ...] = ()) -> Source:
     _expand_shorthands(source, chain)
     if (name := source.values.pop("extends", None)) is None:
         return source
-    base_path = find_config(name, path.parent) if isinstance(name, str) else None
+    base_path = find_config(name, folder) if isinstance(name, str) else None
     if base_path is None:
         hint = nearest_name(str(name), shipped_configs())
         raise ChisimError(
@@ -134,13 +164,23 @@ def _merge(base: Any, own: Any) -> Any:
 
 
 def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
-    """`id: svm` is `id: {algorithm: svm}`, and `dataset: relpol` is that config's dataset."""
+    """`id: svm` is `id: {algorithm: svm}`, and `dataset` may name a config, corpus or file."""
     if isinstance(methods := source.values.get("methods"), dict):
         methods |= {id: {"algorithm": x} for id, x in methods.items() if isinstance(x, str)}
     name = source.values.get("dataset")
-    if not isinstance(name, str) or Path(name).suffix.lower() not in ("", ".yaml", ".yml"):
+    if not isinstance(name, str):
         return
-    if path := find_config(name, source.origin(("dataset",)).folder):
+    folder = source.origin(("dataset",)).folder
+    if _holds_documents(folder / name, path := find_config(name, folder)):
+        source.values["dataset"] = {"path": name}
+    elif path is None:
+        if name not in CORPORA:
+            hint = nearest_name(name, [*shipped_configs(), *CORPORA])
+            raise ChisimError(
+                f"{source.origin(('dataset',)).place}: dataset: no file or config '{name}'; {hint}"
+            )
+        source.values["dataset"] = {"corpus": name}
+    else:
         other = _read(path, chain)
         source.values["dataset"] = other.values.get("dataset")
         source.origins |= {at: o for at, o in other.origins.items() if at[:1] == ("dataset",)}
@@ -168,7 +208,9 @@ def _takes_parameter(spec: Any, parameter: str) -> bool:
 
 
 def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
-    title, metric = source.values.pop("title", None), source.values.pop("metric", None)
+    title, metric, published = (
+        source.values.pop(x, None) for x in ("title", "metric", "published")
+    )
     points = []
     for at, variant in _expand_grid(source):
         if config := validate(variant, keep, tasks):
@@ -178,10 +220,11 @@ def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Expe
         source.complain(("metric",), f"unknown value; {nearest_name(str(metric), valid)}")
     if len({point.config.task for point in points}) > 1:
         source.complain(("grid", "task"), "a grid cannot mix tasks")
+    values = read_published(source, published or {}, points)
     if problems := list(dict.fromkeys(source.problems)):
         count = f"{len(problems)} problems in the config:\n" if len(problems) > 1 else ""
         raise ChisimError(count + "\n".join(problems))
-    return Experiment(name, str(title or name), metric or valid[0], points)
+    return Experiment(name, str(title or name), metric or valid[0], points, published=values)
 
 
 def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
@@ -196,6 +239,10 @@ def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
     for key, values in grid.items():
         if isinstance(values, dict | list) and values:
             named = values if isinstance(values, dict) else {_label(v): v for v in values}
+            if len(named) < len(set(map(repr, values))):
+                source.complain(
+                    ("grid", key), "two values would have one label: write `name: value`"
+                )
             axes[key] = list(named.items())
         else:
             source.complain(("grid", key), "expected a list of values, or names with values")
@@ -212,6 +259,8 @@ def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
 def _label(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_label, value)) or "none"
+    if isinstance(value, dict) and (name := value.get("path") or value.get("corpus")):
+        return Path(str(name)).stem
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "none" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -1,15 +1,17 @@
 """The config schema."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.columns import Columns, quote_of, separator_of
+from chisim_cli.corpora.folders import split_of
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import nearest_name
-from chisim_cli.parameters import Count, Natural, Number, PositiveShare, Share
+from chisim_cli.parameters import Count, Folds, Natural, Number, PositiveShare, Share
 from chisim_cli.registry import MethodSpec
 from chisim_cli.text.selection import Criterion, Weighting
 from chisim_cli.text.tokens import snowball_languages
@@ -56,6 +58,17 @@ def _as_list(value: Any) -> Any:
     return [] if _means_none(value) else [value] if isinstance(value, str) else value
 
 
+def _names(value: Any) -> Any:
+    """One column is a string, and several are a list. A column's number is a name too."""
+    names = [
+        str(x) for x in (value if isinstance(value, list | tuple) else [value]) if x is not None
+    ]
+    return names if len(names) > 1 else next(iter(names), None)
+
+
+_Names = Annotated[str | list[str] | None, BeforeValidator(_names)]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -71,9 +84,17 @@ class Dataset(Section):
     seed: Natural | None = None
     single_label: bool = False
     headers: Annotated[list[str], BeforeValidator(_as_list)] = ["Subject"]
-    text_column: str | None = None
-    label_column: str | None = None
+    text_column: _Names = None
+    label_column: _Names = None
     label_separator: Annotated[str, Field(min_length=1)] | None = None
+    no_header: bool = False
+    separator: Annotated[str, AfterValidator(separator_of)] | None = None
+    quote: Annotated[str, AfterValidator(quote_of)] | None = None
+    encoding: str | None = None
+    test_path: str | None = None
+    split_column: str | None = None
+    group_column: str | None = None
+    keep_repeats: bool = False
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -83,14 +104,34 @@ class Dataset(Section):
             raise ValueError("give `per_class` or `fraction`, not both")
         if self.documents and not self.per_class:
             raise ValueError("`documents` needs `per_class`")
+        if self.corpus and (self.test_path or self.split_column or self.group_column):
+            raise ValueError("`test_path`, `split_column` and `group_column` are for a `path`")
+        if self.test_path and self.split_column:
+            raise ValueError("give `test_path` or `split_column`, not both")
         return self
+
+    @property
+    def has_split(self) -> bool:
+        if self.corpus:
+            return CORPORA[self.corpus].has_test_part
+        return (
+            bool(self.test_path or self.split_column)
+            or "test" in split_of(Path(self.source)).values()
+        )
 
     @property
     def source(self) -> str:
         return self.corpus or str(self.path)
 
     def columns(self, labelled: bool = True) -> Columns:
-        return Columns(self.text_column, self.label_column, self.label_separator, labelled)
+        named = self.text_column, self.label_column, self.split_column, self.group_column
+        text, label, split, group = (
+            tuple(x if isinstance(x, list) else [x] if x else []) for x in named
+        )
+        if not labelled:
+            split = group = ()
+        reading = self.label_separator, self.no_header, self.separator, self.quote, self.encoding
+        return Columns(text, label, split, group, *reading, labelled)
 
 
 class Select(Section):
@@ -113,8 +154,13 @@ class Protocol(Section):
     runs: Annotated[Count, Field(le=10_000)] = 10
     seed: Natural = 0
     test_fraction: Annotated[Number, Field(gt=0, lt=1)] = 0.5
-    split: Annotated[str, _one_of("random", "standard")] = "random"
+    split: Annotated[str, _one_of("random", "standard", "kfold")] = "random"
     train_per_class: Count | None = None
+    folds: Annotated[Folds, Field(le=1000)] = 5
+
+    @property
+    def n_splits(self) -> int:
+        return self.runs * (self.folds if self.split == "kfold" else 1)
 
 
 class Config(Section):
@@ -135,6 +181,7 @@ class TaskRules:
     """What reading a config needs to know of a task. The tasks are in experiment/tasks.py."""
 
     name: str
+    family: str  # the task of the methods that serve it
     comparison: str  # the config of configs/common that a user's documents get
     metrics: tuple[str, ...]  # what `metric` may be, the default first
     preprocessing: dict[str, Any]  # where its defaults differ from the schema's
@@ -158,3 +205,4 @@ class Experiment:
     points: list[Point]
     changed: bool = False  # by the command line's options
     shipped: bool = False
+    published: dict[str, dict[str, str]] = field(default_factory=dict)

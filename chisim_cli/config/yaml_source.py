@@ -15,7 +15,12 @@ KeyPath = tuple[str | int, ...]
 SIZE_LIMIT = 100_000  # characters, both as written and with every alias expanded
 _DEPTH_LIMIT = 30
 # Values that are names: `no` and `007` stay as they were typed.
-_TEXT_KEYS = {"classes", "merge", "path", "title", "text_column", "label_column", "label_separator"}
+_TEXT_KEYS = {"classes", "merge", "path", "test_path", "title", "published", "encoding", "quote"}
+_TEXT_KEYS |= {
+    "separator",
+    "label_separator",
+    *(f"{x}_column" for x in ("text", "label", "split", "group")),
+}
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")  # YAML 1.1 takes 1e8 for a word
 
 

@@ -1,7 +1,7 @@
 """From a config's dataset to tokenised documents, cached by content and settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,25 @@ from numpy.typing import NDArray
 
 from chisim_cli.config.schema import Dataset
 from chisim_cli.corpora import download, user_files
-from chisim_cli.corpora.archives import keep_headers
-from chisim_cli.corpora.documents import Document, distinct, fingerprint
+from chisim_cli.corpora.documents import Document, fingerprint, text_key
 from chisim_cli.corpora.registry import CORPORA
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.errors import ChisimError
+from chisim_cli.experiment.choosing import choose_documents, read_files
 from chisim_cli.experiment.provenance import code_digest
 from chisim_cli.storage import Cache, digest, file_digest
 from chisim_cli.text.tokens import Tokens
 from chisim_cli.text.vectorizer import TextVectorizer
 
-_MANY_CLASSES = 100
-_SAMPLING_KEYS = {"path", "merge", "per_class", "fraction", "documents", "seed", "single_label"}
+_SAMPLING_KEYS = {
+    "path",
+    "test_path",
+    "merge",
+    "per_class",
+    "fraction",
+    "documents",
+    "seed",
+    "single_label",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,8 @@ class Summary:
     classes: list[str]
     labels: NDArray[np.bool_]  # documents × classes
     parts: NDArray[np.str_]  # of its own split
+    groups: NDArray[np.intp] | None
+    names: list[str]
     fingerprint: str
     notes: list[str]
 
@@ -38,6 +48,7 @@ class Summary:
 @dataclass(frozen=True, eq=False)
 class Texts:
     strings: list[str]
+    unlabelled: list[str]
 
     def __getitem__(self, rows: NDArray[np.intp]) -> list[str]:
         return [self.strings[row] for row in rows]
@@ -90,16 +101,37 @@ class Pool:
             source_digest, found = _read_corpus(dataset.corpus, _source_digest(dataset))
             self.key, notes = self._key(source_digest), list[str]()
         else:
-            found, notes = user_files.read_labelled(Path(dataset.source), dataset.columns())
+            found, notes = read_files(dataset)
         documents, more = choose_documents(found, dataset, self._single_label)
         parts = np.array([document.part for document in documents])
-        summary = Summary(*label_matrix(documents), parts, fingerprint(documents), notes + more)
-        return summary, Texts([document.text for document in documents])
+        # A document without a group is one of its own.
+        groups = (
+            np.unique([d.group or f"\0{i}" for i, d in enumerate(documents)], return_inverse=True)[
+                1
+            ]
+            if dataset.group_column
+            else None
+        )
+        names = [document.name for document in documents]
+        summary = Summary(
+            *label_matrix(documents), parts, groups, names, fingerprint(documents), notes + more
+        )
+        unlabelled = [] if dataset.corpus else _unlabelled(found, documents)
+        return summary, Texts([document.text for document in documents], unlabelled)
+
+
+def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
+    """But none that is or could be a test document."""
+    candidates = [d for d in found if not d.labels and d.part == "train"]
+    taken = {text_key(document) for document in chosen} if candidates else set()
+    return [document.text for document in candidates if text_key(document) not in taken]
 
 
 def _source_digest(dataset: Dataset) -> str:
     if dataset.corpus is None:
-        return user_files.content_digest(Path(dataset.source))
+        return digest(
+            [user_files.content_digest(Path(x)) for x in (dataset.path, dataset.test_path) if x]
+        )
     corpus = CORPORA[dataset.corpus]
     copies = download.local_archives(corpus)
     return file_digest(copies[0] if copies else download.fetch(corpus)[0])
@@ -112,40 +144,14 @@ def _read_corpus(name: str, first_copy_digest: str) -> tuple[str, list[Document]
     return file_digest(path), documents
 
 
-def choose_documents(
-    documents: list[Document], dataset: Dataset, single_label: bool
-) -> tuple[list[Document], list[str]]:
-    """The distinct documents of the dataset's classes, and notes on what was left out."""
-    known = sorted({label for document in documents for label in document.labels})
-    wanted = frozenset(dataset.classes or known)
-    if unknown := sorted(wanted.difference(known)):
-        lines = [f"{dataset.source} has no class '{x}'; {nearest_name(x, known)}" for x in unknown]
-        raise ChisimError("\n".join(lines))
-    if len(wanted) > max(_MANY_CLASSES, len(documents) / 2):
-        raise ChisimError(
-            f"{dataset.source}: {len(wanted):,} labels for {len(documents):,} documents."
-            " Is that the right label column?"
-        )
-    documents = [replace(d, labels=d.labels & wanted) for d in documents if d.labels & wanted]
-    is_mail = (dataset.corpus or "").startswith("20ng")
-    if is_mail and "all" not in map(str.lower, dataset.headers):
-        documents = [replace(d, text=keep_headers(d.text, dataset.headers)) for d in documents]
-    unique, notes = distinct(documents), []
-    if repeated := len(documents) - len(unique):
-        notes.append(f"merged {repeated:,} repeated text(s)")
-    kept = [d for d in unique if len(d.labels) == 1] if single_label else unique
-    if several := len(unique) - len(kept):
-        notes.append(f"left out {several:,} with several labels")
-    if lost := sorted(wanted.difference(label for d in kept for label in d.labels)):
-        if dataset.classes or not kept:
-            raise ChisimError(f"{dataset.source}: every document of '{lost[0]}' has several labels")
-        notes.append(f"no document is left in {len(lost)} class(es), such as '{lost[0]}'")
-    return kept, notes
-
-
-def label_matrix(documents: list[Document]) -> tuple[list[str], NDArray[np.bool_]]:
+def label_matrix(
+    documents: list[Document], ignore_case: bool = True
+) -> tuple[list[str], NDArray[np.bool_]]:
     """The classes in alphabetical order, and documents × classes."""
-    classes = sorted({label for d in documents for label in d.labels}, key=str.casefold)
+    classes = sorted(
+        {label for d in documents for label in d.labels},
+        key=lambda name: (name.casefold() * ignore_case, name),
+    )
     column = {name: i for i, name in enumerate(classes)}
     labels = np.zeros((len(documents), len(classes)), dtype=bool)
     for row, document in enumerate(documents):

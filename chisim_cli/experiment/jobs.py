@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.experiment.datasets import Documents
+from chisim_cli.experiment.fitting import Setting, Trial
 from chisim_cli.experiment.pipelines import build_pipeline
 from chisim_cli.experiment.provenance import code_digest
 from chisim_cli.experiment.splits import Split
@@ -19,6 +21,7 @@ class Job:
     task: Task
     split: Split
     words: TextVectorizer
+    metric: str  # to tune by
     methods: dict[str, MethodSpec]  # by the key of their outcome
     code: str = field(default_factory=code_digest)
 
@@ -28,12 +31,19 @@ def run_job(job: Job, documents: Documents) -> dict[str, Outcome | str]:
     if job.code != code_digest():
         raise ChisimError("a worker has another version of chisim or its libraries than its client")
     split, specs = job.split, list(job.methods.values())
-    variants = [{key: spec[key] for key in method_of(spec).after_fit} for spec in specs]
+    candidates = specs[0].get("tune", {})
+
+    def build(setting: Setting) -> Pipeline:
+        return build_pipeline(specs[0] | setting, job.words, split.classes, split.random_state)
+
     try:
-        pipeline = build_pipeline(specs[0], job.words, len(split.classes), split.random_state)
+        after_fit = () if candidates else method_of(specs[0]).after_fit
+        variants = [{key: spec[key] for key in after_fit} for spec in specs]
         # One thread: the workers fill the cores, and sums keep one order whatever --jobs is.
         with threadpool_limits(1):
-            outcomes = job.task.evaluate(pipeline, documents, split, variants)
+            outcomes = job.task.evaluate(
+                Trial(build, documents, split, job.metric, candidates), variants
+            )
             return dict(zip(job.methods, outcomes, strict=True))
     except Exception as error:  # any estimator can fail in any way; the others go on
         return dict.fromkeys(job.methods, f"{type(error).__name__}: {error}")

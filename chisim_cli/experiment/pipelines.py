@@ -1,14 +1,17 @@
 """A method and its preprocessing as one scikit-learn pipeline, for experiments and users alike."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
 
+from chisim_cli import imported
 from chisim_cli.config.schema import Preprocessing
 from chisim_cli.corpora.plain_text import read_text
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.methods.linalg import dense
 from chisim_cli.registry import MethodSpec, method_of
 from chisim_cli.text.tokens import split_words
@@ -39,16 +42,32 @@ def _stop_words(path: Path) -> list[str]:
     return sorted(words)
 
 
-def build_pipeline(spec: MethodSpec, words: TextVectorizer, n_clusters: int, seed: int) -> Pipeline:
-    """Unfitted: a step that makes what the method reads of strings, then the method."""
+def build_pipeline(
+    spec: MethodSpec, words: TextVectorizer, classes: Sequence[str], seed: int
+) -> Pipeline:
+    """Unfitted: a step that makes what the method reads of strings, then the method.
+
+    It is to be fitted to positions in `classes`, whose number is also that of any clusters.
+    """
     method = method_of(spec)
-    model, reads = method.estimator(**method.parameters(spec, n_clusters, seed)), method.reads(spec)
+    model = imported.build(method.estimator, method.parameters(spec, len(classes), seed))
+    for name, value in imported.nested_parameters(model).items():
+        if name.endswith("random_state") and value is None:
+            model.set_params(**{name: seed})
+        elif name.endswith("class_weight") and isinstance(value, dict):
+            model.set_params(**{name: {_position(str(x), classes): w for x, w in value.items()}})
+    reads, is_theirs = method.reads(spec), type(model).__module__.startswith("sklearn.")
     text: Any = TextVectorizer(**words.get_params() | {"output": reads})
     if reads == "text":
         text = FunctionTransformer()
-    elif (
-        type(model).__module__.startswith("sklearn.")
-        and not model.__sklearn_tags__().input_tags.sparse
-    ):
+    elif reads == "matrix" and is_theirs and not get_tags(model).input_tags.sparse:
         text = make_pipeline(text, FunctionTransformer(dense))  # for GaussianNB and its like
     return Pipeline([("text", text), ("method", model)])
+
+
+def _position(label: str, classes: Sequence[str]) -> int:
+    if label in classes:
+        return classes.index(label)
+    if label.isdecimal() and int(label) < len(classes):
+        return int(label)
+    raise ValueError(f"class_weight: no class '{label}'; {nearest_name(label, classes)}")

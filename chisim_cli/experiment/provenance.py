@@ -8,10 +8,13 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
+from inspect import isclass, isfunction, isroutine
 from pathlib import Path
+from typing import Any
 
 from joblib import cpu_count
 
+from chisim_cli.imported import nested_parameters
 from chisim_cli.storage import digest, file_digest
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -35,11 +38,20 @@ def code_digest() -> str:
     return digest(sources, library_versions(), [version(name) for name in _READING_LIBRARIES])
 
 
-@cache
-def estimator_digest(estimator: type) -> str:
+def estimator_digest(source: Any) -> str:
     """Of the packages that define an estimator, and of all uninstalled code that they import."""
-    packages = {base.__module__.partition(".")[0] for base in estimator.__mro__}
-    own = sorted(packages - {"chisim_cli", "sklearn", *sys.stdlib_module_names})
+    parts = [source, *nested_parameters(source).values()] if not isclass(source) else [source]
+    kinds = [x if isclass(x) or isroutine(x) else type(x) for x in parts]
+    defining: list[Any] = [base for kind in kinds for base in getattr(kind, "__mro__", [kind])]
+    packages = {str(x.__module__).partition(".")[0] for x in defining} & sys.modules.keys()
+    own = packages - {"chisim_cli", "sklearn", "numpy", "scipy", *sys.stdlib_module_names}
+    loaded: Any = tuple(x for x in defining if isclass(x) or isfunction(x))
+    return _packages_digest(tuple(sorted(own)), loaded)
+
+
+@cache
+def _packages_digest(own: tuple[str, ...], loaded: tuple[Any, ...]) -> str:
+    """`loaded` keys the memo: an edited module keeps its digest until it is imported anew."""
     files = {file for name in own for file in _files_of(name)}
     unread = [file for file in files if not _is_installed(file)]
     while unread:

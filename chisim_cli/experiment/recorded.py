@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from chisim_cli.config.method_specs import with_defaults
 from chisim_cli.config.schema import Config, Experiment, Point
-from chisim_cli.config.validation import with_defaults
 from chisim_cli.errors import ChisimError
 from chisim_cli.results.schema import Record
 from chisim_cli.results.store import SCORES_FILE, read_record
@@ -22,7 +22,7 @@ def experiment_of(record: Record, most_runs: int | None = None) -> Experiment:
             points.append(Point(point.at, Config.model_validate(values)))
         except ValueError as error:
             raise ChisimError(f"the record of {record.name} is damaged: {error}") from error
-    return Experiment(record.name, record.title, record.metric, points)
+    return Experiment(record.name, record.title, record.metric, points, published=record.published)
 
 
 def folder_for(experiment: Experiment, record: Record, out: Path) -> Path:

@@ -12,10 +12,12 @@ from chisim_cli.experiment.jobs import Job
 from chisim_cli.experiment.limits import require_feasible
 from chisim_cli.experiment.paired_documents import compare_on_documents
 from chisim_cli.experiment.pipelines import build_vectorizer
+from chisim_cli.experiment.predictions import Predictions
 from chisim_cli.experiment.provenance import estimator_digest, library_versions
 from chisim_cli.experiment.splits import Split, draw_split
 from chisim_cli.experiment.tasks import TASKS, Outcome
 from chisim_cli.experiment.workers import execute
+from chisim_cli.methods.linalg import Array
 from chisim_cli.registry import MethodSpec, method_of
 from chisim_cli.results.schema import DataFacts, PointResult, Record, Settings, Timings
 from chisim_cli.storage import Cache, digest, require_writable
@@ -35,11 +37,13 @@ class Result:
     record: Record  # each point without the methods that failed there
     timings: Timings
     failures: list[str]
+    predictions: list[Predictions]
 
 
 @dataclass(frozen=True)
 class _Plan:
     point: Point
+    metric: str
     pool: Pool
     words: dict[str, TextVectorizer]  # for each method
     splits: list[Split]
@@ -53,7 +57,10 @@ def run_experiments(
     cache = Cache("scores")
     require_writable(cache.folder)
     pools: dict[str, Pool] = {}
-    plans = [[_plan(point, pools, resources) for point in each.points] for each in experiments]
+    plans = [
+        [_plan(point, each.metric, pools, resources) for point in each.points]
+        for each in experiments
+    ]
 
     outcomes: dict[str, Outcome | str | None] = {}
     work: list[tuple[Job, Documents]] = []
@@ -78,18 +85,18 @@ def run_experiments(
     return [_collect(each, group, outcomes) for each, group in zip(experiments, plans, strict=True)]
 
 
-def _plan(point: Point, pools: dict[str, Pool], resources: Resources) -> _Plan:
+def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resources) -> _Plan:
     config, task = point.config, TASKS[point.config.task]
     pool = Pool(config.dataset, task.single_label)
     vectorizers = {
         id: build_vectorizer(config.preprocessing_of(x)) for id, x in config.methods.items()
     }
-    pool, runs = pools.setdefault(pool.key, pool), range(config.protocol.runs)
+    pool, runs = pools.setdefault(pool.key, pool), range(config.protocol.n_splits)
     splits = [draw_split(config, pool.summary(), run, task.divide) for run in runs]
     setting = digest(
         pool.key,
         config.task,
-        config.dataset.model_dump(exclude={"path"}),
+        config.dataset.model_dump(exclude={"path", "test_path"}),
         config.protocol.model_dump(exclude={"runs"}),
     )
     keys = {}
@@ -99,15 +106,17 @@ def _plan(point: Point, pools: dict[str, Pool], resources: Resources) -> _Plan:
         shape = len(splits[0].train), min(n_words, words.top or n_words)
         sized = spec | method.parameters(spec, len(splits[0].classes), 0)
         require_feasible(id, sized, shape, resources.memory_limit)
-        own = digest(spec, words.get_params(), estimator_digest(method.estimator))
+        own = digest(
+            spec, "tune" in spec and metric, words.get_params(), estimator_digest(method.estimator)
+        )
         keys[id] = [digest(setting, own, run) for run in runs]
-    return _Plan(point, pool, vectorizers, splits, keys)
+    return _Plan(point, metric, pool, vectorizers, splits, keys)
 
 
 def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[list[str]]:
     groups = defaultdict(list)
     for id, spec in methods.items():
-        after_fit = method_of(spec).after_fit
+        after_fit = () if "tune" in spec else method_of(spec).after_fit
         groups[digest({k: v for k, v in spec.items() if k not in after_fit})].append(id)
     return list(groups.values())
 
@@ -117,13 +126,13 @@ def _job(plan: _Plan, run: int, ids: list[str]) -> tuple[Job, Documents]:
     methods, spec = {plan.keys[id][run]: config.methods[id] for id in ids}, config.methods[ids[0]]
     reads_text = method_of(spec).reads(spec) == "text"
     documents = plan.pool.texts() if reads_text else plan.pool.tokens(words)
-    return Job(TASKS[config.task], plan.splits[run], words, methods), documents
+    return Job(TASKS[config.task], plan.splits[run], words, plan.metric, methods), documents
 
 
 def _collect(
     experiment: Experiment, plans: list[_Plan], outcomes: dict[str, Outcome | str | None]
 ) -> Result:
-    points, seconds, failures, machines = [], [], [], set()
+    points, seconds, failures, predictions, machines = [], [], [], [], set()
     for plan in plans:
         runs, place = {}, "".join(f" at {key}={label}" for key, label in plan.point.at.items())
         for id, keys in plan.keys.items():
@@ -132,7 +141,11 @@ def _collect(
             else:
                 runs[id] = [x for key in keys if isinstance(x := outcomes[key], Outcome)]
         if runs:
-            points.append(_point_result(plan, runs, experiment.metric))
+            found = {id: [outcome.predicted for outcome in done] for id, done in runs.items()}
+            predictions.append(
+                Predictions(plan.point.at, plan.pool.summary().names, plan.splits, found)
+            )
+            points.append(_point_result(plan, runs, found))
             machines |= {outcome.hardware for done in runs.values() for outcome in done}
             seconds.append({id: _by_name([o.seconds for o in x], 5) for id, x in runs.items()})
     record = Record(
@@ -140,17 +153,21 @@ def _collect(
         title=experiment.title,
         metric=experiment.metric,
         libraries=library_versions(),
+        published=experiment.published,
         points=points,
     )
-    return Result(record, Timings(hardware="; ".join(sorted(machines)), points=seconds), failures)
+    return Result(
+        record, Timings(hardware="; ".join(sorted(machines)), points=seconds), failures, predictions
+    )
 
 
-def _point_result(plan: _Plan, runs: dict[str, list[Outcome]], metric: str) -> PointResult:
+def _point_result(
+    plan: _Plan, runs: dict[str, list[Outcome]], predictions: dict[str, list[Array]]
+) -> PointResult:
     config, summary, split = plan.point.config, plan.pool.summary(), plan.splits[0]
     methods = {id: config.methods[id] for id in runs}
-    predictions = {id: [outcome.predicted for outcome in done] for id, done in runs.items()}
     confusion, tests = {}, None
-    if TASKS[config.task].single_label and not plan.point.at:
+    if TASKS[config.task].single_label and plan.point.at.keys() <= {"dataset"}:
         truth = np.vstack([each.test_labels for each in plan.splits]).T.astype(float)
         confusion = {
             id: (truth @ np.vstack(x)).astype(int).tolist() for id, x in predictions.items()
@@ -158,7 +175,7 @@ def _point_result(plan: _Plan, runs: dict[str, list[Outcome]], metric: str) -> P
     if config.protocol.split == "standard" and all(
         np.array_equal(x.test, split.test) for x in plan.splits
     ):
-        tests = compare_on_documents(metric, split.test_labels, predictions)
+        tests = compare_on_documents(plan.metric, split.test_labels, predictions)
     return PointResult(
         at=plan.point.at,
         config=Settings(**config.model_dump(exclude={"methods"}), methods=methods),
@@ -173,6 +190,7 @@ def _point_result(plan: _Plan, runs: dict[str, list[Outcome]], metric: str) -> P
         scores={id: _by_name([o.scores for o in done], 10) for id, done in runs.items()},
         confusion=confusion,
         document_tests=tests,
+        chosen={id: [o.chosen for o in done] for id, done in runs.items() if done[0].chosen},
     )
 
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
 from chisim_cli.config.schema import Config, Dataset
 from chisim_cli.corpora.sampling import Labels, Rows, sample_classes, sample_overlapping
 from chisim_cli.errors import ChisimError, listed, nearest_name
 from chisim_cli.experiment.datasets import Summary
+from chisim_cli.methods.classification.base import inner_folds
+from chisim_cli.methods.classification.training_set import rarest_labels
 
 
 @dataclass(frozen=True)
@@ -22,56 +25,89 @@ class Split:
     spare: Rows  # of the training part, but left out by `train_per_class`
     train_labels: Labels
     test_labels: Labels
+    train_groups: Rows | None
     random_state: int  # for the methods, all of which get the same
 
 
-Divider = Callable[[Config, Summary, Rows, np.random.Generator], tuple[Rows, Rows]]
+# From a sample to its training and test rows. The last argument is the fold's number.
+Divider = Callable[[Config, Summary, Rows, Generator, int], tuple[Rows, Rows]]
 
 
 def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Split:
     dataset, protocol = config.dataset, config.protocol
-    rng = np.random.default_rng([protocol.seed, run])
+    repeat, fold = divmod(run, protocol.n_splits // protocol.runs)
+    rng = np.random.default_rng([protocol.seed, repeat])
     random_state = int(rng.integers(2**31))
     rows = _sample(
         dataset, pool, rng if dataset.seed is None else np.random.default_rng(dataset.seed)
     )
     classes, labels = _merged(dataset, pool)
-    train, test = divide(config, pool, rows, rng)
+    train, test = divide(config, pool, rows, rng, fold)
     spare = train[:0]
     if (limit := protocol.train_per_class) and len(test):
         kept = train[sample_classes(pool.labels[train], [limit] * len(pool.classes), rng)]
         train, spare = kept, np.setdiff1d(train, kept)
-    return Split(classes, train, test, spare, labels[train], labels[test], random_state)
+    groups = None if pool.groups is None else pool.groups[train]
+    return Split(classes, train, test, spare, labels[train], labels[test], groups, random_state)
 
 
-def keep_together(config: Config, pool: Summary, rows: Rows, rng: Any) -> tuple[Rows, Rows]:
+def keep_together(config: Config, pool: Summary, rows: Rows, *_: object) -> tuple[Rows, Rows]:
     return rows, rows[:0]
 
 
-def hold_out(config: Config, pool: Summary, rows: Rows, rng: Any) -> tuple[Rows, Rows]:
-    dataset, protocol, sizes = config.dataset, config.protocol, pool.labels[rows].sum(axis=0)
+def hold_out(
+    config: Config, pool: Summary, rows: Rows, rng: Generator, fold: int
+) -> tuple[Rows, Rows]:
+    dataset, protocol = config.dataset, config.protocol
     require_classes(_merged(dataset, pool)[0], dataset.source)
-    if small := [f"'{name}'" for name, size in zip(pool.classes, sizes, strict=True) if size < 2]:
-        raise ChisimError(
-            f"{dataset.source}: too small to split, with fewer than 2 distinct documents:"
-            f" class {listed(small)}. Add documents, or choose others with dataset.classes."
-        )
     if protocol.split == "standard":
         rows, test = (rows[pool.parts[rows] == part] for part in ("train", "test"))
+    elif pool.groups is not None:
+        test = rows[_of_whole_groups(config, pool.groups[rows], rng, fold)]
     else:
-        test_sizes = np.clip(np.floor(sizes * protocol.test_fraction + 1e-9), 1, sizes - 1)
-        test = rows[sample_classes(pool.labels[rows], test_sizes.astype(int).tolist(), rng)]
-    return np.setdiff1d(rows, test), test
+        test = rows[_stratified(config, pool, pool.labels[rows], rng, fold)]
+    if not len(train := np.setdiff1d(rows, test)) or not len(test):
+        raise ChisimError(f"{dataset.source}: the split leaves a side empty")
+    return train, test
+
+
+def _stratified(config: Config, pool: Summary, labels: Labels, rng: Generator, fold: int) -> Rows:
+    protocol, codes = config.protocol, rarest_labels(labels)
+    sizes = np.bincount(codes, minlength=labels.shape[1])
+    small = [f"'{name}'" for name, size in zip(pool.classes, sizes, strict=True) if size < 2]
+    if small and labels.sum() == len(labels):
+        raise ChisimError(
+            f"{config.dataset.source}: too small to split, with fewer than 2 distinct documents:"
+            f" class {listed(small)}. Add documents, or choose others with dataset.classes."
+        )
+    if protocol.split == "kfold":
+        folds = list(inner_folds(codes, protocol.folds, int(rng.integers(2**31))))
+        return folds[fold][1] if fold < len(folds) else codes[:0]
+    wanted = np.clip(np.floor(sizes * protocol.test_fraction + 1e-9), 1, sizes - 1).clip(0)
+    return sample_classes(codes[:, None] == np.arange(len(sizes)), wanted.astype(int).tolist(), rng)
+
+
+def _of_whole_groups(config: Config, groups: Rows, rng: Generator, fold: int) -> Rows:
+    protocol, seed = config.protocol, int(rng.integers(2**31))
+    splitter = GroupShuffleSplit(1, test_size=protocol.test_fraction, random_state=seed)
+    if protocol.split == "kfold":
+        splitter = GroupKFold(protocol.folds, shuffle=True, random_state=seed)
+    try:
+        return list(splitter.split(groups, groups=groups))[fold][1]
+    except ValueError as error:
+        raise ChisimError(
+            f"{config.dataset.source}: {len(set(groups))} group(s) are too few to split"
+        ) from error
 
 
 def require_classes(classes: list[str], source: str) -> None:
     if len(classes) < 2:
         raise ChisimError(
-            f"{source}: only one class, '{classes[0]}'; classifying needs two or more"
+            f"{source}: only one class, '{''.join(classes)}'; classifying needs two or more"
         )
 
 
-def _sample(dataset: Dataset, pool: Summary, rng: np.random.Generator) -> Rows:
+def _sample(dataset: Dataset, pool: Summary, rng: Generator) -> Rows:
     available = pool.labels.sum(axis=0)
     if dataset.fraction:
         sizes = np.round(available * dataset.fraction).clip(1).astype(int).tolist()

@@ -8,7 +8,10 @@ FORMAT_VERSION = 2
 
 def _from_1(content: dict[str, Any]) -> dict[str, Any]:
     """Its absolute paths are still valid. It has no predictions from which to test documents."""
-    for point in content["points"] if "name" in content else ():  # timings are unchanged
+    if "name" not in content:  # timings are unchanged
+        return content
+    for point in content["points"]:
+        point["chosen"] = {}
         data, protocol = point["data"], point["config"]["protocol"]
         is_standard = protocol["split"] == "standard"
         point["document_tests"] = {"name": "", "p_values": {}} if is_standard else None
@@ -17,7 +20,7 @@ def _from_1(content: dict[str, Any]) -> dict[str, Any]:
             data["spare"] = max(
                 round(data["test"] / protocol["test_fraction"]) - data["test"] - data["train"], 0
             )
-    return content
+    return content | {"published": {}}
 
 
 _STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_1}

@@ -40,12 +40,17 @@ class PointResult(BaseModel):
     scores: PerRun
     confusion: dict[str, list[list[int]]]  # true × predicted, summed over the runs
     document_tests: DocumentTests | None  # where all runs share their test documents
+    chosen: dict[str, list[dict[str, Any]]]  # by `tune`, for each method and run
+
+    @property
+    def n_splits(self) -> int:
+        protocol = self.config.protocol
+        return protocol["runs"] * (protocol["folds"] if protocol["split"] == "kfold" else 1)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         lengths = {len(runs) for metrics in self.scores.values() for runs in metrics.values()}
-        runs = self.config.protocol["runs"]
-        if self.scores.keys() != self.config.methods.keys() or lengths != {runs}:
+        if self.scores.keys() != self.config.methods.keys() or lengths != {self.n_splits}:
             raise ValueError("the scores don't cover the config's methods and runs")
         return self
 
@@ -58,6 +63,7 @@ class Record(BaseModel):
     title: str
     metric: str
     libraries: dict[str, str]
+    published: dict[str, dict[str, str]]  # as the config has them; nothing measured reads them
     points: list[PointResult]
 
 

@@ -57,4 +57,4 @@ def standings(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, 
 
 def is_tested(point: PointResult) -> bool:
     tests = point.document_tests
-    return bool(tests.p_values) if tests else point.config.protocol["runs"] > 1
+    return bool(tests.p_values) if tests else point.n_splits > 1

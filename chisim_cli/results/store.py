@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.results.migrations import FORMAT_VERSION, migrated
 from chisim_cli.results.schema import Record, Timings
-from chisim_cli.storage import write_atomically
+from chisim_cli.storage import relative_path, write_atomically
 
 SCORES_FILE, TIMINGS_FILE = "scores.json", "timings.json"
 
@@ -44,7 +43,7 @@ def find_records(results: Path, names: Sequence[str]) -> list[Record]:
 def write_record(folder: Path, record: Record, timings: Timings) -> None:
     write_atomically(folder / TIMINGS_FILE, to_json(timings.model_dump()))
     here = folder.resolve()
-    movable = _with_paths(record, lambda path: Path(os.path.relpath(path, here)).as_posix())
+    movable = _with_paths(record, lambda path: relative_path(path, here))
     write_atomically(folder / SCORES_FILE, to_json(movable.model_dump()))
 
 
@@ -54,10 +53,15 @@ def _with_paths(record: Record, change: Callable[[str], str]) -> Record:
     for config in (point.config for point in record.points):
         own = [spec["preprocessing"] for spec in config.methods.values() if "preprocessing" in spec]
         lists = [(section, "stopwords") for section in (config.preprocessing, *own)]
-        for section, key in [(config.dataset, "path"), *lists]:
+        modules = [(spec, "module_folder") for spec in config.methods.values()]
+        for section, key in [
+            (config.dataset, "path"),
+            (config.dataset, "test_path"),
+            *lists,
+            *modules,
+        ]:
             if section.get(key) not in (None, "english", "none"):
-                with suppress(ValueError):  # on another drive, it stays absolute
-                    section[key] = change(section[key])
+                section[key] = change(section[key])
     return record
 
 

@@ -14,7 +14,7 @@ def marks(runs, train=1, test=1, spare=0, tests=None):
     point = SimpleNamespace(
         scores={id: {"score": values} for id, values in runs.items()},
         data=SimpleNamespace(train=train, test=test, spare=spare),
-        config=SimpleNamespace(protocol={"runs": len(next(iter(runs.values())))}),
+        n_splits=len(next(iter(runs.values()))),
         document_tests=tests,
     )
     return standings(point, "score", runs)

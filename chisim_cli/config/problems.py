@@ -1,0 +1,52 @@
+"""What the checks of a config share: its paths, and pydantic's errors in a user's words."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from chisim_cli.config import schema
+from chisim_cli.config.schema import Config
+from chisim_cli.config.yaml_source import KeyPath, Source
+from chisim_cli.errors import nearest_name
+
+NAMED_LISTS = ("english", "none", "no", "off")
+_KEYS: dict[KeyPath, list[str]] = {
+    (): [*Config.model_fields, "extends", "grid", "title", "metric", "published"],
+    ("dataset",): list(schema.Dataset.model_fields),
+    ("preprocessing",): list(schema.Preprocessing.model_fields),
+    ("preprocessing", "select"): list(schema.Select.model_fields),
+    ("protocol",): list(schema.Protocol.model_fields),
+}
+
+
+def resolve_path(source: Source, at: KeyPath, keywords: Sequence[str] = ()) -> None:
+    section = value = source.values
+    for key in at:
+        section, value = value, value.get(key) if isinstance(value, dict) else None
+    if isinstance(value, str) and value.lower() not in (*keywords, "-"):
+        section[key] = str((source.origin(at).folder / os.path.expanduser(value)).resolve())
+
+
+def _keys_at(path: KeyPath) -> list[str]:
+    return _KEYS[path[2:] if path[:1] == ("methods",) else path]
+
+
+def complain(source: Source, at: KeyPath, error: ValidationError) -> None:
+    for problem in error.errors():
+        path, kind = (*at, *problem["loc"]), problem["type"]
+        message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        if kind == "extra_forbidden":
+            message = f"unknown key; {nearest_name(str(path[-1]), _keys_at(path[:-1]))}"
+        elif kind == "literal_error":
+            names = re.findall("'(.*?)'", problem["ctx"]["expected"])
+            value = str(problem["input"])
+            message = f"unknown value '{value}'; {nearest_name(value, names)}"
+        elif kind == "missing":
+            message = "is missing"
+        elif kind == "model_type":
+            message = f"expected keys ({', '.join(_keys_at(path))}), not {problem['input']!r:.60}"
+        elif kind != "value_error":
+            message += f", not {problem['input']!r:.60}"
+        source.complain(path, message)

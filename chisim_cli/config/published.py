@@ -1,0 +1,30 @@
+"""The published values that a config may carry, for comparison."""
+
+import re
+from typing import Any
+
+from chisim_cli.config.schema import Point
+from chisim_cli.config.yaml_source import Source
+from chisim_cli.errors import nearest_name
+
+_VALUE = re.compile(r"(\d*\.?\d+)\s*%?\s*(?:(?:±|\+-|\+/-)\s*(\d*\.?\d+)\s*%?)?")
+
+
+def read_published(source: Source, given: Any, points: list[Point]) -> dict[str, dict[str, str]]:
+    """By method or name, then by the point's labels ("" without a grid): "97.8 ± 0.2", say."""
+    if not isinstance(given, dict):
+        source.complain(("published",), "expected names with values, such as `BERT: 97.8`")
+        return {}
+    places, found = [", ".join(point.at.values()) for point in points], dict[str, dict[str, str]]()
+    for name, values in given.items():
+        for place, value in (values if isinstance(values, dict) else {"": values}).items():
+            if not (match := _VALUE.fullmatch(str(value).strip())):
+                source.complain(
+                    ("published", name), f"expected a value such as 97.8 ± 0.2, not {value!r}"
+                )
+            elif place not in places and places:
+                hint = nearest_name(place, filter(None, places))
+                source.complain(("published", name), f"the grid has no row '{place}'; {hint}")
+            else:
+                found.setdefault(name, {})[place] = " ± ".join(filter(None, match.groups()))
+    return found

@@ -1,0 +1,93 @@
+"""Which of a source's documents a dataset has."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from chisim_cli.config.schema import Dataset
+from chisim_cli.corpora.archives import keep_headers
+from chisim_cli.corpora.documents import Document, distinct, text_key
+from chisim_cli.corpora.labels import merge_spellings
+from chisim_cli.corpora.user_files import read_labelled
+from chisim_cli.errors import ChisimError, nearest_name
+
+CLASS_LIMIT = 2000
+_MANY_CLASSES = 100
+
+
+def read_files(dataset: Dataset) -> tuple[list[Document], list[str]]:
+    """The documents of a dataset's `path` and `test_path`, with or without labels, and notes."""
+    documents, notes = read_labelled(Path(dataset.source), dataset.columns())
+    if dataset.test_path:
+        test, more = read_labelled(Path(dataset.test_path), dataset.columns())
+        documents, merges = merge_spellings(documents + [replace(d, part="test") for d in test])
+        notes += [f"{Path(dataset.test_path).name}: {note}" for note in more] + merges
+    return documents, notes
+
+
+def of_classes(documents: list[Document], dataset: Dataset) -> list[Document]:
+    """Those that have one of the dataset's classes, with no other label."""
+    known = sorted({label for document in documents for label in document.labels})
+    wanted = frozenset(dataset.classes or known)
+    if unknown := sorted(wanted.difference(known)):
+        lines = [f"{dataset.source} has no class '{x}'; {nearest_name(x, known)}" for x in unknown]
+        raise ChisimError("\n".join(lines))
+    n_labelled = sum(bool(document.labels) for document in documents)
+    if len(wanted) > min(max(_MANY_CLASSES, n_labelled / 2), CLASS_LIMIT):
+        limit = f", over the limit of {CLASS_LIMIT:,}" * (len(wanted) > CLASS_LIMIT)
+        raise ChisimError(
+            f"{dataset.source}: {len(wanted):,} labels for {n_labelled:,} documents{limit}."
+            " Is that the right label column?"
+        )
+    found = (d if d.labels <= wanted else replace(d, labels=d.labels & wanted) for d in documents)
+    return [document for document in found if document.labels]
+
+
+def choose_documents(
+    documents: list[Document], dataset: Dataset, single_label: bool
+) -> tuple[list[Document], list[str]]:
+    """The documents of the dataset's classes, and notes on what was merged or left out."""
+    documents = of_classes(documents, dataset)
+    wanted = {label for document in documents for label in document.labels}
+    is_mail = (dataset.corpus or "").startswith("20ng")
+    if is_mail and "all" not in map(str.lower, dataset.headers):
+        documents = [replace(d, text=keep_headers(d.text, dataset.headers)) for d in documents]
+    if dataset.keep_repeats:
+        unique, notes = _with_repeats(documents)
+    else:
+        unique = distinct(documents)
+        repeated = len(documents) - len(unique)
+        notes = [f"merged {repeated:,} repeated text(s)"] * bool(repeated)
+    kept = [d for d in unique if len(d.labels) == 1] if single_label else unique
+    if several := len(unique) - len(kept):
+        notes.append(
+            f"left out {several:,} with several labels, which `task: multilabel` would keep"
+        )
+    if lost := sorted(wanted.difference(label for d in kept for label in d.labels)):
+        if dataset.classes or not kept:
+            raise ChisimError(
+                f"{dataset.source}: every document of '{lost[0]}' has several labels;"
+                " to keep such documents, give --set task=multilabel"
+            )
+        notes.append(f"no document is left in {len(lost)} class(es), such as '{lost[0]}'")
+    return kept, notes
+
+
+def _with_repeats(documents: list[Document]) -> tuple[list[Document], list[str]]:
+    """A given split stays as it is, and what its two sides share is reported."""
+    keyed = sorted(
+        ((text_key(d), d) for d in documents), key=lambda x: (x[0], x[1].part, sorted(x[1].labels))
+    )
+    trained = {x for key, d in keyed if d.part == "train" for x in (key, d.group) if x}
+    shared = Counter(
+        what
+        for key, d in keyed
+        if d.part == "test"
+        for what, x in (("text", key), ("group", d.group))
+        if x in trained
+    )
+    notes = [
+        f"{n:,} test document(s) share their {what} with the training part"
+        for what, n in shared.items()
+    ]
+    return [document for _, document in keyed], notes

@@ -1,0 +1,130 @@
+"""Users' own methods: a class, a function or an object that gives a scikit-learn estimator."""
+
+import hashlib
+import inspect
+import sys
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from typing import Any
+
+from chisim_cli.errors import ChisimError, nearest_name
+
+
+class Given(str):
+    """An object in a config that Python built. To records and cache keys it is this name."""
+
+    source: Any
+
+    @classmethod
+    def of(cls, source: Any) -> "Given":
+        import cloudpickle
+
+        try:
+            content = hashlib.sha256(cloudpickle.dumps(source)).hexdigest()
+        except Exception as error:  # an object's own __reduce__ can raise anything
+            raise ChisimError(f"{source!r:.60} cannot be sent to a worker: {error}") from error
+        given = cls(f"<{getattr(source, '__name__', type(source).__name__)} {content[:16]}>")
+        given.source = source
+        return given
+
+
+def is_beside(name: str, folder: Path) -> bool:
+    top = name.partition(".")[0]
+    return top.isidentifier() and (
+        (folder / f"{top}.py").is_file() or any((folder / top).glob("*.py"))
+    )
+
+
+def find_source(name: str, folder: str | None) -> Any:
+    """What an import path names. Importing runs its module."""
+    if isinstance(name, Given):
+        return name.source
+    module, _, attribute = name.rpartition(".")
+    if folder:
+        _prefer(module.partition(".")[0], folder)
+    try:
+        imported = import_module(module)
+    except Exception as error:  # a module can raise anything while it loads
+        raise ChisimError(f"cannot import {module}: {error}") from error
+    if (found := getattr(imported, attribute, None)) is None:
+        raise ChisimError(
+            f"{module} has no '{attribute}'; {nearest_name(attribute, dir(imported))}"
+        )
+    return found
+
+
+def _prefer(package: str, folder: str) -> None:
+    """Another config may have had a module of the same name beside it."""
+    if sys.path[:1] != [folder]:
+        sys.path[:] = [folder, *(path for path in sys.path if path != folder)]
+        invalidate_caches()
+    if (file := getattr(sys.modules.get(package), "__file__", None)) and not Path(
+        file
+    ).is_relative_to(folder):
+        for loaded in [name for name in sys.modules if name.partition(".")[0] == package]:
+            del sys.modules[loaded]
+
+
+def own_parameters(source: Any) -> dict[str, Any]:
+    """The parameters of a class or function, with their defaults. An object has none."""
+    if not (inspect.isclass(source) or callable(source)) or _is_object(source):
+        return {}
+    try:
+        parameters = inspect.signature(source).parameters.values()
+    except ValueError:
+        return {}
+    return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
+
+
+def build(source: Any, parameters: dict[str, Any]) -> Any:
+    """What the class or function doesn't take, such as `svm__C`, is set on its result."""
+    from sklearn.base import clone
+
+    if _is_object(source):
+        model, rest = clone(source, safe=False), parameters
+    else:
+        named = own_parameters(source)
+        takes_any = inspect.getfullargspec(source).varkw is not None
+        rest = {
+            k: v for k, v in parameters.items() if k not in named and (not takes_any or "__" in k)
+        }
+        model = source(**{key: value for key, value in parameters.items() if key not in rest})
+    known = nested_parameters(model)
+    for key in rest.keys() - known.keys():
+        raise ValueError(
+            f"unknown parameter '{key}'; {nearest_name(key, own_parameters(source) | known)}"
+        )
+    return model.set_params(**rest) if rest else model
+
+
+def nested_parameters(model: Any) -> dict[str, Any]:
+    return model.get_params(deep=True) if hasattr(model, "get_params") else {}
+
+
+def _is_object(source: Any) -> bool:
+    return hasattr(source, "fit") and not inspect.isclass(source)
+
+
+def task_of(model: Any) -> str | None:
+    from sklearn.base import BaseEstimator, is_classifier
+
+    is_tagged = isinstance(model, BaseEstimator) and model.__sklearn_tags__().estimator_type
+    if is_tagged and is_classifier(model):
+        return "classification"
+    if hasattr(model, "fit_predict"):
+        return "clustering"
+    return (
+        "classification"
+        if not is_tagged and hasattr(model, "fit") and hasattr(model, "predict")
+        else None
+    )
+
+
+def reads_text(model: Any) -> bool:
+    """Whether its first step says that it takes strings, as TfidfVectorizer does."""
+    if first := getattr(model, "steps", None):
+        return reads_text(first[0][1])
+    if (inner := getattr(model, "estimator", None)) is not None:
+        return reads_text(inner)
+    tags = model.__sklearn_tags__().input_tags if hasattr(model, "__sklearn_tags__") else None
+    return bool(tags and tags.string and not tags.two_d_array)
