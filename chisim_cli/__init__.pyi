@@ -1,3 +1,7 @@
+from .api import load as load
+from .api import run as run
+from .apply.estimators import TextClassifier as TextClassifier
+from .errors import ChisimError as ChisimError
 from .methods.classification.chisim_classifier import ChiSimClassifier as ChiSimClassifier
 from .methods.classification.chisim_svm import ChiSimSVM as ChiSimSVM
 from .methods.classification.cosine_knn import CosineKNN as CosineKNN

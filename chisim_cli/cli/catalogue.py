@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import shutil
 import textwrap
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from chisim_cli.terminal import note
 @click.option("--data", type=options.PATH, help="Your documents.  [default: the example corpus]")
 def init(config: Path, data: Path | None) -> None:
     """Write a commented CONFIG to start from (experiment.yaml)."""
-    from chisim_cli.storage import write_atomically
+    from chisim_cli.storage import relative_path, write_atomically
 
     if config.suffix.lower() not in (".yaml", ".yml"):
         raise ChisimError(f"{config}: a config's name ends in .yaml; name documents with --data")
@@ -28,7 +29,7 @@ def init(config: Path, data: Path | None) -> None:
         raise ChisimError(f"{config} exists already: name another file")
     example = CONFIGS.parent / "data" / "example.csv"
     path = json.dumps(
-        os.path.relpath(data, config.parent) if data else str(example), ensure_ascii=False
+        relative_path(data, config.parent) if data else str(example), ensure_ascii=False
     )
     template = (CONFIGS / "common" / "template.yaml").read_text(encoding="utf-8")
     write_atomically(config, template.replace("../../data/example.csv", path))
@@ -43,7 +44,7 @@ def methods(names: tuple[str, ...]) -> None:
         method = method_of({"algorithm": name})
         manual = inspect.getdoc(method.estimator) or ""
         traits = ", the default" * method.is_default + ", not in the papers" * (
-            not method.in_papers
+            name in METHODS and not method.in_papers
         )
         click.echo(f"{name} ({method.task}{traits})")
         click.echo(textwrap.indent(manual if names else manual.partition("\n")[0], "  "))
@@ -85,4 +86,24 @@ def fetch(names: tuple[str, ...]) -> None:
         click.echo(f"{name}: {download.cached_archive(CORPORA[name])}")
 
 
-COMMANDS = [init, methods, data]
+@click.command()
+@click.argument("action", type=click.Choice(["show", "clear"]), default="show")
+@click.option("--clear", is_flag=True, help="The same as `clear`.")
+@click.option("--all", "everything", is_flag=True, help="Clear the downloaded corpora too.")
+def cache(action: str, clear: bool, everything: bool) -> None:
+    """Show what the cache holds, or clear it. Results and models are not in it."""
+    from chisim_cli.storage import CACHE_PARTS, cache_folder
+
+    click.echo(cache_folder())
+    for name, what in CACHE_PARTS.items():
+        folder = cache_folder() / name
+        if (clear or action == "clear") and (everything or name != "archives") and folder.exists():
+            shutil.rmtree(folder)
+        sizes = [path.stat().st_size for path in folder.rglob("*") if path.is_file()]
+        if what or sizes:
+            click.echo(
+                f"  {name:<10} {len(sizes):>7,} files {sum(sizes) / 2**20:>9,.1f} MiB  {what}"
+            )
+
+
+COMMANDS = [init, methods, data, cache]

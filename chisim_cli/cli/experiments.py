@@ -23,15 +23,18 @@ _results = click.option(
 @_out
 @click.option("--runs", type=int, help="The number of splits or starts.")
 @click.option("--method", "methods", multiple=True, metavar="ID", help="Only this one. Repeatable.")
+@click.option("--predictions", is_flag=True, help="Save each test document's labels too.")
 @options.settings
 @options.output_format("text")
 @options.reading
+@options.preprocessing
 @options.labels
 @options.resources
 def run(
     targets: tuple[str, ...],
     out: Path,
     form: str,
+    predictions: bool,
     jobs: int | None,
     scheduler: str | None,
     memory_limit: float,
@@ -39,8 +42,8 @@ def run(
 ) -> None:
     """Run experiments and print mean ± std tables.
 
-    CONFIG is a YAML file, the name of a shipped config, or your own labelled documents (CSV,
-    TSV, JSON Lines, xlsx or a folder), which get the standard comparison.
+    CONFIG is a YAML file, the name of a shipped config, or your own labelled documents (a
+    file or folder), which get the standard comparison.
     """
     from chisim_cli.api import run_and_record
     from chisim_cli.config.loading import load_experiments
@@ -49,7 +52,8 @@ def run(
     from chisim_cli.report.experiment_tables import render
 
     experiments = load_experiments(targets, TASKS, options.overrides(**changes))
-    results = run_and_record(experiments, out, Resources(memory_limit, jobs, scheduler))
+    resources = Resources(memory_limit, jobs, scheduler)
+    results = [result for result, _ in run_and_record(experiments, out, resources, predictions)]
     click.echo(
         render([result.record for result in results if result.record.points], form), nl=False
     )
@@ -63,7 +67,7 @@ def run(
 def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
     """Make the papers' tables, beside the published values.
 
-    TABLE is one such as chisim-table-1. Without any, all are made.
+    TABLE is one such as chisim-table-1, or benchmarks. Without any, all the papers' are made.
     """
     from chisim_cli.api import run_and_record
     from chisim_cli.config.loading import load_experiments
@@ -78,9 +82,12 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
     for name in names:
         if name not in known:
             raise ChisimError(f"no table '{name}'; {nearest_name(name, known)}")
-    wanted = [known[name] for name in names or known]
+    wanted = [known[x] for x in names] or [
+        x for x in known.values() if "on_request" not in x.layout
+    ]
     needed = [str(shipped_configs()[name]) for table in wanted for name in table.experiments()]
-    _exit_on_failure(run_and_record(load_experiments(needed, TASKS), out, Resources(**resources)))
+    recorded = run_and_record(load_experiments(needed, TASKS), out, Resources(**resources))
+    _exit_on_failure([result for result, _ in recorded])
     write_overview(out)
     results = recorded_tables(out)[1]
     click.echo("\n".join(to_text(table.table(results)) for table in wanted), nl=False)
@@ -88,17 +95,19 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
 
 
 @click.command()
+@click.argument("named", type=options.PATH, required=False, metavar="[FOLDER]")
 @_results
 @click.option(
     "--update", type=options.PATH, multiple=True, help="Refill this Markdown file's tables."
 )
-def report(folder: Path, update: tuple[Path, ...]) -> None:
-    """Rewrite the tables, plots and report from the recorded scores."""
+def report(named: Path | None, folder: Path, update: tuple[Path, ...]) -> None:
+    """Rewrite the tables, plots and report from the scores in a results FOLDER."""
     from chisim_cli.corpora.plain_text import read_text
     from chisim_cli.report.overview import embed_tables, write_overview
     from chisim_cli.storage import write_atomically
 
-    write_overview(folder)
+    write_overview(folder := named or folder)
+    note(f"The report is {folder / 'README.md'}")
     for path in update:
         write_atomically(path, embed_tables(read_text(path), folder))
 

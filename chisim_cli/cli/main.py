@@ -8,11 +8,15 @@ from typing import Any
 
 import click
 
-from chisim_cli.cli import catalogue, documents, experiments
+from chisim_cli.cli import catalogue, experiments, labels, topics
 from chisim_cli.errors import ChisimError
 from chisim_cli.terminal import note
 
 _RESUME = "The same command carries on from the scores saved so far."
+
+
+def _resumes(ctx: click.Context) -> bool:
+    return ctx.invoked_subcommand in ("run", "tables")
 
 
 class _Commands(click.Group):
@@ -27,25 +31,23 @@ class _Commands(click.Group):
             note(f"Error: {error}")
             ctx.exit(2)
         except (BrokenExecutor, MemoryError):
-            note(f"Error: out of memory, or a worker was killed. Try fewer --jobs. {_RESUME}")
+            advice = f"Try fewer --jobs. {_RESUME}" if _resumes(ctx) else "Try fewer documents."
+            note(f"Error: out of memory, or a worker was killed. {advice}")
             ctx.exit(1)
         except KeyboardInterrupt:
-            note(
-                f"Interrupted. {_RESUME}"
-                if ctx.invoked_subcommand in ("run", "tables")
-                else "Interrupted."
-            )
+            note(f"Interrupted. {_RESUME}" if _resumes(ctx) else "Interrupted.")
             ctx.exit(130)
 
 
 @click.group(
     cls=_Commands,
-    commands=[*experiments.COMMANDS, *documents.COMMANDS, *catalogue.COMMANDS],
+    commands=[*experiments.COMMANDS, *labels.COMMANDS, *topics.COMMANDS, *catalogue.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="chisim", prog_name="chisim")
 def main() -> None:
-    """Reproduce χ-Sim and overlapping kernel k-means, and use them on your own documents.
+    """Label documents, find their topics, compare methods, and reproduce two papers' tables.
 
-    Start with `chisim run demo`, `chisim run relpol` or `chisim run mydata.csv`.
+    Start with `chisim train mydata.csv --out my.chisim`, `chisim cluster docs.csv` or
+    `chisim run demo`.
     """

@@ -1,36 +1,122 @@
-"""Rows about users' documents, as CSV, JSON, a workbook or terminal text."""
+"""Rows about users' documents, written as they come: CSV, JSON, a workbook or a table."""
 
 import io
+import json
+import re
+import sys
+from collections.abc import Iterator
+from datetime import date, time, timedelta
+from decimal import Decimal
 from pathlib import Path
+from typing import IO, Any
 
-from chisim_cli.apply.rows import Rows
-from chisim_cli.report.escaping import one_line
-from chisim_cli.report.table import FORMS, Cell, Table, to_csv
-from chisim_cli.results.store import to_json
-from chisim_cli.storage import write_atomically
+from chisim_cli.apply.answers import Rows
+from chisim_cli.errors import ChisimError
+from chisim_cli.report.csv_rows import json_value, plain_value, write_csv
+from chisim_cli.storage import atomic_file
+from chisim_cli.terminal import note, printable
+
+_SUFFIX_FORMS = {
+    ".xlsx": "xlsx",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".md": "markdown",
+    ".tex": "latex",
+}
+_EXCEL_ROWS, _EXCEL_CHARACTERS = 2**20 - 1, 32_767
+# What XML can't hold, and what Excel would read as the escape for it.
+_EXCEL_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def render_rows(rows: Rows, form: str, title: str) -> str:
-    if form == "json":
-        return to_json(rows)
+def deliver(rows: Rows, out: Path | None, form: str | None, title: str) -> None:
+    """To a file, which is whole or as it was; or else to standard output."""
+    count = 0
+
+    def counted() -> Iterator[Any]:
+        nonlocal count
+        for row in rows.rows:
+            count += 1
+            yield row
+
+    if out is None:
+        _write(_Terminal() if sys.stdout.isatty() else sys.stdout, rows, form or "csv", title)
+        sys.stdout.flush()
+        return
+    form = form or _SUFFIX_FORMS.get(out.suffix.lower(), "csv")
+    with atomic_file(out) as file:
+        if form == "xlsx":
+            _write_workbook(file, Rows(rows.header, counted()))
+        else:
+            with io.TextIOWrapper(file, "utf-8", "replace", newline="") as text:
+                _write(text, Rows(rows.header, counted()), form, title)
+    note(f"Wrote {count:,} rows to {out}")
+
+
+class _Terminal:
+    def write(self, text: str) -> None:
+        sys.stdout.write(printable(text))
+
+
+def _write(out: Any, rows: Rows, form: str, title: str) -> None:
     if form == "csv":
-        return to_csv([list(rows[0]), *(list(row.values()) for row in rows)])
-    cells = [[Cell("" if value is None else str(value)) for value in row.values()] for row in rows]
-    return FORMS[form](Table(title, list(rows[0]), cells))
+        write_csv(out, rows.header, rows.rows)
+    elif form in ("json", "jsonl"):
+        opening, between, closing = ("[\n", ",\n", "\n]\n") if form == "json" else ("", "\n", "\n")
+        encode = json.JSONEncoder(ensure_ascii=False, default=json_value).encode
+        out.write(opening)
+        for number, row in enumerate(rows.rows):
+            out.write(between * bool(number) + encode(dict(zip(rows.header, row, strict=True))))
+        out.write(closing)
+    else:
+        from chisim_cli.report.table import FORMS, Cell, Table
+
+        cells = [[Cell(str(plain_value(value, ""))) for value in row] for row in rows.rows]
+        out.write(FORMS[form](Table(title, rows.header, cells)))
 
 
-def write_rows(path: Path, rows: Rows, form: str, title: str) -> None:
-    write_atomically(path, _workbook(rows) if form == "xlsx" else render_rows(rows, form, title))
-
-
-def _workbook(rows: Rows) -> bytes:
+def _write_workbook(file: IO[bytes], rows: Rows) -> None:
     import openpyxl
+    from openpyxl.cell import WriteOnlyCell
 
-    workbook, buffer = openpyxl.Workbook(), io.BytesIO()
-    for i, values in enumerate([rows[0], *(row.values() for row in rows)], start=1):
-        for j, value in enumerate(values, start=1):
-            cell = workbook.active.cell(i, j, one_line(value) if isinstance(value, str) else value)
-            if isinstance(value, str):
-                cell.data_type = "s"  # not a formula, whatever it begins with
-    workbook.save(buffer)
-    return buffer.getvalue()
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet, continued = workbook.create_sheet(), 0
+
+    def cells(value: Any) -> list[Any]:
+        """The first, and those in which a long text goes on."""
+        is_native = isinstance(value, int | float | Decimal | date | time | timedelta | None)
+        if (
+            is_native
+            and not getattr(value, "tzinfo", None)
+            and not (isinstance(value, int) and abs(value) >= 10**15)
+        ):
+            return [value]
+        text = _EXCEL_ESCAPED.sub(
+            lambda x: f"_x{ord(x[0]):04X}_",
+            str(plain_value(value)).encode(errors="replace").decode(),
+        )
+        found = [
+            WriteOnlyCell(sheet, text[i : i + _EXCEL_CHARACTERS])
+            for i in range(0, len(text), _EXCEL_CHARACTERS)
+        ]
+        for cell in found:
+            cell.data_type = "s"  # not a formula, whatever it begins with
+        return found or [None]
+
+    try:
+        sheet.append([cells(name)[0] for name in rows.header])
+        for number, row in enumerate(rows.rows):
+            if number == _EXCEL_ROWS:
+                raise ChisimError(
+                    f"a workbook holds {_EXCEL_ROWS:,} rows at most: write a .csv file"
+                )
+            parts = [cells(value) for value in row]
+            rest = [cell for part in parts for cell in part[1:]]
+            sheet.append([part[0] for part in parts] + rest)
+            continued += bool(rest)
+    finally:
+        sheet.close()
+    workbook.save(file)
+    if continued:
+        note(
+            f"{continued:,} text(s) are longer than Excel's cells, and go on after the last column"
+        )

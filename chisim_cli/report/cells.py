@@ -1,6 +1,7 @@
 """How a score is shown in any table, and the notes that explain it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from chisim_cli.registry import METHODS
 from chisim_cli.report.table import Cell
 from chisim_cli.results.schema import PointResult, Record
 from chisim_cli.results.significance import ALPHA, is_tested
+from chisim_cli.results.verdicts import MEANING, verdict
 
-_CURVE = "protocol.train_per_class"
+CURVE = "protocol.train_per_class"
+VERDICT_NOTE = f"Second line: the published value, ours minus it, and the verdict: {MEANING}."
 
 
 def mean_and_std(runs: Sequence[float]) -> tuple[float, float | None]:
@@ -35,14 +38,43 @@ def score_cell(
     return Cell(text + " †" * (standing == "tied"), standing == "best", aside)
 
 
-def in_papers(point: PointResult, id: str) -> bool:
-    method = METHODS.get(point.config.methods[id]["algorithm"])
-    return method is not None and method.is_published(point.config.methods[id])
+@dataclass(frozen=True)
+class Published:
+    printed: str  # as the paper has it
+    mean: float  # fractions
+    std: float
+
+    @classmethod
+    def of(cls, printed: str, point: PointResult) -> "Published":
+        mean, *std = map(float, printed.split("±"))
+        scale = 100 if TASKS[point.config.task].in_percent and mean > 1 else 1
+        return cls(printed, round(mean / scale, 10), round(sum(std) / scale, 10))
+
+    def verdict(self, mean: float, std: float | None) -> str:
+        return verdict(mean, std or 0, self.mean, self.std)
+
+    def beside(self, point: PointResult, mean: float, std: float | None) -> str:
+        return f"{self.printed}, {number(point, mean - self.mean, '+')}, {self.verdict(mean, std)}"
+
+
+def is_added(record: Record, id: str) -> bool:
+    """Whether it is one of ours that a table sets apart from the papers' methods beside it."""
+    specs = {id: spec for point in record.points for id, spec in point.config.methods.items()}
+    ours = {
+        x: METHODS[spec["algorithm"]].is_published(spec)
+        for x, spec in specs.items()
+        if spec["algorithm"] in METHODS
+    }
+    return any(ours.values()) and not ours.get(id, True)
+
+
+def place_of(point: PointResult) -> str:
+    return ", ".join(point.at.values())
 
 
 def legend(point: PointResult, compared: str) -> list[str]:
     """`compared` says where the best is marked: "in each column", for instance."""
-    runs = point.config.protocol["runs"]
+    runs = point.n_splits
     varied, test, warnings = TASKS[point.config.task].design(point.config)
     spread = f"Mean ± sample standard deviation over {runs} {varied}."
     marks = f"Bold: the best {compared}."
@@ -55,22 +87,19 @@ def legend(point: PointResult, compared: str) -> list[str]:
     return [spread if runs > 1 else "One run, so no deviation.", marks, *warnings]
 
 
-def sweep_points(record: Record) -> list[PointResult]:
-    """A learning curve ends at its first point with all training documents, marked "all"."""
+def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:
+    """With their labels. A learning curve ends at its first point with all training documents."""
     points, ended = [], set()
     for point in record.points:
-        if (
-            _CURVE in point.at
-            and point.config.protocol["train_per_class"]
-            and point.data.spare == 0
-        ):
-            if (others := tuple(x for key, x in point.at.items() if key != _CURVE)) in ended:
+        labels = dict(point.at)
+        if CURVE in labels and point.data.spare == 0:
+            if (others := tuple(x for key, x in labels.items() if key != CURVE)) in ended:
                 continue
             ended.add(others)
-            point = point.model_copy(
-                update={"at": point.at | {_CURVE: f"{point.at[_CURVE]} (all)"}}
+            labels[CURVE] = (
+                f"{labels[CURVE]} (all)" if point.config.protocol["train_per_class"] else "all"
             )
-        points.append(point)
+        points.append((point, labels))
     return points
 
 

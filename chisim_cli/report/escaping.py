@@ -44,6 +44,7 @@ def latex_text(text: str) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """An apostrophe goes before what a spreadsheet would take for a formula."""
-    text = one_line(text)
+    if "\r" in text or "\0" in text:  # a CSV writer leaves these bare, and readers stumble
+        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
     return f"'{text}" if is_formula else text

@@ -2,33 +2,43 @@
 
 from typing import Any
 
+import numpy as np
+
 from chisim_cli.experiment.tasks import TASKS
+from chisim_cli.methods.linalg import reciprocal
 from chisim_cli.report.cells import (
+    VERDICT_NOTE,
+    Published,
     axis_name,
-    in_papers,
+    is_added,
     legend,
     mean_and_std,
+    number,
+    place_of,
     score_cell,
     sweep_points,
 )
+from chisim_cli.report.ranks import Ranking
 from chisim_cli.report.table import FORMS, Cell, Table, to_csv
-from chisim_cli.results.schema import Record
+from chisim_cli.results.schema import PointResult, Record
 from chisim_cli.results.significance import standings
 from chisim_cli.results.store import to_json
 
-_COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs")
+SUMMARY_COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs")
+_PICKING = "To pick a setting from this table is to pick it on test scores; `tune` does without."
+_QUOTED = "Published values are quoted from the config, not measured."
 
 
 def render(records: list[Record], form: str) -> str:
     if form in FORMS:
         return "\n".join(FORMS[form](table) for record in records for table in tables_of(record))
-    rows = [row for record in records for row in _summary_rows(record)]
+    rows = [row for record in records for row in summary_rows(record)]
     if form == "csv":
-        return to_csv([_COLUMNS, *rows])
-    return to_json([dict(zip(_COLUMNS, row, strict=True)) for row in rows])
+        return to_csv([SUMMARY_COLUMNS, *rows])
+    return to_json([dict(zip(SUMMARY_COLUMNS, row, strict=True)) for row in rows])
 
 
-def _summary_rows(record: Record) -> list[list[Any]]:
+def summary_rows(record: Record) -> list[list[Any]]:
     rows = []
     for point in record.points:
         place = "; ".join(f"{key}={label}" for key, label in point.at.items())
@@ -39,64 +49,112 @@ def _summary_rows(record: Record) -> list[list[Any]]:
 
 
 def tables_of(record: Record) -> list[Table]:
-    point = record.points[0]
-    if point.at:
-        return [_sweep_table(record)]
-    recorded = next(iter(point.scores.values()))
+    if record.points[0].at:
+        ranking = Ranking.of(record)
+        return [_sweep_table(record), *([ranking.table(record)] if ranking else [])]
+    recorded = next(iter(record.points[0].scores.values()))
     is_imbalanced = any(metric.startswith("recall:") for metric in recorded)
-    metrics = TASKS[point.config.task].columns(recorded, record.metric)
-    return [_method_table(record, metrics), *([_class_table(record)] if is_imbalanced else [])]
+    return [_method_table(record), *([_class_table(record)] if is_imbalanced else [])]
 
 
-def _method_table(record: Record, metrics: list[str]) -> Table:
-    point = record.points[0]
-    marks = standings(point, record.metric, point.scores)
-    rows = {
-        id: [Cell(id)]
-        + [score_cell(point, id, m, marks.get(id, "") * (m == record.metric)) for m in metrics]
-        for id in point.scores
-    }
-    return Table(
-        record.title,
-        ["method", *metrics],
-        [row for id, row in rows.items() if in_papers(point, id)],
-        [row for id, row in rows.items() if not in_papers(point, id)],
-        [TASKS[point.config.task].describe(point.data), *legend(point, record.metric)],
-    )
+def _headline_cells(record: Record, point: PointResult, place: str) -> dict[str, Cell]:
+    """The scores of the record's metric, and the published values of methods not run."""
+    marks, cells = standings(point, record.metric, point.scores), {}
+    printed = {name: values[place] for name, values in record.published.items() if place in values}
+    for id, scores in point.scores.items():
+        aside = ""
+        if id in printed and record.metric in scores:
+            aside = Published.of(printed[id], point).beside(
+                point, *mean_and_std(scores[record.metric])
+            )
+        cells[id] = score_cell(point, id, record.metric, marks.get(id, ""), aside)
+    return {name: Cell(value) for name, value in printed.items()} | cells
+
+
+def _quoted(record: Record) -> tuple[list[str], list[str]]:
+    """The published names that are no method's id, and the notes on all published values."""
+    names = [x for x in record.published if not any(x in point.scores for point in record.points)]
+    return names, [VERDICT_NOTE] * (len(names) < len(record.published)) + [_QUOTED] * bool(names)
+
+
+def _method_table(record: Record) -> Table:
+    point, task = record.points[0], TASKS[record.points[0].config.task]
+    metrics = task.columns(next(iter(point.scores.values())), record.metric)
+    headline, (quoted, notes) = _headline_cells(record, point, ""), _quoted(record)
+    rows: dict[bool, list[list[Cell]]] = {False: [], True: []}
+    for id in point.scores:
+        cells = (headline[id] if m == record.metric else score_cell(point, id, m) for m in metrics)
+        rows[is_added(record, id)].append([Cell(id), *cells])
+    for name in quoted:
+        cells = (headline[name] if m == record.metric else Cell("") for m in metrics)
+        rows[False].append([Cell(f"{name} (published)"), *cells])
+    notes = [task.describe(point.data), *legend(point, record.metric), *notes]
+    return Table(record.title, ["method", *metrics], rows[False], rows[True], notes)
 
 
 def _class_table(record: Record) -> Table:
     point = record.points[0]
+    rows: dict[bool, list[list[Cell]]] = {False: [], True: []}
+    for id in point.scores:
+        for name in point.data.classes:
+            cells = (score_cell(point, id, f"{m}:{name}") for m in ("precision", "recall"))
+            rows[is_added(record, id)].append([Cell(id), Cell(name), *cells])
+    header, notes = (
+        ["method", "class", "precision", "recall"],
+        ["In percent.", legend(point, "")[0]],
+    )
+    return Table(f"{record.title}, by class", header, rows[False], rows[True], notes)
 
-    def rows(papers_own: bool) -> list[list[Cell]]:
-        return [
-            [
-                Cell(id),
-                Cell(name),
-                *(score_cell(point, id, f"{m}:{name}") for m in ("precision", "recall")),
-            ]
-            for id in point.scores
-            if in_papers(point, id) == papers_own
-            for name in point.data.classes
-        ]
 
-    header = ["method", "class", "precision", "recall"]
-    notes = ["In percent.", legend(point, "")[0]]
-    return Table(f"{record.title}, by class", header, rows(True), rows(False), notes)
+def pooled_class_table(record: Record) -> Table:
+    """From the confusion matrices, of those points that have them."""
+    rows = []
+    for point in record.points:
+        for id, counts in point.confusion.items():
+            right, true, given = np.diagonal(counts), np.sum(counts, 1), np.sum(counts, 0)
+            scores = right * reciprocal(np.array([given, true, (true + given) / 2]))
+            for name, size, own in zip(point.data.classes, true, scores.T, strict=True):
+                texts = *point.at.values(), id, name, str(size), *(number(point, x) for x in own)
+                rows.append([*map(Cell, texts)])
+    header = [
+        *map(axis_name, record.points[0].at),
+        "method",
+        "class",
+        "tested",
+        "precision",
+        "recall",
+        "f1",
+    ]
+    return Table(
+        f"{record.title}, by class", header, rows, notes=["In percent, over all runs together."]
+    )
 
 
 def _sweep_table(record: Record) -> Table:
-    first = record.points[0]
-    holder = {id: point for point in record.points for id in point.scores}
-    ids = sorted(holder, key=lambda id: not in_papers(holder[id], id))
-    added = [id for id in ids if not in_papers(holder[id], id)]
+    first, (quoted, published_notes) = record.points[0], _quoted(record)
+    ids = list(dict.fromkeys(id for point in record.points for id in point.scores))
+    names = {
+        id: id + " ‡" * is_added(record, id)
+        for id in sorted(ids, key=lambda id: is_added(record, id))
+    }
+    names |= {name: f"{name} (published)" for name in quoted}
     rows = []
-    for point in sweep_points(record):
-        marks = standings(point, record.metric, point.scores)
-        cells = {id: score_cell(point, id, record.metric, marks.get(id, "")) for id in point.scores}
-        rows.append([*map(Cell, point.at.values()), *(cells.get(id, Cell("")) for id in ids)])
-    legends = [note for point in record.points for note in legend(point, "in each row")]
-    unit = " in percent" * TASKS[first.config.task].in_percent
-    notes = [f"Cells are {record.metric}{unit}.", *dict.fromkeys(legends)]
-    header = [*map(axis_name, first.at), *(id + " ‡" * (id in added) for id in ids)]
-    return Table(record.title, header, rows, notes=notes + ["‡: not in the papers."] * bool(added))
+    for point, labels in sweep_points(record):
+        cells = _headline_cells(record, point, place_of(point))
+        rows.append([*map(Cell, labels.values()), *(cells.get(id, Cell("")) for id in names)])
+    designs = [legend(point, "in each row") for point in record.points]
+    # Where the rows differ in their runs or their test, each note says which rows it is about.
+    rows_of: dict[str, list[str]] = {}
+    for point, design in zip(record.points, designs, strict=True):
+        for note in design:
+            rows_of.setdefault(note, []).append(point.at.get("dataset", ""))
+    every = {point.at.get("dataset", "") for point in record.points}
+    notes = [f"Cells are {record.metric}{' in percent' * TASKS[first.config.task].in_percent}."]
+    notes += [
+        x if set(on) == every else f"On {', '.join(dict.fromkeys(on))}: {x}"
+        for x, on in rows_of.items()
+    ]
+    notes += [_PICKING, *published_notes] + ["‡: not in the papers."] * any(
+        "‡" in x for x in names.values()
+    )
+    return Table(record.title, [*map(axis_name, first.at), *names.values()], rows, notes=notes)

@@ -2,14 +2,16 @@
 
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.report import findings, plots
-from chisim_cli.report.experiment_files import write_tables
+from chisim_cli.report.escaping import markdown_text
+from chisim_cli.report.experiment_files import write_classes, write_confusions, write_tables
 from chisim_cli.report.experiment_tables import render, tables_of
 from chisim_cli.report.paper_tables import PaperTable, Results, paper_tables
 from chisim_cli.report.table import to_csv, to_latex, to_markdown
-from chisim_cli.results.store import read_record, read_timings, recorded_folders
+from chisim_cli.results.store import SCORES_FILE, read_record, read_timings, recorded_folders
 from chisim_cli.storage import write_atomically
 
 _EMBEDDED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -31,24 +33,44 @@ def recorded_tables(folder: Path) -> tuple[dict[str, PaperTable], Results]:
 
 
 def write_overview(folder: Path) -> None:
+    """For a folder of experiments, or for the folder of one."""
     tables, results = recorded_tables(folder)
     studies = recorded_folders(folder / "studies")
-    if not tables and not studies:
-        raise ChisimError(f"{folder} has no results of the papers' tables: run `chisim tables`")
+    others = [path for path in recorded_folders(folder) if path.name not in results]
+    if not tables:  # beside the papers' tables, runs with changed options would be clutter
+        others = [
+            file.parent
+            for file in sorted([*folder.glob(SCORES_FILE), *folder.glob(f"*/{SCORES_FILE}")])
+        ]
+    if not (tables or studies or others):
+        raise ChisimError(
+            f"{folder} has no results: make some with `chisim run` or `chisim tables`"
+        )
+    page = folder / "README.md"
+    if page.exists() and not page.read_bytes().startswith(_INTRODUCTION[:20].encode()):
+        raise ChisimError(f"{page} is not chisim's report, and would be overwritten: move it")
     sections = [_INTRODUCTION]
     if tables:
         sections += _paper_sections(folder, tables, results) + _experiment_sections(
             folder, tables, results
         )
-    if studies:
-        sections.append("## Studies\n")
-    for path in studies:
-        record = read_record(path)
-        write_tables(path, record)
-        sections += [f"### {path.name}\n", render([record], "markdown")]
-        if record.points[0].at:
-            sections.append(f"![Curves of {path.name}](studies/{path.name}/curve.png)\n")
-    write_atomically(folder / "README.md", "\n".join(sections))
+    for heading, paths in (("Experiments", others), ("Studies", studies)):
+        sections += [f"## {heading}\n"] * bool(paths)
+        for path in paths:
+            sections += _one_experiment(
+                path, quote(path.relative_to(folder).as_posix()), by_class=path in others
+            )
+    write_atomically(page, "\n".join(sections))
+
+
+def _one_experiment(path: Path, link: str, by_class: bool) -> list[str]:
+    record, name = read_record(path), markdown_text(path.resolve().name)
+    pictures, sections = write_tables(path, record), [f"### {name}\n", render([record], "markdown")]
+    if by_class and any(point.confusion for point in record.points):
+        write_classes(path, record)
+        pictures |= write_confusions(path, record)
+        sections.append(f"[Each class's scores]({link}/classes.md)\n")
+    return sections + [f"![{what} of {name}]({link}/{file})\n" for file, what in pictures.items()]
 
 
 def _paper_sections(folder: Path, tables: dict[str, PaperTable], results: Results) -> list[str]:
@@ -61,12 +83,14 @@ def _paper_sections(folder: Path, tables: dict[str, PaperTable], results: Result
         # Times differ from run to run; left out, this page changes only when a score does.
         link = f"Running times: [{name}.md]({name}.md).\n"
         sections += [f"### {name}\n", link if paper.is_timing else to_markdown(table)]
-        if not paper.is_timing:
+        if not paper.is_timing and "quoted" not in paper.layout:
             scores[name] = [entry for row in paper.entries(results).values() for entry in row]
+    if not scores:
+        return sections
     write_atomically(folder / "published-vs-measured.png", plots.published_against_measured(scores))
     counts = to_markdown(findings.verdict_counts(tables, results))
     picture = "![Published against measured scores](published-vs-measured.png)\n"
-    return ["## The papers' tables\n", counts, picture, *sections]
+    return ["## The tables\n", counts, picture, *sections]
 
 
 def _experiment_sections(
@@ -83,8 +107,7 @@ def _experiment_sections(
     for name, (record, _) in results.items():
         write_tables(folder / name, record)
         if name in shown:
-            picture = plots.confusion_matrices(record, shown[name])
-            write_atomically(folder / name / "confusion.png", picture)
+            write_confusions(folder / name, record, shown[name])
             pictures.append(f"![Confusion matrices of {name}]({name}/confusion.png)\n")
     return sections + ["## Confusion matrices\n"] * bool(pictures) + pictures
 

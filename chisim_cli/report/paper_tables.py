@@ -7,15 +7,18 @@ from typing import Any
 
 from chisim_cli.config.shipped import CONFIGS
 from chisim_cli.config.yaml_source import read_yaml
-from chisim_cli.report.cells import legend, mean_and_std, number, score_cell
+from chisim_cli.report.cells import (
+    VERDICT_NOTE,
+    Published,
+    legend,
+    mean_and_std,
+    score_cell,
+)
 from chisim_cli.report.table import Cell, Table
 from chisim_cli.results.schema import PointResult, Record, Timings
 from chisim_cli.results.significance import standings
-from chisim_cli.results.verdicts import MEANING, verdict
 
 Results = Mapping[str, tuple[Record, Timings]]  # by experiment
-
-_VERDICT_NOTE = f"Second line: the published value, ours minus it, and the verdict: {MEANING}."
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,9 @@ class Entry:
         return None if self.published is None else round(self.mean - self.published, 10)
 
     def aside(self) -> str:
-        if self.difference is None:
-            return ""
-        return f"{self.printed}, {number(self.point, self.difference, '+')}, {self.verdict}"
+        return self.printed and Published.of(self.printed, self.point).beside(
+            self.point, self.mean, self.std
+        )
 
 
 @dataclass(frozen=True)
@@ -79,17 +82,16 @@ class PaperTable:
         record, timings = results[cell["experiment"]]
         point, method, metric = record.points[0], cell["method"], cell["metric"]
         printed = cell.get("published") or ""
-        scale = 100 if cell["unit"] == "percent" else 1
-        numbers = [round(float(x) / scale, 10) for x in printed.split("±") if x]
+        origin = cell["experiment"], cell.get("variants", "").split(), printed
         if self.is_timing:
-            mean, std = round(median(timings.points[0][method][metric]), 5), None
-        else:
-            mean, std = mean_and_std(point.scores[method][metric])
-        judged = numbers and not self.is_timing
-        found = verdict(mean, std or 0, numbers[0], sum(numbers[1:])) if judged else ""
-        origin = cell["experiment"], cell.get("variants", "").split()
+            seconds = round(median(timings.points[0][method][metric]), 5)
+            return Entry(point, method, metric, seconds, None, *origin, float(printed), "")
+        mean, std = mean_and_std(point.scores[method][metric])
+        if not printed:
+            return Entry(point, method, metric, mean, std, *origin, None, "")
+        published = Published.of(printed, point)
         return Entry(
-            point, method, metric, mean, std, *origin, printed, next(iter(numbers), None), found
+            point, method, metric, mean, std, *origin, published.mean, published.verdict(mean, std)
         )
 
     def table(self, results: Results) -> Table:
@@ -105,9 +107,13 @@ class PaperTable:
                 f"Medians over the runs, on one thread of: {hardware}. Second line: published."
             ]
         else:
-            notes = [*legend(columns[0][0].point, "in each column"), _VERDICT_NOTE]
+            legends = (x for column in columns for x in legend(column[0].point, "in each column"))
+            notes = [*dict.fromkeys(legends), *[VERDICT_NOTE] * bool(rows[True])]
         notes += [*self.layout["notes"], f"Published values: {self.layout['source']}."]
         header = ["", *(column["label"] for column in self.layout["columns"])]
+        if quoted := self.layout.get("quoted"):
+            others = [[Cell(x or "") for x in (name, *values)] for name, values in quoted.items()]
+            return Table(self.layout["title"], header, rows[False], others, notes, "Published")
         return Table(self.layout["title"], header, rows[True], rows[False], notes)
 
     def _column_cells(self, column: tuple[Entry, ...]) -> list[Cell]:
@@ -116,7 +122,7 @@ class PaperTable:
         point, metric = column[0].point, column[0].metric
         marks = standings(point, metric, [entry.method for entry in column])
         return [
-            score_cell(point, entry.method, metric, marks[entry.method], entry.aside())
+            score_cell(point, entry.method, metric, marks.get(entry.method, ""), entry.aside())
             for entry in column
         ]
 

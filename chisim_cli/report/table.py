@@ -1,14 +1,15 @@
 """A table, and its forms: terminal text, Markdown, LaTeX and CSV."""
 
+import io
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import pandas as pd
 from tabulate import tabulate
 
-from chisim_cli.report.escaping import latex_text, markdown_text, one_line, spreadsheet_text
+from chisim_cli.report.csv_rows import write_csv
+from chisim_cli.report.escaping import latex_text, markdown_text, one_line
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,7 @@ class Table:
     rows: list[list[Cell]]
     added_rows: list[list[Cell]] = field(default_factory=list)  # set apart from the papers' own
     notes: list[str] = field(default_factory=list)
-
-
-_ADDED = "Not in the papers"
+    added_title: str = "Not in the papers"
 
 
 def _body(table: Table, show: Callable[[Cell], str], divider: str) -> list[list[str]]:
@@ -42,8 +41,8 @@ def to_text(table: Table) -> str:
         return f"{one_line(cell.text)}{' *' * cell.best}\n{cell.aside}".strip()
 
     header = [one_line(name) for name in table.header]
-    grid = tabulate(_body(table, show, f"{_ADDED}:"), header, disable_numparse=True)
-    notes = [textwrap.fill(one_line(x.replace("Bold:", "*:", 1)), 100) for x in table.notes]
+    grid = tabulate(_body(table, show, f"{table.added_title}:"), header, disable_numparse=True)
+    notes = [textwrap.fill(one_line(x.replace("Bold:", "*:")), 100) for x in table.notes]
     return "\n\n".join(filter(None, [one_line(table.title), grid, "\n".join(notes)])) + "\n"
 
 
@@ -53,7 +52,7 @@ def to_markdown(table: Table) -> str:
         return (f"**{text}**" if cell.best else text) + f"<br>{cell.aside}" * bool(cell.aside)
 
     header = [markdown_text(name) for name in table.header]
-    rows = [header, ["---"] * len(header), *_body(table, show, f"*{_ADDED}*")]
+    rows = [header, ["---"] * len(header), *_body(table, show, f"*{table.added_title}*")]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     notes = " ".join(map(markdown_text, table.notes))
     return "\n\n".join(filter(None, [f"**{markdown_text(table.title)}**", grid, notes])) + "\n"
@@ -83,7 +82,7 @@ def to_latex(table: Table) -> str:
             r"\toprule",
             line(header),
             r"\midrule",
-            *map(line, _body(table, show, rf"\midrule \emph{{{_ADDED}}}")),
+            *map(line, _body(table, show, rf"\midrule \emph{{{table.added_title}}}")),
             r"\bottomrule",
             r"\end{tabular}}",
             rf"\par\medskip\raggedright {' '.join(map(latex_text, table.notes))}",
@@ -94,8 +93,9 @@ def to_latex(table: Table) -> str:
 
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
     """The first row is the header."""
-    cells = [[spreadsheet_text(x) if isinstance(x, str) else x for x in row] for row in rows]
-    return pd.DataFrame(cells[1:], columns=cells[0]).to_csv(index=False, lineterminator="\n")
+    header, *rest = rows
+    write_csv(text := io.StringIO(), header, rest)
+    return text.getvalue()
 
 
 FORMS = {"text": to_text, "markdown": to_markdown, "latex": to_latex}

@@ -1,0 +1,20 @@
+"""A saved model, applied to a file."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from chisim_cli.apply import labelling
+from chisim_cli.apply.answers import Rows, answer_all
+from chisim_cli.apply.model_file import Saved
+from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.user_files import DocumentFile
+
+
+def open_for(saved: Saved, path: Path, columns: Columns) -> DocumentFile:
+    """By default, its text is in the columns that the model learned from."""
+    return DocumentFile(path, replace(columns, usual_text=tuple(saved.text_columns)))
+
+
+def predict(saved: Saved, new: DocumentFile, min_confidence: float) -> Rows:
+    return answer_all(new, labelling.COLUMNS, partial(labelling.label, saved.model, min_confidence))
