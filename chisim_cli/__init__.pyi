@@ -1,6 +1,7 @@
 from .api import load as load
 from .api import run as run
 from .apply.estimators import TextClassifier as TextClassifier
+from .apply.estimators import TextClusterer as TextClusterer
 from .errors import ChisimError as ChisimError
 from .methods.classification.chisim_classifier import ChiSimClassifier as ChiSimClassifier
 from .methods.classification.chisim_svm import ChiSimSVM as ChiSimSVM

@@ -108,8 +108,12 @@ METHODS = {
         "ward:WardClustering", _GROUPS, in_papers=True, dense=_ward_matrices, needs_floor=False
     ),
     "one_cluster": Method("one_cluster:OneCluster", _GROUPS, is_floor=True),
-    "spectral_okm": Method("spectral:SpectralOKM", _GROUPS, _by_kernel, is_default=True),
+    "spectral_okm": Method("spectral:SpectralOKM", _GROUPS, _by_kernel),
     "spectral_kmeans": Method("spectral:SpectralKMeans", _GROUPS, _by_kernel),
+    "chisim_okm": Method(
+        "text_clusterer:TextClusterer", _GROUPS, "text", is_default=True, keeps_model=True
+    ),
+    "lsa_kmeans": Method("lsa_kmeans:LSAKMeans", _GROUPS, "text"),
     "nmf": Method("nmf:ThresholdedNMF", _GROUPS),
 }
 

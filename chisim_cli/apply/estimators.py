@@ -10,6 +10,8 @@ from chisim_cli.apply.model_file import Saved, load_model, save_model
 from chisim_cli.errors import ChisimError
 from chisim_cli.methods.classification import text_classifier
 from chisim_cli.methods.classification.text_model import TextModel
+from chisim_cli.methods.clustering import text_clusterer
+from chisim_cli.methods.clustering.topic_model import TopicModel
 
 
 class _Kept:
@@ -38,3 +40,8 @@ class _Kept:
 class TextClassifier(_Kept, text_classifier.TextClassifier):
     __doc__ = text_classifier.TextClassifier.__doc__
     _model_class = TextModel
+
+
+class TextClusterer(_Kept, text_clusterer.TextClusterer):
+    __doc__ = text_clusterer.TextClusterer.__doc__
+    _model_class = TopicModel

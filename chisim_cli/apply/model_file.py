@@ -4,16 +4,19 @@ import json
 import zipfile
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, get_type_hints
 
 import numpy as np
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.methods.classification.text_model import TextModel
 from chisim_cli.storage import atomic_file
 
 FORMAT_VERSION = 1
-_KINDS: dict[str, Any] = {"classifier": TextModel}
+_KINDS = {  # by name, so that loading one kind doesn't import the other
+    "classifier": "chisim_cli.methods.classification.text_model:TextModel",
+    "clusterer": "chisim_cli.methods.clustering.topic_model:TopicModel",
+}
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,16 @@ class Saved:
     parameters: dict[str, Any]  # of the estimator that made it
     text_columns: list[str] = field(default_factory=list)  # those that it learned from
 
+    @property
+    def kind(self) -> str:
+        return next(k for k, name in _KINDS.items() if name.endswith(type(self.model).__name__))
+
 
 def save_model(path: Path, saved: Saved) -> None:
     arrays: dict[str, Any] = {}
     header = {
         "format_version": FORMAT_VERSION,
-        "kind": next(kind for kind, cls in _KINDS.items() if isinstance(saved.model, cls)),
+        "kind": saved.kind,
         "parameters": saved.parameters,
         "text_columns": saved.text_columns,
         "model": _packed(saved.model, "model", arrays),
@@ -49,7 +56,7 @@ def load_model(path: Path) -> Saved:
                     raise ChisimError(
                         f"{path} has format version {version}: it needs a newer chisim"
                     )
-                model = _unpacked(_KINDS[header["kind"]], header["model"], arrays)
+                model = _unpacked(resolve_name(_KINDS[header["kind"]]), header["model"], arrays)
         model.read([" ".join(model.vocabulary.words[-2:])])  # do its parts fit together?
         return Saved(model, dict(header["parameters"]), list(header["text_columns"]))
     except ChisimError:

@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from chisim_cli.apply import labelling
+from chisim_cli.apply import grouping, labelling
 from chisim_cli.apply.answers import Rows, answer_all
 from chisim_cli.apply.model_file import Saved
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.user_files import DocumentFile
+from chisim_cli.errors import ChisimError
 
 
 def open_for(saved: Saved, path: Path, columns: Columns) -> DocumentFile:
@@ -17,4 +18,8 @@ def open_for(saved: Saved, path: Path, columns: Columns) -> DocumentFile:
 
 
 def predict(saved: Saved, new: DocumentFile, min_confidence: float) -> Rows:
+    if saved.kind == "clusterer":
+        if min_confidence:
+            raise ChisimError("--min-confidence is for labels, and this is a model of topics")
+        return answer_all(new, grouping.COLUMNS, partial(grouping.place, saved.model))
     return answer_all(new, labelling.COLUMNS, partial(labelling.label, saved.model, min_confidence))

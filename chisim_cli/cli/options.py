@@ -177,11 +177,11 @@ def method_config(
         need = "takes no encoder"
     if need and not entry.keeps_model:
         raise ChisimError(f"{id} {need}: use {default_id(entry.task)}, the default")
-    unused = [
-        key
-        for key, _, _ in given.values
-        if key.startswith("preprocessing") and key.partition(".")[2] not in spec
-    ]
-    if unused and entry.reads(spec) == "text":
-        note(f"{id} reads the text as it is, so {unused[0]} has no effect")
+    for key in (key for key, _, _ in given.values if key.startswith("preprocessing")):
+        if (name := key.partition(".")[2]) in spec:
+            from chisim_cli.experiment.pipelines import build_vectorizer
+
+            spec[name] = getattr(build_vectorizer(config.preprocessing), name)
+        elif entry.reads(spec) == "text":
+            note(f"{id} reads the text as it is, so {key} has no effect")
     return config

@@ -1,3 +1,100 @@
 """`cluster` and `similar`: the topics and words of the user's own documents."""
 
-COMMANDS: list = []
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chisim_cli.cli import options
+from chisim_cli.cli.working import require_output, working
+from chisim_cli.terminal import note
+
+
+@click.command()
+@click.argument("docs", type=options.PATH)
+@click.option(
+    "-k",
+    "--clusters",
+    type=click.IntRange(1),
+    help="How many groups.  [default: chosen from the data]",
+)
+@options.answers
+@click.option("--html", type=options.PATH, metavar="FILE", help="Write a page to explore them in.")
+@click.option("--save", type=options.PATH, metavar="MODEL", help="For `chisim predict`.")
+@options.method
+@options.reading
+@options.preprocessing
+@options.memory_limit
+def cluster(
+    docs: Path, clusters: int | None, out: Path | None, form: str | None, html: Path | None,
+    save: Path | None, memory_limit: float, **changes: Any,
+) -> None:  # fmt: skip
+    """Sort DOCS into named groups that may overlap. Needs no labels.
+
+    The table of the groups goes to standard output with --out, else to standard error.
+    """
+    from chisim_cli.apply.model_file import save_model
+    from chisim_cli.apply.topics import Topics
+    from chisim_cli.experiment.tasks import CLUSTERING
+    from chisim_cli.report.answers import as_table, deliver
+    from chisim_cli.report.table import to_text
+
+    require_output(out, docs)
+    require_output(html, docs, out, flag="--html")
+    require_output(save, docs, out, html, flag="--save")
+    need = "has no model that can be saved" if save else "" if clusters else "needs -k"
+    with working():
+        config = options.method_config(docs, [CLUSTERING], need, **changes)
+        topics = Topics.find(config, clusters, memory_limit)
+        if save:
+            save_model(save, topics.saved(config))
+            note(f"Wrote {save}. Next: chisim predict {save} NEW")
+        if html:
+            from chisim_cli.report.topic_page import write_page
+
+            write_page(html, topics, f"Topics of {docs.name}")
+            note(f"Wrote {html}")
+        deliver(topics.per_document(), out, form, f"Groups of each document of {docs.name}")
+    groups = as_table(topics.per_group(), f"Groups of {docs.name}")
+    click.echo(to_text(groups), nl=False, err=out is None)
+
+
+@click.command()
+@click.argument("docs", type=options.PATH)
+@click.argument("word")
+@click.option("-n", "--top", "count", type=click.IntRange(1), default=20, help="Words to list.")
+@click.option("--words", "n_words", type=click.IntRange(1), help="The commonest stems to compare.")
+@click.option("--iterations", "n_iter", type=click.IntRange(1), help="Of χ-Sim's equations.")
+@options.output_format("text")
+@options.reading
+@options.preprocessing
+@options.memory_limit
+def similar(
+    docs: Path, word: str, count: int, n_words: int | None, n_iter: int | None, form: str,
+    stemming: str | None, stopwords: str | None, memory_limit: float, **reading: Any,
+) -> None:  # fmt: skip
+    """List the words of DOCS nearest to WORD under χ-Sim, over the whole vocabulary.
+
+    With --words, --iterations or --stemming it iterates the paper's equations instead, by default
+    three times over the 2,000 commonest stems.
+    """
+    from chisim_cli.apply import similar
+    from chisim_cli.apply.answers import tell
+    from chisim_cli.config.validation import preprocessing_from_flags
+    from chisim_cli.corpora.user_files import DocumentFile
+    from chisim_cli.experiment.pipelines import build_vectorizer
+    from chisim_cli.report.answers import deliver
+
+    with working():
+        words = build_vectorizer(preprocessing_from_flags(stemming=stemming, stopwords=stopwords))
+        file = DocumentFile(docs, options.columns(**reading))
+        search = [document.text for document in file.all()], words, word, count
+        tell(file)
+        if n_words or n_iter or stemming:
+            rows = similar.by_equations(*search, n_words or 2000, n_iter or 3, memory_limit)
+        else:
+            rows = similar.by_vectors(*search)
+        deliver(rows, None, form, f"Words nearest to {word}")
+
+
+COMMANDS = [cluster, similar]

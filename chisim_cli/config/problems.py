@@ -10,8 +10,9 @@ from chisim_cli.config import schema
 from chisim_cli.config.schema import Config
 from chisim_cli.config.yaml_source import KeyPath, Source
 from chisim_cli.errors import nearest_name
+from chisim_cli.text.stop_words import LANGUAGES
 
-NAMED_LISTS = ("english", "none", "no", "off")
+NAMED_LISTS = ("english", "none", "no", "off")  # whatever files there are
 _KEYS: dict[KeyPath, list[str]] = {
     (): [*Config.model_fields, "extends", "grid", "title", "metric", "published"],
     ("dataset",): list(schema.Dataset.model_fields),
@@ -26,7 +27,9 @@ def resolve_path(source: Source, at: KeyPath, keywords: Sequence[str] = ()) -> N
     for key in at:
         section, value = value, value.get(key) if isinstance(value, dict) else None
     if isinstance(value, str) and value.lower() not in (*keywords, "-"):
-        section[key] = str((source.origin(at).folder / os.path.expanduser(value)).resolve())
+        path = source.origin(at).folder / os.path.expanduser(value)
+        if not (keywords and value.lower() in LANGUAGES) or path.is_file():
+            section[key] = str(path.resolve())
 
 
 def _keys_at(path: KeyPath) -> list[str]:

@@ -95,6 +95,7 @@ class Dataset(Section):
     split_column: str | None = None
     group_column: str | None = None
     keep_repeats: bool = False
+    part: Annotated[str, _one_of("train", "test")] | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

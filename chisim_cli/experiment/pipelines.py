@@ -14,6 +14,7 @@ from chisim_cli.corpora.plain_text import read_text
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.methods.linalg import dense
 from chisim_cli.registry import MethodSpec, method_of
+from chisim_cli.text.stop_words import LANGUAGES
 from chisim_cli.text.tokens import split_words
 from chisim_cli.text.vectorizer import TextVectorizer
 
@@ -33,7 +34,13 @@ def build_vectorizer(preprocessing: Preprocessing) -> TextVectorizer:
     )
 
 
-def _stop_words(path: Path) -> list[str]:
+def _stop_words(path: Path) -> str | list[str]:
+    """A file's, or a language's name if no file has it."""
+    if not path.is_file():
+        if str(path).lower() in LANGUAGES:
+            return str(path).lower()
+        hint = nearest_name(path.name.lower(), LANGUAGES)
+        raise ChisimError(f"stop words: no such file or language as {path}; {hint}")
     lines = read_text(path).split("\n")
     # Snowball's lists comment with |, most others with #.
     words = {word for line in lines for word in split_words(line.split("#")[0].split("|")[0])}

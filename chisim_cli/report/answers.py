@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from chisim_cli.apply.answers import Rows
 from chisim_cli.errors import ChisimError
 from chisim_cli.report.csv_rows import json_value, plain_value, write_csv
 from chisim_cli.storage import atomic_file
 from chisim_cli.terminal import note, printable
+
+if TYPE_CHECKING:
+    from chisim_cli.report.table import Table
 
 _SUFFIX_FORMS = {
     ".xlsx": "xlsx",
@@ -68,10 +71,16 @@ def _write(out: Any, rows: Rows, form: str, title: str) -> None:
             out.write(between * bool(number) + encode(dict(zip(rows.header, row, strict=True))))
         out.write(closing)
     else:
-        from chisim_cli.report.table import FORMS, Cell, Table
+        from chisim_cli.report.table import FORMS
 
-        cells = [[Cell(str(plain_value(value, ""))) for value in row] for row in rows.rows]
-        out.write(FORMS[form](Table(title, rows.header, cells)))
+        out.write(FORMS[form](as_table(rows, title)))
+
+
+def as_table(rows: Rows, title: str) -> "Table":
+    from chisim_cli.report.table import Cell, Table
+
+    cells = [[Cell(str(plain_value(value, ""))) for value in row] for row in rows.rows]
+    return Table(title, rows.header, cells)
 
 
 def _write_workbook(file: IO[bytes], rows: Rows) -> None:

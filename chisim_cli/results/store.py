@@ -13,9 +13,11 @@ from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.results.migrations import FORMAT_VERSION, migrated
 from chisim_cli.results.schema import Record, Timings
 from chisim_cli.storage import relative_path, write_atomically
+from chisim_cli.text.stop_words import LANGUAGES
 
 SCORES_FILE, TIMINGS_FILE = "scores.json", "timings.json"
 
+_NAMED = ("none", *LANGUAGES)
 _NUMBER_LIST = re.compile(r"\[\n[-+\d\s.,e]+\]")
 
 
@@ -60,7 +62,7 @@ def _with_paths(record: Record, change: Callable[[str], str]) -> Record:
             *lists,
             *modules,
         ]:
-            if section.get(key) not in (None, "english", "none"):
+            if section.get(key) and not (key == "stopwords" and section[key].lower() in _NAMED):
                 section[key] = change(section[key])
     return record
 

@@ -13,24 +13,27 @@ class Embedding:
     columns: Array  # the features that have a vector
     vectors: Array
     encoder: str | None
-    weights: list[float]  # of the words' part and the encoder's
+    weights: list[float]  # of each part: the words' and then the encoder's
     center: Array
+    cuts: list[int]  # where the words' vectors divide into several parts
 
     def parts(self, counts: Csr, texts: Sequence[str]) -> list[Array]:
         """`counts` is documents × features. Each part has rows of length 1, or 0."""
-        parts = [unit_rows(counts[:, self.columns] @ self.vectors)]
+        parts = [*map(unit_rows, np.hsplit(counts[:, self.columns] @ self.vectors, self.cuts))]
         if self.encoder:
             from chisim_cli.text.encoder import encode
 
             parts.append(encode(self.encoder, texts))
         return parts
 
-    def centered_on(self, parts: list[Array]) -> "Embedding":
-        return replace(self, center=np.hstack(parts).mean(axis=0, dtype=float).astype(np.float32))
+    def centered_on(self, parts: list[Array], spared: int = 0) -> "Embedding":
+        """The first `spared` parts keep what all documents share."""
+        means = [x.mean(axis=0, dtype=float) * (i >= spared) for i, x in enumerate(parts)]
+        return replace(self, center=np.concatenate(means).astype(np.float32))
 
     def join(self, parts: list[Array]) -> Array:
         """Without what all documents share, and scaled again. An empty row stays empty."""
-        centers = np.split(self.center, [self.vectors.shape[1]])
+        centers = np.split(self.center, [*self.cuts, self.vectors.shape[1]])
         return np.hstack(
             [
                 weight * unit_rows((part - center) * part.any(axis=1, keepdims=True))

@@ -6,11 +6,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from chisim_cli.parameters import Count, Share, check_parameters, parameters
 from chisim_cli.text.selection import Array, Criterion, Weighting, select_words
+from chisim_cli.text.stop_words import stop_words
 from chisim_cli.text.tokens import Tokens, tokenize
 
 
@@ -20,7 +21,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    stopwords : "english" for scikit-learn's list, "none", or the words themselves.
+    stopwords : a language such as "english" (scikit-learn's list), "none", or the words themselves.
     stemming : "porter", "none", or one of NLTK's Snowball languages.
     weighting : "binary", "count", or "tfidf" in rows of length 1.
     select, top : keep the `top` best stems by "info_gain", "mutual_info", "pointwise_mi" or
@@ -29,7 +30,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     output : "tokens" gives each document's stems in order, with no selection or weights.
     """
 
-    stopwords: Literal["english", "none"] | list[str] | frozenset[str] = "english"
+    stopwords: str | list[str] | frozenset[str] = "english"
     stemming: str = "porter"
     weighting: Weighting = "binary"
     select: Criterion = "info_gain"
@@ -45,9 +46,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         if isinstance(texts, str):
             raise ValueError("expected a list of strings, not one string")
         check_parameters(self)
-        named = {"english": ENGLISH_STOP_WORDS, "none": ()}
-        words = named[self.stopwords] if isinstance(self.stopwords, str) else self.stopwords
-        return tokenize(texts, frozenset(words), self.stemming)
+        return tokenize(texts, self.stop_words(), self.stemming)
+
+    def stop_words(self) -> frozenset[str]:
+        return stop_words(self.stopwords)
 
     def fit(self, X: Iterable[str] | Tokens, y: Any = None) -> Self:
         """`y` is a label for each document, or documents × classes."""

@@ -20,6 +20,7 @@ VIEWS = ("words", "lead", "pairs", "spelling")
 LEAD_WORDS = 30
 _SATURATION = 1.2  # BM25's k1: no count weighs more than 2.2 times a single one
 _GRAM = 4
+_LEAD_DECAY = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,33 @@ class Vocabulary:
 def word_counts(texts: Words) -> Csr:
     """Documents × the texts' own words, saturated."""
     return _saturate(_count(texts.ids, texts.offsets, len(texts.spellings)))
+
+
+def stressed_counts(texts: Words, vocabulary: Vocabulary, lead: float) -> Csr:
+    """Documents × words: 1 + log of a count, in which place i counts 1 + lead·exp(−i/15)."""
+    numbers = vocabulary.numbers(texts.spellings)
+
+    def count(rows: Array) -> Csr:
+        block = texts.select(rows)
+        known = numbers[block.ids] >= 0
+        offsets = np.append(0, np.cumsum(known))[block.offsets].astype(np.int32)
+        places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+        values = (1 + lead * np.exp(-places / _LEAD_DECAY)).astype(np.float32)
+        counts = Csr(
+            (values, numbers[block.ids[known]], offsets), (len(rows), len(vocabulary.words))
+        )
+        counts.sum_duplicates()
+        counts.data = 1 + np.log(counts.data)
+        return counts
+
+    return sparse.vstack([*in_threads(count, texts.blocks())], format="csr")
+
+
+def spelling_counts(words: Sequence[str]) -> Csr:
+    """Words × their own runs of four characters."""
+    keys, offsets = _gram_keys(words)
+    grams, columns = np.unique(keys, return_inverse=True)
+    return _count(columns, offsets, len(grams))
 
 
 def view_lengths(features: Csr, squared_weights: Array) -> Array:

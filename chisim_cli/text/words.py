@@ -44,6 +44,11 @@ def split(text: str) -> list[str]:
     return _WORD.findall(_UNSPACED_RUN.sub(_letter_pairs, text))
 
 
+def is_word(token: str) -> bool:
+    """Not a number, code, mark or single letter."""
+    return not any(map(str.isdigit, token)) and (len(token) > 1 or not token.isascii())
+
+
 def _letter_pairs(run: regex.Match[str]) -> str:
     return f" {' '.join(map(''.join, pairwise(_LETTER.findall(run[0])))) or run[0]} "
 

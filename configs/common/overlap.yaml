@@ -13,4 +13,5 @@ methods:
   spectral-okm: {algorithm: spectral_okm}
   spectral-wsk: {algorithm: spectral_okm, kernel: wsk}
   spectral-kmeans: {algorithm: spectral_kmeans}
+  chisim-okm: {algorithm: chisim_okm}
   nmf: {algorithm: nmf}

@@ -1,5 +1,12 @@
 # The overlapping methods that form no documents × documents matrix.
 extends: overlap.yaml
+metric: omega
 protocol: {runs: 5}
 methods:
-  {kokm-poly: null, kokm-rbf-10: null, kokm-rbf-1e8: null, kokm-wsk-subpoly: null, kokm-linear-subpoly: null}
+  kokm-poly: null
+  kokm-rbf-10: null
+  kokm-rbf-1e8: null
+  kokm-wsk-subpoly: null
+  kokm-linear-subpoly: null
+  lsa-kmeans: {algorithm: lsa_kmeans}
+  chisim-okm-no-chisim: {algorithm: chisim_okm, similarity: 0}

@@ -38,4 +38,5 @@ rows:
   - {label: Spectral OKM, method: spectral-okm}
   - {label: Spectral OKM with WSK, method: spectral-wsk}
   - {label: Spectral k-means, method: spectral-kmeans}
+  - {label: chisim-okm, method: chisim-okm}
   - {label: Thresholded NMF, method: nmf}

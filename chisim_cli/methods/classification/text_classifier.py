@@ -146,7 +146,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         sample = np.arange(0, n if similarity else 0, -(-n // _SIMILARITY_DOCUMENTS))
         vectors = word_vectors(word_counts(data.words.select(sample)), self.dimensions, seed)
         embedding = Embedding(
-            *vectors, self.encoder and pinned(self.encoder), shares[-2:].tolist(), np.zeros(0)
+            *vectors, self.encoder and pinned(self.encoder), shares[-2:].tolist(), np.zeros(0), []
         )
         counts = word_counts(data.words.select(np.arange(n_labelled), None if similarity else 0))
         parts = embedding.parts(counts, data.texts[:n_labelled])

@@ -16,18 +16,21 @@ _ITERATIONS = 2
 _SPARE_DIRECTIONS = 10
 
 
-def word_vectors(counts: Csr, dimensions: int, seed: int) -> tuple[Array, Array]:
-    """The columns that are in two or more documents, and their vectors times their IDF."""
+def word_vectors(counts: Csr, dimensions: int, seed: int, fewest: int = 2) -> tuple[Array, Array]:
+    """The columns that are in `fewest` or more documents, and their vectors times their IDF."""
     frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-    shared = np.flatnonzero(frequency > 1)
+    shared = np.flatnonzero(frequency >= fewest)
     idf = (1 + np.log((1 + counts.shape[0]) / (1 + frequency[shared]))).astype(np.float32)
     X = counts[:, shared]
     X.data *= idf[X.indices]
-    X = _unit(X)
+    return shared, directions_and_vectors(unit(X), dimensions, seed)[1] * idf[:, None]
+
+
+def directions_and_vectors(X: Csr, dimensions: int, seed: int) -> tuple[Array, Array]:
+    """For each column of X, its row of LSA's directions, and χ-Sim's vector."""
     Xt = X.T.tocsr()
-    N = _unit(Xt)
-    directions = _right_singular_vectors(X, Xt, dimensions + 1, seed)[:, 1:]
-    return shared, unit_rows(_times(N, _times(N.T.tocsr(), directions))) * idf[:, None]
+    N, directions = unit(Xt), _right_singular_vectors(X, Xt, dimensions + 1, seed)
+    return directions, unit_rows(times(N, times(N.T.tocsr(), directions[:, 1:])))
 
 
 def _right_singular_vectors(X: Csr, Xt: Csr, rank: int, seed: int) -> Array:
@@ -37,8 +40,8 @@ def _right_singular_vectors(X: Csr, Xt: Csr, rank: int, seed: int) -> Array:
         return np.zeros((X.shape[1], 0), np.float32)
     right = np.random.default_rng(seed).standard_normal((X.shape[1], width), np.float32)
     for _ in range(_ITERATIONS + 1):
-        left = _times(X, right)
-        right = _times(Xt, left @ _to_orthonormal(left))
+        left = times(X, right)
+        right = times(Xt, left @ _to_orthonormal(left))
     return right @ _to_orthonormal(right)[:, :rank]
 
 
@@ -50,11 +53,11 @@ def _to_orthonormal(columns: Array) -> Array:
     return (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
 
 
-def _unit(matrix: Csr) -> Csr:
+def unit(matrix: Csr) -> Csr:
     return scale_rows(matrix, reciprocal(np.sqrt(matrix.power(2).sum(axis=1))).astype(np.float32))
 
 
-def _times(matrix: Csr, other: Array) -> Array:
+def times(matrix: Csr, other: Array) -> Array:
     other, out = (
         np.ascontiguousarray(other),
         np.zeros((matrix.shape[0], other.shape[1]), np.float32),

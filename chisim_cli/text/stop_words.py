@@ -1,0 +1,53 @@
+"""Function words by the name of their language."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chisim_cli.text.words import split
+
+_CODES = """
+    afrikaans:af arabic:ar armenian:hy basque:eu bengali:bn bulgarian:bg catalan:ca chinese:zh
+    croatian:hr czech:cs danish:da dutch:nl english:en estonian:et finnish:fi french:fr galician:gl
+    german:de greek:el gujarati:gu hebrew:he hindi:hi hungarian:hu indonesian:id irish:ga italian:it
+    japanese:ja korean:ko latin:la latvian:lv lithuanian:lt malay:ms marathi:mr norwegian:no
+    persian:fa polish:pl portuguese:pt romanian:ro russian:ru slovak:sk slovenian:sl spanish:es
+    swahili:sw swedish:sv tagalog:tl thai:th turkish:tr ukrainian:uk urdu:ur vietnamese:vi
+"""
+LANGUAGES = dict(pair.split(":") for pair in _CODES.split())
+
+
+def stop_words(given: str | Iterable[str]) -> frozenset[str]:
+    """Those of a language, none for "none", or the words given."""
+    return _of_language(given.lower()) if isinstance(given, str) else frozenset(given)
+
+
+@cache
+def _of_language(language: str) -> frozenset[str]:
+    """English has scikit-learn's list: Stopwords ISO's also holds words such as "computer"."""
+    import stopwordsiso
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    if language in ("english", "none"):
+        return ENGLISH_STOP_WORDS if language == "english" else frozenset()
+    if language not in LANGUAGES:
+        raise ValueError(f"there is no stop list for '{language}'; try {', '.join(LANGUAGES)}")
+    entries = (split(entry) for entry in stopwordsiso.stopwords(LANGUAGES[language]))
+    # The pieces of a longer entry, as of a Chinese word, may mean something by themselves.
+    return frozenset(words[0] for words in entries if len(words) == 1)
+
+
+def listed_words(spellings: Sequence[str]) -> list[list[int]]:
+    """For each language, the positions of its stop words."""
+    numbers = {word: i for i, word in enumerate(spellings)}
+    return [[numbers[x] for x in stop_words(name) if x in numbers] for name in LANGUAGES]
+
+
+def function_words(counts: NDArray[np.intp], lists: list[list[int]]) -> NDArray[np.bool_]:
+    """Those of each language whose stop words make up a tenth of the words counted."""
+    found, left = np.zeros(len(counts), bool), counts.copy()
+    while left[best := max(lists, key=lambda x: left[x].sum())].sum() > counts.sum() / 10:
+        found[best], left[best] = True, 0
+    return found
