@@ -27,6 +27,7 @@ class Method:
     # Parameters that only `predict` reads. Methods that differ in no others share one fit.
     after_fit: tuple[str, ...] = ()
     is_default: bool = False  # for a user's own documents
+    is_matrix_default: bool = False  # where a call sets how words are selected or weighted
     is_floor: bool = False  # it learns nothing, and joins every comparison that needs a floor
     needs_floor: bool = True
     reads_unlabelled: bool = False
@@ -92,7 +93,7 @@ METHODS = {
     "aslsi": Method("sprinkled_lsi:AdaptiveSprinkledLSI", _LABELS, in_papers=True, dense=_WORDS),
     "hocrn": Method("hocrn:HOCRN", _LABELS, in_papers=True, dense=_WORDS),
     "naive_bayes": Method("naive_bayes:NaiveBayes", _LABELS),
-    "chisim_svm": Method("chisim_svm:ChiSimSVM", _LABELS, dense=_WORDS),
+    "chisim_svm": Method("chisim_svm:ChiSimSVM", _LABELS, dense=_WORDS, is_matrix_default=True),
     "chisim_text": Method(
         "text_classifier:TextClassifier",
         _LABELS,
@@ -108,7 +109,7 @@ METHODS = {
         "ward:WardClustering", _GROUPS, in_papers=True, dense=_ward_matrices, needs_floor=False
     ),
     "one_cluster": Method("one_cluster:OneCluster", _GROUPS, is_floor=True),
-    "spectral_okm": Method("spectral:SpectralOKM", _GROUPS, _by_kernel),
+    "spectral_okm": Method("spectral:SpectralOKM", _GROUPS, _by_kernel, is_matrix_default=True),
     "spectral_kmeans": Method("spectral:SpectralKMeans", _GROUPS, _by_kernel),
     "chisim_okm": Method(
         "text_clusterer:TextClusterer", _GROUPS, "text", is_default=True, keeps_model=True
@@ -123,8 +124,11 @@ def method_id(algorithm: str) -> str:
     return algorithm.replace("_", "-")
 
 
-def default_id(task: str) -> str:
-    return next(method_id(name) for name, m in METHODS.items() if m.is_default and m.task == task)
+def default_id(task: str, for_matrix: bool = False) -> str:
+    own = ((name, m) for name, m in METHODS.items() if m.task == task)
+    return next(
+        method_id(x) for x, m in own if (m.is_matrix_default if for_matrix else m.is_default)
+    )
 
 
 def method_of(spec: MethodSpec) -> Method:

@@ -19,7 +19,9 @@ _ARCHIVES = _ARCHIVES.resolve()
 def pytest_collection_modifyitems(items):
     """A test is slow if it says so, or asks for a corpus or a program."""
     for item in items:
-        if {"require", "require_corpus", "compile_latex"} & set(item.function.__code__.co_names):
+        if {"require", "require_corpus", "require_encoder", "compile_latex"} & set(
+            item.function.__code__.co_names
+        ):
             item.add_marker(pytest.mark.slow)
 
 
@@ -42,7 +44,7 @@ def chisim():
         if arguments[0] in ("run", "check", "tables") and "--jobs" not in arguments:
             arguments += ["--jobs", "1"]
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert result.exit_code == status, result.stderr[-2000:]
         return result
 
     return call

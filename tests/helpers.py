@@ -1,7 +1,10 @@
 import csv
+import errno
 import io
 import os
+import random
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -9,10 +12,13 @@ import pytest
 from chisim_cli.config import loading
 from chisim_cli.corpora.download import local_archives
 from chisim_cli.corpora.registry import CORPORA
+from chisim_cli.errors import ChisimError
 from chisim_cli.experiment.tasks import TASKS
+from chisim_cli.text.encoder import encode, pinned
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLE = ROOT / "data" / "example.csv"
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 COMMAND = [sys.executable, "-m", "chisim_cli"]
 QUICK = ["--method", "chisim-l0-nc", "--method", "cosine-knn", "--runs", "3", "--format", "csv"]
 
@@ -62,3 +68,52 @@ def means(text, metric="accuracy"):
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@contextmanager
+def full_disk(after=0):
+    """Once so many files are written, the next gets five bytes and an error."""
+    opened, original = [], Path.open
+
+    class Full(io.FileIO):
+        def write(self, content):
+            super().write(bytes(content)[:5])
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def open_file(path, mode="r", *arguments, **options):
+        opened.extend([path] * (mode == "wb"))
+        if mode == "wb" and len(opened) > after:
+            return io.BufferedWriter(Full(path, "w"))
+        return original(path, mode, *arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Path, "open", open_file)
+        yield
+
+
+def subjects(per_subject=40, mixed=0, seed=0, words=None):
+    """Made-up texts on three subjects, then some on the first two. Returns texts and labels."""
+    rng = random.Random(seed)
+    words = words or {
+        "sky": "telescope planet orbit comet galaxy nebula eclipse moon crater meteor",
+        "bread": "dough flour yeast oven crust loaf butter pastry knead sugar",
+        "bike": "wheel chain saddle pedal brake tyre spoke gear helmet frame",
+    }
+    common = words.get("", "the of and is with today really")
+    names = [name for name in words if name]
+
+    def text(*about):
+        drawn = [rng.choice(words[name].split()) for name in about for _ in range(8)]
+        drawn += rng.choices(common.split(), k=6)
+        return " ".join(rng.sample(drawn, len(drawn)))
+
+    labels = [[name] for name in names for _ in range(per_subject)] + [names[:2]] * mixed
+    return [text(*about) for about in labels], labels
+
+
+def require_encoder():
+    """The real all-MiniLM-L6-v2, from the hub's cache or the hub."""
+    try:
+        encode(pinned(ENCODER), ["probe"])
+    except ChisimError as error:
+        require(False, f"the encoder ({error})")

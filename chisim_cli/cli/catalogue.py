@@ -68,7 +68,7 @@ def list_corpora() -> None:
     for name, corpus in CORPORA.items():
         what, count = next(iter(corpus.counts.items()))
         place = next(iter(local_archives(corpus)), f"not fetched ({corpus.archive})")
-        click.echo(f"{name:<13} {count:>6,} {what:<9} {place}")
+        click.echo(f"{name:<15} {count:>6,} {what:<9} {place}")
 
 
 @data.command()

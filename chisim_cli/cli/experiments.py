@@ -116,8 +116,11 @@ def report(named: Path | None, folder: Path, update: tuple[Path, ...]) -> None:
 @click.argument("names", nargs=-1, metavar="[EXPERIMENT]...")
 @_results
 @click.option("--runs", type=click.IntRange(1), help="Only the first so many runs of each.")
+@click.option("--method", "ids", multiple=True, metavar="ID", help="Only this one. Repeatable.")
 @options.resources
-def check(names: tuple[str, ...], folder: Path, runs: int | None, **resources: Any) -> None:
+def check(
+    names: tuple[str, ...], folder: Path, runs: int | None, ids: tuple[str, ...], **resources: Any
+) -> None:
     """Recompute recorded results; exit 1 if any has drifted.
 
     Without names: every experiment directly in the results folder. No cached score is used.
@@ -127,7 +130,7 @@ def check(names: tuple[str, ...], folder: Path, runs: int | None, **resources: A
     from chisim_cli.results import drift
     from chisim_cli.results.store import find_records
 
-    records = find_records(folder, names)
+    records = [drift.only(record, ids) for record in find_records(folder, names)]
     experiments = [experiment_of(record, runs) for record in records]
     results = run_experiments(experiments, Resources(**resources), reuse_scores=False)
     drifted = 0

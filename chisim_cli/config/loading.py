@@ -98,7 +98,10 @@ def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overri
     source = _comparison(documents, tasks, overrides)
     known, keys = source.values["methods"], [key for key, _, _ in overrides.values]
     mentioned = [x for x in known if any(f"{key}.".startswith(f"methods.{x}.") for key in keys)]
-    default = default_id(next(iter(tasks.values())).family)
+    for_matrix = any(
+        x.startswith(("preprocessing.select", "preprocessing.weighting")) for x in keys
+    )
+    default = default_id(next(iter(tasks.values())).family, for_matrix)
     id = id or (default if default in mentioned or not mentioned else mentioned[0])
     if id not in known:
         known[id] = {"algorithm": id}

@@ -1,17 +1,20 @@
 """Finding a corpus's archive: the mirror, then the cache, then its publishers."""
 
 import os
-import sys
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.registry import Corpus
 from chisim_cli.errors import ChisimError
-from chisim_cli.storage import cache_folder, write_atomically
+from chisim_cli.storage import cache_folder, file_digest, write_atomically
 
 _TIMEOUT_SECONDS = 30
+_WAIT_SECONDS = (1, 4)  # before each new try
+_PASSING = (408, 429, 500, 502, 503, 504)
 
 
 def cached_archive(corpus: Corpus) -> Path:
@@ -54,17 +57,39 @@ def _sources(corpus: Corpus) -> Iterator[tuple[Path | str, str | None]]:
     if mirror.startswith(("http://", "https://")):
         yield f"{mirror.rstrip('/')}/{corpus.archive}", None
     if os.environ.get("CHISIM_OFFLINE", "0") in ("", "0"):
-        for i, address in enumerate(corpus.addresses):
-            yield address, None if i else corpus.sha256
+        yield from corpus.addresses.items()
 
 
 def _download(address: str, sha256: str | None, folder: str) -> Path:
-    import pooch
-    from urllib3.exceptions import HTTPError
+    from requests import HTTPError
+    from urllib3.exceptions import HTTPError as TransferError
 
-    pooch.get_logger().setLevel("WARNING")
-    get = pooch.HTTPDownloader(sys.stderr.isatty(), timeout=_TIMEOUT_SECONDS, chunk_size=2**16)
-    try:
-        return Path(pooch.retrieve(address, sha256, "archive", folder, downloader=get))
-    except (OSError, ValueError, HTTPError) as error:  # ValueError: not the published hash
-        raise ChisimError(str(error).splitlines()[0][:200]) from error
+    path = Path(folder, "archive")
+    for wait in (*_WAIT_SECONDS, None):
+        try:
+            _save(address, path)
+            break
+        except (OSError, TransferError) as error:
+            is_final = isinstance(error, HTTPError) and error.response.status_code not in _PASSING
+            if is_final or wait is None:
+                raise ChisimError(str(error).splitlines()[0][:200]) from error
+            time.sleep(wait)
+    if sha256 and (found := file_digest(path)) != sha256:
+        raise ChisimError(f"its SHA256 is {found}, not the published {sha256}")
+    return path
+
+
+def _save(address: str, path: Path) -> None:
+    """The bytes as they are sent: some servers call the archive's own gzip a Content-Encoding."""
+    import requests
+    from tqdm import tqdm
+
+    headers = {"Accept-Encoding": "identity"}
+    with requests.get(address, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+        response.raise_for_status()
+        size = response.raw.length_remaining
+        with (
+            tqdm.wrapattr(response.raw, "read", size, disable=None) as body,
+            path.open("wb") as file,
+        ):
+            shutil.copyfileobj(body, file)

@@ -21,8 +21,7 @@ class Corpus:
     archive: str
     reader: Callable[[archives.Members], archives.Parsed]
     counts: dict[str, int]
-    addresses: tuple[str, ...]
-    sha256: str | None = None  # of the file at the first address; other copies are packed anew
+    addresses: dict[str, str | None]  # in order, each with its file's published SHA-256, if any
 
     @property
     def has_test_part(self) -> bool:
@@ -48,29 +47,32 @@ def _members(tar: tarfile.TarFile) -> archives.Members:
             yield path, file.read().decode("latin-1")
 
 
+_BYDATE = "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"
+_19997 = "ab7bbf82b7831f7dbb1a09d9312f66fa78565c8de25526999b0d66f69d37e414"
+_REUTERS = "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30"
+
 _ALL = [
     Corpus(
         "20ng-bydate",
         "20news-bydate.tar.gz",
         archives.read_newsgroups,
         {"messages": 18_846, "test messages": 7_532, "groups": 20},
-        (
-            "https://ndownloader.figshare.com/files/5975967",
-            "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz",
-            "http://people.csail.mit.edu/jrennie/20Newsgroups/20news-bydate.tar.gz",
-        ),
-        "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610",
+        {
+            "https://ndownloader.figshare.com/files/5975967": _BYDATE,
+            "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz": None,
+            "http://people.csail.mit.edu/jrennie/20Newsgroups/20news-bydate.tar.gz": None,
+        },
     ),
     Corpus(
         "20ng-19997",
         "20_newsgroups.tar.gz",
         archives.read_newsgroups,
         {"messages": 19_997, "groups": 20},
-        (
-            "http://qwone.com/~jason/20Newsgroups/20news-19997.tar.gz",
-            "http://kdd.ics.uci.edu/databases/20newsgroups/20_newsgroups.tar.gz",
-        ),
-        "ab7bbf82b7831f7dbb1a09d9312f66fa78565c8de25526999b0d66f69d37e414",
+        {
+            "https://people.csail.mit.edu/jrennie/20Newsgroups/20news-19997.tar.gz": _19997,
+            "http://qwone.com/~jason/20Newsgroups/20news-19997.tar.gz": _19997,
+            "http://kdd.ics.uci.edu/databases/20newsgroups/20_newsgroups.tar.gz": None,
+        },
     ),
     Corpus(
         "reuters21578",
@@ -84,23 +86,21 @@ _ALL = [
             "ModApte training": 9_603,
             "ModApte test": 3_299,
         },
-        (
-            "https://archive.ics.uci.edu/ml/machine-learning-databases/reuters21578-mld/reuters21578.tar.gz",
-            "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
-            "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
-        ),
-        "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30",
+        {
+            "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz": _REUTERS,
+            "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz": None,  # noqa: E501
+        },
     ),
     Corpus(
         "lingspam",
         "lingspam_public.tar.gz",
         archives.read_lingspam,
         {"messages": 2_893, "spam": 481},
-        (
-            "http://www.aueb.gr/users/ion/data/lingspam_public.tar.gz",
-            "http://nlp.cs.aueb.gr/software_and_datasets/lingspam_public.tar.gz",
-            "https://github.com/oreilly-japan/ml-security-jp/raw/master/ch02/lingspam_public.tar.gz",
-        ),
+        {
+            "http://www.aueb.gr/users/ion/data/lingspam_public.tar.gz": None,
+            "http://nlp.cs.aueb.gr/software_and_datasets/lingspam_public.tar.gz": None,
+            "https://github.com/oreilly-japan/ml-security-jp/raw/master/ch02/lingspam_public.tar.gz": None,  # noqa: E501
+        },
     ),
     Corpus(
         "ohsumed",
@@ -113,7 +113,10 @@ _ALL = [
             "with several labels": 6_529,
             "categories": 23,
         },
-        ("http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",),
+        {
+            "http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz": None,
+            "http://disi.unitn.eu/moschitti/corpora/ohsumed-first-20000-docs.tar.gz": None,
+        },
     ),
 ]
 CORPORA = {corpus.name: corpus for corpus in _ALL}

@@ -6,9 +6,10 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from chisim_cli.errors import ChisimError
@@ -48,8 +49,11 @@ def _end_with_parent(parent: int) -> None:
     """Even after `kill -9`, and even if that came while this worker was starting."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        # Not os.getppid, which on Windows goes on naming a parent that has ended.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -56,10 +56,10 @@ class Ranking:
             [
                 Cell(self.ids[i]),
                 *(
-                    Cell(number(p, row[i]), row[i] == row.max())
+                    Cell(number(p, row[i]), bool(row[i] == row.max()))
                     for p, row in zip(self.points, self.means, strict=True)
                 ),
-                Cell(f"{ranks[i]:.2f}", ranks[i] == ranks.min()),
+                Cell(f"{ranks[i]:.2f}", bool(ranks[i] == ranks.min())),
             ]
             for i in np.argsort(ranks, kind="stable")
         ]

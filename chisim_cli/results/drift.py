@@ -1,9 +1,10 @@
 """Does today's code still give the recorded scores?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.results.schema import Record
 
 
@@ -14,6 +15,19 @@ def tolerance(metric: str) -> float:
     them spam), as when another BLAS breaks a tie the other way.
     """
     return 0.025 if ":" in metric else 0.008 if metric == "macro_f1" else 0.004
+
+
+def only(record: Record, ids: Sequence[str]) -> Record:
+    """With those methods alone, if any are named."""
+    record = record.model_copy(deep=True)
+    for point in record.points if ids else ():
+        if point.scores.keys().isdisjoint(ids):
+            raise ChisimError(
+                f"{record.name} has no {ids[0]}; {nearest_name(ids[0], point.scores)}"
+            )
+        for id in point.scores.keys() - ids:
+            del point.scores[id], point.config.methods[id]
+    return record
 
 
 def drifted_cells(recorded: Record, fresh: Record) -> Iterator[str]:

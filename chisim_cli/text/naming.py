@@ -25,7 +25,7 @@ def telling_words(
 ) -> list[list[str]]:
     """For each group, by p·log(p/q): the shares of its and of other documents that have a word."""
     rows = np.arange(0, len(words), 1 + len(words) // _MOST_DOCUMENTS)
-    words, texts = words.select(rows, _MOST_WORDS), [texts[i] for i in rows]
+    words, texts = words.select(rows, _MOST_WORDS), [texts[i] for i in rows.tolist()]
     present = (word_counts(words) > 0).astype(np.float32).T.tocsr()  # words × documents
     lists = listed_words(words.spellings)
     usable = np.array([is_word(word) and word not in dropped for word in words.spellings], bool)

@@ -17,6 +17,8 @@ _CODES = """
     swahili:sw swedish:sv tagalog:tl thai:th turkish:tr ukrainian:uk urdu:ur vietnamese:vi
 """
 LANGUAGES = dict(pair.split(":") for pair in _CODES.split())
+# What scikit-learn's list lacks. The papers' experiments use it as it is.
+_ALSO = {"english": "does did doing don doesn didn isn wasn aren ve ll just shall having"}
 
 
 def stop_words(given: str | Iterable[str]) -> frozenset[str]:
@@ -42,7 +44,8 @@ def _of_language(language: str) -> frozenset[str]:
 def listed_words(spellings: Sequence[str]) -> list[list[int]]:
     """For each language, the positions of its stop words."""
     numbers = {word: i for i, word in enumerate(spellings)}
-    return [[numbers[x] for x in stop_words(name) if x in numbers] for name in LANGUAGES]
+    lists = (stop_words(name) | set(_ALSO.get(name, "").split()) for name in LANGUAGES)
+    return [[numbers[x] for x in words if x in numbers] for words in lists]
 
 
 def function_words(counts: NDArray[np.intp], lists: list[list[int]]) -> NDArray[np.bool_]:

@@ -41,7 +41,7 @@ class Vocabulary:
         pairs, repeats = np.unique(keys[1:][keys[1:] == keys[:-1]], return_counts=True)
         pairs = np.sort(pairs[np.argsort(-repeats, kind="stable")[:most_pairs]])
         grams = np.sort(_gram_keys(texts.spellings)[0])
-        return cls(texts.spellings, pairs, grams[np.diff(grams, prepend=0) > 0])
+        return cls(texts.spellings, pairs, grams[np.diff(grams, prepend=np.uint64(0)) > 0])
 
     @cached_property
     def starts(self) -> Array:

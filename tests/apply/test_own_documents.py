@@ -128,5 +128,5 @@ def test_ling_spam_as_excel_saves_it(chisim):
     assert sum(a == b for a, (_, b) in zip(labels, messages[1::15], strict=True)) > 0.95 * len(
         labels
     )
-    assert "language" in chisim("cluster", train, "-k", 3).stderr
+    assert "conference" in chisim("cluster", train, "-k", 3).stderr
     assert len(records(chisim("similar", train, "money", "--format", "csv").stdout)) == 20

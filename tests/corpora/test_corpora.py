@@ -27,15 +27,22 @@ def archive(*names):
 
 
 GOOD = archive("bare/part1/1msg1", "bare/part1/spmsga1", "lemm/part1/1msg1")
-TINY = replace(CORPORA["lingspam"], counts={"messages": 2, "spam": 1}, addresses=())
+TINY = replace(CORPORA["lingspam"], counts={"messages": 2, "spam": 1}, addresses={})
+HASH = hashlib.sha256(GOOD).hexdigest()
 BAD_PATHS = ["forbidden", "cut-off", "page", "short"]
 
 
 class Publisher(BaseHTTPRequestHandler):
+    asked = None
+
     def do_GET(self):
         kind = self.path.split("/")[1]
         body = {"page": b"<html>Moved</html>", "short": archive("bare/part1/1msg1")}.get(kind, GOOD)
-        self.send_response(403 if kind == "forbidden" else 200)
+        self.asked.append(kind)
+        is_busy = kind == "busy" and self.asked.count(kind) < 3
+        self.send_response(403 if kind == "forbidden" else 503 if is_busy else 200)
+        if kind.endswith("gzip"):
+            self.send_header("Content-Encoding", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[:40] if kind == "cut-off" else body)
@@ -49,6 +56,8 @@ def server(monkeypatch):
     """Only corpora whose addresses are all on this server may be fetched with it."""
     monkeypatch.delenv("CHISIM_OFFLINE")
     monkeypatch.delenv("CHISIM_MIRROR")
+    monkeypatch.setattr(Publisher, "asked", [])
+    monkeypatch.setattr(download, "_WAIT_SECONDS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Publisher) as httpd:
         threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
@@ -57,7 +66,7 @@ def server(monkeypatch):
 
 
 def test_addresses_are_tried_in_turn(server):
-    corpus = replace(TINY, addresses=tuple(f"{server}/{path}" for path in [*BAD_PATHS, "good"]))
+    corpus = replace(TINY, addresses={f"{server}/{path}": None for path in [*BAD_PATHS, "good"]})
     path, documents = download.fetch(corpus)
     assert snapshot("cache").popitem()[1] == path.read_bytes() == GOOD
     assert [(d.text, *d.labels) for d in documents] == [(" café", "legitimate"), (" café", "spam")]
@@ -65,7 +74,7 @@ def test_addresses_are_tried_in_turn(server):
 
 @pytest.mark.parametrize("path", BAD_PATHS)
 def test_a_failed_download_leaves_nothing_and_says_what_to_do(server, chisim, monkeypatch, path):
-    monkeypatch.setitem(CORPORA, "lingspam", replace(TINY, addresses=(f"{server}/{path}",)))
+    monkeypatch.setitem(CORPORA, "lingspam", replace(TINY, addresses={f"{server}/{path}": None}))
     message = chisim("data", "fetch", "lingspam", status=2).stderr
     for part in (
         f"{server}/{path}",
@@ -78,17 +87,30 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_do(server, chisim, mo
 
 
 def test_the_published_hash_binds_the_publisher_but_not_a_mirror(server, monkeypatch):
-    corpus = replace(TINY, addresses=(f"{server}/good",), sha256="0" * 64)
+    corpus = replace(TINY, addresses={f"{server}/{path}": "0" * 64 for path in ("good", "too")})
     with pytest.raises(ChisimError, match="SHA256"):
         download.fetch(corpus)
-    download.fetch(replace(corpus, sha256=hashlib.sha256(GOOD).hexdigest()))[0].unlink()
+    download.fetch(replace(corpus, addresses={f"{server}/good": HASH}))[0].unlink()
     monkeypatch.setenv("CHISIM_MIRROR", f"{server}/mirror/")
     assert download.fetch(corpus)[0].read_bytes() == GOOD
 
 
+@pytest.mark.parametrize("encoding", ["x-gzip", "gzip"])
+def test_an_archive_whose_gzip_is_called_its_encoding(server, encoding):
+    corpus = replace(TINY, addresses={f"{server}/{encoding}": HASH})
+    assert download.fetch(corpus)[0].read_bytes() == GOOD
+
+
+def test_only_passing_errors_are_tried_again(server):
+    download.fetch(
+        replace(TINY, addresses={f"{server}/{x}": None for x in ("forbidden", "cut-off", "busy")})
+    )
+    assert Publisher.asked == ["forbidden", *["cut-off"] * 3, *["busy"] * 3]
+
+
 def test_a_damaged_archive_in_the_cache_is_replaced(server):
     write(download.cached_archive(TINY), GOOD[:50])
-    assert download.fetch(replace(TINY, addresses=(f"{server}/good",)))[0].read_bytes() == GOOD
+    assert download.fetch(replace(TINY, addresses={f"{server}/good": None}))[0].read_bytes() == GOOD
 
 
 def test_a_mirror_folder_is_tried_first_and_checked_by_counts(monkeypatch, chisim):
@@ -106,6 +128,8 @@ def test_a_mirror_folder_is_tried_first_and_checked_by_counts(monkeypatch, chisi
         ("20ng-bydate", 18_846),
         ("20ng-19997", 19_997),
         ("reuters21578", 19_043),
+        ("reuters-modapte", 7_770 + 3_019),
+        ("reuters-r52", 6_532 + 2_568),
         ("lingspam", 2_893),
         ("ohsumed", 13_929),
     ],

@@ -186,7 +186,7 @@ BAD = {
     "is not text": lambda: write("d.csv", b"PK\3\4\0\0"),
     "cannot be opened as an xlsx": lambda: write("d.xlsx", CLEAN),
     "several sheets": lambda: workbook([("text", "label"), *ROWS], other_sheet=[("text", "label")]),
-    "give a .yaml config": lambda: write("d.xls", "x"),
+    ".xls files can't be read": lambda: write("d.xls", "x"),
     "in a subfolder": lambda: write("flat/a.txt", "words").parent,
 }
 
@@ -205,9 +205,9 @@ def test_bad_input_gets_one_message_and_spares_earlier_results(chisim, cause):
     ("call", "setting"),
     [
         (["run", EXAMPLE], "preprocessing.select.top"),
-        (["classify", EXAMPLE, EXAMPLE], "preprocessing.select.top"),
+        (["classify", EXAMPLE, EXAMPLE, "--method", "chisim-svm"], "preprocessing.select.top"),
         (["cluster", EXAMPLE, "-k", 2, "--method", "kokm-poly"], "number of documents"),
-        (["similar", EXAMPLE, "oven"], "--words"),
+        (["similar", EXAMPLE, "oven", "--iterations", 2], "--words"),
     ],
 )
 def test_a_job_over_the_memory_limit_is_refused(chisim, call, setting):

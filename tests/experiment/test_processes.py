@@ -1,6 +1,5 @@
 """Interruptions, shared caches and Dask, with real processes."""
 
-import errno
 import os
 import signal
 import socket
@@ -14,7 +13,7 @@ import psutil
 import pytest
 from distributed import Client
 
-from tests.helpers import COMMAND, config, means, write
+from tests.helpers import COMMAND, config, full_disk, means, write
 
 pytestmark = pytest.mark.slow
 
@@ -122,17 +121,7 @@ def test_an_interrupted_run_carries_on(start, how):
 def test_a_full_disk_loses_nothing(chisim, monkeypatch, room):
     chisim("run", config(), "--out", "reference")
     monkeypatch.setenv("CHISIM_CACHE", "small")
-    writes, original = [], Path.write_bytes
-
-    def fill_up(path, content):
-        writes.append(path)
-        if len(writes) > room:
-            original(path, content[:5])
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return original(path, content)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", fill_up)
+    with full_disk(after=room):
         assert "No space left" in chisim("run", "mine.yaml", status=2).stderr
     assert not list(Path().rglob("*.partial"))
     chisim("run", "mine.yaml")

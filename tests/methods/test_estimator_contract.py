@@ -1,5 +1,9 @@
+import inspect
+import pickle
+import re
+
 import pytest
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -18,7 +22,7 @@ def small(estimator):
 
 
 ESTIMATORS = [
-    *(small(algorithm.estimator()) for algorithm in METHODS.values()),
+    *(small(algorithm.estimator()) for algorithm in METHODS.values() if algorithm.input != "text"),
     chisim_cli.ChiSim(),
     chisim_cli.ChiSimClassifier(decision="nearest_class", cross_class=0.5),
     chisim_cli.KernelOverlappingKMeans(2, kernel="rbf"),
@@ -34,6 +38,28 @@ def test_scikit_learns_checks(estimator):
         f"check_estimator_sparse_{kind}": "wants one label each" for kind in ("array", "matrix")
     }
     check_estimator(estimator, expected_failed_checks=excused if predicts_memberships else None)
+
+
+@pytest.mark.parametrize("name", [name for name, x in METHODS.items() if x.input == "text"])
+def test_a_text_method_clones_pickles_and_keeps_its_parameters(name):
+    texts, labels = zip(*example_rows(), strict=True)
+    model = small(METHODS[name].estimator())
+    before = model.get_params()
+    assert model.fit(texts, labels) is model
+    assert model.get_params() == before == clone(model).get_params()
+
+    def answers(fitted):
+        return fitted.predict(texts) if hasattr(fitted, "predict") else fitted.memberships_
+
+    assert (answers(pickle.loads(pickle.dumps(model))) == answers(model)).all()
+
+
+@pytest.mark.parametrize("name", [*chisim_cli.__all__, *METHODS])
+def test_a_docstring_gives_every_parameter(name):
+    thing = METHODS[name].estimator if name in METHODS else getattr(chisim_cli, name)
+    parameters = [] if name in ("ChisimError", "load") else inspect.signature(thing).parameters
+    described = re.findall(r"^ *([\w, ]+) : ", inspect.getdoc(thing), re.MULTILINE)
+    assert set(parameters) <= set(", ".join(described).split(", "))
 
 
 def test_pipeline_and_grid_search():

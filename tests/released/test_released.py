@@ -71,8 +71,9 @@ def test_a_command_keeps_its_arguments_and_flags(name, released):
     command = main
     for word in name.split():
         command = command.commands[word]
-    arguments = [p.nargs for p in command.params if isinstance(p, click.Argument)]
-    assert arguments == released["arguments"]
+    arguments = [p for p in command.params if isinstance(p, click.Argument)]
+    assert [p.nargs for p in arguments[: len(released["arguments"])]] == released["arguments"]
+    assert not any(p.required for p in arguments[len(released["arguments"]) :])
     assert set(released["flags"]) <= {flag for p in command.params for flag in p.opts}
 
 

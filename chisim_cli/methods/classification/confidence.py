@@ -7,16 +7,19 @@ import numpy as np
 from chisim_cli.text.views import Array
 
 _USUAL_CUT = -0.2  # where held-out documents are too few to choose it
-_ENOUGH_FOR_A_CUT = 200
+_ENOUGH = 200
 
 
 @dataclass(frozen=True)
 class Confidence:
-    """One label each: softmax(slope · margins). Several: the sigmoid of slope · margin + shift."""
+    """Several labels: the sigmoid of slope · margin + shift. One each: softmax(slope · margins),
+    with the best class's log-odds then put through a line, since a softmax alone is too sure.
+    """
 
     slope: float
     shift: float
     cut: float | None  # with several labels, the margin above which one is given
+    odds_line: list[float]  # its slope and shift
 
     @classmethod
     def learn(cls, margins: Array, truth: Array, several: bool) -> "Confidence":
@@ -37,7 +40,9 @@ class Confidence:
                 loss, [slope, shift], bounds=[(0.01, 30), (-10 * several, 10 * several)]
             )
             slope, shift = found.x.round(3).tolist()
-        return cls(slope, shift, _best_cut(margins, truth) if several else None)
+        if several:
+            return cls(slope, shift, _best_cut(margins, truth), [1.0, 0.0])
+        return cls(slope, shift, None, _odds_line(slope * margins, targets))
 
     def chosen(self, margins: Array) -> Array:
         """Documents × classes, bool. The best class is always among them."""
@@ -46,6 +51,10 @@ class Confidence:
     def probabilities(self, margins: Array) -> Array:
         z = self.slope * margins + self.shift
         if self.cut is None:
+            best, (second, first) = z.argmax(axis=1), np.sort(z)[:, -2:].T
+            odds = _best_odds(z)
+            moved = first + (self.odds_line[0] - 1) * odds + self.odds_line[1]
+            z[np.arange(len(z)), best] = np.maximum(moved, second + 1e-3 * (first - second))
             return np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))
         return np.exp(-np.logaddexp(0, -z))
 
@@ -56,13 +65,32 @@ class Confidence:
         return np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
 
 
+def _best_odds(z: Array) -> Array:
+    ordered = np.sort(z)
+    return ordered[:, -1] - np.logaddexp.reduce(ordered[:, :-1], axis=1)
+
+
+def _odds_line(z: Array, targets: Array) -> list[float]:
+    from scipy.optimize import minimize
+
+    if len(z) < _ENOUGH:
+        return [1.0, 0.0]
+    odds, right = _best_odds(z), targets[np.arange(len(z)), z.argmax(axis=1)]
+
+    def loss(line: Array) -> float:
+        moved = line[0] * odds + line[1]
+        return (np.logaddexp(0, moved) - right * moved).mean()
+
+    return minimize(loss, [1, 0], bounds=[(0.1, 3), (-3, 3)]).x.round(3).tolist()
+
+
 def _chosen(margins: Array, cut: float) -> Array:
     return (margins > cut) | (np.arange(margins.shape[1]) == margins.argmax(axis=1)[:, None])
 
 
 def _best_cut(margins: Array, truth: Array) -> float:
     """By micro-F1."""
-    if len(truth) < _ENOUGH_FOR_A_CUT:
+    if len(truth) < _ENOUGH:
         return _USUAL_CUT
     cuts = [n / 20 for n in range(-10, 5)]
     given = (_chosen(margins, cut) for cut in cuts)

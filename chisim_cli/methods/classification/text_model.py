@@ -63,7 +63,7 @@ class TextModel:
     as_indicator: bool  # whether its labels were given as documents × classes
 
     def read(self, texts: Sequence[str]) -> Reading:
-        words = Words.of(texts)
+        words = Words.of(texts).alphabetical()  # so that no sum depends on the other texts
         features = self.vocabulary.features(words)
         dense = self.embedding.join(self.embedding.parts(features[: len(words)], texts))
         return Reading(words, features, dense, self.linear.margins(features, dense))

@@ -76,8 +76,8 @@ def _sample(E: Array, k: int, rng: np.random.Generator) -> Array:
     probes, nearest = E[rng.permutation(len(E))[:_PROBES]], max(_FEWEST_NEIGHBORS, _PROBES // k)
     blocks = (E[rows] @ probes.T for rows in row_blocks(len(E), _PROBES))
     crowd = np.concatenate([np.partition(x, -nearest)[:, -nearest:].mean(axis=1) for x in blocks])
-    chances = crowd.clip(max(np.quantile(crowd, 0.3), 1e-3)).astype(float) ** -3
-    return rng.choice(len(E), size, replace=False, p=chances / chances.sum())
+    waits = rng.exponential(size=len(E)) * crowd.clip(max(np.quantile(crowd, 0.3), 1e-3)) ** 3
+    return np.sort(np.argsort(waits)[:size])
 
 
 def _graph(E: Array, neighbors: float) -> Array:

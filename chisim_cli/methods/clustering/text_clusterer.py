@@ -31,6 +31,8 @@ MOST_GROUPS = 500
 _MOST_WORDS = 50_000
 _LEARNED_FROM = 10_000  # documents, for the word vectors and for OKM's prototypes
 _ROUNDS, _RIDGE = 5, 0.3
+_LEAST_SHARED = 0.3
+_LEAST_RIDGE = 3  # or few documents are each learned by heart, and none overlaps
 
 
 @parameters
@@ -121,7 +123,7 @@ class TextClusterer(BaseEstimator):
         counts = np.bincount(words.ids, minlength=len(words.spellings))
         if self.stopwords is None:
             counts *= ~function_words(counts, listed_words(words.spellings))
-        counts *= [is_word(x) and x not in dropped for x in words.spellings]
+        counts *= np.array([is_word(x) and x not in dropped for x in words.spellings], bool)
         if not counts.any():
             raise ValueError("the texts have no words, but for numbers, letters and stop words")
         kept = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_WORDS)]
@@ -135,7 +137,7 @@ class TextClusterer(BaseEstimator):
         counts = stressed_counts(words, vocabulary, self.lead)
         sample = np.sort(rng.permutation(len(words))[:_LEARNED_FROM])
         dimensions = min(self.dimensions, max(len(words) // 3, self.n_clusters or 2))
-        seed = rng.integers(2**31)
+        seed = int(rng.integers(2**31))
         lsa, alike = topic_vectors(
             counts[sample], vocabulary.words, self.spelling, dimensions, seed
         )
@@ -158,11 +160,14 @@ class TextClusterer(BaseEstimator):
     def _groups(self, E: Array, k: int, rng: np.random.Generator) -> Groups:
         """Ridge regression carries the sample's groups to all documents, and sharpens them."""
         rows, nearest = first_groups(E, k, rng)
-        regress = _regression(E[rows])
+        regress, shares = _regression(E[rows]), nearest[:, None] == np.unique(nearest)
         for turn in range(_ROUNDS):
-            coefficients = regress(nearest[:, None] == np.unique(nearest))
+            coefficients = regress(shares)
             scores = E @ coefficients[:-1] + coefficients[-1]
-            nearest = scores.argmax(axis=1)
+            nearest, best = scores.argmax(axis=1), scores.max(axis=1, keepdims=True)
+            # A document between two groups teaches both, or it would be pulled into one.
+            shares = scores >= np.minimum(best, np.maximum(best / 2, _LEAST_SHARED))
+            shares = shares / shares.sum(axis=1, keepdims=True)
             regress = regress if turn else _regression(E)
         used = np.unique(nearest)
         scores, coefficients = scores[:, used], coefficients[:, used]
@@ -207,7 +212,7 @@ def _regression(E: Array) -> Callable[[Array], Array]:
     """From targets for the rows of `E` to ridge coefficients, with the intercepts last."""
     mean, gram = E.mean(axis=0, dtype=float), (E.T @ E).astype(float)
     gram -= len(E) * np.outer(mean, mean)
-    inverse = linalg.inv(gram + _RIDGE * len(E) / len(gram) * np.eye(len(gram)))
+    inverse = linalg.inv(gram + max(_LEAST_RIDGE, _RIDGE * len(E) / len(gram)) * np.eye(len(gram)))
 
     def coefficients(targets: Array) -> Array:
         found = inverse @ (E.T @ targets.astype(E.dtype) - np.outer(mean, targets.sum(axis=0)))

@@ -30,7 +30,7 @@ class Groups:
         is_strong = scores >= self.min_strength * self.typical
         members = assign(products, penalty=self.overlap_penalty) & is_strong & (scores > 0)
         members[np.arange(len(E)), scores.argmax(axis=1)] = True
-        members &= E.any(axis=1)[:, None]
+        members &= E.any(axis=1, keepdims=True)
         return members, members * scores.astype(float).clip(0.01, 1)
 
 

@@ -30,7 +30,8 @@ def directions_and_vectors(X: Csr, dimensions: int, seed: int) -> tuple[Array, A
     """For each column of X, its row of LSA's directions, and χ-Sim's vector."""
     Xt = X.T.tocsr()
     N, directions = unit(Xt), _right_singular_vectors(X, Xt, dimensions + 1, seed)
-    return directions, unit_rows(times(N, times(N.T.tocsr(), directions[:, 1:])))
+    telling = directions[:, -dimensions:]  # so few documents that all directions fit keep the first
+    return directions, unit_rows(times(N, times(N.T.tocsr(), telling)))
 
 
 def _right_singular_vectors(X: Csr, Xt: Csr, rank: int, seed: int) -> Array:

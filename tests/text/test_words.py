@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from chisim_cli.methods.kernels.word_vectors import directions_and_vectors
+from chisim_cli.text.encoder import encode, pinned
+from chisim_cli.text.stop_words import LANGUAGES, stop_words
+from chisim_cli.text.views import Vocabulary, spelling_counts, stressed_counts
+from chisim_cli.text.words import Words, split
+from tests import plain_text
+from tests.helpers import ENCODER, example_rows, require_encoder, snapshot
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Why NOT E17? 5%!", ["why", "not", "e17", "?", "5", "%", "!"]),
+        ("fine😀 €3", ["fine", "😀", "€", "3"]),
+        ("Cafe\u0301 ＡＢ", ["café", "ab"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("面包ok", ["面", "包", "ok"]),
+        ("ขนม", ["ขน", "นม"]),
+    ],
+)
+def test_words(text, words):
+    assert split(text) == words
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_the_quick_path_for_ascii_is_the_general_one(text):
+    assert [*split(text), "é"] == split(f"{text} é")
+
+
+def test_every_language_has_stop_words():
+    assert all(len(stop_words(name)) > 10 for name in LANGUAGES)
+    assert {"le", "pas"} <= stop_words("French") and "nicht" in stop_words("german")
+
+
+def test_stressed_counts_and_spellings_are_the_plain_ones():
+    texts = [f"{text} {text[:20]}" for text, _ in example_rows()]
+    words = Words.of(texts)
+    known, none = words.spellings[::2], np.zeros(0, np.int64)
+    found = stressed_counts(words, Vocabulary(known, none, none), 3).toarray()
+    expected = plain_text.stressed_counts([*map(split, texts)], known, 3)
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
+
+    grams, some = spelling_counts(known[:40]), [plain_text.grams(word) for word in known[:40]]
+    shared = [[sum(a == b for a in one for b in other) for other in some] for one in some]
+    assert (grams @ grams.T).toarray().tolist() == shared
+
+
+def test_word_vectors_are_the_plain_ones():
+    rng = np.random.default_rng(0)
+    X = plain_text.unit(rng.random((14, 30)) * (rng.random((14, 30)) < 0.4))
+    found = directions_and_vectors(sparse.csr_array(X, dtype=np.float32), 5, 0)[1]
+    expected = plain_text.word_vectors(X, 5)
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=2e-3)
+
+
+def test_the_encoder_knows_meanings_and_caches_its_vectors(monkeypatch):
+    require_encoder()
+    texts = ["my bicycle has a flat wheel", "the bike tyre is flat", "the cake is in the oven"]
+    vectors = encode(pinned(ENCODER), texts)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
+    assert len(snapshot("cache/vectors")) == 1
+    monkeypatch.setattr("chisim_cli.text.encoder._vector", None)
+    assert (encode(pinned(ENCODER), texts[::-1]) == vectors[::-1]).all()
