@@ -1,15 +1,22 @@
 # Every target sets up what it needs. Pass options to chisim with ARGS, as in ARGS="--jobs 4".
-PYTHON ?= python3
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
-BIN := $(VENV)/bin
-STUDIES := $(wildcard configs/studies/*.yaml)
-REPORT := $(BIN)/chisim report --update README.md --update docs/findings.md
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+STUDIES := $(basename $(notdir $(wildcard configs/studies/*.yaml)))
+ENCODER_STUDIES := $(filter encoder%,$(STUDIES))
+TOPIC_STUDIES := reuters-top10 ohsumed-all 20ng-topics
+SLOW_STUDIES := $(ENCODER_STUDIES) $(TOPIC_STUDIES) few-labels chisim-text-parts
+REPORT := $(BIN)/chisim report $(addprefix --update ,README.md docs/findings.md docs/benchmarks.md)
+
+# The pinned versions have no wheels for some systems. Those get the newest that have.
+pip_install = $(BIN)/pip install --quiet --only-binary :all: --no-binary strkernels -c constraints.txt -e $(1) \
+	|| { echo "Installing other versions than the pinned ones."; $(BIN)/pip install --quiet --prefer-binary -e $(1); }
 
 ifneq ($(wildcard ../shared/corpora),)
 export CHISIM_MIRROR ?= $(abspath ../shared/corpora)
 endif
 
-.PHONY: demo tables studies check test test-fast lint bench install pins
+.PHONY: demo tables benchmarks studies check check-studies test test-fast lint bench install pins
 
 demo: install
 	$(BIN)/chisim run demo $(ARGS)
@@ -18,12 +25,23 @@ tables: install
 	$(BIN)/chisim tables $(ARGS)
 	$(REPORT)
 
-studies: install
-	$(BIN)/chisim run $(STUDIES) $(ARGS)
+benchmarks: install
+	$(BIN)/chisim tables benchmarks $(ARGS)
+	$(REPORT)
+
+# One job for the encoder, or each worker would encode the same texts.
+studies: $(VENV)/.dev
+	$(BIN)/chisim run $(addprefix studies/,$(filter-out $(ENCODER_STUDIES),$(STUDIES))) $(ARGS)
+	$(BIN)/chisim run $(addprefix studies/,$(ENCODER_STUDIES)) --jobs 1
 	$(REPORT)
 
 check: install
 	$(BIN)/chisim check $(ARGS)
+
+# What fits into CI's time. `chisim check --results results/studies` checks them all.
+check-studies: install
+	$(BIN)/chisim check --results results/studies --runs 1 $(filter-out $(SLOW_STUDIES),$(STUDIES))
+	$(BIN)/chisim check --results results/studies --runs 1 --method chisim-okm $(TOPIC_STUDIES)
 
 test: $(VENV)/.dev
 	@$(BIN)/chisim data fetch || echo "Tests that need a missing corpus will be skipped."
@@ -39,21 +57,22 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.dev
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[bench]"
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(call pip_install,.)
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dask,dev]"
+	$(call pip_install,".[dev]")
 	@touch $@
 
 # Pin the newest versions. `make check` then tells whether they change any score.
 pins:
 	$(PYTHON) -m venv --clear $(VENV)
-	$(BIN)/pip install --quiet -e ".[dask,dev]"
+	$(BIN)/pip install --quiet -e ".[dev]"
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

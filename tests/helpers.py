@@ -3,6 +3,8 @@ import errno
 import io
 import os
 import random
+import shutil
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -117,3 +119,14 @@ def require_encoder():
         encode(pinned(ENCODER), ["probe"])
     except ChisimError as error:
         require(False, f"the encoder ({error})")
+
+
+def compile_latex(*tables):
+    require(shutil.which("pdflatex"), "pdflatex")
+    body = "\n\\clearpage\n".join(tables)
+    preamble = r"\documentclass{article}\usepackage{booktabs}"
+    write("paper.tex", rf"{preamble}\begin{{document}}{body}\end{{document}}")
+    call = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    result = subprocess.run(call, capture_output=True, text=True, errors="replace")
+    assert result.returncode == 0, result.stdout[-2000:]
+    return result.stdout

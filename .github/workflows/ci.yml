@@ -14,11 +14,11 @@ jobs:
       # A base URL that has the five archives. Without one, their publishers are tried.
       CHISIM_MIRROR: ${{ vars.CHISIM_MIRROR }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: build/cache/archives
           key: corpora-${{ hashFiles('chisim_cli/corpora/registry.py') }}

@@ -145,7 +145,7 @@ def _collect(
             predictions.append(
                 Predictions(plan.point.at, plan.pool.summary().names, plan.splits, found)
             )
-            points.append(_point_result(plan, runs, found))
+            points.append(_point_result(plan, runs, found, _is_headline(plan, plans)))
             machines |= {outcome.hardware for done in runs.values() for outcome in done}
             seconds.append({id: _by_name([o.seconds for o in x], 5) for id, x in runs.items()})
     record = Record(
@@ -161,13 +161,23 @@ def _collect(
     )
 
 
+def _is_headline(plan: _Plan, plans: list[_Plan]) -> bool:
+    """A dataset's only point, or the last of its learning curve: not one of a sweep."""
+    at = plan.point.at
+    last = [other for other in plans if other.point.at.get("dataset") == at.get("dataset")][-1]
+    return plan is last and at.keys() <= {"dataset", "protocol.train_per_class"}
+
+
 def _point_result(
-    plan: _Plan, runs: dict[str, list[Outcome]], predictions: dict[str, list[Array]]
+    plan: _Plan,
+    runs: dict[str, list[Outcome]],
+    predictions: dict[str, list[Array]],
+    with_confusion: bool,
 ) -> PointResult:
     config, summary, split = plan.point.config, plan.pool.summary(), plan.splits[0]
     methods = {id: config.methods[id] for id in runs}
     confusion, tests = {}, None
-    if TASKS[config.task].single_label and plan.point.at.keys() <= {"dataset"}:
+    if TASKS[config.task].single_label and with_confusion:
         truth = np.vstack([each.test_labels for each in plan.splits]).T.astype(float)
         confusion = {
             id: (truth @ np.vstack(x)).astype(int).tolist() for id, x in predictions.items()

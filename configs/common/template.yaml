@@ -1,17 +1,18 @@
 # Run this with `chisim run THIS_FILE`. Values shown are the defaults.
-task: classification            # or clustering, which scores overlapping groups against the labels
+task: classification            # multilabel; or clustering, which scores groups against the labels
 
 dataset:
-  # CSV, TSV, JSON Lines, xlsx, or a folder with one subfolder per class; relative to this file.
+  # CSV, JSON, xlsx, or a folder with one subfolder per class; relative to this file.
   path: ../../data/example.csv
   # text_column: body           # needed only if the column's name isn't obvious
   # label_column: topic
   # label_separator: ";"        # for several labels in one cell
+  # test_path: test.csv         # a split of its own; or split_column
   # classes: [spam, ham]        # only these
   # per_class: 400              # sample so many for each run; or fraction: 0.2
 
 preprocessing:
-  stopwords: english            # none, or a file of words
+  stopwords: english            # another language, none, or a file of words
   stemming: porter              # none, or a language such as french
   # For clustering, delete these two lines: its defaults are tfidf and no selection.
   weighting: binary             # count, tfidf
@@ -24,8 +25,9 @@ methods:                        # an id of your choice, then what `chisim method
   cosine-knn: {algorithm: cosine_knn}
   svm: {algorithm: svm}
   chisim-svm: {algorithm: chisim_svm}
-  # Any scikit-learn estimator class. Naming one imports it, which runs its code.
-  # logistic: {algorithm: sklearn.linear_model.LogisticRegression, C: 10}
+  chisim-text: {algorithm: chisim_text}
+  # A class or function that gives a scikit-learn estimator. Naming one runs its module's code.
+  # logistic: {algorithm: sklearn.linear_model.LogisticRegression, tune: {C: [1, 10]}}
 
 # Every combination of these values, as a table and a curve:
 # grid:

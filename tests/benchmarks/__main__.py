@@ -1,10 +1,18 @@
-"""`make bench`: every speed figure from one run. Name sections to run only those."""
+"""`make bench`: figures of speed and trust, from one run. Name sections to run only those."""
 
 import sys
 
 from chisim_cli.experiment.provenance import hardware
-from tests.benchmarks.sections import SECTIONS
+from tests.benchmarks import documents, papers, quality
 
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        *(papers.fit, papers.scale, papers.kernel, papers.kokm, papers.run),
+        *(documents.classify, documents.predict, documents.cluster, documents.growth),
+        *(quality.calibration, quality.audit, quality.novelty, quality.number, quality.encoder),
+    )
+}
 print(f"{hardware()}\n\n| measurement | times | result | target | met |\n|---|---|---|---|---|")
 for name in sys.argv[1:] or SECTIONS:
     for row in SECTIONS[name]():

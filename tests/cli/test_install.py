@@ -3,11 +3,21 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, means, require, require_corpus
+from tests.helpers import (
+    EXAMPLE,
+    ROOT,
+    load_experiment,
+    means,
+    records,
+    require,
+    require_corpus,
+    write,
+)
 
 _LEFT_OUT = shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "results")
 
@@ -50,7 +60,7 @@ def place(tmp_path_factory):
 
 
 @pytest.mark.xdist_group("install")
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git", "lowest bounds"])
 def test_an_installed_chisim_runs(place, source):
     pip, chisim = place / "env/bin/pip", place / "env/bin/chisim"
     requirement = f"git+{(place / 'source').as_uri()}"
@@ -58,13 +68,27 @@ def test_an_installed_chisim_runs(place, source):
         call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
         [requirement] = Path("dist").glob("*.whl")
     call(pip, "uninstall", "--yes", "chisim")
-    call(pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", requirement)
+    pins = ROOT / "constraints.txt"
+    if source == "lowest bounds":
+        bounds = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+        pins = write("lowest.txt", "\n".join(bounds).replace(">=", "=="))
+    call(pip, "install", "--no-compile", "-c", pins, requirement)
     assert list(place.glob("env/lib/*/site-packages/chisim_cli/py.typed"))
 
     quick = ["--runs", 1, "--jobs", 1, "--format", "csv"]
-    assert len(means(call(chisim, "run", "demo", *quick))) == 11
+    assert len(means(call(chisim, "run", "demo", *quick))) == len(
+        load_experiment("demo").points[0].config.methods
+    )
+    call(chisim, "train", EXAMPLE, "--out", "m", "--folds", 0)
+    assert records(call(chisim, "predict", "m", write("new.txt", "flour")))[0]["label"] == "baking"
+    assert len(records(call(chisim, "cluster", EXAMPLE, "--html", "p.html"))) == 120
+    assert "120 documents in" in Path("p.html").read_text()
     require_corpus("20ng-bydate"), require_corpus("reuters21578")
-    assert min(means(call(chisim, "run", "relpol", *quick)).values()) > 0.9
+    if source == "wheel":
+        assert min(means(call(chisim, "run", "relpol", *quick)).values()) > 0.9
     call(chisim, "tables", "overlap-table-1", "--jobs", 1)
     measured = "results/overlap-table-1.csv"
-    assert Path(measured).read_text() == (ROOT / measured).read_text()
+    found, recorded = (path.read_text() for path in (Path(measured), ROOT / measured))
+    # Other libraries may draw other starts, but not for the paper's own methods.
+    lines = 37 if source == "lowest bounds" else None
+    assert found.splitlines()[:lines] == recorded.splitlines()[:lines]

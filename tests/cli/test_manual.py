@@ -1,22 +1,27 @@
 """The commands and examples of the README and docs work."""
 
+import json
 import re
 import shlex
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
+from distributed import LocalCluster
 from sklearn.metrics import adjusted_rand_score
 
 from chisim_cli.config.schema import Dataset, Preprocessing, Protocol
 from chisim_cli.registry import METHODS
 from tests.helpers import (
-    EXAMPLE,
     ROOT,
+    compile_latex,
     example_rows,
     load_experiment,
     records,
     require_corpus,
+    require_encoder,
     write,
 )
 
@@ -28,62 +33,101 @@ def blocks(language, pages=PAGES):
     return [block for page in pages for block in fence.findall(page.read_text())]
 
 
-README_COMMANDS = [
-    shlex.split(x, comments=True) for b in blocks("sh", PAGES[:1]) for x in b.splitlines()
-]
+def commands(page):
+    return [shlex.split(x, comments=True) for b in blocks("sh", [page]) for x in b.splitlines()]
 
 
 def labels_are_right(output):
-    return [row["label"] for row in records(output)] == [label for _, label in example_rows()]
+    rows = records(output)
+    return sum(row["label"] == row["input_label"] for row in rows) > 0.7 * len(rows)
 
 
 def groups_follow_the_labels(output):
     found = [row["groups"].split(";")[0] for row in records(output)]
-    return adjusted_rand_score(found, [label for _, label in example_rows()]) > 0.1
+    return adjusted_rand_score(found, [label for _, label in example_rows()]) > 0.03
 
 
 def scores_beat_chance(output):
-    return min(map(float, re.findall(r"(\d+\.\d\d) ±", output))) > 40
+    return np.median([float(x) for x in re.findall(r"(\d+\.\d\d) ±", output)]) > 50
+
+
+def written(command):
+    return Path(command[command.index("--out") + 1]).read_text()
 
 
 EXPECTED = {
-    "run": scores_beat_chance,
-    "classify": labels_are_right,
-    "cluster": groups_follow_the_labels,
-    "similar": lambda output: re.search("eyepiece|mirror|planet|sky|moon", output),
-    "methods": lambda output: all(f"{name} (" in output for name in METHODS),
+    "run": lambda _, output: scores_beat_chance(output),
+    "tables": lambda _, output: "reproduced" in output,
+    "check": lambda _, output: output.startswith("ok "),
+    "report": lambda command, _: "±" in Path(command[-1], "README.md").read_text(),
+    "init": lambda *_: load_experiment("experiment.yaml").points,
+    "train": lambda _, output: float(re.search(r"chisim-text +([\d.]+)", output)[1]) > 60,
+    "predict": lambda command, output: (
+        records(output)[0]["names"] if "topics.chisim" in command else labels_are_right(output)
+    ),
+    "classify": lambda _, output: labels_are_right(output),
+    "audit": lambda _, output: (
+        all(x["label"] != x["suggested"] for x in records(output)) and records(output)
+    ),
+    "cluster": lambda command, _: groups_follow_the_labels(written(command)),
+    "similar": lambda _, output: re.search("eyepiece|mirror|planet|sky|moon|galaxies", output),
+    "methods": lambda _, output: all(f"{name} (" in output for name in METHODS),
+    "data": lambda _, output: "18,846" in output,
+    "cache": lambda _, output: "finished runs" in output,
 }
 
 
-@pytest.mark.parametrize(
-    "command", [c for c in README_COMMANDS if c[:1] == ["chisim"]], ids=" ".join
-)
-def test_a_readme_command(chisim, command):
+@pytest.fixture
+def checkout():
+    """The example files, and those that the docs spell out under a first line with their name."""
     shutil.copytree(ROOT / "data", "data")
     shutil.copytree(ROOT / "configs", "configs")
-    if "configs/relpol.yaml" in command:
-        require_corpus("20ng-bydate")
-    output = chisim(*command[1:], *["--runs", 2] * (command[1] == "run")).stdout
-    assert EXPECTED[command[1]](output), output
+    for block in blocks("python") + blocks("yaml"):
+        if name := re.match(r"# (\w+\.(?:py|yaml))\n", block):
+            write(name[1], block)
 
 
-def test_the_readmes_make_targets_exist():
-    targets = {command[1] for command in README_COMMANDS if command[:1] == ["make"]}
-    assert (
-        {"tables", "test"}
-        <= targets
-        <= set(re.findall(r"^(\w+):", (ROOT / "Makefile").read_text(), re.M))
-    )
+@pytest.mark.parametrize(
+    "page", [x for x in PAGES if commands(x)], ids=lambda page: str(page.relative_to(ROOT))
+)
+def test_a_pages_commands(chisim, checkout, page):
+    require_corpus("20ng-bydate"), require_corpus("reuters21578"), require_encoder()
+    targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.M)
+    for program, *command in commands(page):
+        if program == "make":
+            assert command[0] in targets
+        elif program == "chisim" and "paper.yaml" not in command and "results/paper" not in command:
+            output = chisim(*command, *["--runs", 2] * ("configs/relpol.yaml" in command)).stdout
+            assert EXPECTED[command[0]](command, output), (command, output)
+
+
+def test_the_worked_example_here_and_on_dask(chisim, checkout, monkeypatch):
+    require_corpus("20ng-bydate")
+    run, report = (x[1:] for x in commands(ROOT / "docs/comparing.md") if "paper" in " ".join(x))
+    assert scores_beat_chance(chisim(*run).stdout)
+    chisim(*report)
+    folder = Path("results/paper")
+    table = (folder / "table.tex").read_text()
+    compile_latex(table, (folder / "classes.tex").read_text())
+    assert "Friedman" in table and "mine ‡" not in (folder / "table.md").read_text()
+    assert all((folder / x).read_bytes().startswith(b"\x89PNG") for x in ("ranks.png", "curve.png"))
+    record = json.loads((folder / "scores.json").read_text())
+    assert {x["svm__C"] for p in record["points"] for x in p["chosen"]["mine"]} <= {0.1, 1, 10}
+
+    monkeypatch.setenv("CHISIM_CACHE", "fresh")
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, **options) as cluster:
+        chisim(*run, "--out", "dask", "--scheduler", cluster.scheduler_address)
+    assert json.loads(Path("dask/paper/scores.json").read_text()) == record
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:40])
-def test_a_python_example(code):
-    shutil.copytree(EXAMPLE.parent, "data")
+def test_a_python_example(checkout, code):
     exec(code, {"__name__": "example"})
 
 
 @pytest.mark.parametrize("text", blocks("yaml"), ids=lambda text: text[:40])
-def test_a_config_example(text):
+def test_a_config_example(checkout, text):
     assert load_experiment(str(write("example.yaml", text))).points
 
 

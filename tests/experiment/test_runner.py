@@ -339,3 +339,12 @@ def test_help_imports_no_numerical_library():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported
     assert not heavy & imported
+
+
+def test_check_can_recompute_one_method(chisim):
+    chisim("run", config("{cosine: cosine_knn, bayes: naive_bayes}"))
+    record = json.loads((path := Path("results/mine/scores.json")).read_text())
+    record["points"][0]["scores"]["bayes"]["accuracy"][0] = 0.1
+    write(path, json.dumps(record))
+    assert chisim("check", "--method", "cosine").stdout == "ok mine\n"
+    assert "DRIFT" in chisim("check", "--method", "bayes", status=1).stdout

@@ -90,3 +90,13 @@ def test_a_public_name_keeps_its_parameters_in_order(name, released):
 
 def test_the_shipped_configs_keep_their_names():
     assert [n for n in frozen("shipped") if not (ROOT / "configs" / f"{n}.yaml").exists()] == []
+
+
+@pytest.mark.parametrize("kind", ["classifier", "several-labels", "clusterer"])
+def test_a_model_of_format_1_gives_its_answers(chisim, kind):
+    folder = V1.parent / "models-1"
+    today = records(chisim("predict", folder / f"{kind}.chisim", folder / "new.txt").stdout)
+    for new, old in zip(today, records((folder / f"{kind}.csv").read_text()), strict=True):
+        for name in old.keys() & {"score", "confidence"}:
+            assert float(new[name]) == pytest.approx(float(old.pop(name)), abs=2e-4)
+        assert old.items() <= new.items()

@@ -1,5 +1,3 @@
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -8,7 +6,7 @@ from markdown_it import MarkdownIt
 from chisim_cli.report.escaping import spreadsheet_text
 from chisim_cli.report.plots import is_scale
 from chisim_cli.report.table import Cell, Table, to_latex, to_markdown, to_text
-from tests.helpers import ROOT, as_csv, config, example_rows, records, require, write
+from tests.helpers import ROOT, as_csv, compile_latex, config, example_rows, records, write
 
 AWKWARD = [
     "=1+1",
@@ -24,17 +22,6 @@ AWKWARD = [
     "é--",
 ]
 TABLE = Table(AWKWARD[2], AWKWARD[:2], [[Cell(text), Cell("1")] for text in AWKWARD], notes=AWKWARD)
-
-
-def compile_latex(*tables):
-    require(shutil.which("pdflatex"), "pdflatex")
-    body = "\n\\clearpage\n".join(tables)
-    preamble = r"\documentclass{article}\usepackage{booktabs}"
-    write("paper.tex", rf"{preamble}\begin{{document}}{body}\end{{document}}")
-    call = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    result = subprocess.run(call, capture_output=True, text=True, errors="replace")
-    assert result.returncode == 0, result.stdout[-2000:]
-    return result.stdout
 
 
 def test_users_text_stays_text_in_markdown():

@@ -1,5 +1,6 @@
 """The committed results, the configs and the docs agree. `chisim check` ties them to the code."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 
 from chisim_cli.config.shipped import shipped_configs
 from chisim_cli.experiment.recorded import experiment_of
-from chisim_cli.report.overview import embed_tables, recorded_tables
+from chisim_cli.report.overview import embed_tables
 from chisim_cli.results.store import read_record
 from tests.helpers import ROOT, load_experiment, require_corpus
 
@@ -34,18 +35,11 @@ def test_every_table_is_what_the_scores_give(chisim):
         assert (ROOT / path).exists()
 
 
-def test_the_readmes_table_is_the_recorded_one():
-    readme = (ROOT / "README.md").read_text()
-    assert "<!-- table: chisim-table-1 -->" in readme
-    assert embed_tables(readme, RESULTS) == readme
-    assert embed_tables(readme.replace("65.64", "66.64"), RESULTS) == readme
-
-
-def test_the_readmes_count_of_reproduced_cells():
-    tables, results = recorded_tables(RESULTS)
-    rows = list(tables["chisim-table-1"].entries(results).values())[:5]
-    reproduced = sum(entry.verdict == "reproduced" for row in rows for entry in row)
-    assert f"{reproduced} of the 25" in (ROOT / "README.md").read_text()
+@pytest.mark.parametrize("page", ["README.md", "docs/findings.md", "docs/benchmarks.md"])
+def test_a_pages_tables_are_the_recorded_ones(page):
+    text = (ROOT / page).read_text()
+    emptied = re.sub(r"(?m)^\| .*\n(?=(?:(?!<!-- table)[\s\S])*<!-- end)", "", text)
+    assert emptied != text == embed_tables(emptied, RESULTS)
 
 
 def test_tables_writes_the_recorded_bytes(chisim):

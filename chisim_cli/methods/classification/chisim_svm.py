@@ -47,6 +47,7 @@ class ChiSimSVM(TunedSVM):
         (`best_params_`), and learns SC and W anew in each fold, since both have seen labels.
     log_ratio_power : the exponent of the weights in W. With 0, W is the identity.
     label_weight, cross_class, n_iter : as in `ChiSimClassifier`.
+    cv, random_state : the number of folds, and their seed.
     """
 
     strength: NonNegativeChoice = (0.0, 1.0, 3.0)

@@ -11,7 +11,12 @@ from chisim_cli.parameters import Count, parameters
 
 @parameters
 class CosineKNN(VotingClassifier):
-    """The `n_neighbors` nearest training documents vote, each with its cosine."""
+    """The nearest training documents vote, each with its cosine.
+
+    Parameters
+    ----------
+    n_neighbors : how many.
+    """
 
     n_neighbors: Count = 3
     _takes_negatives = True

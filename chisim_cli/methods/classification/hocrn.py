@@ -28,6 +28,8 @@ class HOCRN(VotingClassifier):
     ----------
     sprinkle : the class indicator words per class.
     generations : the length of the search, which has 15 individuals.
+    n_neighbors : how many of the nearest training documents vote.
+    cv, random_state : the number of folds, and the seed of the folds and the search.
     """
 
     sprinkle: Natural = 8

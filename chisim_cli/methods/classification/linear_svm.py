@@ -15,8 +15,12 @@ from chisim_cli.parameters import ClassWeight, Folds, PositiveChoice, parameters
 class LinearSVM(TunedSVM):
     """scikit-learn's LinearSVC on rows of length 1.
 
-    `C` is one value, or several for `cv`-fold cross-validation to choose from (`best_params_`).
-    The default has as many as `ChiSimSVM` has settings. `class_weight` is LinearSVC's.
+    Parameters
+    ----------
+    C : one value, or several for cross-validation to choose from (`best_params_`). The default has
+        as many as `ChiSimSVM` has settings.
+    cv, random_state : the number of folds, and their seed.
+    class_weight : LinearSVC's.
     """
 
     C: PositiveChoice = (0.03, 0.06, 0.1, 0.2, 0.3, 0.6, 1.0, 2.0, 3.0, 6.0, 10.0, 30.0)

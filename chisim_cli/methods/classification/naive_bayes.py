@@ -6,7 +6,12 @@ from chisim_cli.parameters import Positive
 
 
 class NaiveBayes(MultinomialNB):
-    """Multinomial naive Bayes, with `alpha` added to every count."""
+    """Multinomial naive Bayes.
+
+    Parameters
+    ----------
+    alpha : what is added to every count.
+    """
 
     def __init__(self, alpha: Positive = 1.0) -> None:
         super().__init__(alpha=alpha)

@@ -32,6 +32,8 @@ class SprinkledLSI(VotingClassifier):
     ----------
     sprinkle : the indicator columns per class. 0 is plain LSI.
     rank : one rank, or several for `cv`-fold cross-validation to choose from (`rank_`).
+    n_neighbors : how many of the nearest training documents vote.
+    cv, random_state : the number of folds, and their seed.
     """
 
     sprinkle: Natural = 8
@@ -88,6 +90,10 @@ class AdaptiveSprinkledLSI(SprinkledLSI):
 
     The most confused pair of classes adds `sprinkle` columns (the authors' MSL) to each of the
     two, and other pairs add in proportion. The totals are in `columns_per_class_`.
+
+    Parameters
+    ----------
+    sprinkle, rank, n_neighbors, cv, random_state : as in `SprinkledLSI`, but for the above.
     """
 
     def _columns_per_class(self, X: Csr) -> Array:

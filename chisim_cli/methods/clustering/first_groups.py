@@ -17,7 +17,8 @@ _SAMPLE, _SAMPLE_PER_GROUP, _MOST_SAMPLED = 2000, 40, 5000
 _PROBES = 500
 _NEIGHBORS, _FEWEST_NEIGHBORS = 0.35, 3  # the first in units of documents per group
 _CANDIDATES = (*range(2, 13), 14, 16, 18, 20, 24, 28, 34, 40)
-_CHOOSING_SHARE, _CHOOSING_FEWEST = 0.05, 12  # neighbours, while the number is unknown
+_ENOUGH_NEIGHBORS = 12  # with fewer, a small group falls apart
+_CHOOSING_SHARE = 0.05  # of the documents are neighbours, while the number is unknown
 _FIRST_TO_SECOND = 0.6
 _NEARLY = 0.98
 
@@ -45,7 +46,7 @@ def choose_number(E: Array, rng: np.random.Generator) -> Choice:
     if not candidates:
         return Choice({1: 0.0})
     E = E[rng.permutation(len(E))[:_SAMPLE]]
-    graph = _graph(E, max(_CHOOSING_SHARE * len(E), min(_CHOOSING_FEWEST, len(E) / 6)))
+    graph = _graph(E, max(_CHOOSING_SHARE * len(E), min(_ENOUGH_NEIGHBORS, len(E) / 6)))
     values, vectors = _spectrum(graph, 3 * candidates[-1])
     scores = {}
     for k in candidates:
@@ -57,7 +58,8 @@ def choose_number(E: Array, rng: np.random.Generator) -> Choice:
 def first_groups(E: Array, k: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """The sampled rows of `E`, and the group of each."""
     rows = _sample(E, k, rng)
-    graph = _graph(E[rows], _NEIGHBORS * len(rows) / k)
+    share = _NEIGHBORS * len(rows) / k
+    graph = _graph(E[rows], max(share, min(_ENOUGH_NEIGHBORS, 2.5 * share)))
     return rows, _k_means(graph, *_spectrum(graph, 3 * k), k, 10, rng)
 
 

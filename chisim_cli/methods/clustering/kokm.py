@@ -56,6 +56,8 @@ class KernelOverlappingKMeans(OverlappingClusterer):
     subpolynomial : p, the cure for a diagonally dominant kernel of Schölkopf et al. (2002). Each
         entry of the normalised kernel is raised to the power p, keeping its sign, and the rows of
         the result, scaled to length 1, stand for the documents. It forms the whole Gram matrix.
+    degree, coef0, sigma : of the kernels above.
+    n_clusters, random_state : the number of clusters, and the seed of the starts.
 
     Attributes
     ----------

@@ -15,7 +15,13 @@ from chisim_cli.parameters import Count, PositiveShare, check_parameters, parame
 
 @parameters
 class ThresholdedNMF(OverlappingClusterer):
-    """A document joins each NMF topic that has at least `threshold` of its largest weight."""
+    """A document joins each NMF topic that has enough of its weight.
+
+    Parameters
+    ----------
+    threshold : the least share of the document's largest weight.
+    n_clusters, random_state : the number of clusters, and the seed of the starts.
+    """
 
     n_clusters: Count = 8
     threshold: PositiveShare = 0.5

@@ -38,6 +38,8 @@ class OverlappingKMeans(OverlappingClusterer):
     n_init : the number of starts; the one with the lowest objective is kept.
     tol : stop when the objective falls by no more than this share.
     overlap_penalty : α. A document in L clusters has its error counted L^α times. 0 is OKM.
+    max_iter : the most updates from one start.
+    n_clusters, random_state : the number of clusters, and the seed of the starts.
 
     Attributes
     ----------

@@ -81,7 +81,12 @@ class _Spectral(OverlappingClusterer):
 
 @parameters
 class SpectralKMeans(_Spectral):
-    """Plain k-means on the embedding of `SpectralOKM`: its baseline without overlap."""
+    """Plain k-means on the embedding of `SpectralOKM`: its baseline without overlap.
+
+    Parameters
+    ----------
+    n_clusters, kernel, lead, neighbors, n_init, random_state : as in `SpectralOKM`.
+    """
 
     n_clusters: Count = 8
     kernel: Kernel = "subwords"
@@ -108,6 +113,7 @@ class SpectralOKM(_Spectral):
     lead : for "subwords", the extra weight of a document's first words.
     neighbors : each document's neighbours in the graph, in units of documents per cluster.
     overlap_penalty, n_init : as in `OverlappingKMeans`, which starts from k-means++.
+    n_clusters, random_state : the number of clusters, and the seed of the starts.
 
     Attributes
     ----------

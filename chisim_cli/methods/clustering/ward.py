@@ -25,6 +25,8 @@ class WardClustering(OverlappingClusterer):
     n_iter, power, prune : as in `ChiSim`.
     distance : "root" for √(1 − s), which is Euclidean if s is an inner product; "plain" for 1 − s;
         or "square" for (1 − s)².
+    rank : LSA's dimensions.
+    n_clusters : the number of clusters.
     """
 
     n_clusters: Count = 8

@@ -1,13 +1,10 @@
-"""Each section yields rows of: measurement, times, result, target, and whether it is met."""
+"""The speed of the papers' methods."""
 
-import multiprocessing
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 
 import numpy as np
@@ -23,41 +20,8 @@ from chisim_cli.experiment.tasks import TASKS
 from chisim_cli.methods.kernels.subsequences import kernel_values
 from chisim_cli.methods.kernels.word_sequence_kernel import _encode
 from tests import plain
+from tests.benchmarks.measuring import at_most, in_own_process, seconds, speedup
 from tests.helpers import COMMAND, load_experiment, means
-
-
-def seconds(function, *arguments, repeats=1):
-    """The fastest of so many calls."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        function(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def speedup(what, theirs, ours, target=None):
-    row = [what, f"{theirs:.3g} s / {ours:.3g} s", f"{theirs / ours:.1f}×"]
-    return [*row, f"≥ {target}×", met(theirs / ours >= target)] if target else [*row, "", ""]
-
-
-def at_most(what, times, value, limit, unit):
-    return [what, times, f"{value:.3g}{unit}", f"≤ {limit}{unit}", met(value <= limit)]
-
-
-def met(condition):
-    return "yes" if condition else "**no**"
-
-
-def in_own_process(function):
-    """Its result, and the peak memory of a whole process that does nothing else, in GiB."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as executor:
-        return executor.submit(_with_peak, function).result()
-
-
-def _with_peak(function):
-    result, unit = function(), 1 if sys.platform == "darwin" else 1024
-    return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**30
 
 
 @cache
@@ -110,7 +74,7 @@ def kernel():
     pairs = *_encode(documents), *np.triu_indices(2000)
     kernel_values(*pairs[:2], pairs[2][:1], pairs[3][:1], 2, 2, 0.9)  # compile
     programme = seconds(kernel_values, *pairs, 2, 2, 0.9)
-    what = "WSK Gram matrix, 2,000 abstracts: compiled, threaded programme / feature map"
+    what = "WSK Gram matrix, 2,000 abstracts: compiled programme / feature map"
     yield speedup(what, programme, seconds(ours, documents, repeats=3), 15)
 
     # strkernels takes one ASCII character per word.
@@ -172,6 +136,3 @@ def run():
     yield speedup("The same, when numba has still to compile", theirs, first)
     yield speedup("The same, fully cached", theirs, cached)
     yield ["`chisim --help`", f"{seconds(call, [*COMMAND, '--help'], repeats=3):.2g} s", "", "", ""]
-
-
-SECTIONS = {section.__name__: section for section in (fit, scale, kernel, kokm, run)}
