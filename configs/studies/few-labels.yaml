@@ -9,4 +9,4 @@ grid:
     r8: r8
     r52: r52
     ohsumed-single: ohsumed-single
-  protocol.train_per_class: [3, 10, 30, 100]
+  protocol.train_per_class: [3, 10, 50]
