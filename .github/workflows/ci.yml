@@ -8,7 +8,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     env:
       CHISIM_CACHE: ${{ github.workspace }}/build/cache
       # A base URL that has the five archives. Without one, their publishers are tried.

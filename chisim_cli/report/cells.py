@@ -77,14 +77,14 @@ def legend(point: PointResult, compared: str) -> list[str]:
     runs = point.n_splits
     varied, test, warnings = TASKS[point.config.task].design(point.config)
     spread = f"Mean ± sample standard deviation over {runs} {varied}."
-    marks = f"Bold: the best {compared}."
+    marks = [f"Bold: the best {compared}."]
     if is_tested(point):
         test = point.document_tests.name if point.document_tests else test
-        marks += f" †: not significantly worse than it ({test}, two-sided, {ALPHA:.0%},"
-        marks += " Holm's correction over all pairs)."
+        how = f"{test}, two-sided, {ALPHA:.0%}, Holm's correction over all pairs"
+        marks.append(f"†: not significantly worse than the best ({how}).")
     elif len(point.scores) > 1:
-        marks += " No test is possible."
-    return [spread if runs > 1 else "One run, so no deviation.", marks, *warnings]
+        marks.append("No test is possible.")
+    return [spread if runs > 1 else "One run, so no deviation.", *marks, *warnings]
 
 
 def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:

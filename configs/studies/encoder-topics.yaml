@@ -6,4 +6,7 @@ methods:
   chisim-okm: {algorithm: chisim_okm}
   with-encoder: {algorithm: chisim_okm, encoder: sentence-transformers/all-MiniLM-L6-v2}
 grid:
-  dataset: [reuters-top10, ohsumed-all, 20ng-topics]
+  dataset:  # the texts of the benchmarks, so that the two studies share their vectors
+    r8: r8
+    ohsumed-single: {corpus: ohsumed, single_label: yes}
+    20ng-test: {corpus: 20ng-bydate, headers: all, part: test}

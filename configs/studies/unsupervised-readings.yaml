@@ -1,7 +1,7 @@
 title: Readings of the unsupervised protocol, by the words selected and Ward's distance
 extends: ../common/unsupervised.yaml
 methods: {chisim-pruned-no-labels: null}
-protocol: {runs: 3}
+protocol: {runs: 2}
 grid:
   dataset: [m2, m5, m10, ng1, ng2, ng3]
   methods.*.distance: [square, plain, root]

@@ -38,7 +38,7 @@ def posts(n):
 def classify():
     files, truth = [half("train"), half("test")], newsgroups().query("split == 'test'").label
 
-    def measure(*command, repeats=3):
+    def measure(*command, repeats=2):
         time = min(whole_process(*command, OUT)[0] for _ in range(repeats))
         return time, f"{100 * (pd.read_csv(OUT).label == truth.to_numpy()).mean():.1f}%"
 

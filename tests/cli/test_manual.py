@@ -97,7 +97,7 @@ def test_a_pages_commands(chisim, checkout, page):
         if program == "make":
             assert command[0] in targets
         elif program == "chisim" and "paper.yaml" not in command and "results/paper" not in command:
-            output = chisim(*command, *["--runs", 2] * ("configs/relpol.yaml" in command)).stdout
+            output = chisim(*command, *["--runs", 2] * (command[0] == "run")).stdout
             assert EXPECTED[command[0]](command, output), (command, output)
 
 

@@ -47,7 +47,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     words, lead, pairs, spelling : the weights of the views of all words, the first 30, neighbouring
         words, and runs of four characters. 0 leaves a view out.
     similarity : the weight of χ-Sim's view. By default 1.6 times the square of the share of the
-        documents that have no label: where all have one, it adds nothing.
+        documents that have no label: where all have one, it adds little.
     encoder_weight : the weight of the encoder's view.
     dimensions : the length of χ-Sim's word vectors.
     log_ratio_power : the exponent of each feature's naive Bayes log-ratio. 0 leaves only its IDF.
