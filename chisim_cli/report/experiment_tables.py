@@ -25,7 +25,9 @@ from chisim_cli.results.significance import standings
 from chisim_cli.results.store import to_json
 
 SUMMARY_COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs")
-_PICKING = "To pick a setting from this table is to pick it on test scores; tuning does without them."
+_PICKING = (
+    "To pick a setting from this table is to pick it on test scores; tuning does without them."
+)
 _QUOTED = "Published values are quoted from the config, not measured."
 
 

@@ -6,7 +6,7 @@ methods:
   chisim-okm: {algorithm: chisim_okm}
   with-encoder: {algorithm: chisim_okm, encoder: sentence-transformers/all-MiniLM-L6-v2}
 grid:
-  dataset:  # the texts of the benchmarks, so that the two studies share their vectors
+  dataset:  # mostly the benchmarks' texts, so that the two studies share their vectors
     r8: r8
     ohsumed-single: {corpus: ohsumed, single_label: yes}
-    20ng-test: {corpus: 20ng-bydate, headers: all, part: test}
+    20ng-sample: {corpus: 20ng-bydate, part: test, per_class: 50, seed: 0}

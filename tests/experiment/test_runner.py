@@ -77,7 +77,7 @@ def test_shuffled_labels_score_at_chance(chisim):
     output = chisim(
         "run", path, "--runs", 5, "--set", "preprocessing.select.top=100", "--format", "csv"
     )
-    assert len(found := means(output.stdout)) == 11
+    assert len(found := means(output.stdout)) == 13
     assert all(abs(accuracy - 0.5) < 0.07 for accuracy in found.values()), found
 
 
