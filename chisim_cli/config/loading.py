@@ -176,6 +176,7 @@ def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
     folder = source.origin(("dataset",)).folder
     if _holds_documents(folder / name, path := find_config(name, folder)):
         source.values["dataset"] = {"path": name}
+        source.origins["dataset", "path"] = source.origin(("dataset",))
     elif path is None:
         if name not in CORPORA:
             hint = nearest_name(name, [*shipped_configs(), *CORPORA])

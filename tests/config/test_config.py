@@ -130,7 +130,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for 
         ("extends: bad.yaml", "extends itself"),
         ("extends: relpoll", "did you mean 'relpol'"),
         ("extends: demo\ndataset: {corpus: lingspam, path: x}", "either `corpus` or `path`"),
-        ("extends: demo\ndataset: mail.csv", "expected keys (corpus, path"),
+        ("extends: demo\ndataset: [mail.csv]", "expected keys (corpus, path"),
         ("extends: demo\nmethods: [svm]", "methods"),
         ("extends: demo\nmethods: {svm: {C: [1, -1]}}", "greater than 0"),
         ("extends: demo\nprotocol: {split: standard}", "a standard split"),
@@ -195,3 +195,9 @@ def test_a_configs_suffix_may_be_in_capitals(chisim):
 def test_methods_lists_parameters(chisim):
     assert "label_weight: 2.0" in chisim("methods").stdout
     assert "equation 8" in chisim("methods", "kokm").stdout
+
+
+def test_a_file_named_as_the_dataset_is_beside_the_config_that_names_it():
+    path = write("paper/c.yaml", "extends: demo\ndataset: mail.csv")
+    [point] = load_experiment(str(path)).points
+    assert point.config.dataset.path == str(path.resolve().with_name("mail.csv"))
