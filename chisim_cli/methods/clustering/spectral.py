@@ -146,7 +146,7 @@ def _is_matrix(X: Any) -> bool:
     if sparse.issparse(X):
         return True
     cells = np.asarray(X, object)
-    return cells.ndim > 0 and (not cells.size or isinstance(cells.flat[0], Number))
+    return cells.ndim > 0 and (not cells.size or any(isinstance(x, Number) for x in cells.flat))
 
 
 def crowding_weights(degrees: Array) -> Array:
