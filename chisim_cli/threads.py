@@ -1,7 +1,9 @@
 """Work that releases the interpreter's lock, on as many threads as BLAS may use."""
 
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
@@ -12,10 +14,24 @@ _Result = TypeVar("_Result")
 _libraries = cache(ThreadpoolController)
 
 
-def in_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
-    """Like `map`. So OMP_NUM_THREADS limits it, and a runner's worker has one thread."""
-    pool = ThreadPoolExecutor(min((x["num_threads"] for x in _libraries().info()), default=None))
+def in_threads(
+    function: Callable[[_Item], _Result], items: Iterable[_Item], most: int = 64
+) -> Iterator[_Result]:
+    """Like `map`, and only a few items ahead.
+
+    OMP_NUM_THREADS limits it, and a runner's worker has one thread.
+    """
+    n_threads = min((x["num_threads"] for x in _libraries().info()), default=os.cpu_count() or 1)
+    if (n_threads := min(n_threads, most)) == 1:
+        yield from map(function, items)
+        return
+    pool, waiting = ThreadPoolExecutor(n_threads), deque[Future[_Result]]()
     try:
-        yield from pool.map(function, items)
+        for item in items:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) >= 2 * n_threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)

@@ -9,6 +9,7 @@ from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.terminal import note
 from chisim_cli.text.words import batches
+from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
 
@@ -22,12 +23,18 @@ class Rows:
 
 
 def answer_all(
-    file: DocumentFile, columns: Sequence[str], answer: Callable[[list[str]], Answers]
+    file: DocumentFile,
+    columns: Sequence[str],
+    answer: Callable[[list[str]], Answers],
+    threads: int = 1,
 ) -> Rows:
+    def answered(batch: list[Document]) -> tuple[list[Document], Answers]:
+        return batch, answer([document.text for document in batch])
+
     def rows() -> Iterator[Sequence[Any]]:
         done = flagged = 0
-        for batch in batches(file, lambda document: len(document.text)):
-            answers = answer([document.text for document in batch])
+        waiting = batches(file, lambda document: len(document.text))
+        for batch, answers in in_threads(answered, waiting, threads):
             yield from rows_of(batch, columns, answers)
             done, flagged = done + len(batch), flagged + sum(map(bool, answers.get("flag", ())))
             _log.info("Answered %s", f"{done:,}")

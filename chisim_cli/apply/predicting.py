@@ -11,6 +11,8 @@ from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.errors import ChisimError
 
+_THREADS = 2  # more would only wait for the interpreter, and take memory
+
 
 def open_for(saved: Saved, path: Path, columns: Columns) -> DocumentFile:
     """By default, its text is in the columns that the model learned from."""
@@ -21,5 +23,6 @@ def predict(saved: Saved, new: DocumentFile, min_confidence: float) -> Rows:
     if saved.kind == "clusterer":
         if min_confidence:
             raise ChisimError("--min-confidence is for labels, and this is a model of topics")
-        return answer_all(new, grouping.COLUMNS, partial(grouping.place, saved.model))
-    return answer_all(new, labelling.COLUMNS, partial(labelling.label, saved.model, min_confidence))
+        return answer_all(new, grouping.COLUMNS, partial(grouping.place, saved.model), _THREADS)
+    label = partial(labelling.label, saved.model, min_confidence)
+    return answer_all(new, labelling.COLUMNS, label, _THREADS)

@@ -3,11 +3,11 @@
 import codecs
 import gzip
 import io
-import re
 import sys
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -78,4 +78,12 @@ def read_text(path: Path) -> str:
 
 def lines_of(text: str) -> Iterator[str]:
     """With their ends, and without a copy of the whole text."""
-    return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
+    return chain.from_iterable(map(io.StringIO, _pieces(text)))
+
+
+def _pieces(text: str, size: int = 2**16) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield text[start:end]
+        start = end

@@ -67,9 +67,11 @@ class Vocabulary:
         """For each word of the texts, the pair that ends with it, or −1."""
         return _find(self.pairs, _pair_keys(numbers, offsets))
 
-    def features(self, texts: Words, rows: Array | None = None) -> Csr:
-        """(views · documents) × features: all documents' rows of one view, then of the next."""
-        numbers, grams = self.numbers(texts.spellings), self.spell(texts.spellings)
+    def features(self, texts: Words, numbers: Array, grams: Csr, rows: Array | None = None) -> Csr:
+        """(views · documents) × features: all documents' rows of one view, then of the next.
+
+        `numbers` and `grams` are what `numbers` and `spell` give for the texts' spellings.
+        """
 
         def views(block: Words) -> list[Csr]:
             words, lead = word_counts(block), word_counts(block.opening(LEAD_WORDS))
@@ -154,12 +156,13 @@ def _stack(blocks: list[list[Any]], starts: Array) -> Csr:
 
 def _count(columns: Array, offsets: Array, width: int) -> Csr:
     """Rows of how often each column is named. Negative ones are left out."""
-    named = columns >= 0
-    indptr = np.append(0, np.cumsum(named))[offsets].astype(np.int32)
-    ones = np.ones(indptr[-1], np.float32)
-    counts = Csr((ones, columns[named].astype(np.int32), indptr), (len(offsets) - 1, width))
-    counts.sum_duplicates()
-    return counts
+    firsts = np.arange(len(offsets)) << 32
+    keys = np.repeat(firsts[:-1], np.diff(offsets)) | columns
+    keys = np.sort(keys[columns >= 0])  # several times sooner than `sum_duplicates`
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    counts, keys = np.diff(starts, append=len(keys)).astype(np.float32), keys[starts]
+    indptr = np.searchsorted(keys, firsts).astype(np.int32)
+    return Csr((counts, keys.astype(np.int32), indptr), (len(offsets) - 1, width))
 
 
 def _renumber(counts: Csr, numbers: Array, width: int) -> Csr:

@@ -97,7 +97,9 @@ def test_a_pages_commands(chisim, checkout, page):
         if program == "make":
             assert command[0] in targets
         elif program == "chisim" and "paper.yaml" not in command and "results/paper" not in command:
-            output = chisim(*command, *["--runs", 2] * (command[0] == "run")).stdout
+            # Fewer runs are recorded under another name, which `chisim check` would not find.
+            is_shortened = command[0] == "run" and "experiment.yaml" not in command
+            output = chisim(*command, *["--runs", 2] * is_shortened).stdout
             assert EXPECTED[command[0]](command, output), (command, output)
 
 

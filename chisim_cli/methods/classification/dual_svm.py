@@ -14,6 +14,7 @@ from chisim_cli.methods.linalg import Array, Csr, compiled
 
 INTERCEPT = 0.3  # the constant feature; a larger one slows the descent
 _MOST_PASSES = 200
+_NEAR = 0.2  # to the margin
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ def solve(problem: Problem, order: Array, labels: Array, costs: Array, tol: floa
     """The features' coefficients and then the dense columns', for each of up to LANES classes.
 
     `labels` is documents × classes, and `costs` has each class's C for its own documents and then
-    for the others. Each row of `order` is a permutation of the documents to learn from.
+    for the others. Each row of `order` is a permutation of the documents to learn from. It ends
+    when each class's non-zero projected gradients have a root mean square below `tol`.
     """
     p, X = problem, problem.features
     found = aligned_rows(X.shape[1] + p.dense.shape[1])
@@ -50,7 +52,7 @@ def _descend(
     """The classes go side by side, since fetching a feature's coefficients is what takes time."""
     (n_views, n), first_dense, is_full = scales.shape, len(squared_weights), True
     for turn in range(_MOST_PASSES):
-        worst, has_rested = 0.0, False
+        excess, has_rested = np.zeros(targets.shape[1]), False
         for i in order[turn % len(order)]:
             if resting[i] and not is_full:
                 has_rested = True
@@ -64,18 +66,18 @@ def _descend(
                 for p in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
                     add_row(lanes, 0, found, indices[p], scale * data[p])
             resting[i] = True  # unless it is near a margin, it waits for the last check
-            largest = 0.0
+            has_changed = False
             for c in range(targets.shape[1]):
                 gradient = targets[i, c] * lanes[0, c] - 1 + ridge[i, c] * alpha[i, c]
                 change = max(-gradient / (squared_lengths[i] + ridge[i, c]), -alpha[i, c])
-                if change or gradient < tol:
+                if change or gradient < _NEAR:
                     resting[i] = False
                 if change:
-                    largest = max(largest, abs(gradient))
+                    has_changed = True
+                    excess[c] += gradient**2 - tol**2
                 alpha[i, c] += change
                 lanes[0, c] = change * targets[i, c]
-            if largest:
-                worst = max(worst, largest)
+            if has_changed:
                 for j in range(dense.shape[1]):
                     add_row(found, first_dense + j, lanes, 0, dense[i, j])
                 for view in range(n_views):
@@ -83,6 +85,6 @@ def _descend(
                     for p in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
                         factor = scale * data[p] * squared_weights[np.uint32(indices[p])]
                         add_row(found, indices[p], lanes, 0, factor)
-        is_full = worst < tol
+        is_full = excess.max() <= 0
         if is_full and not has_rested:
             break

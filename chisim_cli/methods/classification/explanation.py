@@ -19,8 +19,7 @@ def contributions(model: TextModel, reading: Reading, codes: Array) -> Csr:
     vocabulary, linear, texts = model.vocabulary, model.linear, reading.words
     words_at, lead_at, pairs_at, grams_at, _ = vocabulary.starts
     scales = view_scales(reading.features, linear.squared_weights, linear.view_weights)
-    numbers = vocabulary.numbers(texts.spellings)
-    by_spelling = vocabulary.spell(texts.spellings) @ linear.coefficients[grams_at:]
+    numbers, by_spelling = reading.numbers, reading.grams @ linear.coefficients[grams_at:]
 
     def of_words(counts: Csr, view: int, first: int) -> Csr:
         rows, words = counts.tocoo().coords

@@ -11,12 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from chisim_cli.methods.classification.base import inner_folds
 from chisim_cli.methods.classification.confidence import Confidence
-from chisim_cli.methods.classification.dual_svm import INTERCEPT, Problem, solve
 from chisim_cli.methods.classification.explanation import weightiest
-from chisim_cli.methods.classification.feature_weights import feature_weights
-from chisim_cli.methods.classification.lanes import LANES
 from chisim_cli.methods.classification.novelty import Novelty, familiarity
-from chisim_cli.methods.classification.text_model import Linear, Reading, TextModel, view_scales
+from chisim_cli.methods.classification.text_model import Reading, TextModel
+from chisim_cli.methods.classification.trainer import Trainer
 from chisim_cli.methods.classification.training_set import TrainingSet, rarest_labels
 from chisim_cli.methods.kernels.word_vectors import word_vectors
 from chisim_cli.methods.linalg import Array, Csr
@@ -25,14 +23,13 @@ from chisim_cli.text.embedding import Embedding
 from chisim_cli.text.encoder import pinned
 from chisim_cli.text.views import VIEWS, Vocabulary, word_counts
 from chisim_cli.text.words import as_texts, batches
-from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
 
 _MOST_COEFFICIENTS = 2**25  # of word pairs: bounds a model's size
 _MOST_GIB = 4
 _SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from no more
-_FOLDS, _ENOUGH_HELD_OUT = 5, 2000
+_FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 2000, 10_000
 
 
 @parameters
@@ -51,7 +48,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     encoder_weight : the weight of the encoder's view.
     dimensions : the length of χ-Sim's word vectors.
     log_ratio_power : the exponent of each feature's naive Bayes log-ratio. 0 leaves only its IDF.
-    tol : the solver stops when no projected gradient is larger.
+    tol : the solver stops when the root mean square of each class's projected gradients is less.
     random_state : seeds the word vectors, the folds and the solver.
 
     Attributes
@@ -69,7 +66,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     encoder_weight: NonNegative = 1.5
     dimensions: Count = 128
     log_ratio_power: NonNegative = 0.6
-    tol: Positive = 0.3
+    tol: Positive = 0.05
     random_state: Any = 0
 
     def fit(self, X: Iterable[str], y: Any, unlabelled: Iterable[str] | None = None) -> Self:
@@ -84,47 +81,21 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         data = TrainingSet.of(X, y, unlabelled)
         if not data.words.ids.size:
             raise ValueError("the texts have no words")
-        labels, rows = data.labels, np.arange(len(data.labels))
         _log.info("Learning word similarities")
         embedding, dense, view_weights = self._embed(data, seed)
         _log.info("Counting features")
-        vocabulary = Vocabulary.of(data.words, rows, _MOST_COEFFICIENTS // len(data.classes))
-        if (size := 4 * int(vocabulary.starts[-1]) * len(data.classes) / 2**30) > _MOST_GIB:
-            raise ValueError(
-                f"a model of so many words and classes would take {size:.0f} GiB,"
-                f" over the limit of {_MOST_GIB}: use a sample, or fewer classes"
-            )
-        features = vocabulary.features(data.words, rows)
-
-        def train(fitting: Array, stage: str) -> Linear:
-            weights = feature_weights(
-                features, vocabulary.starts, fitting, labels[fitting], self.log_ratio_power
-            )
-            return self._solve(
-                features, weights**2, view_weights, dense, labels, fitting, seed, stage
-            )
-
-        margins, signs, truth = np.zeros((0, labels.shape[1])), np.zeros((0, 2)), labels[:0]
-        for fitting, held_out in inner_folds(rarest_labels(labels), _FOLDS, seed):
-            if len(truth) < _ENOUGH_HELD_OUT:
-                linear, held_out = (
-                    train(fitting, "Calibrating"),
-                    held_out[:: 1 + len(held_out) // 10_000],
-                )
-                own = features[(held_out + len(rows) * np.arange(len(VIEWS))[:, None]).ravel()]
-                found = linear.margins(own, dense[held_out])
-                seen = familiarity(data.words.select(held_out), own, linear.squared_weights, found)
-                margins, signs = np.vstack([margins, found]), np.vstack([signs, seen])
-                truth = np.vstack([truth, labels[held_out]])
-                del linear
+        vocabulary, features = _features(data)
+        trainer = Trainer(
+            features, vocabulary.starts, view_weights, dense, data.labels,
+            self.C, self.log_ratio_power, float(self.tol), seed,
+        )  # fmt: skip
+        confidence, novelty = _calibrate(trainer, data)
+        linear = trainer.train(np.arange(len(data.labels)), "Training")
+        as_indicator = (
+            data.several and getattr(y, "ndim", 1) == 2 and data.classes.dtype.kind == "i"
+        )
         self.model_ = TextModel(
-            data.classes.tolist(),
-            vocabulary,
-            embedding,
-            train(rows, "Training"),
-            Confidence.learn(margins, truth, data.several),
-            Novelty.learn(signs),
-            data.several and getattr(y, "ndim", 1) == 2 and data.classes.dtype.kind == "i",
+            data.classes.tolist(), vocabulary, embedding, linear, confidence, novelty, as_indicator
         )
         return self
 
@@ -152,38 +123,6 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         parts = embedding.parts(counts, data.texts[:n_labelled])
         embedding = embedding.centered_on(parts)
         return embedding, embedding.join(parts), shares[: len(VIEWS)]
-
-    def _solve(
-        self,
-        features: Csr,
-        squared_weights: Array,
-        view_weights: Array,
-        dense: Array,
-        labels: Array,
-        rows: Array,
-        seed: int,
-        stage: str,
-    ) -> Linear:
-        scales = view_scales(features, squared_weights, view_weights)
-        dense = np.hstack([dense, np.full((len(dense), 1), INTERCEPT, np.float32)])
-        squared_lengths = (view_weights**2) @ (scales > 0) + (dense**2).sum(axis=1)
-        problem = Problem(features, squared_weights, scales, dense, squared_lengths)
-        order = np.random.default_rng(seed).permuted(np.tile(rows, (8, 1)), axis=1)
-        sizes = labels[rows].sum(axis=0)
-
-        costs = self.C * np.array([sizes.mean() / sizes.clip(1), np.ones(len(sizes))])
-        found = np.empty((features.shape[1] + dense.shape[1], len(sizes)), np.float32)
-
-        def solve_some(some: Array) -> int:
-            at = slice(some[0], some[-1] + 1)
-            found[:, at] = solve(problem, order, labels[:, at], costs[:, at], float(self.tol))
-            return at.stop
-
-        groups = np.array_split(np.arange(len(sizes)), -(-len(sizes) // LANES))
-        for done in in_threads(solve_some, groups):
-            _log.info("%s, class %d of %d", stage, done, len(sizes))
-        sparse, rest = np.split(found, [features.shape[1]])
-        return Linear(squared_weights, view_weights, sparse, rest[:-1], INTERCEPT * rest[-1])
 
     @property
     def classes_(self) -> Array:
@@ -231,3 +170,33 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.string = tags.classifier_tags.multi_label = True
         tags.input_tags.two_d_array = False
         return tags
+
+
+def _features(data: TrainingSet) -> tuple[Vocabulary, Csr]:
+    """Those of the labelled documents."""
+    rows, words = np.arange(len(data.labels)), data.words.spellings
+    vocabulary = Vocabulary.of(data.words, rows, _MOST_COEFFICIENTS // len(data.classes))
+    if (size := 4 * int(vocabulary.starts[-1]) * len(data.classes) / 2**30) > _MOST_GIB:
+        raise ValueError(
+            f"a model of so many words and classes would take {size:.0f} GiB,"
+            f" over the limit of {_MOST_GIB}: use a sample, or fewer classes"
+        )
+    numbers, grams = vocabulary.numbers(words), vocabulary.spell(words)
+    return vocabulary, vocabulary.features(data.words, numbers, grams, rows)
+
+
+def _calibrate(trainer: Trainer, data: TrainingSet) -> tuple[Confidence, Novelty]:
+    """On as many folds as it takes to hold out enough documents."""
+
+    def judge(fitting: Array, held_out: Array) -> tuple[Array, Array, Array]:
+        linear, own = trainer.train(fitting, "Calibrating"), trainer.features_of(held_out)
+        margins = linear.margins(own, trainer.dense[held_out])
+        signs = familiarity(data.words.select(held_out), own, linear.squared_weights, margins)
+        return margins, signs, data.labels[held_out]
+
+    parts = [(np.zeros((0, len(data.classes))), np.zeros((0, 2)), data.labels[:0])]
+    for fitting, held_out in inner_folds(rarest_labels(data.labels), _FOLDS, trainer.seed):
+        if sum(len(truth) for _, _, truth in parts) < _ENOUGH_HELD_OUT:
+            parts.append(judge(fitting, held_out[:: 1 + len(held_out) // _MOST_HELD_OUT]))
+    margins, signs, truth = map(np.vstack, zip(*parts, strict=True))
+    return Confidence.learn(margins, truth, data.several), Novelty.learn(signs)

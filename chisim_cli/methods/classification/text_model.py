@@ -47,6 +47,8 @@ class Reading:
     """What a model makes of some texts."""
 
     words: Words
+    numbers: Array  # of its words, in the vocabulary
+    grams: Csr  # of its words
     features: Csr
     dense: Array
     margins: Array  # documents × classes
@@ -64,9 +66,11 @@ class TextModel:
 
     def read(self, texts: Sequence[str]) -> Reading:
         words = Words.of(texts).alphabetical()  # so that no sum depends on the other texts
-        features = self.vocabulary.features(words)
+        numbers = self.vocabulary.numbers(words.spellings)
+        grams = self.vocabulary.spell(words.spellings)
+        features = self.vocabulary.features(words, numbers, grams)
         dense = self.embedding.join(self.embedding.parts(features[: len(words)], texts))
-        return Reading(words, features, dense, self.linear.margins(features, dense))
+        return Reading(words, numbers, grams, features, dense, self.linear.margins(features, dense))
 
     def familiarity(self, reading: Reading) -> Array:
         return familiarity(
