@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager, suppress
@@ -27,6 +28,8 @@ def execute(
     if scheduler:
         backend = _cluster(scheduler, list({documents for _, documents in work}))
     else:
+        # joblib replaces a worker that has grown, as after a large job. Nothing is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         backend = parallel_config(
             "loky",
             n_jobs=min(jobs or cpu_count(), len(work)),
@@ -47,6 +50,7 @@ def execute(
 
 def _end_with_parent(parent: int) -> None:
     """Even after `kill -9`, and even if that came while this worker was starting."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # one that replaces another has not inherited it
 
     def watch() -> None:
         # Not os.getppid, which on Windows goes on naming a parent that has ended.

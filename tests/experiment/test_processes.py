@@ -135,6 +135,18 @@ def test_two_runs_share_a_cache(start):
     assert saved() == RUNS
 
 
+def test_a_worker_that_grows_is_replaced_in_silence(start):
+    growing = """global kept
+        kept = b"x" * 400 * 2**20 if "kept" in globals() else b""
+        time.sleep(1.1 * bool(kept))  # joblib looks at a worker's memory once a second
+        return super()"""
+    write("gated.py", GATED.replace("return super()", growing))
+    process = start(*COMMAND, "run", "mine.yaml", "--jobs", 2, "--runs", 5)
+    errors = process.communicate()[1]
+    assert process.returncode == 0 and len(set(fits())) > 2
+    assert "Warning" not in errors
+
+
 def test_editing_ones_own_estimator_recomputes_it(start):
     command = [*COMMAND, "run", "mine.yaml", "--jobs", 1, "--format", "csv"]
     before = means(finish(start(*command)))
