@@ -10,7 +10,7 @@ SLOW_STUDIES := $(ENCODER_STUDIES) $(TOPIC_STUDIES) few-labels chisim-text-parts
 REPORT := $(BIN)/chisim report $(addprefix --update ,README.md docs/findings.md docs/benchmarks.md)
 
 # The pinned versions have no wheels for some systems. Those get the newest that have.
-pip_install = $(BIN)/pip install --quiet --only-binary :all: --no-binary strkernels -c constraints.txt -e $(1) \
+pip_install = $(BIN)/pip install --quiet --only-binary :all: --no-binary baycomp,strkernels -c constraints.txt -e $(1) \
 	|| { echo "Installing other versions than the pinned ones."; $(BIN)/pip install --quiet --prefer-binary -e $(1); }
 
 ifneq ($(wildcard ../shared/corpora),)
