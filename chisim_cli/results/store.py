@@ -37,7 +37,8 @@ def find_records(results: Path, names: Sequence[str]) -> list[Record]:
         candidates = [results / name, results / stem, results / "studies" / stem, Path(name)]
         found = [folder for folder in candidates if (folder / SCORES_FILE).is_file()]
         if not found:
-            raise ChisimError(f"{results} has no result '{name}'; {nearest_name(name, recorded)}")
+            stored = sorted(file.parent.name for file in results.glob(f"*/{SCORES_FILE}"))
+            raise ChisimError(f"{results} has no result '{name}'; {nearest_name(name, stored)}")
         records.append(read_record(found[0]))
     return records
 

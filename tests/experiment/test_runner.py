@@ -130,6 +130,12 @@ def test_changed_options_never_overwrite_the_record(chisim):
     assert len(list(Path("results").iterdir())) == 5
 
 
+def test_a_run_with_changed_options_is_offered_by_its_folders_name(chisim):
+    chisim("run", config(), "--runs", 2)
+    [folder] = Path("results").iterdir()
+    assert folder.name in chisim("check", "mine", status=2).stderr
+
+
 def test_methods_that_share_a_word_similarity_compute_it_once(chisim, monkeypatch):
     calls, original = [], chisim_classifier.word_similarity
     monkeypatch.setattr(
