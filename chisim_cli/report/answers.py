@@ -124,7 +124,9 @@ def _write_workbook(file: IO[bytes], rows: Rows) -> None:
             continued += bool(rest)
     finally:
         sheet.close()
-    workbook.save(file)
+    # Through memory: after a failed write, openpyxl leaves its archive open on a closed file.
+    workbook.save(packed := io.BytesIO())
+    file.write(packed.getbuffer())
     if continued:
         note(
             f"{continued:,} text(s) are longer than Excel's cells, and go on after the last column"
