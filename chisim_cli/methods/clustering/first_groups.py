@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.cluster import KMeans
 
-from chisim_cli.methods.clustering.spectral import crowding_weights
+from chisim_cli.methods.clustering.spectral import FIRST_TO_SECOND, crowding_weights
 from chisim_cli.methods.linalg import Array, row_blocks
 from chisim_cli.text.embedding import unit_rows
 
@@ -19,7 +19,6 @@ _NEIGHBORS, _FEWEST_NEIGHBORS = 0.35, 3  # the first in units of documents per g
 _CANDIDATES = (*range(2, 13), 14, 16, 18, 20, 24, 28, 34, 40)
 _ENOUGH_NEIGHBORS = 12  # with fewer, a small group falls apart
 _CHOOSING_SHARE = 0.05  # of the documents are neighbours, while the number is unknown
-_FIRST_TO_SECOND = 0.6
 _NEARLY = 0.98
 
 
@@ -102,7 +101,7 @@ def _k_means(
     graph: Array, values: Array, vectors: Array, k: int, starts: int, rng: np.random.Generator
 ) -> Array:
     weights = values[: 3 * k].clip(0) ** 4
-    weights[0] = _FIRST_TO_SECOND * weights[min(1, len(weights) - 1)]  # it tells no documents apart
+    weights[0] = FIRST_TO_SECOND * weights[min(1, len(weights) - 1)]  # it tells no documents apart
     Z = unit_rows(vectors[:, : 3 * k] * weights / (weights.max() or 1))
     k = min(k, len(np.unique(Z.round(3), axis=0)))
     model = KMeans(k, n_init=starts, random_state=rng.integers(2**31))

@@ -36,7 +36,7 @@ Kernel = Literal["subwords", "wsk", "cosine"]
 _FEWEST_NEIGHBORS = 3
 _MOST_EDGES = 25_000_000  # bounds the memory of a large corpus
 _DENSE_DOCUMENTS = 300
-_FIRST_TO_SECOND = 0.6  # the weight of the first eigenvector against that of the second
+FIRST_TO_SECOND = 0.6  # the weight of the first eigenvector against that of the second
 
 
 class _Spectral(OverlappingClusterer):
@@ -191,6 +191,6 @@ def embed(graph: Csr, n_dimensions: int) -> Array:
     weights, first = values.clip(0) ** 2, root_degree / np.linalg.norm(root_degree)
     vectors = (vectors * weights)[:, -n_dimensions:]
     # By projection, since in a graph of several parts it is any mix of the leading columns.
-    vectors -= (1 - _FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)
+    vectors -= (1 - FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)
     vectors[np.linalg.norm(vectors, axis=1) < ROUNDING] = 0  # or noise would get length 1
     return normalize(vectors)
