@@ -87,6 +87,19 @@ def legend(point: PointResult, compared: str) -> list[str]:
     return [spread if runs > 1 else "One run, so no deviation.", *marks, *warnings]
 
 
+def joint_legend(points: Sequence[tuple[str, PointResult]], compared: str) -> list[str]:
+    """Of labelled rows or columns. A note that is not about them all says which it is about."""
+    labels_of: dict[str, list[str]] = {}
+    for label, point in points:
+        for note in legend(point, compared):
+            labels_of.setdefault(note, []).append(label)
+    every = {label for label, _ in points}
+    return [
+        note if set(on) == every else f"On {', '.join(dict.fromkeys(on))}: {note}"
+        for note, on in labels_of.items()
+    ]
+
+
 def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:
     """With their labels. A learning curve ends at its first point with all training documents."""
     points, ended = [], set()

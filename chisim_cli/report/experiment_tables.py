@@ -11,6 +11,7 @@ from chisim_cli.report.cells import (
     Published,
     axis_name,
     is_added,
+    joint_legend,
     legend,
     mean_and_std,
     number,
@@ -144,18 +145,8 @@ def _sweep_table(record: Record) -> Table:
     for point, labels in sweep_points(record):
         cells = _headline_cells(record, point, place_of(point))
         rows.append([*map(Cell, labels.values()), *(cells.get(id, Cell("")) for id in names)])
-    designs = [legend(point, "in each row") for point in record.points]
-    # Where the rows differ in their runs or their test, each note says which rows it is about.
-    rows_of: dict[str, list[str]] = {}
-    for point, design in zip(record.points, designs, strict=True):
-        for note in design:
-            rows_of.setdefault(note, []).append(point.at.get("dataset", ""))
-    every = {point.at.get("dataset", "") for point in record.points}
     notes = [f"Cells are {record.metric}{' in percent' * TASKS[first.config.task].in_percent}."]
-    notes += [
-        x if set(on) == every else f"On {', '.join(dict.fromkeys(on))}: {x}"
-        for x, on in rows_of.items()
-    ]
+    notes += joint_legend([(x.at.get("dataset", ""), x) for x in record.points], "in each row")
     notes += [_PICKING, *published_notes] + ["‡: not in the papers."] * any(
         "‡" in x for x in names.values()
     )

@@ -10,7 +10,7 @@ from chisim_cli.config.yaml_source import read_yaml
 from chisim_cli.report.cells import (
     VERDICT_NOTE,
     Published,
-    legend,
+    joint_legend,
     mean_and_std,
     score_cell,
 )
@@ -101,16 +101,16 @@ class PaperTable:
         rows: dict[bool, list[list[Cell]]] = {True: [], False: []}
         for label, row in zip(entries, cells, strict=True):
             rows[_is_published(entries[label])].append([Cell(label), *row])
+        header = ["", *(column["label"] for column in self.layout["columns"])]
         if self.is_timing:
             hardware = results[self.experiments()[0]][1].hardware
             notes = [
                 f"Medians over the runs, on one thread of: {hardware}. Second line: published."
             ]
         else:
-            legends = (x for column in columns for x in legend(column[0].point, "in each column"))
-            notes = [*dict.fromkeys(legends), *[VERDICT_NOTE] * bool(rows[True])]
+            points = [(x, column[0].point) for x, column in zip(header[1:], columns, strict=True)]
+            notes = [*joint_legend(points, "in each column"), *[VERDICT_NOTE] * bool(rows[True])]
         notes += [*self.layout["notes"], f"Published values: {self.layout['source']}."]
-        header = ["", *(column["label"] for column in self.layout["columns"])]
         if quoted := self.layout.get("quoted"):
             others = [[Cell(x or "") for x in (name, *values)] for name, values in quoted.items()]
             return Table(self.layout["title"], header, rows[False], others, notes, "Published")
