@@ -14,7 +14,7 @@ columns:
   - {label: Ohsumed, experiment: ohsumed-single}
   - {label: 20NG, experiment: 20ng}
   - {label: ModApte, experiment: modapte, metric: micro_f1}
-  - {label: "Ohsumed, all labels", experiment: ohsumed-multilabel, metric: micro_f1}
+  - {label: Ohsumed (all labels), experiment: ohsumed-multilabel, metric: micro_f1}
 rows:
   - {label: chisim-text, method: chisim-text}
   - {label: tfidf-svm, method: tfidf-svm}
