@@ -15,6 +15,7 @@ from tests.helpers import COMMAND
 _FOLDER = tempfile.TemporaryDirectory()
 OUT, MODEL = Path(_FOLDER.name, "out.csv"), Path(_FOLDER.name, "model")
 RIVAL = [sys.executable, Path(__file__).with_name("rivals.py")]
+FILE = object()
 newsgroups = cache(lambda: load("20ng"))
 
 
@@ -102,21 +103,21 @@ def cluster():
 
 def growth():
     files = {n: posts(n) for n in (200_000, 20_000, 2_000)}
+    # The second item is the larger size, and FILE stands for so many posts.
     calls = [
-        ("train", 200_000, "--folds", 0, "--out", MODEL),
-        ("cluster", 200_000, "-k", 20, "--out", OUT),
-        ("similar", 200_000, "hockey"),
-        ("audit", 20_000, "--out", OUT),
+        ("train", 200_000, FILE, "--folds", 0, "--out", MODEL),
+        ("predict", 200_000, MODEL, FILE, "--out", OUT),
+        ("classify", 200_000, FILE, FILE, "--out", OUT),
+        ("cluster", 200_000, FILE, "-k", 20, "--out", OUT),
+        ("similar", 200_000, FILE, "hockey"),
+        ("audit", 20_000, FILE, "--out", OUT),
+        ("run", 20_000, FILE, "--runs", 1, "--out", OUT.parent / "results"),
     ]
-    for command, n, *options in calls:
+    for command, n, *arguments in calls:
         (large, peak), (small, _) = (
-            whole_process(*COMMAND, command, files[x], *options) for x in (n, n // 10)
+            whole_process(*COMMAND, command, *(files[size] if x is FILE else x for x in arguments))
+            for size in (n, n // 10)
         )
-        yield at_most(
-            f"`{command}`, {n:,} / {n // 10:,} posts",
-            f"{large:.3g} s / {small:.3g} s",
-            large / small,
-            12,
-            "×",
-        )
+        what = f"`{command}`, {n:,} / {n // 10:,} posts"
+        yield at_most(what, f"{large:.3g} s / {small:.3g} s", large / small, 12, "×")
         yield at_most("The same, peak memory", "", peak, 4, " GiB")
