@@ -114,7 +114,8 @@ METHODS = {
     "chisim_okm": Method(
         "text_clusterer:TextClusterer", _GROUPS, "text", is_default=True, keeps_model=True
     ),
-    "lsa_kmeans": Method("lsa_kmeans:LSAKMeans", _GROUPS, "text"),
+    "lsa_kmeans": Method("text_baselines:LSAKMeans", _GROUPS, "text"),
+    "tfidf_nmf": Method("text_baselines:TfidfNMF", _GROUPS, "text"),
     "nmf": Method("nmf:ThresholdedNMF", _GROUPS),
 }
 

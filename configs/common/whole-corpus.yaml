@@ -8,6 +8,6 @@ methods:
   kokm-rbf-1e8: null
   kokm-wsk-subpoly: null
   kokm-linear-subpoly: null
-  nmf-hard: {algorithm: nmf, threshold: 1}
+  tfidf-nmf: {algorithm: tfidf_nmf}
   lsa-kmeans: {algorithm: lsa_kmeans}
   chisim-okm-no-chisim: {algorithm: chisim_okm, similarity: 0}

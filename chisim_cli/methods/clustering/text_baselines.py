@@ -1,4 +1,4 @@
-"""The usual baseline for clustering texts. Not in the papers."""
+"""The usual baselines for clustering texts. Not in the papers."""
 
 from collections.abc import Iterable
 from typing import Any, Self
@@ -9,8 +9,13 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
+from chisim_cli.methods.clustering.nmf import ThresholdedNMF
 from chisim_cli.methods.clustering.overlap import OverlappingClusterer
 from chisim_cli.parameters import Count, check_parameters, parameters
+
+
+def _weighted_words(texts: Iterable[str]) -> Any:
+    return TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=2).fit_transform(texts)
 
 
 @parameters
@@ -32,9 +37,31 @@ class LSAKMeans(OverlappingClusterer):
 
     def fit(self, X: Iterable[str], y: None = None) -> Self:
         check_parameters(self)
-        words = TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=2).fit_transform(X)
+        words = _weighted_words(X)
         lsa = TruncatedSVD(min(self.dimensions, *words.shape), random_state=self.random_state)
         model = KMeans(self.n_clusters, n_init=self.n_init, random_state=self.random_state)
         groups = model.fit_predict(normalize(lsa.fit_transform(words)))
+        self.memberships_ = groups[:, None] == np.arange(self.n_clusters)
+        return self
+
+
+@parameters
+class TfidfNMF(OverlappingClusterer):
+    """NMF of sublinear TF-IDF, with English stop words dropped: a text joins its largest topic.
+
+    Parameters
+    ----------
+    n_clusters : the number of groups.
+    random_state : seeds NMF's start.
+    """
+
+    n_clusters: Count = 8
+    random_state: Any = None
+
+    def fit(self, X: Iterable[str], y: None = None) -> Self:
+        check_parameters(self)
+        model = ThresholdedNMF(self.n_clusters, threshold=1, random_state=self.random_state)
+        # A text with no known word ties on all topics.
+        groups = model.fit(_weighted_words(X)).memberships_.argmax(axis=1)
         self.memberships_ = groups[:, None] == np.arange(self.n_clusters)
         return self
