@@ -1,6 +1,6 @@
 """Four sparse views of a text: its words, its first words, its word pairs and its spelling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -78,11 +78,15 @@ class Vocabulary:
             pairs = self.pair_numbers(numbers[block.ids], block.offsets)
             known = [_renumber(x, numbers, len(self.words)) for x in (words, lead)]
             pair_counts = _saturate(_count(pairs, block.offsets, len(self.pairs)))
-            return [*known, pair_counts, (words + lead) @ grams]
+            return [*known, pair_counts, words + lead]
 
-        return _stack(
-            list(in_threads(lambda x: views(texts.select(x)), texts.blocks(rows))), self.starts
-        )
+        blocks = in_threads(lambda x: views(texts.select(x)), texts.blocks(rows))
+        *counted, unspelled = zip(*blocks, strict=True)
+        # Spelling outweighs the other views together, so its blocks are made only as they are used.
+        spelled, gram_counts = in_threads(lambda x: x @ grams, unspelled), np.diff(grams.indptr)
+        room = sum(block.nnz for view in counted for block in view)
+        room += sum(int(gram_counts[block.indices].sum(dtype=np.int64)) for block in unspelled)
+        return _stack([*counted, spelled], self.starts, room)
 
 
 def word_counts(texts: Words) -> Csr:
@@ -139,19 +143,19 @@ def _row_blocks(matrix: Csr, entries: int = 2**21) -> Iterator[Csr]:
         yield block
 
 
-def _stack(blocks: list[list[Any]], starts: Array) -> Csr:
-    """Each block's memory is freed as soon as it is copied, which `sparse.vstack` cannot do."""
-    sizes = np.concatenate([np.diff(x[view].indptr) for view in range(len(VIEWS)) for x in blocks])
-    if (total := sizes.sum()) >= 2**31:
+def _stack(views: list[Iterable[Csr]], starts: Array, room: int) -> Csr:
+    """`sparse.vstack` would hold all blocks at once. Entries of `room` left over cost no memory."""
+    if room >= 2**31:
         raise ValueError("the texts are too many to learn from at once: use a sample")
-    data, indices, end = np.empty(total, np.float32), np.empty(total, np.int32), 0
-    for view, start in enumerate(starts[:-1].tolist()):
-        for views in blocks:
-            block, views[view] = views[view], None
-            at = slice(end, end := end + block.nnz)
+    data, indices, end = np.empty(room, np.float32), np.empty(room, np.int32), 0
+    ends = [np.zeros(1, np.int32)]
+    for blocks, start in zip(views, starts[:-1].tolist(), strict=True):
+        for block in blocks:
+            ends.append(end + block.indptr[1:])
+            at = slice(end, end := end + int(block.nnz))
             data[at], indices[at] = block.data, block.indices + start
-    indptr = np.append(0, np.cumsum(sizes)).astype(np.int32)
-    return Csr((data, indices, indptr), (len(sizes), starts[-1]))
+    indptr = np.concatenate(ends, dtype=np.int32)
+    return Csr((data[:end], indices[:end], indptr), (len(indptr) - 1, starts[-1]))
 
 
 def _count(columns: Array, offsets: Array, width: int) -> Csr:
