@@ -1,5 +1,6 @@
-"""What each release promised. The files under v1/ were written by commit a80bff9: never edit them.
+"""What each release promised. Never edit the files beside this one.
 
-Its records held absolute paths, which stand there as /FOLDER. models-1/ has model files of format
-version 1, with their answers: never edit those either.
+v1/ was written by commit a80bff9. Its records held absolute paths, which stand there as /FOLDER.
+v2/ was written by commit 90eda82. It and models-1/ have model files of format version 1, with
+their answers.
 """

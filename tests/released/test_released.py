@@ -4,13 +4,15 @@ import shutil
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
 
 import chisim_cli
 from chisim_cli.cli.main import main
-from tests.helpers import EXAMPLE, ROOT, records, require_corpus, write
+from tests.helpers import EXAMPLE, ROOT, records, require_corpus, require_encoder, write
 
 V1 = Path(__file__).parent / "v1"
+V2 = Path(__file__).parent / "v2"
 CORPUS_OF = {"corpus": "reuters21578", "standard": "20ng-bydate"}
 EXPERIMENTS = [
     pytest.param(path.stem, marks=[pytest.mark.slow] * (path.stem in CORPUS_OF))
@@ -18,12 +20,22 @@ EXPERIMENTS = [
 ]
 
 
-def frozen(name):
-    return json.loads((V1 / f"{name}.json").read_text(encoding="utf-8"))
+def frozen(name, release=V1):
+    return json.loads((release / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def of_each_release(name):
+    return [
+        pytest.param(key, value, id=f"{release.name}-{key}")
+        for release in (V1, V2)
+        for key, value in frozen(name, release).items()
+    ]
 
 
 @pytest.fixture(autouse=True)
 def users_folder(isolated, tmp_path):
+    shutil.copytree(V2, tmp_path / "v2")
+    shutil.copy(EXAMPLE, tmp_path / "v2")
     shutil.copytree(V1, tmp_path, dirs_exist_ok=True)
     shutil.copy(EXAMPLE, tmp_path)
     write("few.csv", "".join(EXAMPLE.read_text().splitlines(keepends=True)[:17]))
@@ -66,7 +78,7 @@ def test_a_call_gives_its_columns_and_values(chisim, call, lines):
         assert old.items() <= new.items()
 
 
-@pytest.mark.parametrize(("name", "released"), frozen("commands").items(), ids=frozen("commands"))
+@pytest.mark.parametrize(("name", "released"), of_each_release("commands"))
 def test_a_command_keeps_its_arguments_and_flags(name, released):
     command = main
     for word in name.split():
@@ -77,26 +89,88 @@ def test_a_command_keeps_its_arguments_and_flags(name, released):
     assert set(released["flags"]) <= {flag for p in command.params for flag in p.opts}
 
 
-@pytest.mark.parametrize(("name", "released"), frozen("names").items(), ids=frozen("names"))
+@pytest.mark.parametrize(("name", "released"), of_each_release("names"))
 def test_a_public_name_keeps_its_parameters_in_order(name, released):
     estimator = getattr(chisim_cli, name)
-    defaults = [[p.name, p.default] for p in inspect.signature(estimator).parameters.values()]
+    parameters = inspect.signature(estimator).parameters.values()
+    defaults = [[p.name, None if p.default is p.empty else p.default] for p in parameters]
     expected = [list(item) for item in released["parameters"].items()]
     assert json.loads(json.dumps(defaults))[: len(expected)] == expected
     for method, parameters in released["methods"].items():
-        today = list(inspect.signature(getattr(estimator, method)).parameters)[1:]
+        today = [x for x in inspect.signature(getattr(estimator, method)).parameters if x != "self"]
         assert today[: len(parameters)] == parameters
 
 
 def test_the_shipped_configs_keep_their_names():
-    assert [n for n in frozen("shipped") if not (ROOT / "configs" / f"{n}.yaml").exists()] == []
+    names = [*frozen("shipped"), *frozen("shipped", V2)]
+    assert [name for name in names if not (ROOT / "configs" / f"{name}.yaml").exists()] == []
+
+
+def assert_same_answers(output, expected):
+    for new, old in zip(records(output), records(expected.read_text()), strict=True):
+        assert [name for name in new if name in old] == list(old)
+        for name in old.keys() & {"score", "confidence"}:
+            assert float(new[name]) == pytest.approx(float(old.pop(name)), abs=2e-4)
+        assert old.items() <= new.items()
 
 
 @pytest.mark.parametrize("kind", ["classifier", "several-labels", "clusterer"])
 def test_a_model_of_format_1_gives_its_answers(chisim, kind):
     folder = V1.parent / "models-1"
-    today = records(chisim("predict", folder / f"{kind}.chisim", folder / "new.txt").stdout)
-    for new, old in zip(today, records((folder / f"{kind}.csv").read_text()), strict=True):
-        for name in old.keys() & {"score", "confidence"}:
-            assert float(new[name]) == pytest.approx(float(old.pop(name)), abs=2e-4)
-        assert old.items() <= new.items()
+    output = chisim("predict", folder / f"{kind}.chisim", folder / "new.txt").stdout
+    assert_same_answers(output, folder / f"{kind}.csv")
+
+
+def check_released_model(chisim, name):
+    """From the command and from Python, and also once it is saved again in today's format."""
+    released = frozen("models", V2)[name]
+    estimator_class = getattr(chisim_cli, released["class"])
+    texts = [row["text"] for row in records((V2 / "new.csv").read_text())]
+    original = V2 / "models" / f"{name}.chisim"
+    estimator_class.load(original).save("again.chisim")
+    for path in (original, "again.chisim"):
+        output = chisim("predict", path, V2 / "new.csv").stdout
+        assert_same_answers(output, original.with_suffix(".csv"))
+        estimator = estimator_class.load(path)
+        assert released["parameters"].items() <= estimator.get_params().items()
+        assert np.asarray(estimator.predict(texts)).tolist() == released["predict"]
+        values = getattr(estimator, "predict_proba", None) or estimator.transform
+        np.testing.assert_allclose(values(texts), released["values"], atol=2e-4)
+
+
+@pytest.mark.parametrize("name", [name for name in frozen("models", V2) if name != "encoder"])
+def test_a_released_model_gives_its_answers(chisim, name):
+    check_released_model(chisim, name)
+
+
+def test_a_released_model_with_an_encoder_gives_its_labels(chisim):
+    """Only its labels: an 8-bit encoder's sums differ between processors."""
+    require_encoder()
+    model = V2 / "models" / "encoder.chisim"
+    today = records(chisim("predict", model, V2 / "new.csv").stdout)
+    released = records(model.with_suffix(".csv").read_text())
+    for row in (0, 3):
+        assert today[row]["label"] == released[row]["label"]
+        assert float(today[row]["score"]) == pytest.approx(float(released[row]["score"]), abs=0.05)
+
+
+@pytest.mark.parametrize(("call", "released"), frozen("columns", V2).items())
+def test_a_call_keeps_its_columns_in_order(chisim, monkeypatch, call, released):
+    monkeypatch.chdir("v2")
+    today = chisim(*call.split()).stdout.partition("\n")[0].split(",")
+    assert [name for name in today if name in released] == released
+
+
+@pytest.mark.parametrize("name", ["groups", "given-split"])
+def test_a_second_version_record_checks_and_its_config_gives_its_scores(chisim, monkeypatch, name):
+    monkeypatch.chdir("v2")
+    assert chisim("check", name).stdout == f"ok {name}\n"
+    today = records(chisim("run", f"configs/{name}.yaml", "--format", "csv").stdout)
+    for released in records((V2 / "results" / name / "table.csv").read_text()):
+        assert any(released.items() <= row.items() for row in today)
+
+
+def test_pythons_results_keep_their_columns():
+    results = chisim_cli.run("v2/configs/groups.yaml", jobs=1)
+    for name, released in frozen("frames", V2).items():
+        assert [column for column in getattr(results, name) if column in released] == released
