@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from sklearn.utils.validation import check_is_fitted
 
-from chisim_cli.apply.model_file import Saved, load_model, save_model
+from chisim_cli.apply.model_file.store import Saved, load_model, save_model
 from chisim_cli.errors import ChisimError
 from chisim_cli.methods.classification import text_classifier
 from chisim_cli.methods.classification.text_model import TextModel

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from chisim_cli.apply import grouping, labelling
 from chisim_cli.apply.answers import Rows, answer_all
-from chisim_cli.apply.model_file import Saved
+from chisim_cli.apply.model_file.store import Saved
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.errors import ChisimError

@@ -8,7 +8,7 @@ import numpy as np
 
 from chisim_cli.apply import grouping
 from chisim_cli.apply.answers import Rows, header_of, rows_of, tell
-from chisim_cli.apply.model_file import Saved
+from chisim_cli.apply.model_file.store import Saved
 from chisim_cli.config.schema import Config
 from chisim_cli.corpora.documents import Document, squeeze
 from chisim_cli.corpora.user_files import DocumentFile

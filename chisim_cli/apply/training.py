@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from chisim_cli.apply.answers import tell
-from chisim_cli.apply.model_file import Saved
+from chisim_cli.apply.model_file.store import Saved
 from chisim_cli.config.schema import Config
 from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.user_files import DocumentFile

@@ -49,7 +49,7 @@ def _folds(default: int, fewest: int = 0) -> Any:
 @_learning
 def train(data: Path, out: Path, folds: int, unlabelled: tuple[Path, ...], **changes: Any) -> None:
     """Learn from the labelled documents in DATA, save the model, and say what to expect of it."""
-    from chisim_cli.apply.model_file import save_model
+    from chisim_cli.apply.model_file.store import save_model
 
     require_output(out, data, *unlabelled)
     with working():
@@ -75,7 +75,7 @@ def predict(
 ) -> None:
     """Label or group the documents in NEW (- for standard input) with a saved MODEL."""
     from chisim_cli.apply import predicting
-    from chisim_cli.apply.model_file import load_model
+    from chisim_cli.apply.model_file.store import load_model
     from chisim_cli.report.answers import deliver
 
     require_output(out, model, new)

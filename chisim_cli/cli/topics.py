@@ -33,7 +33,7 @@ def cluster(
 
     The table of the groups goes to standard output with --out, else to standard error.
     """
-    from chisim_cli.apply.model_file import save_model
+    from chisim_cli.apply.model_file.store import save_model
     from chisim_cli.apply.topics import Topics
     from chisim_cli.experiment.tasks import CLUSTERING
     from chisim_cli.report.answers import as_table, deliver

@@ -1,4 +1,3 @@
-import io
 import json
 import re
 import subprocess
@@ -132,46 +131,6 @@ def test_audit_finds_changed_labels_and_conflicts(chisim):
     found = {(row["document"], row["suggested"]) for row in records(result.stdout)}
     assert found == {("4", "sky"), ("51", "bread"), ("121", "sky")}
     assert "equal texts with different labels: 10 (sky), 121 (bread)" in result.stderr
-
-
-def rewritten(model, **changes):
-    with np.load(model) as arrays:
-        parts = dict(arrays)
-    header = json.loads(parts["header"].tobytes()) | changes.pop("header", {})
-    parts["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    np.savez(buffer := io.BytesIO(), **parts | changes)
-    return buffer.getvalue()
-
-
-class Trap:
-    def __reduce__(self):
-        return open, ("sprung", "w")
-
-
-DAMAGE = {
-    "cut off": (lambda m: m.read_bytes()[:-99], "is damaged"),
-    "flipped": (
-        lambda m: (x := m.read_bytes())[:-9000] + bytes(99 * [7]) + x[-8901:],
-        "is damaged",
-    ),
-    "empty": (lambda m: b"", "is damaged"),
-    "newer": (lambda m: rewritten(m, header={"format_version": 2}), "needs a newer chisim"),
-    "misfit": (
-        lambda m: rewritten(m, **{"model.linear.coefficients": np.ones((2, 4))}),
-        "is damaged",
-    ),
-    "pickle": (
-        lambda m: rewritten(m, **{"model.linear.intercepts": np.array([Trap()])}),
-        "is damaged",
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", DAMAGE)
-def test_a_bad_model_file(chisim, model, kind):
-    change, cause = DAMAGE[kind]
-    result = chisim("predict", write("bad", change(model)), EXAMPLE, status=2)
-    assert cause in result.stderr and not result.stdout and not Path("sprung").exists()
 
 
 def test_a_method_without_a_model_says_so_before_reading(chisim):

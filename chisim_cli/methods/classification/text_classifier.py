@@ -95,7 +95,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             data.several and getattr(y, "ndim", 1) == 2 and data.classes.dtype.kind == "i"
         )
         self.model_ = TextModel(
-            data.classes.tolist(), vocabulary, embedding, linear, confidence, novelty, as_indicator
+            _as_list(data.classes), vocabulary, embedding, linear, confidence, novelty, as_indicator
         )
         return self
 
@@ -170,6 +170,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.string = tags.classifier_tags.multi_label = True
         tags.input_tags.two_d_array = False
         return tags
+
+
+def _as_list(classes: Array) -> list[Any]:
+    """NumPy would turn its dates into numbers."""
+    return list(classes) if classes.dtype.kind in "mM" else classes.tolist()
 
 
 def _features(data: TrainingSet) -> tuple[Vocabulary, Csr]:

@@ -54,7 +54,9 @@ def _label_matrix(y: Any) -> tuple[Array, Array, bool]:
         if y.shape[1] > 1 and y.dtype.kind in "biuf":
             return np.arange(y.shape[1]), y > 0, True
         y = y[:, 0] if y.shape[1] == 1 else y
-    cells = [list(x) if isinstance(x, Collection) and not isinstance(x, str) else x for x in y]
+    cells = [
+        list(x) if isinstance(x, Collection) and not isinstance(x, str | bytes) else x for x in y
+    ]
     several = any(isinstance(cell, list) for cell in cells)
     lists = [[x for x in (c if isinstance(c, list) else [c]) if _is_label(x)] for c in cells]
     classes, codes = np.unique([label for own in lists for label in own], return_inverse=True)

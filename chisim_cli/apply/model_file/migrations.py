@@ -1,0 +1,75 @@
+"""Model files of every released format version, brought up to today's."""
+
+from typing import Any
+
+import numpy as np
+
+FORMAT_VERSION = 2
+
+Header = dict[str, Any]
+Arrays = dict[str, np.ndarray]
+
+# Version 1 had a tree of values. These are the paths in it of version 2's fields.
+_EMBEDDING_IN_1 = {
+    "words": "vocabulary.words",
+    "words_with_vectors": "embedding.columns",
+    "word_vectors": "embedding.vectors",
+    "word_vector_cuts": "embedding.cuts",
+    "encoder": "embedding.encoder",
+    "part_weights": "embedding.weights",
+    "center": "embedding.center",
+}
+_PATHS_IN_1 = {
+    "classifier": {
+        **_EMBEDDING_IN_1,
+        "classes": "classes",
+        "labels_as_matrix": "as_indicator",
+        "pairs": "vocabulary.pairs",
+        "grams": "vocabulary.grams",
+        "squared_feature_weights": "linear.squared_weights",
+        "view_weights": "linear.view_weights",
+        "coefficients": "linear.coefficients",
+        "dense_coefficients": "linear.dense_coefficients",
+        "intercepts": "linear.intercepts",
+        "margin_slope": "confidence.slope",
+        "margin_shift": "confidence.shift",
+        "odds_line": "confidence.odds_line",
+        "label_threshold": "confidence.cut",
+        "novelty_weights": "novelty.weights",
+        "novelty_threshold": "novelty.least",
+    },
+    "clusterer": {
+        **_EMBEDDING_IN_1,
+        "names": "names",
+        "lead": "lead",
+        "coefficients": "groups.coefficients",
+        "typical_scores": "groups.typical",
+        "prototypes": "groups.prototypes",
+        "overlap_penalty": "groups.overlap_penalty",
+        "min_strength": "groups.min_strength",
+    },
+}
+
+
+def _from_1(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
+    tree = header.pop("model")
+    values = {}
+    renamed = {}
+    for name, path in _PATHS_IN_1[header["kind"]].items():
+        value = tree
+        for key in path.split("."):
+            value = value[key]
+        if isinstance(value, dict):
+            renamed[name] = arrays[value["array"]]
+        else:
+            values[name] = value
+    return header | {"values": values}, renamed
+
+
+_STEPS = {1: _from_1}
+
+
+def migrated(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
+    for version in range(header["format_version"], FORMAT_VERSION):
+        header, arrays = _STEPS[version](header, arrays)
+    return header | {"format_version": FORMAT_VERSION}, arrays

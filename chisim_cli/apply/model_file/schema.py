@@ -1,0 +1,99 @@
+"""What a model file holds. A change to these tables needs a step in migrations.py.
+
+The file is NumPy's .npz. Its entry `header` is JSON in UTF-8, with these keys:
+
+    format_version   a whole number
+    kind             "classifier" or "clusterer"
+    parameters       those of the estimator that made the model
+    text_columns     the columns that it learned from, if they were named
+    values           the fields below that are not arrays
+
+Each field that is an array is an entry of its own. The names are the format's, and
+conversion.py alone maps them to the classes, so a class can change while the format stays.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class ArrayOf:
+    """An array of one of NumPy's kinds, such as "f" for floats, with these named axes."""
+
+    kinds: str
+    axes: tuple[str, ...]
+
+
+def floats(*axes: str) -> ArrayOf:
+    return ArrayOf("f", axes)
+
+
+def integers(*axes: str) -> ArrayOf:
+    return ArrayOf("iu", axes)
+
+
+Fields = dict[str, Any]  # a model as the file has it: a value for each name of its schema
+
+_NUMBER = (int, float)
+_OR_NONE = (type(None),)
+
+_EMBEDDING = {
+    "words": list,  # the vocabulary, in alphabetical order
+    "words_with_vectors": integers("words with vectors"),  # positions in `words`, sorted
+    "word_vectors": floats("words with vectors", "word dimensions"),
+    "word_vector_cuts": list,  # the columns at which a new part of the vectors begins
+    "encoder": (str, *_OR_NONE),  # REPOSITORY@REVISION, or a folder
+    "part_weights": list,  # of each part of the word vectors, and then of the encoder's
+    "center": floats("dimensions"),  # subtracted from a document's vector
+}
+
+SCHEMAS: dict[str, dict[str, Any]] = {
+    "classifier": {
+        "classes": list,
+        "labels_as_matrix": bool,  # whether `predict` answers with documents × classes
+        **_EMBEDDING,
+        # The features are the words, the words again as first words, the pairs, and the grams.
+        "pairs": integers("pairs"),  # sorted: the first word's position · 2³² + the second's
+        "grams": integers("grams"),  # sorted: four characters of 16 bits each
+        "squared_feature_weights": floats("features"),
+        "view_weights": floats("views"),
+        "coefficients": floats("features", "classes"),
+        "dense_coefficients": floats("dimensions", "classes"),
+        "intercepts": floats("classes"),
+        "margin_slope": _NUMBER,  # from margins to log-odds
+        "margin_shift": _NUMBER,
+        "odds_line": list,  # the slope and shift that correct the best class's log-odds
+        "label_threshold": (*_NUMBER, *_OR_NONE),  # a margin; null with one label a document
+        "novelty_weights": list,  # of the share of known words, and of the best margin
+        "novelty_threshold": _NUMBER,
+    },
+    "clusterer": {
+        "names": list,
+        **_EMBEDDING,
+        "lead": _NUMBER,  # the extra weight of a text's first words
+        "coefficients": floats("dimensions and intercept", "groups"),
+        "typical_scores": floats("groups"),
+        "prototypes": floats("groups", "groups"),
+        "overlap_penalty": _NUMBER,
+        "min_strength": _NUMBER,
+    },
+}
+
+
+def check_fields(kind: str, fields: Fields) -> None:
+    """Raise a ValueError unless there are just the schema's fields, and their axes agree."""
+    schema = SCHEMAS[kind]
+    if fields.keys() != schema.keys():
+        raise ValueError(f"fields missing or unknown: {sorted(fields.keys() ^ schema.keys())}")
+    sizes: dict[str, int] = {}
+    for name, expected in schema.items():
+        value = fields[name]
+        if not isinstance(expected, ArrayOf):
+            if not isinstance(value, expected):
+                raise ValueError(f"{name} has the wrong type")
+            continue
+        if value.dtype.kind not in expected.kinds:
+            raise ValueError(f"{name} has the wrong type")
+        for axis, size in zip(expected.axes, value.shape, strict=True):
+            if sizes.setdefault(axis, size) != size:
+                raise ValueError(f"{name} has {size} {axis}, not {sizes[axis]}")
