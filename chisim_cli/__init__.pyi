@@ -1,5 +1,11 @@
-from .api import load as load
-from .api import run as run
+from .api.documents import audit as audit
+from .api.documents import classify as classify
+from .api.documents import cluster as cluster
+from .api.documents import predict as predict
+from .api.documents import similar as similar
+from .api.documents import train as train
+from .api.experiments import load as load
+from .api.experiments import run as run
 from .apply.estimators import TextClassifier as TextClassifier
 from .apply.estimators import TextClusterer as TextClusterer
 from .errors import ChisimError as ChisimError
@@ -19,4 +25,5 @@ from .methods.clustering.spectral import SpectralOKM as SpectralOKM
 from .methods.clustering.ward import WardClustering as WardClustering
 from .methods.kernels.chisim import ChiSim as ChiSim
 from .methods.kernels.word_sequence_kernel import WordSequenceKernel as WordSequenceKernel
+from .models.reading.archive import Archive as Archive
 from .text.vectorizer import TextVectorizer as TextVectorizer

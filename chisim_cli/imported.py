@@ -46,7 +46,8 @@ def find_source(name: str, folder: str | None) -> Any:
         imported = import_module(module)
     except Exception as error:  # a module can raise anything while it loads
         raise ChisimError(f"cannot import {module}: {error}") from error
-    if (found := getattr(imported, attribute, None)) is None:
+    found = getattr(imported, attribute, None)
+    if found is None:
         raise ChisimError(
             f"{module} has no '{attribute}'; {nearest_name(attribute, dir(imported))}"
         )
@@ -58,9 +59,8 @@ def _prefer(package: str, folder: str) -> None:
     if sys.path[:1] != [folder]:
         sys.path[:] = [folder, *(path for path in sys.path if path != folder)]
         invalidate_caches()
-    if (file := getattr(sys.modules.get(package), "__file__", None)) and not Path(
-        file
-    ).is_relative_to(folder):
+    file = getattr(sys.modules.get(package), "__file__", None)
+    if file and not Path(file).is_relative_to(folder):
         for loaded in [name for name in sys.modules if name.partition(".")[0] == package]:
             del sys.modules[loaded]
 
@@ -81,7 +81,8 @@ def build(source: Any, parameters: dict[str, Any]) -> Any:
     from sklearn.base import clone
 
     if _is_object(source):
-        model, rest = clone(source, safe=False), parameters
+        model = clone(source, safe=False)
+        rest = parameters
     else:
         named = own_parameters(source)
         takes_any = inspect.getfullargspec(source).varkw is not None
@@ -124,7 +125,8 @@ def reads_text(model: Any) -> bool:
     """Whether its first step says that it takes strings, as TfidfVectorizer does."""
     if first := getattr(model, "steps", None):
         return reads_text(first[0][1])
-    if (inner := getattr(model, "estimator", None)) is not None:
+    inner = getattr(model, "estimator", None)
+    if inner is not None:
         return reads_text(inner)
     tags = model.__sklearn_tags__().input_tags if hasattr(model, "__sklearn_tags__") else None
     return bool(tags and tags.string and not tags.two_d_array)

@@ -1,7 +1,7 @@
 """The methods that a config can name. A new one is a class in methods/ and one entry here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -18,9 +18,11 @@ RUNNER_KEYS = ("algorithm", "preprocessing", "input", "tune", "module_folder")
 
 @dataclass(frozen=True)
 class Method:
-    source: Any  # the class, or its place in methods/, so that only those in use are imported
+    # The class, or its full path as MODULE:CLASS, so that only those in use are imported.
+    source: Any
     task: str
     input: str | Callable[[MethodSpec], str] = "matrix"  # or "tokens", or "text"
+    _: KW_ONLY
     in_papers: bool | Callable[[MethodSpec], bool] = False
     # The sides, "words" or "documents", of the dense square matrices that it forms.
     dense: tuple[str, ...] | Callable[[MethodSpec], tuple[str, ...]] = ()
@@ -28,38 +30,45 @@ class Method:
     after_fit: tuple[str, ...] = ()
     is_default: bool = False  # for a user's own documents
     is_matrix_default: bool = False  # where a call sets how words are selected or weighted
-    is_floor: bool = False  # it learns nothing, and joins every comparison that needs a floor
-    needs_floor: bool = True
+    is_trivial: bool = False  # it learns nothing, and shows what the scores give for that
+    needs_trivial: bool = True  # whether its tables get the trivial method as a row
     reads_unlabelled: bool = False
+    reads_archive: bool = False  # it takes an `Archive` for strings, repeats and all
     keeps_model: bool = False  # its fitted `model_` can go in a model file
     is_baseline: bool = False  # what a trained model is shown beside
 
     @property
     def estimator(self) -> Any:
-        if isinstance(self.source, str):
-            return resolve_name(f"chisim_cli.methods.{self.task}.{self.source}")
-        return self.source
+        return resolve_name(self.source) if isinstance(self.source, str) else self.source
 
     def defaults(self) -> dict[str, Any]:
         return imported.own_parameters(self.estimator)
 
     def reads(self, spec: MethodSpec) -> str:
-        return spec.get("input") or (self.input(spec) if callable(self.input) else self.input)
+        return spec.get("input") or _for_spec(self.input, spec)
 
     def is_published(self, spec: MethodSpec) -> bool:
-        return self.in_papers(spec) if callable(self.in_papers) else self.in_papers
+        return _for_spec(self.in_papers, spec)
 
     def dense_sides(self, spec: MethodSpec) -> tuple[str, ...]:
-        return self.dense(spec) if callable(self.dense) else self.dense
+        return _for_spec(self.dense, spec)
 
     def parameters(self, spec: MethodSpec, n_clusters: int, seed: int) -> dict[str, Any]:
-        offered = zip(RUN_PARAMETERS, (n_clusters, seed), strict=True)
-        unset = {k: v for k, v in offered if k in self.defaults() and spec.get(k) is None}
-        return own_parameters(spec) | unset
+        """Those of the spec, and the run's where the estimator takes them and the spec has none."""
+        parameters = own_parameters(spec)
+        for key, value in zip(RUN_PARAMETERS, (n_clusters, seed), strict=True):
+            if key in self.defaults() and spec.get(key) is None:
+                parameters[key] = value
+        return parameters
+
+
+def _for_spec(trait: Any, spec: MethodSpec) -> Any:
+    """A method's trait is a value, or a function of its parameters."""
+    return trait(spec) if callable(trait) else trait
 
 
 def own_parameters(spec: MethodSpec) -> dict[str, Any]:
-    """Those for the estimator."""
+    """The spec's keys that are the estimator's parameters, with their values."""
     given = {key: value for key, value in spec.items() if key not in RUNNER_KEYS}
     return {key: x.source if isinstance(x, imported.Given) else x for key, x in given.items()}
 
@@ -82,41 +91,61 @@ def _ward_matrices(spec: MethodSpec) -> tuple[str, ...]:
     return ("documents", "words") if spec["similarity"] == "chisim" else ("documents",)
 
 
-_LABELS, _GROUPS, _WORDS = "classification", "clustering", ("words",)
-_VOTE = ("decision", "n_neighbors")
+def _classifier(path: str, **traits: Any) -> Method:
+    return Method(f"chisim_cli.methods.classification.{path}", "classification", **traits)
+
+
+def _clusterer(path: str, **traits: Any) -> Method:
+    return Method(f"chisim_cli.methods.clustering.{path}", "clustering", **traits)
+
+
+_WORDS = ("words",)
 
 METHODS = {
-    "chisim": Method("chisim_classifier:ChiSimClassifier", _LABELS, "matrix", True, _WORDS, _VOTE),
-    "cosine_knn": Method("cosine_knn:CosineKNN", _LABELS, in_papers=True),
-    "svm": Method("linear_svm:LinearSVM", _LABELS, in_papers=True),
-    "slsi": Method("sprinkled_lsi:SprinkledLSI", _LABELS, in_papers=True, dense=_WORDS),
-    "aslsi": Method("sprinkled_lsi:AdaptiveSprinkledLSI", _LABELS, in_papers=True, dense=_WORDS),
-    "hocrn": Method("hocrn:HOCRN", _LABELS, in_papers=True, dense=_WORDS),
-    "naive_bayes": Method("naive_bayes:NaiveBayes", _LABELS),
-    "chisim_svm": Method("chisim_svm:ChiSimSVM", _LABELS, dense=_WORDS, is_matrix_default=True),
+    "chisim": _classifier(
+        "chisim_classifier:ChiSimClassifier",
+        in_papers=True,
+        dense=_WORDS,
+        after_fit=("decision", "n_neighbors"),
+    ),
+    "cosine_knn": _classifier("cosine_knn:CosineKNN", in_papers=True),
+    "svm": _classifier("linear_svm:LinearSVM", in_papers=True),
+    "slsi": _classifier("sprinkled_lsi:SprinkledLSI", in_papers=True, dense=_WORDS),
+    "aslsi": _classifier("sprinkled_lsi:AdaptiveSprinkledLSI", in_papers=True, dense=_WORDS),
+    "hocrn": _classifier("hocrn:HOCRN", in_papers=True, dense=_WORDS),
+    "naive_bayes": _classifier("naive_bayes:NaiveBayes"),
+    "chisim_svm": _classifier("chisim_svm:ChiSimSVM", dense=_WORDS, is_matrix_default=True),
     "chisim_text": Method(
-        "text_classifier:TextClassifier",
-        _LABELS,
-        "text",
+        "chisim_cli.models.classifier.estimator:TextClassifier",
+        "classification",
+        input="text",
         is_default=True,
         reads_unlabelled=True,
+        reads_archive=True,
         keeps_model=True,
     ),
-    "tfidf_svm": Method("tfidf_svm:TfidfSVM", _LABELS, "text", is_baseline=True),
-    "okm": Method("okm:OverlappingKMeans", _GROUPS, in_papers=True),
-    "kokm": Method("kokm:KernelOverlappingKMeans", _GROUPS, _by_kernel, _as_printed, _gram_matrix),
-    "ward": Method(
-        "ward:WardClustering", _GROUPS, in_papers=True, dense=_ward_matrices, needs_floor=False
+    "tfidf_svm": _classifier("tfidf_svm:TfidfSVM", input="text", is_baseline=True),
+    "okm": _clusterer("okm:OverlappingKMeans", in_papers=True),
+    "kokm": _clusterer(
+        "kokm:KernelOverlappingKMeans", input=_by_kernel, in_papers=_as_printed, dense=_gram_matrix
     ),
-    "one_cluster": Method("one_cluster:OneCluster", _GROUPS, is_floor=True),
-    "spectral_okm": Method("spectral:SpectralOKM", _GROUPS, _by_kernel, is_matrix_default=True),
-    "spectral_kmeans": Method("spectral:SpectralKMeans", _GROUPS, _by_kernel),
+    "ward": _clusterer(
+        "ward:WardClustering", in_papers=True, dense=_ward_matrices, needs_trivial=False
+    ),
+    "one_cluster": _clusterer("one_cluster:OneCluster", is_trivial=True),
+    "spectral_okm": _clusterer("spectral:SpectralOKM", input=_by_kernel, is_matrix_default=True),
+    "spectral_kmeans": _clusterer("spectral:SpectralKMeans", input=_by_kernel),
     "chisim_okm": Method(
-        "text_clusterer:TextClusterer", _GROUPS, "text", is_default=True, keeps_model=True
+        "chisim_cli.models.topics.estimator:TextClusterer",
+        "clustering",
+        input="text",
+        is_default=True,
+        reads_archive=True,
+        keeps_model=True,
     ),
-    "lsa_kmeans": Method("text_baselines:LSAKMeans", _GROUPS, "text"),
-    "tfidf_nmf": Method("text_baselines:TfidfNMF", _GROUPS, "text"),
-    "nmf": Method("nmf:ThresholdedNMF", _GROUPS),
+    "lsa_kmeans": _clusterer("text_baselines:LSAKMeans", input="text"),
+    "tfidf_nmf": _clusterer("text_baselines:TfidfNMF", input="text"),
+    "nmf": _clusterer("nmf:ThresholdedNMF"),
 }
 
 
@@ -126,24 +155,26 @@ def method_id(algorithm: str) -> str:
 
 
 def default_id(task: str, for_matrix: bool = False) -> str:
-    own = ((name, m) for name, m in METHODS.items() if m.task == task)
-    return next(
-        method_id(x) for x, m in own if (m.is_matrix_default if for_matrix else m.is_default)
+    """The id of the method that a user's documents get."""
+    [name] = (
+        name
+        for name, method in METHODS.items()
+        if method.task == task and (method.is_matrix_default if for_matrix else method.is_default)
     )
+    return method_id(name)
 
 
 def method_of(spec: MethodSpec) -> Method:
-    """A registered one, or the user's own. Importing that runs its module."""
+    """The spec's entry: a registered one, or one for the user's class, whose module is run."""
     name = spec["algorithm"]
     if name in METHODS:
         return METHODS[name]
     module, _, attribute = name.rpartition(".")
     if not module and not isinstance(name, imported.Given):
-        hint = (
-            "only the Python call that gave it can run it"
-            if name.startswith("<")
-            else nearest_name(name, METHODS)
-        )
+        if name.startswith("<"):  # the name that a record gives to a Python object
+            hint = "only the Python call that gave it can run it"
+        else:
+            hint = nearest_name(name, METHODS)
         raise ChisimError(f"unknown algorithm '{name}'; {hint}")
     if module.partition(".")[0] == "chisim_cli":  # under any module that a release has had it in
         for method in METHODS.values():
@@ -166,7 +197,8 @@ def _own_method(source: Any, spec: MethodSpec) -> Method:
     offered = {key: 2 for key in RUN_PARAMETERS if key in imported.own_parameters(source)}
     try:
         model = imported.build(source, offered | own_parameters(spec | first))
-        task, is_text = imported.task_of(model), imported.reads_text(model)
+        task = imported.task_of(model)
+        is_text = imported.reads_text(model)
     except ValueError as error:
         raise ChisimError(str(error)) from error
     except Exception as error:  # the user's code can raise anything

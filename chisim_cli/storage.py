@@ -93,7 +93,8 @@ class Cache:
             content = (self.folder / key).read_bytes()
         except OSError:
             return None
-        checksum, payload = content[:32], content[32:]
+        checksum = content[:32]
+        payload = content[32:]
         return pickle.loads(payload) if hashlib.sha256(payload).digest() == checksum else None
 
     def put(self, key: str, value: Any) -> None:

@@ -6,10 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from typing import Any
 
 _QUIET_SECONDS = 3
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -30,7 +27,8 @@ class _Progress(logging.Handler):
         self.start = self.last = time.monotonic()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (now := time.monotonic()) - self.last >= _QUIET_SECONDS:
+        now = time.monotonic()
+        if now - self.last >= _QUIET_SECONDS:
             self.last = now
             note(f"[{now - self.start:.0f} s] {record.getMessage()}")
 
@@ -38,7 +36,8 @@ class _Progress(logging.Handler):
 @contextmanager
 def progress_notes() -> Iterator[None]:
     """Show what the methods log of their progress, a line every few seconds."""
-    logger, handler = logging.getLogger(__package__), _Progress()
+    logger = logging.getLogger(__package__)
+    handler = _Progress()
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -49,17 +48,8 @@ def progress_notes() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def progress_bar() -> "Progress":
-    """Shown on a terminal only."""
-    from rich import progress
-    from rich.console import Console
+def progress_bar(items: Any = None, **options: Any) -> Any:
+    """tqdm's, shown on a terminal only."""
+    from tqdm import tqdm
 
-    return progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        console=Console(stderr=True),
-        disable=not sys.stderr.isatty(),
-        transient=True,
-    )
+    return tqdm(items, disable=None, leave=False, **options)

@@ -22,10 +22,12 @@ def in_threads(
     OMP_NUM_THREADS limits it, and a runner's worker has one thread.
     """
     n_threads = min((x["num_threads"] for x in _libraries().info()), default=os.cpu_count() or 1)
-    if (n_threads := min(n_threads, most)) == 1:
+    n_threads = min(n_threads, most)
+    if n_threads == 1:
         yield from map(function, items)
         return
-    pool, waiting = ThreadPoolExecutor(n_threads), deque[Future[_Result]]()
+    pool = ThreadPoolExecutor(n_threads)
+    waiting = deque[Future[_Result]]()
     try:
         for item in items:
             waiting.append(pool.submit(function, item))

@@ -14,9 +14,9 @@ import pytest
 from chisim_cli.config import loading
 from chisim_cli.corpora.download import local_archives
 from chisim_cli.corpora.registry import CORPORA
+from chisim_cli.encoders.running import encode, pinned
 from chisim_cli.errors import ChisimError
 from chisim_cli.experiment.tasks import TASKS
-from chisim_cli.text.encoder import encode, pinned
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLE = ROOT / "data" / "example.csv"

@@ -1,1 +1,1 @@
-"""The jobs on a user's documents."""
+"""The jobs on a user's documents. Each is one function, in a file of its name."""

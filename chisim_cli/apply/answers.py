@@ -1,11 +1,16 @@
-"""What the commands answer: a row for each document, made a batch at a time."""
+"""What the jobs answer: a row for each document, made a batch at a time."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
 
+import numpy as np
+
+from chisim_cli.arrays import Labels
+from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.documents import Document
+from chisim_cli.corpora.sheet import Row, Sheet
 from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.terminal import note
 from chisim_cli.text.words import batches
@@ -13,41 +18,54 @@ from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
 
+_THREADS = 2  # more would only wait for the interpreter, and take memory
+
 Answers = dict[str, Sequence[Any]]  # by column, in order, for a batch of texts
 
 
-@dataclass(frozen=True)
-class Rows:
-    header: list[str]
-    rows: Iterable[Sequence[Any]]  # to be read once
+class Answerer(Protocol):
+    """Any fitted method, as the jobs see it."""
+
+    @property
+    def columns(self) -> Sequence[str]: ...
+
+    @property
+    def is_thread_safe(self) -> bool: ...
+
+    def answer(self, texts: list[str]) -> Answers: ...
 
 
-def answer_all(
-    file: DocumentFile,
-    columns: Sequence[str],
-    answer: Callable[[list[str]], Answers],
-    threads: int = 1,
-) -> Rows:
+def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
+    """The answers with the user's other columns. The file is read as the rows are taken."""
+
     def answered(batch: list[Document]) -> tuple[list[Document], Answers]:
-        return batch, answer([document.text for document in batch])
+        return batch, answerer.answer([document.text for document in batch])
 
-    def rows() -> Iterator[Sequence[Any]]:
-        done = flagged = 0
-        waiting = batches(file, lambda document: len(document.text))
+    def rows() -> Iterator[Row]:
+        done = 0
+        flagged = 0
+        waiting = batches(file, size=lambda document: len(document.text))
+        threads = _THREADS if answerer.is_thread_safe else 1
         for batch, answers in in_threads(answered, waiting, threads):
-            yield from rows_of(batch, columns, answers)
-            done, flagged = done + len(batch), flagged + sum(map(bool, answers.get("flag", ())))
+            yield from rows_of(batch, answerer.columns, answers)
+            done += len(batch)
+            flagged += sum(map(bool, answers.get("flag", ())))
             _log.info("Answered %s", f"{done:,}")
-        tell(file, *[f"flagged {flagged:,} for review"] * bool(flagged))
+        tell(file.path, file.notes())
+        if flagged:
+            tell(file.path, [f"flagged {flagged:,} for review"])
 
-    return Rows(header_of(columns, file.other_columns), rows())
+    return Sheet(header_of(answerer.columns, file.other_columns), rows())
 
 
-def rows_of(
-    documents: list[Document], columns: Sequence[str], answers: Answers
-) -> Iterator[Sequence[Any]]:
-    own = {"document": [d.name for d in documents], "text": [d.text for d in documents], **answers}
-    cells = zip(*(own[name] for name in columns), strict=True)
+def rows_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Iterator[Row]:
+    """Each document's cells under `columns`, and then its other cells."""
+    by_column = {
+        "document": [document.name for document in documents],
+        "text": [document.text for document in documents],
+        **answers,
+    }
+    cells = zip(*(by_column[name] for name in columns), strict=True)
     return (row + document.others for row, document in zip(cells, documents, strict=True))
 
 
@@ -61,6 +79,23 @@ def header_of(columns: Sequence[str], others: Sequence[str]) -> list[str]:
     return header
 
 
-def tell(file: DocumentFile, *more: str) -> None:
-    for message in (*file.notes(), *more):
-        note(f"{file.path.name}: {message}")
+def joined(names: Sequence[Any], chosen: Labels) -> list[str]:
+    """Each row's names in one cell, from rows × names."""
+    known = np.array([str(name) for name in names], object)
+    cells = np.where(chosen.any(axis=1), known[chosen.argmax(axis=1)], "")
+    for row in np.flatnonzero(chosen.sum(axis=1) > 1):
+        cells[row] = ";".join(known[chosen[row]])
+    return cells.tolist()
+
+
+def tell(path: Path, messages: Iterable[str]) -> None:
+    """Notes about a file, on standard error."""
+    for message in messages:
+        note(f"{path.name}: {message}")
+
+
+def read_texts(path: Path, columns: Columns) -> list[str]:
+    file = DocumentFile(path, columns)
+    texts = [document.text for document in file.all()]
+    tell(path, file.notes())
+    return texts

@@ -8,13 +8,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from chisim_cli.apply.model_file.store import Saved, load_model, save_model
 from chisim_cli.errors import ChisimError
-from chisim_cli.methods.classification import text_classifier
-from chisim_cli.methods.classification.text_model import TextModel
-from chisim_cli.methods.clustering import text_clusterer
-from chisim_cli.methods.clustering.topic_model import TopicModel
+from chisim_cli.models.classifier import estimator as classifier
+from chisim_cli.models.classifier.model import TextModel
+from chisim_cli.models.topics import estimator as topics
+from chisim_cli.models.topics.model import TopicModel
 
 
-class _Kept:
+class _WithModelFile:
     model_: Any
     get_params: Any
     _model_class: type
@@ -27,21 +27,20 @@ class _Kept:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """A file that `save` or a command wrote. It runs no code."""
-        saved, estimator = load_model(Path(path)), cls()
+        saved = load_model(Path(path))
         if not isinstance(saved.model, cls._model_class):
             raise ChisimError(f"{path} is not the model of a {cls.__name__}")
-        known = estimator.get_params()
-        vars(estimator).update(
-            {k: v for k, v in saved.parameters.items() if k in known}, model_=saved.model
-        )
+        known = cls().get_params()
+        estimator = cls(**{key: x for key, x in saved.parameters.items() if key in known})
+        estimator.model_ = saved.model
         return estimator
 
 
-class TextClassifier(_Kept, text_classifier.TextClassifier):
-    __doc__ = text_classifier.TextClassifier.__doc__
+class TextClassifier(_WithModelFile, classifier.TextClassifier):
+    __doc__ = classifier.TextClassifier.__doc__
     _model_class = TextModel
 
 
-class TextClusterer(_Kept, text_clusterer.TextClusterer):
-    __doc__ = text_clusterer.TextClusterer.__doc__
+class TextClusterer(_WithModelFile, topics.TextClusterer):
+    __doc__ = topics.TextClusterer.__doc__
     _model_class = TopicModel

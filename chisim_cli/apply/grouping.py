@@ -1,27 +1,33 @@
 """What `cluster` and `predict` say of each document's groups."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from chisim_cli.apply.answers import Answers
-from chisim_cli.text.views import Array
+from chisim_cli.apply.answers import Answers, joined
+from chisim_cli.arrays import Array
 
 if TYPE_CHECKING:
-    from chisim_cli.methods.clustering.topic_model import TopicModel
+    from chisim_cli.models.topics.model import TopicModel
 
-COLUMNS = ("document", "groups", "text", "strengths", "names")
-
-
-def place(model: "TopicModel", texts: list[str]) -> Answers:
-    return describe(model.read(texts)[1], model.names)
+GROUP_COLUMNS = ("document", "groups", "text", "strengths", "names")
 
 
-def describe(strengths: Array, names: list[str]) -> Answers:
+@dataclass(frozen=True)
+class ModelGrouper:
+    model: "TopicModel"
+
+    columns = GROUP_COLUMNS
+    is_thread_safe = True
+
+    def answer(self, texts: list[str]) -> Answers:
+        return describe_groups(self.model.strengths(texts), self.model.names)
+
+
+def describe_groups(strengths: Array, names: list[str]) -> Answers:
     """Groups are numbered from 1, and each document has its own in that order."""
-    groups = [np.flatnonzero(own).tolist() for own in strengths]
+    is_member = strengths > 0
     return {
-        "groups": [";".join(str(i + 1) for i in own) for own in groups],
+        "groups": joined(range(1, len(names) + 1), is_member),
         "strengths": [";".join(f"{x:.2f}" for x in own[own > 0]) for own in strengths],
-        "names": [";".join(names[i] for i in own) for own in groups],
+        "names": joined(names, is_member),
     }

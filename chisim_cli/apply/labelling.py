@@ -1,45 +1,53 @@
 """A trained model's answers about new documents. It imports little, so that it starts quickly."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from chisim_cli.apply.answers import Answers
-from chisim_cli.methods.classification.explanation import weightiest
-from chisim_cli.methods.classification.text_model import TextModel
-from chisim_cli.text.views import Array
+from chisim_cli.apply.answers import Answers, joined
+from chisim_cli.models.classifier.model import TextModel
+from chisim_cli.models.classifier.reasons import top_words
+from chisim_cli.text.words import Words
 
-COLUMNS = ("document", "label", "score", "flag", "text", "confidence", "because")
+LABEL_COLUMNS = ("document", "label", "score", "flag", "text", "confidence", "because")
+NO_TEXT = "no text"
 NO_KNOWN_WORD = "no word in common with the training set"
 _REASONS = 5
 
 
-def label(model: TextModel, min_confidence: float, texts: list[str]) -> Answers:
-    reading = model.read(texts)
-    margins, chosen = reading.margins, model.confidence.chosen(reading.margins)
-    confidence = model.confidence.of_answer(model.confidence.probabilities(margins), chosen).round(
-        4
-    )
-    signs = model.familiarity(reading)
-    flags = {
-        "no text": np.array([not text for text in texts]),
-        NO_KNOWN_WORD: signs[:, 0] == 0,
-        "unlike the training documents": model.novelty.flags(signs),
-        "low confidence": confidence < min_confidence,
-    }
-    return {
-        "label": joined(model.classes, chosen),
-        "score": margins.max(axis=1).round(4).tolist(),
-        "flag": np.select(list(flags.values()), list(flags), "").tolist(),
-        "confidence": confidence.tolist(),
-        "because": [
-            ", ".join([word for word, _ in own]) for own in weightiest(model, reading, _REASONS)
-        ],
-    }
+@dataclass(frozen=True, kw_only=True)
+class AnswerOptions:
+    """What a caller asks of the labels, beyond the labels themselves."""
+
+    min_confidence: float = 0.0
 
 
-def joined(names: list[str], chosen: Array) -> list[str]:
-    """Each row's names, from rows × names, bool."""
-    known = np.array([str(name) for name in names], object)
-    cells = np.where(chosen.any(axis=1), known[chosen.argmax(axis=1)], "")
-    for row in np.flatnonzero(chosen.sum(axis=1) > 1):
-        cells[row] = ";".join(known[chosen[row]])
-    return cells.tolist()
+@dataclass(frozen=True)
+class ModelLabeller:
+    model: TextModel
+    asked: AnswerOptions
+
+    columns = LABEL_COLUMNS
+    is_thread_safe = True
+
+    def answer(self, texts: list[str]) -> Answers:
+        model = self.model
+        scored = model.score(texts, Words.of(texts))
+        chosen = model.calibration.chosen(scored.margins)
+        probabilities = model.calibration.probabilities(scored.margins)
+        confidence = model.calibration.confidence(probabilities, chosen).round(4)
+        novelty = model.novelty_scores(scored)
+        flags = {  # a document gets the first that applies
+            NO_TEXT: np.array([not text for text in texts]),
+            NO_KNOWN_WORD: novelty[:, 0] == 0,
+            "unlike the training documents": model.novelty.is_novel(novelty),
+            "low confidence": confidence < self.asked.min_confidence,
+        }
+        reasons = top_words(model, scored, _REASONS)
+        return {
+            "label": joined(model.classes, chosen),
+            "score": scored.margins.max(axis=1).round(4).tolist(),
+            "flag": np.select(list(flags.values()), list(flags), "").tolist(),
+            "confidence": confidence.tolist(),
+            "because": [", ".join([word for word, _ in own]) for own in reasons],
+        }

@@ -1,59 +1,118 @@
-"""Answers from a method that keeps no model: it gives labels and scores, but no confidence."""
+"""Methods that keep no model, made to answer as the two text models do."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from chisim_cli.apply.answers import Answers
-from chisim_cli.apply.labelling import NO_KNOWN_WORD, joined
+from chisim_cli.apply.answers import Answers, joined
+from chisim_cli.apply.labelling import LABEL_COLUMNS, NO_KNOWN_WORD, NO_TEXT
 from chisim_cli.apply.training import Training
+from chisim_cli.arrays import Array, Rows
+from chisim_cli.config.schema import Config
 from chisim_cli.experiment.datasets import tokenize_some
 from chisim_cli.experiment.limits import require_feasible
-from chisim_cli.experiment.pipelines import build_vectorizer
+from chisim_cli.experiment.pipelines import build_pipeline, build_vectorizer
+from chisim_cli.experiment.tasks import as_memberships
+from chisim_cli.models.reading.archive import Archive
+from chisim_cli.models.topics.names import telling_words
 from chisim_cli.registry import method_of
 
 
-def labeller(training: Training, memory_limit: float) -> Callable[[list[str]], Answers]:
-    config, spec, texts = training.config, training.spec, training.texts.strings
-    words, seen = build_vectorizer(config.preprocessing_of(spec)), None
-    if method_of(spec).reads(spec) != "text":
-        known = tokenize_some(texts, words, config.dataset.source)
-        words, seen = words.fit(known, training.labels), set(known.stems())
-        require_feasible(
-            spec["algorithm"], spec, (len(texts), len(words.vocabulary_)), memory_limit
-        )
-    text, model = training.fit()
+class PipelineLabeller:
+    """Any classifier, fitted to a training set. It gives labels and scores, but no confidence."""
 
-    def flag(stems: list[str]) -> str:
-        if not seen or seen.isdisjoint(stems):
-            return NO_KNOWN_WORD
-        return "none of the selected words" if words.vocabulary_.keys().isdisjoint(stems) else ""
+    columns = LABEL_COLUMNS
+    is_thread_safe = False
 
-    def label(new: list[str]) -> Answers:
-        features = text.transform(new)
-        given = training.task.given(model.predict(features), len(training.classes))
-        flags = (
-            [*map(flag, words.tokenize(new).sequences())]
-            if seen
-            else ["no text" * (not x) for x in new]
-        )
+    def __init__(self, training: Training, memory_limit: float) -> None:
+        config = training.config
+        _, spec = config.only_method
+        self._training = training
+        self._words = build_vectorizer(config.preprocessing_of(spec))
+        self._known_stems: set[str] | None = None  # None for a method that reads the text itself
+        if method_of(spec).reads(spec) != "text":
+            texts = [document.text for document in training.documents]
+            tokens = tokenize_some(texts, self._words, config.dataset.source)
+            self._known_stems = set(tokens.stems())
+            shape = len(texts), len(self._words.fit(tokens, training.labels).vocabulary_)
+            require_feasible(spec["algorithm"], spec, shape, memory_limit)
+        self._pipeline = training.fit()
+
+    def answer(self, texts: list[str]) -> Answers:
+        classes = self._training.classes
+        method = self._pipeline["method"]
+        features = self._pipeline["text"].transform(texts)
+        given = self._training.task.given(method.predict(features), len(classes))
         return {
-            "label": joined(training.classes, given),
-            "score": _scores(model, features) or [None] * len(new),
-            "flag": flags,
-            "confidence": [None] * len(new),
-            "because": [""] * len(new),
+            "label": joined(classes, given),
+            "score": _scores(method, features) or [None] * len(texts),
+            "flag": self._flags(texts),
+            "confidence": [None] * len(texts),
+            "because": [""] * len(texts),
         }
 
-    return label
+    def _flags(self, texts: list[str]) -> list[str]:
+        if self._known_stems is None:
+            return ["" if text else NO_TEXT for text in texts]
+        flags = []
+        for stems in self._words.tokenize(texts).sequences():
+            if self._known_stems.isdisjoint(stems):
+                flags.append(NO_KNOWN_WORD)
+            elif self._words.vocabulary_.keys().isdisjoint(stems):
+                flags.append("none of the selected words")
+            else:
+                flags.append("")
+        return flags
 
 
-def _scores(model: Any, documents: Any) -> list[float]:
+def _scores(method: Any, features: Any) -> list[float]:
     """The winner's share or probability where the method has one, or else its margin."""
-    if hasattr(model, "predict_proba"):
-        return model.predict_proba(documents).max(axis=1).round(4).tolist()
-    if hasattr(model, "decision_function"):
-        margins = model.decision_function(documents)
-        return (np.abs(margins) if margins.ndim == 1 else margins.max(axis=1)).round(4).tolist()
+    if hasattr(method, "predict_proba"):
+        return method.predict_proba(features).max(axis=1).round(4).tolist()
+    if hasattr(method, "decision_function"):
+        margins = method.decision_function(features)
+        best = np.abs(margins) if margins.ndim == 1 else margins.max(axis=1)
+        return best.round(4).tolist()
     return []
+
+
+class PipelineClusterer:
+    """Any clusterer, with the fitted attributes of `TextClusterer`. Strengths are equal shares."""
+
+    choice_ = None
+
+    def __init__(self, config: Config, n_clusters: int, memory_limit: float) -> None:
+        self._config = config
+        self._n_clusters = n_clusters
+        self._memory_limit = memory_limit
+
+    def fit(self, texts: list[str]) -> Self:
+        config = self._config
+        _, spec = config.only_method
+        words = build_vectorizer(config.preprocessing_of(spec))
+        tokens = tokenize_some(texts, words, config.dataset.source)
+        rows = np.flatnonzero(np.diff(tokens.offsets))  # the texts that have words
+        shape = len(rows), len(words.fit(tokens).vocabulary_)
+        sized = spec | {"n_clusters": self._n_clusters}
+        require_feasible(spec["algorithm"], sized, shape, self._memory_limit)
+
+        pipeline = build_pipeline(spec, words, [""] * self._n_clusters, config.protocol.seed)
+        found = as_memberships(pipeline.fit_predict([texts[row] for row in rows]))
+        largest_first = np.lexsort((found.argmax(axis=0), -found.sum(axis=0)))
+        shares = found[:, largest_first] / found.sum(axis=1, keepdims=True).clip(1)
+        vectors = getattr(pipeline["method"], "embedding_", shares)
+
+        self.strengths_ = _at_rows(shares, rows, len(texts))
+        self.embedding_ = _at_rows(vectors, rows, len(texts))
+        archive = Archive(texts)
+        self.telling_words_ = telling_words(
+            archive.distinct, archive.rows, self.strengths_ > 0, words.stop_words()
+        )
+        return self
+
+
+def _at_rows(values: Array, rows: Rows, n_rows: int) -> Array:
+    """`values` in those rows, and zeros in the others."""
+    whole = np.zeros((n_rows, values.shape[1]))
+    whole[rows] = values
+    return whole

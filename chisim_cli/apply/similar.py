@@ -1,90 +1,139 @@
-"""The words nearest to a word."""
+"""`similar`: the words nearest to a word."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from chisim_cli.apply.answers import Rows
+from chisim_cli.apply.answers import read_texts
+from chisim_cli.arrays import Array, Csr, unit_rows
+from chisim_cli.config.options import Options
+from chisim_cli.config.validation import preprocessing_from_flags
+from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.experiment.datasets import tokenize_some
 from chisim_cli.experiment.limits import require_memory
+from chisim_cli.experiment.pipelines import build_vectorizer
 from chisim_cli.methods.kernels.word_similarity import word_similarity
-from chisim_cli.methods.kernels.word_vectors import word_vectors
-from chisim_cli.methods.linalg import Array, Csr, as_csr
-from chisim_cli.text.embedding import unit_rows
+from chisim_cli.methods.linalg import as_csr
+from chisim_cli.models.reading.word_vectors import word_vectors
+from chisim_cli.text.counts import word_counts
 from chisim_cli.text.selection import select_words
 from chisim_cli.text.vectorizer import TextVectorizer
-from chisim_cli.text.views import word_counts
 from chisim_cli.text.words import Words, split
 
 _DIMENSIONS = 128
-_LEARNED_FROM = 50_000  # documents, beside those that have the word
+_MOST_DOCUMENTS = 50_000  # that vectors are learned from, beside those that have the word
+_USUAL_STEMS = 2000
+_USUAL_ITERATIONS = 3
 
 
-def by_vectors(texts: list[str], vectorizer: TextVectorizer, word: str, count: int) -> Rows:
-    """Over the whole vocabulary, by the cosine of the word vectors that `chisim-text` uses."""
-    words, dropped = Words.of(texts).alphabetical(), vectorizer.stop_words()
+@dataclass(frozen=True)
+class _Neighbours:
+    words: list[str]
+    own: int  # the position of the word asked about
+    similarities: Array  # of each word to it
+    counts: Csr  # documents × words
+
+
+def similar(
+    docs: Path, word: str, options: Options, *, count: int, n_words: int | None, n_iter: int | None
+) -> Sheet:
+    """The `count` nearest words, by χ-Sim's word vectors.
+
+    With `n_words`, `n_iter` or a stemmer, it is by the paper's own equations instead.
+    """
+    preprocessing = preprocessing_from_flags(stemming=options.stemming, stopwords=options.stopwords)
+    vectorizer = build_vectorizer(preprocessing)
+    texts = read_texts(docs, options.columns())
+    if n_words or n_iter or options.stemming:
+        neighbours = _by_equations(
+            texts,
+            vectorizer,
+            word,
+            n_words=n_words or _USUAL_STEMS,
+            n_iter=n_iter or _USUAL_ITERATIONS,
+            memory_limit=options.memory_limit,
+        )
+    else:
+        neighbours = _by_vectors(texts, vectorizer, word)
+    return _nearest(neighbours, count)
+
+
+def _by_vectors(texts: list[str], vectorizer: TextVectorizer, word: str) -> _Neighbours:
+    """Over the whole vocabulary, by the cosine of the word vectors that the classifier uses."""
+    words = Words.of(texts)
     query = _find_word(word, words.spellings, vectorizer)
-    counts = word_counts(words.select(words.distinct()[0]))
-    has_word = counts[:, [query]].toarray().ravel() > 0
-    counts = counts[np.flatnonzero(has_word | (np.arange(len(has_word)) < _LEARNED_FROM))]
-    columns, vectors = word_vectors(counts, _DIMENSIONS, 0, fewest=1)
-    vectors, frequency = unit_rows(vectors), np.bincount(counts.indices)[columns]
-    similarities = vectors @ vectors[np.searchsorted(columns, query)]
+    firsts, _ = words.distinct()
+    counts = word_counts(words.select(firsts))
+    is_used = counts[:, [query]].toarray().ravel() > 0
+    is_used[:_MOST_DOCUMENTS] = True
+    counts = counts[np.flatnonzero(is_used)]
+    found = word_vectors(counts, _DIMENSIONS, seed=0, min_documents=1)
+    vectors = unit_rows(found.vectors)
+    own = int(np.searchsorted(found.columns, query))
     # A rare word is no more than the few documents that it is in, so it is trusted less.
-    similarities = similarities * frequency / (frequency + 1)
-    spellings = [words.spellings[i] for i in columns]
-    similarities[
-        [x in dropped or x.isdigit() or (len(x) < 2 and x.isascii()) for x in spellings]
-    ] = 0
-    present = word_counts(words)[:, columns]
-    return _nearest(
-        similarities.round(4), present, spellings, spellings.index(words.spellings[query]), count
-    )
+    frequency = np.bincount(counts.indices)[found.columns]
+    similarities = vectors @ vectors[own] * frequency / (frequency + 1)
+
+    spellings = [words.spellings[i] for i in found.columns]
+    dropped = vectorizer.stop_words()
+    is_dull = [x in dropped or x.isdigit() or (len(x) < 2 and x.isascii()) for x in spellings]
+    similarities[is_dull] = 0
+    return _Neighbours(spellings, own, similarities.round(4), word_counts(words)[:, found.columns])
 
 
-def by_equations(
-    texts: list[str], vectorizer: TextVectorizer, word: str, count: int,
-    n_words: int, n_iter: int, memory_limit: float,
-) -> Rows:  # fmt: skip
+def _by_equations(
+    texts: list[str],
+    vectorizer: TextVectorizer,
+    word: str,
+    *,
+    n_words: int,
+    n_iter: int,
+    memory_limit: float,
+) -> _Neighbours:
     """Among the `n_words` commonest stems, under equations 2.10 and 2.11."""
     tokens = tokenize_some(texts, vectorizer, "the documents")
-    query, words = _find_stem(word, tokens.stems(), tokens.words(), vectorizer), tokens.words()
+    words = tokens.words()
+    query = _find_stem(word, tokens.stems(), words, vectorizer)
     chosen = np.union1d(select_words(tokens.counts, None, "frequency", n_words), [query])
     require_memory("similar", "words", len(chosen), memory_limit, "--words")
-    present, own = as_csr(tokens.counts[:, chosen] > 0), int(np.searchsorted(chosen, query))
+    present = as_csr(tokens.counts[:, chosen] > 0)
+    own = int(np.searchsorted(chosen, query))
     similarities = word_similarity(present, n_iter)[own]
-    return _nearest(similarities, present, [words[i] for i in chosen], own, count)
+    return _Neighbours([words[i] for i in chosen], own, similarities, present)
 
 
-def _nearest(similarities: Array, counts: Csr, words: list[str], own: int, count: int) -> Rows:
+def _nearest(neighbours: _Neighbours, count: int) -> Sheet:
+    similarities = neighbours.similarities
+    own = neighbours.own
     ranked = np.argsort(-similarities.round(12), kind="stable")[: count + 1]
-    if not (nearest := [i for i in ranked if i != own and similarities[i] > 0][:count]):
-        raise ChisimError(f"no word of the documents is linked to '{words[own]}'")
-    present = (counts[:, [own, *nearest]] > 0).astype(int)
+    nearest = [i for i in ranked if i != own and similarities[i] > 0][:count]
+    if not nearest:
+        raise ChisimError(f"no word of the documents is linked to '{neighbours.words[own]}'")
+    present = (neighbours.counts[:, [own, *nearest]] > 0).astype(int)
     together = (present.T @ present[:, [0]]).toarray().ravel()[1:].tolist()
     rows = [
-        (words[i], float(f"{similarities[i]:.3g}"), n, "" if n else "never together")
+        (neighbours.words[i], float(f"{similarities[i]:.3g}"), n, "" if n else "never together")
         for i, n in zip(nearest, together, strict=True)
     ]
-    return Rows(["word", "similarity", "documents together", "flag"], rows)
+    return Sheet(["word", "similarity", "documents together", "flag"], rows)
 
 
 def _find_word(word: str, spellings: list[str], vectorizer: TextVectorizer) -> int:
-    """As it is spelled, or else a word with its stem."""
-    if (
-        len(own := split(word)) == 1
-        and own[0] in spellings
-        and own[0] not in vectorizer.stop_words()
-    ):
-        return spellings.index(own[0])
-    stems = [" ".join(x) for x in vectorizer.tokenize(spellings).sequences()]
+    """The position of the word as it is spelled, or else of a word with its stem."""
+    parts = split(word)
+    if len(parts) == 1 and parts[0] in spellings and parts[0] not in vectorizer.stop_words():
+        return spellings.index(parts[0])
+    stems = [" ".join(own) for own in vectorizer.tokenize(spellings).sequences()]
     return _find_stem(word, stems, spellings, vectorizer)
 
 
 def _find_stem(
     word: str, known: Sequence[str], words: Sequence[str], vectorizer: TextVectorizer
 ) -> int:
+    """The position of the word's stem among the `known` stems, which are those of `words`."""
     [stems] = vectorizer.tokenize([word]).sequences()
     if len(stems) > 1:
         raise ChisimError(f"'{word}' is several words: give one")

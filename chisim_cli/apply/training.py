@@ -1,103 +1,124 @@
-"""A method fitted to a user's labelled documents."""
+"""A user's labelled documents, and the method that is to learn from them."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from chisim_cli.apply.answers import tell
+from chisim_cli.apply.answers import read_texts, tell
 from chisim_cli.apply.model_file.store import Saved
+from chisim_cli.apply.settings import method_config, require_model
+from chisim_cli.arrays import Labels, Rows
+from chisim_cli.config.options import Options
 from chisim_cli.config.schema import Config
 from chisim_cli.corpora.documents import Document
-from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.experiment.choosing import choose_documents, of_classes, read_files
-from chisim_cli.experiment.datasets import Texts, label_matrix
+from chisim_cli.experiment.datasets import Texts
 from chisim_cli.experiment.fitting import Trial
-from chisim_cli.experiment.pipelines import build_pipeline, build_vectorizer
+from chisim_cli.experiment.pipelines import build_vectorizer
 from chisim_cli.experiment.splits import Split, require_classes
 from chisim_cli.experiment.tasks import CLASSIFICATION, MULTILABEL, Classification
-from chisim_cli.methods.linalg import Array
+from chisim_cli.label_matrices import alphabetical, label_matrix
+from chisim_cli.models.reading.archive import Archive
 from chisim_cli.registry import MethodSpec, method_of
-from chisim_cli.terminal import note
 
 # Fewer repeated texts with different labels than this share are slips, not several labels each.
 _MEANT_AS_SEVERAL = 0.1
 
 
-@dataclass(frozen=True)
+def training_config(data: Path, options: Options, unlabelled: Sequence[Path]) -> Config:
+    config = method_config(data, [CLASSIFICATION, MULTILABEL], options)
+    if unlabelled:
+        require_model(config, "learns nothing from unlabelled texts")
+    return config
+
+
+@dataclass(frozen=True, kw_only=True)
 class Training:
     config: Config
     task: Classification
-    documents: list[Document]
+    documents: list[Document]  # the labelled ones
     classes: list[str]
-    labels: Array  # documents × classes
-    texts: Texts
+    labels: Labels
+    texts: Texts  # of those documents, and the unlabelled ones
 
     @classmethod
-    def read(cls, config: Config, unlabelled: Sequence[Path], task_is_given: bool) -> "Training":
-        dataset, [spec] = config.dataset, config.methods.values()
-        method, (found, notes) = method_of(spec), read_files(dataset)
-        several = config.task == MULTILABEL.name
-        if method.keeps_model:  # it deals with repeated texts itself
+    def read(cls, config: Config, options: Options, unlabelled: Sequence[Path]) -> "Training":
+        dataset = config.dataset
+        entry = method_of(config.only_method[1])
+        found, notes = read_files(dataset)
+        multilabel = config.task == MULTILABEL.name
+        if entry.reads_archive:  # it deals with repeated texts itself
             documents = of_classes(found, dataset)
-            if not task_is_given and (several := _has_several_labels(documents)):
+            task_is_given = "task" in options.overrides().changed_keys
+            if not task_is_given and _has_several_labels(documents):
+                multilabel = True
                 notes.append("some documents have several labels, so new ones may get several")
-            if not several and (dropped := sum(len(d.labels) > 1 for d in documents)):
-                documents = [document for document in documents if len(document.labels) == 1]
-                notes.append(f"left out {dropped:,} with several labels")
+            if not multilabel:
+                documents = _with_one_label(documents, notes)
         else:
-            documents, more = choose_documents(found, dataset, not several)
-            notes += more
-        for message in notes:
-            note(f"{Path(dataset.source).name}: {message}")
-        extra = [document.text for document in found if not document.labels]
+            documents, more_notes = choose_documents(found, dataset, single_label=not multilabel)
+            notes += more_notes
+        tell(Path(dataset.source), notes)
+
+        strings = [document.text for document in documents]
+        strings += [document.text for document in found if not document.labels]
         for path in unlabelled:
-            file = DocumentFile(path, dataset.columns(labelled=False))
-            extra += [document.text for document in file.all()]
-            tell(file)
-        # In the order that Python users' labels get, so that they get the same model.
-        classes, labels = label_matrix(documents, ignore_case=not method.keeps_model)
+            strings += read_texts(path, dataset.columns(labelled=False))
+        classes = alphabetical(label for document in documents for label in document.labels)
         require_classes(classes, dataset.source)
-        texts = Texts([document.text for document in documents], extra)
+        if entry.reads_archive:
+            classes.sort()  # as Python users' labels are, so that they get the same model
         return cls(
-            config, MULTILABEL if several else CLASSIFICATION, documents, classes, labels, texts
+            config=config,
+            task=MULTILABEL if multilabel else CLASSIFICATION,
+            documents=documents,
+            classes=classes,
+            labels=label_matrix([document.labels for document in documents], classes),
+            texts=Texts(Archive(strings) if entry.reads_archive else strings, len(documents)),
         )
 
-    @property
-    def spec(self) -> MethodSpec:
-        return next(iter(self.config.methods.values()))
-
-    def fit(self, rows: Array | None = None, spec: MethodSpec | None = None) -> Pipeline:
-        """As an experiment fits it to a training part."""
-        rows, spec = np.arange(len(self.labels)) if rows is None else rows, spec or self.spec
-        seed, words = (
-            self.config.protocol.seed,
-            build_vectorizer(self.config.preprocessing_of(spec)),
-        )
+    def fit(self, rows: Rows | None = None, spec: MethodSpec | None = None) -> Pipeline:
+        """The method, or another, fitted to those rows as an experiment would fit it."""
+        if rows is None:
+            rows = np.arange(len(self.labels))
+        spec = spec or self.config.only_method[1]
         split = Split(
-            self.classes, rows, rows[:0], rows[:0], self.labels[rows], self.labels[:0], None, seed
+            classes=self.classes,
+            train=rows,
+            test=rows[:0],
+            spare=rows[:0],
+            train_labels=self.labels[rows],
+            test_labels=self.labels[:0],
+            train_groups=None,
+            random_state=self.config.protocol.seed,
         )
-
-        def build(setting: dict[str, Any]) -> Pipeline:
-            return build_pipeline(spec | setting, words, self.classes, seed)
-
-        return self.task.train(
-            Trial(build, self.texts, split, self.task.metrics[0], spec.get("tune", {}))
-        )[0]
+        words = build_vectorizer(self.config.preprocessing_of(spec))
+        trial = Trial(spec, words, self.texts, split, metric=self.task.metrics[0])
+        return self.task.train(trial).pipeline
 
     def saved(self) -> Saved:
+        """The model learned from all rows. It answers with the classes' names."""
         estimator = self.fit()["method"]
-        model = replace(estimator.model_, classes=self.classes, as_indicator=False)
+        model = replace(estimator.model_, classes=self.classes, labels_as_matrix=False)
         return Saved(model, estimator.get_params(), list(self.config.dataset.columns().text_column))
 
 
 def _has_several_labels(documents: list[Document]) -> bool:
+    """In one row, or by way of many texts that are repeated under different labels."""
     if any(len(document.labels) > 1 for document in documents):
         return True
-    counts = Counter(text for text, _ in {(d.text, d.labels) for d in documents})
-    several = sum(count > 1 for count in counts.values())
-    return several > 2 and several >= _MEANT_AS_SEVERAL * len(counts)
+    labelled_texts = {(document.text, document.labels) for document in documents}
+    labels_per_text = Counter(text for text, _ in labelled_texts)
+    with_several = sum(count > 1 for count in labels_per_text.values())
+    return with_several > 2 and with_several >= _MEANT_AS_SEVERAL * len(labels_per_text)
+
+
+def _with_one_label(documents: list[Document], notes: list[str]) -> list[Document]:
+    kept = [document for document in documents if len(document.labels) == 1]
+    if len(kept) < len(documents):
+        notes.append(f"left out {len(documents) - len(kept):,} with several labels")
+    return kept

@@ -28,9 +28,8 @@ def init(config: Path, data: Path | None) -> None:
     if os.path.lexists(config):
         raise ChisimError(f"{config} exists already: name another file")
     example = CONFIGS.parent / "data" / "example.csv"
-    path = json.dumps(
-        relative_path(data, config.parent) if data else str(example), ensure_ascii=False
-    )
+    documents = relative_path(data, config.parent) if data else str(example)
+    path = json.dumps(documents, ensure_ascii=False)  # a JSON string is a YAML one too
     template = (CONFIGS / "common" / "template.yaml").read_text(encoding="utf-8")
     write_atomically(config, template.replace("../../data/example.csv", path))
     note(f"Wrote {config}. Next: chisim run {config}")
@@ -43,10 +42,12 @@ def methods(names: tuple[str, ...]) -> None:
     for name in names or METHODS:
         method = method_of({"algorithm": name})
         manual = inspect.getdoc(method.estimator) or ""
-        traits = ", the default" * method.is_default + ", not in the papers" * (
-            name in METHODS and not method.in_papers
-        )
-        click.echo(f"{name} ({method.task}{traits})")
+        traits = [method.task]
+        if method.is_default:
+            traits.append("the default")
+        if name in METHODS and not method.in_papers:
+            traits.append("not in the papers")
+        click.echo(f"{name} ({', '.join(traits)})")
         click.echo(textwrap.indent(manual if names else manual.partition("\n")[0], "  "))
         for key, default in method.defaults().items():
             shown = "set by the run" if key in RUN_PARAMETERS else json.dumps(default, default=str)
@@ -97,7 +98,8 @@ def cache(action: str, clear: bool, everything: bool) -> None:
     click.echo(cache_folder())
     for name, what in CACHE_PARTS.items():
         folder = cache_folder() / name
-        if (clear or action == "clear") and (everything or name != "archives") and folder.exists():
+        is_kept = name == "archives" and not everything
+        if (clear or action == "clear") and not is_kept and folder.exists():
             shutil.rmtree(folder)
         sizes = [path.stat().st_size for path in folder.rglob("*") if path.is_file()]
         if what or sizes:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chisim_cli.cli import options
+from chisim_cli.config.options import Options
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.terminal import note
 
 if TYPE_CHECKING:
-    from chisim_cli.experiment.runner import Result
+    from chisim_cli.experiment.collecting import Result
 
 _out = click.option("--out", type=options.PATH, default="results", help="Where results go.")
 _results = click.option(
@@ -38,25 +39,24 @@ def run(
     jobs: int | None,
     scheduler: str | None,
     memory_limit: float,
-    **changes: Any,
+    **given: Any,
 ) -> None:
     """Run experiments and print mean ± std tables.
 
     CONFIG is a YAML file, the name of a shipped config, or your own labelled documents (a
     file or folder), which get the standard comparison.
     """
-    from chisim_cli.api import run_and_record
+    from chisim_cli.api.experiments import run_and_record
     from chisim_cli.config.loading import load_experiments
     from chisim_cli.experiment.runner import Resources
     from chisim_cli.experiment.tasks import TASKS
     from chisim_cli.report.experiment_tables import render
 
-    experiments = load_experiments(targets, TASKS, options.overrides(**changes))
+    experiments = load_experiments(targets, TASKS, Options(**given).overrides())
     resources = Resources(memory_limit, jobs, scheduler)
     results = [result for result, _ in run_and_record(experiments, out, resources, predictions)]
-    click.echo(
-        render([result.record for result in results if result.record.points], form), nl=False
-    )
+    records = [result.record for result in results if result.record.points]
+    click.echo(render(records, form), nl=False)
     _exit_on_failure(results)
 
 
@@ -69,7 +69,7 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
 
     TABLE is one such as chisim-table-1, or benchmarks. Without any, all the papers' are made.
     """
-    from chisim_cli.api import run_and_record
+    from chisim_cli.api.experiments import run_and_record
     from chisim_cli.config.loading import load_experiments
     from chisim_cli.config.shipped import shipped_configs
     from chisim_cli.experiment.runner import Resources
@@ -82,9 +82,8 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
     for name in names:
         if name not in known:
             raise ChisimError(f"no table '{name}'; {nearest_name(name, known)}")
-    wanted = [known[x] for x in names] or [
-        x for x in known.values() if "on_request" not in x.layout
-    ]
+    wanted = [known[name] for name in names]
+    wanted = wanted or [table for table in known.values() if "on_request" not in table.layout]
     needed = [str(shipped_configs()[name]) for table in wanted for name in table.experiments()]
     recorded = run_and_record(load_experiments(needed, TASKS), out, Resources(**resources))
     _exit_on_failure([result for result, _ in recorded])
@@ -106,7 +105,8 @@ def report(named: Path | None, folder: Path, update: tuple[Path, ...]) -> None:
     from chisim_cli.report.overview import embed_tables, write_overview
     from chisim_cli.storage import write_atomically
 
-    write_overview(folder := named or folder)
+    folder = named or folder
+    write_overview(folder)
     note(f"The report is {folder / 'README.md'}")
     for path in update:
         write_atomically(path, embed_tables(read_text(path), folder))

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
+from chisim_cli.apply.working import require_output, working
 from chisim_cli.cli import options
-from chisim_cli.cli.working import require_output, working
+from chisim_cli.config.options import Options
 from chisim_cli.terminal import note
 
 
@@ -26,29 +27,26 @@ from chisim_cli.terminal import note
 @options.preprocessing
 @options.memory_limit
 def cluster(
-    docs: Path, clusters: int | None, out: Path | None, form: str | None, html: Path | None,
-    save: Path | None, memory_limit: float, **changes: Any,
-) -> None:  # fmt: skip
+    docs: Path,
+    clusters: int | None,
+    out: Path | None,
+    form: str | None,
+    html: Path | None,
+    save: Path | None,
+    **given: Any,
+) -> None:
     """Sort DOCS into named groups that may overlap. Needs no labels.
 
     The table of the groups goes to standard output with --out, else to standard error.
     """
-    from chisim_cli.apply.model_file.store import save_model
-    from chisim_cli.apply.topics import Topics
-    from chisim_cli.experiment.tasks import CLUSTERING
+    from chisim_cli.apply.cluster import cluster
     from chisim_cli.report.answers import as_table, deliver
     from chisim_cli.report.table import to_text
 
-    require_output(out, docs)
-    require_output(html, docs, out, flag="--html")
-    require_output(save, docs, out, html, flag="--save")
-    need = "has no model that can be saved" if save else "" if clusters else "needs -k"
+    require_output(out, docs, save)
+    require_output(html, docs, out, save, flag="--html")
     with working():
-        config = options.method_config(docs, [CLUSTERING], need, **changes)
-        topics = Topics.find(config, clusters, memory_limit)
-        if save:
-            save_model(save, topics.saved(config))
-            note(f"Wrote {save}. Next: chisim predict {save} NEW")
+        topics = cluster(docs, Options(**given), n_clusters=clusters, save=save)
         if html:
             from chisim_cli.report.topic_page import write_page
 
@@ -70,31 +68,25 @@ def cluster(
 @options.preprocessing
 @options.memory_limit
 def similar(
-    docs: Path, word: str, count: int, n_words: int | None, n_iter: int | None, form: str,
-    stemming: str | None, stopwords: str | None, memory_limit: float, **reading: Any,
-) -> None:  # fmt: skip
+    docs: Path,
+    word: str,
+    count: int,
+    n_words: int | None,
+    n_iter: int | None,
+    form: str,
+    **given: Any,
+) -> None:
     """List the words of DOCS nearest to WORD under χ-Sim, over the whole vocabulary.
 
     With --words, --iterations or --stemming it iterates the paper's equations instead, by default
     three times over the 2,000 commonest stems.
     """
-    from chisim_cli.apply import similar
-    from chisim_cli.apply.answers import tell
-    from chisim_cli.config.validation import preprocessing_from_flags
-    from chisim_cli.corpora.user_files import DocumentFile
-    from chisim_cli.experiment.pipelines import build_vectorizer
+    from chisim_cli.apply.similar import similar
     from chisim_cli.report.answers import deliver
 
     with working():
-        words = build_vectorizer(preprocessing_from_flags(stemming=stemming, stopwords=stopwords))
-        file = DocumentFile(docs, options.columns(**reading))
-        search = [document.text for document in file.all()], words, word, count
-        tell(file)
-        if n_words or n_iter or stemming:
-            rows = similar.by_equations(*search, n_words or 2000, n_iter or 3, memory_limit)
-        else:
-            rows = similar.by_vectors(*search)
-        deliver(rows, None, form, f"Words nearest to {word}")
+        nearest = similar(docs, word, Options(**given), count=count, n_words=n_words, n_iter=n_iter)
+        deliver(nearest, None, form, f"Words nearest to {word}")
 
 
 COMMANDS = [cluster, similar]

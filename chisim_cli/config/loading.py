@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from chisim_cli.config.from_python import source_of
 from chisim_cli.config.published import read_published
@@ -23,32 +23,43 @@ from chisim_cli.registry import default_id, method_of
 _GRID_LIMIT = 1000
 
 
+class Override(NamedTuple):
+    key: str  # dotted
+    value: Any
+    flag: str  # the option that gave it, for messages
+
+
 @dataclass(frozen=True)
 class Overrides:
     """The command line's changes to a config."""
 
-    values: Sequence[tuple[str, Any, str]] = ()  # dotted key, value, and the flag that gave it
+    values: Sequence[Override] = ()
     methods: Sequence[str] = ()  # the ids to keep; none means all
+
+    @property
+    def changed_keys(self) -> list[str]:
+        return [key.strip() for key, _, _ in self.values]
 
 
 NO_OVERRIDES = Overrides()
 
 
-def parse_assignment(assignment: str) -> tuple[str, Any, str]:
+def parse_assignment(assignment: str) -> Override:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
         raise ChisimError(f"--set {assignment}: expected KEY.PATH=VALUE")
     source = parse_yaml(text, f"--set {key}", Path(), key)
     if source.problems:
         raise ChisimError("\n".join(source.problems))
-    return key, source.values, "--set"
+    return Override(key, source.values, "--set")
 
 
 def load_experiments(
     targets: Sequence[str], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
 ) -> list[Experiment]:
     """All of them, or the problems of all of them."""
-    experiments, problems = [], []
+    experiments = []
+    problems = []
     for target in dict.fromkeys(targets):
         try:
             experiments.append(load_experiment(target, tasks, overrides))
@@ -68,9 +79,8 @@ def load_experiment(
     path = find_config(target, Path())
     if _holds_documents(Path(target), path):
         source = _comparison(Path(target), tasks, overrides)
-        return _with_overrides(
-            source, Path(Path(target).resolve().name.removesuffix(".gz")).stem, overrides, tasks
-        )
+        file_name = Path(target).resolve().name.removesuffix(".gz")
+        return _with_overrides(source, Path(file_name).stem, overrides, tasks)
     if path is None:
         hint = nearest_name(Path(target).stem, shipped_configs())
         raise ChisimError(f"{target}: no such file, and no shipped config of that name; {hint}")
@@ -85,9 +95,8 @@ def _holds_documents(named: Path, config: Path | None) -> bool:
     if config.suffix:
         return config.suffix.lower() not in (".yaml", ".yml")
     with config.open("rb") as file:
-        return not re.search(
-            rb"(?m)^\W*(dataset|extends|methods)\W?:", file.read(SIZE_LIMIT).replace(b"\0", b"")
-        )
+        content = file.read(SIZE_LIMIT).replace(b"\0", b"")  # UTF-16 has these between letters
+    return not re.search(rb"(?m)^\W*(dataset|extends|methods)\W?:", content)
 
 
 def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overrides) -> Config:
@@ -96,18 +105,23 @@ def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overri
     Without an id, it is the one whose parameters the options set, or else the default.
     """
     source = _comparison(documents, tasks, overrides)
-    known, keys = source.values["methods"], [key for key, _, _ in overrides.values]
-    mentioned = [x for x in known if any(f"{key}.".startswith(f"methods.{x}.") for key in keys)]
-    for_matrix = any(
-        x.startswith(("preprocessing.select", "preprocessing.weighting")) for x in keys
+    known = source.values["methods"]
+    id = id or _implied_method(
+        list(known), overrides.changed_keys, next(iter(tasks.values())).family
     )
-    default = default_id(next(iter(tasks.values())).family, for_matrix)
-    id = id or (default if default in mentioned or not mentioned else mentioned[0])
     if id not in known:
         known[id] = {"algorithm": id}
         source.origins["methods", id] = Origin("--method", Path())
     config = _with_overrides(source, id, replace(overrides, methods=[id]), tasks).points[0].config
     return config.model_copy(update={"methods": {id: config.methods[id]}})
+
+
+def _implied_method(ids: list[str], keys: list[str], task: str) -> str:
+    """The method whose parameters the keys set, or else the default that has a use for them."""
+    mentioned = [id for id in ids if any(f"{key}.".startswith(f"methods.{id}.") for key in keys)]
+    of_matrix = ("preprocessing.select", "preprocessing.weighting")
+    default = default_id(task, for_matrix=any(key.startswith(of_matrix) for key in keys))
+    return mentioned[0] if mentioned and default not in mentioned else default
 
 
 def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> Source:
@@ -140,7 +154,8 @@ def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:
 
 def _extended(source: Source, folder: Path, chain: tuple[Path, ...] = ()) -> Source:
     _expand_shorthands(source, chain)
-    if (name := source.values.pop("extends", None)) is None:
+    name = source.values.pop("extends", None)
+    if name is None:
         return source
     base_path = find_config(name, folder) if isinstance(name, str) else None
     if base_path is None:
@@ -168,7 +183,8 @@ def _merge(base: Any, own: Any) -> Any:
 
 def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
     """`id: svm` is `id: {algorithm: svm}`, and `dataset` may name a config, corpus or file."""
-    if isinstance(methods := source.values.get("methods"), dict):
+    methods = source.values.get("methods")
+    if isinstance(methods, dict):
         methods |= {id: {"algorithm": x} for id, x in methods.items() if isinstance(x, str)}
     name = source.values.get("dataset")
     if not isinstance(name, str):
@@ -192,7 +208,8 @@ def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
 
 def _assign(source: Source, key: str, value: Any, origin: Origin) -> None:
     """`methods.*.NAME` stands for every method that has such a parameter."""
-    keys, methods = [key], source.values.get("methods")
+    keys = [key]
+    methods = source.values.get("methods")
     if key.startswith("methods.*.") and isinstance(methods, dict):
         name = key.removeprefix("methods.*.")
         keys = [f"methods.{id}.{name}" for id in methods if _takes_parameter(methods[id], name)]
@@ -212,9 +229,9 @@ def _takes_parameter(spec: Any, parameter: str) -> bool:
 
 
 def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
-    title, metric, published = (
-        source.values.pop(x, None) for x in ("title", "metric", "published")
-    )
+    title = source.values.pop("title", None)
+    metric = source.values.pop("metric", None)
+    published = source.values.pop("published", None)
     points = []
     for at, variant in _expand_grid(source):
         if config := validate(variant, keep, tasks):
@@ -267,4 +284,6 @@ def _label(value: Any) -> str:
         return Path(str(name)).stem
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "none" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "none" if value is None else str(value)

@@ -38,21 +38,25 @@ def _as_json(value: Any) -> Any:
 
 
 def resolve_methods(source: Source, keep: Sequence[str], task: str | None) -> dict[str, MethodSpec]:
+    """The checked specs by id: those in `keep` if any, and the task's trivial method."""
     given = {id: spec for id, spec in source.values["methods"].items() if spec is not None}
     methods = {id: _resolve_method(source, id, x, task, list(given)) for id, x in given.items()}
-    # Pair scores mean nothing without their floor.
-    names = [name for name, method in METHODS.items() if method.is_floor and method.task == task]
-    floors = {id: spec for id, spec in methods.items() if spec.get("algorithm") in names}
-    floors = floors or {method_id(name): {"algorithm": name} for name in names}
+    trivial = _trivial_methods(methods, task)
     for id in keep:
-        if id not in methods | floors:
+        if id not in methods | trivial:
             source.problems.append(f"--method {id}: no such method; {nearest_name(id, methods)}")
     chosen = {id: spec for id, spec in methods.items() if id in keep} or methods
-    if floors.keys() & keep or any(
-        spec and method_of(spec).needs_floor for spec in chosen.values()
-    ):
-        return chosen | {id: spec for id, spec in floors.items() if id not in chosen}
+    is_needed = any(spec and method_of(spec).needs_trivial for spec in chosen.values())
+    if is_needed or trivial.keys() & keep:
+        return chosen | {id: spec for id, spec in trivial.items() if id not in chosen}
     return chosen
+
+
+def _trivial_methods(methods: dict[str, MethodSpec], task: str | None) -> dict[str, MethodSpec]:
+    """As the config has them, or by default. Pair scores mean nothing without one beside them."""
+    names = [name for name, method in METHODS.items() if method.is_trivial and method.task == task]
+    given = {id: spec for id, spec in methods.items() if spec.get("algorithm") in names}
+    return given or {method_id(name): {"algorithm": name} for name in names}
 
 
 def _resolve_method(
@@ -65,7 +69,8 @@ def _resolve_method(
         hint = f"; {nearest_name(id, others)}" if from_flag else ": `chisim methods` lists them"
         source.complain(at, f"needs an `algorithm`{hint}")
         return {}
-    name, parameters = spec["algorithm"], {k: v for k, v in spec.items() if k not in RUNNER_KEYS}
+    name = spec["algorithm"]
+    parameters = {k: v for k, v in spec.items() if k not in RUNNER_KEYS}
     runner = {"algorithm": name} | _own_preprocessing(source, at, spec) | _tuning(source, at, spec)
     folder = source.origin((*at, "algorithm")).folder.resolve()
     if "." in name and not name.startswith("chisim_cli.") and imported.is_beside(name, folder):
@@ -89,7 +94,8 @@ def _resolve_method(
     complete = with_defaults(runner | parameters)
     if reads := spec.get("input"):
         valid = [method.reads(complete)] if name in METHODS else ["text", "tokens", "matrix"]
-        if (reads := str(reads).lower()) not in valid:
+        reads = str(reads).lower()
+        if reads not in valid:
             source.complain(
                 (*at, "input"), f"'{name}' cannot read '{reads}'; {nearest_name(reads, valid)}"
             )
@@ -98,7 +104,8 @@ def _resolve_method(
 
 
 def _tuning(source: Source, at: KeyPath, spec: MethodSpec) -> MethodSpec:
-    if not (tune := spec.get("tune")):
+    tune = spec.get("tune")
+    if not tune:
         return {}
     if not isinstance(tune, dict) or not all(isinstance(x, list) and x for x in tune.values()):
         source.complain((*at, "tune"), "expected lists of values, such as {C: [0.1, 1, 10]}")
@@ -110,7 +117,8 @@ def _own_preprocessing(source: Source, at: KeyPath, spec: MethodSpec) -> MethodS
     """The keys in which a method's preprocessing differs from the config's."""
     if spec.get("preprocessing") is None:
         return {}
-    at, given = (*at, "preprocessing"), spec["preprocessing"]
+    at = (*at, "preprocessing")
+    given = spec["preprocessing"]
     resolve_path(source, (*at, "stopwords"), NAMED_LISTS)
     try:
         checked = schema.Preprocessing.model_validate(given)
@@ -121,7 +129,8 @@ def _own_preprocessing(source: Source, at: KeyPath, spec: MethodSpec) -> MethodS
 
 
 def _checked(source: Source, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
-    types, checked = parameter_types(method.estimator), {}
+    types = parameter_types(method.estimator)
+    checked = {}
     for key, value in values.items():
         try:
             checked[key] = types[key].validate_python(value)

@@ -25,7 +25,8 @@ _KEYS: dict[KeyPath, list[str]] = {
 def resolve_path(source: Source, at: KeyPath, keywords: Sequence[str] = ()) -> None:
     section = value = source.values
     for key in at:
-        section, value = value, value.get(key) if isinstance(value, dict) else None
+        section = value
+        value = value.get(key) if isinstance(value, dict) else None
     if isinstance(value, str) and value.lower() not in (*keywords, "-"):
         path = source.origin(at).folder / os.path.expanduser(value)
         if not (keywords and value.lower() in LANGUAGES) or path.is_file():
@@ -38,7 +39,8 @@ def _keys_at(path: KeyPath) -> list[str]:
 
 def complain(source: Source, at: KeyPath, error: ValidationError) -> None:
     for problem in error.errors():
-        path, kind = (*at, *problem["loc"]), problem["type"]
+        path = (*at, *problem["loc"])
+        kind = problem["type"]
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
         if kind == "extra_forbidden":
             message = f"unknown key; {nearest_name(str(path[-1]), _keys_at(path[:-1]))}"

@@ -15,10 +15,12 @@ def read_published(source: Source, given: Any, points: list[Point]) -> dict[str,
     if not isinstance(given, dict):
         source.complain(("published",), "expected names with values, such as `BERT: 97.8`")
         return {}
-    places, found = [", ".join(point.at.values()) for point in points], dict[str, dict[str, str]]()
+    places = [", ".join(point.at.values()) for point in points]
+    found = dict[str, dict[str, str]]()
     for name, values in given.items():
         for place, value in (values if isinstance(values, dict) else {"": values}).items():
-            if not (match := _VALUE.fullmatch(str(value).strip())):
+            match = _VALUE.fullmatch(str(value).strip())
+            if not match:
                 source.complain(
                     ("published", name), f"expected a value such as 97.8 ± 0.2, not {value!r}"
                 )

@@ -55,14 +55,21 @@ def _known_stemmer(name: str) -> str:
 
 
 def _as_list(value: Any) -> Any:
-    return [] if _means_none(value) else [value] if isinstance(value, str) else value
+    if _means_none(value):
+        return []
+    return [value] if isinstance(value, str) else value
+
+
+def _as_tuple(names: str | list[str] | None) -> tuple[str, ...]:
+    if isinstance(names, list):
+        return tuple(names)
+    return (names,) if names else ()
 
 
 def _names(value: Any) -> Any:
     """One column is a string, and several are a list. A column's number is a name too."""
-    names = [
-        str(x) for x in (value if isinstance(value, list | tuple) else [value]) if x is not None
-    ]
+    given = value if isinstance(value, list | tuple) else [value]
+    names = [str(name) for name in given if name is not None]
     return names if len(names) > 1 else next(iter(names), None)
 
 
@@ -125,14 +132,19 @@ class Dataset(Section):
         return self.corpus or str(self.path)
 
     def columns(self, labelled: bool = True) -> Columns:
-        named = self.text_column, self.label_column, self.split_column, self.group_column
-        text, label, split, group = (
-            tuple(x if isinstance(x, list) else [x] if x else []) for x in named
+        """How to read its files; or if not `labelled`, a file of texts alone that is like them."""
+        return Columns(
+            text_column=_as_tuple(self.text_column),
+            label_column=_as_tuple(self.label_column),
+            split_column=_as_tuple(self.split_column) if labelled else (),
+            group_column=_as_tuple(self.group_column) if labelled else (),
+            label_separator=self.label_separator,
+            no_header=self.no_header,
+            separator=self.separator,
+            quote=self.quote,
+            encoding=self.encoding,
+            labelled=labelled,
         )
-        if not labelled:
-            split = group = ()
-        reading = self.label_separator, self.no_header, self.separator, self.quote, self.encoding
-        return Columns(text, label, split, group, *reading, labelled)
 
 
 class Select(Section):
@@ -175,6 +187,12 @@ class Config(Section):
 
     def preprocessing_of(self, spec: MethodSpec) -> Preprocessing:
         return Preprocessing(**self.preprocessing.model_dump() | spec.get("preprocessing", {}))
+
+    @property
+    def only_method(self) -> tuple[str, MethodSpec]:
+        """The id and spec, in the config of a job on a user's documents."""
+        [(id, spec)] = self.methods.items()
+        return id, spec
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ def validate(source: Source, keep: Sequence[str], tasks: Tasks) -> Config | None
     resolve_path(source, ("preprocessing", "stopwords"), NAMED_LISTS)
     values = {key: value for key, value in source.values.items() if value is not None}
     name = values["task"] = str(values.get("task", next(iter(tasks)))).lower()
-    if (task := tasks.get(name)) is None:
+    task = tasks.get(name)
+    if task is None:
         source.complain(("task",), f"unknown value '{name}'; {nearest_name(name, tasks)}")
     elif isinstance(given := values.get("preprocessing", {}), dict):
         values["preprocessing"] = task.preprocessing | given
@@ -39,7 +40,8 @@ def validate(source: Source, keep: Sequence[str], tasks: Tasks) -> Config | None
 
 def _with_split(source: Source, config: Config, splits: Sequence[str]) -> Config:
     """A dataset that comes with a split is by default run on that, once, and as it stands."""
-    dataset, protocol = config.dataset, config.protocol
+    dataset = config.dataset
+    protocol = config.protocol
     is_own = (
         dataset.has_split and "standard" in splits and (dataset.keep_repeats or not dataset.corpus)
     )

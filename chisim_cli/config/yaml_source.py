@@ -50,17 +50,20 @@ class Source:
 
     def assign(self, dotted_key: str, value: Any, origin: Origin) -> None:
         """Replace the value at a path such as `methods.svm.C`."""
-        parts, node = dotted_key.strip().split("."), self.values
+        parts = dotted_key.strip().split(".")
+        node = self.values
         path: KeyPath = ()
         while True:
             # A method's id may have dots of its own.
             n = next((n for n in range(len(parts), 1, -1) if ".".join(parts[:n]) in node), 1)
-            key, parts = ".".join(parts[:n]), parts[n:]
+            key = ".".join(parts[:n])
+            parts = parts[n:]
             path = (*path, key)
             if not parts:
                 break
             if not isinstance(node.get(key), dict):
-                node[key], self.origins[path] = {}, origin
+                node[key] = {}
+                self.origins[path] = origin
             node = node[key]
         node[key] = value
         self.origins = {at: o for at, o in self.origins.items() if at[: len(path)] != path}
@@ -98,7 +101,9 @@ def _is_text(key: str) -> bool:
 
 class _Builder:
     def __init__(self, name: str, folder: Path) -> None:
-        self.name, self.folder, self.size = name, folder, 0
+        self.name = name
+        self.folder = folder
+        self.size = 0
         self.source = Source(None, {(): Origin(f"{name}:1", folder)})
         self.constructor = yaml.constructor.SafeConstructor()
 

@@ -115,7 +115,9 @@ def read_lingspam(members: Members) -> Parsed:
 
 def read_ohsumed(members: Members) -> Parsed:
     """One file name under several categories is one abstract with several labels."""
-    labels, abstracts, files = defaultdict(set), {}, 0
+    labels = defaultdict(set)
+    abstracts = {}
+    files = 0
     for path, text in members:
         if len(path) >= 3:
             files += 1

@@ -60,7 +60,8 @@ class Columns:
         return sum(bool(self.matches(role, short)) for role in ("text", "label"))
 
     def positions(self, role: str, header: Sequence[Any], path: Path, hint: str = "") -> list[int]:
-        names, found = [_key(cell) for cell in header], []
+        names = [_key(cell) for cell in header]
+        found = []
         for name in self._given(role):
             if names.count(_key(name)) == 1:
                 found.append(names.index(_key(name)))
@@ -105,7 +106,8 @@ def _key(cell: Any) -> str:
 
 def one_character(value: str, **names: str) -> str:
     """A separator or quote as users type it."""
-    if len(value := value.replace("\\t", "\t")) == 1 and value not in "\r\n":
+    value = value.replace("\\t", "\t")
+    if len(value) == 1 and value not in "\r\n":
         return value
     if value.lower() not in names:
         raise ValueError(f"should be one character or {' or '.join(names)}, not {value!r}")

@@ -39,7 +39,8 @@ class _Dialect:
 
     def fit(self, columns: Columns) -> tuple[float, int]:
         """How much the header looks like one. Without a header, how many rows have one width."""
-        if not (top := self.top()):
+        top = self.top()
+        if not top:
             return 0, 0
         if columns.no_header or any(name.isdecimal() for name in columns.text_column):
             widths = Counter(len(row) for row in top if width(row))
@@ -106,7 +107,11 @@ def _try(dialect: _Dialect, columns: Columns) -> _Trial:
         allowed = next(iter(Counter(len(x) for x in top if width(x)).most_common(1)), (0,))[0]
     else:
         allowed = len(top[start]) if top else 0
-    reader, line, widest, problem, merged = dialect.reader(), 1, 0, "", ""
+    reader = dialect.reader()
+    line = 1
+    widest = 0
+    problem = ""
+    merged = ""
     try:
         for number, row in enumerate(reader):
             if (

@@ -33,6 +33,11 @@ def squeeze(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", whole_characters(text)).split())
 
 
+def excerpt(text: str, length: int) -> str:
+    """The text's start, on one line."""
+    return squeeze(text[: 5 * length])[:length]
+
+
 def text_key(document: Document) -> bytes:
     """Equal for texts that differ only in case and white space.
 
@@ -46,7 +51,8 @@ def distinct(documents: Iterable[Document]) -> list[Document]:
     """One document per text, with the labels of all its copies. One in training stays there."""
     by_text: dict[bytes, Document] = {}
     for document in documents:
-        if (twin := by_text.setdefault(key := text_key(document), document)) is not document:
+        twin = by_text.setdefault(key := text_key(document), document)
+        if twin is not document:
             by_text[key] = replace(
                 min(twin, document, key=lambda copy: (copy.text, copy.group)),
                 labels=twin.labels | document.labels,

@@ -1,7 +1,6 @@
 """Finding a corpus's archive: the mirror, then the cache, then its publishers."""
 
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.registry import Corpus
 from chisim_cli.errors import ChisimError
 from chisim_cli.storage import cache_folder, file_digest, write_atomically
+from chisim_cli.terminal import progress_bar
 
 _TIMEOUT_SECONDS = 30
 _WAIT_SECONDS = (1, 4)  # before each new try
@@ -30,7 +30,8 @@ def local_archives(corpus: Corpus) -> list[Path]:
 
 def fetch(corpus: Corpus) -> tuple[Path, list[Document]]:
     """The first copy with the right counts, and its documents. The cache keeps that copy."""
-    cached, failures = cached_archive(corpus), []
+    cached = cached_archive(corpus)
+    failures = []
     for source, sha256 in _sources(corpus):
         with tempfile.TemporaryDirectory() as scratch:
             try:
@@ -82,14 +83,12 @@ def _download(address: str, sha256: str | None, folder: str) -> Path:
 def _save(address: str, path: Path) -> None:
     """The bytes as they are sent: some servers call the archive's own gzip a Content-Encoding."""
     import requests
-    from tqdm import tqdm
 
     headers = {"Accept-Encoding": "identity"}
     with requests.get(address, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
         response.raise_for_status()
         size = response.raw.length_remaining
-        with (
-            tqdm.wrapattr(response.raw, "read", size, disable=None) as body,
-            path.open("wb") as file,
-        ):
-            shutil.copyfileobj(body, file)
+        with progress_bar(total=size, unit="B", unit_scale=True) as bar, path.open("wb") as file:
+            for chunk in response.raw.stream(2**16, decode_content=False):
+                file.write(chunk)
+                bar.update(len(chunk))

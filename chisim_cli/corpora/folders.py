@@ -32,9 +32,12 @@ _INLINE = ["a", "abbr", "b", "code", "em", "font", "i", "mark", "span", "strong"
 
 def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Document]:
     """A file that can't be read is a document without text. `notes` are added at the end."""
-    parts, encodings, unreadable = split_of(folder), set[str](), []
+    parts = split_of(folder)
+    encodings = set[str]()
+    unreadable = []
     for file in visible_files(folder):
-        name, text = file.relative_to(folder), ""
+        name = file.relative_to(folder)
+        text = ""
         if file.suffix.lower() in _NOT_DOCUMENTS:
             unreadable.append(name.as_posix())
         else:
@@ -61,7 +64,8 @@ def split_of(folder: Path) -> dict[str, str]:
 
 
 def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
-    if (real := folder.resolve()) in above:  # a link back up
+    real = folder.resolve()
+    if real in above:  # a link back up
         return []
     found = (visible_files(x, (*above, real)) if x.is_dir() else [x] for x in _entries(folder))
     return [file for files in found for file in files]

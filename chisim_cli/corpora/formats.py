@@ -10,7 +10,8 @@ from chisim_cli.corpora.plain_text import decode, encoding_notes, read_bytes
 from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.errors import ChisimError
 
-_TABLES, _JSON = (".csv", ".tsv", ".tab"), (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv", ".tab")
+_JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (*_TABLES, *_JSON, ".txt", ".xlsx", ".parquet", ".gz")
 
 

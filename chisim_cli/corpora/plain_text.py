@@ -50,7 +50,8 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
             text = content.decode(encoding)
         else:
             found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-            text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+            text = found.unicode_markup or ""
+            encoding = found.original_encoding or "utf-8"
     except UnicodeError as error:
         raise ChisimError(f"{path} is not in {encoding}, as --encoding says: {error}") from error
     except LookupError as error:

@@ -35,7 +35,8 @@ class Corpus:
         except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
             raise ChisimError(f"not a whole .tar.gz archive ({error})") from error
         for what, expected in self.counts.items():
-            if (found := counts.get(what, 0)) != expected:
+            found = counts.get(what, 0)
+            if found != expected:
                 raise ChisimError(f"wrong count of {what}: {found:,} instead of {expected:,}")
         return documents
 

@@ -1,12 +1,9 @@
 """Stratified samples. `labels` is documents × classes, bool; results are row numbers."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from chisim_cli.arrays import Labels, Rows
 from chisim_cli.errors import ChisimError
-
-Labels = NDArray[np.bool_]
-Rows = NDArray[np.intp]
 
 _ATTEMPTS = 200
 
@@ -32,7 +29,8 @@ def sample_overlapping(
     single = labels & (n_labels == 1)[:, None]
     for _ in range(_ATTEMPTS):
         room = np.full(labels.shape[1], per_class)
-        surplus, chosen = room.sum() - n_documents, []
+        surplus = room.sum() - n_documents
+        chosen = []
         for row in rng.permutation(np.flatnonzero(n_labels > 1)):
             if n_labels[row] - 1 <= surplus and room[labels[row]].all():
                 chosen.append(row)

@@ -21,9 +21,12 @@ class TableRows:
     def __init__(self, sheet: Sheet, path: Path, columns: Columns) -> None:
         if sheet.is_fixed:
             columns = replace(columns, text_column=(), label_column=())
-        rows, self._has_header = iter(sheet.rows), not sheet.is_fixed
+        rows = iter(sheet.rows)
+        self._has_header = not sheet.is_fixed
         top = list(islice(rows, HEADER_ROWS))
-        self._path, self._columns, self._rows = path, columns, chain(top, rows)
+        self._path = path
+        self._columns = columns
+        self._rows = chain(top, rows)
         self._header = header = [cell_text(name) for name in sheet.header]
         self._texts = columns.positions("text", header, path)
         self._labels = (
@@ -35,7 +38,8 @@ class TableRows:
         self._id = columns.matches("id", header)[:1]
         # Several text columns are joined, so each is also kept as it was.
         self._others = [i for i in range(len(header)) if [i] != self._texts]
-        self.other_columns, self.notes = [header[i] for i in self._others], list(sheet.notes)
+        self.other_columns = [header[i] for i in self._others]
+        self.notes = list(sheet.notes)
         if not columns.text_column and (
             titles := [
                 x for i, x in enumerate(header) if x.lower() in _TITLES and i not in self._texts
@@ -55,7 +59,8 @@ class TableRows:
 
     def __iter__(self) -> Iterator[Document]:
         """An empty row is no document, but between the texts of a single column it is one."""
-        size, folded = len(self._header), [name.casefold() for name in self._header]
+        size = len(self._header)
+        folded = [name.casefold() for name in self._header]
         number = empty = waiting = headers = 0
         for row in self._rows:
             if all(map(is_blank, row)):
@@ -68,7 +73,8 @@ class TableRows:
             kept = waiting if size == 1 and number else 0
             for cells in [*[[""]] * kept, row]:
                 yield self._document(cells, number := number + 1)
-            empty, waiting = empty + waiting - kept, 0
+            empty = empty + waiting - kept
+            waiting = 0
         self.notes += [f"skipped {empty:,} empty row(s)"] * bool(empty)
         self.notes += [f"skipped {headers:,} repeat(s) of the header"] * bool(headers)
 
@@ -110,7 +116,8 @@ class TableRows:
         return frozenset(self._header[i] for i in self._labels if _flag(row[i]))
 
     def _part(self, cell: Any, number: int) -> str:
-        if (name := cell_text(cell).casefold()) not in PARTS:
+        name = cell_text(cell).casefold()
+        if name not in PARTS:
             raise ChisimError(
                 f"{self._path}: the split of row {number} is {name[:40]!r},"
                 f" not one of {listed(PARTS)}"

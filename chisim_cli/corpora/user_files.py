@@ -21,15 +21,22 @@ class DocumentFile:
 
     def __init__(self, path: Path, columns: Columns) -> None:
         _require_exists(path)
-        self.path, self.other_columns, self._count, self._empty = path, list[str](), 0, 0
+        self.path = path
+        self.other_columns = list[str]()
+        self._count = 0
+        self._empty = 0
         if path != STANDARD_INPUT and path.is_dir():
-            self._notes, self._what = list[str](), "file(s)"
+            self._notes = list[str]()
+            self._what = "file(s)"
             self._documents = read_folder(path, columns, self._notes)
             return
-        if not (sheet := read_sheet(path, columns)).header:
+        sheet = read_sheet(path, columns)
+        if not sheet.header:
             raise ChisimError(f"{path} holds no documents")
         rows = TableRows(sheet, path, columns)
-        self._documents, self._notes, self._what = iter(rows), rows.notes, f"row(s): {rows.roles()}"
+        self._documents = iter(rows)
+        self._notes = rows.notes
+        self._what = f"row(s): {rows.roles()}"
         self.other_columns = rows.other_columns
 
     def __iter__(self) -> Iterator[Document]:
@@ -40,7 +47,8 @@ class DocumentFile:
                     f"{self.path}: document {document.name[:60]} has {len(document.text):,}"
                     f" characters, over the limit of {DOCUMENT_LIMIT:,}. Split it."
                 )
-            self._count, self._empty = self._count + 1, self._empty + (not document.text)
+            self._count = self._count + 1
+            self._empty = self._empty + (not document.text)
             yield document
         if not self._count:
             raise ChisimError(f"{self.path} holds no documents")
@@ -63,7 +71,8 @@ def read_labelled(path: Path, columns: Columns) -> tuple[list[Document], list[st
     """The documents that have a text, with or without labels, and notes on what was read."""
     file = DocumentFile(path, columns)
     documents, merges = merge_spellings([document for document in file.all() if document.text])
-    if not (labels := sorted({label for document in documents for label in document.labels})):
+    labels = sorted({label for document in documents for label in document.labels})
+    if not labels:
         hint = ": put each class's files in a subfolder" if path.is_dir() else ""
         raise ChisimError(f"{path}: no document has a label{hint}")
     found = [f"{len(labels):,} label(s): {listed(labels, 5)}"]

@@ -47,7 +47,8 @@ def choose_documents(
     documents: list[Document], dataset: Dataset, single_label: bool
 ) -> tuple[list[Document], list[str]]:
     """The documents of the dataset's classes, and notes on what was merged or left out."""
-    if not (documents := [d for d in documents if dataset.part in (None, d.part)]):
+    documents = [d for d in documents if dataset.part in (None, d.part)]
+    if not documents:
         raise ChisimError(f"{dataset.source} has no {dataset.part} part")
     documents = of_classes(documents, dataset)
     wanted = {label for document in documents for label in document.labels}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.config.schema import Dataset
 from chisim_cli.corpora import download, user_files
 from chisim_cli.corpora.documents import Document, fingerprint, text_key
@@ -16,6 +17,8 @@ from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import ChisimError
 from chisim_cli.experiment.choosing import choose_documents, read_files
 from chisim_cli.experiment.provenance import code_digest
+from chisim_cli.label_matrices import alphabetical, label_matrix
+from chisim_cli.models.reading.archive import Archive
 from chisim_cli.storage import Cache, digest, file_digest
 from chisim_cli.text.tokens import Tokens
 from chisim_cli.text.vectorizer import TextVectorizer
@@ -32,14 +35,14 @@ _SAMPLING_KEYS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Summary:
     """All that planning an experiment needs to know of its documents."""
 
     classes: list[str]
-    labels: NDArray[np.bool_]  # documents × classes
+    labels: Labels
     parts: NDArray[np.str_]  # of its own split
-    groups: NDArray[np.intp] | None
+    groups: Array | None  # a number for each document; those that share one stay together
     names: list[str]
     fingerprint: str
     notes: list[str]
@@ -47,10 +50,18 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    strings: list[str]
-    unlabelled: list[str]
+    """The labelled documents' texts, and after them any that have no label."""
 
-    def __getitem__(self, rows: NDArray[np.intp]) -> list[str]:
+    strings: list[str] | Archive
+    n_labelled: int
+
+    @property
+    def unlabelled_rows(self) -> Rows:
+        return np.arange(self.n_labelled, len(self.strings))
+
+    def __getitem__(self, rows: Rows) -> Any:
+        if isinstance(self.strings, Archive):
+            return self.strings[rows]
         return [self.strings[row] for row in rows]
 
 
@@ -61,8 +72,10 @@ class Pool:
     """The distinct documents of the chosen classes, from which each run draws its sample."""
 
     def __init__(self, dataset: Dataset, single_label: bool) -> None:
-        self._dataset, self._single_label = dataset, single_label or dataset.single_label
-        self._cache, self._loaded = Cache("documents"), dict[str, Any]()
+        self._dataset = dataset
+        self._single_label = single_label or dataset.single_label
+        self._cache = Cache("documents")
+        self._loaded = dict[str, Any]()
         self.key = self._key(_source_digest(dataset))
 
     def _key(self, source_digest: str) -> str:
@@ -71,7 +84,8 @@ class Pool:
 
     def _cached(self, name: str, make: Callable[[], Any]) -> Any:
         if name not in self._loaded:
-            if (value := self._cache.get(f"{self.key}.{name}")) is None:
+            value = self._cache.get(f"{self.key}.{name}")
+            if value is None:
                 value = make()
                 self._cache.put(f"{self.key}.{name}", value)
             self._loaded[name] = value
@@ -84,10 +98,11 @@ class Pool:
         return self._cached("texts", lambda: self._read[1])
 
     def tokens(self, words: TextVectorizer) -> Tokens:
-        return self._cached(
-            digest(words.stopwords, words.stemming),
-            lambda: tokenize_some(self.texts().strings, words, self._dataset.source),
-        )
+        def tokenize() -> Tokens:
+            texts = self.texts()
+            return tokenize_some(texts[np.arange(texts.n_labelled)], words, self._dataset.source)
+
+        return self._cached(digest(words.stopwords, words.stemming), tokenize)
 
     def n_words(self, words: TextVectorizer) -> int:
         name = digest(words.stopwords, words.stemming, "size")
@@ -99,29 +114,36 @@ class Pool:
         if dataset.corpus:
             # The copy that passes the counts need not be the one found first.
             source_digest, found = _read_corpus(dataset.corpus, _source_digest(dataset))
-            self.key, notes = self._key(source_digest), list[str]()
+            self.key = self._key(source_digest)
+            notes = list[str]()
         else:
             found, notes = read_files(dataset)
-        documents, more = choose_documents(found, dataset, self._single_label)
-        parts = np.array([document.part for document in documents])
-        # A document without a group is one of its own.
-        groups = (
-            np.unique([d.group or f"\0{i}" for i, d in enumerate(documents)], return_inverse=True)[
-                1
-            ]
-            if dataset.group_column
-            else None
-        )
-        names = [document.name for document in documents]
+        documents, more_notes = choose_documents(found, dataset, self._single_label)
+        classes = alphabetical(label for document in documents for label in document.labels)
         summary = Summary(
-            *label_matrix(documents), parts, groups, names, fingerprint(documents), notes + more
+            classes=classes,
+            labels=label_matrix([document.labels for document in documents], classes),
+            parts=np.array([document.part for document in documents]),
+            groups=group_numbers(documents) if dataset.group_column else None,
+            names=[document.name for document in documents],
+            fingerprint=fingerprint(documents),
+            notes=notes + more_notes,
         )
-        unlabelled = [] if dataset.corpus else _unlabelled(found, documents)
-        return summary, Texts([document.text for document in documents], unlabelled)
+        strings = [document.text for document in documents]
+        if not dataset.corpus:
+            strings += _unlabelled(found, documents)
+        return summary, Texts(strings, n_labelled=len(documents))
+
+
+def group_numbers(documents: list[Document]) -> Array:
+    """Equal for documents of one group. A document without a group is one of its own."""
+    names = [document.group or f"\0{row}" for row, document in enumerate(documents)]
+    _, numbers = np.unique(names, return_inverse=True)
+    return numbers
 
 
 def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
-    """But none that is or could be a test document."""
+    """The texts without a label, except any that is or could be a test document."""
     candidates = [d for d in found if not d.labels and d.part == "train"]
     taken = {text_key(document) for document in chosen} if candidates else set()
     return [document.text for document in candidates if text_key(document) not in taken]
@@ -129,9 +151,8 @@ def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
 
 def _source_digest(dataset: Dataset) -> str:
     if dataset.corpus is None:
-        return digest(
-            [user_files.content_digest(Path(x)) for x in (dataset.path, dataset.test_path) if x]
-        )
+        paths = [Path(path) for path in (dataset.path, dataset.test_path) if path]
+        return digest([user_files.content_digest(path) for path in paths])
     corpus = CORPORA[dataset.corpus]
     copies = download.local_archives(corpus)
     return file_digest(copies[0] if copies else download.fetch(corpus)[0])
@@ -144,23 +165,10 @@ def _read_corpus(name: str, first_copy_digest: str) -> tuple[str, list[Document]
     return file_digest(path), documents
 
 
-def label_matrix(
-    documents: list[Document], ignore_case: bool = True
-) -> tuple[list[str], NDArray[np.bool_]]:
-    """The classes in alphabetical order, and documents × classes."""
-    classes = sorted(
-        {label for d in documents for label in d.labels},
-        key=lambda name: (name.casefold() * ignore_case, name),
-    )
-    column = {name: i for i, name in enumerate(classes)}
-    labels = np.zeros((len(documents), len(classes)), dtype=bool)
-    for row, document in enumerate(documents):
-        labels[row, [column[label] for label in document.labels]] = True
-    return classes, labels
-
-
 def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
-    if not (tokens := words.tokenize(texts)).ids.size:
+    """The texts' stems, of which there must be some. `source` is for the message."""
+    tokens = words.tokenize(texts)
+    if not tokens.ids.size:
         raise ChisimError(
             f"{source}: no words are left after preprocessing. Numbers, single letters and stop"
             " words are dropped: check the text column and preprocessing.stopwords."

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from sklearn.model_selection import GroupKFold, ParameterGrid
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from chisim_cli.corpora.sampling import Rows
+from chisim_cli.arrays import Array, Rows
 from chisim_cli.experiment.datasets import Documents, Texts
+from chisim_cli.experiment.pipelines import build_pipeline
 from chisim_cli.experiment.splits import Split
-from chisim_cli.methods.classification.base import inner_folds
-from chisim_cli.methods.classification.training_set import rarest_labels
-from chisim_cli.methods.linalg import Array
+from chisim_cli.label_matrices import rarest_labels, stratified_folds
+from chisim_cli.registry import MethodSpec
+from chisim_cli.text.vectorizer import TextVectorizer
 
 TUNING_FOLDS = 3
 
@@ -26,31 +27,42 @@ Setting = dict[str, Any]
 class Trial:
     """One method in one run."""
 
-    build: Callable[[Setting], Pipeline]  # unfitted, with these parameters changed
+    spec: MethodSpec
+    words: TextVectorizer
     documents: Documents
     split: Split
-    metric: str
-    candidates: dict[str, list[Any]] = field(default_factory=dict)  # the config's `tune`
+    metric: str  # to tune by
+
+    def build(self, setting: Setting) -> Pipeline:
+        """The unfitted pipeline, with these parameters changed."""
+        split = self.split
+        return build_pipeline(self.spec | setting, self.words, split.classes, split.random_state)
 
 
 def fit(trial: Trial, pipeline: Pipeline, rows: Rows, targets: Array) -> float:
     """Returns the seconds that the method took, not counting its preprocessing."""
-    documents, model, extra = trial.documents, pipeline["method"], {}
-    if isinstance(documents, Texts) and has_fit_parameter(model, "unlabelled"):
-        extra["unlabelled"] = documents[trial.split.spare] + documents.unlabelled
+    documents = trial.documents
+    method = pipeline["method"]
+    extra = {}
+    if isinstance(documents, Texts) and has_fit_parameter(method, "unlabelled"):
+        extra["unlabelled"] = documents[np.append(trial.split.spare, documents.unlabelled_rows)]
     features = pipeline["text"].fit_transform(documents[rows], targets)
-    return timed(lambda: model.fit(features, targets, **extra))[1]
+    _, seconds = timed(lambda: method.fit(features, targets, **extra))
+    return seconds
 
 
 def best_setting(trial: Trial, score: Callable[[Setting, Rows, Rows], float]) -> Setting:
-    """By the mean `score` over folds of the training part. Ties go to the first."""
-    if not trial.candidates:
+    """Of those under `tune`, by the mean score over folds of the training part.
+
+    `score` takes a setting, the rows to fit and the rows to test. Ties go to the first setting.
+    """
+    if not trial.spec.get("tune"):
         return {}
-    split, settings = trial.split, list(ParameterGrid(trial.candidates))
+    split = trial.split
+    settings = list(ParameterGrid(trial.spec["tune"]))
     if split.train_groups is None:
-        folds = list(
-            inner_folds(rarest_labels(split.train_labels), TUNING_FOLDS, split.random_state)
-        )
+        codes = rarest_labels(split.train_labels)
+        folds = list(stratified_folds(codes, TUNING_FOLDS, split.random_state))
     else:
         folds = list(GroupKFold(TUNING_FOLDS).split(split.train, groups=split.train_groups))
     totals = [sum(score(setting, *fold) for fold in folds) for setting in settings]
@@ -58,5 +70,7 @@ def best_setting(trial: Trial, score: Callable[[Setting, Rows, Rows], float]) ->
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    """The function's result, and the seconds that it took."""
     start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
+    result = function(*arguments)
+    return result, time.perf_counter() - start

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.experiment.datasets import Documents
-from chisim_cli.experiment.fitting import Setting, Trial
-from chisim_cli.experiment.pipelines import build_pipeline
+from chisim_cli.experiment.fitting import Trial
 from chisim_cli.experiment.provenance import code_digest
 from chisim_cli.experiment.splits import Split
 from chisim_cli.experiment.tasks import Outcome, Task
@@ -26,24 +24,21 @@ class Job:
     code: str = field(default_factory=code_digest)
 
 
+def set_after_fit(spec: MethodSpec) -> tuple[str, ...]:
+    """The parameters in which methods may differ and still share one fit."""
+    return () if "tune" in spec else method_of(spec).after_fit
+
+
 def run_job(job: Job, documents: Documents) -> dict[str, Outcome | str]:
     """Each method's outcome, or why it failed."""
     if job.code != code_digest():
         raise ChisimError("a worker has another version of chisim or its libraries than its client")
-    split, specs = job.split, list(job.methods.values())
-    candidates = specs[0].get("tune", {})
-
-    def build(setting: Setting) -> Pipeline:
-        return build_pipeline(specs[0] | setting, job.words, split.classes, split.random_state)
-
+    specs = list(job.methods.values())
+    trial = Trial(specs[0], job.words, documents, job.split, job.metric)
     try:
-        after_fit = () if candidates else method_of(specs[0]).after_fit
-        variants = [{key: spec[key] for key in after_fit} for spec in specs]
+        variants = [{key: spec[key] for key in set_after_fit(spec)} for spec in specs]
         # One thread: the workers fill the cores, and sums keep one order whatever --jobs is.
         with threadpool_limits(1):
-            outcomes = job.task.evaluate(
-                Trial(build, documents, split, job.metric, candidates), variants
-            )
-            return dict(zip(job.methods, outcomes, strict=True))
+            return dict(zip(job.methods, job.task.evaluate(trial, variants), strict=True))
     except Exception as error:  # any estimator can fail in any way; the others go on
         return dict.fromkeys(job.methods, f"{type(error).__name__}: {error}")

@@ -22,7 +22,8 @@ def require_feasible(
 
 
 def require_memory(id: str, side: str, size: int, memory_limit: float, setting: str = "") -> None:
-    if (needed := 8 * size**2 / 2**30) > memory_limit:
+    needed = 8 * size**2 / 2**30
+    if needed > memory_limit:
         raise ChisimError(
             f"{id}: a dense matrix of {size:,} × {size:,} {side} takes {needed:.3g} GiB, over the"
             f" memory limit of {memory_limit:g} GiB. Lower {setting or _SETTINGS[side]},"

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse, stats
 
+from chisim_cli.arrays import Array, row_blocks
 from chisim_cli.experiment.scores import SCORES_OF_COUNTS
-from chisim_cli.methods.linalg import Array, row_blocks
 from chisim_cli.results.schema import DocumentTests
 
 _RESAMPLES = 1000
@@ -21,10 +21,12 @@ def compare_on_documents(
     is_fixed = all((run == runs[0]).all() for runs in predictions.values() for run in runs)
     if metric == "accuracy" and is_fixed:
         right = {id: (runs[0] == truth).all(axis=1) for id, runs in predictions.items()}
-        name, found = "McNemar's exact test", [_mcnemar(right[a], right[b]) for a, b in pairs]
+        name = "McNemar's exact test"
+        found = [_mcnemar(right[a], right[b]) for a, b in pairs]
     else:
         scores = {id: _resampled(metric, truth, runs) for id, runs in predictions.items() if pairs}
-        name, found = "paired bootstrap", [_bootstrap(scores[a] - scores[b]) for a, b in pairs]
+        name = "paired bootstrap"
+        found = [_bootstrap(scores[a] - scores[b]) for a, b in pairs]
     p_values: dict[str, dict[str, float]] = {}
     for (a, b), p in zip(pairs, found, strict=True):
         p_values.setdefault(a, {})[b] = float(f"{p:.4g}")
@@ -38,7 +40,9 @@ def _mcnemar(first: Array, second: Array) -> float:
 
 def _resampled(metric: str, truth: Array, runs: list[Array]) -> Array:
     """Runs × resamples, the same for every method. The first is the test part as it is."""
-    rng, n, blocks = np.random.default_rng(0), len(truth), list[list[Array]]()
+    rng = np.random.default_rng(0)
+    n = len(truth)
+    blocks = list[list[Array]]()
     outcomes = [[sparse.csr_array(x, dtype=float) for x in (y & truth, truth, y)] for y in runs]
     for rows in row_blocks(_RESAMPLES + 1, n):
         weights = rng.multinomial(n, np.full(n, 1 / n), rows.stop - rows.start).astype(float)
@@ -50,7 +54,8 @@ def _resampled(metric: str, truth: Array, runs: list[Array]) -> Array:
 
 def _bootstrap(differences: Array) -> float:
     """The mean difference against its variance over documents, plus that over runs."""
-    runs, observed = len(differences), differences[:, 0].round(12)
+    runs = len(differences)
+    observed = differences[:, 0].round(12)
     between_runs = observed.var(ddof=1) / runs if runs > 1 else 0.0
     variance = differences[:, 1:].mean(axis=0).var(ddof=1) + between_runs
     if variance < 1e-20:

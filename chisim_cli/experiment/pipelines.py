@@ -9,10 +9,10 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
 from chisim_cli import imported
+from chisim_cli.arrays import dense
 from chisim_cli.config.schema import Preprocessing
 from chisim_cli.corpora.plain_text import read_text
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.methods.linalg import dense
 from chisim_cli.registry import MethodSpec, method_of
 from chisim_cli.text.stop_words import LANGUAGES
 from chisim_cli.text.tokens import split_words
@@ -63,7 +63,8 @@ def build_pipeline(
             model.set_params(**{name: seed})
         elif name.endswith("class_weight") and isinstance(value, dict):
             model.set_params(**{name: {_position(str(x), classes): w for x, w in value.items()}})
-    reads, is_theirs = method.reads(spec), type(model).__module__.startswith("sklearn.")
+    reads = method.reads(spec)
+    is_theirs = type(model).__module__.startswith("sklearn.")
     text: Any = TextVectorizer(**words.get_params() | {"output": reads})
     if reads == "text":
         text = FunctionTransformer()

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from chisim_cli.arrays import Array
 from chisim_cli.experiment.splits import Split
-from chisim_cli.methods.linalg import Array
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,12 @@ class Predictions:
         for id, runs in self.predicted.items():
             for run, (split, found) in enumerate(zip(self.splits, runs, strict=True), start=1):
                 if len(split.test):
-                    rows, truth, given = split.test, split.test_labels, split.classes
+                    rows = split.test
+                    truth = split.test_labels
+                    given = split.classes
                 else:
-                    rows, truth = split.train, split.train_labels
+                    rows = split.train
+                    truth = split.train_labels
                     given = [str(number + 1) for number in range(found.shape[1])]
                 for row, true, own in zip(rows, truth, found, strict=True):
                     yield self.at | {

@@ -33,7 +33,7 @@ def code_digest() -> str:
     sources = _digests(
         file
         for file in _PACKAGE.rglob("*.py")
-        if file.relative_to(_PACKAGE).parts[0] not in ("cli", "report", "apply")
+        if file.relative_to(_PACKAGE).parts[0] not in ("cli", "api", "report", "apply")
     )
     return digest(sources, library_versions(), [version(name) for name in _READING_LIBRARIES])
 

@@ -30,7 +30,8 @@ def folder_for(experiment: Experiment, record: Record, out: Path) -> Path:
 
     Only a shipped config, run whole and as it stands, replaces a record of other settings.
     """
-    plain, points = out / experiment.name, experiment_of(record).points
+    plain = out / experiment.name
+    points = experiment_of(record).points
     as_it_stands = not experiment.changed and points == experiment.points
     is_free = not (plain / SCORES_FILE).exists() or _points_in(plain) == points
     if as_it_stands and (is_free or experiment.shipped):

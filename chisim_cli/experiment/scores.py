@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from chisim_cli.methods.linalg import Array, reciprocal, row_blocks
+from chisim_cli.arrays import Array, reciprocal, row_blocks
 
 
 def _mean_where(values: Array, counted: Array) -> Array:
@@ -33,7 +33,8 @@ def label_scores(
     """From documents × classes, bool. Given the classes' names, also their precision and recall."""
     right, n_true, n_given = (x.sum(axis=0) for x in (truth & given, truth, given))
     scores = {name: float(SCORES_OF_COUNTS[name](right, n_true, n_given)) for name in metrics}
-    precision, recall = right * reciprocal(n_given), right * reciprocal(n_true)
+    precision = right * reciprocal(n_given)
+    recall = right * reciprocal(n_true)
     for i, name in enumerate(classes):
         scores |= {f"precision:{name}": precision[i], f"recall:{name}": recall[i]}
     return scores
@@ -51,10 +52,8 @@ def clustering_scores(labels: Array, memberships: Array) -> dict[str, float]:
     pairs = np.zeros(side * side)  # ordered pairs, by shared labels and shared clusters
     bcubed = np.zeros(2)
     for rows in row_blocks(len(patterns), len(patterns)):
-        in_truth, in_found = (
-            (truth[rows] @ truth.T).astype(int),
-            (found[rows] @ found.T).astype(int),
-        )
+        in_truth = (truth[rows] @ truth.T).astype(int)
+        in_found = (found[rows] @ found.T).astype(int)
         cells = in_truth * side + in_found
         pairs += np.bincount(cells.ravel(), np.outer(sizes[rows], sizes).ravel(), side * side)
         pairs -= np.bincount(cells[:, rows].diagonal(), sizes[rows], side * side)  # with itself
@@ -65,7 +64,8 @@ def clustering_scores(labels: Array, memberships: Array) -> dict[str, float]:
 
     table = pairs.reshape(side, side)
     linked = table[1:, 1:].sum()
-    precision, recall = _ratio(linked, table[:, 1:].sum()), _ratio(linked, table[1:].sum())
+    precision = _ratio(linked, table[:, 1:].sum())
+    recall = _ratio(linked, table[1:].sum())
     scores = {
         "precision": precision,
         "recall": recall,

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
+from chisim_cli.arrays import Labels, Rows
 from chisim_cli.config.schema import Config, Dataset
-from chisim_cli.corpora.sampling import Labels, Rows, sample_classes, sample_overlapping
+from chisim_cli.corpora.sampling import sample_classes, sample_overlapping
 from chisim_cli.errors import ChisimError, listed, nearest_name
 from chisim_cli.experiment.datasets import Summary
-from chisim_cli.methods.classification.base import inner_folds
-from chisim_cli.methods.classification.training_set import rarest_labels
+from chisim_cli.label_matrices import rarest_labels, stratified_folds
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ Divider = Callable[[Config, Summary, Rows, Generator, int], tuple[Rows, Rows]]
 
 
 def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Split:
-    dataset, protocol = config.dataset, config.protocol
+    dataset = config.dataset
+    protocol = config.protocol
     repeat, fold = divmod(run, protocol.n_splits // protocol.runs)
     rng = np.random.default_rng([protocol.seed, repeat])
     random_state = int(rng.integers(2**31))
@@ -44,7 +45,8 @@ def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Spli
     classes, labels = _merged(dataset, pool)
     train, test = divide(config, pool, rows, rng, fold)
     spare = train[:0]
-    if (limit := protocol.train_per_class) and len(test):
+    limit = protocol.train_per_class
+    if limit and len(test):
         kept = train[sample_classes(pool.labels[train], [limit] * len(pool.classes), rng)]
         train, spare = kept, np.setdiff1d(train, kept)
     groups = None if pool.groups is None else pool.groups[train]
@@ -58,7 +60,8 @@ def keep_together(config: Config, pool: Summary, rows: Rows, *_: object) -> tupl
 def hold_out(
     config: Config, pool: Summary, rows: Rows, rng: Generator, fold: int
 ) -> tuple[Rows, Rows]:
-    dataset, protocol = config.dataset, config.protocol
+    dataset = config.dataset
+    protocol = config.protocol
     require_classes(_merged(dataset, pool)[0], dataset.source)
     if protocol.split == "standard":
         rows, test = (rows[pool.parts[rows] == part] for part in ("train", "test"))
@@ -66,13 +69,15 @@ def hold_out(
         test = rows[_of_whole_groups(config, pool.groups[rows], rng, fold)]
     else:
         test = rows[_stratified(config, pool, pool.labels[rows], rng, fold)]
-    if not len(train := np.setdiff1d(rows, test)) or not len(test):
+    train = np.setdiff1d(rows, test)
+    if not len(train) or not len(test):
         raise ChisimError(f"{dataset.source}: the split leaves a side empty")
     return train, test
 
 
 def _stratified(config: Config, pool: Summary, labels: Labels, rng: Generator, fold: int) -> Rows:
-    protocol, codes = config.protocol, rarest_labels(labels)
+    protocol = config.protocol
+    codes = rarest_labels(labels)
     sizes = np.bincount(codes, minlength=labels.shape[1])
     small = [f"'{name}'" for name, size in zip(pool.classes, sizes, strict=True) if size < 2]
     if small and labels.sum() == len(labels):
@@ -81,14 +86,15 @@ def _stratified(config: Config, pool: Summary, labels: Labels, rng: Generator, f
             f" class {listed(small)}. Add documents, or choose others with dataset.classes."
         )
     if protocol.split == "kfold":
-        folds = list(inner_folds(codes, protocol.folds, int(rng.integers(2**31))))
+        folds = list(stratified_folds(codes, protocol.folds, int(rng.integers(2**31))))
         return folds[fold][1] if fold < len(folds) else codes[:0]
     wanted = np.clip(np.floor(sizes * protocol.test_fraction + 1e-9), 1, sizes - 1).clip(0)
     return sample_classes(codes[:, None] == np.arange(len(sizes)), wanted.astype(int).tolist(), rng)
 
 
 def _of_whole_groups(config: Config, groups: Rows, rng: Generator, fold: int) -> Rows:
-    protocol, seed = config.protocol, int(rng.integers(2**31))
+    protocol = config.protocol
+    seed = int(rng.integers(2**31))
     splitter = GroupShuffleSplit(1, test_size=protocol.test_fraction, random_state=seed)
     if protocol.split == "kfold":
         splitter = GroupKFold(protocol.folds, shuffle=True, random_state=seed)

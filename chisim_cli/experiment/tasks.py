@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -10,12 +10,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from chisim_cli.arrays import Array, Rows, dense
 from chisim_cli.config.schema import TaskRules
 from chisim_cli.experiment.fitting import TUNING_FOLDS, Setting, Trial, best_setting, fit, timed
 from chisim_cli.experiment.provenance import hardware
 from chisim_cli.experiment.scores import clustering_scores, label_scores
 from chisim_cli.experiment.splits import Divider, hold_out, keep_together
-from chisim_cli.methods.linalg import Array, dense
+from chisim_cli.label_matrices import one_hot
 from chisim_cli.registry import METHODS, MethodSpec
 from chisim_cli.results.schema import DataFacts, Settings
 
@@ -35,6 +36,21 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Trained:
+    pipeline: Pipeline
+    chosen: Setting  # by tuning
+    seconds: float  # for tuning and fitting
+
+
+class Design(NamedTuple):
+    """What a table's legend says of an experiment."""
+
+    varied: str  # what differs between the runs
+    test: str  # the significance test that suits that
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
 class Task(TaskRules):
     divide: Divider
     single_label: bool
@@ -50,48 +66,52 @@ class Task(TaskRules):
     def describe(self, data: DataFacts) -> str:
         raise NotImplementedError
 
-    def design(self, config: Settings) -> tuple[str, str, list[str]]:
-        """What varies between the runs, the test that suits it, and warnings for readers."""
+    def design(self, config: Settings) -> Design:
         raise NotImplementedError
 
 
 class Classification(Task):
-    def train(self, trial: Trial) -> tuple[Pipeline, Setting, float]:
-        """The fitted pipeline, what tuning chose, and the seconds that both took."""
-        split, documents = trial.split, trial.documents
+    def train(self, trial: Trial) -> Trained:
+        """Tune on folds of the training part, if the method asks for that, and fit to all of it."""
+        split = trial.split
 
-        def fitted(setting: Setting, at: Any) -> tuple[Pipeline, float]:
+        def fitted(setting: Setting, rows: Rows) -> tuple[Pipeline, float]:
             pipeline = self.adapted(trial.build(setting))
-            return pipeline, fit(
-                trial, pipeline, split.train[at], self.targets(split.train_labels[at])
-            )
+            targets = self.targets(split.train_labels[rows])
+            return pipeline, fit(trial, pipeline, split.train[rows], targets)
 
-        def score(setting: Setting, fitting: Array, held_out: Array) -> float:
-            text, model = fitted(setting, fitting)[0]
-            predicted = model.predict(text.transform(documents[split.train[held_out]]))
+        def score(setting: Setting, fitting: Rows, held_out: Rows) -> float:
+            (text, method), _ = fitted(setting, fitting)
+            predicted = method.predict(text.transform(trial.documents[split.train[held_out]]))
             given = self.given(predicted, len(split.classes))
             return label_scores(split.train_labels[held_out], given, [trial.metric])[trial.metric]
 
         chosen, tuning_seconds = timed(best_setting, trial, score)
-        pipeline, seconds = fitted(chosen, slice(None))
-        return pipeline, chosen, tuning_seconds + seconds
+        pipeline, seconds = fitted(chosen, np.arange(len(split.train)))
+        return Trained(pipeline, chosen, tuning_seconds + seconds)
 
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
-        split, documents = trial.split, trial.documents
-        (text, model), chosen, fit_seconds = self.train(trial)
+        split = trial.split
+        trained = self.train(trial)
+        text, method = trained.pipeline
         sizes = split.train_labels.sum(axis=0) + split.test_labels.sum(axis=0)
-        named_classes = split.classes if sizes.max() > _IMBALANCE * sizes.min() else []
-        test = text.transform(documents[split.test])
+        is_imbalanced = sizes.max() > _IMBALANCE * sizes.min()
+        scored_classes = split.classes if is_imbalanced else []
+        test = text.transform(trial.documents[split.test])
         for variant in variants:
-            predicted, seconds = timed(
-                (model.set_params(**variant) if variant else model).predict, test
+            if variant:
+                method.set_params(**variant)
+            predicted, seconds = timed(method.predict, test)
+            given = self.given(predicted, len(split.classes))
+            yield Outcome(
+                scores=label_scores(split.test_labels, given, self.metrics, scored_classes),
+                seconds={"fit_seconds": trained.seconds, "predict_seconds": seconds},
+                predicted=given,
+                chosen=trained.chosen,
             )
-            given = self.given(predicted, len(sizes))
-            scores = label_scores(split.test_labels, given, self.metrics, named_classes)
-            times = {"fit_seconds": fit_seconds, "predict_seconds": seconds}
-            yield Outcome(scores, times, given, chosen)
 
     def adapted(self, pipeline: Pipeline) -> Pipeline:
+        """The pipeline, made to fit this task's targets."""
         return pipeline
 
     def targets(self, labels: Array) -> Array:
@@ -100,35 +120,36 @@ class Classification(Task):
 
     def given(self, predicted: Any, n_classes: int) -> Array:
         """Documents × classes, from what an estimator predicts."""
-        return np.ravel(predicted)[:, None] == np.arange(n_classes)
+        return one_hot(np.ravel(predicted), n_classes)
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
-        is_imbalanced = any(":" in name for name in recorded)
-        return list(dict.fromkeys([self.metrics[0], *["macro_f1"] * is_imbalanced, metric]))
+        shown = [self.metrics[0]]
+        if any(name.startswith("recall:") for name in recorded):  # only for imbalanced classes
+            shown.append("macro_f1")
+        return list(dict.fromkeys([*shown, metric]))
 
     def describe(self, data: DataFacts) -> str:
         sizes = f"{data.train:,} training and {data.test:,} test documents"
         return f"{sizes} in {len(data.classes)} classes; scores in percent."
 
-    def design(self, config: Settings) -> tuple[str, str, list[str]]:
-        protocol, notes = config.protocol, []
+    def design(self, config: Settings) -> Design:
+        protocol = config.protocol
         varied = {
             "random": "random splits",
             "standard": "runs on the standard split",
             "kfold": f"folds of {protocol.get('folds')}-fold cross-validation",
         }[protocol["split"]]
-        if column := config.dataset.get("group_column"):
-            varied += f", each {column} on one side" * (protocol["split"] != "standard")
-        if tuned := [id for id, spec in config.methods.items() if "tune" in spec]:
+        group_column = config.dataset.get("group_column")
+        if group_column and protocol["split"] != "standard":
+            varied += f", each {group_column} on one side"
+        notes = []
+        tuned = [id for id, spec in config.methods.items() if "tune" in spec]
+        if tuned:
             notes += [f"Tuned by {TUNING_FOLDS} folds of each training part: {', '.join(tuned)}."]
-        helped = [
-            id
-            for id, x in config.methods.items()
-            if getattr(METHODS.get(x["algorithm"]), "reads_unlabelled", False)
-        ]
+        helped = [id for id, spec in config.methods.items() if _reads_unlabelled(spec)]
         if helped and protocol["train_per_class"]:
             notes += [f"The other training documents go, without labels, to: {', '.join(helped)}."]
-        return varied, "Nadeau and Bengio's corrected t-test", notes
+        return Design(varied, "Nadeau and Bengio's corrected t-test", notes)
 
 
 class Multilabel(Classification):
@@ -155,7 +176,8 @@ def takes_several_labels(model: Any) -> bool:
 
 class Clustering(Task):
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
-        pipeline, split = trial.build({}), trial.split
+        pipeline = trial.build({})
+        split = trial.split
         features = pipeline["text"].fit_transform(trial.documents[split.train], split.train_labels)
         found, seconds = timed(pipeline["method"].fit_predict, features)
         found = as_memberships(found)
@@ -163,36 +185,41 @@ class Clustering(Task):
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
         shown = ["precision", "recall", "f_measure", "omega", "bcubed_f", "clusters_per_document"]
-        return shown + ["micro_precision"] * ("micro_precision" in recorded)
+        return [name for name in (*shown, "micro_precision") if name in recorded]
 
     def describe(self, data: DataFacts) -> str:
         return f"{data.train:,} documents in {len(data.classes)} classes."
 
-    def design(self, config: Settings) -> tuple[str, str, list[str]]:
-        dataset, notes = config.dataset, []
+    def design(self, config: Settings) -> Design:
+        dataset = config.dataset
+        notes = []
         blind = [id for id, spec in config.methods.items() if not _selects_by_label(config, spec)]
         if len(blind) < len(config.methods):
-            but = f" (not for {', '.join(blind)})" * bool(blind)
+            but = f" (not for {', '.join(blind)})" if blind else ""
             notes += [f"Words were selected with the labels{but}, which leak into the clustering."]
         if dataset["documents"]:
             notes += ["The documents are a seeded stand-in, not the paper's."]
         is_sampled = (dataset["per_class"] or dataset["fraction"]) and dataset["seed"] is None
         varied = "samples" if is_sampled else "random starts on the same documents"
-        return varied, "paired t-test", notes
+        return Design(varied, "paired t-test", notes)
+
+
+def _reads_unlabelled(spec: MethodSpec) -> bool:
+    entry = METHODS.get(spec["algorithm"])
+    return entry is not None and entry.reads_unlabelled
 
 
 def _selects_by_label(config: Settings, spec: MethodSpec) -> bool:
     select = (config.preprocessing | spec.get("preprocessing", {}))["select"]
-    reads_words = (
-        spec["algorithm"] not in METHODS or METHODS[spec["algorithm"]].reads(spec) == "matrix"
-    )
-    return reads_words and bool(select) and select["by"] != "frequency"
+    entry = METHODS.get(spec["algorithm"])
+    reads_matrix = entry is None or entry.reads(spec) == "matrix"
+    return reads_matrix and bool(select) and select["by"] != "frequency"
 
 
 def as_memberships(found: Any) -> Array:
     """Documents × clusters, from overlapping and ordinary clusterers alike."""
     found = np.asarray(found)
-    return found[:, None] == np.arange(found.max() + 1) if found.ndim == 1 else found.astype(bool)
+    return one_hot(found, found.max() + 1) if found.ndim == 1 else found.astype(bool)
 
 
 CLASSIFICATION = Classification(

@@ -1,15 +1,13 @@
 """Linear algebra on sparse matrices. Products with dense results are compiled, for speed."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-Array: TypeAlias = NDArray[Any]
-Csr: TypeAlias = sparse.csr_array
+from chisim_cli.arrays import Array, Csr
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -30,30 +28,10 @@ def as_csr(matrix: Any) -> Csr:
     return result
 
 
-def dense(matrix: Any) -> Array:
-    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
-
-
-def reciprocal(values: Array) -> Array:
-    """1/x, and 0 for 0: an empty row or column is similar to nothing."""
-    return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
-
-
-def scale_rows(matrix: Csr, factors: Array) -> Csr:
-    data = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
 def indicator(codes: Array, n_classes: int) -> Csr:
     """Documents × classes, 1 where the document is in the class."""
     n = len(codes)
     return as_csr(sparse.csr_array((np.ones(n), codes, np.arange(n + 1)), shape=(n, n_classes)))
-
-
-def row_blocks(n_rows: int, width: int, entries: int = 2**20) -> Iterator[slice]:
-    """Slices of rows that each make a dense block of the given width and about so many entries."""
-    step = max(32, entries // max(width, 1))
-    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
 
 
 def product(
@@ -111,16 +89,24 @@ def mirror_upper(square: Array, scale: Array) -> Array:
 @compiled
 def _add_product(indptr: Array, indices: Array, data: Array, other: Array, out: Array) -> None:
     for i in range(len(indptr) - 1):
-        row, p, end = out[i], indptr[i], indptr[i + 1]
+        row = out[i]
+        p = indptr[i]
+        end = indptr[i + 1]
         while p + 4 <= end:  # four rows at a time: a quarter of the writes
-            a, b = other[indices[p]], other[indices[p + 1]]
-            c, d = other[indices[p + 2]], other[indices[p + 3]]
-            u, v, w, x = data[p], data[p + 1], data[p + 2], data[p + 3]
+            a = other[indices[p]]
+            b = other[indices[p + 1]]
+            c = other[indices[p + 2]]
+            d = other[indices[p + 3]]
+            u = data[p]
+            v = data[p + 1]
+            w = data[p + 2]
+            x = data[p + 3]
             for j in range(len(row)):
                 row[j] += u * a[j] + v * b[j] + w * c[j] + x * d[j]
             p += 4
         for q in range(p, end):
-            a, u = other[indices[q]], data[q]
+            a = other[indices[q]]
+            u = data[q]
             for j in range(len(row)):
                 row[j] += u * a[j]
 
@@ -130,7 +116,8 @@ def _add_upper_gram(indptr: Array, indices: Array, data: Array, weights: Array, 
     for i in range(len(indptr) - 1):
         end = np.uint64(indptr[i + 1])  # unsigned indices skip the check for negative ones
         for p in range(np.uint64(indptr[i]), end):
-            row, value = out[indices[p]], weights[i] * data[p]
+            row = out[indices[p]]
+            value = weights[i] * data[p]
             for q in range(p, end):
                 row[np.uint32(indices[q])] += value * data[q]
 
@@ -141,7 +128,8 @@ def _quadratic_forms(indptr: Array, indices: Array, data: Array, symmetric: Arra
     for i in range(len(out)):
         end = np.uint64(indptr[i + 1])
         for p in range(np.uint64(indptr[i]), end):
-            row, total = symmetric[indices[p]], 0.0
+            row = symmetric[indices[p]]
+            total = 0.0
             for q in range(p, end):
                 total += row[np.uint32(indices[q])] * data[q]
             out[i] += data[p] * (2 * total - row[indices[p]] * data[p])

@@ -102,11 +102,13 @@ def joint_legend(points: Sequence[tuple[str, PointResult]], compared: str) -> li
 
 def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:
     """With their labels. A learning curve ends at its first point with all training documents."""
-    points, ended = [], set()
+    points = []
+    ended = set()
     for point in record.points:
         labels = dict(point.at)
         if CURVE in labels and point.data.spare == 0:
-            if (others := tuple(x for key, x in labels.items() if key != CURVE)) in ended:
+            others = tuple(x for key, x in labels.items() if key != CURVE)
+            if others in ended:
                 continue
             ended.add(others)
             labels[CURVE] = (

@@ -11,7 +11,8 @@ from chisim_cli.report.escaping import spreadsheet_text
 
 
 def write_csv(out: Any, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    writer, lines = csv.writer(out, lineterminator="\n"), iter(rows)
+    writer = csv.writer(out, lineterminator="\n")
+    lines = iter(rows)
     first = next(lines, None)  # before the header, so that an early fault leaves no output
     writer.writerow(map(spreadsheet_text, header))
     for part in ([] if first is None else [first], lines):

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.apply.held_out import HeldOut
+from chisim_cli.apply.cross_validation import CrossValidation
 from chisim_cli.apply.training import Training
+from chisim_cli.arrays import Array
 from chisim_cli.experiment.scores import label_scores
-from chisim_cli.methods.linalg import Array
 from chisim_cli.report.table import Cell, Table
 
 PRECISIONS = (0.90, 0.95, 0.99)
@@ -15,12 +15,12 @@ _CONFUSIONS = 8
 _FEWEST_ACCEPTED = 10
 
 
-def expectations(training: Training, held: HeldOut) -> list[Table]:
-    truth, classes, task = training.labels[held.rows], training.classes, training.task
-    metrics, methods = (
-        task.metrics[:2],
-        {next(iter(training.config.methods)): held.given} | held.rivals,
-    )
+def expectations(training: Training, held: CrossValidation) -> list[Table]:
+    truth = training.labels[held.rows]
+    classes = training.classes
+    task = training.task
+    metrics = task.metrics[:2]
+    methods = {next(iter(training.config.methods)): held.given} | held.baselines
     overall = [[id, *label_scores(truth, given, metrics).values()] for id, given in methods.items()]
     scores = label_scores(truth, held.given, (), classes)
     by_class = [
@@ -33,7 +33,9 @@ def expectations(training: Training, held: HeldOut) -> list[Table]:
             classes, training.labels.sum(axis=0), truth.sum(axis=0), strict=True
         )
     ]
-    source = f"In percent, on {len(truth):,} documents, each held out in one of {held.folds} folds."
+    source = (
+        f"In percent, on {len(truth):,} documents, each held out in one of {held.n_folds} folds."
+    )
     return [
         _table("What to expect", ["method", *metrics], overall, source),
         _table("By class", ["class", "documents", "precision", "recall"], by_class),
@@ -58,7 +60,8 @@ def expectations(training: Training, held: HeldOut) -> list[Table]:
 def acceptable(confidence: Array, right: Array, precision: float) -> tuple[float, str]:
     """The largest share of the documents that is precise enough, and its least confidence."""
     order = np.argsort(-confidence, kind="stable")
-    ranked, taken = confidence[order].round(4), np.arange(1, len(order) + 1)
+    ranked = confidence[order].round(4)
+    taken = np.arange(1, len(order) + 1)
     is_cut = (np.diff(ranked, append=-1) < 0) & (taken >= _FEWEST_ACCEPTED)
     enough = np.flatnonzero(is_cut & (right[order].cumsum() >= precision * taken))
     return (taken[enough[-1]] / len(order), f"{ranked[enough[-1]]:g}") if len(enough) else (0.0, "")

@@ -36,7 +36,8 @@ def write_tables(folder: Path, record: Record) -> dict[str, str]:
 
 
 def write_classes(folder: Path, record: Record) -> None:
-    if (table := pooled_class_table(record)).rows:
+    table = pooled_class_table(record)
+    if table.rows:
         write_atomically(folder / "classes.md", to_markdown(table))
         write_atomically(folder / "classes.tex", to_latex(table))
         write_atomically(

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from chisim_cli.arrays import reciprocal
 from chisim_cli.experiment.tasks import TASKS
-from chisim_cli.methods.linalg import reciprocal
 from chisim_cli.report.cells import (
     VERDICT_NOTE,
     Published,
@@ -62,7 +62,8 @@ def tables_of(record: Record) -> list[Table]:
 
 def _headline_cells(record: Record, point: PointResult, place: str) -> dict[str, Cell]:
     """The scores of the record's metric, and the published values of methods not run."""
-    marks, cells = standings(point, record.metric, point.scores), {}
+    marks = standings(point, record.metric, point.scores)
+    cells = {}
     printed = {name: values[place] for name, values in record.published.items() if place in values}
     for id, scores in point.scores.items():
         aside = ""
@@ -81,9 +82,11 @@ def _quoted(record: Record) -> tuple[list[str], list[str]]:
 
 
 def _method_table(record: Record) -> Table:
-    point, task = record.points[0], TASKS[record.points[0].config.task]
+    point = record.points[0]
+    task = TASKS[record.points[0].config.task]
     metrics = task.columns(next(iter(point.scores.values())), record.metric)
-    headline, (quoted, notes) = _headline_cells(record, point, ""), _quoted(record)
+    headline = _headline_cells(record, point, "")
+    (quoted, notes) = _quoted(record)
     rows: dict[bool, list[list[Cell]]] = {False: [], True: []}
     for id in point.scores:
         cells = (headline[id] if m == record.metric else score_cell(point, id, m) for m in metrics)
@@ -102,10 +105,8 @@ def _class_table(record: Record) -> Table:
         for name in point.data.classes:
             cells = (score_cell(point, id, f"{m}:{name}") for m in ("precision", "recall"))
             rows[is_added(record, id)].append([Cell(id), Cell(name), *cells])
-    header, notes = (
-        ["method", "class", "precision", "recall"],
-        ["In percent.", legend(point, "")[0]],
-    )
+    header = ["method", "class", "precision", "recall"]
+    notes = ["In percent.", legend(point, "")[0]]
     return Table(f"{record.title}, by class", header, rows[False], rows[True], notes)
 
 
@@ -114,7 +115,9 @@ def pooled_class_table(record: Record) -> Table:
     rows = []
     for point in record.points:
         for id, counts in point.confusion.items():
-            right, true, given = np.diagonal(counts), np.sum(counts, 1), np.sum(counts, 0)
+            right = np.diagonal(counts)
+            true = np.sum(counts, 1)
+            given = np.sum(counts, 0)
             scores = right * reciprocal(np.array([given, true, (true + given) / 2]))
             for name, size, own in zip(point.data.classes, true, scores.T, strict=True):
                 texts = *point.at.values(), id, name, str(size), *(number(point, x) for x in own)
@@ -134,7 +137,8 @@ def pooled_class_table(record: Record) -> Table:
 
 
 def _sweep_table(record: Record) -> Table:
-    first, (quoted, published_notes) = record.points[0], _quoted(record)
+    first = record.points[0]
+    (quoted, published_notes) = _quoted(record)
     ids = list(dict.fromkeys(id for point in record.points for id in point.scores))
     names = {
         id: id + " ‡" * is_added(record, id)

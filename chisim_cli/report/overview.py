@@ -64,7 +64,8 @@ def write_overview(folder: Path) -> None:
 
 
 def _one_experiment(path: Path, link: str, by_class: bool) -> list[str]:
-    record, name = read_record(path), markdown_text(path.resolve().name)
+    record = read_record(path)
+    name = markdown_text(path.resolve().name)
     pictures, sections = write_tables(path, record), [f"### {name}\n", render([record], "markdown")]
     if by_class and any(point.confusion for point in record.points):
         write_classes(path, record)
@@ -74,7 +75,8 @@ def _one_experiment(path: Path, link: str, by_class: bool) -> list[str]:
 
 
 def _paper_sections(folder: Path, tables: dict[str, PaperTable], results: Results) -> list[str]:
-    sections, scores = [], {}
+    sections = []
+    scores = {}
     for name, paper in tables.items():
         table = paper.table(results)
         write_atomically(folder / f"{name}.md", to_markdown(table))

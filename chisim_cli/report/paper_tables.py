@@ -80,7 +80,9 @@ class PaperTable:
 
     def _entry(self, cell: dict[str, Any], results: Results) -> Entry:
         record, timings = results[cell["experiment"]]
-        point, method, metric = record.points[0], cell["method"], cell["metric"]
+        point = record.points[0]
+        method = cell["method"]
+        metric = cell["metric"]
         printed = cell.get("published") or ""
         origin = cell["experiment"], cell.get("variants", "").split(), printed
         if self.is_timing:
@@ -119,7 +121,8 @@ class PaperTable:
     def _column_cells(self, column: tuple[Entry, ...]) -> list[Cell]:
         if self.is_timing:
             return [Cell(f"{entry.mean:.4f}", aside=entry.printed) for entry in column]
-        point, metric = column[0].point, column[0].metric
+        point = column[0].point
+        metric = column[0].metric
         marks = standings(point, metric, [entry.method for entry in column])
         return [
             score_cell(point, entry.method, metric, marks.get(entry.method, ""), entry.aside())

@@ -34,7 +34,8 @@ def sweep_curves(record: Record) -> bytes:
     lines: dict[str, Any] = {}
     for position, (title, panel) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(n_rows, n_columns, position, title=title)
-        labels, points = list(panel), list(panel.values())
+        labels = list(panel)
+        points = list(panel.values())
         x = np.arange(len(labels))
         for i, id in enumerate(ids):
             runs = [point.scores.get(id, {}).get(record.metric, [np.nan]) for point in points]
@@ -83,16 +84,16 @@ def published_against_measured(tables: Mapping[str, list[Entry]]) -> bytes:
 
 @_style
 def confusion_matrices(point: PointResult, title: str, ids: Sequence[str]) -> bytes:
-    classes, n_columns = point.data.classes, min(len(ids), 3 if len(point.data.classes) < 25 else 1)
-    n_rows, has_numbers = -(-len(ids) // n_columns), len(classes) < 25
+    classes = point.data.classes
+    n_columns = min(len(ids), 3 if len(point.data.classes) < 25 else 1)
+    n_rows = -(-len(ids) // n_columns)
+    has_numbers = len(classes) < 25
     side = 1.6 + (0.25 if has_numbers else 0.13) * len(classes)
     size = max(side * n_columns + 1.8, 7), (side + 1.2) * n_rows + 0.5
     figure = Figure(figsize=size, layout="constrained")
     for position, id in enumerate(ids):
-        axes, counts = (
-            figure.add_subplot(n_rows, n_columns, position + 1, title=id),
-            np.array(point.confusion[id]),
-        )
+        axes = figure.add_subplot(n_rows, n_columns, position + 1, title=id)
+        counts = np.array(point.confusion[id])
         shares = 100 * counts / counts.sum(axis=1, keepdims=True).clip(1)
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
         for (i, j), share in np.ndenumerate(shares) if has_numbers else ():

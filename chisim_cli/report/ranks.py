@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from chisim_cli.methods.linalg import Array
+from chisim_cli.arrays import Array
 from chisim_cli.report.cells import CURVE, mean_and_std, number
 from chisim_cli.report.table import Cell, Table
 from chisim_cli.results.schema import PointResult, Record

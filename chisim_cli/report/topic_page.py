@@ -12,14 +12,16 @@ import numpy as np
 from plotly.offline import get_plotlyjs
 from sklearn.manifold import TSNE
 
-from chisim_cli.apply.topics import Topics
-from chisim_cli.methods.linalg import Array
+from chisim_cli.apply.cluster import Topics
+from chisim_cli.arrays import Array
 from chisim_cli.report.csv_rows import plain_value
 from chisim_cli.storage import write_atomically
 
 _log = logging.getLogger(__name__)
 
-MAPPED, LISTED, CHARACTERS = 2000, 50_000, 40_000_000
+MAPPED = 2000
+LISTED = 50_000
+CHARACTERS = 40_000_000
 
 
 def write_page(path: Path, topics: Topics, title: str) -> None:
@@ -36,7 +38,8 @@ def write_page(path: Path, topics: Topics, title: str) -> None:
 
 
 def _content(topics: Topics) -> dict[str, Any]:
-    members, n = topics.strengths > 0, len(topics.documents)
+    members = topics.strengths > 0
+    n = len(topics.documents)
     shuffled = np.random.default_rng(0).permutation(n)
     typical = [topics.typical(group) for group in range(members.shape[1])]
     listed = sorted({*shuffled[:LISTED].tolist(), *(row for rows in typical for row in rows)})
@@ -46,7 +49,8 @@ def _content(topics: Topics) -> dict[str, Any]:
     longest = _longest_within(np.array([len(topics.documents[i].text) for i in listed]), CHARACTERS)
 
     def entry(row: int) -> dict[str, Any]:
-        document, groups = topics.documents[row], np.flatnonzero(members[row])
+        document = topics.documents[row]
+        groups = np.flatnonzero(members[row])
         return {
             "row": row,
             "name": document.name,
@@ -68,7 +72,7 @@ def _content(topics: Topics) -> dict[str, Any]:
         "columns": topics.other_columns,
         "groups": [
             {"name": name, "words": words, "typical": rows}
-            for name, words, rows in zip(topics.names, topics.telling, typical, strict=True)
+            for name, words, rows in zip(topics.names, topics.telling_words, typical, strict=True)
         ],
         "shared": (members.T.astype(np.float32) @ members).astype(int).tolist(),
         "documents": [entry(row) for row in listed],

@@ -12,7 +12,8 @@ def _from_1(content: dict[str, Any]) -> dict[str, Any]:
         return content
     for point in content["points"]:
         point["chosen"] = {}
-        data, protocol = point["data"], point["config"]["protocol"]
+        data = point["data"]
+        protocol = point["config"]["protocol"]
         is_standard = protocol["split"] == "standard"
         point["document_tests"] = {"name": "", "p_values": {}} if is_standard else None
         data["spare"] = None if protocol["train_per_class"] else 0

@@ -14,7 +14,8 @@ ALPHA = 0.05
 def corrected_t_test(a: Sequence[float], b: Sequence[float], test_to_train: float) -> float:
     """The two-sided p of Nadeau and Bengio's (2003) paired test for overlapping training sets."""
     differences = np.subtract(a, b).round(12)
-    runs, mean = len(differences), differences.mean()
+    runs = len(differences)
+    mean = differences.mean()
     variance = differences.var(ddof=1) * (1 / runs + test_to_train)
     if variance == 0:
         return float(mean == 0)
@@ -38,7 +39,8 @@ def standings(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, 
     if len(scores) < 2:
         return {}
     means = {id: round(float(np.mean(runs)), 10) for id, runs in scores.items()}
-    best, pairs = max(means, key=means.__getitem__), list(combinations(scores, 2))
+    best = max(means, key=means.__getitem__)
+    pairs = list(combinations(scores, 2))
     result = {id: "best" if mean == means[best] else "worse" for id, mean in means.items()}
     if not is_tested(point):
         return result

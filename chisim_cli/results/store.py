@@ -15,7 +15,8 @@ from chisim_cli.results.schema import Record, Timings
 from chisim_cli.storage import relative_path, write_atomically
 from chisim_cli.text.stop_words import LANGUAGES
 
-SCORES_FILE, TIMINGS_FILE = "scores.json", "timings.json"
+SCORES_FILE = "scores.json"
+TIMINGS_FILE = "timings.json"
 
 _NAMED = ("none", *LANGUAGES)
 _NUMBER_LIST = re.compile(r"\[\n[-+\d\s.,e]+\]")
@@ -89,7 +90,8 @@ _Model = TypeVar("_Model", bound=BaseModel)
 def _read(path: Path, model: type[_Model]) -> _Model:
     try:
         content = json.loads(path.read_bytes())
-        if (version := content["format_version"]) > FORMAT_VERSION:
+        version = content["format_version"]
+        if version > FORMAT_VERSION:
             raise ChisimError(f"{path} has format version {version}: it needs a newer chisim")
         return model.model_validate(migrated(content))
     except OSError as error:

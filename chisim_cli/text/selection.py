@@ -3,11 +3,11 @@
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-Array = NDArray[Any]
+from chisim_cli.arrays import Array
+
 Criterion = Literal["info_gain", "mutual_info", "pointwise_mi", "frequency"]
 Weighting = Literal["binary", "count", "tfidf"]
 
@@ -29,7 +29,8 @@ def mutual_information(counts: sparse.csr_array, labels: Array) -> Array:
 
 def pointwise_information(counts: sparse.csr_array, labels: Array) -> Array:
     """Yang and Pedersen's (1997) measure: the largest log P(word | class) / P(word)."""
-    present, sizes = (counts > 0).T @ labels.astype(float), labels.sum(axis=0)
+    present = (counts > 0).T @ labels.astype(float)
+    sizes = labels.sum(axis=0)
     best_rate = (present / np.maximum(sizes, 1)).max(axis=1)
     return np.log(best_rate * len(labels) / document_frequency(counts))
 

@@ -50,7 +50,9 @@ def listed_words(spellings: Sequence[str]) -> list[list[int]]:
 
 def function_words(counts: NDArray[np.intp], lists: list[list[int]]) -> NDArray[np.bool_]:
     """Those of each language whose stop words make up a tenth of the words counted."""
-    found, left = np.zeros(len(counts), bool), counts.copy()
+    found = np.zeros(len(counts), bool)
+    left = counts.copy()
     while left[best := max(lists, key=lambda x: left[x].sum())].sum() > counts.sum() / 10:
-        found[best], left[best] = True, 0
+        found[best] = True
+        left[best] = 0
     return found

@@ -99,7 +99,8 @@ def tokenize(texts: Iterable[str], stop_words: Collection[str], stemming: str) -
     stems = sorted(set(stem_of.values()))
     position = {stem: i for i, stem in enumerate(stems)}
     frequency = np.bincount(word_ids).tolist()
-    stem_ids, words = np.full(len(numbers), -1, np.int32), [""] * len(stems)
+    stem_ids = np.full(len(numbers), -1, np.int32)
+    words = [""] * len(stems)
     for word in sorted(stem_of, key=lambda word: (-frequency[numbers[word]], word), reverse=True):
         stem_ids[numbers[word]] = i = position[stem_of[word]]
         words[i] = word

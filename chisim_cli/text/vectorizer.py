@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.validation import check_is_fitted
 
+from chisim_cli.arrays import Array
 from chisim_cli.parameters import Count, Share, check_parameters, parameters
-from chisim_cli.text.selection import Array, Criterion, Weighting, select_words
+from chisim_cli.text.selection import Criterion, Weighting, select_words
 from chisim_cli.text.stop_words import stop_words
 from chisim_cli.text.tokens import Tokens, tokenize
 

@@ -15,6 +15,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from chisim_cli.arrays import Rows, offsets_of
+
 # These scripts put no spaces between words. A character of the first kind means something by
 # itself; the second kind are alphabets, and are cut into overlapping pairs of letters.
 _IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}"
@@ -30,6 +32,8 @@ _ASCII = {n: chr(n).lower() if chr(n).isalnum() or chr(n) in _MARKS else " " for
 _log = logging.getLogger(__name__)
 _BLOCK_WORDS = 2**18
 _BATCH_CHARACTERS = 2**22
+
+_ROW_OVERHEAD = 200  # what a row costs beside its text, in characters
 _Item = TypeVar("_Item")
 
 
@@ -50,7 +54,8 @@ def is_word(token: str) -> bool:
 
 
 def _letter_pairs(run: regex.Match[str]) -> str:
-    return f" {' '.join(map(''.join, pairwise(_LETTER.findall(run[0])))) or run[0]} "
+    pairs = [first + second for first, second in pairwise(_LETTER.findall(run[0]))]
+    return f" {' '.join(pairs or [run[0]])} "
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +68,18 @@ class Words:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Words":
+        """The spellings are in alphabetical order, so no sum depends on the order of the texts."""
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        ids, offsets = array("i"), [0]
+        ids = array("i")
+        offsets = [0]
         for text in texts:
             ids.fromlist([*map(numbers.__getitem__, split(text))])
             offsets.append(len(ids))
-            if not len(offsets) % 25_000:
+            if len(offsets) % 25_000 == 0:
                 _log.info("Reading words, text %d", len(offsets))
-        return cls(np.frombuffer(ids, np.int32), np.array(offsets), list(numbers))
+        spellings = sorted(numbers)
+        ranks = np.argsort([numbers[word] for word in spellings]).astype(np.int32)
+        return cls(ranks[np.frombuffer(ids, np.int32)], np.array(offsets), spellings)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -79,59 +88,69 @@ class Words:
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.offsets)
 
-    def select(self, rows: NDArray[np.intp], most_words: int | None = None) -> "Words":
-        starts, lengths = self.offsets[rows].tolist(), self.lengths[rows].clip(0, most_words)
-        parts = [self.ids[i : i + n] for i, n in zip(starts, lengths.tolist(), strict=True)]
-        return Words(
-            np.concatenate([self.ids[:0], *parts]), np.append(0, lengths.cumsum()), self.spellings
-        )
+    def select(self, rows: Rows, most_words: int | None = None) -> "Words":
+        """Those documents, each cut after `most_words`."""
+        starts = self.offsets[rows]
+        lengths = self.lengths[rows].clip(0, most_words)
+        spans = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
+        ids = np.concatenate([self.ids[:0], *(self.ids[start:end] for start, end in spans)])
+        return Words(ids, offsets_of(lengths), self.spellings)
 
     def opening(self, most_words: int) -> "Words":
-        return (
-            self
-            if self.lengths.max(initial=0) <= most_words
-            else self.select(np.arange(len(self)), most_words)
-        )
+        """The first words of every document."""
+        if self.lengths.max(initial=0) <= most_words:
+            return self
+        return self.select(np.arange(len(self)), most_words)
 
-    def blocks(self, rows: NDArray[np.intp] | None = None) -> list[NDArray[np.intp]]:
+    def without_unused_spellings(self) -> "Words":
+        is_used = np.bincount(self.ids, minlength=len(self.spellings)) > 0
+        numbers = (np.cumsum(is_used) - 1).astype(np.int32)
+        spellings = [self.spellings[i] for i in np.flatnonzero(is_used).tolist()]
+        return Words(numbers[self.ids], self.offsets, spellings)
+
+    def blocks(self, rows: Rows | None = None) -> list[Rows]:
         """The rows in runs that have few enough words to stay in the processor's cache."""
-        rows = np.arange(len(self)) if rows is None else rows
-        return np.split(
-            rows, 1 + np.flatnonzero(np.diff(self.lengths[rows].cumsum() // _BLOCK_WORDS))
-        )
+        if rows is None:
+            rows = np.arange(len(self))
+        block_numbers = self.lengths[rows].cumsum() // _BLOCK_WORDS
+        return np.split(rows, 1 + np.flatnonzero(np.diff(block_numbers)))
 
     def distinct_counts(self) -> NDArray[np.int64]:
         """How many different words each document has."""
-        keys = np.sort(np.repeat(np.arange(len(self)), self.lengths) << 32 | self.ids)
-        return np.bincount(keys[np.diff(keys, prepend=-1) > 0] >> 32, minlength=len(self))
+        documents = np.repeat(np.arange(len(self)), self.lengths)
+        keys = np.sort(documents << 32 | self.ids)
+        is_new = np.diff(keys, prepend=-1) > 0
+        return np.bincount(keys[is_new] >> 32, minlength=len(self))
 
-    def alphabetical(self) -> "Words":
-        order = sorted(range(len(self.spellings)), key=self.spellings.__getitem__)
-        numbers = np.argsort(order).astype(np.int32)
-        return Words(numbers[self.ids], self.offsets, [self.spellings[i] for i in order])
-
-    def distinct(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The first of each set of equal documents, ordered by a hash; and each one's set."""
+    def distinct(self) -> tuple[Rows, Rows]:
+        """The first of each set of equal documents, ordered by a hash; and each document's set."""
         documents = (self.ids[start:end].data for start, end in pairwise(self.offsets.tolist()))
         hashes = np.array([hashlib.sha256(ids).digest() for ids in documents], "S32")
-        return np.unique(hashes, return_index=True, return_inverse=True)[1:]
+        _, firsts, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
+        return firsts, copy_of
 
 
 def as_texts(texts: Any) -> list[str]:
-    """A missing text, as pandas reads an empty cell, is an empty one."""
+    """A list of strings. A missing text, as pandas reads an empty cell, is an empty one."""
     if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
         raise ValueError("expected a list or column of strings, one for each document")
-    missing = ("None", "nan", "<NA>")
-    return [x if isinstance(x, str) else "" if str(x) in missing else str(x) for x in texts]
+    return [text if isinstance(text, str) else _as_text(text) for text in texts]
+
+
+def _as_text(value: Any) -> str:
+    return "" if str(value) in ("None", "nan", "<NA>") else str(value)
 
 
 def batches(items: Iterable[_Item], size: Callable[[Any], int] = len) -> Iterator[list[_Item]]:
-    """Runs of texts that take bounded memory to work on."""
-    batch, characters = list[_Item](), 0
+    """Runs of texts that take bounded memory to work on. `size` gives an item's characters."""
+    batch: list[_Item] = []
+    characters = 0
     for item in items:
         batch.append(item)
-        if (characters := characters + size(item) + 200) >= _BATCH_CHARACTERS:
+        characters += size(item) + _ROW_OVERHEAD
+        if characters >= _BATCH_CHARACTERS:
             yield batch
-            batch, characters = [], 0
+            batch = []
+            characters = 0
     if batch:
         yield batch

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from chisim_cli import TextClassifier, TextClusterer, load
-from chisim_cli.apply.labelling import label
+from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
 from tests.benchmarks.documents import MODEL, OUT, saved
 from tests.benchmarks.measuring import at_least, at_most
 from tests.helpers import COMMAND, ENCODER
@@ -87,9 +87,8 @@ def audit():
 
 def novelty():
     def flagged(texts):
-        return 100 * np.mean(
-            [bool(x) for x in label(fitted("ohsumed-single").model_, 0, list(texts))["flag"]]
-        )
+        labeller = ModelLabeller(fitted("ohsumed-single").model_, AnswerOptions())
+        return 100 * np.mean([bool(flag) for flag in labeller.answer(list(texts))["flag"]])
 
     posts = halves("20ng")[1]
     bodies = posts[posts.label.str.match(r"comp\.|rec\.sport")].text.str.partition("\n\n")[2]

@@ -70,7 +70,7 @@ def test_tuning_chooses_as_a_grid_search_of_the_training_part(monkeypatch):
     [trial] = calls
     texts, y = trial.documents[trial.split.train], trial.split.train_labels.argmax(axis=1)
     assert set(texts) == set(DATA.text[:72])
-    folds = fitting.inner_folds(y, 3, trial.split.random_state)
+    folds = fitting.stratified_folds(y, 3, trial.split.random_state)
     search = GridSearchCV(MINE, TUNE, cv=list(folds)).fit(texts, y)
     assert (
         dict(zip(results.chosen.parameter, results.chosen.value, strict=True))

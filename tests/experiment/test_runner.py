@@ -36,7 +36,7 @@ SCORES = Path("results/mine/scores.json")
 @pytest.fixture
 def fitted(monkeypatch):
     """The algorithm of every fit from now on."""
-    seen, original = [], jobs.build_pipeline
+    seen, original = [], fitting.build_pipeline
     monkeypatch.setattr(
         jobs,
         "build_pipeline",

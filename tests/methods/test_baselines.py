@@ -5,8 +5,8 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from chisim_cli import HOCRN, ChiSimSVM, LinearSVM, SprinkledLSI, WardClustering
+from chisim_cli.label_matrices import stratified_folds
 from chisim_cli.methods.classification import chisim_svm
-from chisim_cli.methods.classification.base import inner_folds
 from chisim_cli.methods.classification.hocrn import path_counts
 from chisim_cli.methods.classification.sprinkled_lsi import adaptive_columns
 from tests import plain
@@ -101,7 +101,7 @@ def test_svm_tuning_rejects_a_cost_that_predicts_only_the_majority():
 
 def test_every_inner_fold_is_fitted_on_every_class():
     codes = np.array([0, 1, 1, 2, 2, 2, 2, 2])
-    folds = list(inner_folds(codes, 3, 0))
+    folds = list(stratified_folds(codes, 3, 0))
     assert all(set(codes[fitting]) == {0, 1, 2} for fitting, _ in folds)
     assert sorted(np.concatenate([held_out for _, held_out in folds])) == list(range(1, 8))
 

@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from chisim_cli.methods.kernels.word_vectors import directions_and_vectors
-from chisim_cli.text.encoder import encode, pinned
+from chisim_cli.encoders.running import encode, pinned
+from chisim_cli.models.reading.views import WordList
+from chisim_cli.models.reading.word_vectors import lsa_and_chisim
+from chisim_cli.text.counts import spelling_counts, stressed_counts
 from chisim_cli.text.stop_words import LANGUAGES, stop_words
-from chisim_cli.text.views import Vocabulary, spelling_counts, stressed_counts
 from chisim_cli.text.words import Words, split
 from tests import plain_text
 from tests.helpers import ENCODER, example_rows, require_encoder, snapshot
@@ -41,8 +42,9 @@ def test_every_language_has_stop_words():
 def test_stressed_counts_and_spellings_are_the_plain_ones():
     texts = [f"{text} {text[:20]}" for text, _ in example_rows()]
     words = Words.of(texts)
-    known, none = words.spellings[::2], np.zeros(0, np.int64)
-    found = stressed_counts(words, Vocabulary(known, none, none), 3).toarray()
+    known = words.spellings[::2]
+    numbers = WordList(known).numbers(words.spellings)
+    found = stressed_counts(words, numbers, len(known), 3).toarray()
     expected = plain_text.stressed_counts([*map(split, texts)], known, 3)
     np.testing.assert_allclose(found, expected, rtol=1e-5)
 
@@ -54,7 +56,7 @@ def test_stressed_counts_and_spellings_are_the_plain_ones():
 def test_word_vectors_are_the_plain_ones():
     rng = np.random.default_rng(0)
     X = plain_text.unit(rng.random((14, 30)) * (rng.random((14, 30)) < 0.4))
-    found = directions_and_vectors(sparse.csr_array(X, dtype=np.float32), 5, 0)[1]
+    found = lsa_and_chisim(sparse.csr_array(X, dtype=np.float32), 5, 0)[1]
     expected = plain_text.word_vectors(X, 5)
     np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=2e-3)
 
@@ -65,5 +67,5 @@ def test_the_encoder_knows_meanings_and_caches_its_vectors(monkeypatch):
     vectors = encode(pinned(ENCODER), texts)
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert len(snapshot("cache/vectors")) == 1
-    monkeypatch.setattr("chisim_cli.text.encoder._vector", lambda *_: pytest.fail("not cached"))
+    monkeypatch.setattr("chisim_cli.encoders.running._vector", lambda *_: pytest.fail("not cached"))
     assert (encode(pinned(ENCODER), texts[::-1]) == vectors[::-1]).all()

@@ -2,23 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from chisim_cli.apply.model_file.schema import Fields
-from chisim_cli.methods.classification.confidence import Confidence
-from chisim_cli.methods.classification.novelty import Novelty
-from chisim_cli.methods.classification.text_model import Linear, TextModel
-from chisim_cli.text.embedding import Embedding
-from chisim_cli.text.views import Vocabulary
+from chisim_cli.models.classifier.calibration import Calibration
+from chisim_cli.models.classifier.model import Linear, TextModel
+from chisim_cli.models.classifier.novelty import Novelty
+from chisim_cli.models.reading.embedding import Embedding, WordVectors
+from chisim_cli.models.reading.views import Vocabulary, WordList
 
 if TYPE_CHECKING:
-    from chisim_cli.methods.clustering.topic_model import TopicModel
+    from chisim_cli.models.topics.model import TopicModel
 
 
 def classifier_fields(model: TextModel) -> Fields:
     return {
         "classes": model.classes,
-        "labels_as_matrix": model.as_indicator,
+        "labels_as_matrix": model.labels_as_matrix,
         "words": model.vocabulary.words,
         **_embedding_fields(model.embedding),
         "pairs": model.vocabulary.pairs,
@@ -28,19 +26,19 @@ def classifier_fields(model: TextModel) -> Fields:
         "coefficients": model.linear.coefficients,
         "dense_coefficients": model.linear.dense_coefficients,
         "intercepts": model.linear.intercepts,
-        "margin_slope": model.confidence.slope,
-        "margin_shift": model.confidence.shift,
-        "odds_line": model.confidence.odds_line,
-        "label_threshold": model.confidence.cut,
+        "margin_slope": model.calibration.slope,
+        "margin_shift": model.calibration.shift,
+        "odds_line": model.calibration.odds_line,
+        "label_threshold": model.calibration.threshold,
         "novelty_weights": model.novelty.weights,
-        "novelty_threshold": model.novelty.least,
+        "novelty_threshold": model.novelty.threshold,
     }
 
 
 def classifier_of(fields: Fields) -> TextModel:
     return TextModel(
         classes=fields["classes"],
-        as_indicator=fields["labels_as_matrix"],
+        labels_as_matrix=fields["labels_as_matrix"],
         vocabulary=Vocabulary(words=fields["words"], pairs=fields["pairs"], grams=fields["grams"]),
         embedding=_embedding_of(fields),
         linear=Linear(
@@ -50,13 +48,13 @@ def classifier_of(fields: Fields) -> TextModel:
             dense_coefficients=fields["dense_coefficients"],
             intercepts=fields["intercepts"],
         ),
-        confidence=Confidence(
+        calibration=Calibration(
             slope=fields["margin_slope"],
             shift=fields["margin_shift"],
             odds_line=fields["odds_line"],
-            cut=fields["label_threshold"],
+            threshold=fields["label_threshold"],
         ),
-        novelty=Novelty(weights=fields["novelty_weights"], least=fields["novelty_threshold"]),
+        novelty=Novelty(weights=fields["novelty_weights"], threshold=fields["novelty_threshold"]),
     )
 
 
@@ -67,7 +65,7 @@ def clusterer_fields(model: "TopicModel") -> Fields:
         **_embedding_fields(model.embedding),
         "lead": model.lead,
         "coefficients": model.groups.coefficients,
-        "typical_scores": model.groups.typical,
+        "typical_scores": model.groups.typical_scores,
         "prototypes": model.groups.prototypes,
         "overlap_penalty": model.groups.overlap_penalty,
         "min_strength": model.groups.min_strength,
@@ -76,16 +74,16 @@ def clusterer_fields(model: "TopicModel") -> Fields:
 
 def clusterer_of(fields: Fields) -> "TopicModel":
     # Imported here, so that `predict` with a classifier starts without scikit-learn.
-    from chisim_cli.methods.clustering.topic_model import Groups, TopicModel
+    from chisim_cli.models.topics.model import Groups, TopicModel
 
     return TopicModel(
         names=fields["names"],
-        vocabulary=Vocabulary(fields["words"], np.zeros(0, int), np.zeros(0, int)),
+        vocabulary=WordList(fields["words"]),
         embedding=_embedding_of(fields),
         lead=fields["lead"],
         groups=Groups(
             coefficients=fields["coefficients"],
-            typical=fields["typical_scores"],
+            typical_scores=fields["typical_scores"],
             prototypes=fields["prototypes"],
             overlap_penalty=fields["overlap_penalty"],
             min_strength=fields["min_strength"],
@@ -95,9 +93,9 @@ def clusterer_of(fields: Fields) -> "TopicModel":
 
 def _embedding_fields(embedding: Embedding) -> Fields:
     return {
-        "words_with_vectors": embedding.columns,
-        "word_vectors": embedding.vectors,
-        "word_vector_cuts": embedding.cuts,
+        "words_with_vectors": embedding.words.columns,
+        "word_vectors": embedding.words.vectors,
+        "word_vector_cuts": embedding.words.cuts,
         "encoder": embedding.encoder,
         "part_weights": embedding.weights,
         "center": embedding.center,
@@ -106,9 +104,11 @@ def _embedding_fields(embedding: Embedding) -> Fields:
 
 def _embedding_of(fields: Fields) -> Embedding:
     return Embedding(
-        columns=fields["words_with_vectors"],
-        vectors=fields["word_vectors"],
-        cuts=fields["word_vector_cuts"],
+        words=WordVectors(
+            columns=fields["words_with_vectors"],
+            vectors=fields["word_vectors"],
+            cuts=fields["word_vector_cuts"],
+        ),
         encoder=fields["encoder"],
         weights=fields["part_weights"],
         center=fields["center"],

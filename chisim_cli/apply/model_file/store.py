@@ -14,7 +14,7 @@ from chisim_cli.apply.model_file.migrations import FORMAT_VERSION, Arrays, Heade
 from chisim_cli.apply.model_file.schema import Fields, check_fields
 from chisim_cli.apply.model_file.values import decode_value, encode_value
 from chisim_cli.errors import ChisimError
-from chisim_cli.methods.classification.text_model import TextModel
+from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.storage import atomic_file
 
 _TO_FIELDS: dict[str, Callable[[Any], Fields]] = {
@@ -64,7 +64,7 @@ def load_model(path: Path) -> Saved:
         fields = header["values"] | arrays
         check_fields(header["kind"], fields)
         model = _FROM_FIELDS[header["kind"]](fields)
-        model.read([" ".join(model.vocabulary.words[-2:])])  # do its parts fit together?
+        _try_out(model)
         return Saved(model, dict(header["parameters"]), list(header["text_columns"]))
     except ChisimError:
         raise
@@ -72,6 +72,12 @@ def load_model(path: Path) -> Saved:
         raise ChisimError(f"cannot read {path}: {error.strerror}") from error
     except Exception as error:  # any byte may be wrong, for the zip, NumPy or JSON reader
         raise ChisimError(f"{path} is damaged, or not a chisim model") from error
+
+
+def _try_out(model: Any) -> None:
+    """Fail now if the model's parts don't fit together."""
+    apply = model.margins if isinstance(model, TextModel) else model.strengths
+    apply([" ".join(model.vocabulary.words[-2:])])
 
 
 def _read(path: Path) -> tuple[Header, Arrays]:

@@ -1,15 +1,15 @@
 """What the classifiers share: input checks, inner folds and the weighted k-NN vote."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from chisim_cli.methods.linalg import Array, Csr, as_csr, row_blocks
+from chisim_cli.arrays import Array, Csr, row_blocks
+from chisim_cli.methods.linalg import as_csr
 from chisim_cli.parameters import check_parameters
 
 
@@ -37,7 +37,8 @@ class DocumentClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse, tags.input_tags.positive_only = True, not self._takes_negatives
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = not self._takes_negatives
         tags.classifier_tags.poor_score = True  # scikit-learn's 2-D blobs are nothing like text
         return tags
 
@@ -58,7 +59,8 @@ class VotingClassifier(DocumentClassifier):
     def _votes(self, X: Csr) -> Array:
         blocks = row_blocks(X.shape[0], max(len(self.codes_), X.shape[1]))
         similarities = (self._similarities(X[rows]) for rows in blocks)
-        n_classes, k = len(self.classes_), self.n_neighbors
+        n_classes = len(self.classes_)
+        k = self.n_neighbors
         return np.vstack([knn_votes(block, self.codes_, n_classes, k) for block in similarities])
 
     def predict_proba(self, X: Any) -> Array:
@@ -88,16 +90,3 @@ def knn_votes(similarities: Array, codes: Array, n_classes: int, n_neighbors: in
         votes[rows, codes[nearest]] += np.maximum(similarities[rows, nearest], 0)
         similarities[rows, nearest] = -np.inf
     return votes
-
-
-def inner_folds(codes: Array, n_folds: int, random_state: Any) -> Iterator[tuple[Array, Array]]:
-    """Stratified (fitting, held-out) rows, for classes of any size.
-
-    A class's only document is never held out, so every fit sees every class.
-    """
-    shuffled = check_random_state(random_state).permutation(len(codes))
-    fold = np.empty(len(codes), dtype=int)
-    fold[shuffled[np.argsort(codes[shuffled], kind="stable")]] = np.arange(len(codes)) % n_folds
-    fold[np.bincount(codes)[codes] == 1] = -1
-    for held_out in np.unique(fold[fold >= 0]):
-        yield np.flatnonzero(fold != held_out), np.flatnonzero(fold == held_out)

@@ -4,9 +4,10 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from chisim_cli.arrays import Array, Csr, reciprocal, scale_rows
 from chisim_cli.methods.classification.base import VotingClassifier
 from chisim_cli.methods.kernels.word_similarity import pad_with_classes, word_similarity
-from chisim_cli.methods.linalg import Array, Csr, indicator, product, reciprocal, scale_rows
+from chisim_cli.methods.linalg import indicator, product
 from chisim_cli.parameters import Count, Natural, NonNegative, Share, parameters
 
 
@@ -36,7 +37,8 @@ class ChiSimClassifier(VotingClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn SC from X (documents × words) and the documents' labels."""
         X, self.codes_ = self._training_data(X, y)
-        n_words, n_classes = X.shape[1], len(self.classes_)
+        n_words = X.shape[1]
+        n_classes = len(self.classes_)
         padded = pad_with_classes(X, self.codes_, n_classes, self.label_weight)
         similarity = word_similarity(padded, self.n_iter, self.codes_, self.cross_class)
         # Training documents and class vectors keep their class column; new documents have none.

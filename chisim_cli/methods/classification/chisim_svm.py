@@ -9,15 +9,16 @@ import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import ThreadpoolController
 
+from chisim_cli.arrays import Array, Csr, row_blocks
 from chisim_cli.methods.classification.tuned_svm import (
     LinearModel,
     Setting,
     TunedSVM,
     signs,
-    unit_rows,
+    unit_rows_under,
 )
 from chisim_cli.methods.kernels.word_similarity import pad_with_classes, word_similarity
-from chisim_cli.methods.linalg import Array, Csr, indicator, product, row_blocks
+from chisim_cli.methods.linalg import indicator, product
 from chisim_cli.parameters import (
     Folds,
     Natural,
@@ -60,11 +61,13 @@ class ChiSimSVM(TunedSVM):
     random_state: Any = 0
 
     def _settings(self) -> list[Setting]:
-        strengths, costs = np.unique(self.strength).tolist(), np.unique(self.C).tolist()
+        strengths = np.unique(self.strength).tolist()
+        costs = np.unique(self.C).tolist()
         return [{"strength": g, "C": C} for g in strengths for C in costs]
 
     def _models(self, X: Csr, codes: Array, settings: list[Setting]) -> Iterator[LinearModel]:
-        n_words, n_classes = X.shape[1], len(self.classes_)
+        n_words = X.shape[1]
+        n_classes = len(self.classes_)
         padded = pad_with_classes(X, codes, n_classes, self.label_weight)
         similarity = word_similarity(padded, self.n_iter, codes, self.cross_class)
         # S has the eigenvectors of SC whatever g is, so one decomposition serves all settings.
@@ -76,7 +79,8 @@ class ChiSimSVM(TunedSVM):
         for strength, group in groupby(settings, key=lambda setting: setting["strength"]):
             factor = vectors * np.sqrt(np.maximum(1 + strength * (values - 1), 0))
             metric = factor @ factor.T
-            rows, solution = unit_rows(X, metric), np.zeros((n_words + 1, targets.shape[1]))
+            rows = unit_rows_under(metric, X)
+            solution = np.zeros((n_words + 1, targets.shape[1]))
             for setting in group:
                 solution = solve_svm(rows, factor, targets, setting["C"], solution, tolerance)
                 yield LinearModel(factor @ solution[:-1], solution[-1], metric)
@@ -85,7 +89,8 @@ class ChiSimSVM(TunedSVM):
 def log_ratios(X: Csr, codes: Array, n_classes: int) -> Array:
     """Per word, the largest log of its smoothed rate in a class over its rate in the others."""
     counts = (indicator(codes, n_classes).T @ X).toarray()
-    inside, outside = counts + 1, counts.sum(axis=0) - counts + 1
+    inside = counts + 1
+    outside = counts.sum(axis=0) - counts + 1
     ratios = inside / outside * (outside.sum(axis=1) / inside.sum(axis=1))[:, None]
     return np.log(ratios.max(axis=0)).clip(0)
 

@@ -4,8 +4,9 @@ from typing import Any, Self
 
 from sklearn.preprocessing import normalize
 
+from chisim_cli.arrays import Array, Csr
 from chisim_cli.methods.classification.base import VotingClassifier
-from chisim_cli.methods.linalg import Array, Csr, product
+from chisim_cli.methods.linalg import product
 from chisim_cli.parameters import Count, parameters
 
 

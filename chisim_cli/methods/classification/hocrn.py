@@ -6,14 +6,17 @@ import numpy as np
 from scipy.optimize import differential_evolution
 from sklearn.preprocessing import normalize
 
-from chisim_cli.methods.classification.base import VotingClassifier, inner_folds, knn_votes
+from chisim_cli.arrays import Array, Csr
+from chisim_cli.label_matrices import stratified_folds
+from chisim_cli.methods.classification.base import VotingClassifier, knn_votes
 from chisim_cli.methods.kernels.word_similarity import pad_with_classes
-from chisim_cli.methods.linalg import Array, Csr, gram, product
+from chisim_cli.methods.linalg import gram, product
 from chisim_cli.parameters import Count, Folds, Natural, parameters
 
 # The search is over the weights' logarithms: useful values span orders of magnitude.
 _EXPONENTS = [(-4.0, 0.0)] * 3
-_SEARCH_DOCUMENTS, _SEARCH_QUERIES = 2000, 300
+_SEARCH_DOCUMENTS = 2000
+_SEARCH_QUERIES = 300
 
 
 @parameters
@@ -50,7 +53,8 @@ class HOCRN(VotingClassifier):
         return _scores(normalize(X), self.word_similarity_, self._documents)
 
     def _scaled_paths(self, X: Csr, codes: Array) -> Array:
-        n_words, n_classes = X.shape[1], len(self.classes_)
+        n_words = X.shape[1]
+        n_classes = len(self.classes_)
         columns = np.r_[:n_words, np.repeat(n_words + np.arange(n_classes), self.sprinkle)]
         padded = pad_with_classes(X, codes, n_classes, 1.0)
         linked = gram(padded, np.ones(len(codes)))[np.ix_(columns, columns)] > 0
@@ -59,7 +63,8 @@ class HOCRN(VotingClassifier):
 
     def _search(self, X: Csr) -> Array:
         folds = [
-            self._fold(X, *rows) for rows in inner_folds(self.codes_, self.cv, self.random_state)
+            self._fold(X, *rows)
+            for rows in stratified_folds(self.codes_, self.cv, self.random_state)
         ]
 
         def misses(exponents: Array) -> int:
@@ -86,7 +91,8 @@ class HOCRN(VotingClassifier):
         # Every individual is scored on all pairs, so large folds are thinned out evenly.
         fitting = fitting[:: 1 + len(fitting) // _SEARCH_DOCUMENTS]
         held_out = held_out[:: 1 + len(held_out) // _SEARCH_QUERIES]
-        known, new = normalize(X[fitting]), normalize(X[held_out])
+        known = normalize(X[fitting])
+        new = normalize(X[held_out])
         scores = np.array([_scores(new, term, known) for term in terms])
         return scores, self.codes_[fitting], self.codes_[held_out]
 

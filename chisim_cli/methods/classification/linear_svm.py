@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from chisim_cli.methods.classification.tuned_svm import LinearModel, Setting, TunedSVM, unit_rows
-from chisim_cli.methods.linalg import Array, Csr
+from chisim_cli.arrays import Array, Csr, unit_rows
+from chisim_cli.methods.classification.tuned_svm import LinearModel, Setting, TunedSVM
 from chisim_cli.parameters import ClassWeight, Folds, PositiveChoice, parameters
 
 

@@ -7,16 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from chisim_cli.methods.classification.base import VotingClassifier, inner_folds, knn_votes
+from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.label_matrices import stratified_folds
+from chisim_cli.methods.classification.base import VotingClassifier, knn_votes
 from chisim_cli.methods.classification.cosine_knn import CosineKNN
-from chisim_cli.methods.linalg import (
-    Array,
-    Csr,
-    indicator,
-    product,
-    reciprocal,
-    right_singular_vectors,
-)
+from chisim_cli.methods.linalg import indicator, product, right_singular_vectors
 from chisim_cli.parameters import Count, CountChoice, Folds, Natural, parameters
 
 RANKS = (5, 10, 20, 40, 80, 160)
@@ -58,8 +53,9 @@ class SprinkledLSI(VotingClassifier):
         return product(normalize(X), self._words) @ self._documents.T
 
     def _held_out_hits(self, X: Csr, ranks: Array) -> Array:
-        codes, hits = self.codes_, np.zeros(len(ranks))
-        for fitting, held_out in inner_folds(codes, self.cv, self.random_state):
+        codes = self.codes_
+        hits = np.zeros(len(ranks))
+        for fitting, held_out in stratified_folds(codes, self.cv, self.random_state):
             for i, factors in enumerate(self._approximations(X[fitting], codes[fitting], ranks)):
                 similarities = product(X[held_out], factors[1]) @ factors[0].T
                 votes = knn_votes(
@@ -75,10 +71,8 @@ class SprinkledLSI(VotingClassifier):
         padded = sparse.hstack([X, classes], format="csr")
         directions = right_singular_vectors(padded, max(ranks))
         for rank in ranks:
-            documents, words = (
-                product(padded, directions[:, :rank]),
-                directions[: X.shape[1], :rank],
-            )
+            documents = product(padded, directions[:, :rank])
+            words = directions[: X.shape[1], :rank]
             squared_lengths = (documents @ (words.T @ words) * documents).sum(axis=1)
             # The scale of a row that the approximation wipes out would be rounding alone.
             squared_lengths[squared_lengths < 1e-16 * squared_lengths.max()] = 0
@@ -97,8 +91,9 @@ class AdaptiveSprinkledLSI(SprinkledLSI):
     """
 
     def _columns_per_class(self, X: Csr) -> Array:
-        codes, confusion = self.codes_, np.zeros((len(self.classes_),) * 2)
-        for fitting, held_out in inner_folds(codes, self.cv, self.random_state):
+        codes = self.codes_
+        confusion = np.zeros((len(self.classes_),) * 2)
+        for fitting, held_out in stratified_folds(codes, self.cv, self.random_state):
             model = CosineKNN(self.n_neighbors).fit(X[fitting], codes[fitting])
             np.add.at(confusion, (codes[held_out], model.predict(X[held_out])), 1)
         return adaptive_columns(confusion, self.sprinkle)

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
 
-from chisim_cli.methods.linalg import Array
+from chisim_cli.arrays import Array
 from chisim_cli.parameters import ClassWeight, Positive, parameters
 
 

@@ -6,8 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from chisim_cli.methods.classification.base import DocumentClassifier, inner_folds
-from chisim_cli.methods.linalg import Array, Csr, quadratic_forms, reciprocal, scale_rows
+from chisim_cli.arrays import Array, Csr, reciprocal, scale_rows, unit_rows
+from chisim_cli.label_matrices import one_hot, stratified_folds
+from chisim_cli.methods.classification.base import DocumentClassifier
+from chisim_cli.methods.linalg import quadratic_forms
 
 Setting = dict[str, float]
 
@@ -21,18 +23,20 @@ class LinearModel:
     metric: Array | None = None
 
     def margins(self, X: Csr) -> Array:
-        return unit_rows(X, self.metric) @ self.coefficients + self.intercepts
+        return unit_rows_under(self.metric, X) @ self.coefficients + self.intercepts
 
 
-def unit_rows(X: Csr, metric: Array | None = None) -> Csr:
+def unit_rows_under(metric: Array | None, X: Csr) -> Csr:
     """Rows scaled so that x S xᵀ = 1, where S is the metric or else the identity."""
-    squared = X.multiply(X).sum(axis=1) if metric is None else quadratic_forms(X, metric)
-    return scale_rows(X, reciprocal(np.sqrt(squared.clip(0))))
+    if metric is None:
+        return unit_rows(X)
+    return scale_rows(X, reciprocal(np.sqrt(quadratic_forms(X, metric).clip(0))))
 
 
 def signs(codes: Array, n_classes: int) -> Array:
     """One against the rest: ±1 in each of a LinearModel's columns."""
-    return np.where(codes[:, None] == np.arange(n_classes == 2, n_classes), 1.0, -1.0)
+    targets = np.where(one_hot(codes, n_classes), 1.0, -1.0)
+    return targets[:, 1:] if n_classes == 2 else targets
 
 
 def _winners(margins: Array) -> Array:
@@ -57,7 +61,7 @@ class TunedSVM(DocumentClassifier):
             raise ValueError("y has 1 class, and an SVM needs two or more")
         settings = self._settings()
         misses, loss = np.zeros((2, len(settings)))
-        folds = inner_folds(codes, self.cv, self.random_state) if len(settings) > 1 else []
+        folds = stratified_folds(codes, self.cv, self.random_state) if len(settings) > 1 else []
         for fitting, held_out in folds:
             targets = signs(codes[held_out], len(self.classes_))
             for i, model in enumerate(self._models(X[fitting], codes[fitting], settings)):

@@ -12,6 +12,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.extmath import safe_sparse_dot
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from chisim_cli.arrays import Array, reciprocal
 from chisim_cli.methods.clustering.overlap import (
     ROUNDING,
     OverlappingClusterer,
@@ -22,7 +23,7 @@ from chisim_cli.methods.clustering.overlap import (
 )
 from chisim_cli.methods.kernels.gram import Gram
 from chisim_cli.methods.kernels.word_sequence_kernel import WordSequenceKernel, as_token_lists
-from chisim_cli.methods.linalg import Array, as_csr, reciprocal
+from chisim_cli.methods.linalg import as_csr
 from chisim_cli.parameters import (
     Count,
     Natural,
@@ -97,8 +98,10 @@ class KernelOverlappingKMeans(OverlappingClusterer):
             max_iter=self.max_iter,
             tol=self.tol,
         )
-        self.medoid_indices_, self.memberships_ = best.prototypes, best.memberships
-        self.objective_, self.objective_history_ = best.objective, np.array(best.history)
+        self.medoid_indices_ = best.prototypes
+        self.memberships_ = best.memberships
+        self.objective_ = best.objective
+        self.objective_history_ = np.array(best.history)
         self.n_iter_ = len(best.history) - 1
         medoids = self.medoid_indices_
         if self.subpolynomial:
@@ -112,9 +115,11 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         X = self._validated(X, reset=False)
         if self.subpolynomial:
             new, medoids = (self._cured(self._full(x, self._documents)) for x in (X, self._medoids))
-            cross, between = new @ medoids.T, medoids @ medoids.T
+            cross = new @ medoids.T
+            between = medoids @ medoids.T
         else:
-            cross, between = self._with_medoids(X), self._with_medoids(self._medoids)
+            cross = self._with_medoids(X)
+            between = self._with_medoids(self._medoids)
         # K(x, x) is the same in every error that is compared, so it needn't be known.
         return assign(Products(np.zeros(len(cross)), cross, between))
 
@@ -186,7 +191,8 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         weights = memberships * memberships.sum(axis=1, keepdims=True) ** float(
             self.medoid_exponent
         )
-        own, totals = gram.diagonal[:, None], weights.sum(axis=0)
+        own = gram.diagonal[:, None]
+        totals = weights.sum(axis=0)
         spread = totals * own - 2 * gram.times(weights) + (weights * own).sum(axis=0)
         others = totals - weights
         mean_distance = np.divide(spread, others, out=np.zeros_like(spread), where=others > 0)

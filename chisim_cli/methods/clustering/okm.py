@@ -11,6 +11,7 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from chisim_cli.arrays import Array, dense
 from chisim_cli.methods.clustering.overlap import (
     OverlappingClusterer,
     Products,
@@ -18,7 +19,6 @@ from chisim_cli.methods.clustering.overlap import (
     minimize,
     random_documents,
 )
-from chisim_cli.methods.linalg import Array, dense
 from chisim_cli.parameters import Count, Natural, NonNegative, check_parameters, parameters
 
 
@@ -71,8 +71,10 @@ class OverlappingKMeans(OverlappingClusterer):
             penalty=self.overlap_penalty,
             weights=weights,
         )
-        self.cluster_centers_, self.memberships_ = best.prototypes, best.memberships
-        self.objective_, self.objective_history_ = best.objective, np.array(best.history)
+        self.cluster_centers_ = best.prototypes
+        self.memberships_ = best.memberships
+        self.objective_ = best.objective
+        self.objective_history_ = np.array(best.history)
         self.n_iter_ = len(best.history) - 1
         return self
 
@@ -104,7 +106,8 @@ class OverlappingKMeans(OverlappingClusterer):
         """Move each prototype in turn to its optimum given the others. An empty cluster's stays."""
         counts = memberships.sum(axis=1, keepdims=True).astype(float)
         weighted = memberships * weights[:, None] * counts ** (self.overlap_penalty - 1)
-        targets, coupling = (X.T @ weighted).T, weighted.T @ (memberships / counts)
+        targets = (X.T @ weighted).T
+        coupling = weighted.T @ (memberships / counts)
         prototypes = prototypes.copy()
         for c in np.flatnonzero(coupling.diagonal()):
             prototypes[c] += (targets[c] - coupling[c] @ prototypes) / coupling[c, c]

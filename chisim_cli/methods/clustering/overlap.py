@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from chisim_cli.methods.linalg import Array
+from chisim_cli.arrays import Array
 
 # Differences smaller than this share of the values compared are rounding, and count as ties.
 ROUNDING = 1e-12
@@ -34,7 +34,9 @@ def assign(products: Products, previous: Array | None = None, penalty: float = 0
     A previous assignment stays if it is strictly better. With a penalty α, an error counts
     L^α times, L being the document's number of clusters.
     """
-    own, cross, between = products.own, products.cross, products.between
+    own = products.own
+    cross = products.cross
+    between = products.between
     n_documents, n_clusters = cross.shape
     size = np.abs(between).max() or 1.0
     margin = ROUNDING * (np.abs(own) + size)
@@ -44,7 +46,8 @@ def assign(products: Products, previous: Array | None = None, penalty: float = 0
     memberships = np.zeros(cross.shape, dtype=bool)
     cost = np.full(n_documents, np.inf)
     growing = np.arange(n_documents)
-    cross_sum, between_sum = np.zeros(n_documents), np.zeros(n_documents)
+    cross_sum = np.zeros(n_documents)
+    between_sum = np.zeros(n_documents)
     for count in range(1, n_clusters + 1):
         added = order[growing, count - 1]
         with_chosen = (between[added] * memberships[growing]).sum(axis=1)
@@ -52,7 +55,9 @@ def assign(products: Products, previous: Array | None = None, penalty: float = 0
         between_sum = between_sum + 2 * with_chosen + between[added, added]
         new_cost = (own[growing] - 2 * cross_sum / count + between_sum / count**2) * count**penalty
         falls = new_cost < cost[growing] - margin[growing]
-        growing, cross_sum, between_sum = growing[falls], cross_sum[falls], between_sum[falls]
+        growing = growing[falls]
+        cross_sum = cross_sum[falls]
+        between_sum = between_sum[falls]
         memberships[growing, added[falls]] = True
         cost[growing] = new_cost[falls]
 

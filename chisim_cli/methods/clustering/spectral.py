@@ -15,19 +15,12 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import validate_data
 
+from chisim_cli.arrays import Array, Csr, reciprocal, row_blocks, scale_rows
 from chisim_cli.methods.clustering.okm import OverlappingKMeans
 from chisim_cli.methods.clustering.overlap import ROUNDING, OverlappingClusterer
 from chisim_cli.methods.kernels.subwords import subword_features
 from chisim_cli.methods.kernels.word_sequence_kernel import WordSequenceKernel, as_token_lists
-from chisim_cli.methods.linalg import (
-    Array,
-    Csr,
-    as_csr,
-    product,
-    reciprocal,
-    row_blocks,
-    scale_rows,
-)
+from chisim_cli.methods.linalg import as_csr, product
 from chisim_cli.parameters import Count, NonNegative, Positive, check_parameters, parameters
 from chisim_cli.text.vectorizer import TextVectorizer
 
@@ -177,7 +170,8 @@ def embed(graph: Csr, n_dimensions: int) -> Array:
     The first, √D, tells no documents apart and would swamp the others, so it is turned down. It
     is not dropped: it keeps a document on two subjects between them when rows get length 1.
     """
-    n_documents, root_degree = graph.shape[0], np.sqrt(graph.sum(axis=1))
+    n_documents = graph.shape[0]
+    root_degree = np.sqrt(graph.sum(axis=1))
     if not graph.nnz:
         return np.zeros((n_documents, 1))
     scale = reciprocal(root_degree)
@@ -188,7 +182,8 @@ def embed(graph: Csr, n_dimensions: int) -> Array:
     else:
         start = np.random.default_rng(0).random(n_documents)
         values, vectors = eigsh(walk, n_dimensions, which="LA", v0=start)
-    weights, first = values.clip(0) ** 2, root_degree / np.linalg.norm(root_degree)
+    weights = values.clip(0) ** 2
+    first = root_degree / np.linalg.norm(root_degree)
     vectors = (vectors * weights)[:, -n_dimensions:]
     # By projection, since in a graph of several parts it is any mix of the leading columns.
     vectors -= (1 - FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)

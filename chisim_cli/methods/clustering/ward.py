@@ -9,9 +9,10 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative, validate_data
 
+from chisim_cli.arrays import Array, Csr
 from chisim_cli.methods.clustering.overlap import OverlappingClusterer
 from chisim_cli.methods.kernels.chisim import row_similarity
-from chisim_cli.methods.linalg import Array, Csr, as_csr, right_singular_vectors
+from chisim_cli.methods.linalg import as_csr, right_singular_vectors
 from chisim_cli.parameters import Count, Natural, Positive, Share, check_parameters, parameters
 
 

@@ -7,7 +7,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative, validate_data
 
-from chisim_cli.methods.linalg import Array, Csr, as_csr, gram, mirror_upper, product, reciprocal
+from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.methods.linalg import as_csr, gram, mirror_upper, product
 from chisim_cli.parameters import Natural, Positive, Share, check_parameters, parameters
 
 

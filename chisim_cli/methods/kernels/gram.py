@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.methods.linalg import Array, Csr, compiled, reciprocal
+from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.methods.linalg import compiled
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def add_cross_product(features: Csr, out: Array) -> None:
 def _add_cross_product(indptr: Array, documents: Array, values: Array, out: Array) -> None:
     split = len(out)
     for feature in range(len(indptr) - 1):
-        middle, end = indptr[feature], indptr[feature + 1]
+        middle = indptr[feature]
+        end = indptr[feature + 1]
         while middle < end and documents[middle] < split:
             middle += 1
         for p in range(indptr[feature], middle):
@@ -65,14 +67,16 @@ def _add_feature_product(
     for feature in range(len(indptr) - 1):
         is_used = False
         for p in range(indptr[feature], indptr[feature + 1]):
-            document, value = np.uint32(documents[p]), values[p]
+            document = np.uint32(documents[p])
+            value = values[p]
             if used[document]:
                 is_used = True
                 for c in range(width):
                     total[c] += value * weights[document, c]
         if is_used:
             for p in range(indptr[feature], indptr[feature + 1]):
-                document, value = np.uint32(documents[p]), values[p]
+                document = np.uint32(documents[p])
+                value = values[p]
                 for c in range(width):
                     out[document, c] += value * total[c]
             total[:] = 0.0

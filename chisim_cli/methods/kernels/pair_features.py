@@ -8,7 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from chisim_cli.methods.linalg import Array, Csr, compiled
+from chisim_cli.arrays import Array, Csr
+from chisim_cli.methods.linalg import compiled
 
 # Below this a weight's square underflows, and carrying it on would mean slow subnormal numbers.
 NEGLIGIBLE = 1e-160
@@ -22,7 +23,9 @@ class PairFeatures:
     """
 
     def __init__(self, ids: Array, offsets: Array, decay: float) -> None:
-        self._ids, self._offsets, self._decay = ids, offsets, float(decay)
+        self._ids = ids
+        self._offsets = offsets
+        self._decay = float(decay)
         self._positions = np.argsort(ids, kind="stable")
         self._starts = np.concatenate([[0], np.cumsum(np.bincount(ids))])
         self._owner = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
@@ -47,22 +50,30 @@ def _block(
     first: int,
     budget: int,
 ) -> tuple[Array, Array, Array, int]:
-    n_words, capacity = len(starts) - 1, budget + len(ids)
-    values, documents = np.empty(capacity), np.empty(capacity, np.int32)
+    n_words = len(starts) - 1
+    capacity = budget + len(ids)
+    values = np.empty(capacity)
+    documents = np.empty(capacity, np.int32)
     indptr = np.zeros(capacity + 1, np.int32)
     # The entries of one first word, in document order: second word, document and value.
-    entry_word, entry_document = np.empty_like(ids), np.empty_like(owner)
+    entry_word = np.empty_like(ids)
+    entry_document = np.empty_like(owner)
     entry_value = np.empty(len(ids))
-    last_entry, size = np.full(n_words, -1), np.zeros(n_words, np.int32)
+    last_entry = np.full(n_words, -1)
+    size = np.zeros(n_words, np.int32)
     seconds = np.empty(n_words, np.int32)
     n_rows = 0
     while first < n_words and indptr[n_rows] < budget:
         n_entries = n_seconds = 0
-        previous_document, document_start, weight = -1, 0, 0.0
+        previous_document = -1
+        document_start = 0
+        weight = 0.0
         for p in range(starts[first], starts[first + 1]):
             document = owner[positions[p]]
             if document != previous_document:
-                previous_document, document_start, weight = document, n_entries, 0.0
+                previous_document = document
+                document_start = n_entries
+                weight = 0.0
             weight += decay
             for j in range(positions[p] + 1, offsets[document + 1]):
                 second = ids[j]
@@ -75,7 +86,8 @@ def _block(
                         n_seconds += 1
                     size[second] += 1
                     last_entry[second] = n_entries
-                    entry_word[n_entries], entry_document[n_entries] = second, document
+                    entry_word[n_entries] = second
+                    entry_document[n_entries] = document
                     entry_value[n_entries] = weight
                     n_entries += 1
                 if second == first or weight < NEGLIGIBLE:  # go on from its next occurrence
@@ -87,10 +99,12 @@ def _block(
             n_rows += 1
         for entry in range(n_entries):
             slot = size[entry_word[entry]]
-            values[slot], documents[slot] = entry_value[entry], entry_document[entry]
+            values[slot] = entry_value[entry]
+            documents[slot] = entry_document[entry]
             size[entry_word[entry]] += 1
         for second in seconds[:n_seconds]:
-            size[second], last_entry[second] = 0, -1
+            size[second] = 0
+            last_entry[second] = -1
         first += 1
     used = indptr[n_rows]
     return values[:used], documents[:used], indptr[: n_rows + 1], first

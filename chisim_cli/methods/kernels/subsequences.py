@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from chisim_cli.arrays import Array, row_blocks
 from chisim_cli.methods.kernels.pair_features import NEGLIGIBLE
-from chisim_cli.methods.linalg import Array, compiled, row_blocks
+from chisim_cli.methods.linalg import compiled
 from chisim_cli.threads import in_threads
 
 
@@ -42,10 +43,13 @@ def _kernel_value(s: Array, t: Array, shortest: int, longest: int, decay: float)
     # partial[n, q] is K'_n of the words of s read so far and t[:q]: one row of the usual table.
     partial = np.zeros((longest, len(t) + 1))
     partial[0] = 1.0
-    total, squared = 0.0, decay * decay
+    total = 0.0
+    squared = decay * decay
     for word in s:
         for n in range(longest, 0, -1):
-            shorter, matched, running = partial[n - 1], 0.0, 0.0
+            shorter = partial[n - 1]
+            matched = 0.0
+            running = 0.0
             if n == longest:
                 for q in range(len(t)):
                     if t[q] == word:

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from chisim_cli.methods.linalg import Csr, as_csr
+from chisim_cli.arrays import Csr
+from chisim_cli.methods.linalg import as_csr
 
 _LEAD_WORDS = 10
 

@@ -9,10 +9,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
+from chisim_cli.arrays import Array, Csr, reciprocal
 from chisim_cli.methods.kernels.gram import Gram, add_cross_product, add_feature_product
 from chisim_cli.methods.kernels.pair_features import PairFeatures
 from chisim_cli.methods.kernels.subsequences import kernel_values
-from chisim_cli.methods.linalg import Array, Csr, add_upper_gram, as_csr, mirror_upper, reciprocal
+from chisim_cli.methods.linalg import add_upper_gram, as_csr, mirror_upper
 from chisim_cli.parameters import Count, PositiveShare, check_parameters, parameters
 
 Sequences: TypeAlias = Iterable[Sequence[Hashable] | Array]
@@ -47,7 +48,8 @@ class WordSequenceKernel(BaseEstimator):
         if second is None or second is first:
             matrix = self._upper_triangle(*_encode(first))
             return mirror_upper(matrix, self._scale(matrix.diagonal()))
-        first, second = as_token_lists(first), as_token_lists(second)
+        first = as_token_lists(first)
+        second = as_token_lists(second)
         ids, offsets = _encode([*first, *second])
         matrix = self._rectangle(ids, offsets, len(first))
         if self.normalize:
@@ -120,7 +122,8 @@ class WordSequenceKernel(BaseEstimator):
     def _feature_operator(self, ids: Array, offsets: Array) -> Gram:
         diagonal = np.zeros(len(offsets) - 1)
         kept: list[Csr] = []
-        entries, resume = 0, None
+        entries = 0
+        resume = None
         for block, after in self._feature_blocks(ids, offsets):
             diagonal += _squared_columns(block)
             entries += block.nnz

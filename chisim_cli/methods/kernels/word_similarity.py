@@ -12,17 +12,14 @@ exact, and its cost is linear in the number of documents.
 import numpy as np
 from scipy import sparse
 
+from chisim_cli.arrays import Array, Csr, reciprocal, scale_rows
 from chisim_cli.methods.linalg import (
-    Array,
-    Csr,
     add_upper_gram,
     gram,
     indicator,
     mirror_upper,
     product,
     quadratic_forms,
-    reciprocal,
-    scale_rows,
 )
 
 # A multiply-add costs about this many times more in a sparse product than in BLAS.
@@ -38,7 +35,8 @@ def word_similarity(
     M: Csr, n_iter: int, codes: Array | None = None, cross_class: float = 1.0
 ) -> Array:
     """SC(n_iter), columns × columns. `cross_class` is λ (section 4.2); it needs `codes`."""
-    row_scale, column_scale = reciprocal(M.sum(axis=1)), reciprocal(M.sum(axis=0))
+    row_scale = reciprocal(M.sum(axis=1))
+    column_scale = reciprocal(M.sum(axis=0))
     groups: list[tuple[Array | slice, float]] = (
         [(slice(None), cross_class)] if cross_class > 0 else []
     )
@@ -64,7 +62,8 @@ def _add_paths(M: Csr, row_scale: Array, similarity: Array, total: Array) -> Non
     """Add A S A for one group of documents, in the cheaper of two orders."""
     n_documents, n_words = M.shape
     if n_documents <= 2 * n_words and _SPARSE_COST * M.nnz * (n_documents + n_words) < n_words**3:
-        R, Mt = scale_rows(M, row_scale), M.T.tocsr()
+        R = scale_rows(M, row_scale)
+        Mt = M.T.tocsr()
         within_group = product(R, product(R, similarity).T)
         product(Mt, product(Mt, within_group).T, out=total)
     else:

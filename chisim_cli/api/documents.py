@@ -1,0 +1,130 @@
+"""The jobs on a user's documents. Each does what the command of its name does."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from chisim_cli.api.calling import Documents, PathLike, as_files, frame_of, options_of
+from chisim_cli.apply.audit import audit as audit_job
+from chisim_cli.apply.classify import classify as classify_job
+from chisim_cli.apply.cluster import cluster as cluster_job
+from chisim_cli.apply.labelling import AnswerOptions
+from chisim_cli.apply.predict import predict as predict_job
+from chisim_cli.apply.similar import similar as similar_job
+from chisim_cli.apply.train import train as train_job
+
+
+def train(
+    data: Documents,
+    out: PathLike,
+    *,
+    folds: int = 5,
+    unlabelled: Documents | None = None,
+    **options: Any,
+) -> None:
+    """Learn from labelled documents, and save the model.
+
+    Parameters
+    ----------
+    data : a file, a folder or a DataFrame.
+    out : the model file to write.
+    folds, unlabelled, options : as the command's options. `settings` is a dict for `--set`.
+    """
+    with as_files(data, *_if_given(unlabelled)) as (path, *more):
+        train_job(path, Path(out), options_of(options), folds=folds, unlabelled=more)
+
+
+def predict(
+    model: PathLike, new: Documents, *, min_confidence: float = 0.0, **options: Any
+) -> pd.DataFrame:
+    """A row for each new document, with its labels or groups.
+
+    Parameters
+    ----------
+    model : a model file.
+    new : a file, a folder, a DataFrame or a list of texts.
+    min_confidence, options : as the command's options.
+    """
+    asked = AnswerOptions(min_confidence=min_confidence)
+    with as_files(new) as [path]:
+        return frame_of(predict_job(Path(model), path, options_of(options), asked))
+
+
+def classify(
+    data: Documents,
+    new: Documents,
+    *,
+    min_confidence: float = 0.0,
+    unlabelled: Documents | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """`train` and `predict` in one, with any classifier.
+
+    Parameters
+    ----------
+    data, new : the labelled documents, and those to label.
+    min_confidence, unlabelled, options : as the command's options.
+    """
+    asked = AnswerOptions(min_confidence=min_confidence)
+    with as_files(data, new, *_if_given(unlabelled)) as (path, new_path, *more):
+        answers, _ = classify_job(
+            path, new_path, options_of(options), asked, folds=0, unlabelled=more
+        )
+        return frame_of(answers)
+
+
+def audit(
+    data: Documents, *, folds: int = 5, unlabelled: Documents | None = None, **options: Any
+) -> pd.DataFrame:
+    """The rows whose label is probably wrong, the likeliest mistake first.
+
+    Parameters
+    ----------
+    data : the labelled documents.
+    folds, unlabelled, options : as the command's options.
+    """
+    with as_files(data, *_if_given(unlabelled)) as (path, *more):
+        return frame_of(audit_job(path, options_of(options), folds=folds, unlabelled=more))
+
+
+def cluster(
+    docs: Documents, n_clusters: int | None = None, *, save: PathLike | None = None, **options: Any
+) -> pd.DataFrame:
+    """A row for each document, with its groups and their names.
+
+    Parameters
+    ----------
+    docs : a file, a folder, a DataFrame or a list of texts.
+    n_clusters : the number of groups. None chooses it from the data.
+    save, options : as the command's options.
+    """
+    model = None if save is None else Path(save)
+    with as_files(docs) as [path]:
+        topics = cluster_job(path, options_of(options), n_clusters=n_clusters, save=model)
+    return frame_of(topics.per_document())
+
+
+def similar(
+    docs: Documents,
+    word: str,
+    *,
+    top: int = 20,
+    words: int | None = None,
+    iterations: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """The words nearest to a word.
+
+    Parameters
+    ----------
+    docs, word : the documents, and one of their words.
+    top, words, iterations, options : as the command's options.
+    """
+    with as_files(docs) as [path]:
+        given = options_of(options)
+        return frame_of(similar_job(path, word, given, count=top, n_words=words, n_iter=iterations))
+
+
+def _if_given(documents: Documents | None) -> list[Documents]:
+    return [] if documents is None else [documents]

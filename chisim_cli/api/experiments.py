@@ -1,0 +1,178 @@
+"""Running experiments and loading datasets, for notebooks and for the commands."""
+
+import os
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chisim_cli.config.loading import load_experiment
+from chisim_cli.config.schema import Experiment
+from chisim_cli.config.shipped import find_config
+from chisim_cli.corpora import download
+from chisim_cli.corpora.registry import CORPORA
+from chisim_cli.corpora.sheet import Row, Sheet
+from chisim_cli.errors import ChisimError
+from chisim_cli.experiment.collecting import Result
+from chisim_cli.experiment.datasets import Pool
+from chisim_cli.experiment.recorded import folder_for
+from chisim_cli.experiment.runner import Resources, run_experiments
+from chisim_cli.experiment.splits import draw_split
+from chisim_cli.experiment.tasks import TASKS
+from chisim_cli.report.answers import deliver
+from chisim_cli.report.experiment_files import write_tables
+from chisim_cli.report.experiment_tables import SUMMARY_COLUMNS, render, summary_rows
+from chisim_cli.results.schema import Record
+from chisim_cli.results.store import write_record
+from chisim_cli.storage import require_writable
+from chisim_cli.terminal import note
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """What `run` returns. Scores are fractions. Each key of a `grid` is one more column."""
+
+    _result: Result
+    folder: Path | None
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """method, run, metric, value."""
+        return pd.DataFrame(
+            point.at | {"method": id, "run": run, "metric": metric, "value": value}
+            for point in self._result.record.points
+            for id, metrics in point.scores.items()
+            for metric, values in metrics.items()
+            for run, value in enumerate(values, start=1)
+        )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """experiment, method, metric, mean, std, runs: what `--format csv` prints."""
+        return pd.DataFrame(summary_rows(self._result.record), columns=SUMMARY_COLUMNS)
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """run, method, document, true, predicted."""
+        return pd.DataFrame(row for point in self._result.predictions for row in point.rows())
+
+    @property
+    def chosen(self) -> pd.DataFrame:
+        """method, run, parameter, value: what `tune` chose."""
+        return pd.DataFrame(
+            point.at | {"method": id, "run": run, "parameter": name, "value": value}
+            for point in self._result.record.points
+            for id, settings in point.chosen.items()
+            for run, setting in enumerate(settings, start=1)
+            for name, value in setting.items()
+        )
+
+    def table(self, form: str = "text") -> str:
+        """As "text", "markdown", "latex", "csv" or "json"."""
+        return render([self._result.record], form)
+
+    def __repr__(self) -> str:
+        return self.table()
+
+
+def run(
+    config: str | os.PathLike[str] | dict[str, Any],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    memory_limit: float = 2.0,
+) -> Results:
+    """Run an experiment, as `chisim run` does. A method that fails raises a ChisimError.
+
+    Parameters
+    ----------
+    config : a file, a shipped config's name, or a dict. A dict may have estimators or functions
+        as `algorithm`, and DataFrames as `dataset`, `dataset.path` or `dataset.test_path`.
+    out : the results folder to write to, if any.
+    jobs, scheduler, memory_limit : as the command's options.
+    """
+    experiment = load_experiment(config if isinstance(config, dict) else os.fspath(config), TASKS)
+    resources = Resources(memory_limit, jobs, scheduler)
+    [(result, folder)] = run_and_record([experiment], None if out is None else Path(out), resources)
+    if result.failures:
+        raise ChisimError("\n".join(result.failures))
+    return Results(result, folder)
+
+
+def run_and_record(
+    experiments: list[Experiment], out: Path | None, resources: Resources, predictions: bool = False
+) -> list[tuple[Result, Path | None]]:
+    """Each experiment's result, and the folder under `out` that it was saved in, if any."""
+    if out:
+        for folder in (out, *(out / experiment.name for experiment in experiments)):
+            require_writable(folder)
+    recorded: list[tuple[Result, Path | None]] = []
+    results = run_experiments(experiments, resources)
+    for experiment, result in zip(experiments, results, strict=True):
+        _tell_of_data(experiment.name, result.record)
+        if out and result.record.points:
+            recorded.append((result, _record(experiment, result, out, predictions)))
+        else:
+            recorded.append((result, None))
+    return recorded
+
+
+def _tell_of_data(name: str, record: Record) -> None:
+    """What was merged or left out of each dataset, once for all its points."""
+    lines = []
+    for point in record.points:
+        dataset = point.at.get("dataset")
+        prefix = f"{name}: {dataset}" if dataset else name
+        lines += [f"{prefix}: {message}" for message in point.data.notes]
+    for line in dict.fromkeys(lines):
+        note(line)
+
+
+def _record(experiment: Experiment, result: Result, out: Path, predictions: bool) -> Path:
+    folder = folder_for(experiment, result.record, out)
+    write_record(folder, result.record, result.timings)
+    write_tables(folder, result.record)
+    if predictions:
+        rows = (row for point in result.predictions for row in point.rows())
+        first = next(rows)
+        values = (list(row.values()) for row in chain([first], rows))
+        deliver(Sheet(list(first), values), folder / "predictions.csv", "csv", "")
+    note(f"{experiment.name}: saved in {folder}")
+    return folder
+
+
+def load(name: str) -> pd.DataFrame:
+    """A shipped dataset or corpus, with the columns text, label and split.
+
+    A dataset that is sampled or split at random comes as its first run has it. Where documents
+    may have several labels, each label is a list.
+    """
+    is_corpus = name in CORPORA and not find_config(name, Path())
+    rows, multilabel = _corpus_rows(name) if is_corpus else _dataset_rows(name)
+    frame = pd.DataFrame(rows, columns=["text", "label", "split"])
+    return frame if multilabel else frame.assign(label=[own[0] for own in frame.label])
+
+
+def _corpus_rows(name: str) -> tuple[list[Row], bool]:
+    """Each document's text, labels and part; and whether any has no label or several."""
+    _, documents = download.fetch(CORPORA[name])
+    rows: list[Row] = [(d.text, sorted(d.labels), d.part) for d in documents]
+    return rows, any(len(document.labels) != 1 for document in documents)
+
+
+def _dataset_rows(name: str) -> tuple[list[Row], bool]:
+    """The same for the first split of a config's dataset."""
+    config = load_experiment(name, TASKS).points[0].config
+    task = TASKS[config.task]
+    pool = Pool(config.dataset, task.single_label)
+    split = draw_split(config, pool.summary(), 0, task.divide)
+    parts = {"train": (split.train, split.train_labels), "test": (split.test, split.test_labels)}
+    rows: list[Row] = []
+    for part, (documents, labels) in parts.items():
+        for text, own in zip(pool.texts()[documents], labels, strict=True):
+            rows.append((text, [split.classes[i] for i in np.flatnonzero(own)], part))
+    return rows, not (task.single_label or config.dataset.single_label)

@@ -1,0 +1,34 @@
+"""`classify`: `train` and `predict` in one, with any classifier."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chisim_cli.apply.answers import answer_all
+from chisim_cli.apply.cross_validation import CrossValidation, cross_validate
+from chisim_cli.apply.fitted import fit_labeller
+from chisim_cli.apply.labelling import AnswerOptions
+from chisim_cli.apply.settings import require_model
+from chisim_cli.apply.training import Training, training_config
+from chisim_cli.config.options import Options
+from chisim_cli.corpora.sheet import Sheet
+from chisim_cli.corpora.user_files import DocumentFile
+
+
+def classify(
+    data: Path,
+    new: Path,
+    options: Options,
+    asked: AnswerOptions,
+    *,
+    folds: int,
+    unlabelled: Sequence[Path],
+) -> tuple[Sheet, CrossValidation | None]:
+    """A row for each document of `new`; and the held-out folds of `data`, unless `folds` is 0."""
+    config = training_config(data, options, unlabelled)
+    if folds or asked != AnswerOptions():
+        require_model(config, "has no confidence to test or flag by")
+    file = DocumentFile(new, config.dataset.columns(labelled=False))
+    training = Training.read(config, options, unlabelled)
+    labeller = fit_labeller(training, asked, options.memory_limit)
+    held_out = cross_validate(training, folds, with_baselines=True) if folds else None
+    return answer_all(file, labeller), held_out

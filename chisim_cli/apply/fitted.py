@@ -1,0 +1,30 @@
+"""The one place that tells the two text models from other methods, so that no job has to."""
+
+from typing import Any
+
+from chisim_cli.apply.answers import Answerer
+from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
+from chisim_cli.apply.other_methods import PipelineClusterer, PipelineLabeller
+from chisim_cli.apply.settings import require_model
+from chisim_cli.apply.training import Training
+from chisim_cli.config.schema import Config
+from chisim_cli.experiment.pipelines import build_pipeline, build_vectorizer
+from chisim_cli.registry import method_of
+
+
+def fit_labeller(training: Training, asked: AnswerOptions, memory_limit: float) -> Answerer:
+    _, spec = training.config.only_method
+    if method_of(spec).keeps_model:
+        return ModelLabeller(training.saved().model, asked)
+    return PipelineLabeller(training, memory_limit)
+
+
+def build_clusterer(config: Config, n_clusters: int | None, memory_limit: float) -> Any:
+    """Unfitted: a `TextClusterer`, or its like. Without `n_clusters` it chooses the number."""
+    _, spec = config.only_method
+    if n_clusters and not method_of(spec).keeps_model:
+        return PipelineClusterer(config, n_clusters, memory_limit)
+    require_model(config, "needs -k")
+    words = build_vectorizer(config.preprocessing_of(spec))
+    clusterer = build_pipeline(spec, words, [], config.protocol.seed)["method"]
+    return clusterer.set_params(n_clusters=spec.get("n_clusters") or n_clusters)

@@ -1,0 +1,30 @@
+"""`predict`: a saved model, applied to a file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from chisim_cli.apply.answers import answer_all
+from chisim_cli.apply.grouping import ModelGrouper
+from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
+from chisim_cli.apply.model_file.store import Saved, load_model
+from chisim_cli.config.options import Options
+from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.sheet import Sheet
+from chisim_cli.corpora.user_files import DocumentFile
+from chisim_cli.errors import ChisimError
+
+
+def predict(model: Path, new: Path, options: Options, asked: AnswerOptions) -> Sheet:
+    """A row for each document of `new`: its labels, or with a model of topics its groups."""
+    saved = load_model(model)
+    file = open_for(saved, new, options.columns())
+    if saved.kind == "classifier":
+        return answer_all(file, ModelLabeller(saved.model, asked))
+    if asked != AnswerOptions():
+        raise ChisimError("--min-confidence is for labels, and this is a model of topics")
+    return answer_all(file, ModelGrouper(saved.model))
+
+
+def open_for(saved: Saved, path: Path, columns: Columns) -> DocumentFile:
+    """By default, the file's text is in the columns that the model learned from."""
+    return DocumentFile(path, replace(columns, usual_text=tuple(saved.text_columns)))

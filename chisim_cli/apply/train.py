@@ -1,0 +1,29 @@
+"""`train`: learn from labelled documents, save the model, and find what to expect of it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chisim_cli.apply.cross_validation import CrossValidation, cross_validate
+from chisim_cli.apply.model_file.store import save_model
+from chisim_cli.apply.settings import require_model
+from chisim_cli.apply.training import Training, training_config
+from chisim_cli.apply.working import require_output
+from chisim_cli.config.options import Options
+from chisim_cli.terminal import note
+
+NO_MODEL = "has no calibrated model that can be saved"
+
+
+def train(
+    data: Path, out: Path, options: Options, *, folds: int, unlabelled: Sequence[Path]
+) -> CrossValidation | None:
+    """Write the model to `out`. Returns its held-out folds, unless `folds` is 0."""
+    require_output(out, data, *unlabelled)
+    config = training_config(data, options, unlabelled)
+    require_model(config, NO_MODEL)
+    training = Training.read(config, options, unlabelled)
+    saved = training.saved()
+    held_out = cross_validate(training, folds, with_baselines=True) if folds else None
+    save_model(out, saved)  # last, so that a failure leaves any earlier model as it was
+    note(f"Wrote {out}. Next: chisim predict {out} NEW")
+    return held_out

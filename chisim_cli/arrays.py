@@ -1,0 +1,65 @@
+"""The array types, and the few operations on them that every layer needs."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array: TypeAlias = NDArray[Any]
+Csr: TypeAlias = sparse.csr_array
+Rows: TypeAlias = NDArray[np.intp]  # row numbers
+Labels: TypeAlias = NDArray[np.bool_]  # documents × classes
+
+_Matrix = TypeVar("_Matrix", Array, Csr)
+
+
+def dense(matrix: Any) -> Array:
+    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
+
+
+def reciprocal(values: Array) -> Array:
+    """1/x, and 0 for 0: an empty row or column is similar to nothing."""
+    return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
+
+
+def with_values(matrix: Csr, values: Array) -> Csr:
+    """A matrix with these values in the places where `matrix` has entries."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def scale_rows(matrix: Csr, factors: Array) -> Csr:
+    return with_values(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
+
+
+def unit_rows(matrix: _Matrix) -> _Matrix:
+    """The rows scaled to length 1. A dense row that is zero but for rounding becomes zero."""
+    if isinstance(matrix, np.ndarray):
+        lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
+        return np.divide(matrix, lengths, out=np.zeros_like(matrix), where=lengths > 1e-6)
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    return scale_rows(matrix, reciprocal(lengths).astype(matrix.dtype))
+
+
+def row_blocks(n_rows: int, width: int, entries: int = 2**20) -> Iterator[slice]:
+    """Slices of rows that each make a dense block of the given width and about so many entries."""
+    step = max(32, entries // max(width, 1))
+    for start in range(0, n_rows, step):
+        yield slice(start, min(start + step, n_rows))
+
+
+def evenly_spaced(n: int, at_most: int) -> Rows:
+    """The numbers below `n`: all of them, or every second, third and so on if they are too many."""
+    return np.arange(0, n, max(1, math.ceil(n / at_most)))
+
+
+def offsets_of(lengths: Array) -> Array:
+    """Where each of some consecutive runs begins, and where the last one ends."""
+    return np.append(0, np.cumsum(lengths))
+
+
+def offsets_after_dropping(offsets: Array, is_kept: Array) -> Array:
+    """The runs' offsets once only some of their items are kept."""
+    return offsets_of(is_kept)[offsets].astype(np.int32)

@@ -1,0 +1,1 @@
+"""Pretrained sentence encoders: finding, pinning and running one, and caching its vectors."""

@@ -1,0 +1,52 @@
+"""Labels as documents × classes, and folds that keep the classes' shares."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.arrays import Array, Labels, Rows
+
+
+def label_matrix(labels: Sequence[Collection[Any]], classes: Sequence[Any]) -> Labels:
+    """From each document's labels, all of which are among `classes`."""
+    column = {name: position for position, name in enumerate(classes)}
+    rows = np.repeat(np.arange(len(labels)), [len(own) for own in labels])
+    columns = [column[label] for own in labels for label in own]
+    matrix = np.zeros((len(labels), len(classes)), bool)
+    matrix[rows, columns] = True
+    return matrix
+
+
+def one_hot(codes: Array, n_classes: int) -> Labels:
+    """From each document's position among the classes."""
+    return codes[:, None] == np.arange(n_classes)
+
+
+def alphabetical(classes: Iterable[str]) -> list[str]:
+    """The order of classes in tables: letter case only breaks ties."""
+    return sorted(set(classes), key=lambda name: (name.casefold(), name))
+
+
+def rarest_labels(labels: Labels) -> Array:
+    """The position of each document's rarest label, by which splits are stratified."""
+    rarest_first = np.argsort(labels.sum(axis=0), kind="stable")
+    ranks = np.argsort(rarest_first).astype(np.int32)
+    return np.where(labels, ranks, len(ranks)).argmin(axis=1)
+
+
+def stratified_folds(codes: Array, n_folds: int, random_state: Any) -> Iterator[tuple[Rows, Rows]]:
+    """Each fold's fitting and held-out rows, for classes of any size.
+
+    A class's only document is never held out, so every fit sees every class.
+    """
+    from sklearn.utils import check_random_state
+
+    shuffled = check_random_state(random_state).permutation(len(codes))
+    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    fold = np.empty(len(codes), dtype=int)
+    fold[by_class] = np.arange(len(codes)) % n_folds
+    is_alone = np.bincount(codes)[codes] == 1
+    fold[is_alone] = -1
+    for held_out in np.unique(fold[~is_alone]):
+        yield np.flatnonzero(fold != held_out), np.flatnonzero(fold == held_out)

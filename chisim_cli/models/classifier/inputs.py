@@ -1,0 +1,85 @@
+"""What the SVMs see of the labelled texts: four sparse views, and a dense one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chisim_cli.arrays import Array, Csr
+from chisim_cli.models.classifier.examples import Examples
+from chisim_cli.models.reading.embedding import Embedding, WordVectors, mean_of, vector_parts
+from chisim_cli.models.reading.views import VIEWS, Vocabulary
+
+_MOST_PAIR_COEFFICIENTS = 2**25  # bounds a model's size
+_MOST_GIB = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewSettings:
+    """As `TextClassifier` describes them."""
+
+    sparse_weights: tuple[float, ...]  # in the order of VIEWS
+    similarity: float | None
+    encoder: str | None
+    encoder_weight: float
+    dimensions: int
+    seed: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Inputs:
+    vocabulary: Vocabulary
+    embedding: Embedding
+    view_weights: Array  # of the sparse views
+    features: Csr  # (views · documents) × features
+    dense: Array  # documents × dimensions
+
+
+def build_inputs(examples: Examples, settings: ViewSettings) -> Inputs:
+    """The views of the labelled texts, weighted so that a document's row has length 1."""
+    archive = examples.archive
+    n_classes = len(examples.classes)
+    similarity = settings.similarity
+    if similarity is None:
+        similarity = similarity_weight(examples.unlabelled_share)
+    encoder_weight = settings.encoder_weight if settings.encoder else 0.0
+    weights = np.array([*settings.sparse_weights, similarity, encoder_weight])
+    weights = (weights / (np.linalg.norm(weights) or 1)).astype(np.float32)
+
+    vectors = WordVectors.none()
+    if similarity:
+        vectors = archive.word_vectors(settings.dimensions, settings.seed)
+    vocabulary, features = archive.features(examples.rows, _MOST_PAIR_COEFFICIENTS // n_classes)
+    _require_small_model(features.shape[1], n_classes)
+    word_view = features[: len(examples.rows)]
+    parts = vector_parts(vectors, settings.encoder, word_view, examples.texts)
+    embedding = Embedding(
+        words=vectors,
+        encoder=settings.encoder,
+        weights=weights[len(VIEWS) :].tolist(),
+        center=np.concatenate([mean_of(part) for part in parts]),
+    )
+    return Inputs(
+        vocabulary=vocabulary,
+        embedding=embedding,
+        view_weights=weights[: len(VIEWS)],
+        features=features,
+        dense=embedding.join(parts),
+    )
+
+
+def similarity_weight(unlabelled_share: float) -> float:
+    """The default weight of χ-Sim's view.
+
+    Word similarities stand in for missing labels, and add little where every text has one. The
+    rounding makes the weight 0, which skips the work, until about a fifth are unlabelled.
+    """
+    return 1.6 * round(unlabelled_share**2, 1)
+
+
+def _require_small_model(n_features: int, n_classes: int) -> None:
+    gib = 4 * n_features * n_classes / 2**30
+    if gib > _MOST_GIB:
+        raise ValueError(
+            f"a model of so many words and classes would take {gib:.0f} GiB,"
+            f" over the limit of {_MOST_GIB}: use a sample, or fewer classes"
+        )

@@ -1,0 +1,39 @@
+"""Which documents are unlike those that a classifier learned from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chisim_cli.arrays import Array, Csr, offsets_after_dropping
+from chisim_cli.text.words import Words
+
+FALSE_ALARMS = 0.03  # the share of held-out training documents that would be flagged
+_ENOUGH = 30  # held-out documents
+
+
+def novelty_scores(words: Words, features: Csr, squared_weights: Array, margins: Array) -> Array:
+    """Documents × 2, both low for a novel text: its share of known words, and its best margin."""
+    word_view = features[: len(words)]
+    is_known = squared_weights[word_view.indices] > 0
+    n_known = np.diff(offsets_after_dropping(word_view.indptr, is_known))
+    return np.column_stack([n_known / words.distinct_counts().clip(1), margins.max(axis=1)])
+
+
+@dataclass(frozen=True)
+class Novelty:
+    """A document is novel if its two scores, each in standard deviations, sum to too little."""
+
+    weights: list[float]
+    threshold: float
+
+    @classmethod
+    def learn(cls, held_out_scores: Array) -> "Novelty":
+        if len(held_out_scores) < _ENOUGH:
+            return cls(weights=[0.0, 0.0], threshold=0.0)
+        weights = (1 / held_out_scores.std(axis=0).clip(0.02)).round(4)
+        sums = (held_out_scores * weights).sum(axis=1)
+        lowest_usual = float(np.quantile(sums, FALSE_ALARMS, method="lower"))
+        return cls(weights=weights.tolist(), threshold=round(lowest_usual, 4) - 1e-3)
+
+    def is_novel(self, scores: Array) -> Array:
+        return (scores * self.weights).sum(axis=1) < self.threshold

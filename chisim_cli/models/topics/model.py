@@ -1,0 +1,72 @@
+"""Fitted topics: arrays, and what it takes to place a document among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.arrays import Array, row_blocks, unit_rows
+from chisim_cli.methods.clustering.overlap import Products, assign
+from chisim_cli.models.reading.archive import read_in_batches
+from chisim_cli.models.reading.embedding import Embedding
+from chisim_cli.models.reading.views import WordList
+from chisim_cli.text.counts import stressed_counts
+from chisim_cli.text.words import Words
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Groups:
+    coefficients: Array  # (dimensions + 1) × groups: from a document's vector to its scores
+    typical_scores: Array  # the median score of each group's own documents
+    prototypes: Array  # OKM's, among the scores scaled to length 1
+    overlap_penalty: float
+    min_strength: float
+
+    def strengths(self, vectors: Array) -> Array:
+        """Documents × groups, and 0 outside a document's groups. An empty vector is in none."""
+        blocks = row_blocks(len(vectors), len(self.prototypes))
+        return np.vstack([self._strengths(vectors[rows]) for rows in blocks])
+
+    def _strengths(self, vectors: Array) -> Array:
+        # Not by BLAS, whose sums depend on how many documents come together.
+        scores = np.einsum("ij,jk->ik", vectors, self.coefficients[:-1]) + self.coefficients[-1]
+        points = unit_rows(scores.clip(0)).astype(float)
+        products = Products(
+            own=(points**2).sum(axis=1),
+            cross=np.einsum("ij,kj->ik", points, self.prototypes),
+            between=self.prototypes @ self.prototypes.T,
+        )
+        # OKM can't tell a document on two subjects from one on neither. Its scores can.
+        is_strong = (scores >= self.min_strength * self.typical_scores) & (scores > 0)
+        is_member = assign(products, penalty=self.overlap_penalty) & is_strong
+        is_member[np.arange(len(vectors)), scores.argmax(axis=1)] = True
+        is_member[~vectors.any(axis=1)] = False
+        return np.where(is_member, scores.astype(float).clip(0.01, 1), 0)
+
+    def in_order(self, order: Array) -> "Groups":
+        return replace(
+            self,
+            coefficients=self.coefficients[:, order],
+            typical_scores=self.typical_scores[order],
+            prototypes=self.prototypes[order][:, order],
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TopicModel:
+    vocabulary: WordList
+    lead: float
+    embedding: Embedding
+    groups: Groups
+    names: list[str]
+
+    def strengths(self, texts: Any) -> Array:
+        """Documents × groups, for any number of strings or an archive."""
+        found = [self.groups.strengths(self.embed(*batch)) for batch in read_in_batches(texts)]
+        return np.vstack([np.zeros((0, len(self.names))), *found])
+
+    def embed(self, texts: Sequence[str], words: Words) -> Array:
+        numbers = self.vocabulary.numbers(words.spellings)
+        counts = stressed_counts(words, numbers, len(self.vocabulary), self.lead)
+        return self.embedding.embed(counts, texts)

@@ -1,0 +1,118 @@
+"""Names for groups of texts: their telling words and word pairs, as the texts spell them."""
+
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+import regex
+
+from chisim_cli.arrays import Array, Csr, Rows, evenly_spaced
+from chisim_cli.models.reading.distinct_texts import DistinctTexts
+from chisim_cli.text.counts import word_counts
+from chisim_cli.text.stop_words import function_words, listed_words
+from chisim_cli.text.words import Words, is_word
+
+_TELLING = 8  # words for each group
+_IN_NAME = 4
+_MOST_DOCUMENTS = 20_000
+_MOST_WORDS = 500  # of each document
+_SPELLED_FROM = 30  # documents
+_LEAST_LIFT = 1.5  # how much commoner a telling word is in its group than outside it
+_PAIR_SHARE = 0.4  # of a word's uses, for the pair to stand in its place
+
+
+def name_of(telling: list[str]) -> str:
+    return ", ".join(telling[:_IN_NAME])
+
+
+def telling_words(
+    archive: DistinctTexts, rows: Rows, memberships: Array, dropped: Collection[str]
+) -> list[list[str]]:
+    """Each group's words, the most telling first. `memberships` is those rows × groups."""
+    sample = evenly_spaced(len(rows), at_most=_MOST_DOCUMENTS)
+    namer = _Namer(archive, rows[sample], dropped)
+    return [namer.terms(is_member) for is_member in memberships[sample].T]
+
+
+class _Namer:
+    def __init__(self, archive: DistinctTexts, rows: Rows, dropped: Collection[str]) -> None:
+        self._texts = [archive.texts[row] for row in rows.tolist()]
+        self._words = archive.words.select(rows, _MOST_WORDS)
+        self._spellings = spellings = archive.words.spellings
+        # Words × documents.
+        self._present = (word_counts(self._words) > 0).astype(np.float32).T.tocsr()
+        self._stop_lists = listed_words(spellings)
+        self._is_usable = np.array([is_word(x) and x not in dropped for x in spellings], bool)
+
+    def terms(self, is_member: Array) -> list[str]:
+        members = self._words.select(np.flatnonzero(is_member))
+        counts = np.bincount(members.ids, minlength=len(self._spellings))
+        is_allowed = self._is_usable & ~function_words(counts, self._stop_lists)
+        scores = np.where(is_allowed, _telling_scores(self._present, is_member), 0)
+        terms: list[str] = []
+        taken: list[str] = []  # the words of those terms
+        for number in np.argsort(-scores, kind="stable")[: 5 * _TELLING]:
+            if scores[number] <= 0 or len(terms) == _TELLING:
+                break
+            word = self._spellings[number]
+            if any(_is_form_of(word, other) for other in taken):
+                continue
+            uses = self._texts_with(number, is_member)
+            pair = [self._spellings[i] for i in _usual_pair(members, number, is_allowed)]
+            if pair and set(pair).isdisjoint(taken) and (spelled := _spelling(pair, uses)):
+                terms.append(spelled)
+                taken += pair
+            else:
+                terms.append(_spelling([word], uses) or word)
+                taken.append(word)
+        return terms
+
+    def _texts_with(self, word: int, is_member: Array) -> list[str]:
+        rows = self._present[[word]].indices
+        return [self._texts[row] for row in rows[is_member[rows]][:_SPELLED_FROM]]
+
+
+def _telling_scores(present: Csr, is_member: Array) -> Array:
+    """p·log(p/q), where p and q are the shares of members and of others that have a word."""
+    p = present @ is_member.astype(np.float32) / max(is_member.sum(), 1)
+    if is_member.all():  # there is nothing to tell it from
+        return p * (1.01 - p)
+    q = (present @ (~is_member).astype(np.float32) + 0.5) / ((~is_member).sum() + 1)
+    # Words that are only a little commoner come last, for a group that has no better ones.
+    last_resort = np.where((p > q) & (q < 0.3), 1e-3 * p, 0)
+    return np.where(p > _LEAST_LIFT * q, p * np.log(np.maximum(p / q, 1)), last_resort)
+
+
+def _usual_pair(texts: Words, word: int, is_allowed: Array) -> list[int]:
+    """The word with the neighbour that it usually has, if it has one."""
+    places = np.flatnonzero(texts.ids == word)
+    before = texts.ids[places[~np.isin(places, texts.offsets)] - 1]
+    after = texts.ids[places[~np.isin(places + 1, texts.offsets)] + 1]
+    pairs = Counter((other, word) for other in before[is_allowed[before]].tolist())
+    pairs.update((word, other) for other in after[is_allowed[after]].tolist())
+    for (first, second), uses in pairs.most_common(1):
+        if uses >= max(2, _PAIR_SHARE * len(places)) and first != second:
+            return [first, second]
+    return []
+
+
+def _spelling(words: list[str], texts: list[str]) -> str:
+    """The commonest, with its capitals. Nothing but a space or a hyphen may part a pair."""
+    pattern = "[ -]?".join(map(regex.escape, words))
+    if len(words[0]) > 1:
+        letter = r"[^\W\p{Han}\p{Hiragana}\p{Katakana}]"
+        pattern = f"(?<!{letter}){pattern}(?!{letter})"
+    find = regex.compile(pattern, regex.IGNORECASE).findall
+    forms = Counter(form for text in texts for form in find(text[: 20 * _MOST_WORDS]))
+
+    def weight(form: str) -> int:  # capitals may only mark the start of a sentence
+        return 3 * forms[form] if form.islower() else forms[form]
+
+    return max(forms, key=weight, default="")
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    """Whether they are equal, or one adds an ending to the other, as a plural does."""
+    short, long = sorted((word, other), key=len)
+    adds_an_ending = len(short) > 2 and long.startswith(short) and len(long) <= len(short) + 2
+    return short == long or adds_an_ending

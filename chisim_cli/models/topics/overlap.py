@@ -1,0 +1,35 @@
+"""Letting the groups overlap: OKM on the documents' scores."""
+
+import numpy as np
+
+from chisim_cli.arrays import Array, unit_rows
+from chisim_cli.label_matrices import one_hot
+from chisim_cli.methods.clustering.okm import OverlappingKMeans
+from chisim_cli.models.topics.model import Groups
+from chisim_cli.models.topics.regression import scores_of
+
+_MOST_DOCUMENTS = 10_000  # that OKM's prototypes are learned from
+
+
+def overlapping_groups(
+    vectors: Array,
+    coefficients: Array,
+    rng: np.random.Generator,
+    *,
+    overlap_penalty: float,
+    min_strength: float,
+) -> Groups:
+    """OKM starts from the mean of the documents whose best score is for each group."""
+    scores = scores_of(vectors, coefficients)
+    points = unit_rows(scores.clip(0))
+    members = one_hot(scores.argmax(axis=1), scores.shape[1]).T
+    start = np.array([points[own].mean(axis=0) for own in members])
+    okm = OverlappingKMeans(len(start), init=start, tol=1e-4, overlap_penalty=overlap_penalty)
+    okm.fit(points[rng.permutation(len(points))[:_MOST_DOCUMENTS]])
+    return Groups(
+        coefficients=coefficients,
+        typical_scores=np.array([np.median(scores[own, i]) for i, own in enumerate(members)]),
+        prototypes=okm.cluster_centers_,
+        overlap_penalty=float(overlap_penalty),
+        min_strength=float(min_strength),
+    )

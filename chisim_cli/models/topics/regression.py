@@ -1,0 +1,56 @@
+"""Carrying a sample's groups to all documents by ridge regression, which also sharpens them."""
+
+import numpy as np
+from scipy import linalg
+
+from chisim_cli.arrays import Array, Rows
+
+_ROUNDS = 5
+_RIDGE = 0.3  # times the documents for each dimension
+_LEAST_RIDGE = 3  # or few documents are each learned by heart, and none overlaps
+_LEAST_SHARED_SCORE = 0.3
+
+
+class Ridge:
+    """Regressions on one set of vectors, which share the inverse of their Gram matrix."""
+
+    def __init__(self, vectors: Array) -> None:
+        n_documents, dimensions = vectors.shape
+        self._vectors = vectors
+        self._mean = vectors.mean(axis=0, dtype=float)
+        gram = (vectors.T @ vectors).astype(float) - n_documents * np.outer(self._mean, self._mean)
+        ridge = max(_LEAST_RIDGE, _RIDGE * n_documents / dimensions)
+        self._inverse = linalg.inv(gram + ridge * np.eye(dimensions))
+
+    def coefficients(self, targets: Array) -> Array:
+        """(Dimensions + 1) × targets, with the intercepts last."""
+        products = self._vectors.T @ targets.astype(self._vectors.dtype)
+        slopes = self._inverse @ (products - np.outer(self._mean, targets.sum(axis=0)))
+        intercepts = targets.mean(axis=0) - self._mean @ slopes
+        return np.vstack([slopes, intercepts]).astype(np.float32)
+
+
+def scores_of(vectors: Array, coefficients: Array) -> Array:
+    return vectors @ coefficients[:-1] + coefficients[-1]
+
+
+def spread_groups(vectors: Array, sample: Rows, groups: Array) -> Array:
+    """Coefficients from vectors to each group's score. `groups` are those of the sampled rows.
+
+    Each round learns from the scores of the one before. A group that ends up as no document's
+    best is dropped.
+    """
+    coefficients = Ridge(vectors[sample]).coefficients(groups[:, None] == np.unique(groups))
+    ridge = Ridge(vectors)
+    for _ in range(_ROUNDS - 1):
+        coefficients = ridge.coefficients(_shares(scores_of(vectors, coefficients)))
+    in_use = np.unique(scores_of(vectors, coefficients).argmax(axis=1))
+    return coefficients[:, in_use]
+
+
+def _shares(scores: Array) -> Array:
+    """A document between two groups teaches both, or it would be pulled into one."""
+    best = scores.max(axis=1, keepdims=True)
+    needed = np.minimum(best, np.maximum(best / 2, _LEAST_SHARED_SCORE))
+    teaches = scores >= needed
+    return teaches / teaches.sum(axis=1, keepdims=True)
