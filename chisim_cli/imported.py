@@ -29,10 +29,11 @@ class Given(str):
 
 
 def is_beside(name: str, folder: Path) -> bool:
+    """Whether an import path begins with a module or package in the folder."""
     top = name.partition(".")[0]
-    return top.isidentifier() and (
-        (folder / f"{top}.py").is_file() or any((folder / top).glob("*.py"))
-    )
+    if not top.isidentifier():
+        return False
+    return (folder / f"{top}.py").is_file() or any((folder / top).glob("*.py"))
 
 
 def find_source(name: str, folder: str | None) -> Any:
@@ -55,12 +56,12 @@ def find_source(name: str, folder: str | None) -> Any:
 
 
 def _prefer(package: str, folder: str) -> None:
-    """Another config may have had a module of the same name beside it."""
+    """Import the package from `folder`, even if another config had one of that name beside it."""
     if sys.path[:1] != [folder]:
         sys.path[:] = [folder, *(path for path in sys.path if path != folder)]
         invalidate_caches()
-    file = getattr(sys.modules.get(package), "__file__", None)
-    if file and not Path(file).is_relative_to(folder):
+    loaded_from = getattr(sys.modules.get(package), "__file__", None)
+    if loaded_from and not Path(loaded_from).is_relative_to(folder):
         for loaded in [name for name in sys.modules if name.partition(".")[0] == package]:
             del sys.modules[loaded]
 
@@ -77,25 +78,30 @@ def own_parameters(source: Any) -> dict[str, Any]:
 
 
 def build(source: Any, parameters: dict[str, Any]) -> Any:
-    """What the class or function doesn't take, such as `svm__C`, is set on its result."""
+    """An unfitted estimator from a class, a function or another estimator.
+
+    A parameter that the class or function doesn't take, such as `svm__C`, is set on its result.
+    """
     from sklearn.base import clone
 
     if _is_object(source):
+        arguments = {}
         model = clone(source, safe=False)
-        rest = parameters
     else:
-        named = own_parameters(source)
-        takes_any = inspect.getfullargspec(source).varkw is not None
-        rest = {
-            k: v for k, v in parameters.items() if k not in named and (not takes_any or "__" in k)
-        }
-        model = source(**{key: value for key, value in parameters.items() if key not in rest})
+        arguments = {key: value for key, value in parameters.items() if _takes(source, key)}
+        model = source(**arguments)
+    rest = {key: value for key, value in parameters.items() if key not in arguments}
     known = nested_parameters(model)
-    for key in rest.keys() - known.keys():
-        raise ValueError(
-            f"unknown parameter '{key}'; {nearest_name(key, own_parameters(source) | known)}"
-        )
+    for key in rest:
+        if key not in known:
+            hint = nearest_name(key, own_parameters(source) | known)
+            raise ValueError(f"unknown parameter '{key}'; {hint}")
     return model.set_params(**rest) if rest else model
+
+
+def _takes(source: Any, key: str) -> bool:
+    takes_any = inspect.getfullargspec(source).varkw is not None
+    return key in own_parameters(source) or (takes_any and "__" not in key)
 
 
 def nested_parameters(model: Any) -> dict[str, Any]:
@@ -107,6 +113,7 @@ def _is_object(source: Any) -> bool:
 
 
 def task_of(model: Any) -> str | None:
+    """By its scikit-learn tags, or else by its methods. None if it serves no task."""
     from sklearn.base import BaseEstimator, is_classifier
 
     is_tagged = isinstance(model, BaseEstimator) and model.__sklearn_tags__().estimator_type
@@ -114,11 +121,9 @@ def task_of(model: Any) -> str | None:
         return "classification"
     if hasattr(model, "fit_predict"):
         return "clustering"
-    return (
-        "classification"
-        if not is_tagged and hasattr(model, "fit") and hasattr(model, "predict")
-        else None
-    )
+    if not is_tagged and hasattr(model, "fit") and hasattr(model, "predict"):
+        return "classification"
+    return None
 
 
 def reads_text(model: Any) -> bool:

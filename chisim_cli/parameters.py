@@ -61,7 +61,9 @@ def check_parameters(estimator: Any) -> None:
             valid = adapter.validate_python(value)
         except ValidationError as error:
             raise ValueError(f"{name}={value!r}: {error.errors()[0]['msg']}") from None
-        if valid is not value and not np.can_cast(
-            np.asarray(value).dtype, np.asarray(valid).dtype, "same_kind"
-        ):
+        if valid is not value and not _is_same_kind(value, valid):
             setattr(estimator, name, valid)
+
+
+def _is_same_kind(value: Any, converted: Any) -> bool:
+    return np.can_cast(np.asarray(value).dtype, np.asarray(converted).dtype, "same_kind")

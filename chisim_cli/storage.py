@@ -40,7 +40,8 @@ def require_writable(folder: Path) -> None:
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     try:
         # Not tempfile's, which on Windows tries name after name in a folder that refuses all.
-        (probe := existing / f".{uuid.uuid4().hex}.partial").touch()
+        probe = existing / f".{uuid.uuid4().hex}.partial"
+        probe.touch()
         probe.unlink()
     except OSError as error:
         raise ChisimError(f"cannot write to {folder}: {error.strerror}") from error

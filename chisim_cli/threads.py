@@ -21,8 +21,8 @@ def in_threads(
 
     OMP_NUM_THREADS limits it, and a runner's worker has one thread.
     """
-    n_threads = min((x["num_threads"] for x in _libraries().info()), default=os.cpu_count() or 1)
-    n_threads = min(n_threads, most)
+    allowed = [library["num_threads"] for library in _libraries().info()]
+    n_threads = min(most, *(allowed or [os.cpu_count() or 1]))
     if n_threads == 1:
         yield from map(function, items)
         return

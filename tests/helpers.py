@@ -14,7 +14,8 @@ import pytest
 from chisim_cli.config import loading
 from chisim_cli.corpora.download import local_archives
 from chisim_cli.corpora.registry import CORPORA
-from chisim_cli.encoders.running import encode, pinned
+from chisim_cli.encoders.files import pinned
+from chisim_cli.encoders.running import encode
 from chisim_cli.errors import ChisimError
 from chisim_cli.experiment.tasks import TASKS
 

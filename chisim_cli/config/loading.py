@@ -90,6 +90,7 @@ def load_experiment(
 
 
 def _holds_documents(named: Path, config: Path | None) -> bool:
+    """Whether a name is that of documents. `config` is the file it would be as a config."""
     if config is None:
         return named.is_dir() or named.suffix.lower() in SUFFIXES
     if config.suffix:
@@ -125,6 +126,7 @@ def _implied_method(ids: list[str], keys: list[str], task: str) -> str:
 
 
 def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> Source:
+    """The config of the task's standard methods, on those documents."""
     asked = {key: str(value).lower() for key, value, _ in overrides.values}.get("task", "")
     task = tasks.get(asked, next(iter(tasks.values())))
     source = _read(CONFIGS / "common" / f"{task.comparison}.yaml")
@@ -190,7 +192,8 @@ def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
     if not isinstance(name, str):
         return
     folder = source.origin(("dataset",)).folder
-    if _holds_documents(folder / name, path := find_config(name, folder)):
+    path = find_config(name, folder)
+    if _holds_documents(folder / name, path):
         source.values["dataset"] = {"path": name}
         source.origins["dataset", "path"] = source.origin(("dataset",))
     elif path is None:
@@ -278,6 +281,7 @@ def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
 
 
 def _label(value: Any) -> str:
+    """What a table calls a grid's value."""
     if isinstance(value, list):
         return ", ".join(map(_label, value)) or "none"
     if isinstance(value, dict) and (name := value.get("path") or value.get("corpus")):

@@ -24,7 +24,8 @@ from chisim_cli.registry import (
 
 def with_defaults(spec: MethodSpec) -> MethodSpec:
     """With every parameter of a registered method, as JSON has them."""
-    defaults = METHODS[name].defaults() if (name := spec["algorithm"]) in METHODS else {}
+    name = spec["algorithm"]
+    defaults = METHODS[name].defaults() if name in METHODS else {}
     own = {key: value for key, value in defaults.items() if key not in RUN_PARAMETERS}
     return _as_json({"algorithm": name} | own | spec)
 
@@ -62,6 +63,7 @@ def _trivial_methods(methods: dict[str, MethodSpec], task: str | None) -> dict[s
 def _resolve_method(
     source: Source, id: str, spec: Any, task: str | None, ids: list[str]
 ) -> MethodSpec:
+    """The spec with every default filled in; empty if it is too wrong for that."""
     at = ("methods", id)
     if not isinstance(spec, dict) or not isinstance(spec.get("algorithm"), str):
         others = [other for other in ids if other != id]
@@ -129,6 +131,7 @@ def _own_preprocessing(source: Source, at: KeyPath, spec: MethodSpec) -> MethodS
 
 
 def _checked(source: Source, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
+    """A registered method's parameters, validated against their declared types."""
     types = parameter_types(method.estimator)
     checked = {}
     for key, value in values.items():
@@ -146,6 +149,7 @@ def _checked(source: Source, at: KeyPath, method: Method, values: MethodSpec) ->
 
 
 def _tried(source: Source, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
+    """The parameters of a user's own method, which can only be checked by building it."""
     try:
         estimator = imported.build(method.estimator, method.parameters(values, 2, 0))
         if type(estimator).__module__.startswith("sklearn."):

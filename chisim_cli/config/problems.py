@@ -23,14 +23,22 @@ _KEYS: dict[KeyPath, list[str]] = {
 
 
 def resolve_path(source: Source, at: KeyPath, keywords: Sequence[str] = ()) -> None:
-    section = value = source.values
-    for key in at:
-        section = value
-        value = value.get(key) if isinstance(value, dict) else None
-    if isinstance(value, str) and value.lower() not in (*keywords, "-"):
-        path = source.origin(at).folder / os.path.expanduser(value)
-        if not (keywords and value.lower() in LANGUAGES) or path.is_file():
-            section[key] = str(path.resolve())
+    """Make the path at that key absolute, starting from the file that gave it.
+
+    `keywords` are values that are no paths. Where there are any, a language's name is none either,
+    unless a file has it.
+    """
+    *above, key = at
+    section = source.values
+    for name in above:
+        section = section.get(name) if isinstance(section, dict) else None
+    value = section.get(key) if isinstance(section, dict) else None
+    if not isinstance(value, str) or value.lower() in (*keywords, "-"):
+        return
+    path = source.origin(at).folder / os.path.expanduser(value)
+    is_language = bool(keywords) and value.lower() in LANGUAGES and not path.is_file()
+    if not is_language:
+        section[key] = str(path.resolve())
 
 
 def _keys_at(path: KeyPath) -> list[str]:

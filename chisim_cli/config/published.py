@@ -16,17 +16,17 @@ def read_published(source: Source, given: Any, points: list[Point]) -> dict[str,
         source.complain(("published",), "expected names with values, such as `BERT: 97.8`")
         return {}
     places = [", ".join(point.at.values()) for point in points]
-    found = dict[str, dict[str, str]]()
+    found: dict[str, dict[str, str]] = {}
     for name, values in given.items():
-        for place, value in (values if isinstance(values, dict) else {"": values}).items():
+        at = ("published", name)
+        by_place = values if isinstance(values, dict) else {"": values}
+        for place, value in by_place.items():
             match = _VALUE.fullmatch(str(value).strip())
             if not match:
-                source.complain(
-                    ("published", name), f"expected a value such as 97.8 ± 0.2, not {value!r}"
-                )
-            elif place not in places and places:
+                source.complain(at, f"expected a value such as 97.8 ± 0.2, not {value!r}")
+            elif places and place not in places:
                 hint = nearest_name(place, filter(None, places))
-                source.complain(("published", name), f"the grid has no row '{place}'; {hint}")
+                source.complain(at, f"the grid has no row '{place}'; {hint}")
             else:
                 found.setdefault(name, {})[place] = " ± ".join(filter(None, match.groups()))
     return found

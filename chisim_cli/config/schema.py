@@ -49,7 +49,8 @@ def _switch(default: str) -> BeforeValidator:
 def _known_stemmer(name: str) -> str:
     if name in ("none", "porter"):  # without importing NLTK
         return name
-    if name.lower() not in (names := snowball_languages()):
+    names = snowball_languages()
+    if name.lower() not in names:
         raise ValueError(f"unknown stemmer '{name}'; {nearest_name(name, ('none', *names))}")
     return name.lower()
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries configs/ and data/ inside the package; a checkout has them beside it.
-CONFIGS = (_PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent) / "configs"
+_ROOT = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
+CONFIGS = _ROOT / "configs"
 
 
 def shipped_configs() -> dict[str, Path]:

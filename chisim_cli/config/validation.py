@@ -24,8 +24,8 @@ def validate(source: Source, keep: Sequence[str], tasks: Tasks) -> Config | None
     task = tasks.get(name)
     if task is None:
         source.complain(("task",), f"unknown value '{name}'; {nearest_name(name, tasks)}")
-    elif isinstance(given := values.get("preprocessing", {}), dict):
-        values["preprocessing"] = task.preprocessing | given
+    elif isinstance(values.setdefault("preprocessing", {}), dict):
+        values["preprocessing"] = task.preprocessing | values["preprocessing"]
     if isinstance(values.get("methods"), dict):
         values["methods"] = resolve_methods(source, keep, task.family if task else None)
     try:
@@ -42,9 +42,9 @@ def _with_split(source: Source, config: Config, splits: Sequence[str]) -> Config
     """A dataset that comes with a split is by default run on that, once, and as it stands."""
     dataset = config.dataset
     protocol = config.protocol
-    is_own = (
-        dataset.has_split and "standard" in splits and (dataset.keep_repeats or not dataset.corpus)
-    )
+    # A corpus is split at random unless the config asks for it with its repeats, as published.
+    prefers_own = dataset.keep_repeats or not dataset.corpus
+    is_own = dataset.has_split and "standard" in splits and prefers_own
     split = "standard" if is_own and "split" not in protocol.model_fields_set else protocol.split
     if split not in splits:
         source.complain(("protocol", "split"), f"{config.task} has no test part to split off")
@@ -56,9 +56,8 @@ def _with_split(source: Source, config: Config, splits: Sequence[str]) -> Config
     once = split == "kfold" or (as_it_stands and not protocol.train_per_class)
     runs = 1 if once and "runs" not in protocol.model_fields_set else protocol.runs
     # Under any other split, a repeated text could fall on both sides.
-    repeats = as_it_stands and (
-        dataset.keep_repeats or "keep_repeats" not in dataset.model_fields_set
-    )
+    merges_on_request = "keep_repeats" in dataset.model_fields_set and not dataset.keep_repeats
+    repeats = as_it_stands and not merges_on_request
     return config.model_copy(
         update={
             "dataset": dataset.model_copy(update={"keep_repeats": repeats}),

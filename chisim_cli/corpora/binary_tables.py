@@ -1,10 +1,10 @@
 """Excel workbooks and Parquet files."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,9 @@ def read_xlsx(content: bytes, path: Path, columns: Columns) -> Sheet:
     if not best:
         return Sheet([], [])
     sheet = sheets[best[0]]
-    return replace(sheet, notes=[f"took the sheet '{best[0]}'"] * (len(sheets) > 1) + sheet.notes)
+    if len(sheets) > 1:
+        sheet.notes.insert(0, f"took the sheet '{best[0]}'")
+    return sheet
 
 
 def _worksheets(content: bytes) -> Iterator[tuple[str, list[Row]]]:
@@ -50,13 +52,11 @@ def _worksheets(content: bytes) -> Iterator[tuple[str, list[Row]]]:
 
     def shown(cell: Any) -> Any:
         """A number formatted as 000 reads as it shows: 007."""
-        if type(cell.value) is int and len(form := cell.number_format) > 1 and set(form) == {"0"}:
-            return str(cell.value).zfill(len(form))
-        return (
-            unescape(cell.value).replace("\r\n", "\n")
-            if isinstance(cell.value, str)
-            else cell.value
-        )
+        if isinstance(cell.value, str):
+            return unescape(cell.value).replace("\r\n", "\n")
+        if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
+            return str(cell.value).zfill(len(cell.number_format))
+        return cell.value
 
     for sheet in openpyxl.load_workbook(
         io.BytesIO(content), read_only=True, data_only=True

@@ -56,10 +56,12 @@ class Columns:
         return []
 
     def recognised(self, header: Sequence[Any]) -> int:
+        """How many of the text and label columns a row names, if it is taken for the header."""
         short = [cell if isinstance(cell, str) and len(cell) < 200 else None for cell in header]
         return sum(bool(self.matches(role, short)) for role in ("text", "label"))
 
     def positions(self, role: str, header: Sequence[Any], path: Path, hint: str = "") -> list[int]:
+        """Those of the role's columns, or an error that ends with `hint`."""
         names = [_key(cell) for cell in header]
         found = []
         for name in self._given(role):
@@ -85,7 +87,7 @@ class Columns:
         names = [name for cell in header if (name := cell_text(cell))]
         if not hint and not self.no_header and not self.recognised(header):
             hint = " If the first row is a document, add --no-header and give the columns' numbers."
-        option = f"--{role}-column, or " * (role in _OBVIOUS)
+        option = f"--{role}-column, or " if role in _OBVIOUS else ""
         return ChisimError(
             f"{path}: {problem}. Columns found: {listed(names) or 'none'}."
             f" Name one with {option}dataset.{role}_column in a config.{hint}"

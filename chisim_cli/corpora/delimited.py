@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
@@ -11,7 +10,15 @@ from typing import Any
 
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.plain_text import lines_of
-from chisim_cli.corpora.sheet import HEADER_ROWS, Row, Sheet, find_header, under_header, width
+from chisim_cli.corpora.sheet import (
+    HEADER_ROWS,
+    Row,
+    Sheet,
+    find_header,
+    most_common,
+    under_header,
+    width,
+)
 from chisim_cli.errors import ChisimError
 
 _BARE_ADVICE = "if quotes are part of the texts, give --quote none"
@@ -38,14 +45,19 @@ class _Dialect:
         return list(islice(self.reader(strict=False), HEADER_ROWS))
 
     def fit(self, columns: Columns) -> tuple[float, int]:
-        """How much the header looks like one. Without a header, how many rows have one width."""
+        """How well this dialect suits the file, and then a number that breaks ties.
+
+        That is how many columns the header names, and its width. Where no name can help, it is the
+        share of the rows that have one width, and tabs go first.
+        """
         top = self.top()
         if not top:
             return 0, 0
         if columns.no_header or any(name.isdecimal() for name in columns.text_column):
-            widths = Counter(len(row) for row in top if width(row))
-            [(usual, n)] = widths.most_common(1) or [(0, 0)]
-            return (n / widths.total() if usual > 1 else 0), 2 + (self.separator == "\t")
+            widths = [len(row) for row in top if width(row)]
+            usual = most_common(widths)
+            share = widths.count(usual) / len(widths) if usual > 1 else 0
+            return share, 3 if self.separator == "\t" else 2
         header = top[find_header(top, columns)]
         return columns.recognised(header), width(header)
 
@@ -74,7 +86,8 @@ def read_delimited(text: str, path: Path, columns: Columns) -> Sheet:
         best.sort(key=lambda dialect: dialect.separator != "\t")
     trials = []
     for dialect in best:
-        trials.append(trial := _try(dialect, columns))
+        trial = _try(dialect, columns)
+        trials.append(trial)
         if trial.problem:
             continue
         _refuse_single_quotes(dialect, path, columns)
@@ -104,7 +117,7 @@ def _try(dialect: _Dialect, columns: Columns) -> _Trial:
     top = dialect.top()
     start = find_header(top, columns)
     if start < 0:
-        allowed = next(iter(Counter(len(x) for x in top if width(x)).most_common(1)), (0,))[0]
+        allowed = most_common([len(row) for row in top if width(row)])
     else:
         allowed = len(top[start]) if top else 0
     reader = dialect.reader()
@@ -114,15 +127,13 @@ def _try(dialect: _Dialect, columns: Columns) -> _Trial:
     merged = ""
     try:
         for number, row in enumerate(reader):
-            if (
-                number > start
-                and len(row) > widest
-                and (widest := max(widest, width(row))) > allowed
-            ):
-                quoted = dialect.has_single_quotes(dialect.separator.join(row))
+            if number > start and len(row) > widest:
+                widest = max(widest, width(row))
+            if widest > allowed:
                 advice = f"put quotes around a text that contains {dialect.separator!r}"
                 problem = f"{line}: {widest} cells under a header of {allowed}; {advice}"
-                problem += f", or {_SINGLE_ADVICE}" * quoted
+                if dialect.has_single_quotes(dialect.separator.join(row)):
+                    problem += f", or {_SINGLE_ADVICE}"
                 break
             if reader.line_num > line and not merged and _look_like_rows(row, dialect, allowed):
                 merged = f"{line} to {reader.line_num}"

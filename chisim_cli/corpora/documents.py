@@ -51,14 +51,18 @@ def distinct(documents: Iterable[Document]) -> list[Document]:
     """One document per text, with the labels of all its copies. One in training stays there."""
     by_text: dict[bytes, Document] = {}
     for document in documents:
-        twin = by_text.setdefault(key := text_key(document), document)
-        if twin is not document:
-            by_text[key] = replace(
-                min(twin, document, key=lambda copy: (copy.text, copy.group)),
-                labels=twin.labels | document.labels,
-                part=min(twin.part, document.part, key=("train", "test", "unused").index),
-            )
+        key = text_key(document)
+        by_text[key] = _merged(by_text[key], document) if key in by_text else document
     return [by_text[key] for key in sorted(by_text)]
+
+
+def _merged(one: Document, other: Document) -> Document:
+    """Two copies of a text as one, whichever came first."""
+    return replace(
+        min(one, other, key=lambda copy: (copy.text, copy.group)),
+        labels=one.labels | other.labels,
+        part=min(one.part, other.part, key=("train", "test", "unused").index),
+    )
 
 
 def fingerprint(documents: Iterable[Document]) -> str:

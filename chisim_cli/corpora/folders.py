@@ -45,12 +45,15 @@ def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Do
             encodings.add(encoding)
             if file.suffix.lower() in (".html", ".htm", ".xhtml") or _PAGE.match(text):
                 text = _visible_text(text)
-        above = name.parts[bool(parts) : -1]
+        above = name.parts[1:-1] if parts else name.parts[:-1]  # the class's folder comes first
         labels = parse_labels(above[0], columns.label_separator) if above else frozenset()
         yield Document(text.strip(), labels, name.as_posix(), parts.get(name.parts[0], "train"))
-    notes += [f"found the classes under {listed(parts)}"] * bool(parts)
-    notes += [f"unreadable, so save them as text: {listed(unreadable, 5)}"] * bool(unreadable)
-    notes += [] if columns.encoding else encoding_notes(encodings)
+    if parts:
+        notes.append(f"found the classes under {listed(parts)}")
+    if unreadable:
+        notes.append(f"unreadable, so save them as text: {listed(unreadable, 5)}")
+    if not columns.encoding:
+        notes += encoding_notes(encodings)
 
 
 def split_of(folder: Path) -> dict[str, str]:

@@ -34,5 +34,6 @@ def read_sheet(path: Path, columns: Columns) -> Sheet:
         sheet = line_files.read_lines(text)
     else:
         sheet = read_delimited(text, path, columns)
-    sheet.notes.extend([] if columns.encoding else encoding_notes({encoding}))
+    if not columns.encoding:
+        sheet.notes.extend(encoding_notes({encoding}))
     return sheet

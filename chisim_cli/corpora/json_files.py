@@ -28,24 +28,24 @@ def read_json(text: str, path: Path) -> Sheet:
         if text.lstrip().startswith("["):
             raise ChisimError(f"{path} is not one whole JSON array: {error}") from error
         return _sheet(lambda: _objects(text, path))
-    if isinstance(whole, dict):  # one line of JSON Lines, or a wrapper such as {"data": [...]}
-        lists = [x for x in whole.values() if isinstance(x, list) and x and isinstance(x[0], dict)]
-        is_document = (
-            any(isinstance(value, str) for value in whole.values()) and "\n" not in text.strip()
-        )
-        whole = (
-            [whole]
-            if is_document and (not lists or "text" in whole)
-            else lists[0]
-            if len(lists) == 1
-            else None
-        )
+    if isinstance(whole, dict):
+        whole = _records_in(whole, is_one_line="\n" not in text.strip())
     if not isinstance(whole, list) or not all(isinstance(item, dict | str) for item in whole):
         raise ChisimError(
             f"{path}: expected a JSON array with an object for each document;"
             ' from pandas, save it with orient="records"'
         )
     return _sheet(lambda: (x if isinstance(x, dict) else {"text": x} for x in whole))
+
+
+def _records_in(whole: dict[str, Any], is_one_line: bool) -> list[Any] | None:
+    """An object is one line of JSON Lines, or a wrapper such as {"data": [...]}."""
+    values = whole.values()
+    lists = [x for x in values if isinstance(x, list) and x and isinstance(x[0], dict)]
+    could_be_document = is_one_line and any(isinstance(value, str) for value in values)
+    if could_be_document and (not lists or "text" in whole):
+        return [whole]
+    return lists[0] if len(lists) == 1 else None
 
 
 def _objects(text: str, path: Path) -> Iterator[dict[str, Any]]:

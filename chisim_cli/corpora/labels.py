@@ -16,14 +16,14 @@ from chisim_cli.errors import listed
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")
-FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True) | dict.fromkeys(
-    ["0", "0.0", "false", "no", ""], False
-)
+FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True)  # the cells of a 0/1 column
+FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", ""], False)
 
 
 def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
     """A label, or a list of them as JSON, Python or NumPy writes it."""
-    if isinstance(cell, str) and (text := cell.strip()).startswith(("[", "(", "{")):
+    text = cell.strip() if isinstance(cell, str) else ""
+    if text.startswith(("[", "(", "{")):
         with suppress(ValueError, SyntaxError, RecursionError):  # a label such as [urgent]
             if _PYTHON_LIST.fullmatch(text) and not text.startswith('["'):
                 cell = [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]

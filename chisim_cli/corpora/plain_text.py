@@ -70,7 +70,7 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
 def encoding_notes(encodings: set[str]) -> list[str]:
     other = sorted(name for name in encodings if codecs.lookup(name).name != "utf-8")
     advice = "if letters look wrong, name the right one with --encoding"
-    return [f"the encoding is taken to be {' or '.join(other)}; {advice}"] * bool(other)
+    return [f"the encoding is taken to be {' or '.join(other)}; {advice}"] if other else []
 
 
 def read_text(path: Path) -> str:

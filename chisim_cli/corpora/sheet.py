@@ -1,6 +1,6 @@
-"""A header and rows of cells, which is what every reader of a format gives."""
+"""A header and rows of cells, which is what every reader gives and every job answers."""
 
-from collections import Counter
+import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,15 +21,25 @@ class Sheet:
 
 
 def find_header(top: Sequence[Row], columns: Columns) -> int:
-    """The first row that names the most columns, or else the first of the usual width."""
+    """The first row that names the most columns, or else the first of the usual width.
+
+    It is −1 if there is no header.
+    """
     if columns.no_header:
         return -1
-    fits = [(columns.recognised(row), width(row)) for row in top[:HEADER_ROWS]]
-    if most := max((named for named, _ in fits), default=0):
+    named = [columns.recognised(row) for row in top[:HEADER_ROWS]]
+    widths = [width(row) for row in top[:HEADER_ROWS]]
+    if any(named):
         # A title of one cell, such as "Text", gives way to a header that is wider.
-        return max(range(len(fits)), key=lambda i: (fits[i][0] == most, fits[i][1] > 1))
-    usual = Counter(size for _, size in fits if size).most_common(1)
-    return next((i for i, (_, size) in enumerate(fits) if usual and size == usual[0][0]), 0)
+        return max(range(len(named)), key=lambda row: (named[row], widths[row] > 1))
+    if any(widths):
+        return widths.index(most_common([size for size in widths if size]))
+    return 0
+
+
+def most_common(sizes: list[int]) -> int:
+    """0 if there are none."""
+    return statistics.mode(sizes) if sizes else 0
 
 
 def under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: int) -> Sheet:
@@ -38,7 +48,7 @@ def under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: in
     names = (names + [None] * widest)[: max(width(names), widest)]
     header = [f"column {i}" if is_blank(name) else name for i, name in enumerate(names, start=1)]
     titles = sum(bool(width(row)) for row in top[: max(start, 0)])
-    return Sheet(header, rows, [f"skipped {titles} row(s) above the header"] * bool(titles))
+    return Sheet(header, rows, [f"skipped {titles} row(s) above the header"] if titles else [])
 
 
 def width(row: Row) -> int:

@@ -22,31 +22,35 @@ class TableRows:
         if sheet.is_fixed:
             columns = replace(columns, text_column=(), label_column=())
         rows = iter(sheet.rows)
-        self._has_header = not sheet.is_fixed
         top = list(islice(rows, HEADER_ROWS))
+        header = [cell_text(name) for name in sheet.header]
         self._path = path
         self._columns = columns
         self._rows = chain(top, rows)
-        self._header = header = [cell_text(name) for name in sheet.header]
+        self._header = header
+        self._has_header = not sheet.is_fixed
+
+        # The positions of the columns in each role.
         self._texts = columns.positions("text", header, path)
-        self._labels = (
-            columns.positions("label", header, path, self._flag_hint(top))
-            if columns.labelled
-            else []
-        )
-        self._split, self._group = (columns.positions(x, header, path) for x in ("split", "group"))
+        self._labels = []
+        if columns.labelled:
+            self._labels = columns.positions("label", header, path, self._flag_hint(top))
+        self._split = columns.positions("split", header, path)
+        self._group = columns.positions("group", header, path)
         self._id = columns.matches("id", header)[:1]
         # Several text columns are joined, so each is also kept as it was.
         self._others = [i for i in range(len(header)) if [i] != self._texts]
         self.other_columns = [header[i] for i in self._others]
-        self.notes = list(sheet.notes)
-        if not columns.text_column and (
-            titles := [
-                x for i, x in enumerate(header) if x.lower() in _TITLES and i not in self._texts
-            ]
-        ):
-            both = " ".join(f"--text-column '{x}'" for x in (titles[0], header[self._texts[0]]))
-            self.notes.append(f"the column {titles[0]} is not read; to add it, give {both}")
+        self.notes = [*sheet.notes, *self._title_hint()]
+
+    def _title_hint(self) -> list[str]:
+        """A note, if a column looks like the documents' titles and is not read."""
+        unread = [name for i, name in enumerate(self._header) if i not in self._texts]
+        titles = [name for name in unread if name.lower() in _TITLES]
+        if self._columns.text_column or not titles:
+            return []
+        both = f"--text-column '{titles[0]}' --text-column '{self._header[self._texts[0]]}'"
+        return [f"the column {titles[0]} is not read; to add it, give {both}"]
 
     def roles(self) -> str:
         def names(positions: list[int]) -> str:
@@ -58,48 +62,61 @@ class TableRows:
         return "; ".join(f"{role} {names(at)}" for role, at in parts.items() if at)
 
     def __iter__(self) -> Iterator[Document]:
+        for number, row in enumerate(self._document_rows(), start=1):
+            yield self._document(row, number)
+
+    def _document_rows(self) -> Iterator[Row]:
         """An empty row is no document, but between the texts of a single column it is one."""
         size = len(self._header)
         folded = [name.casefold() for name in self._header]
-        number = empty = waiting = headers = 0
+        has_begun = False
+        empty_run = 0
+        empty_rows = 0
+        headers = 0
         for row in self._rows:
             if all(map(is_blank, row)):
-                waiting += 1
+                empty_run += 1
                 continue
-            row = [*row, *[None] * (size - len(row))]
+            if len(row) < size:
+                row = list(row) + [None] * (size - len(row))
             if self._is_header(row, folded):  # it comes again where files were joined
                 headers += 1
                 continue
-            kept = waiting if size == 1 and number else 0
-            for cells in [*[[""]] * kept, row]:
-                yield self._document(cells, number := number + 1)
-            empty = empty + waiting - kept
-            waiting = 0
-        self.notes += [f"skipped {empty:,} empty row(s)"] * bool(empty)
-        self.notes += [f"skipped {headers:,} repeat(s) of the header"] * bool(headers)
+            if size == 1 and has_begun:
+                yield from [[""]] * empty_run
+            else:
+                empty_rows += empty_run
+            empty_run = 0
+            has_begun = True
+            yield row
+        if empty_rows:
+            self.notes.append(f"skipped {empty_rows:,} empty row(s)")
+        if headers:
+            self.notes.append(f"skipped {headers:,} repeat(s) of the header")
 
     def _is_header(self, row: Row, folded: list[str]) -> bool:
-        at = self._texts[0]
-        return (
-            self._has_header
-            and isinstance(row[at], str)
-            and row[at].strip().casefold() == folded[at]
-            and all(
-                is_blank(x) or cell_text(x).casefold() == name
-                for x, name in zip(row, folded, strict=False)
-            )
-            and sum(not is_blank(x) for x in row) >= min(2, len(row))
-        )
+        """`folded` is the header in lower case."""
+        text = row[self._texts[0]]
+        if not self._has_header or not isinstance(text, str):
+            return False
+        if text.strip().casefold() != folded[self._texts[0]]:
+            return False
+        filled = [
+            (cell, name) for cell, name in zip(row, folded, strict=False) if not is_blank(cell)
+        ]
+        all_match = all(cell_text(cell).casefold() == name for cell, name in filled)
+        return all_match and len(filled) >= min(2, len(row))
 
     def _document(self, row: Row, number: int) -> Document:
         texts = [str(row[i]) for i in self._texts if not is_blank(row[i])]
+        id = cell_text(row[self._id[0]]) if self._id else ""
         return Document(
-            whole_characters("\n".join(texts)),
-            self._labels_of(row, number),
-            (self._id and cell_text(row[self._id[0]])) or str(number),
-            self._part(row[self._split[0]], number) if self._split else "train",
-            cell_text(row[self._group[0]]) if self._group else "",
-            tuple([row[i] for i in self._others]),
+            text=whole_characters("\n".join(texts)),
+            labels=self._labels_of(row, number),
+            name=id or str(number),
+            part=self._part(row[self._split[0]], number) if self._split else "train",
+            group=cell_text(row[self._group[0]]) if self._group else "",
+            others=tuple([row[i] for i in self._others]),
         )
 
     def _labels_of(self, row: Row, number: int) -> frozenset[str]:

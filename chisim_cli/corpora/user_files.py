@@ -47,8 +47,9 @@ class DocumentFile:
                     f"{self.path}: document {document.name[:60]} has {len(document.text):,}"
                     f" characters, over the limit of {DOCUMENT_LIMIT:,}. Split it."
                 )
-            self._count = self._count + 1
-            self._empty = self._empty + (not document.text)
+            self._count += 1
+            if not document.text:
+                self._empty += 1
             yield document
         if not self._count:
             raise ChisimError(f"{self.path} holds no documents")
@@ -63,7 +64,7 @@ class DocumentFile:
 
     def notes(self, *more: str) -> list[str]:
         """Once all are read: a line on what was read, then any warnings."""
-        empty = [f"{self._empty:,} without text"] * bool(self._empty)
+        empty = [f"{self._empty:,} without text"] if self._empty else []
         return ["; ".join([f"read {self._count:,} {self._what}", *more, *empty]), *self._notes]
 
 

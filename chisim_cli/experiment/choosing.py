@@ -1,6 +1,5 @@
 """Which of a source's documents a dataset has."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,21 +25,31 @@ def read_files(dataset: Dataset) -> tuple[list[Document], list[str]]:
 
 
 def of_classes(documents: list[Document], dataset: Dataset) -> list[Document]:
-    """Those that have one of the dataset's classes, with no other label."""
+    """The documents that have one of the dataset's classes, stripped of any other label."""
     known = sorted({label for document in documents for label in document.labels})
     wanted = frozenset(dataset.classes or known)
     if unknown := sorted(wanted.difference(known)):
         lines = [f"{dataset.source} has no class '{x}'; {nearest_name(x, known)}" for x in unknown]
         raise ChisimError("\n".join(lines))
+    _require_few_classes(len(wanted), documents, dataset.source)
+    return [
+        document
+        if document.labels <= wanted
+        else replace(document, labels=document.labels & wanted)
+        for document in documents
+        if not wanted.isdisjoint(document.labels)
+    ]
+
+
+def _require_few_classes(n_classes: int, documents: list[Document], source: str) -> None:
+    """Nearly as many labels as documents usually means that an id column was taken for them."""
     n_labelled = sum(bool(document.labels) for document in documents)
-    if len(wanted) > min(max(_MANY_CLASSES, n_labelled / 2), CLASS_LIMIT):
-        limit = f", over the limit of {CLASS_LIMIT:,}" * (len(wanted) > CLASS_LIMIT)
+    if n_classes > min(max(_MANY_CLASSES, n_labelled / 2), CLASS_LIMIT):
+        limit = f", over the limit of {CLASS_LIMIT:,}" if n_classes > CLASS_LIMIT else ""
         raise ChisimError(
-            f"{dataset.source}: {len(wanted):,} labels for {n_labelled:,} documents{limit}."
+            f"{source}: {n_classes:,} labels for {n_labelled:,} documents{limit}."
             " Is that the right label column?"
         )
-    found = (d if d.labels <= wanted else replace(d, labels=d.labels & wanted) for d in documents)
-    return [document for document in found if document.labels]
 
 
 def choose_documents(
@@ -60,7 +69,7 @@ def choose_documents(
     else:
         unique = distinct(documents)
         repeated = len(documents) - len(unique)
-        notes = [f"merged {repeated:,} repeated text(s)"] * bool(repeated)
+        notes = [f"merged {repeated:,} repeated text(s)"] if repeated else []
     kept = [d for d in unique if len(d.labels) == 1] if single_label else unique
     if several := len(unique) - len(kept):
         notes.append(
@@ -77,20 +86,20 @@ def choose_documents(
 
 
 def _with_repeats(documents: list[Document]) -> tuple[list[Document], list[str]]:
-    """A given split stays as it is, and what its two sides share is reported."""
-    keyed = sorted(
-        ((text_key(d), d) for d in documents), key=lambda x: (x[0], x[1].part, sorted(x[1].labels))
-    )
-    trained = {x for key, d in keyed if d.part == "train" for x in (key, d.group) if x}
-    shared = Counter(
-        what
-        for key, d in keyed
-        if d.part == "test"
-        for what, x in (("text", key), ("group", d.group))
-        if x in trained
-    )
+    """A given split as it is, in a fixed order; and notes on what its two sides share."""
+    keyed = [(text_key(document), document) for document in documents]
+    keyed.sort(key=lambda pair: (pair[0], pair[1].part, sorted(pair[1].labels)))
+    train = [(key, document.group) for key, document in keyed if document.part == "train"]
+    test = [(key, document.group) for key, document in keyed if document.part == "test"]
+    train_texts = {key for key, _ in train}
+    train_groups = {group for _, group in train if group}
+    shared = {
+        "text": sum(key in train_texts for key, _ in test),
+        "group": sum(group in train_groups for _, group in test),
+    }
     notes = [
-        f"{n:,} test document(s) share their {what} with the training part"
-        for what, n in shared.items()
+        f"{count:,} test document(s) share their {what} with the training part"
+        for what, count in shared.items()
+        if count
     ]
     return [document for _, document in keyed], notes

@@ -20,22 +20,25 @@ from chisim_cli.text.vectorizer import TextVectorizer
 
 
 def build_vectorizer(preprocessing: Preprocessing) -> TextVectorizer:
-    given: Any = preprocessing.stopwords
+    named = preprocessing.stopwords
+    words = TextVectorizer(
+        stopwords=named if named in ("english", "none") else _stop_words(Path(named)),
+        stemming=preprocessing.stemming,
+        weighting=preprocessing.weighting,
+    )
     select = preprocessing.select
-    return TextVectorizer(
-        given if given in ("english", "none") else _stop_words(Path(given)),
-        preprocessing.stemming,
-        preprocessing.weighting,
-        *(
-            (select.by, select.top, select.min_documents, select.min_share)
-            if select
-            else ("frequency", None)
-        ),
+    if select is None:
+        return words.set_params(select="frequency", top=None)
+    return words.set_params(
+        select=select.by,
+        top=select.top,
+        min_documents=select.min_documents,
+        min_share=select.min_share,
     )
 
 
 def _stop_words(path: Path) -> str | list[str]:
-    """A file's, or a language's name if no file has it."""
+    """The words in a file; or if there is none, the name of a language."""
     if not path.is_file():
         if str(path).lower() in LANGUAGES:
             return str(path).lower()
@@ -64,11 +67,11 @@ def build_pipeline(
         elif name.endswith("class_weight") and isinstance(value, dict):
             model.set_params(**{name: {_position(str(x), classes): w for x, w in value.items()}})
     reads = method.reads(spec)
-    is_theirs = type(model).__module__.startswith("sklearn.")
+    is_scikit_learns = type(model).__module__.startswith("sklearn.")
     text: Any = TextVectorizer(**words.get_params() | {"output": reads})
     if reads == "text":
         text = FunctionTransformer()
-    elif reads == "matrix" and is_theirs and not get_tags(model).input_tags.sparse:
+    elif reads == "matrix" and is_scikit_learns and not get_tags(model).input_tags.sparse:
         text = make_pipeline(text, FunctionTransformer(dense))  # for GaussianNB and its like
     return Pipeline([("text", text), ("method", model)])
 

@@ -56,11 +56,11 @@ def _packages_digest(own: tuple[str, ...], loaded: tuple[Any, ...]) -> str:
     unread = [file for file in files if not _is_installed(file)]
     while unread:
         for name in _imported_by(unread.pop()) - {"chisim_cli", *sys.stdlib_module_names}:
-            unread += (new := set(_files_of(name, skip=_is_installed)) - files)
+            new = set(_files_of(name, skip=_is_installed)) - files
+            unread += new
             files |= new
-    return digest(
-        [getattr(sys.modules[name], "__version__", None) for name in own], _digests(files)
-    )
+    versions = [getattr(sys.modules[name], "__version__", None) for name in own]
+    return digest(versions, _digests(files))
 
 
 def _files_of(package: str, skip: Callable[[Path], bool] = lambda path: False) -> list[Path]:

@@ -15,15 +15,21 @@ def _micro_f1(right: Array, true: Array, given: Array) -> Array:
     return 2 * right.sum(axis=-1) / (true + given).sum(axis=-1)
 
 
-# From each class's right, true and given labels, along the last axis. A class that is neither
-# true nor given has no score, and is left out of the mean.
+def _macro_f1(right: Array, true: Array, given: Array) -> Array:
+    return _mean_where(2 * right * reciprocal(true + given), true + given > 0)
+
+
+def _balanced_accuracy(right: Array, true: Array, given: Array) -> Array:
+    return _mean_where(right * reciprocal(true), true > 0)
+
+
+# From each class's counts of right, true and given labels, along the last axis. A class that is
+# neither true nor given has no score, and is left out of the mean.
 SCORES_OF_COUNTS: dict[str, Callable[[Array, Array, Array], Array]] = {
     "accuracy": _micro_f1,  # the same, with one label each
-    "macro_f1": lambda r, true, given: _mean_where(
-        2 * r * reciprocal(true + given), true + given > 0
-    ),
+    "macro_f1": _macro_f1,
     "micro_f1": _micro_f1,
-    "balanced_accuracy": lambda right, true, _: _mean_where(right * reciprocal(true), true > 0),
+    "balanced_accuracy": _balanced_accuracy,
 }
 
 

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
-from chisim_cli.arrays import Labels, Rows
+from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.config.schema import Config, Dataset
 from chisim_cli.corpora.sampling import sample_classes, sample_overlapping
 from chisim_cli.errors import ChisimError, listed, nearest_name
 from chisim_cli.experiment.datasets import Summary
-from chisim_cli.label_matrices import rarest_labels, stratified_folds
+from chisim_cli.label_matrices import alphabetical, one_hot, rarest_labels, stratified_folds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Split:
     """Rows of the pool, and their labels. A clustering has all its documents in `train`."""
 
@@ -25,7 +25,7 @@ class Split:
     spare: Rows  # of the training part, but left out by `train_per_class`
     train_labels: Labels
     test_labels: Labels
-    train_groups: Rows | None
+    train_groups: Array | None
     random_state: int  # for the methods, all of which get the same
 
 
@@ -34,35 +34,44 @@ Divider = Callable[[Config, Summary, Rows, Generator, int], tuple[Rows, Rows]]
 
 
 def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Split:
+    """Sample the pool, divide the sample, and thin out its training part."""
     dataset = config.dataset
     protocol = config.protocol
     repeat, fold = divmod(run, protocol.n_splits // protocol.runs)
     rng = np.random.default_rng([protocol.seed, repeat])
     random_state = int(rng.integers(2**31))
-    rows = _sample(
-        dataset, pool, rng if dataset.seed is None else np.random.default_rng(dataset.seed)
+    sample_rng = rng if dataset.seed is None else np.random.default_rng(dataset.seed)
+    rows = _sample(dataset, pool, sample_rng)
+    classes, labels = merged_classes(dataset, pool)
+    whole_train, test = divide(config, pool, rows, rng, fold)
+    train = whole_train
+    if protocol.train_per_class and len(test):
+        sizes = [protocol.train_per_class] * len(pool.classes)
+        train = whole_train[sample_classes(pool.labels[whole_train], sizes, rng)]
+    return Split(
+        classes=classes,
+        train=train,
+        test=test,
+        spare=np.setdiff1d(whole_train, train),
+        train_labels=labels[train],
+        test_labels=labels[test],
+        train_groups=None if pool.groups is None else pool.groups[train],
+        random_state=random_state,
     )
-    classes, labels = _merged(dataset, pool)
-    train, test = divide(config, pool, rows, rng, fold)
-    spare = train[:0]
-    limit = protocol.train_per_class
-    if limit and len(test):
-        kept = train[sample_classes(pool.labels[train], [limit] * len(pool.classes), rng)]
-        train, spare = kept, np.setdiff1d(train, kept)
-    groups = None if pool.groups is None else pool.groups[train]
-    return Split(classes, train, test, spare, labels[train], labels[test], groups, random_state)
 
 
 def keep_together(config: Config, pool: Summary, rows: Rows, *_: object) -> tuple[Rows, Rows]:
+    """A clustering's divider: it has no test part."""
     return rows, rows[:0]
 
 
 def hold_out(
     config: Config, pool: Summary, rows: Rows, rng: Generator, fold: int
 ) -> tuple[Rows, Rows]:
+    """A classification's divider: by the dataset's own parts, by groups, or by class."""
     dataset = config.dataset
     protocol = config.protocol
-    require_classes(_merged(dataset, pool)[0], dataset.source)
+    require_classes(merged_classes(dataset, pool)[0], dataset.source)
     if protocol.split == "standard":
         rows, test = (rows[pool.parts[rows] == part] for part in ("train", "test"))
     elif pool.groups is not None:
@@ -88,8 +97,9 @@ def _stratified(config: Config, pool: Summary, labels: Labels, rng: Generator, f
     if protocol.split == "kfold":
         folds = list(stratified_folds(codes, protocol.folds, int(rng.integers(2**31))))
         return folds[fold][1] if fold < len(folds) else codes[:0]
-    wanted = np.clip(np.floor(sizes * protocol.test_fraction + 1e-9), 1, sizes - 1).clip(0)
-    return sample_classes(codes[:, None] == np.arange(len(sizes)), wanted.astype(int).tolist(), rng)
+    wanted = np.floor(sizes * protocol.test_fraction + 1e-9)
+    wanted = np.minimum(wanted.clip(1), sizes - 1).clip(0)  # a class keeps one on each side
+    return sample_classes(one_hot(codes, len(sizes)), wanted.astype(int).tolist(), rng)
 
 
 def _of_whole_groups(config: Config, groups: Rows, rng: Generator, fold: int) -> Rows:
@@ -130,14 +140,14 @@ def _sample(dataset: Dataset, pool: Summary, rng: Generator) -> Rows:
     return sample_classes(pool.labels, [dataset.per_class] * len(available), rng)
 
 
-def _merged(dataset: Dataset, pool: Summary) -> tuple[list[str], Labels]:
-    """Classes are merged after sampling, so a merged dataset has the same documents."""
+def merged_classes(dataset: Dataset, pool: Summary) -> tuple[list[str], Labels]:
+    """The classes and labels after `dataset.merge`. It follows sampling, which it never changes."""
     target = {name: name for name in pool.classes}
     for merged, members in dataset.merge.items():
         for name in members:
             if name not in target:
                 raise ChisimError(f"dataset.merge: no class '{name}'; {nearest_name(name, target)}")
             target[name] = merged
-    classes = sorted(set(target.values()), key=lambda name: (name.casefold(), name))
+    classes = alphabetical(target.values())
     targets = np.array(list(target.values()))
     return classes, np.column_stack([pool.labels[:, targets == c].any(axis=1) for c in classes])

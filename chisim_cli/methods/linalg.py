@@ -40,7 +40,8 @@ def product(
     """matrix @ other, or those rows of it, added to `out` if given."""
     if out is None:
         out = np.zeros((matrix.shape[0], other.shape[1]))
-    indptr = matrix.indptr[rows.start : rows.stop and rows.stop + 1]
+    first, last, _ = rows.indices(matrix.shape[0])
+    indptr = matrix.indptr[first : last + 1]
     _add_product(indptr, matrix.indices, matrix.data, np.ascontiguousarray(other), out[rows])
     return out
 

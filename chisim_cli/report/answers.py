@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from chisim_cli.corpora.sheet import Sheet
-from chisim_cli.report.csv_rows import json_value, plain_value, write_csv
+from chisim_cli.report.csv_rows import json_value, write_csv
 from chisim_cli.report.workbook import write_workbook
 from chisim_cli.storage import atomic_file
 from chisim_cli.terminal import note, printable
@@ -73,7 +73,6 @@ def _write(out: Any, rows: Sheet, form: str, title: str) -> None:
 
 
 def as_table(rows: Sheet, title: str) -> "Table":
-    from chisim_cli.report.table import Cell, Table
+    from chisim_cli.report.table import plain_table
 
-    cells = [[Cell(str(plain_value(value, ""))) for value in row] for row in rows.rows]
-    return Table(title, list(rows.header), cells)
+    return plain_table(title, rows.header, rows.rows)

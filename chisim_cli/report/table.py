@@ -8,7 +8,8 @@ from typing import Any
 
 from tabulate import tabulate
 
-from chisim_cli.report.csv_rows import write_csv
+from chisim_cli.corpora.sheet import Row
+from chisim_cli.report.csv_rows import plain_value, write_csv
 from chisim_cli.report.escaping import latex_text, markdown_text, one_line
 
 
@@ -29,16 +30,25 @@ class Table:
     added_title: str = "Not in the papers"
 
 
+def plain_table(title: str, header: Sequence[str], rows: Iterable[Row], *notes: str) -> Table:
+    """A table whose cells are the values as text, with no marks."""
+    cells = [[Cell(str(plain_value(value, ""))) for value in row] for row in rows]
+    return Table(title, list(header), cells, notes=list(notes))
+
+
 def _body(table: Table, show: Callable[[Cell], str], divider: str) -> list[list[str]]:
-    rows, added = (
-        [[show(c) for c in row] for row in part] for part in (table.rows, table.added_rows)
-    )
-    return rows + [[divider] + [""] * (len(table.header) - 1)] * bool(rows and added) + added
+    """The rows as text. If there are added rows too, a row with `divider` comes before them."""
+    rows = [[show(cell) for cell in row] for row in table.rows]
+    added = [[show(cell) for cell in row] for row in table.added_rows]
+    if rows and added:
+        rows.append([divider] + [""] * (len(table.header) - 1))
+    return rows + added
 
 
 def to_text(table: Table) -> str:
     def show(cell: Cell) -> str:
-        return f"{one_line(cell.text)}{' *' * cell.best}\n{cell.aside}".strip()
+        mark = " *" if cell.best else ""
+        return f"{one_line(cell.text)}{mark}\n{cell.aside}".strip()
 
     header = [one_line(name) for name in table.header]
     grid = tabulate(_body(table, show, f"{table.added_title}:"), header, disable_numparse=True)
@@ -49,7 +59,9 @@ def to_text(table: Table) -> str:
 def to_markdown(table: Table) -> str:
     def show(cell: Cell) -> str:
         text = markdown_text(cell.text)
-        return (f"**{text}**" if cell.best else text) + f"<br>{cell.aside}" * bool(cell.aside)
+        if cell.best:
+            text = f"**{text}**"
+        return f"{text}<br>{cell.aside}" if cell.aside else text
 
     header = [markdown_text(name) for name in table.header]
     rows = [header, ["---"] * len(header), *_body(table, show, f"*{table.added_title}*")]
@@ -94,7 +106,8 @@ def to_latex(table: Table) -> str:
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
     """The first row is the header."""
     header, *rest = rows
-    write_csv(text := io.StringIO(), header, rest)
+    text = io.StringIO()
+    write_csv(text, header, rest)
     return text.getvalue()
 
 

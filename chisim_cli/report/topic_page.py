@@ -54,7 +54,9 @@ def _content(topics: Topics) -> dict[str, Any]:
         return {
             "row": row,
             "name": document.name,
-            "text": document.text[:longest] + "…" * (len(document.text) > longest),
+            "text": document.text
+            if len(document.text) <= longest
+            else f"{document.text[:longest]}…",
             "others": [str(plain_value(x, ""))[:200] for x in document.others],
             "groups": groups.tolist(),
             "strengths": topics.strengths[row, groups].round(2).tolist(),
@@ -63,8 +65,10 @@ def _content(topics: Topics) -> dict[str, Any]:
 
     notes = [f"{n:,} documents in {members.shape[1]} groups."]
     notes += [f"{(members.sum(axis=1) > 1).sum():,} are in more than one."]
-    notes += [f"The map shows a random {MAPPED:,}."] * bool(members.any(axis=1).sum() > MAPPED)
-    notes += [f"The list and the search hold a random {LISTED:,}."] * (n > LISTED)
+    if members.any(axis=1).sum() > MAPPED:
+        notes += [f"The map shows a random {MAPPED:,}."]
+    if n > LISTED:
+        notes += [f"The list and the search hold a random {LISTED:,}."]
     if any(len(topics.documents[i].text) > longest for i in listed):
         notes += [f"Texts are cut to {longest:,} characters."]
     return {

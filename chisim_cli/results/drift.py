@@ -14,13 +14,17 @@ def tolerance(metric: str) -> float:
     It is what one document changes in the smallest shipped test half (Ling-Spam's 287, 46 of
     them spam), as when another BLAS breaks a tie the other way.
     """
-    return 0.025 if ":" in metric else 0.008 if metric == "macro_f1" else 0.004
+    if ":" in metric:  # of one class
+        return 0.025
+    return 0.008 if metric == "macro_f1" else 0.004
 
 
 def only(record: Record, ids: Sequence[str]) -> Record:
     """With those methods alone, if any are named."""
     record = record.model_copy(deep=True)
-    for point in record.points if ids else ():
+    if not ids:
+        return record
+    for point in record.points:
         if point.scores.keys().isdisjoint(ids):
             raise ChisimError(
                 f"{record.name} has no {ids[0]}; {nearest_name(ids[0], point.scores)}"

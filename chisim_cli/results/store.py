@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.results.migrations import FORMAT_VERSION, migrated
-from chisim_cli.results.schema import Record, Timings
+from chisim_cli.results.schema import Record, Settings, Timings
 from chisim_cli.storage import relative_path, write_atomically
 from chisim_cli.text.stop_words import LANGUAGES
 
@@ -52,21 +52,25 @@ def write_record(folder: Path, record: Record, timings: Timings) -> None:
 
 
 def _with_paths(record: Record, change: Callable[[str], str]) -> Record:
-    """A record's paths are absolute in memory, and relative to its folder on disk."""
+    """A copy with each path changed. They are absolute in memory, and relative on disk."""
     record = record.model_copy(deep=True)
-    for config in (point.config for point in record.points):
-        own = [spec["preprocessing"] for spec in config.methods.values() if "preprocessing" in spec]
-        lists = [(section, "stopwords") for section in (config.preprocessing, *own)]
-        modules = [(spec, "module_folder") for spec in config.methods.values()]
-        for section, key in [
-            (config.dataset, "path"),
-            (config.dataset, "test_path"),
-            *lists,
-            *modules,
-        ]:
-            if section.get(key) and not (key == "stopwords" and section[key].lower() in _NAMED):
+    for point in record.points:
+        for section, key in _places_of_paths(point.config):
+            if section.get(key):
                 section[key] = change(section[key])
     return record
+
+
+def _places_of_paths(config: Settings) -> Iterator[tuple[dict[str, Any], str]]:
+    yield config.dataset, "path"
+    yield config.dataset, "test_path"
+    preprocessings = [config.preprocessing]
+    for spec in config.methods.values():
+        yield spec, "module_folder"
+        preprocessings.append(spec.get("preprocessing", {}))
+    for preprocessing in preprocessings:
+        if preprocessing.get("stopwords", "none").lower() not in _NAMED:
+            yield preprocessing, "stopwords"
 
 
 def to_json(value: Any) -> str:

@@ -71,4 +71,8 @@ def select_words(
     if np.ndim(labels) == 1:
         labels = np.asarray(labels)[:, None] == np.unique(labels)
     scores = _CRITERIA[by](counts[:, seen], labels).round(12)
-    return np.sort(seen[np.lexsort((-frequency[seen] * (by == "pointwise_mi"), -scores))[:top]])
+    if by == "pointwise_mi":
+        best_first = np.lexsort((-frequency[seen], -scores))
+    else:
+        best_first = np.argsort(-scores, kind="stable")
+    return np.sort(seen[best_first[:top]])

@@ -49,10 +49,15 @@ def listed_words(spellings: Sequence[str]) -> list[list[int]]:
 
 
 def function_words(counts: NDArray[np.intp], lists: list[list[int]]) -> NDArray[np.bool_]:
-    """Those of each language whose stop words make up a tenth of the words counted."""
+    """Which words are stop words of a language whose list covers a tenth of the words counted.
+
+    `lists` is what `listed_words` gives. A word counts for one language only.
+    """
     found = np.zeros(len(counts), bool)
-    left = counts.copy()
-    while left[best := max(lists, key=lambda x: left[x].sum())].sum() > counts.sum() / 10:
+    uncovered = counts.copy()
+    while True:
+        best = max(lists, key=lambda words: uncovered[words].sum())
+        if uncovered[best].sum() <= counts.sum() / 10:
+            return found
         found[best] = True
-        left[best] = 0
-    return found
+        uncovered[best] = 0

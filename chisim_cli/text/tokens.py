@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count, pairwise
-from typing import Any
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 from scipy import sparse
+
+from chisim_cli.arrays import Array, Rows, offsets_after_dropping, offsets_of
 
 # Chinese and Japanese put no spaces between words, so each of their characters is a token.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
@@ -48,12 +49,11 @@ class Tokens:
         columns = np.array([vocabulary.get(stem, -1) for stem in self.stems()], np.int32)
         return _count(*_without_gaps(columns[self.ids], self.offsets), len(vocabulary))
 
-    def __getitem__(self, rows: NDArray[np.intp]) -> "Tokens":
+    def __getitem__(self, rows: Rows) -> "Tokens":
         lengths = np.diff(self.offsets)[rows]
-        offsets = np.append(0, np.cumsum(lengths)).astype(np.int32)
-        ids = self.ids[
-            np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], lengths)
-        ]
+        offsets = offsets_of(lengths).astype(np.int32)
+        shifts = np.repeat(self.offsets[rows] - offsets[:-1], lengths)
+        ids = self.ids[np.arange(offsets[-1]) + shifts]
         return replace(self, ids=ids, offsets=offsets, counts=self.counts[rows])
 
 
@@ -101,17 +101,21 @@ def tokenize(texts: Iterable[str], stop_words: Collection[str], stemming: str) -
     frequency = np.bincount(word_ids).tolist()
     stem_ids = np.full(len(numbers), -1, np.int32)
     words = [""] * len(stems)
-    for word in sorted(stem_of, key=lambda word: (-frequency[numbers[word]], word), reverse=True):
-        stem_ids[numbers[word]] = i = position[stem_of[word]]
-        words[i] = word
+    commonest_first = sorted(stem_of, key=lambda word: (-frequency[numbers[word]], word))
+    for word in reversed(commonest_first):  # so each stem is left with its commonest spelling
+        stem_id = position[stem_of[word]]
+        stem_ids[numbers[word]] = stem_id
+        words[stem_id] = word
 
     ids, offsets = _without_gaps(stem_ids[word_ids], np.array(ends))
     counts = _count(ids, offsets, len(stems))
     return Tokens(ids, offsets, counts, "\n".join(stems), "\n".join(words))
 
 
-def _without_gaps(ids: NDArray[np.int32], offsets: NDArray[np.int32]) -> tuple[Any, Any]:
-    return ids[ids >= 0], np.append(0, np.cumsum(ids >= 0))[offsets].astype(np.int32)
+def _without_gaps(ids: NDArray[np.int32], offsets: NDArray[np.int32]) -> tuple[Array, Array]:
+    """The ids and offsets, with the negative ids dropped."""
+    is_kept = ids >= 0
+    return ids[is_kept], offsets_after_dropping(offsets, is_kept)
 
 
 def _count(ids: NDArray[np.int32], offsets: NDArray[np.int32], width: int) -> sparse.csr_array:

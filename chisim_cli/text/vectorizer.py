@@ -73,7 +73,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         counts = tokens.counts_of(self.vocabulary_)
         if self.weighting == "tfidf":
             return sparse.csr_array(self._tfidf.transform(counts))
-        return {"binary": counts > 0, "count": counts}[self.weighting].astype(float)
+        if self.weighting == "binary":
+            counts = counts > 0
+        return counts.astype(float)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(list(self.vocabulary_), object)

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from chisim_cli import api
-from chisim_cli.experiment import datasets, jobs, provenance
+from chisim_cli.api import experiments
+from chisim_cli.experiment import datasets, fitting, jobs, provenance
 from chisim_cli.experiment.runner import Resources, run_experiments
 from chisim_cli.experiment.splits import draw_split, hold_out
 from chisim_cli.methods.classification import chisim_classifier
@@ -331,7 +331,7 @@ def test_a_sweep_gives_a_table_and_a_curve(chisim):
 
 
 def test_an_unwritable_folder_is_found_before_the_work(chisim, monkeypatch):
-    monkeypatch.setattr(api, "run_experiments", lambda *_: pytest.fail("worked"))
+    monkeypatch.setattr(experiments, "run_experiments", lambda *_: pytest.fail("worked"))
     assert (
         "cannot write"
         in chisim("run", EXAMPLE, *QUICK, "--out", write("file", "") / "x", status=2).stderr

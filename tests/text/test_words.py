@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from chisim_cli.encoders.running import encode, pinned
+from chisim_cli.encoders.files import pinned
+from chisim_cli.encoders.running import encode
 from chisim_cli.models.reading.views import WordList
 from chisim_cli.models.reading.word_vectors import lsa_and_chisim
 from chisim_cli.text.counts import spelling_counts, stressed_counts

@@ -55,7 +55,8 @@ class HOCRN(VotingClassifier):
     def _scaled_paths(self, X: Csr, codes: Array) -> Array:
         n_words = X.shape[1]
         n_classes = len(self.classes_)
-        columns = np.r_[:n_words, np.repeat(n_words + np.arange(n_classes), self.sprinkle)]
+        sprinkled = np.repeat(n_words + np.arange(n_classes), self.sprinkle)
+        columns = np.append(np.arange(n_words), sprinkled)
         padded = pad_with_classes(X, codes, n_classes, 1.0)
         linked = gram(padded, np.ones(len(codes)))[np.ix_(columns, columns)] > 0
         paths = path_counts(linked)[:, :n_words, :n_words]

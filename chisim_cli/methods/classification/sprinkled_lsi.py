@@ -42,7 +42,8 @@ class SprinkledLSI(VotingClassifier):
         X, self.codes_ = self._training_data(X, y)
         self.columns_per_class_ = self._columns_per_class(X)
         ranks = np.unique(self.rank)
-        self.rank_ = int(ranks[self._held_out_hits(X, ranks).argmax() if len(ranks) > 1 else 0])
+        best = self._held_out_hits(X, ranks).argmax() if len(ranks) > 1 else 0
+        self.rank_ = int(ranks[best])
         [(self._documents, self._words)] = self._approximations(X, self.codes_, [self.rank_])
         return self
 
@@ -56,8 +57,9 @@ class SprinkledLSI(VotingClassifier):
         codes = self.codes_
         hits = np.zeros(len(ranks))
         for fitting, held_out in stratified_folds(codes, self.cv, self.random_state):
-            for i, factors in enumerate(self._approximations(X[fitting], codes[fitting], ranks)):
-                similarities = product(X[held_out], factors[1]) @ factors[0].T
+            approximations = self._approximations(X[fitting], codes[fitting], ranks)
+            for i, (documents, words) in enumerate(approximations):
+                similarities = product(X[held_out], words) @ documents.T
                 votes = knn_votes(
                     similarities, codes[fitting], len(self.classes_), self.n_neighbors
                 )

@@ -54,7 +54,7 @@ class KernelOverlappingKMeans(OverlappingClusterer):
     medoid_exponent : e. In equation 8, a document in L clusters weighs L^e.
     init : "random", or the row numbers of the first medoids.
     n_init, max_iter, tol : as in `OverlappingKMeans`.
-    subpolynomial : p, the cure for a diagonally dominant kernel of Schölkopf et al. (2002). Each
+    subpolynomial : p, from Schölkopf et al. (2002), for a kernel that is almost diagonal. Each
         entry of the normalised kernel is raised to the power p, keeping its sign, and the rows of
         the result, scaled to length 1, stand for the documents. It forms the whole Gram matrix.
     degree, coef0, sigma : of the kernels above.
@@ -89,7 +89,7 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         X = self._validated(X, reset=True)
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"a precomputed kernel must be square, not {X.shape}")
-        gram = self._cured_gram(X) if self.subpolynomial else self._gram(X)
+        gram = self._subpolynomial_gram(X) if self.subpolynomial else self._gram(X)
         self._require_documents(len(gram.diagonal))
         best = minimize(
             self._starts(len(gram.diagonal)),
@@ -114,7 +114,8 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         check_is_fitted(self)
         X = self._validated(X, reset=False)
         if self.subpolynomial:
-            new, medoids = (self._cured(self._full(x, self._documents)) for x in (X, self._medoids))
+            new = self._subpolynomial_rows(self._full(X, self._documents))
+            medoids = self._subpolynomial_rows(self._full(self._medoids, self._documents))
             cross = new @ medoids.T
             between = medoids @ medoids.T
         else:
@@ -141,19 +142,23 @@ class KernelOverlappingKMeans(OverlappingClusterer):
             return Gram.of_matrix(self._kernel(X, X))
         return Gram.of_matrix(X)
 
-    def _cured_gram(self, X: Any) -> Gram:
+    def _subpolynomial_gram(self, X: Any) -> Gram:
         matrix = self._full(X, X)
         self._scale = reciprocal(np.sqrt(matrix.diagonal()))
-        rows = self._cured(matrix)
+        rows = self._subpolynomial_rows(matrix)
         return Gram(lambda weights: rows @ (rows.T @ weights), np.where(rows.any(axis=1), 1.0, 0.0))
 
-    def _cured(self, rows: Array) -> Array:
-        """A row's own K(x, x) needn't be known: it cancels when the row gets length 1."""
+    def _subpolynomial_rows(self, rows: Array) -> Array:
+        """Kernel values against the training documents, to the power p, in rows of length 1.
+
+        A row's own K(x, x) needn't be known: it cancels when the row is scaled.
+        """
         powers = np.abs(rows) * self._scale
         powers **= self.subpolynomial
         return normalize(np.copysign(powers, rows, out=powers), copy=False)
 
     def _full(self, X: Any, Y: Any) -> Array:
+        """The kernel's true values. `_kernel` gives RBF's less 1."""
         if self.kernel == "rbf":
             return rbf_kernel(X, Y, gamma=1 / (2 * self.sigma**2))
         return X if self.kernel == "precomputed" else self._kernel(X, Y)
@@ -188,9 +193,8 @@ class KernelOverlappingKMeans(OverlappingClusterer):
 
     def _update(self, gram: Gram, medoids: Array, memberships: Array) -> Array:
         """Equation 8, for all clusters in one product. An empty cluster keeps its medoid."""
-        weights = memberships * memberships.sum(axis=1, keepdims=True) ** float(
-            self.medoid_exponent
-        )
+        n_memberships = memberships.sum(axis=1, keepdims=True)
+        weights = memberships * n_memberships ** float(self.medoid_exponent)
         own = gram.diagonal[:, None]
         totals = weights.sum(axis=0)
         spread = totals * own - 2 * gram.times(weights) + (weights * own).sum(axis=0)

@@ -88,7 +88,8 @@ class OverlappingKMeans(OverlappingClusterer):
     def _starts(self, X: Any, weights: Array) -> Iterator[Array]:
         if not isinstance(self.init, str):
             given = check_array(dense(self.init), dtype=np.float64, copy=True)
-            if given.shape != (expected := (self.n_clusters, X.shape[1])):
+            expected = self.n_clusters, X.shape[1]
+            if given.shape != expected:
                 raise ValueError(f"init has the shape {given.shape}, not {expected}")
             yield given
             return

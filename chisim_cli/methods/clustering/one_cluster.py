@@ -1,4 +1,4 @@
-"""The floor of the pair scores."""
+"""The trivial clustering, which any real one has to beat."""
 
 from typing import Any, Self
 

@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.validation import validate_data
 
 from chisim_cli.arrays import Array, Csr, reciprocal, row_blocks, scale_rows
+from chisim_cli.label_matrices import one_hot
 from chisim_cli.methods.clustering.okm import OverlappingKMeans
 from chisim_cli.methods.clustering.overlap import ROUNDING, OverlappingClusterer
 from chisim_cli.methods.kernels.subwords import subword_features
@@ -91,7 +92,7 @@ class SpectralKMeans(_Spectral):
     def _cluster(self, embedding: Array, weights: Array) -> Array:
         model = KMeans(self.n_clusters, n_init=self.n_init, random_state=self.random_state)
         labels = model.fit_predict(embedding, sample_weight=weights)
-        return labels[:, None] == np.arange(self.n_clusters)
+        return one_hot(labels, self.n_clusters)
 
 
 @parameters

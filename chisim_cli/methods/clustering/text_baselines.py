@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
+from chisim_cli.label_matrices import one_hot
 from chisim_cli.methods.clustering.nmf import ThresholdedNMF
 from chisim_cli.methods.clustering.overlap import OverlappingClusterer
 from chisim_cli.parameters import Count, check_parameters, parameters
@@ -41,7 +41,7 @@ class LSAKMeans(OverlappingClusterer):
         lsa = TruncatedSVD(min(self.dimensions, *words.shape), random_state=self.random_state)
         model = KMeans(self.n_clusters, n_init=self.n_init, random_state=self.random_state)
         groups = model.fit_predict(normalize(lsa.fit_transform(words)))
-        self.memberships_ = groups[:, None] == np.arange(self.n_clusters)
+        self.memberships_ = one_hot(groups, self.n_clusters)
         return self
 
 
@@ -63,5 +63,5 @@ class TfidfNMF(OverlappingClusterer):
         model = ThresholdedNMF(self.n_clusters, threshold=1, random_state=self.random_state)
         # A text with no known word ties on all topics.
         groups = model.fit(_weighted_words(X)).memberships_.argmax(axis=1)
-        self.memberships_ = groups[:, None] == np.arange(self.n_clusters)
+        self.memberships_ = one_hot(groups, self.n_clusters)
         return self

@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative, validate_data
 
 from chisim_cli.arrays import Array, Csr
+from chisim_cli.label_matrices import one_hot
 from chisim_cli.methods.clustering.overlap import OverlappingClusterer
 from chisim_cli.methods.kernels.chisim import row_similarity
 from chisim_cli.methods.linalg import as_csr, right_singular_vectors
@@ -46,9 +47,10 @@ class WardClustering(OverlappingClusterer):
         self._require_documents(X.shape[0])
         # Rounded, so that equal distances are equal on every machine.
         plain = squareform(1 - self._similarities(as_csr(X)), checks=False).clip(0).round(12)
-        tree = ward(plain ** {"root": 0.5, "plain": 1, "square": 2}[self.distance])
+        exponent = {"root": 0.5, "plain": 1, "square": 2}[self.distance]
+        tree = ward(plain**exponent)
         labels = fcluster(tree, self.n_clusters, "maxclust")
-        self.memberships_ = labels[:, None] == np.arange(1, self.n_clusters + 1)
+        self.memberships_ = one_hot(labels - 1, self.n_clusters)
         return self
 
     def _similarities(self, X: Csr) -> Array:

@@ -12,16 +12,13 @@ def kernel_values(
     ids: Array, offsets: Array, left: Array, right: Array, shortest: int, longest: int, decay: float
 ) -> Array:
     """K_shortest + … + K_longest for each pair of documents (left[p], right[p])."""
+
+    def values(pairs: slice) -> Array:
+        return _values(ids, offsets, left[pairs], right[pairs], shortest, longest, decay)
+
     # Threads of our own: numba's parallel loops kill a process that was forked after them.
-    return np.concatenate(
-        [
-            [],
-            *in_threads(
-                lambda at: _values(ids, offsets, left[at], right[at], shortest, longest, decay),
-                row_blocks(len(left), 1, len(left) // 16),
-            ),
-        ]
-    )
+    blocks = row_blocks(len(left), width=1, entries=len(left) // 16)
+    return np.concatenate([[], *in_threads(values, blocks)])
 
 
 @compiled

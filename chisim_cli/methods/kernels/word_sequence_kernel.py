@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -61,7 +61,7 @@ class WordSequenceKernel(BaseEstimator):
         """K(a, a) for each document."""
         check_parameters(self)
         diagonal = self._diagonal(*_encode(documents))
-        return 1.0 * (diagonal > 0) if self.normalize else diagonal
+        return (diagonal > 0).astype(float) if self.normalize else diagonal
 
     def operator(self, documents: Sequences) -> Gram:
         """The documents' Gram matrix as an operator. Up to length 2 it is never formed."""
@@ -74,7 +74,7 @@ class WordSequenceKernel(BaseEstimator):
     def _diagonal(self, ids: Array, offsets: Array) -> Array:
         everyone = np.arange(len(offsets) - 1)
         if self.length > 2:
-            return self._by_programme(ids, offsets, everyone, everyone)
+            return self._by_dynamic_programming(ids, offsets, everyone, everyone)
         blocks = self._feature_blocks(ids, offsets)
         return sum((_squared_columns(block) for block, _ in blocks), np.zeros(len(everyone)))
 
@@ -86,7 +86,9 @@ class WordSequenceKernel(BaseEstimator):
         matrix = np.zeros((n, n))
         if self.length > 2:
             for i in range(n):
-                matrix[i, i:] = self._by_programme(ids, offsets, np.full(n - i, i), np.arange(i, n))
+                matrix[i, i:] = self._by_dynamic_programming(
+                    ids, offsets, np.full(n - i, i), np.arange(i, n)
+                )
         else:
             for block, _ in self._feature_blocks(ids, offsets):
                 add_upper_gram(block, np.ones(block.shape[0]), matrix)
@@ -98,13 +100,17 @@ class WordSequenceKernel(BaseEstimator):
         matrix = np.zeros((split, len(after)))
         if self.length > 2:
             for i in range(split):
-                matrix[i] = self._by_programme(ids, offsets, np.full(len(after), i), after)
+                matrix[i] = self._by_dynamic_programming(
+                    ids, offsets, np.full(len(after), i), after
+                )
         else:
             for block, _ in self._feature_blocks(ids, offsets):
                 add_cross_product(block, matrix)
         return matrix
 
-    def _by_programme(self, ids: Array, offsets: Array, left: Array, right: Array) -> Array:
+    def _by_dynamic_programming(
+        self, ids: Array, offsets: Array, left: Array, right: Array
+    ) -> Array:
         shortest = 1 if self.sum_lengths else self.length
         return kernel_values(ids, offsets, left, right, shortest, self.length, float(self.decay))
 
@@ -153,10 +159,13 @@ def as_token_lists(documents: Sequences) -> list[Sequence[Hashable]]:
     documents = list(documents)
     if any(isinstance(word, float | np.floating) for d in documents for word in d[:1]):
         raise ValueError("the word sequence kernel takes token lists, not a matrix of real numbers")
-    return [
-        d.split() if isinstance(d, str) else d.tolist() if isinstance(d, np.ndarray) else d
-        for d in documents
-    ]
+    return [_as_token_list(document) for document in documents]
+
+
+def _as_token_list(document: Any) -> Sequence[Hashable]:
+    if isinstance(document, str):
+        return document.split()
+    return document.tolist() if isinstance(document, np.ndarray) else document
 
 
 def _encode(documents: Sequences) -> tuple[Array, Array]:

@@ -37,9 +37,10 @@ def word_similarity(
     """SC(n_iter), columns × columns. `cross_class` is λ (section 4.2); it needs `codes`."""
     row_scale = reciprocal(M.sum(axis=1))
     column_scale = reciprocal(M.sum(axis=0))
-    groups: list[tuple[Array | slice, float]] = (
-        [(slice(None), cross_class)] if cross_class > 0 else []
-    )
+    # The sets of documents that paths run within, each with its weight.
+    groups: list[tuple[Array | slice, float]] = []
+    if cross_class > 0:
+        groups.append((slice(None), cross_class))
     if codes is not None and cross_class < 1:
         groups += [(np.flatnonzero(codes == code), 1 - cross_class) for code in np.unique(codes)]
 
@@ -49,6 +50,7 @@ def word_similarity(
         return total
 
     shape = (M.shape[1], M.shape[1])
+    # Each pass of the loop is two iterations, so an odd number starts from SC(1).
     similarity = finish(np.zeros(shape), np.ones(M.shape[0])) if n_iter % 2 else np.eye(shape[0])
     for _ in range(n_iter // 2):
         total = np.zeros(shape)

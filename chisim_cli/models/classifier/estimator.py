@@ -9,7 +9,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from chisim_cli.arrays import Array
-from chisim_cli.encoders.running import pinned
+from chisim_cli.encoders.files import pinned
 from chisim_cli.models.classifier.calibration import calibrate
 from chisim_cli.models.classifier.examples import read_examples
 from chisim_cli.models.classifier.held_out import held_out_margins

@@ -10,7 +10,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from chisim_cli.arrays import Array, Rows
-from chisim_cli.encoders.running import pinned
+from chisim_cli.encoders.files import pinned
 from chisim_cli.models.reading.archive import Archive
 from chisim_cli.models.reading.topic_vectors import TopicVectorSettings
 from chisim_cli.models.topics.first_groups import choose_number, first_groups

@@ -1,0 +1,34 @@
+"""The vectors that an encoder has made, by the hash of their texts."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+
+from chisim_cli.storage import cache_folder
+
+
+class VectorCache:
+    """One SQLite file for each encoder. A cache that is full, busy or read-only costs only time."""
+
+    def __init__(self, encoder_key: str) -> None:
+        create = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)"
+        folder = cache_folder() / "vectors"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._store = sqlite3.connect(folder / f"{encoder_key}.sqlite", timeout=60)
+            self._store.execute(create)
+        except (OSError, sqlite3.Error):
+            self._store = sqlite3.connect(":memory:")
+            self._store.execute(create)
+
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        """The vectors of those keys that it has."""
+        find = "SELECT key, vector FROM vectors WHERE key = ?"
+        return dict(row for key in keys for row in self._store.execute(find, [key]))
+
+    def put(self, vectors: dict[bytes, bytes]) -> None:
+        with suppress(sqlite3.Error), self._store:
+            self._store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors.items())
+
+    def close(self) -> None:
+        self._store.close()
