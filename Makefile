@@ -6,7 +6,7 @@ STUDIES := $(basename $(notdir $(wildcard configs/studies/*.yaml)))
 ENCODER_STUDIES := $(filter encoder%,$(STUDIES))
 TOPIC_STUDIES := reuters-top10 ohsumed-all 20ng-topics
 SLOW_STUDIES := $(ENCODER_STUDIES) $(TOPIC_STUDIES) few-labels chisim-text-parts chisim-svm-parts \
-	learning-curve 20ng-all vocabulary unsupervised-readings unsupervised-seed baseline-readings
+	unsupervised-choices learning-curve 20ng-all vocabulary unsupervised-readings unsupervised-seed baseline-readings
 REPORT := $(BIN)/chisim report $(addprefix --update ,README.md docs/findings.md docs/benchmarks.md)
 
 # The pinned versions have no wheels for some systems. Those get the newest that have.
@@ -65,7 +65,7 @@ install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(call pip_install,.)
+	$(call pip_install,".[ranks]")
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.installed

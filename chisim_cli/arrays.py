@@ -63,3 +63,10 @@ def offsets_of(lengths: Array) -> Array:
 def offsets_after_dropping(offsets: Array, is_kept: Array) -> Array:
     """The runs' offsets once only some of their items are kept."""
     return offsets_of(is_kept)[offsets].astype(np.int32)
+
+
+def mixed(keys: Array) -> Array:
+    """A hash of each 64-bit key, by the last steps of SplitMix64."""
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return keys ^ (keys >> np.uint64(31))

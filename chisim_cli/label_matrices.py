@@ -50,3 +50,13 @@ def stratified_folds(codes: Array, n_folds: int, random_state: Any) -> Iterator[
     fold[is_alone] = -1
     for held_out in np.unique(fold[~is_alone]):
         yield np.flatnonzero(fold != held_out), np.flatnonzero(fold == held_out)
+
+
+def folds_keeping_together(
+    labels: Labels, groups: Array, n_folds: int, random_state: Any
+) -> Iterator[tuple[Rows, Rows]]:
+    """Stratified folds in which documents with the same number in `groups` are on one side."""
+    _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    for _, held_out in stratified_folds(rarest_labels(labels[firsts]), n_folds, random_state):
+        is_held_out = np.isin(group_of, held_out)
+        yield np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)

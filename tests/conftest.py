@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 from chisim_cli.cli.main import main
 from chisim_cli.storage import cache_folder
+from tests.helpers import require
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -48,3 +50,28 @@ def chisim():
         return result
 
     return call
+
+
+@pytest.fixture
+def browser():
+    """Headless Chromium, which can look up no host."""
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+
+    driver = shutil.which("chromedriver")
+    require(driver, "Chromium and its driver")
+    options = webdriver.ChromeOptions()
+    flags = [
+        "headless",
+        "disable-dev-shm-usage",
+        "disable-background-networking",
+        "disable-component-update",
+        "window-size=1400,1300",
+        "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("no-sandbox")  # Chromium has none for root
+    for flag in flags:
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(options, Service(driver)) as chrome:
+        yield chrome

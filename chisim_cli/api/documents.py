@@ -1,14 +1,19 @@
 """The jobs on a user's documents. Each does what the command of its name does."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from chisim_cli.api.calling import Documents, PathLike, as_files, frame_of, options_of
+from chisim_cli.apply.answers import tell
 from chisim_cli.apply.audit import audit as audit_job
 from chisim_cli.apply.classify import classify as classify_job
 from chisim_cli.apply.cluster import cluster as cluster_job
+from chisim_cli.apply.evaluate import describe_models
+from chisim_cli.apply.evaluate import evaluate as evaluate_job
 from chisim_cli.apply.labelling import AnswerOptions
 from chisim_cli.apply.predict import predict as predict_job
 from chisim_cli.apply.similar import similar as similar_job
@@ -22,8 +27,8 @@ def train(
     folds: int = 5,
     unlabelled: Documents | None = None,
     **options: Any,
-) -> None:
-    """Learn from labelled documents, and save the model.
+) -> pd.DataFrame | None:
+    """Learn from labelled documents, and save the model. Returns `evaluate`'s rows for its folds.
 
     Parameters
     ----------
@@ -32,7 +37,8 @@ def train(
     folds, unlabelled, options : as the command's options. `settings` is a dict for `--set`.
     """
     with as_files(data, *_if_given(unlabelled)) as (path, *more):
-        train_job(path, Path(out), options_of(options), folds=folds, unlabelled=more)
+        expected = train_job(path, Path(out), options_of(options), folds=folds, unlabelled=more)
+    return frame_of(expected.per_class()) if expected else None
 
 
 def predict(
@@ -86,6 +92,26 @@ def audit(
     """
     with as_files(data, *_if_given(unlabelled)) as (path, *more):
         return frame_of(audit_job(path, options_of(options), folds=folds, unlabelled=more))
+
+
+def evaluate(
+    models: PathLike | Sequence[PathLike], data: Documents | None = None, **options: Any
+) -> pd.DataFrame:
+    """Each model's scores, on the whole and by class; without `data`, what its file holds.
+
+    Parameters
+    ----------
+    models : a model file, or several.
+    data : labelled documents.
+    options : as the command's options.
+    """
+    paths = [Path(models)] if isinstance(models, str | os.PathLike) else list(map(Path, models))
+    if data is None:
+        return frame_of(describe_models(paths))
+    with as_files(data) as [path]:
+        evaluation = evaluate_job(paths, path, options_of(options))
+    tell(path, evaluation.notes)
+    return frame_of(evaluation.per_class())
 
 
 def cluster(

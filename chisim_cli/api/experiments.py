@@ -1,14 +1,16 @@
 """Running experiments and loading datasets, for notebooks and for the commands."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from chisim_cli.api.calling import frame_of
 from chisim_cli.config.loading import load_experiment
 from chisim_cli.config.schema import Experiment
 from chisim_cli.config.shipped import find_config
@@ -24,7 +26,12 @@ from chisim_cli.experiment.splits import draw_split
 from chisim_cli.experiment.tasks import TASKS
 from chisim_cli.report.answers import deliver
 from chisim_cli.report.experiment_files import write_tables
-from chisim_cli.report.experiment_tables import SUMMARY_COLUMNS, render, summary_rows
+from chisim_cli.report.experiment_tables import (
+    SUMMARY_COLUMNS,
+    comparison_sheet,
+    render,
+    summary_rows,
+)
 from chisim_cli.results.schema import Record
 from chisim_cli.results.store import write_record
 from chisim_cli.storage import require_writable
@@ -51,8 +58,18 @@ class Results:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """experiment, method, metric, mean, std, runs: what `--format csv` prints."""
-        return pd.DataFrame(summary_rows(self._result.record), columns=SUMMARY_COLUMNS)
+        """experiment, method, metric, mean, std, runs, as `--format csv` prints them."""
+        record = self._result.record
+        return pd.DataFrame(
+            dict(zip(SUMMARY_COLUMNS, row, strict=True)) | point.at
+            for point in record.points
+            for row in summary_rows(record, point)
+        )
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """metric, method, other, difference, low, high, p, p_holm, test: each pair of methods."""
+        return frame_of(comparison_sheet(self._result.record))
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -85,6 +102,7 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     memory_limit: float = 2.0,
+    plot_format: Literal["png", "pdf", "svg"] = "png",
 ) -> Results:
     """Run an experiment, as `chisim run` does. A method that fails raises a ChisimError.
 
@@ -93,18 +111,28 @@ def run(
     config : a file, a shipped config's name, or a dict. A dict may have estimators or functions
         as `algorithm`, and DataFrames as `dataset`, `dataset.path` or `dataset.test_path`.
     out : the results folder to write to, if any.
-    jobs, scheduler, memory_limit : as the command's options.
+    jobs, scheduler, memory_limit, plot_format : as the command's options.
     """
     experiment = load_experiment(config if isinstance(config, dict) else os.fspath(config), TASKS)
     resources = Resources(memory_limit, jobs, scheduler)
-    [(result, folder)] = run_and_record([experiment], None if out is None else Path(out), resources)
+    if plot_format not in ("png", "pdf", "svg"):
+        raise ChisimError(f"plot_format is png, pdf or svg, not {plot_format!r}")
+    results = None if out is None else Path(out)
+    [(result, folder)] = run_and_record(
+        [experiment], results, resources, plot_formats=[plot_format]
+    )
     if result.failures:
         raise ChisimError("\n".join(result.failures))
     return Results(result, folder)
 
 
 def run_and_record(
-    experiments: list[Experiment], out: Path | None, resources: Resources, predictions: bool = False
+    experiments: list[Experiment],
+    out: Path | None,
+    resources: Resources,
+    *,
+    predictions: bool = False,
+    plot_formats: Sequence[str] = (),
 ) -> list[tuple[Result, Path | None]]:
     """Each experiment's result, and the folder under `out` that it was saved in, if any."""
     if out:
@@ -115,7 +143,7 @@ def run_and_record(
     for experiment, result in zip(experiments, results, strict=True):
         _tell_of_data(experiment.name, result.record)
         if out and result.record.points:
-            recorded.append((result, _record(experiment, result, out, predictions)))
+            recorded.append((result, _record(experiment, result, out, predictions, plot_formats)))
         else:
             recorded.append((result, None))
     return recorded
@@ -132,10 +160,16 @@ def _tell_of_data(name: str, record: Record) -> None:
         note(line)
 
 
-def _record(experiment: Experiment, result: Result, out: Path, predictions: bool) -> Path:
+def _record(
+    experiment: Experiment,
+    result: Result,
+    out: Path,
+    predictions: bool,
+    plot_formats: Sequence[str],
+) -> Path:
     folder = folder_for(experiment, result.record, out)
     write_record(folder, result.record, result.timings)
-    write_tables(folder, result.record)
+    write_tables(folder, result.record, plot_formats)
     if predictions:
         rows = (row for point in result.predictions for row in point.rows())
         first = next(rows)

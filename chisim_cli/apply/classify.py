@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chisim_cli.apply.answers import answer_all
-from chisim_cli.apply.cross_validation import CrossValidation, cross_validate
+from chisim_cli.apply.cross_validation import expected_scores
+from chisim_cli.apply.evaluation import Evaluation
 from chisim_cli.apply.fitted import fit_labeller
 from chisim_cli.apply.labelling import AnswerOptions
 from chisim_cli.apply.settings import require_model
@@ -22,13 +23,13 @@ def classify(
     *,
     folds: int,
     unlabelled: Sequence[Path],
-) -> tuple[Sheet, CrossValidation | None]:
-    """A row for each document of `new`; and the held-out folds of `data`, unless `folds` is 0."""
+) -> tuple[Sheet, Evaluation | None]:
+    """A row for each document of `new`; and what to expect of the labels, unless `folds` is 0."""
     config = training_config(data, options, unlabelled)
     if folds or asked != AnswerOptions():
         require_model(config, "has no confidence to test or flag by")
     file = DocumentFile(new, config.dataset.columns(labelled=False))
     training = Training.read(config, options, unlabelled)
     labeller = fit_labeller(training, asked, options.memory_limit)
-    held_out = cross_validate(training, folds, with_baselines=True) if folds else None
-    return answer_all(file, labeller), held_out
+    expected = expected_scores(training, folds) if folds else None
+    return answer_all(file, labeller), expected

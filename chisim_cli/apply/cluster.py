@@ -11,10 +11,11 @@ from chisim_cli.apply.answers import header_of, rows_of, tell
 from chisim_cli.apply.fitted import build_clusterer
 from chisim_cli.apply.grouping import GROUP_COLUMNS, describe_groups
 from chisim_cli.apply.model_file.store import Saved, save_model
-from chisim_cli.apply.settings import method_config, require_model
+from chisim_cli.apply.settings import method_config, refuse_dataset_keys, require_model
 from chisim_cli.apply.working import require_output
 from chisim_cli.arrays import Array
 from chisim_cli.config.options import Options
+from chisim_cli.config.schema import READING_KEYS, Dataset
 from chisim_cli.corpora.documents import Document, excerpt
 from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.corpora.user_files import DocumentFile
@@ -70,6 +71,8 @@ def cluster(docs: Path, options: Options, *, n_clusters: int | None, save: Path 
     """Without `n_clusters`, the number is chosen from the data. `save` is for the model."""
     require_output(save, docs, flag="--save")
     config = method_config(docs, [CLUSTERING], options)
+    choosing = Dataset.model_fields.keys() - {"path", *READING_KEYS}
+    refuse_dataset_keys(options, choosing, "`cluster` groups every row, and reads no labels")
     if save:
         require_model(config, "has no model that can be saved")
     clusterer = build_clusterer(config, n_clusters, options.memory_limit)

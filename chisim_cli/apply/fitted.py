@@ -15,7 +15,7 @@ from chisim_cli.registry import method_of
 def fit_labeller(training: Training, asked: AnswerOptions, memory_limit: float) -> Answerer:
     _, spec = training.config.only_method
     if method_of(spec).keeps_model:
-        return ModelLabeller(training.saved().model, asked)
+        return ModelLabeller(training.saved.model, asked)
     return PipelineLabeller(training, memory_limit)
 
 

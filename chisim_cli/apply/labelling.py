@@ -33,8 +33,7 @@ class ModelLabeller:
     def answer(self, texts: list[str]) -> Answers:
         model = self.model
         scored = model.score(texts, Words.of(texts))
-        chosen = model.calibration.chosen(scored.margins)
-        probabilities = model.calibration.probabilities(scored.margins)
+        _, probabilities, chosen = model.decide(scored)
         confidence = model.calibration.confidence(probabilities, chosen).round(4)
         novelty = model.novelty_scores(scored)
         flags = {  # a document gets the first that applies
@@ -43,7 +42,7 @@ class ModelLabeller:
             "unlike the training documents": model.novelty.is_novel(novelty),
             "low confidence": confidence < self.asked.min_confidence,
         }
-        reasons = top_words(model, scored, _REASONS)
+        reasons = top_words(model, scored, probabilities.argmax(axis=1), _REASONS)
         return {
             "label": joined(model.classes, chosen),
             "score": scored.margins.max(axis=1).round(4).tolist(),

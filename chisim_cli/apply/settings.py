@@ -1,6 +1,6 @@
 """From a caller's options to the config of the one method that a job applies."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from chisim_cli.config.loading import load_method
@@ -21,6 +21,8 @@ def method_config(documents: Path, tasks: Sequence[TaskRules], options: Options)
         require_model(config, "takes no encoder")
     for key in overrides.changed_keys:
         section, _, name = key.partition(".")
+        if section == "protocol" and name != "seed":
+            note(f"{key} is for `chisim run`, and has no effect here")
         if section != "preprocessing":
             continue
         if name in spec:  # a method that reads text may have a parameter of the same meaning
@@ -28,6 +30,18 @@ def method_config(documents: Path, tasks: Sequence[TaskRules], options: Options)
         elif method_of(spec).reads(spec) == "text":
             note(f"{id} reads the text as it is, so {key} has no effect")
     return config
+
+
+def refuse_dataset_keys(options: Options, refused: Collection[str], reason: str) -> None:
+    """A key that a job would ignore is an error."""
+    for key, value, _ in options.overrides().values:
+        section, *names = key.strip().split(".")
+        if section != "dataset":
+            continue
+        if not names and isinstance(value, dict):  # the whole section is given
+            names = list(value)
+        for name in set(names).intersection(refused):
+            raise ChisimError(f"dataset.{name} cannot be used here: {reason}")
 
 
 def require_model(config: Config, otherwise: str) -> None:

@@ -1,8 +1,8 @@
 """A user's labelled documents, and the method that is to learn from them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +10,15 @@ from sklearn.pipeline import Pipeline
 
 from chisim_cli.apply.answers import read_texts, tell
 from chisim_cli.apply.model_file.store import Saved
-from chisim_cli.apply.settings import method_config, require_model
-from chisim_cli.arrays import Labels, Rows
+from chisim_cli.apply.settings import method_config, refuse_dataset_keys, require_model
+from chisim_cli.apply.training_documents import as_given, conflict_notes, sampled_and_merged
+from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.config.options import Options
-from chisim_cli.config.schema import Config
+from chisim_cli.config.schema import Config, Dataset
 from chisim_cli.corpora.documents import Document
-from chisim_cli.experiment.choosing import choose_documents, of_classes, read_files
-from chisim_cli.experiment.datasets import Texts
+from chisim_cli.corpora.layout import Layout
+from chisim_cli.experiment.choosing import choose_documents, read_files
+from chisim_cli.experiment.datasets import Texts, group_numbers
 from chisim_cli.experiment.fitting import Trial
 from chisim_cli.experiment.pipelines import build_vectorizer
 from chisim_cli.experiment.splits import Split, require_classes
@@ -25,12 +27,11 @@ from chisim_cli.label_matrices import alphabetical, label_matrix
 from chisim_cli.models.reading.archive import Archive
 from chisim_cli.registry import MethodSpec, method_of
 
-# Fewer repeated texts with different labels than this share are slips, not several labels each.
-_MEANT_AS_SEVERAL = 0.1
-
 
 def training_config(data: Path, options: Options, unlabelled: Sequence[Path]) -> Config:
     config = method_config(data, [CLASSIFICATION, MULTILABEL], options)
+    refuse_dataset_keys(options, ["headers"], "it is for the 20 Newsgroups corpus")
+    refuse_dataset_keys(options, ["keep_repeats"], "a repeated text is learned from once")
     if unlabelled:
         require_model(config, "learns nothing from unlabelled texts")
     return config
@@ -40,51 +41,55 @@ def training_config(data: Path, options: Options, unlabelled: Sequence[Path]) ->
 class Training:
     config: Config
     task: Classification
+    layout: Layout  # of the file
     documents: list[Document]  # the labelled ones
     classes: list[str]
     labels: Labels
+    groups: Array | None  # by `dataset.group_column`
+    test_rows: Rows  # of a split that was named; they are never learned from
     texts: Texts  # of those documents, and the unlabelled ones
 
     @classmethod
     def read(cls, config: Config, options: Options, unlabelled: Sequence[Path]) -> "Training":
         dataset = config.dataset
-        entry = method_of(config.only_method[1])
-        found, notes = read_files(dataset)
-        multilabel = config.task == MULTILABEL.name
-        if entry.reads_archive:  # it deals with repeated texts itself
-            documents = of_classes(found, dataset)
-            task_is_given = "task" in options.overrides().changed_keys
-            if not task_is_given and _has_several_labels(documents):
-                multilabel = True
-                notes.append("some documents have several labels, so new ones may get several")
-            if not multilabel:
-                documents = _with_one_label(documents, notes)
-        else:
-            documents, more_notes = choose_documents(found, dataset, single_label=not multilabel)
-            notes += more_notes
-        tell(Path(dataset.source), notes)
-
-        strings = [document.text for document in documents]
-        strings += [document.text for document in found if not document.labels]
-        for path in unlabelled:
-            strings += read_texts(path, dataset.columns(labelled=False))
+        reads_archive = method_of(config.only_method[1]).reads_archive
+        found = read_files(dataset)
+        documents, multilabel, notes = _choose(found.documents, config, options)
+        documents = sampled_and_merged(documents, dataset, config.protocol.seed)
+        tell(Path(dataset.source), found.notes + notes)
         classes = alphabetical(label for document in documents for label in document.labels)
         require_classes(classes, dataset.source)
-        if entry.reads_archive:
+
+        strings = [document.text for document in documents]
+        strings += [d.text for d in found.documents if not d.labels and not _is_test(d, dataset)]
+        for path in unlabelled:
+            strings += read_texts(path, dataset.columns(labelled=False))
+        texts = Texts(Archive(strings) if reads_archive else strings, len(documents))
+        if isinstance(texts.strings, Archive):
             classes.sort()  # as Python users' labels are, so that they get the same model
+            if not multilabel:
+                numbers = texts.strings.rows[: len(documents)]
+                tell(Path(dataset.source), conflict_notes(documents, numbers))
         return cls(
             config=config,
             task=MULTILABEL if multilabel else CLASSIFICATION,
+            layout=found.layout,
             documents=documents,
             classes=classes,
             labels=label_matrix([document.labels for document in documents], classes),
-            texts=Texts(Archive(strings) if entry.reads_archive else strings, len(documents)),
+            groups=group_numbers(documents) if dataset.group_column else None,
+            test_rows=np.flatnonzero([_is_test(document, dataset) for document in documents]),
+            texts=texts,
         )
+
+    @property
+    def train_rows(self) -> Rows:
+        return np.setdiff1d(np.arange(len(self.documents)), self.test_rows)
 
     def fit(self, rows: Rows | None = None, spec: MethodSpec | None = None) -> Pipeline:
         """The method, or another, fitted to those rows as an experiment would fit it."""
         if rows is None:
-            rows = np.arange(len(self.labels))
+            rows = self.train_rows
         spec = spec or self.config.only_method[1]
         split = Split(
             classes=self.classes,
@@ -93,32 +98,38 @@ class Training:
             spare=rows[:0],
             train_labels=self.labels[rows],
             test_labels=self.labels[:0],
-            train_groups=None,
+            train_groups=None if self.groups is None else self.groups[rows],
             random_state=self.config.protocol.seed,
         )
         words = build_vectorizer(self.config.preprocessing_of(spec))
         trial = Trial(spec, words, self.texts, split, metric=self.task.metrics[0])
         return self.task.train(trial).pipeline
 
+    @cached_property
     def saved(self) -> Saved:
-        """The model learned from all rows. It answers with the classes' names."""
+        """The model learned from all training rows. It answers with the classes' names."""
         estimator = self.fit()["method"]
-        model = replace(estimator.model_, classes=self.classes, labels_as_matrix=False)
+        names = [self.classes[position] for position in estimator.model_.classes]
+        model = replace(estimator.model_, classes=names, labels_as_matrix=False)
         return Saved(model, estimator.get_params(), list(self.config.dataset.columns().text_column))
 
 
-def _has_several_labels(documents: list[Document]) -> bool:
-    """In one row, or by way of many texts that are repeated under different labels."""
-    if any(len(document.labels) > 1 for document in documents):
-        return True
-    labelled_texts = {(document.text, document.labels) for document in documents}
-    labels_per_text = Counter(text for text, _ in labelled_texts)
-    with_several = sum(count > 1 for count in labels_per_text.values())
-    return with_several > 2 and with_several >= _MEANT_AS_SEVERAL * len(labels_per_text)
+def _choose(
+    found: list[Document], config: Config, options: Options
+) -> tuple[list[Document], bool, list[str]]:
+    """The labelled documents, whether they have several labels, and notes on what was left out."""
+    dataset = config.dataset
+    multilabel = config.task == MULTILABEL.name and not dataset.single_label
+    if dataset.split_column:
+        found = [document for document in found if document.part != "unused"]
+    if not method_of(config.only_method[1]).reads_archive:
+        documents, notes = choose_documents(found, dataset, single_label=not multilabel)
+        return documents, multilabel, notes
+    is_settled = dataset.single_label or "task" in options.overrides().changed_keys
+    return as_given(found, dataset, multilabel if is_settled else None)
 
 
-def _with_one_label(documents: list[Document], notes: list[str]) -> list[Document]:
-    kept = [document for document in documents if len(document.labels) == 1]
-    if len(kept) < len(documents):
-        notes.append(f"left out {len(documents) - len(kept):,} with several labels")
-    return kept
+def _is_test(document: Document, dataset: Dataset) -> bool:
+    """Only where a key names the split. Folders called train/ and test/ are both learned from."""
+    is_named = bool(dataset.test_path or dataset.split_column) and dataset.part is None
+    return is_named and document.part == "test"

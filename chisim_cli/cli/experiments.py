@@ -25,6 +25,7 @@ _results = click.option(
 @click.option("--runs", type=int, help="The number of splits or starts.")
 @click.option("--method", "methods", multiple=True, metavar="ID", help="Only this one. Repeatable.")
 @click.option("--predictions", is_flag=True, help="Save each test document's labels too.")
+@options.plot_formats
 @options.settings
 @options.output_format("text")
 @options.reading
@@ -36,6 +37,7 @@ def run(
     out: Path,
     form: str,
     predictions: bool,
+    plot_formats: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     memory_limit: float,
@@ -54,7 +56,10 @@ def run(
 
     experiments = load_experiments(targets, TASKS, Options(**given).overrides())
     resources = Resources(memory_limit, jobs, scheduler)
-    results = [result for result, _ in run_and_record(experiments, out, resources, predictions)]
+    recorded = run_and_record(
+        experiments, out, resources, predictions=predictions, plot_formats=plot_formats
+    )
+    results = [result for result, _ in recorded]
     records = [result.record for result in results if result.record.points]
     click.echo(render(records, form), nl=False)
     _exit_on_failure(results)
@@ -63,8 +68,11 @@ def run(
 @click.command()
 @click.argument("names", nargs=-1, metavar="[TABLE]...")
 @_out
+@options.plot_formats
 @options.resources
-def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
+def tables(
+    names: tuple[str, ...], out: Path, plot_formats: tuple[str, ...], **resources: Any
+) -> None:
     """Make the papers' tables, beside the published values.
 
     TABLE is one such as chisim-table-1, or benchmarks. Without any, all the papers' are made.
@@ -74,7 +82,7 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
     from chisim_cli.config.shipped import shipped_configs
     from chisim_cli.experiment.runner import Resources
     from chisim_cli.experiment.tasks import TASKS
-    from chisim_cli.report.overview import recorded_tables, write_overview
+    from chisim_cli.report.overview import Overview
     from chisim_cli.report.paper_tables import paper_tables
     from chisim_cli.report.table import to_text
 
@@ -87,9 +95,9 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
     needed = [str(shipped_configs()[name]) for table in wanted for name in table.experiments()]
     recorded = run_and_record(load_experiments(needed, TASKS), out, Resources(**resources))
     _exit_on_failure([result for result, _ in recorded])
-    write_overview(out)
-    results = recorded_tables(out)[1]
-    click.echo("\n".join(to_text(table.table(results)) for table in wanted), nl=False)
+    overview = Overview(out, plot_formats)
+    overview.write()
+    click.echo("\n".join(to_text(table.table(overview.results)) for table in wanted), nl=False)
     note(f"The report is {out / 'README.md'}")
 
 
@@ -99,17 +107,21 @@ def tables(names: tuple[str, ...], out: Path, **resources: Any) -> None:
 @click.option(
     "--update", type=options.PATH, multiple=True, help="Refill this Markdown file's tables."
 )
-def report(named: Path | None, folder: Path, update: tuple[Path, ...]) -> None:
+@options.plot_formats
+def report(
+    named: Path | None, folder: Path, update: tuple[Path, ...], plot_formats: tuple[str, ...]
+) -> None:
     """Rewrite the tables, plots and report from the scores in a results FOLDER."""
     from chisim_cli.corpora.plain_text import read_text
-    from chisim_cli.report.overview import embed_tables, write_overview
+    from chisim_cli.report.overview import Overview
     from chisim_cli.storage import write_atomically
 
     folder = named or folder
-    write_overview(folder)
+    overview = Overview(folder, plot_formats)
+    overview.write()
     note(f"The report is {folder / 'README.md'}")
     for path in update:
-        write_atomically(path, embed_tables(read_text(path), folder))
+        write_atomically(path, overview.embed_tables(read_text(path)))
 
 
 @click.command()

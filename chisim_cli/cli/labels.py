@@ -1,5 +1,6 @@
-"""`train`, `predict`, `classify` and `audit`: labels for the user's own documents."""
+"""`train`, `predict`, `classify`, `audit` and `evaluate`: labels for the user's documents."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,9 +9,11 @@ import click
 from chisim_cli.apply.working import require_output, working
 from chisim_cli.cli import options
 from chisim_cli.config.options import Options
+from chisim_cli.errors import ChisimError
+from chisim_cli.terminal import note
 
 if TYPE_CHECKING:
-    from chisim_cli.apply.cross_validation import CrossValidation
+    from chisim_cli.apply.evaluation import Evaluation
 
 _learning = options.combined(
     click.option(
@@ -48,18 +51,34 @@ def _folds(default: int, can_skip: bool = True) -> Any:
     )
 
 
+_html = click.option(
+    "--html",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write a page with the confusion matrix and the calibration curve.",
+)
+
+
 @click.command()
 @click.argument("data", type=options.PATH)
 @click.option("--out", type=options.PATH, required=True, metavar="MODEL", help="The file to write.")
 @_folds(5)
+@_html
 @_learning
-def train(data: Path, out: Path, folds: int, unlabelled: tuple[Path, ...], **given: Any) -> None:
+def train(
+    data: Path, out: Path, folds: int, html: Path | None, unlabelled: tuple[Path, ...], **given: Any
+) -> None:
     """Learn from the labelled documents in DATA, save the model, and say what to expect of it."""
     from chisim_cli.apply.train import train
 
+    if html and not folds:
+        raise ChisimError("--html shows the held-out folds, and --folds 0 has none")
+    require_output(html, data, out, *unlabelled, flag="--html")
     with working():
-        held_out = train(data, out, Options(**given), folds=folds, unlabelled=unlabelled)
-    _show_expectations(held_out, to_stderr=False)
+        expected = train(data, out, Options(**given), folds=folds, unlabelled=unlabelled)
+    if expected:
+        _show(expected, to_stderr=False)
+        _write_page(html, expected, f"What to expect of {out.name}")
 
 
 @click.command()
@@ -109,44 +128,112 @@ def classify(
     require_output(out, train, new, *unlabelled)
     asked = AnswerOptions(min_confidence=min_confidence)
     with working():
-        answers, held_out = classify(
+        answers, expected = classify(
             train, new, Options(**given), asked, folds=folds, unlabelled=unlabelled
         )
-        _show_expectations(held_out, to_stderr=True)
+        if expected:
+            _show(expected, to_stderr=True)
         deliver(answers, out, form, f"Labels of {new.name}")
 
 
 @click.command()
 @click.argument("data", type=options.PATH)
 @options.answers
+@click.option(
+    "--apply",
+    "reviewed",
+    type=options.PATH,
+    metavar="FILE",
+    help="An earlier output, reviewed: write DATA with the suggestions left in it as its labels.",
+)
 @_folds(5, can_skip=False)
 @_learning
 def audit(
     data: Path,
     out: Path | None,
     form: str | None,
+    reviewed: Path | None,
     folds: int,
     unlabelled: tuple[Path, ...],
     **given: Any,
 ) -> None:
     """List the rows of DATA whose label is probably wrong, the likeliest mistake first."""
-    from chisim_cli.apply.audit import audit
+    from chisim_cli.apply.audit import apply_corrections, audit
     from chisim_cli.report.answers import deliver
 
-    require_output(out, data, *unlabelled)
+    require_output(out, data, reviewed, *unlabelled)
     with working():
-        doubtful = audit(data, Options(**given), folds=folds, unlabelled=unlabelled)
-        deliver(doubtful, out, form, f"Doubtful labels of {data.name}")
+        if reviewed:
+            corrected = apply_corrections(data, reviewed, Options(**given))
+            deliver(corrected, out, form, f"{data.name}, corrected")
+        else:
+            doubtful = audit(data, Options(**given), folds=folds, unlabelled=unlabelled)
+            deliver(doubtful, out, form, f"Doubtful labels of {data.name}")
 
 
-def _show_expectations(held_out: "CrossValidation | None", to_stderr: bool) -> None:
-    if held_out is None:
+@click.command()
+@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="MODEL... [DATA]")
+@options.answers
+@_html
+@click.option(
+    "--changes",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write the rows on which the models differ.",
+)
+@options.reading
+@options.labels
+def evaluate(
+    files: tuple[Path, ...],
+    out: Path | None,
+    form: str | None,
+    html: Path | None,
+    changes: Path | None,
+    **given: Any,
+) -> None:
+    """Score saved MODELs on the labelled documents in DATA; without it, say what each holds.
+
+    Each class's scores go to standard output or --out, and a report to read goes beside them.
+    """
+    from chisim_cli.apply.evaluate import describe_models, evaluate
+    from chisim_cli.apply.model_file.store import is_model_file
+    from chisim_cli.report.answers import deliver
+
+    require_output(out, *files)
+    require_output(html, *files, out, flag="--html")
+    require_output(changes, *files, out, html, flag="--changes")
+    *models, data = files
+    if not models or is_model_file(data):
+        if html or changes:
+            raise ChisimError("--html and --changes need labelled documents after the models")
+        deliver(describe_models(files), out, form or (None if out else "text"), "Model files")
         return
-    from chisim_cli.report.expectations import expectations
+    if changes and len(models) < 2:
+        raise ChisimError("--changes needs two models or more")
+    with working():
+        evaluation = evaluate(models, data, Options(**given))
+    is_read_by_a_person = sys.stdout.isatty() and not (out or form)
+    if not is_read_by_a_person:
+        deliver(evaluation.per_class(), out, form, f"Scores on {data.name}")
+    _show(evaluation, to_stderr=not (out or is_read_by_a_person))
+    _write_page(html, evaluation, f"Scores on {data.name}")
+    if changes:
+        deliver(evaluation.changed_rows(), changes, None, "Rows that changed")
+
+
+def _show(evaluation: "Evaluation", to_stderr: bool) -> None:
+    from chisim_cli.report.evaluation import evaluation_tables
     from chisim_cli.report.table import to_text
 
-    tables = [to_text(table) for table in expectations(held_out.training, held_out) if table.rows]
-    click.echo("\n".join(tables), nl=False, err=to_stderr)
+    click.echo("\n".join(map(to_text, evaluation_tables(evaluation))), nl=False, err=to_stderr)
 
 
-COMMANDS = [train, predict, classify, audit]
+def _write_page(path: Path | None, evaluation: "Evaluation", title: str) -> None:
+    if path:
+        from chisim_cli.report.evaluation_page import write_evaluation_page
+
+        write_evaluation_page(path, evaluation, title)
+        note(f"Wrote {path}")
+
+
+COMMANDS = [train, predict, classify, audit, evaluate]

@@ -95,3 +95,12 @@ answers = combined(
     click.option("--out", type=PATH, metavar="FILE", help="Write a .csv, .xlsx or .json file."),
     output_format(None, "The form of the output.  [default: that of --out, or csv]"),
 )
+
+
+plot_formats = click.option(
+    "--plot-format",
+    "plot_formats",
+    type=click.Choice(["png", "pdf", "svg"], case_sensitive=False),
+    multiple=True,
+    help="Write each plot in this form too, beside the PNG. Repeatable.",
+)

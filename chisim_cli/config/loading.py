@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,7 @@ from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.registry import default_id, method_of
 
 _GRID_LIMIT = 1000
+_IN_CAPTION = ("--set", "--seed", "--stemming", "--stopwords")
 
 
 class Override(NamedTuple):
@@ -142,9 +144,18 @@ def _with_overrides(source: Source, name: str, overrides: Overrides, tasks: Task
     if not overrides.values and not overrides.methods:
         return experiment
     try:
-        return replace(experiment, changed=experiment != _build(before, name, (), tasks))
+        changed = experiment != _build(before, name, (), tasks)
     except ChisimError:  # the options mend the config
-        return replace(experiment, changed=True)
+        changed = True
+    if not changed:
+        return experiment
+    changes = [f"{x.key}={_flow(x.value)}" for x in overrides.values if x.flag in _IN_CAPTION]
+    return replace(experiment, changed=True, changes=tuple(changes))
+
+
+def _flow(value: Any) -> str:
+    """On one line, as `--set` takes it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:

@@ -76,6 +76,17 @@ def _names(value: Any) -> Any:
 
 _Names = Annotated[str | list[str] | None, BeforeValidator(_names)]
 
+# The keys of a dataset that say how to read its files, not which documents to take.
+READING_KEYS = (
+    "text_column",
+    "label_column",
+    "label_separator",
+    "no_header",
+    "separator",
+    "quote",
+    "encoding",
+)
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -224,5 +235,6 @@ class Experiment:
     metric: str  # the one that significance marks and curves are about
     points: list[Point]
     changed: bool = False  # by the command line's options
+    changes: tuple[str, ...] = ()  # those that a caption names, each as KEY=VALUE
     shipped: bool = False
     published: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -5,9 +5,10 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from chisim_cli.corpora.columns import cell_text
@@ -48,6 +49,18 @@ def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str
         f"merged labels that differ only in case or form: {', '.join(group)} (now {group[0]})"
         for group in groups
     ]
+
+
+def spelled_as(documents: list[Document], classes: Collection[str]) -> list[Document]:
+    """With each label that differs from a class only in case or form spelled as that class."""
+    exact = set(classes)
+    by_form = {_folded(name): name for name in classes}
+
+    @cache
+    def respelled(labels: frozenset[str]) -> frozenset[str]:
+        return frozenset(x if x in exact else by_form.get(_folded(x), x) for x in labels)
+
+    return [replace(document, labels=respelled(document.labels)) for document in documents]
 
 
 def label_warnings(documents: list[Document]) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from chisim_cli.corpora.columns import Columns, cell_text, is_blank
 from chisim_cli.corpora.documents import PARTS, Document, whole_characters
 from chisim_cli.corpora.labels import FLAGS, parse_labels
+from chisim_cli.corpora.layout import Layout
 from chisim_cli.corpora.sheet import HEADER_ROWS, Row, Sheet
 from chisim_cli.errors import ChisimError, listed
 
@@ -39,8 +40,10 @@ class TableRows:
         self._group = columns.positions("group", header, path)
         self._id = columns.matches("id", header)[:1]
         # Several text columns are joined, so each is also kept as it was.
-        self._others = [i for i in range(len(header)) if [i] != self._texts]
-        self.other_columns = [header[i] for i in self._others]
+        self.layout = Layout(
+            header, self._texts[0] if len(self._texts) == 1 else None, self._labels
+        )
+        self._others = self.layout.other_positions
         self.notes = [*sheet.notes, *self._title_hint()]
 
     def _title_hint(self) -> list[str]:

@@ -3,17 +3,24 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from chisim_cli.corpora.columns import Columns
+from chisim_cli.corpora.columns import Columns, is_blank
 from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.folders import read_folder, visible_files
 from chisim_cli.corpora.formats import read_sheet
 from chisim_cli.corpora.labels import label_warnings, merge_spellings
+from chisim_cli.corpora.layout import Layout
 from chisim_cli.corpora.plain_text import STANDARD_INPUT
 from chisim_cli.corpora.table_rows import TableRows
 from chisim_cli.errors import ChisimError, listed
 from chisim_cli.storage import digest, file_digest
 
 DOCUMENT_LIMIT = 10_000_000  # characters: three times War and Peace
+
+BEFORE_AUDIT = "label_before_audit"  # the column in which `audit --apply` keeps the old labels
+INFLATED = (
+    "Accuracy measured on labels that a model helped to correct is inflated: measure it on"
+    " documents labelled without its suggestions"
+)
 
 
 class DocumentFile:
@@ -22,11 +29,12 @@ class DocumentFile:
     def __init__(self, path: Path, columns: Columns) -> None:
         _require_exists(path)
         self.path = path
-        self.other_columns = list[str]()
+        self.is_folder = path != STANDARD_INPUT and path.is_dir()
         self._count = 0
         self._empty = 0
-        if path != STANDARD_INPUT and path.is_dir():
-            self._notes = list[str]()
+        self._notes: list[str] = []
+        if self.is_folder:
+            self.layout = Layout(["text"], text=0, labels=[])
             self._what = "file(s)"
             self._documents = read_folder(path, columns, self._notes)
             return
@@ -34,10 +42,15 @@ class DocumentFile:
         if not sheet.header:
             raise ChisimError(f"{path} holds no documents")
         rows = TableRows(sheet, path, columns)
+        self.layout = rows.layout
+        self._what = f"row(s): {rows.roles()}"
         self._documents = iter(rows)
         self._notes = rows.notes
-        self._what = f"row(s): {rows.roles()}"
-        self.other_columns = rows.other_columns
+
+    @property
+    def other_columns(self) -> list[str]:
+        """The names of a document's `others`."""
+        return [self.layout.header[position] for position in self.layout.other_positions]
 
     def __iter__(self) -> Iterator[Document]:
         """They can be read once."""
@@ -68,18 +81,26 @@ class DocumentFile:
         return ["; ".join([f"read {self._count:,} {self._what}", *more, *empty]), *self._notes]
 
 
-def read_labelled(path: Path, columns: Columns) -> tuple[list[Document], list[str]]:
+def read_labelled(file: DocumentFile) -> tuple[list[Document], list[str]]:
     """The documents that have a text, with or without labels, and notes on what was read."""
-    file = DocumentFile(path, columns)
     documents, merges = merge_spellings([document for document in file.all() if document.text])
     labels = sorted({label for document in documents for label in document.labels})
     if not labels:
-        hint = ": put each class's files in a subfolder" if path.is_dir() else ""
-        raise ChisimError(f"{path}: no document has a label{hint}")
+        hint = ": put each class's files in a subfolder" if file.is_folder else ""
+        raise ChisimError(f"{file.path}: no document has a label{hint}")
     found = [f"{len(labels):,} label(s): {listed(labels, 5)}"]
     if unlabelled := sum(not document.labels for document in documents):
         found.append(f"{unlabelled:,} without a label")
-    return documents, file.notes(*found) + merges + label_warnings(documents)
+    notes = file.notes(*found) + merges + label_warnings(documents)
+    return documents, notes + _corrected_note(file, documents)
+
+
+def _corrected_note(file: DocumentFile, documents: list[Document]) -> list[str]:
+    if BEFORE_AUDIT not in file.other_columns:
+        return []
+    position = file.other_columns.index(BEFORE_AUDIT)
+    corrected = sum(not is_blank(document.others[position]) for document in documents)
+    return [f"{corrected:,} label(s) were changed after an audit. {INFLATED}"] if corrected else []
 
 
 def content_digest(path: Path) -> str:

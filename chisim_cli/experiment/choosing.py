@@ -2,26 +2,44 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from chisim_cli.config.schema import Dataset
 from chisim_cli.corpora.archives import keep_headers
 from chisim_cli.corpora.documents import Document, distinct, text_key
 from chisim_cli.corpora.labels import merge_spellings
-from chisim_cli.corpora.user_files import read_labelled
+from chisim_cli.corpora.layout import Layout
+from chisim_cli.corpora.user_files import DocumentFile, read_labelled
 from chisim_cli.errors import ChisimError, nearest_name
 
 CLASS_LIMIT = 2000
 _MANY_CLASSES = 100
 
 
-def read_files(dataset: Dataset) -> tuple[list[Document], list[str]]:
-    """The documents of a dataset's `path` and `test_path`, with or without labels, and notes."""
-    documents, notes = read_labelled(Path(dataset.source), dataset.columns())
+class Found(NamedTuple):
+    documents: list[Document]  # with or without labels
+    notes: list[str]
+    layout: Layout  # of the file at `path`
+
+
+def read_files(dataset: Dataset) -> Found:
+    """The documents of a dataset's `path` and `test_path`."""
+    file = DocumentFile(Path(dataset.source), dataset.columns())
+    documents, notes = read_labelled(file)
     if dataset.test_path:
-        test, more = read_labelled(Path(dataset.test_path), dataset.columns())
+        test_path = Path(dataset.test_path)
+        test, more = read_labelled(DocumentFile(test_path, dataset.columns()))
         documents, merges = merge_spellings(documents + [replace(d, part="test") for d in test])
-        notes += [f"{Path(dataset.test_path).name}: {note}" for note in more] + merges
-    return documents, notes
+        notes += [f"{test_path.name}: {note}" for note in more] + merges
+    return Found(documents, notes, file.layout)
+
+
+def of_part(documents: list[Document], dataset: Dataset) -> list[Document]:
+    """Those of `dataset.part`, or all."""
+    found = [document for document in documents if dataset.part in (None, document.part)]
+    if not found:
+        raise ChisimError(f"{dataset.source} has no {dataset.part} part")
+    return found
 
 
 def of_classes(documents: list[Document], dataset: Dataset) -> list[Document]:
@@ -56,10 +74,7 @@ def choose_documents(
     documents: list[Document], dataset: Dataset, single_label: bool
 ) -> tuple[list[Document], list[str]]:
     """The documents of the dataset's classes, and notes on what was merged or left out."""
-    documents = [d for d in documents if dataset.part in (None, d.part)]
-    if not documents:
-        raise ChisimError(f"{dataset.source} has no {dataset.part} part")
-    documents = of_classes(documents, dataset)
+    documents = of_classes(of_part(documents, dataset), dataset)
     wanted = {label for document in documents for label in document.labels}
     is_mail = (dataset.corpus or "").startswith("20ng")
     if is_mail and "all" not in map(str.lower, dataset.headers):

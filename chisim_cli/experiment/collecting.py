@@ -58,6 +58,7 @@ def collect(experiment: Experiment, plans: list[Plan], outcomes: Outcomes) -> Re
     record = Record(
         name=experiment.name,
         title=experiment.title,
+        changes=list(experiment.changes),
         metric=experiment.metric,
         libraries=library_versions(),
         published=experiment.published,

@@ -117,7 +117,7 @@ class Pool:
             self.key = self._key(source_digest)
             notes = list[str]()
         else:
-            found, notes = read_files(dataset)
+            found, notes, _ = read_files(dataset)
         documents, more_notes = choose_documents(found, dataset, self._single_label)
         classes = alphabetical(label for document in documents for label in document.labels)
         summary = Summary(

@@ -39,14 +39,17 @@ class Trial:
         return build_pipeline(self.spec | setting, self.words, split.classes, split.random_state)
 
 
-def fit(trial: Trial, pipeline: Pipeline, rows: Rows, targets: Array) -> float:
-    """Returns the seconds that the method took, not counting its preprocessing."""
+def fit(trial: Trial, pipeline: Pipeline, positions: Rows, targets: Array) -> float:
+    """To those positions in the training part. Returns the seconds after preprocessing."""
     documents = trial.documents
+    split = trial.split
     method = pipeline["method"]
     extra = {}
     if isinstance(documents, Texts) and has_fit_parameter(method, "unlabelled"):
-        extra["unlabelled"] = documents[np.append(trial.split.spare, documents.unlabelled_rows)]
-    features = pipeline["text"].fit_transform(documents[rows], targets)
+        extra["unlabelled"] = documents[np.append(split.spare, documents.unlabelled_rows)]
+    if split.train_groups is not None and has_fit_parameter(method, "groups"):
+        extra["groups"] = split.train_groups[positions]
+    features = pipeline["text"].fit_transform(documents[split.train[positions]], targets)
     _, seconds = timed(lambda: method.fit(features, targets, **extra))
     return seconds
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from chisim_cli.arrays import Array, reciprocal, row_blocks
+from chisim_cli.arrays import Array, Labels, reciprocal, row_blocks
 
 
 def _mean_where(values: Array, counted: Array) -> Array:
@@ -33,14 +33,23 @@ SCORES_OF_COUNTS: dict[str, Callable[[Array, Array, Array], Array]] = {
 }
 
 
+def class_scores(right: Array, true: Array, given: Array) -> tuple[Array, Array, Array]:
+    """Each class's precision, recall and F1, from its counts of right, true and given labels."""
+    return right * reciprocal(given), right * reciprocal(true), 2 * right * reciprocal(true + given)
+
+
+def label_counts(truth: Labels, given: Labels) -> tuple[Array, Array, Array]:
+    """Each class's numbers of right, true and given labels."""
+    return (truth & given).sum(axis=0), truth.sum(axis=0), given.sum(axis=0)
+
+
 def label_scores(
-    truth: Array, given: Array, metrics: Iterable[str], classes: Iterable[str] = ()
+    truth: Labels, given: Labels, metrics: Iterable[str], classes: Iterable[str] = ()
 ) -> dict[str, float]:
-    """From documents × classes, bool. Given the classes' names, also their precision and recall."""
-    right, n_true, n_given = (x.sum(axis=0) for x in (truth & given, truth, given))
-    scores = {name: float(SCORES_OF_COUNTS[name](right, n_true, n_given)) for name in metrics}
-    precision = right * reciprocal(n_given)
-    recall = right * reciprocal(n_true)
+    """The metrics by name. Given the classes' names, also each one's precision and recall."""
+    counts = label_counts(truth, given)
+    scores = {name: float(SCORES_OF_COUNTS[name](*counts)) for name in metrics}
+    precision, recall, _ = class_scores(*counts)
     for i, name in enumerate(classes):
         scores |= {f"precision:{name}": precision[i], f"recall:{name}": recall[i]}
     return scores

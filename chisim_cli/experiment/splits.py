@@ -1,5 +1,6 @@
 """Each run's sample and split. They depend on the seed and the run's number, and nothing else."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,11 +9,18 @@ from numpy.random import Generator
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
 from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.config import schema
 from chisim_cli.config.schema import Config, Dataset
 from chisim_cli.corpora.sampling import sample_classes, sample_overlapping
 from chisim_cli.errors import ChisimError, listed, nearest_name
 from chisim_cli.experiment.datasets import Summary
-from chisim_cli.label_matrices import alphabetical, one_hot, rarest_labels, stratified_folds
+from chisim_cli.label_matrices import (
+    alphabetical,
+    folds_keeping_together,
+    one_hot,
+    rarest_labels,
+)
+from chisim_cli.text.near_copies import joint_groups
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,16 +41,20 @@ class Split:
 Divider = Callable[[Config, Summary, Rows, Generator, int], tuple[Rows, Rows]]
 
 
+def run_randomness(seed: int, repeat: int) -> tuple[int, Generator]:
+    """The methods' `random_state`, and the generator of the sample and then of the split."""
+    rng = np.random.default_rng([seed, repeat])
+    return int(rng.integers(2**31)), rng
+
+
 def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Split:
     """Sample the pool, divide the sample, and thin out its training part."""
     dataset = config.dataset
     protocol = config.protocol
     repeat, fold = divmod(run, protocol.n_splits // protocol.runs)
-    rng = np.random.default_rng([protocol.seed, repeat])
-    random_state = int(rng.integers(2**31))
-    sample_rng = rng if dataset.seed is None else np.random.default_rng(dataset.seed)
-    rows = _sample(dataset, pool, sample_rng)
-    classes, labels = merged_classes(dataset, pool)
+    random_state, rng = run_randomness(protocol.seed, repeat)
+    rows = sample_rows(dataset, pool.classes, pool.labels, rng)
+    classes, labels = merged_classes(dataset, pool.classes, pool.labels)
     whole_train, test = divide(config, pool, rows, rng, fold)
     train = whole_train
     if protocol.train_per_class and len(test):
@@ -68,52 +80,76 @@ def keep_together(config: Config, pool: Summary, rows: Rows, *_: object) -> tupl
 def hold_out(
     config: Config, pool: Summary, rows: Rows, rng: Generator, fold: int
 ) -> tuple[Rows, Rows]:
-    """A classification's divider: by the dataset's own parts, by groups, or by class."""
+    """A classification's divider: by the dataset's own parts, into folds, or at random."""
     dataset = config.dataset
     protocol = config.protocol
-    require_classes(merged_classes(dataset, pool)[0], dataset.source)
+    require_classes(merged_classes(dataset, pool.classes, pool.labels)[0], dataset.source)
+    labels = pool.labels[rows]
+    groups = None if pool.groups is None else pool.groups[rows]
     if protocol.split == "standard":
-        rows, test = (rows[pool.parts[rows] == part] for part in ("train", "test"))
-    elif pool.groups is not None:
-        test = rows[_of_whole_groups(config, pool.groups[rows], rng, fold)]
+        test = rows[pool.parts[rows] == "test"]
+        rows = rows[pool.parts[rows] == "train"]
     else:
-        test = rows[_stratified(config, pool, pool.labels[rows], rng, fold)]
+        _require_divisible(dataset.source, pool.classes, labels, groups, protocol)
+        if protocol.split == "kfold":
+            folds = held_out_folds(labels, groups, protocol.folds, seed=int(rng.integers(2**31)))
+            test = rows[folds[fold]] if fold < len(folds) else rows[:0]
+        else:
+            test = rows[_random_test_part(labels, groups, protocol.test_fraction, rng)]
     train = np.setdiff1d(rows, test)
     if not len(train) or not len(test):
         raise ChisimError(f"{dataset.source}: the split leaves a side empty")
     return train, test
 
 
-def _stratified(config: Config, pool: Summary, labels: Labels, rng: Generator, fold: int) -> Rows:
-    protocol = config.protocol
-    codes = rarest_labels(labels)
-    sizes = np.bincount(codes, minlength=labels.shape[1])
-    small = [f"'{name}'" for name, size in zip(pool.classes, sizes, strict=True) if size < 2]
+def held_out_folds(
+    labels: Labels, groups: Array | None, n_folds: int, seed: int, copies: Array | None = None
+) -> list[Rows]:
+    """Each fold's test rows: whole groups if there are groups, and else a share of each class.
+
+    Rows with the same number in `copies` share a fold too.
+    """
+    if copies is None:
+        copies = np.arange(len(labels))
+    if groups is None:
+        return [test for _, test in folds_keeping_together(labels, copies, n_folds, seed)]
+    groups = joint_groups(groups, copies)
+    n_folds = min(n_folds, len(np.unique(groups)))
+    if n_folds < 2:
+        return []
+    splitter = GroupKFold(n_folds, shuffle=True, random_state=seed)
+    return [test for _, test in splitter.split(groups, groups=groups)]
+
+
+def _random_test_part(labels: Labels, groups: Array | None, share: float, rng: Generator) -> Rows:
+    if groups is not None:
+        splitter = GroupShuffleSplit(1, test_size=share, random_state=int(rng.integers(2**31)))
+        [(_, test)] = splitter.split(groups, groups=groups)
+        return test
+    strata = one_hot(rarest_labels(labels), labels.shape[1])
+    sizes = strata.sum(axis=0)
+    wanted = np.floor(sizes * share + 1e-9)
+    wanted = np.minimum(wanted.clip(1), sizes - 1).clip(0)  # a class keeps one on each side
+    return sample_classes(strata, wanted.astype(int).tolist(), rng)
+
+
+def _require_divisible(
+    source: str, classes: list[str], labels: Labels, groups: Array | None, protocol: schema.Protocol
+) -> None:
+    if groups is not None:
+        n_groups = len(np.unique(groups))
+        tested = math.ceil(protocol.test_fraction * n_groups)
+        if n_groups < (protocol.folds if protocol.split == "kfold" else tested + 1):
+            raise ChisimError(f"{source}: {n_groups} group(s) are too few to split")
+        return
+    small = [
+        f"'{name}'" for name, size in zip(classes, labels.sum(axis=0), strict=True) if size < 2
+    ]
     if small and labels.sum() == len(labels):
         raise ChisimError(
-            f"{config.dataset.source}: too small to split, with fewer than 2 distinct documents:"
+            f"{source}: too small to split, with fewer than 2 distinct documents:"
             f" class {listed(small)}. Add documents, or choose others with dataset.classes."
         )
-    if protocol.split == "kfold":
-        folds = list(stratified_folds(codes, protocol.folds, int(rng.integers(2**31))))
-        return folds[fold][1] if fold < len(folds) else codes[:0]
-    wanted = np.floor(sizes * protocol.test_fraction + 1e-9)
-    wanted = np.minimum(wanted.clip(1), sizes - 1).clip(0)  # a class keeps one on each side
-    return sample_classes(one_hot(codes, len(sizes)), wanted.astype(int).tolist(), rng)
-
-
-def _of_whole_groups(config: Config, groups: Rows, rng: Generator, fold: int) -> Rows:
-    protocol = config.protocol
-    seed = int(rng.integers(2**31))
-    splitter = GroupShuffleSplit(1, test_size=protocol.test_fraction, random_state=seed)
-    if protocol.split == "kfold":
-        splitter = GroupKFold(protocol.folds, shuffle=True, random_state=seed)
-    try:
-        return list(splitter.split(groups, groups=groups))[fold][1]
-    except ValueError as error:
-        raise ChisimError(
-            f"{config.dataset.source}: {len(set(groups))} group(s) are too few to split"
-        ) from error
 
 
 def require_classes(classes: list[str], source: str) -> None:
@@ -123,31 +159,36 @@ def require_classes(classes: list[str], source: str) -> None:
         )
 
 
-def _sample(dataset: Dataset, pool: Summary, rng: Generator) -> Rows:
-    available = pool.labels.sum(axis=0)
+def sample_rows(dataset: Dataset, classes: list[str], labels: Labels, rng: Generator) -> Rows:
+    """As `per_class`, `fraction` and `documents` ask. The dataset's own seed replaces `rng`."""
+    if dataset.seed is not None:
+        rng = np.random.default_rng(dataset.seed)
+    available = labels.sum(axis=0)
     if dataset.fraction:
         sizes = np.round(available * dataset.fraction).clip(1).astype(int).tolist()
-        return sample_classes(pool.labels, sizes, rng)
+        return sample_classes(labels, sizes, rng)
     if not dataset.per_class:
-        return np.arange(len(pool.labels))
+        return np.arange(len(labels))
     if available.min() < dataset.per_class:
         raise ChisimError(
             f"dataset.per_class is {dataset.per_class}, but the class"
-            f" '{pool.classes[available.argmin()]}' has {available.min()} distinct documents"
+            f" '{classes[available.argmin()]}' has {available.min()} distinct documents"
         )
     if dataset.documents:
-        return sample_overlapping(pool.labels, dataset.per_class, dataset.documents, rng)
-    return sample_classes(pool.labels, [dataset.per_class] * len(available), rng)
+        return sample_overlapping(labels, dataset.per_class, dataset.documents, rng)
+    return sample_classes(labels, [dataset.per_class] * len(available), rng)
 
 
-def merged_classes(dataset: Dataset, pool: Summary) -> tuple[list[str], Labels]:
+def merged_classes(
+    dataset: Dataset, classes: list[str], labels: Labels
+) -> tuple[list[str], Labels]:
     """The classes and labels after `dataset.merge`. It follows sampling, which it never changes."""
-    target = {name: name for name in pool.classes}
+    target = {name: name for name in classes}
     for merged, members in dataset.merge.items():
         for name in members:
             if name not in target:
                 raise ChisimError(f"dataset.merge: no class '{name}'; {nearest_name(name, target)}")
             target[name] = merged
-    classes = alphabetical(target.values())
+    remaining = alphabetical(target.values())
     targets = np.array(list(target.values()))
-    return classes, np.column_stack([pool.labels[:, targets == c].any(axis=1) for c in classes])
+    return remaining, np.column_stack([labels[:, targets == x].any(axis=1) for x in remaining])

@@ -47,6 +47,7 @@ class Design(NamedTuple):
 
     varied: str  # what differs between the runs
     test: str  # the significance test that suits that
+    stronger: str  # a design that could show smaller differences
     warnings: list[str]
 
 
@@ -78,7 +79,7 @@ class Classification(Task):
         def fitted(setting: Setting, rows: Rows) -> tuple[Pipeline, float]:
             pipeline = self.adapted(trial.build(setting))
             targets = self.targets(split.train_labels[rows])
-            return pipeline, fit(trial, pipeline, split.train[rows], targets)
+            return pipeline, fit(trial, pipeline, rows, targets)
 
         def score(setting: Setting, fitting: Rows, held_out: Rows) -> float:
             (text, method), _ = fitted(setting, fitting)
@@ -149,7 +150,13 @@ class Classification(Task):
         helped = [id for id, spec in config.methods.items() if _reads_unlabelled(spec)]
         if helped and protocol["train_per_class"]:
             notes += [f"The other training documents go, without labels, to: {', '.join(helped)}."]
-        return Design(varied, "Nadeau and Bengio's corrected t-test", notes)
+        stronger = {
+            "random": "Repeated ten-fold cross-validation would do better (protocol: {split: kfold,"
+            " folds: 10, runs: 5}); more random splits would help little.",
+            "standard": "More test documents would do better, or more runs if those differ.",
+            "kfold": "More documents would do better, and so would more folds and repeats.",
+        }[protocol["split"]]
+        return Design(varied, "Nadeau and Bengio's corrected t-test", stronger, notes)
 
 
 class Multilabel(Classification):
@@ -201,7 +208,7 @@ class Clustering(Task):
             notes += ["The documents are a seeded stand-in, not the paper's."]
         is_sampled = (dataset["per_class"] or dataset["fraction"]) and dataset["seed"] is None
         varied = "samples" if is_sampled else "random starts on the same documents"
-        return Design(varied, "paired t-test", notes)
+        return Design(varied, "paired t-test", "More runs would do better.", notes)
 
 
 def _reads_unlabelled(spec: MethodSpec) -> bool:

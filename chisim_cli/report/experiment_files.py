@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.report.experiment_tables import pooled_class_table, render
+from chisim_cli.report.cells import caption
+from chisim_cli.report.experiment_tables import comparison_sheet, pooled_class_table, render
 from chisim_cli.report.ranks import Ranking
 from chisim_cli.report.table import to_csv, to_latex, to_markdown
 from chisim_cli.results.schema import Record
@@ -13,52 +14,56 @@ from chisim_cli.terminal import note
 
 _MOST_PLOTTED_CLASSES = 100
 
+Pictures = dict[str, str]  # what each file shows, by its name
 
-def write_tables(folder: Path, record: Record) -> dict[str, str]:
-    """Returns the pictures among them: each file's name, and what it shows."""
+
+def write_tables(folder: Path, record: Record, plot_formats: Sequence[str] = ()) -> Pictures:
+    """The tables in each form, the tests of each pair of methods, and a sweep's plots."""
     for form, suffix in (("markdown", "md"), ("latex", "tex"), ("csv", "csv")):
         write_atomically(folder / f"table.{suffix}", render([record], form))
+    pairs = comparison_sheet(record)
+    write_atomically(folder / "comparisons.csv", to_csv([pairs.header, *pairs.rows]))
     if not record.points[0].at:
         return {}
-    from chisim_cli.report import plots  # matplotlib is slow to import
+    from chisim_cli.report import figures, plots  # matplotlib is slow to import
 
-    write_atomically(folder / "curve.png", plots.sweep_curves(record))
-    pictures = {"curve.png": "Curves"}
-    if ranking := Ranking.of(record):
-        try:
-            write_atomically(
-                folder / "ranks.png", plots.critical_differences(ranking, record.title)
-            )
-            pictures["ranks.png"] = "Mean ranks"
-        except ImportError:
-            note('The critical-difference diagram needs: pip install ".[ranks]" in a checkout')
-    return pictures
+    figures.save_plot(plots.sweep_curves(record), folder / "curve.png", plot_formats)
+    ranking = Ranking.of(record)
+    if ranking is None:
+        return {"curve.png": "Curves"}
+    try:
+        diagram = plots.critical_differences(ranking, caption(record))
+        figures.save_plot(diagram, folder / "ranks.png", plot_formats)
+    except ImportError:
+        note('To draw the critical-difference diagram: pip install ".[ranks]" in a checkout')
+    pictures = {"curve.png": "Curves", "ranks.png": "Mean ranks"}
+    return {name: what for name, what in pictures.items() if (folder / name).exists()}
 
 
 def write_classes(folder: Path, record: Record) -> None:
     table = pooled_class_table(record)
     if table.rows:
+        rows = [[cell.text for cell in row] for row in table.rows]
         write_atomically(folder / "classes.md", to_markdown(table))
         write_atomically(folder / "classes.tex", to_latex(table))
-        write_atomically(
-            folder / "classes.csv",
-            to_csv([table.header, *([x.text for x in row] for row in table.rows)]),
-        )
+        write_atomically(folder / "classes.csv", to_csv([table.header, *rows]))
 
 
-def write_confusions(folder: Path, record: Record, ids: Sequence[str] = ()) -> dict[str, str]:
+def write_confusions(
+    folder: Path, record: Record, plot_formats: Sequence[str], ids: Sequence[str] = ()
+) -> Pictures:
     """A picture for each point that has confusion matrices, of the methods named or else all."""
-    from chisim_cli.report import plots
+    from chisim_cli.report import figures, plots
 
     pictures = {}
     for position, point in enumerate(record.points, start=1):
-        if point.confusion and len(point.data.classes) <= _MOST_PLOTTED_CLASSES:
-            if missing := set(ids) - point.confusion.keys():
-                raise ChisimError(f"{folder} has no scores of {', '.join(sorted(missing))}")
-            name = f"confusion-{position}.png" if point.at else "confusion.png"
-            title = ", ".join([record.title, *point.at.values()])
-            write_atomically(
-                folder / name, plots.confusion_matrices(point, title, ids or list(point.confusion))
-            )
-            pictures[name] = "Confusion matrices"
+        if not point.confusion or len(point.data.classes) > _MOST_PLOTTED_CLASSES:
+            continue
+        if missing := set(ids) - point.confusion.keys():
+            raise ChisimError(f"{folder} has no scores of {', '.join(sorted(missing))}")
+        name = f"confusion-{position}.png" if point.at else "confusion.png"
+        title = ", ".join([caption(record), *point.at.values()])
+        figure = plots.confusion_matrices(point, title, ids or list(point.confusion))
+        figures.save_plot(figure, folder / name, plot_formats)
+        pictures[name] = "Confusion matrices"
     return pictures

@@ -11,39 +11,48 @@ from chisim_cli.report.cells import (
     VERDICT_NOTE,
     Published,
     joint_legend,
-    mean_and_std,
     score_cell,
+    weak_design_note,
 )
 from chisim_cli.report.table import Cell, Table
 from chisim_cli.results.schema import PointResult, Record, Timings
 from chisim_cli.results.significance import standings
+from chisim_cli.results.verdicts import Difference, Mean
 
-Results = Mapping[str, tuple[Record, Timings]]  # by experiment
+Recorded = Mapping[str, tuple[Record, Timings]]  # by experiment
+
+_PUBLISHED_RUNS = 10  # every published mean and deviation of these papers is over so many
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Entry:
     """One cell. Scores are fractions, and times are seconds."""
 
+    row: str
+    column: str
+    experiment: str
     point: PointResult
     method: str
+    variants: list[str]  # the ids under which the studies have it with other settings
     metric: str
-    mean: float
-    std: float | None
-    experiment: str
-    variants: list[str]  # the ids that other readings of the method have in the studies
+    mean: Mean
     printed: str  # the published value as the paper has it, or empty
-    published: float | None
-    verdict: str
+    published: Published | None  # None for a time, which gets no verdict
+    is_quoted: bool  # whether the paper took its value from another paper, on other splits
 
     @property
-    def difference(self) -> float | None:
-        return None if self.published is None else round(self.mean - self.published, 10)
+    def difference(self) -> Difference | None:
+        return Difference.of(self.mean, self.published.mean) if self.published else None
 
-    def aside(self) -> str:
-        return self.printed and Published.of(self.printed, self.point).beside(
-            self.point, self.mean, self.std
-        )
+    @property
+    def verdict(self) -> str:
+        return self.difference.verdict if self.difference else ""
+
+    @property
+    def published_value(self) -> float | None:
+        if self.published:
+            return self.published.mean.value
+        return float(self.printed) if self.printed else None
 
 
 @dataclass(frozen=True)
@@ -56,91 +65,128 @@ class PaperTable:
     def is_timing(self) -> bool:
         return self.layout["unit"] == "seconds"
 
+    @property
+    def short_title(self) -> str:
+        return self.layout["title"].partition(":")[0]
+
     def experiments(self) -> list[str]:
         parts = [*self.layout["columns"], *self.layout["rows"]]
         return list(dict.fromkeys(part["experiment"] for part in parts if "experiment" in part))
 
-    def entries(self, results: Results) -> dict[str, list[Entry]]:
+    def entries(self, results: Recorded) -> dict[str, list[Entry]]:
         """By the row's label."""
-        recorded = results[self.experiments()[0]][0].points[0].scores
+        record, _ = results[self.experiments()[0]]
+        positions = range(len(self.layout["columns"]))
         return {
-            row["label"]: [
-                self._entry(
-                    self.layout
-                    | column
-                    | {k: v[i] if isinstance(v, list) else v for k, v in row.items()},
-                    results,
-                )
-                for i, column in enumerate(self.layout["columns"])
-            ]
+            row["label"]: [self._entry(row, position, results) for position in positions]
             for row in self.layout["rows"]
             # An older record lacks the rows that were added since.
-            if "published" in row or row["method"] in recorded
+            if "published" in row or row["method"] in record.points[0].scores
         }
 
-    def _entry(self, cell: dict[str, Any], results: Results) -> Entry:
+    def judged(self, results: Recorded) -> list[Entry]:
+        """The cells that have a verdict."""
+        return [entry for row in self.entries(results).values() for entry in row if entry.verdict]
+
+    def _entry(self, row: dict[str, Any], position: int, results: Recorded) -> Entry:
+        column = self.layout["columns"][position]
+        of_row = {key: x[position] if isinstance(x, list) else x for key, x in row.items()}
+        cell = self.layout | column | of_row
         record, timings = results[cell["experiment"]]
         point = record.points[0]
-        method = cell["method"]
-        metric = cell["metric"]
         printed = cell.get("published") or ""
-        origin = cell["experiment"], cell.get("variants", "").split(), printed
+        published = None
         if self.is_timing:
-            seconds = round(median(timings.points[0][method][metric]), 5)
-            return Entry(point, method, metric, seconds, None, *origin, float(printed), "")
-        mean, std = mean_and_std(point.scores[method][metric])
-        if not printed:
-            return Entry(point, method, metric, mean, std, *origin, None, "")
-        published = Published.of(printed, point)
+            seconds = timings.points[0][cell["method"]][cell["metric"]]
+            mean = Mean(round(median(seconds), 5), None, len(seconds))
+        else:
+            mean = Mean.of(point.scores[cell["method"]][cell["metric"]])
+            published = Published.of(printed, point, _PUBLISHED_RUNS) if printed else None
         return Entry(
-            point, method, metric, mean, std, *origin, published.mean, published.verdict(mean, std)
+            row=row["label"],
+            column=column["label"],
+            experiment=cell["experiment"],
+            point=point,
+            method=cell["method"],
+            variants=cell.get("variants", "").split(),
+            metric=cell["metric"],
+            mean=mean,
+            printed=printed,
+            published=published,
+            is_quoted=row.get("from_another_paper", False),
         )
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: Recorded) -> Table:
         entries = self.entries(results)
         columns = list(zip(*entries.values(), strict=True))
         cells = zip(*map(self._column_cells, columns), strict=True)
-        rows: dict[bool, list[list[Cell]]] = {True: [], False: []}
+        in_paper: list[list[Cell]] = []
+        added: list[list[Cell]] = []
         for label, row in zip(entries, cells, strict=True):
-            rows[_is_published(entries[label])].append([Cell(label), *row])
+            part = in_paper if _is_published(entries[label]) else added
+            part.append([Cell(label), *row])
+        title = self.layout["title"]
         header = ["", *(column["label"] for column in self.layout["columns"])]
-        if self.is_timing:
-            hardware = results[self.experiments()[0]][1].hardware
-            notes = [
-                f"Medians over the runs, on one thread of: {hardware}. Second line: published."
-            ]
-        else:
-            points = [(x, column[0].point) for x, column in zip(header[1:], columns, strict=True)]
-            notes = [*joint_legend(points, "in each column"), *[VERDICT_NOTE] * bool(rows[True])]
+        notes = self._legend(columns, results, has_verdicts=bool(in_paper))
         notes += [*self.layout["notes"], f"Published values: {self.layout['source']}."]
         if quoted := self.layout.get("quoted"):
             others = [[Cell(x or "") for x in (name, *values)] for name, values in quoted.items()]
-            return Table(self.layout["title"], header, rows[False], others, notes, "Published")
-        return Table(self.layout["title"], header, rows[True], rows[False], notes)
+            return Table(title, header, added, others, notes, added_title="Published")
+        return Table(title, header, in_paper, added, notes)
+
+    def _legend(
+        self, columns: list[tuple[Entry, ...]], results: Recorded, has_verdicts: bool
+    ) -> list[str]:
+        if self.is_timing:
+            _, timings = results[self.experiments()[0]]
+            machine = timings.hardware
+            return [f"Medians over the runs, on one thread of: {machine}. Second line: published."]
+        firsts = [column[0] for column in columns]
+        notes = joint_legend([(entry.column, entry.point) for entry in firsts], "in each column")
+        notes += weak_design_note((entry.point, entry.metric) for entry in firsts)
+        return [*notes, VERDICT_NOTE] if has_verdicts else notes
 
     def _column_cells(self, column: tuple[Entry, ...]) -> list[Cell]:
         if self.is_timing:
-            return [Cell(f"{entry.mean:.4f}", aside=entry.printed) for entry in column]
+            return [Cell(f"{entry.mean.value:.4f}", aside=entry.printed) for entry in column]
         point = column[0].point
         metric = column[0].metric
         marks = standings(point, metric, [entry.method for entry in column])
-        return [
-            score_cell(point, entry.method, metric, marks.get(entry.method, ""), entry.aside())
-            for entry in column
-        ]
+        cells = []
+        for entry in column:
+            aside = entry.published.beside(point, entry.mean) if entry.published else ""
+            cells.append(
+                score_cell(point, entry.method, metric, marks.get(entry.method, ""), aside)
+            )
+        return cells
 
-    def csv_rows(self, results: Results) -> list[list[Any]]:
-        fields = ("mean", "std", "published", "verdict")
-        header = [
-            f"{column['label']} {name}" for column in self.layout["columns"] for name in fields
-        ]
-        header += [f"{column['label']} difference" for column in self.layout["columns"]]
-        return [["row", "in the papers", *header]] + [
-            [label, "yes" if _is_published(row) else "no"]
-            + [getattr(entry, name) for entry in row for name in fields]
-            + [entry.difference for entry in row]
-            for label, row in self.entries(results).items()
-        ]
+    def csv_rows(self, results: Recorded) -> list[list[Any]]:
+        """The header, and a row for each of the table's."""
+        labels = [column["label"] for column in self.layout["columns"]]
+        # Each set of fields is given for all columns before the next begins.
+        field_sets = [("mean", "std", "published", "verdict"), ("difference",), ("low", "high")]
+        places = [(i, name) for names in field_sets for i in range(len(labels)) for name in names]
+        rows = [["row", "in the papers", *(f"{labels[i]} {name}" for i, name in places)]]
+        for label, entries in self.entries(results).items():
+            values = [_csv_fields(entry) for entry in entries]
+            in_papers = "yes" if _is_published(entries) else "no"
+            rows.append([label, in_papers, *(values[i][name] for i, name in places)])
+        return rows
+
+
+def _csv_fields(entry: Entry) -> dict[str, Any]:
+    published = entry.published_value
+    interval = entry.difference.interval if entry.difference else None
+    low, high = interval or (None, None)
+    return {
+        "mean": entry.mean.value,
+        "std": entry.mean.std,
+        "published": published,
+        "verdict": entry.verdict,
+        "difference": None if published is None else round(entry.mean.value - published, 10),
+        "low": low,
+        "high": high,
+    }
 
 
 def _is_published(row: list[Entry]) -> bool:

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import stats
 
 from chisim_cli.arrays import Array
-from chisim_cli.report.cells import CURVE, mean_and_std, number
+from chisim_cli.report.cells import CURVE, caption, number
 from chisim_cli.report.table import Cell, Table
 from chisim_cli.results.schema import PointResult, Record
-from chisim_cli.results.significance import ALPHA
+from chisim_cli.results.significance import ALPHA, mean_scores
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,11 @@ class Ranking:
         if record.points[0].at.keys() - {CURVE} != {"dataset"}:
             return None
         points = list({point.at["dataset"]: point for point in record.points}.values())
-        ids = [
-            id
-            for id in points[0].scores
-            if all(record.metric in p.scores.get(id, {}) for p in points)
-        ]
-        means = [
-            [mean_and_std(point.scores[id][record.metric])[0] for id in ids] for point in points
-        ]
-        return cls(points, ids, np.array(means)) if min(len(points), len(ids)) > 1 else None
+        means = [mean_scores(point, record.metric, point.scores) for point in points]
+        ids = [id for id in means[0] if all(id in of_point for of_point in means)]
+        if len(points) < 2 or len(ids) < 2:
+            return None
+        return cls(points, ids, np.array([[of_point[id] for id in ids] for of_point in means]))
 
     @property
     def mean_ranks(self) -> Array:
@@ -52,24 +48,22 @@ class Ranking:
 
     def table(self, record: Record) -> Table:
         ranks = self.mean_ranks
-        rows = [
-            [
-                Cell(self.ids[i]),
-                *(
-                    Cell(number(p, row[i]), bool(row[i] == row.max()))
-                    for p, row in zip(self.points, self.means, strict=True)
-                ),
-                Cell(f"{ranks[i]:.2f}", bool(ranks[i] == ranks.min())),
+        rows = []
+        for i in np.argsort(ranks, kind="stable"):
+            scores = [
+                Cell(number(point, means[i]), best=bool(means[i] == means.max()))
+                for point, means in zip(self.points, self.means, strict=True)
             ]
-            for i in np.argsort(ranks, kind="stable")
-        ]
+            rank = Cell(f"{ranks[i]:.2f}", best=bool(ranks[i] == ranks.min()))
+            rows.append([Cell(self.ids[i]), *scores, rank])
+        where = " at the end of each curve" if CURVE in self.points[0].at else ""
         notes = [
-            f"Mean {record.metric}{' at the end of each curve' * (CURVE in self.points[0].at)}.",
+            f"Mean {record.metric}{where}.",
             "Bold: the best in each column.",
             self.test(),
             f"Nemenyi's critical difference at {ALPHA:.0%} is {self.critical_difference:.2f}.",
-            *["With fewer than five datasets, these tests can show little."]
-            * (len(self.points) < 5),
         ]
+        if len(self.points) < 5:
+            notes.append("With fewer than five datasets, these tests can show little.")
         header = ["method", *(point.at["dataset"] for point in self.points), "mean rank"]
-        return Table(f"{record.title}: across datasets", header, rows, notes=notes)
+        return Table(f"{caption(record)}: across datasets", header, rows, notes=notes)

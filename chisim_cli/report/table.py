@@ -1,6 +1,7 @@
 """A table, and its forms: terminal text, Markdown, LaTeX and CSV."""
 
 import io
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -75,7 +76,7 @@ def to_latex(table: Table) -> str:
 
     def show(cell: Cell) -> str:
         text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.best else latex_text(cell.text)
-        lines = r"\\".join([text, *map(latex_text, cell.aside.split(", "))])
+        lines = r"\\".join([text, *map(latex_text, re.split(r", | (?=\()", cell.aside))])
         return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{lines}\end{{tabular}}" if cell.aside else text
 
     def line(cells: Iterable[str]) -> str:

@@ -1,11 +1,7 @@
 """One HTML file in which to explore topics. It needs no network, and users' text stays text."""
 
-import html
-import json
 import logging
-from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
@@ -15,7 +11,7 @@ from sklearn.manifold import TSNE
 from chisim_cli.apply.cluster import Topics
 from chisim_cli.arrays import Array
 from chisim_cli.report.csv_rows import plain_value
-from chisim_cli.storage import write_atomically
+from chisim_cli.report.pages import write_html
 
 _log = logging.getLogger(__name__)
 
@@ -25,16 +21,7 @@ CHARACTERS = 40_000_000
 
 
 def write_page(path: Path, topics: Topics, title: str) -> None:
-    parts = files("chisim_cli.report") / "page"
-    page = Template((parts / "topics.html").read_text("utf-8")).substitute(
-        title=html.escape(title),
-        style=(parts / "topics.css").read_text("utf-8"),
-        script=(parts / "topics.js").read_text("utf-8"),
-        plotly=get_plotlyjs(),
-        # Without a <, no text can end the element that holds it.
-        data=json.dumps(_content(topics), ensure_ascii=False).replace("<", "\\u003c"),
-    )
-    write_atomically(path, page)
+    write_html(path, "topics", title, _content(topics), plotly=get_plotlyjs())
 
 
 def _content(topics: Topics) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """Files of every released format version, brought up to today's."""
 
-from collections.abc import Callable
 from typing import Any
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def _from_1(content: dict[str, Any]) -> dict[str, Any]:
@@ -24,7 +23,17 @@ def _from_1(content: dict[str, Any]) -> dict[str, Any]:
     return content | {"published": {}}
 
 
-_STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_1}
+def _from_2(content: dict[str, Any]) -> dict[str, Any]:
+    """It has no intervals for its tests over documents, and doesn't say what options changed."""
+    if "name" not in content:
+        return content
+    for point in content["points"]:
+        if point["document_tests"]:
+            point["document_tests"]["intervals"] = {}
+    return content | {"changes": []}
+
+
+_STEPS = {1: _from_1, 2: _from_2}
 
 
 def migrated(content: dict[str, Any]) -> dict[str, Any]:

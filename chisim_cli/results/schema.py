@@ -31,6 +31,7 @@ class DataFacts(BaseModel):
 class DocumentTests(BaseModel):
     name: str
     p_values: dict[str, dict[str, float]]  # for the record's metric; each pair of methods once
+    intervals: dict[str, dict[str, tuple[float, float]]]  # of the first's score minus the second's
 
 
 class PointResult(BaseModel):
@@ -61,6 +62,7 @@ class Record(BaseModel):
     format_version: int = FORMAT_VERSION
     name: str
     title: str
+    changes: list[str]  # that options made to the config, each as KEY=VALUE
     metric: str
     libraries: dict[str, str]
     published: dict[str, dict[str, str]]  # as the config has them; nothing measured reads them

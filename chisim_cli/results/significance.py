@@ -1,25 +1,55 @@
-"""Which methods are not significantly worse than the best."""
+"""Which differences between methods are significant."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import stdtr, stdtrit
 
 from chisim_cli.results.schema import PointResult
 
 ALPHA = 0.05
 
 
-def corrected_t_test(a: Sequence[float], b: Sequence[float], test_to_train: float) -> float:
-    """The two-sided p of Nadeau and Bengio's (2003) paired test for overlapping training sets."""
+class PairedTest(NamedTuple):
+    p: float  # two-sided
+    interval: tuple[float, float] | None  # at 95%, of the difference
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Two methods at one point of an experiment."""
+
+    method: str
+    other: str
+    difference: float  # the first's mean score minus the other's
+    interval: tuple[float, float] | None  # of this pair alone; older records have none
+    p: float
+    p_holm: float  # adjusted for all pairs
+
+
+def t_interval(mean: float, variance: float, freedom: float) -> tuple[float, float]:
+    """Student's 95% interval. `variance` is that of the mean."""
+    half = float(stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance))
+    return round(float(mean) - half, 6) + 0.0, round(float(mean) + half, 6) + 0.0
+
+
+def t_test(mean: float, variance: float, freedom: float) -> PairedTest:
+    """Whether a mean difference with this variance is other than 0."""
+    if variance < 1e-20:
+        return PairedTest(float(mean == 0), (float(mean), float(mean)))
+    p = 2 * stdtr(freedom, -abs(mean) / np.sqrt(variance))
+    return PairedTest(float(p), t_interval(mean, variance, freedom))
+
+
+def corrected_t_test(a: Sequence[float], b: Sequence[float], test_to_train: float) -> PairedTest:
+    """Nadeau and Bengio's (2003) paired test for runs whose training sets overlap."""
     differences = np.subtract(a, b).round(12)
     runs = len(differences)
-    mean = differences.mean()
     variance = differences.var(ddof=1) * (1 / runs + test_to_train)
-    if variance == 0:
-        return float(mean == 0)
-    return float(2 * stdtr(runs - 1, -abs(mean) / np.sqrt(variance)))
+    return t_test(differences.mean(), variance, freedom=runs - 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -30,33 +60,62 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted.clip(max=1).tolist()
 
 
+def is_tested(point: PointResult) -> bool:
+    tests = point.document_tests
+    return bool(tests.p_values) if tests else point.n_splits > 1
+
+
+def mean_scores(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, float]:
+    """Of those methods that have the metric."""
+    runs = {id: point.scores[id].get(metric) for id in ids}
+    return {id: round(float(np.mean(own)), 10) for id, own in runs.items() if own}
+
+
+def comparisons(point: PointResult, metric: str, ids: Iterable[str]) -> list[Comparison]:
+    """Each pair of the methods once. There are none where no test is possible."""
+    means = mean_scores(point, metric, ids)
+    pairs = list(combinations(means, 2))
+    if not pairs or not is_tested(point):
+        return []
+    tests = [_test(point, metric, *pair) for pair in pairs]
+    adjusted = holm([test.p for test in tests])
+    return [
+        Comparison(
+            method=a,
+            other=b,
+            difference=round(means[a] - means[b], 10),
+            interval=test.interval,
+            p=test.p,
+            p_holm=p_holm,
+        )
+        for (a, b), test, p_holm in zip(pairs, tests, adjusted, strict=True)
+    ]
+
+
+def _test(point: PointResult, metric: str, a: str, b: str) -> PairedTest:
+    recorded = point.document_tests
+    if recorded is None:
+        # Runs are alike by the share of the sample that they test on, however much they train on.
+        ratio = point.data.test / (point.data.train + (point.data.spare or 0))
+        return corrected_t_test(point.scores[a][metric], point.scores[b][metric], ratio)
+    if b in recorded.p_values.get(a, {}):
+        return PairedTest(recorded.p_values[a][b], recorded.intervals.get(a, {}).get(b))
+    reverse = recorded.intervals.get(b, {}).get(a)
+    return PairedTest(recorded.p_values[b][a], (-reverse[1], -reverse[0]) if reverse else None)
+
+
 def standings(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, str]:
     """Each method is "best", "tied" with the best, or "worse". Without a test, none is tied.
 
     The best is picked after the fact, so Holm's correction covers all pairs, not only its own.
     """
-    scores = {id: point.scores[id][metric] for id in ids if metric in point.scores[id]}
-    if len(scores) < 2:
+    means = mean_scores(point, metric, ids)
+    if len(means) < 2:
         return {}
-    means = {id: round(float(np.mean(runs)), 10) for id, runs in scores.items()}
     best = max(means, key=means.__getitem__)
-    pairs = list(combinations(scores, 2))
     result = {id: "best" if mean == means[best] else "worse" for id, mean in means.items()}
-    if not is_tested(point):
-        return result
-    if tests := point.document_tests:
-        known = {frozenset((a, b)): p for a, x in tests.p_values.items() for b, p in x.items()}
-        p_values = [known[frozenset(pair)] for pair in pairs]
-    else:
-        # Runs are alike by the share of the sample that they test on, however much they train on.
-        ratio = point.data.test / (point.data.train + (point.data.spare or 0))
-        p_values = [corrected_t_test(scores[a], scores[b], ratio) for a, b in pairs]
-    for pair, p in zip(pairs, holm(p_values), strict=True):
-        if best in pair and p >= ALPHA:
-            result |= {id: "tied" for id in pair if result[id] == "worse"}
+    for pair in comparisons(point, metric, means):
+        both = pair.method, pair.other
+        if best in both and pair.p_holm >= ALPHA:
+            result |= {id: "tied" for id in both if result[id] == "worse"}
     return result
-
-
-def is_tested(point: PointResult) -> bool:
-    tests = point.document_tests
-    return bool(tests.p_values) if tests else point.n_splits > 1

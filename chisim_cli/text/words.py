@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import unicodedata
+import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from chisim_cli.arrays import Rows, offsets_of
+from chisim_cli.arrays import Rows, mixed, offsets_of
 
 # These scripts put no spaces between words. A character of the first kind means something by
 # itself; the second kind are alphabets, and are cut into overlapping pairs of letters.
@@ -128,6 +129,17 @@ class Words:
         hashes = np.array([hashlib.sha256(ids).digest() for ids in documents], "S32")
         _, firsts, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
         return firsts, copy_of
+
+    def fingerprints(self) -> NDArray[np.uint64]:
+        """A hash of each document's words in order. It is the same among any other documents."""
+        of_spellings = np.array([zlib.crc32(word.encode()) for word in self.spellings], np.uint64)
+        found = []
+        for block in map(self.select, self.blocks()):
+            places = np.arange(len(block.ids)) - np.repeat(block.offsets[:-1], block.lengths)
+            hashes = mixed(of_spellings[block.ids] | places.astype(np.uint64) << np.uint64(32))
+            sums = np.append(np.uint64(0), np.cumsum(hashes))  # they wrap around
+            found.append(np.diff(sums[block.offsets]))
+        return np.concatenate(found)
 
 
 def as_texts(texts: Any) -> list[str]:

@@ -1,7 +1,11 @@
 title: "Overlapping-clustering paper, Table 2: pair scores on an Ohsumed stand-in"
 source: Ben N'Cir, Zenned and Essoussi, Non-disjoint grouping of text documents based Word Sequence Kernel
 unit: fraction
-readings: [stand-in-draws, stand-in-draws-unstemmed, wsk-readings]
+studies: [stand-in-draws, stand-in-draws-unstemmed, wsk-readings]
+side_by_side:
+  label: Ohsumed
+  experiment: ohsumed-overlap
+  methods: {as printed: kokm-wsk, to the power 0.3: kokm-wsk-subpoly, all in one cluster: one-cluster}
 notes:
   - Measured on a seeded stand-in of 83 abstracts. The paper names neither documents nor categories.
   - The subpolynomial rows are not the paper's method; their p was picked for nearness to its WSK row.
@@ -34,7 +38,7 @@ rows:
     published: [0.308 ± 0.03, 0.696 ± 0.08, 0.421 ± 0.02, 0.312 ± 0.02, 0.641 ± 0.06, 0.420 ± 0.03]
   - {label: "KOKM with WSK, subpolynomial p=0.3", method: kokm-wsk-subpoly}
   - {label: "KOKMφ (linear), subpolynomial p=0.5", method: kokm-linear-subpoly}
-  - {label: One cluster (the floor), method: one-cluster}
+  - {label: All in one cluster, method: one-cluster}
   - {label: Spectral OKM, method: spectral-okm}
   - {label: Spectral OKM with WSK, method: spectral-wsk}
   - {label: Spectral k-means, method: spectral-kmeans}

@@ -1,4 +1,4 @@
-title: Readings of HIERARCHICAL's preprocessing; the thesis has 49.34 and 75.56 for the w=0 rows
+title: Other choices for HIERARCHICAL's preprocessing; the thesis has 49.34 and 75.56 for the w=0 rows
 methods:
   chisim-l1-knn: {algorithm: chisim, cross_class: 1, decision: knn}
   chisim-l1-nc: {algorithm: chisim, cross_class: 1, decision: nearest_class}

@@ -1,4 +1,4 @@
-title: Readings of the unsupervised protocol, by the words selected and Ward's distance
+title: Other choices of the words selected and Ward's distance
 extends: ../common/unsupervised.yaml
 methods: {chisim-pruned-no-labels: null}
 protocol: {runs: 2}

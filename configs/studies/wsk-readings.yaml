@@ -1,4 +1,4 @@
-title: Readings of KOKM with the word sequence kernel, on the stand-ins
+title: Other choices for KOKM with the word sequence kernel, on the stand-ins
 task: clustering
 methods:
   normalised: {algorithm: kokm, kernel: wsk}

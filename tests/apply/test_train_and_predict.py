@@ -120,19 +120,6 @@ def test_classify_keeps_rows_with_several_labels(chisim):
     assert [row["label"] for row in records(output)] == ["sky", "bread", "bike", "bread;sky"]
 
 
-def test_audit_finds_changed_labels_and_conflicts(chisim):
-    texts, labels = subjects()
-    rows = [
-        (text, "bike" if i in (3, 50) else own[0])
-        for i, (text, own) in enumerate(zip(texts, labels, strict=True))
-    ]
-    result = chisim("audit", write("t.csv", as_csv([*rows, (texts[9], "bread")])))
-    assert result.stdout.startswith("document,label,suggested,confidence,text\n")
-    found = {(row["document"], row["suggested"]) for row in records(result.stdout)}
-    assert found == {("4", "sky"), ("51", "bread"), ("121", "sky")}
-    assert "equal texts with different labels: 10 (sky), 121 (bread)" in result.stderr
-
-
 def test_a_method_without_a_model_says_so_before_reading(chisim):
     message = chisim("train", write("t.csv", ""), "--out", "m", "--method", "svm", status=2).stderr
     assert "can be saved" in message

@@ -22,7 +22,7 @@ SEVERAL = [(text, [label, *["c"] * (i < 3)]) for i, (text, label) in enumerate(R
 
 
 def read(path, **options):
-    documents, notes = read_labelled(path, Columns(**options))
+    documents, notes = read_labelled(DocumentFile(path, Columns(**options)))
     return sorted((d.text, *sorted(d.labels)) for d in documents), "\n".join(notes)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from chisim_cli.api import experiments
-from chisim_cli.experiment import datasets, fitting, jobs, provenance
+from chisim_cli.experiment import datasets, fitting, provenance
 from chisim_cli.experiment.runner import Resources, run_experiments
 from chisim_cli.experiment.splits import draw_split, hold_out
 from chisim_cli.methods.classification import chisim_classifier
@@ -38,7 +38,7 @@ def fitted(monkeypatch):
     """The algorithm of every fit from now on."""
     seen, original = [], fitting.build_pipeline
     monkeypatch.setattr(
-        jobs,
+        fitting,
         "build_pipeline",
         lambda spec, *rest: seen.append(spec["algorithm"]) or original(spec, *rest),
     )

@@ -1,35 +1,16 @@
 """The page of `cluster --html`, in a real browser."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.helpers import as_csv, records, require, subjects, write
+from tests.helpers import as_csv, records, subjects, write
 
 pytestmark = pytest.mark.slow
 
 MARKUP = '</script><img src=x onerror="window.broken=1"><b>Zèbre</b> $title <!--'
-
-
-@pytest.fixture
-def browser():
-    driver = shutil.which("chromedriver")
-    require(driver, "Chromium and its driver")
-    options = webdriver.ChromeOptions()
-    for flag in (
-        "headless",
-        "no-sandbox",
-        "disable-dev-shm-usage",
-        "window-size=1400,1300",
-        "host-resolver-rules=MAP * ~NOTFOUND",
-    ):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, Service(driver)) as chrome:
-        yield chrome
 
 
 def test_groups_search_map_and_overlap(chisim, browser, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from chisim_cli.config.shipped import shipped_configs
 from chisim_cli.experiment.recorded import experiment_of
-from chisim_cli.report.overview import embed_tables
+from chisim_cli.report.overview import Overview
 from chisim_cli.results.store import read_record
 from tests.helpers import ROOT, load_experiment, require_corpus
 
@@ -39,7 +39,7 @@ def test_every_table_is_what_the_scores_give(chisim):
 def test_a_pages_tables_are_the_recorded_ones(page):
     text = (ROOT / page).read_text()
     emptied = re.sub(r"(?m)^\| .*\n(?=(?:(?!<!-- table)[\s\S])*<!-- end)", "", text)
-    assert emptied != text == embed_tables(emptied, RESULTS)
+    assert emptied != text == Overview(RESULTS).embed_tables(emptied)
 
 
 def test_tables_writes_the_recorded_bytes(chisim):

@@ -7,7 +7,7 @@ from scipy import stats
 
 from chisim_cli.experiment.paired_documents import compare_on_documents
 from chisim_cli.results.significance import corrected_t_test, holm, standings
-from chisim_cli.results.verdicts import verdict
+from chisim_cli.results.verdicts import Difference, Mean
 
 
 def marks(runs, train=1, test=1, spare=0, tests=None):
@@ -25,8 +25,12 @@ def test_corrected_t_test_matches_baycomp(folds):
     a, b = np.random.default_rng(folds).normal([[0.81], [0.8]], 0.01, (2, 10))
     # Without a region of equivalence, baycomp's posterior is the corrected test's distribution.
     one_sided = min(CorrelatedTTest.probs(a, b, rope=0, runs=10 // folds))
-    assert corrected_t_test(a, b, 1 / (folds - 1)) == pytest.approx(2 * one_sided)
-    assert corrected_t_test(a, b, 0) == pytest.approx(stats.ttest_rel(a, b).pvalue)
+    assert corrected_t_test(a, b, 1 / (folds - 1)).p == pytest.approx(2 * one_sided)
+    plain = stats.ttest_rel(a, b)
+    assert corrected_t_test(a, b, 0).p == pytest.approx(plain.pvalue)
+    assert corrected_t_test(a, b, 0).interval == pytest.approx(
+        plain.confidence_interval(), abs=1e-6
+    )
 
 
 def test_holm_on_a_worked_example():
@@ -103,8 +107,33 @@ def test_the_bootstrap_agrees_with_the_paired_z_test():
     assert found == pytest.approx(stats.ttest_rel(1.0 * a, 1.0 * b).pvalue, rel=0.2)
 
 
-def test_verdicts():
-    assert verdict(0.82, 0.001, 0.80, 0) == "reproduced"
-    assert verdict(0.821, 0.001, 0.80, 0) == "higher"
-    assert verdict(0.70, 0.01, 0.80, 0.04) == "lower"
-    assert verdict(0.923, 0.0345, 0.9803, 0.01) == verdict(0.7, 0, 0.8, 0.05) == "within noise"
+@pytest.mark.parametrize(
+    ("ours", "published", "verdict"),
+    [
+        ((0.82, 0.001), (0.80, None), "reproduced"),
+        ((0.821, 0.001), (0.80, None), "higher"),
+        ((0.9233, 0.0345), (0.9803, 0.01), "lower"),  # LINGSPAM
+        ((0.617, 0.069), (0.74, None), "lower"),  # NG3
+        ((0.9611, 0.0198), (0.9298, 0.06), "within noise"),
+        ((0.7, None), (0.8, None), "lower"),
+    ],
+)
+def test_a_verdict_goes_by_the_standard_error(ours, published, verdict):
+    assert Difference.of(Mean(*ours, 10), Mean(*published, 10)).verdict == verdict
+
+
+def test_a_verdicts_interval_is_welchs():
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(0.8, 0.03, 10), rng.normal(0.85, 0.01, 7)
+    expected = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
+    assert Difference.of(Mean.of(a), Mean.of(b)).interval == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "micro_f1"])
+def test_intervals_over_documents_cover_the_true_difference(metric):
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(100):
+        runs = {"a": [one_hot(rng.random(200) < 0.1)], "b": [one_hot(rng.random(200) < 0.2)]}
+        low, high = compare_on_documents(metric, one_hot([0] * 200), runs).intervals["a"]["b"]
+        covered += low <= 0.1 <= high
+    assert 89 <= covered <= 99

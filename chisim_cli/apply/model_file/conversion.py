@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from chisim_cli.apply.model_file.schema import Fields
 from chisim_cli.models.classifier.calibration import Calibration
+from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.model import Linear, TextModel
 from chisim_cli.models.classifier.novelty import Novelty
 from chisim_cli.models.reading.embedding import Embedding, WordVectors
@@ -32,6 +33,9 @@ def classifier_fields(model: TextModel) -> Fields:
         "label_threshold": model.calibration.threshold,
         "novelty_weights": model.novelty.weights,
         "novelty_threshold": model.novelty.threshold,
+        "labelled_texts": model.known_texts.fingerprints,
+        "disputed_texts": model.known_texts.disputed,
+        "disputed_votes": model.known_texts.votes,
     }
 
 
@@ -55,6 +59,11 @@ def classifier_of(fields: Fields) -> TextModel:
             threshold=fields["label_threshold"],
         ),
         novelty=Novelty(weights=fields["novelty_weights"], threshold=fields["novelty_threshold"]),
+        known_texts=KnownTexts(
+            fingerprints=fields["labelled_texts"],
+            disputed=fields["disputed_texts"],
+            votes=fields["disputed_votes"],
+        ),
     )
 
 

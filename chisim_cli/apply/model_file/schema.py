@@ -66,6 +66,9 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "label_threshold": (*_NUMBER, *_OR_NONE),  # a margin; null with one label a document
         "novelty_weights": list,  # of the share of known words, and of the best margin
         "novelty_threshold": _NUMBER,
+        "labelled_texts": integers("labelled texts"),  # their fingerprints, sorted
+        "disputed_texts": integers("disputed texts"),  # of those that were given different labels
+        "disputed_votes": integers("disputed texts", "classes"),
     },
     "clusterer": {
         "names": list,

@@ -34,6 +34,7 @@ class Saved:
     model: Any
     parameters: dict[str, Any]  # of the estimator that made it
     text_columns: list[str] = field(default_factory=list)  # those that it learned from
+    format_version: int = FORMAT_VERSION  # of the file that it was read from
 
     @property
     def kind(self) -> str:
@@ -58,14 +59,25 @@ def save_model(path: Path, saved: Saved) -> None:
         np.savez(file, header=np.frombuffer(content, np.uint8), **arrays)
 
 
+def is_model_file(path: Path) -> bool:
+    """By its first bytes, so that a damaged model still counts as one."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(40)
+    return start.startswith(b"PK") and start.endswith(b"header.npy")
+
+
 def load_model(path: Path) -> Saved:
     try:
-        header, arrays = migrated(*_read(path))
+        header, arrays = _read(path)
+        version = header["format_version"]
+        header, arrays = migrated(header, arrays)
         fields = header["values"] | arrays
         check_fields(header["kind"], fields)
         model = _FROM_FIELDS[header["kind"]](fields)
         _try_out(model)
-        return Saved(model, dict(header["parameters"]), list(header["text_columns"]))
+        return Saved(model, dict(header["parameters"]), list(header["text_columns"]), version)
     except ChisimError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -76,7 +88,7 @@ def load_model(path: Path) -> Saved:
 
 def _try_out(model: Any) -> None:
     """Fail now if the model's parts don't fit together."""
-    apply = model.margins if isinstance(model, TextModel) else model.strengths
+    apply = model.decisions if isinstance(model, TextModel) else model.strengths
     apply([" ".join(model.vocabulary.words[-2:])])
 
 

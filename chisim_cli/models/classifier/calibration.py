@@ -59,6 +59,8 @@ def calibrate(margins: Array, labels: Labels, multilabel: bool) -> Calibration:
     # Platt's soft targets: few documents without an error don't prove certainty.
     doubt = 1 / (len(labels) + 2)
     targets = np.where(labels, 1 - doubt, doubt / max(labels.shape[1] - 1, 1))
+    if not multilabel:  # a disputed text has several, which share its one target
+        targets /= targets.sum(axis=1, keepdims=True)
     slope, shift = _margin_line(margins, targets, multilabel)
     if multilabel:
         threshold = _best_threshold(margins, labels)

@@ -1,7 +1,7 @@
 """Strings in, labels out. Not in the papers."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,12 +14,13 @@ from chisim_cli.models.classifier.calibration import calibrate
 from chisim_cli.models.classifier.examples import read_examples
 from chisim_cli.models.classifier.held_out import held_out_margins
 from chisim_cli.models.classifier.inputs import ViewSettings, build_inputs
+from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.classifier.novelty import Novelty
 from chisim_cli.models.classifier.reasons import top_words
 from chisim_cli.models.classifier.svms import SvmSettings, train_svms
 from chisim_cli.models.reading.archive import read_in_batches
-from chisim_cli.parameters import Count, NonNegative, Positive, check_parameters, parameters
+from chisim_cli.parameters import Count, Folds, NonNegative, Positive, check_parameters, parameters
 
 
 @parameters
@@ -40,6 +41,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     log_ratio_power : the exponent of each feature's naive Bayes log-ratio. 0 leaves only its IDF.
     tol : the solver stops when the root mean square of each class's projected gradients is less.
     random_state : seeds the word vectors, the folds and the solver.
+    calibration_folds : the held-out folds that confidence is learned on. 0 saves their time, and
+        leaves it uncalibrated.
 
     Attributes
     ----------
@@ -58,21 +61,25 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     log_ratio_power: NonNegative = 0.6
     tol: Positive = 0.05
     random_state: Any = 0
+    calibration_folds: Folds | Literal[0] = 5
 
-    def fit(self, X: Iterable[str], y: Any, unlabelled: Iterable[str] | None = None) -> Self:
+    def fit(
+        self, X: Iterable[str], y: Any, unlabelled: Iterable[str] | None = None, groups: Any = None
+    ) -> Self:
         """Learn from texts, and from `unlabelled` ones which words are alike.
 
         `y` has a label or a list of labels for each text, or is documents × classes of 0 and 1.
         A text whose label is None, "" or [] counts as unlabelled. Here and in the other methods,
-        the texts may be an `Archive`.
+        the texts may be an `Archive`. Texts with equal `groups`, such as those of one author, stay
+        on one side of the calibration folds.
         """
         check_parameters(self)
         seed = check_random_state(self.random_state).randint(2**31)
         svm_settings = self._svm_settings(seed)
 
-        examples = read_examples(X, y, unlabelled)
+        examples = read_examples(X, y, unlabelled, groups)
         inputs = build_inputs(examples, self._view_settings(seed))
-        held_out = held_out_margins(examples, inputs, svm_settings)
+        held_out = held_out_margins(examples, inputs, svm_settings, self.calibration_folds)
         calibration = calibrate(held_out.margins, held_out.labels, examples.multilabel)
         novelty = Novelty.learn(held_out.novelty_scores)
         linear = train_svms(inputs, examples.labels, np.arange(len(examples.rows)), svm_settings)
@@ -85,6 +92,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             linear=linear,
             calibration=calibration,
             novelty=novelty,
+            known_texts=KnownTexts.of(examples.words, examples.votes, examples.multilabel),
         )
         return self
 
@@ -110,7 +118,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Iterable[str]) -> Array:
         """Documents × classes. With one label of two, one margin each: positive for the second."""
         check_is_fitted(self)
-        margins = self.model_.margins(X)
+        margins = self.model_.decisions(X).margins
         if margins.shape[1] == 2 and not self.model_.multilabel:
             return (margins[:, 1] - margins[:, 0]) / 2
         return margins
@@ -118,16 +126,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Iterable[str]) -> Array:
         """Documents × classes, calibrated on held-out folds. With one label each, rows sum to 1."""
         check_is_fitted(self)
-        return self.model_.calibration.probabilities(self.model_.margins(X))
+        return self.model_.decisions(X).probabilities
 
     def predict(self, X: Iterable[str]) -> Any:
         """Labels in the form that `fit` got them."""
         check_is_fitted(self)
         classes = self.classes_
-        margins = self.model_.margins(X)
+        chosen = self.model_.decisions(X).chosen
         if not self.model_.multilabel:
-            return classes[margins.argmax(axis=1)]
-        chosen = self.model_.calibration.chosen(margins)
+            return classes[chosen.argmax(axis=1)]
         if self.model_.labels_as_matrix:
             return chosen.astype(int)
         return [classes[own].tolist() for own in chosen]
@@ -137,7 +144,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         reasons = []
         for batch in read_in_batches(X):
-            reasons += top_words(self.model_, self.model_.score(*batch), top)
+            scored = self.model_.score(*batch)
+            best = self.model_.decide(scored).probabilities.argmax(axis=1)
+            reasons += top_words(self.model_, scored, best, top)
         return reasons
 
     def __sklearn_tags__(self) -> Tags:

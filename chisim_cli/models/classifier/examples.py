@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Labels, Rows, dense, offsets_of
-from chisim_cli.label_matrices import label_matrix, one_hot
+from chisim_cli.arrays import Array, Labels, Rows, dense, offsets_of
+from chisim_cli.label_matrices import label_matrix
 from chisim_cli.models.reading.archive import Archive
 from chisim_cli.models.reading.distinct_texts import DistinctTexts
-from chisim_cli.text.words import as_texts
+from chisim_cli.text.near_copies import joint_groups
+from chisim_cli.text.words import Words, as_texts
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,6 +20,8 @@ class Examples:
     archive: DistinctTexts
     rows: Rows  # of the archive's labelled texts, sorted
     labels: Labels  # those texts × classes
+    votes: Array  # the same: how often each label was given
+    groups: Array | None  # equal for texts that must be on one side of a fold
     classes: list[Any]
     multilabel: bool  # whether a document may have several labels
     labels_as_matrix: bool  # whether they were given as documents × classes
@@ -28,9 +31,17 @@ class Examples:
     def texts(self) -> list[str]:
         return [self.archive.texts[row] for row in self.rows]
 
+    @property
+    def words(self) -> Words:
+        return self.archive.words.select(self.rows)
 
-def read_examples(X: Any, y: Any, unlabelled: Any) -> Examples:
-    """A repeated text counts once, with its commonest label or, if multilabel, all its labels."""
+
+def read_examples(X: Any, y: Any, unlabelled: Any, groups: Any) -> Examples:
+    """A repeated text counts once, with all its labels.
+
+    Where a document has one label, a repeated text keeps only those that it was given at least
+    half as often as its commonest. If that leaves several, the SVMs learn not to choose.
+    """
     given = GivenLabels.of(y)
     texts = X if isinstance(X, Archive) else as_texts(X)
     if len(texts) != len(given.matrix):
@@ -48,12 +59,20 @@ def read_examples(X: Any, y: Any, unlabelled: Any) -> Examples:
     return Examples(
         archive=archive.distinct,
         rows=rows,
-        labels=votes > 0 if given.multilabel else one_hot(votes.argmax(axis=1), votes.shape[1]),
+        labels=votes > 0 if given.multilabel else 2 * votes >= votes.max(axis=1, keepdims=True),
+        votes=votes,
+        groups=None if groups is None else _groups_of_texts(groups, documents, positions),
         classes=given.classes,
         multilabel=given.multilabel,
         labels_as_matrix=given.as_matrix,
         unlabelled_share=1 - len(rows) / len(np.unique(archive.rows)),
     )
+
+
+def _groups_of_texts(groups: Any, documents: Rows, texts: Rows) -> Array:
+    """A group for each distinct text, where `documents[i]` is a copy of text number `texts[i]`."""
+    joint = joint_groups(np.asarray(groups)[documents], texts)
+    return joint[np.unique(texts, return_index=True)[1]]
 
 
 @dataclass(frozen=True, eq=False)

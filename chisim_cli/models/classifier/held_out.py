@@ -1,18 +1,19 @@
 """What SVMs make of labelled texts that they were not trained on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, evenly_spaced
-from chisim_cli.label_matrices import rarest_labels, stratified_folds
+from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
+from chisim_cli.label_matrices import folds_keeping_together
 from chisim_cli.models.classifier.examples import Examples
 from chisim_cli.models.classifier.inputs import Inputs
 from chisim_cli.models.classifier.novelty import novelty_scores
 from chisim_cli.models.classifier.svms import SvmSettings, train_svms
 from chisim_cli.models.reading.views import of_documents
+from chisim_cli.text.near_copies import joint_groups
 
-_FOLDS = 5
 _ENOUGH = 2000  # held-out documents, after which no further fold is trained
 _MOST_PER_FOLD = 10_000
 
@@ -26,13 +27,15 @@ class HeldOutMargins:
     labels: Labels
 
 
-def held_out_margins(examples: Examples, inputs: Inputs, settings: SvmSettings) -> HeldOutMargins:
-    """From as many of five folds as it takes to hold out enough documents."""
+def held_out_margins(
+    examples: Examples, inputs: Inputs, settings: SvmSettings, n_folds: int
+) -> HeldOutMargins:
+    """From as many of the folds as it takes to hold out enough documents."""
     labels = examples.labels
     margins = [np.zeros((0, labels.shape[1]))]
     scores = [np.zeros((0, 2))]
     tested = np.zeros(0, np.intp)
-    for fitting, held_out in stratified_folds(rarest_labels(labels), _FOLDS, settings.seed):
+    for fitting, held_out in _folds(examples, n_folds, settings.seed):
         if len(tested) >= _ENOUGH:
             break
         held_out = held_out[evenly_spaced(len(held_out), at_most=_MOST_PER_FOLD)]
@@ -43,3 +46,13 @@ def held_out_margins(examples: Examples, inputs: Inputs, settings: SvmSettings) 
         scores.append(novelty_scores(words, features, linear.squared_weights, margins[-1]))
         tested = np.append(tested, held_out)
     return HeldOutMargins(np.vstack(margins), np.vstack(scores), labels[tested])
+
+
+def _folds(examples: Examples, n_folds: int, seed: int) -> Iterable[tuple[Rows, Rows]]:
+    """Near-copies stay on one side, or the model would seem surer than it is of a new text."""
+    if not n_folds:
+        return []
+    groups = examples.archive.near_copies(examples.rows)
+    if examples.groups is not None:
+        groups = joint_groups(groups, examples.groups)
+    return folds_keeping_together(examples.labels, groups, n_folds, seed)

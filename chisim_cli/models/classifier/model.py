@@ -5,12 +5,14 @@ It imports neither scikit-learn nor numba, so that `chisim predict` starts quick
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr
+from chisim_cli.arrays import Array, Csr, Labels
+from chisim_cli.label_matrices import one_hot
 from chisim_cli.models.classifier.calibration import Calibration
+from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.novelty import Novelty, novelty_scores
 from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.embedding import Embedding
@@ -49,6 +51,14 @@ class ScoredTexts:
     margins: Array  # documents × classes
 
 
+class Decisions(NamedTuple):
+    """Each is documents × classes."""
+
+    margins: Array
+    probabilities: Array
+    chosen: Labels
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TextModel:
     classes: list[Any]
@@ -58,6 +68,7 @@ class TextModel:
     linear: Linear
     calibration: Calibration
     novelty: Novelty
+    known_texts: KnownTexts
 
     @property
     def multilabel(self) -> bool:
@@ -73,10 +84,19 @@ class TextModel:
             words=words, numbers=numbers, grams=grams, features=features, margins=margins
         )
 
-    def margins(self, texts: Any) -> Array:
-        """Documents × classes, for any number of strings or an archive."""
-        found = [self.score(*batch).margins for batch in read_in_batches(texts)]
-        return np.vstack([np.zeros((0, len(self.classes))), *found])
+    def decide(self, scored: ScoredTexts) -> Decisions:
+        probabilities = self.calibration.probabilities(scored.margins)
+        chosen = self.calibration.chosen(scored.margins)
+        disputed = self.known_texts.settle(scored.words, probabilities)
+        chosen[disputed] = one_hot(probabilities[disputed].argmax(axis=1), len(self.classes))
+        return Decisions(scored.margins, probabilities, chosen)
+
+    def decisions(self, texts: Any) -> Decisions:
+        """For any number of strings or an archive."""
+        none = np.zeros((0, len(self.classes)))
+        found = [Decisions(none, none, none.astype(bool))]
+        found += [self.decide(self.score(*batch)) for batch in read_in_batches(texts)]
+        return Decisions(*map(np.vstack, zip(*found, strict=True)))
 
     def novelty_scores(self, scored: ScoredTexts) -> Array:
         weights = self.linear.squared_weights

@@ -12,9 +12,11 @@ from chisim_cli.text.counts import word_counts
 _LEAST_SHARE = 0.15  # of the top word's contribution, for another word to be named
 
 
-def top_words(model: TextModel, scored: ScoredTexts, count: int) -> list[list[tuple[str, float]]]:
-    """For each document, the words that speak most for its best class, with their contributions."""
-    found = contributions(model, scored, scored.margins.argmax(axis=1)).tocoo()
+def top_words(
+    model: TextModel, scored: ScoredTexts, codes: Array, count: int
+) -> list[list[tuple[str, float]]]:
+    """For each document, the words that speak most for its class in `codes`, and what each adds."""
+    found = contributions(model, scored, codes).tocoo()
     rows, words = found.coords
     largest = np.zeros(found.shape[0], found.dtype)
     np.maximum.at(largest, rows, found.data)

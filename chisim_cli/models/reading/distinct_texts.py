@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Csr, Rows, evenly_spaced
+from chisim_cli.arrays import Array, Csr, Rows, evenly_spaced
 from chisim_cli.models.reading.embedding import WordVectors
 from chisim_cli.models.reading.topic_vectors import TopicVectors, TopicVectorSettings, topic_vectors
 from chisim_cli.models.reading.views import Vocabulary, of_documents
 from chisim_cli.models.reading.word_vectors import word_vectors
 from chisim_cli.text.counts import word_counts
+from chisim_cli.text.near_copies import near_copy_groups
 from chisim_cli.text.words import Words
 
 _log = logging.getLogger(__name__)
@@ -37,12 +38,24 @@ class DistinctTexts:
         firsts, self.row_of_text = words.distinct()
         self.texts = [texts[i] for i in firsts]
         self.words = words.select(firsts)
+        self._near_copy_of = np.full(len(firsts), -1)
         self._counted: _Counted | None = None
         self._word_vectors: dict[tuple[int, int], WordVectors] = {}
         self._topic_vectors: dict[TopicVectorSettings, TopicVectors] = {}
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def near_copies(self, rows: Rows) -> Array:
+        """A number for each of those rows, equal for near-copies.
+
+        A fold's rows get the numbers last found, if those were for them all.
+        """
+        if (self._near_copy_of[rows] < 0).any():
+            self._near_copy_of[:] = -1
+            distinct = np.unique(rows)
+            self._near_copy_of[distinct] = near_copy_groups(self.words.select(distinct))
+        return self._near_copy_of[rows]
 
     def features(self, rows: Rows, most_pairs: int) -> tuple[Vocabulary, Csr]:
         """The vocabulary and the views of those rows, which are sorted.

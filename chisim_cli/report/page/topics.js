@@ -1,23 +1,14 @@
-// Users' text reaches the page only as text nodes, and Plotly's labels only through `plain`.
-const data = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
+// Plotly's labels take users' text only through `plain`.
 const PAGE = 30, EXCERPT = 300;
 const PLOT = { responsive: true, displayModeBar: false };
 const state = { groups: [], one: null, shown: PAGE };
 
 const colour = (g) => `hsl(${Math.round(g * 137.5 + 210) % 360}, 65%, ${[42, 58, 32][g % 3]}%)`;
 const label = (g) => `${g + 1}. ${data.groups[g].name}`;
-const number = (n) => n.toLocaleString("en");
 const plain = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
 const fold = (text) => text.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
 const query = () => fold(byId("search").value).split(/\s+/).filter(Boolean);
 const searchable = (d) => (d.folded ??= fold([d.text, d.name, ...d.others].join("\n")));
-
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
 
 function choose(groups, one = null) {
   Object.assign(state, { groups, one, shown: PAGE });
