@@ -43,6 +43,14 @@ def unit_rows(matrix: _Matrix) -> _Matrix:
     return scale_rows(matrix, reciprocal(lengths).astype(matrix.dtype))
 
 
+def rows_summing_to_one(matrix: _Matrix) -> _Matrix:
+    """An empty row stays empty."""
+    factors = reciprocal(matrix.sum(axis=1)).astype(matrix.dtype)
+    return (
+        matrix * factors[:, None] if isinstance(matrix, np.ndarray) else scale_rows(matrix, factors)
+    )
+
+
 def row_blocks(n_rows: int, width: int, entries: int = 2**20) -> Iterator[slice]:
     """Slices of rows that each make a dense block of the given width and about so many entries."""
     step = max(32, entries // max(width, 1))

@@ -66,4 +66,6 @@ def check_parameters(estimator: Any) -> None:
 
 
 def _is_same_kind(value: Any, converted: Any) -> bool:
+    if isinstance(converted, list | dict):  # any collection of the same items will do
+        return True
     return np.can_cast(np.asarray(value).dtype, np.asarray(converted).dtype, "same_kind")

@@ -63,3 +63,13 @@ def modularity(graph, groups):
     degrees, total, n = graph.sum(axis=1), graph.sum(), len(graph)
     pairs = ((i, j) for i in range(n) for j in range(n) if groups[i] == groups[j])
     return sum(graph[i, j] - degrees[i] * degrees[j] / total for i, j in pairs) / total
+
+
+def neighbour_means(vectors, n_neighbours):
+    links = np.zeros((len(vectors), len(vectors)))
+    for i, vector in enumerate(vectors):
+        others = sorted(set(range(len(vectors))) - {i}, key=lambda j: -vector @ vectors[j])
+        for j in others[:n_neighbours]:
+            links[i, j] += max(vector @ vectors[j], 0)
+            links[j, i] += max(vector @ vectors[j], 0)
+    return links / links.sum(axis=1, keepdims=True)

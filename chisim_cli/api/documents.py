@@ -37,7 +37,7 @@ def train(
     folds, unlabelled, options : as the command's options. `settings` is a dict for `--set`.
     """
     with as_files(data, *_if_given(unlabelled)) as (path, *more):
-        expected = train_job(path, Path(out), options_of(options), folds=folds, unlabelled=more)
+        expected, _ = train_job(path, Path(out), options_of(options), folds=folds, unlabelled=more)
     return frame_of(expected.per_class()) if expected else None
 
 

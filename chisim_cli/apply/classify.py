@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from chisim_cli.apply.answers import answer_all
-from chisim_cli.apply.cross_validation import expected_scores
+from chisim_cli.apply.answers import answer_all, tell
+from chisim_cli.apply.class_overview import absent_name_notes
 from chisim_cli.apply.evaluation import Evaluation
 from chisim_cli.apply.fitted import fit_labeller
 from chisim_cli.apply.labelling import AnswerOptions
 from chisim_cli.apply.settings import require_model
+from chisim_cli.apply.train import expected_if_possible
 from chisim_cli.apply.training import Training, training_config
 from chisim_cli.config.options import Options
 from chisim_cli.corpora.sheet import Sheet
@@ -30,6 +31,7 @@ def classify(
         require_model(config, "has no confidence to test or flag by")
     file = DocumentFile(new, config.dataset.columns(labelled=False))
     training = Training.read(config, options, unlabelled)
+    tell(data, absent_name_notes(training))
     labeller = fit_labeller(training, asked, options.memory_limit)
-    expected = expected_scores(training, folds) if folds else None
+    expected = expected_if_possible(training, folds)
     return answer_all(file, labeller), expected

@@ -69,7 +69,7 @@ class Topics:
 
 def cluster(docs: Path, options: Options, *, n_clusters: int | None, save: Path | None) -> Topics:
     """Without `n_clusters`, the number is chosen from the data. `save` is for the model."""
-    require_output(save, docs, flag="--save")
+    require_output(save, docs, *options.files(), flag="--save")
     config = method_config(docs, [CLUSTERING], options)
     choosing = Dataset.model_fields.keys() - {"path", *READING_KEYS}
     refuse_dataset_keys(options, choosing, "`cluster` groups every row, and reads no labels")

@@ -22,6 +22,11 @@ _log = logging.getLogger(__name__)
 _UNSEEN_CLASS = -3.0  # the margin of a class that a fold's model has no document of
 _MOST_CALIBRATING = 10_000  # documents
 
+
+class NothingToHoldOutError(ChisimError):
+    """The labelled documents are too few for any fold."""
+
+
 Fold = tuple[Rows, Rows]  # the rows to fit, and those held out
 
 
@@ -65,6 +70,8 @@ def expected_scores(training: Training, n_folds: int) -> Evaluation:
 def make_folds(training: Training, n_folds: int, notes: list[str]) -> list[Fold]:
     """The runner's folds, with near-copies on one side. What that took is added to `notes`."""
     rows = training.train_rows
+    if not len(rows):
+        raise NothingToHoldOutError("no document has a label")
     keys = np.array([text_key(training.documents[row]) for row in rows], "S32")
     rows = rows[np.argsort(keys, kind="stable")]  # the order of an experiment's pool
     archive = training.texts[rows]
@@ -73,10 +80,11 @@ def make_folds(training: Training, n_folds: int, notes: list[str]) -> list[Fold]
     _, rng = run_randomness(training.config.protocol.seed, repeat=0)
     tests = held_out_folds(training.labels[rows], groups, n_folds, int(rng.integers(2**31)), copies)
     folds = [(np.delete(rows, test), rows[test]) for test in tests]
-    folds = [fold for fold in folds if training.labels[fold[0]].any(axis=0).sum() > 1]
+    if not training.descriptions:  # then a fold needs labels of two classes
+        folds = [fold for fold in folds if training.labels[fold[0]].any(axis=0).sum() > 1]
     if not folds:
         cause = "no class has two distinct texts" if groups is None else "the groups are too few"
-        raise ChisimError(f"{cause}, so none can be held out: give --folds 0")
+        raise NothingToHoldOutError(f"{cause}, so none can be held out: give --folds 0")
 
     n_copies = len(copies) - len(np.unique(copies))
     if n_copies:
@@ -103,9 +111,11 @@ def cross_validate(training: Training, folds: list[Fold]) -> HeldOut:
     margins = []
     for number, (fitting, held_out) in enumerate(folds, start=1):
         _log.info("Holding out fold %d of %d", number, len(folds))
-        model = training.fit(fitting, spec)["method"].model_
+        model = training.fit(fitting, spec).method.model_
         own = np.full((len(held_out), len(training.classes)), _UNSEEN_CLASS)
-        own[:, model.classes] = model.decisions(training.texts[held_out]).margins
+        own[:, training.positions_of(model.classes)] = model.decisions(
+            training.texts[held_out]
+        ).margins
         margins.append(own)
     rows = np.concatenate([held_out for _, held_out in folds])
     fold_of = np.repeat(np.arange(len(folds)), [len(own) for own in margins])
@@ -136,7 +146,7 @@ def _baselines(training: Training, folds: list[Fold]) -> dict[str, Labels]:
 
     def of_method(name: str, fitting: Rows, held_out: Rows) -> Labels:
         predicted = training.fit(fitting, {"algorithm": name}).predict(training.texts[held_out])
-        return training.task.given(predicted, n_classes)
+        return training.task.given(predicted, training.classes)
 
     def of_majority(fitting: Rows, held_out: Rows) -> Labels:
         largest = training.labels[fitting].sum(axis=0).argmax()

@@ -65,7 +65,7 @@ def answers_of(model: TextModel, texts: Archive, classes: list[str]) -> Answered
 
 
 def trained_on_note(name: str, model: TextModel, texts: Archive) -> list[str]:
-    if not len(model.known_texts.fingerprints):
+    if not len(model.known_texts.fingerprints) and model.calibration.is_learned:  # version 1
         return [f"The file {name} doesn't record which texts it was trained on."]
     seen = int(model.known_texts.were_seen(texts.distinct.words)[texts.rows].sum())
     if not seen:
@@ -95,14 +95,18 @@ def _facts(path: Path) -> dict[str, Any]:
             f"{len(model.classes):,}: {listed(map(str, model.classes), _MOST_LISTED)}"
         )
         facts["labels a document"] = "several" if model.multilabel else "one"
-        facts["labelled texts"] = len(model.known_texts.fingerprints) or "not recorded"
+        n_labelled = len(model.known_texts.fingerprints)
+        facts["labelled texts"] = n_labelled if saved.format_version > 1 else "not recorded"
+        facts["confidence"] = "calibrated" if model.calibration.is_learned else "uncalibrated"
     else:
         facts["groups"] = f"{len(model.names):,}: {' | '.join(model.names[:_MOST_LISTED])}"
     return facts | {
         "words": len(model.vocabulary),
         "encoder": model.embedding.encoder or "none",
         "text columns": ", ".join(saved.text_columns) or "found by name",
-        "parameters": ", ".join(f"{key}={value}" for key, value in saved.parameters.items()),
+        "parameters": ", ".join(
+            f"{key}={value}" for key, value in saved.parameters.items() if key != "classes"
+        ),
         "format version": saved.format_version,
         "size": f"{path.stat().st_size / 2**20:.1f} MiB",
     }

@@ -55,7 +55,7 @@ class Evaluation:
     def class_rows(self, model: str) -> list[tuple[str, int, float, float, float]]:
         """Each class's name, documents, precision, recall and F1, the worst F1 first."""
         right, true, given = label_counts(self.truth, self.models[model].given)
-        precision, recall, f1 = (x.round(4).tolist() for x in class_scores(right, true, given))
+        precision, recall, f1 = (x.tolist() for x in class_scores(right, true, given))
         rows = zip(self.classes, true.tolist(), precision, recall, f1, strict=True)
         occurring = compress(rows, true + given > 0)
         return sorted(occurring, key=lambda row: (row[-1], -row[1]))
@@ -67,7 +67,8 @@ class Evaluation:
             totals = (x.sum(keepdims=True) for x in label_counts(self.truth, answered.given))
             whole = [round(float(score[0]), 4) for score in class_scores(*totals)]
             rows.append([name, "", len(self.documents), *whole])
-            rows += [[name, *row] for row in self.class_rows(name)]
+            for label, size, *scores in self.class_rows(name):
+                rows.append([name, label, size, *(round(score, 4) for score in scores)])
         return Sheet(["model", "label", "documents", "precision", "recall", "f1"], rows)
 
     def confusions(self, model: str) -> dict[tuple[int, int], list[int]]:

@@ -8,7 +8,7 @@ from chisim_cli.apply.other_methods import PipelineClusterer, PipelineLabeller
 from chisim_cli.apply.settings import require_model
 from chisim_cli.apply.training import Training
 from chisim_cli.config.schema import Config
-from chisim_cli.experiment.pipelines import build_pipeline, build_vectorizer
+from chisim_cli.experiment.pipelines import build_pipeline
 from chisim_cli.registry import method_of
 
 
@@ -25,6 +25,6 @@ def build_clusterer(config: Config, n_clusters: int | None, memory_limit: float)
     if n_clusters and not method_of(spec).keeps_model:
         return PipelineClusterer(config, n_clusters, memory_limit)
     require_model(config, "needs -k")
-    words = build_vectorizer(config.preprocessing_of(spec))
-    clusterer = build_pipeline(spec, words, [], config.protocol.seed)["method"]
+
+    clusterer = build_pipeline(spec, None, [], config.protocol.seed).method
     return clusterer.set_params(n_clusters=spec.get("n_clusters") or n_clusters)

@@ -7,12 +7,18 @@ import numpy as np
 from chisim_cli.apply.answers import Answers, joined
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.classifier.reasons import top_words
+from chisim_cli.terminal import note
 from chisim_cli.text.words import Words
 
 LABEL_COLUMNS = ("document", "label", "score", "flag", "text", "confidence", "because")
 NO_TEXT = "no text"
 NO_KNOWN_WORD = "no word in common with the training set"
 _REASONS = 5
+
+UNCALIBRATED = (
+    "the confidence is uncalibrated, as the model had too few labels to check it on."
+    " It ranks the documents, but is not the probability of being right"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,3 +56,7 @@ class ModelLabeller:
             "confidence": confidence.tolist(),
             "because": [", ".join([word for word, _ in own]) for own in reasons],
         }
+
+    def __post_init__(self) -> None:
+        if not self.model.calibration.is_learned:
+            note(f"Note: {UNCALIBRATED}")

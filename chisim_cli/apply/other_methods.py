@@ -40,9 +40,9 @@ class PipelineLabeller:
 
     def answer(self, texts: list[str]) -> Answers:
         classes = self._training.classes
-        method = self._pipeline["method"]
-        features = self._pipeline["text"].transform(texts)
-        given = self._training.task.given(method.predict(features), len(classes))
+        method = self._pipeline.method
+        features = self._pipeline.text.transform(texts)
+        given = self._training.task.given(method.predict(features), classes)
         return {
             "label": joined(classes, given),
             "score": _scores(method, features) or [None] * len(texts),
@@ -97,10 +97,11 @@ class PipelineClusterer:
         require_feasible(spec["algorithm"], sized, shape, self._memory_limit)
 
         pipeline = build_pipeline(spec, words, [""] * self._n_clusters, config.protocol.seed)
-        found = as_memberships(pipeline.fit_predict([texts[row] for row in rows]))
+        features = pipeline.text.fit_transform([texts[row] for row in rows])
+        found = as_memberships(pipeline.method.fit_predict(features))
         largest_first = np.lexsort((found.argmax(axis=0), -found.sum(axis=0)))
         shares = found[:, largest_first] / found.sum(axis=1, keepdims=True).clip(1)
-        vectors = getattr(pipeline["method"], "embedding_", shares)
+        vectors = getattr(pipeline.method, "embedding_", shares)
 
         self.strengths_ = _at_rows(shares, rows, len(texts))
         self.embedding_ = _at_rows(vectors, rows, len(texts))

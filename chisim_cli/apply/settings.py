@@ -19,6 +19,8 @@ def method_config(documents: Path, tasks: Sequence[TaskRules], options: Options)
     id, spec = config.only_method
     if options.encoder and "encoder" not in spec:
         require_model(config, "takes no encoder")
+    if options.classes is not None and "classes" not in spec:
+        require_model(config, "cannot learn from class names")
     for key in overrides.changed_keys:
         section, _, name = key.partition(".")
         if section == "protocol" and name != "seed":

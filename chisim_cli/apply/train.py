@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from chisim_cli.apply.cross_validation import expected_scores
+from chisim_cli.apply.answers import tell
+from chisim_cli.apply.class_overview import ClassSummary, absent_name_notes, summarise_classes
+from chisim_cli.apply.cross_validation import NothingToHoldOutError, expected_scores
 from chisim_cli.apply.evaluation import Evaluation
 from chisim_cli.apply.model_file.store import save_model
 from chisim_cli.apply.settings import require_model
@@ -15,16 +18,37 @@ from chisim_cli.terminal import note
 NO_MODEL = "has no calibrated model that can be saved"
 
 
+class Prospects(NamedTuple):
+    """What can be said of a new model."""
+
+    expected: Evaluation | None  # from held-out labels
+    classes: list[ClassSummary]  # where some class was learned from its name alone
+
+
 def train(
     data: Path, out: Path, options: Options, *, folds: int, unlabelled: Sequence[Path]
-) -> Evaluation | None:
-    """Write the model to `out`. Returns what to expect of it, unless `folds` is 0."""
-    require_output(out, data, *unlabelled)
+) -> Prospects:
+    """Write the model to `out`."""
+    require_output(out, data, *unlabelled, *options.files())
     config = training_config(data, options, unlabelled)
     require_model(config, NO_MODEL)
     training = Training.read(config, options, unlabelled)
+    tell(data, absent_name_notes(training))
     saved = training.saved
-    expected = expected_scores(training, folds) if folds else None
+    expected = expected_if_possible(training, folds)
+    has_unlabelled_class = not training.labels.any(axis=0).all()
+    is_unchecked = bool(training.descriptions) and (has_unlabelled_class or not expected)
+    prospects = Prospects(expected, summarise_classes(training) if is_unchecked else [])
     save_model(out, saved)  # last, so that a failure leaves any earlier model as it was
     note(f"Wrote {out}. Next: chisim predict {out} NEW")
-    return expected
+    return prospects
+
+
+def expected_if_possible(training: Training, folds: int) -> Evaluation | None:
+    """None if `folds` is 0, or the model is of names and too few labels to hold any out."""
+    try:
+        return expected_scores(training, folds) if folds else None
+    except NothingToHoldOutError:
+        if training.descriptions:
+            return None
+        raise

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -16,11 +17,12 @@ from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.config.options import Options
 from chisim_cli.config.schema import Config, Dataset
 from chisim_cli.corpora.documents import Document
+from chisim_cli.corpora.labels import spelled_as
 from chisim_cli.corpora.layout import Layout
 from chisim_cli.experiment.choosing import choose_documents, read_files
 from chisim_cli.experiment.datasets import Texts, group_numbers
 from chisim_cli.experiment.fitting import Trial
-from chisim_cli.experiment.pipelines import build_vectorizer
+from chisim_cli.experiment.pipelines import build_vectorizer, descriptions_of
 from chisim_cli.experiment.splits import Split, require_classes
 from chisim_cli.experiment.tasks import CLASSIFICATION, MULTILABEL, Classification
 from chisim_cli.label_matrices import alphabetical, label_matrix
@@ -44,6 +46,7 @@ class Training:
     layout: Layout  # of the file
     documents: list[Document]  # the labelled ones
     classes: list[str]
+    descriptions: dict[str, str]  # by class, if the classes were named
     labels: Labels
     groups: Array | None  # by `dataset.group_column`
     test_rows: Rows  # of a split that was named; they are never learned from
@@ -53,11 +56,16 @@ class Training:
     def read(cls, config: Config, options: Options, unlabelled: Sequence[Path]) -> "Training":
         dataset = config.dataset
         reads_archive = method_of(config.only_method[1]).reads_archive
-        found = read_files(dataset)
-        documents, multilabel, notes = _choose(found.documents, config, options)
+        descriptions = config.only_method[1].get("classes") or {}
+        found = read_files(dataset, labels_optional=bool(descriptions))
+        respelled = spelled_as(found.documents, descriptions) if descriptions else found.documents
+        documents, multilabel, notes = _choose(respelled, config, options)
         documents = sampled_and_merged(documents, dataset, config.protocol.seed)
         tell(Path(dataset.source), found.notes + notes)
         classes = alphabetical(label for document in documents for label in document.labels)
+        if descriptions:
+            descriptions_of(classes, descriptions)
+            classes = alphabetical(descriptions)
         require_classes(classes, dataset.source)
 
         strings = [document.text for document in documents]
@@ -76,6 +84,7 @@ class Training:
             layout=found.layout,
             documents=documents,
             classes=classes,
+            descriptions=descriptions,
             labels=label_matrix([document.labels for document in documents], classes),
             groups=group_numbers(documents) if dataset.group_column else None,
             test_rows=np.flatnonzero([_is_test(document, dataset) for document in documents]),
@@ -101,15 +110,22 @@ class Training:
             train_groups=None if self.groups is None else self.groups[rows],
             random_state=self.config.protocol.seed,
         )
-        words = build_vectorizer(self.config.preprocessing_of(spec))
+        words = None
+        if method_of(spec).reads(spec) != "text":
+            words = build_vectorizer(self.config.preprocessing_of(spec))
         trial = Trial(spec, words, self.texts, split, metric=self.task.metrics[0])
         return self.task.train(trial).pipeline
+
+    def positions_of(self, fitted_classes: list[Any]) -> list[int]:
+        """In `classes`, of those of a fitted method, which are names or positions already."""
+        position = {name: i for i, name in enumerate(self.classes)}
+        return [position.get(x, x) for x in fitted_classes]
 
     @cached_property
     def saved(self) -> Saved:
         """The model learned from all training rows. It answers with the classes' names."""
-        estimator = self.fit()["method"]
-        names = [self.classes[position] for position in estimator.model_.classes]
+        estimator = self.fit().method
+        names = [self.classes[i] for i in self.positions_of(estimator.model_.classes)]
         model = replace(estimator.model_, classes=names, labels_as_matrix=False)
         return Saved(model, estimator.get_params(), list(self.config.dataset.columns().text_column))
 

@@ -75,16 +75,16 @@ def list_corpora() -> None:
 @data.command()
 @click.argument("names", nargs=-1, metavar="[CORPUS]...")
 def fetch(names: tuple[str, ...]) -> None:
-    """Fetch corpora into the cache and check their counts. Without names, all."""
+    """Fetch corpora into the cache and check their counts. Without names, all that can be."""
     from chisim_cli.corpora import download
     from chisim_cli.corpora.registry import CORPORA
 
     for name in names:
         if name not in CORPORA:
             raise ChisimError(f"no corpus '{name}'; {nearest_name(name, CORPORA)}")
-    for name in names or CORPORA:
-        download.fetch(CORPORA[name])
-        click.echo(f"{name}: {download.cached_archive(CORPORA[name])}")
+    for name in names or [name for name, corpus in CORPORA.items() if corpus.addresses]:
+        path, _ = download.fetch(CORPORA[name])
+        click.echo(f"{name}: {download.cached_archive(CORPORA[name]) if path.is_file() else path}")
 
 
 @click.command()

@@ -23,6 +23,7 @@ _learning = options.combined(
         metavar="FILE",
         help="More texts from which to learn which words are alike. Repeatable.",
     ),
+    options.classes,
     options.method,
     options.reading,
     options.labels,
@@ -68,17 +69,24 @@ _html = click.option(
 def train(
     data: Path, out: Path, folds: int, html: Path | None, unlabelled: tuple[Path, ...], **given: Any
 ) -> None:
-    """Learn from the labelled documents in DATA, save the model, and say what to expect of it."""
+    """Learn from DATA's labels or from --classes, save the model, and say what to expect of it."""
     from chisim_cli.apply.train import train
 
     if html and not folds:
         raise ChisimError("--html shows the held-out folds, and --folds 0 has none")
-    require_output(html, data, out, *unlabelled, flag="--html")
+    require_output(html, data, out, *unlabelled, *Options(**given).files(), flag="--html")
     with working():
-        expected = train(data, out, Options(**given), folds=folds, unlabelled=unlabelled)
+        expected, classes = train(data, out, Options(**given), folds=folds, unlabelled=unlabelled)
+    if classes:
+        from chisim_cli.report.evaluation import class_overview_table
+        from chisim_cli.report.table import to_text
+
+        click.echo(to_text(class_overview_table(classes, is_tested=bool(expected))))
     if expected:
         _show(expected, to_stderr=False)
         _write_page(html, expected, f"What to expect of {out.name}")
+    elif html:
+        note(f"{html} is not written: the page needs held-out labels")
 
 
 @click.command()
@@ -125,7 +133,7 @@ def classify(
     from chisim_cli.apply.labelling import AnswerOptions
     from chisim_cli.report.answers import deliver
 
-    require_output(out, train, new, *unlabelled)
+    require_output(out, train, new, *unlabelled, *Options(**given).files())
     asked = AnswerOptions(min_confidence=min_confidence)
     with working():
         answers, expected = classify(
@@ -161,7 +169,7 @@ def audit(
     from chisim_cli.apply.audit import apply_corrections, audit
     from chisim_cli.report.answers import deliver
 
-    require_output(out, data, reviewed, *unlabelled)
+    require_output(out, data, reviewed, *unlabelled, *Options(**given).files())
     with working():
         if reviewed:
             corrected = apply_corrections(data, reviewed, Options(**given))

@@ -104,3 +104,10 @@ plot_formats = click.option(
     multiple=True,
     help="Write each plot in this form too, beside the PNG. Repeatable.",
 )
+
+
+classes = click.option(
+    "--classes",
+    metavar="FILE",
+    help="The classes, one `name` or `name: description` a line. Labels are then optional.",
+)

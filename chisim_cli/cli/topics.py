@@ -43,8 +43,9 @@ def cluster(
     from chisim_cli.report.answers import as_table, deliver
     from chisim_cli.report.table import to_text
 
-    require_output(out, docs, save)
-    require_output(html, docs, out, save, flag="--html")
+    inputs = [docs, *Options(**given).files()]
+    require_output(out, *inputs, save)
+    require_output(html, *inputs, out, save, flag="--html")
     with working():
         topics = cluster(docs, Options(**given), n_clusters=clusters, save=save)
         if html:

@@ -1,5 +1,6 @@
 """Checking a config's `methods`."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,10 @@ from pydantic import ValidationError
 from chisim_cli import imported
 from chisim_cli.config import schema
 from chisim_cli.config.problems import NAMED_LISTS, complain, resolve_path
+from chisim_cli.config.shipped import CONFIGS
 from chisim_cli.config.yaml_source import KeyPath, Source
+from chisim_cli.corpora.class_files import checked_classes, read_classes
+from chisim_cli.corpora.columns import cell_text
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.parameters import parameter_types
 from chisim_cli.registry import (
@@ -86,6 +90,8 @@ def _resolve_method(
         source.complain((*at, "algorithm"), f"'{name}' is for {method.task}, not {task}")
     if "tune" in runner and method.task != "classification":
         source.complain((*at, "tune"), "tuning needs labels to train on; use a `grid`")
+    if parameters.get("classes") is not None:
+        parameters["classes"] = _named_classes(source, (*at, "classes"), parameters["classes"])
     check = _checked if name in METHODS else _tried
     parameters = check(source, at, method, parameters)
     for key, values in runner.get("tune", {}).items():
@@ -103,6 +109,28 @@ def _resolve_method(
             )
         complete["input"] = reads
     return complete
+
+
+def _named_classes(source: Source, at: KeyPath, given: Any) -> dict[str, str] | None:
+    """Descriptions by name, from a file, a list or a mapping.
+
+    The spec holds them in place of the file's name, so that records and cache keys do too.
+    """
+    try:
+        if isinstance(given, str):
+            places = [source.origin(at).folder / os.path.expanduser(given), CONFIGS / given]
+            return read_classes(next((path for path in places if path.is_file()), places[0]))
+        if isinstance(given, list | dict):
+            pairs = given.items() if isinstance(given, dict) else [(name, "") for name in given]
+            entries = [
+                (f"entry {number}", cell_text(name), cell_text(description))
+                for number, (name, description) in enumerate(pairs, start=1)
+            ]
+            return checked_classes(entries, "the list")
+        source.complain(at, "expected a file, a list of names, or names with descriptions")
+    except ChisimError as error:
+        source.complain(at, str(error))
+    return None
 
 
 def _tuning(source: Source, at: KeyPath, spec: MethodSpec) -> MethodSpec:

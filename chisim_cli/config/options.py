@@ -1,6 +1,7 @@
 """What a caller says beside a config or a file: the commands' options, or Python's keywords."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from chisim_cli.errors import ChisimError
@@ -21,6 +22,7 @@ _KEYS = {
     "quote": "dataset.quote",
     "encoding": "dataset.encoding",
     "encoder": "methods.*.encoder",
+    "classes": "methods.*.classes",
     "stemming": "preprocessing.stemming",
     "stopwords": "preprocessing.stopwords",
 }
@@ -40,6 +42,7 @@ class Options:
     stemming: str | None = None
     stopwords: str | None = None
     encoder: str | None = None
+    classes: str | list[str] | dict[str, str] | None = None  # a classes file, or its content
     runs: int | None = None
     seed: int | None = None
     memory_limit: float = 2.0  # GiB
@@ -61,6 +64,11 @@ class Options:
             flag = f"--{name.replace('_', '-')}"
             changes.append(Override(key, list(value) if isinstance(value, tuple) else value, flag))
         return Overrides(changes, self.methods)
+
+    def files(self) -> list[Path]:
+        """Those that the options may name, which no output is to replace."""
+        named = [self.stopwords, self.classes, self.encoder]
+        return [Path(name) for name in named if isinstance(name, str) and Path(name).exists()]
 
     def columns(self) -> "Columns":
         """How to read a file for a job that has no config. Labels are not asked for."""

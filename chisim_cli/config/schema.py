@@ -175,12 +175,16 @@ class Preprocessing(Section):
     )
 
 
+def _all_is_no_limit(value: Any) -> Any:
+    return None if str(value).lower() == "all" else value
+
+
 class Protocol(Section):
     runs: Annotated[Count, Field(le=10_000)] = 10
     seed: Natural = 0
     test_fraction: Annotated[Number, Field(gt=0, lt=1)] = 0.5
     split: Annotated[str, _one_of("random", "standard", "kfold")] = "random"
-    train_per_class: Count | None = None
+    train_per_class: Annotated[Natural | None, BeforeValidator(_all_is_no_limit)] = None
     folds: Annotated[Folds, Field(le=1000)] = 5
 
     @property

@@ -35,7 +35,18 @@ def validate(source: Source, keep: Sequence[str], tasks: Tasks) -> Config | None
         return None
     if task:
         config = _with_split(source, config, task.splits)
+    if config.protocol.train_per_class == 0:
+        config = _without_labels(source, config)
     return config if len(source.problems) == known else None
+
+
+def _without_labels(source: Source, config: Config) -> Config:
+    """Only the methods that are given the classes' names. Tables have a blank for the others."""
+    methods = {id: spec for id, spec in config.methods.items() if spec.get("classes")}
+    if not methods:
+        message = "0 leaves no labels, and no method has `classes` to learn from instead"
+        source.complain(("protocol", "train_per_class"), message)
+    return config.model_copy(update={"methods": methods})
 
 
 def _with_split(source: Source, config: Config, splits: Sequence[str]) -> Config:
@@ -53,7 +64,7 @@ def _with_split(source: Source, config: Config, splits: Sequence[str]) -> Config
         message = "a standard split needs `test_path`, `split_column`, train/ and test/ folders"
         source.complain(("protocol", "split"), f"{message}, or one of {divided}")
     as_it_stands = is_own and split == "standard"
-    once = split == "kfold" or (as_it_stands and not protocol.train_per_class)
+    once = split == "kfold" or (as_it_stands and protocol.train_per_class is None)
     runs = 1 if once and "runs" not in protocol.model_fields_set else protocol.runs
     # Under any other split, a repeated text could fall on both sides.
     merges_on_request = "keep_repeats" in dataset.model_fields_set and not dataset.keep_repeats

@@ -96,7 +96,10 @@ def parse_yaml(text: str, name: str, folder: Path, key: str = "") -> Source:
 
 
 def _is_text(key: str) -> bool:
-    return not key.startswith("methods.") and not _TEXT_KEYS.isdisjoint(key.split("."))
+    parts = key.split(".")
+    if parts[0] == "methods":
+        return "classes" in parts[2:]
+    return not _TEXT_KEYS.isdisjoint(parts)
 
 
 class _Builder:

@@ -1,6 +1,8 @@
 """Readers of the public corpora. Each returns the documents and the counts that vouch for them."""
 
+import csv
 import html
+import io
 import math
 import re
 from collections import Counter, defaultdict
@@ -133,4 +135,22 @@ def read_ohsumed(members: Members) -> Parsed:
         "test": sum(document.part == "test" for document in documents),
         "with several labels": sum(len(found) > 1 for found in labels.values()),
         "categories": len(set().union(*labels.values())),
+    }
+
+
+def read_banking77(members: Members) -> Parsed:
+    """The rows of train.csv and test.csv."""
+    documents = []
+    for path, text in members:
+        part = path[-1].removesuffix(".csv")
+        if part in ("train", "test"):
+            rows = csv.DictReader(io.StringIO(text.encode("latin-1").decode()))
+            documents += [
+                Document(row["text"], frozenset({row["category"]}), f"{part}/{number}", part)
+                for number, row in enumerate(rows, start=1)
+            ]
+    return documents, {
+        "questions": len(documents),
+        "test": sum(document.part == "test" for document in documents),
+        "intents": len({document.labels for document in documents}),
     }

@@ -38,6 +38,7 @@ class Columns:
     quote: str | None = None
     encoding: str | None = None
     labelled: bool = True
+    labels_optional: bool = False  # a labelled file may then have no label column
     usual_text: tuple[str, ...] = ()  # the text columns, if none is given and the file has these
 
     def _given(self, role: str) -> tuple[str, ...]:
@@ -75,6 +76,8 @@ class Columns:
         if found or role not in _OBVIOUS:
             return found
         found = self.matches(role, header)
+        if not found and role == "label" and self.labels_optional:
+            return []
         if len(found) > 1 and [names[i] for i in found] != [*map(_key, self.usual_text)]:
             raise self._error(f"several columns could be the {role}", role, header, path, "")
         if not found and not (role == "text" and self.no_header and len(header) == 1):

@@ -25,7 +25,7 @@ def local_archives(corpus: Corpus) -> list[Path]:
     """The copies on this machine, in the order in which they are tried."""
     mirror = os.environ.get("CHISIM_MIRROR", "")
     in_mirror = [Path(mirror).expanduser() / corpus.archive] if mirror else []
-    return [path for path in (*in_mirror, cached_archive(corpus)) if os.path.isfile(path)]
+    return [path for path in (*in_mirror, cached_archive(corpus)) if os.path.exists(path)]
 
 
 def fetch(corpus: Corpus) -> tuple[Path, list[Document]]:
@@ -40,7 +40,7 @@ def fetch(corpus: Corpus) -> tuple[Path, list[Document]]:
             except ChisimError as error:
                 failures.append(f"  {source}: {error}")
                 continue
-            if path != cached:
+            if path != cached and path.is_file():
                 write_atomically(cached, path.read_bytes())
         return source if isinstance(source, Path) else cached, documents
     raise ChisimError(

@@ -39,7 +39,7 @@ def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
 def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str]]:
     """Labels that differ only in case, or as 1 and 1.0 do, become their commonest spelling."""
     counts = Counter(label for document in documents for label in document.labels)
-    groups = _alike(sorted(counts, key=lambda label: (-counts[label], label)), _folded)
+    groups = _alike(sorted(counts, key=lambda label: (-counts[label], label)), label_form)
     usual = {label: group[0] for group in groups for label in group}
     merged = [
         replace(d, labels=frozenset(usual.get(x, x) for x in d.labels)) if usual else d
@@ -54,11 +54,11 @@ def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str
 def spelled_as(documents: list[Document], classes: Collection[str]) -> list[Document]:
     """With each label that differs from a class only in case or form spelled as that class."""
     exact = set(classes)
-    by_form = {_folded(name): name for name in classes}
+    by_form = {label_form(name): name for name in classes}
 
     @cache
     def respelled(labels: frozenset[str]) -> frozenset[str]:
-        return frozenset(x if x in exact else by_form.get(_folded(x), x) for x in labels)
+        return frozenset(x if x in exact else by_form.get(label_form(x), x) for x in labels)
 
     return [replace(document, labels=respelled(document.labels)) for document in documents]
 
@@ -67,7 +67,7 @@ def label_warnings(documents: list[Document]) -> list[str]:
     counts = Counter(label for document in documents for label in document.labels)
     notes = [
         f"these labels differ only in punctuation, and stay apart: {listed(map(repr, group))}"
-        for group in _alike(sorted(counts), lambda x: re.sub(r"[\W_]", "", _folded(x)) or x)[:5]
+        for group in _alike(sorted(counts), lambda x: re.sub(r"[\W_]", "", label_form(x)) or x)[:5]
     ]
     if alone := sorted(label for label, count in counts.items() if count == 1):
         notes.append(f"only one document has the label {listed(map(repr, alone), 5)}")
@@ -92,5 +92,6 @@ def _alike(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _folded(label: str) -> str:
+def label_form(label: str) -> str:
+    """Equal for labels that differ only in case, or as 1 and 1.0 do."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", label).casefold())

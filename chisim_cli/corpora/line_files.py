@@ -26,7 +26,8 @@ def _labels(line: str) -> list[str] | None:
 def is_one_per_line(text: str, columns: Columns) -> bool:
     """Unless it has a header, or the tabs of a table."""
     top = _top(text)
-    if columns.labelled or columns.separator or not top:
+    needs_labels = columns.labelled and not columns.labels_optional
+    if needs_labels or columns.separator or not top:
         return False
     if not columns.no_header:
         for number, line in enumerate(top):

@@ -18,7 +18,7 @@ from chisim_cli.errors import ChisimError
 @dataclass(frozen=True)
 class Corpus:
     name: str
-    archive: str
+    archive: str  # or a folder, for a corpus that is published as loose files
     reader: Callable[[archives.Members], archives.Parsed]
     counts: dict[str, int]
     addresses: dict[str, str | None]  # in order, each with its file's published SHA-256, if any
@@ -30,8 +30,7 @@ class Corpus:
     def read(self, path: Path) -> list[Document]:
         """Parse the archive in memory and check its counts."""
         try:
-            with tarfile.open(fileobj=io.BytesIO(gzip.decompress(path.read_bytes()))) as tar:
-                documents, counts = self.reader(_members(tar))
+            documents, counts = self.reader(_files_in(path) if path.is_dir() else _members(path))
         except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
             raise ChisimError(f"not a whole .tar.gz archive ({error})") from error
         for what, expected in self.counts.items():
@@ -41,11 +40,18 @@ class Corpus:
         return documents
 
 
-def _members(tar: tarfile.TarFile) -> archives.Members:
-    for member in tar:
-        path = member.name.split("/")
-        if member.isfile() and not path[-1].startswith(".") and (file := tar.extractfile(member)):
-            yield path, file.read().decode("latin-1")
+def _members(archive: Path) -> archives.Members:
+    with tarfile.open(fileobj=io.BytesIO(gzip.decompress(archive.read_bytes()))) as tar:
+        for member in tar:
+            path = member.name.split("/")
+            file = tar.extractfile(member) if member.isfile() else None
+            if file and not path[-1].startswith("."):
+                yield path, file.read().decode("latin-1")
+
+
+def _files_in(folder: Path) -> archives.Members:
+    for file in sorted(folder.glob("*.csv")):
+        yield [file.name], file.read_bytes().decode("latin-1")
 
 
 _BYDATE = "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"
@@ -118,6 +124,13 @@ _ALL = [
             "http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz": None,
             "http://disi.unitn.eu/moschitti/corpora/ohsumed-first-20000-docs.tar.gz": None,
         },
+    ),
+    Corpus(
+        "banking77",
+        "banking77",
+        archives.read_banking77,
+        {"questions": 13_083, "test": 3_080, "intents": 77},
+        addresses={},
     ),
 ]
 CORPORA = {corpus.name: corpus for corpus in _ALL}

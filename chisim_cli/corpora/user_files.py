@@ -29,6 +29,7 @@ class DocumentFile:
     def __init__(self, path: Path, columns: Columns) -> None:
         _require_exists(path)
         self.path = path
+        self.columns = columns
         self.is_folder = path != STANDARD_INPUT and path.is_dir()
         self._count = 0
         self._empty = 0
@@ -85,6 +86,8 @@ def read_labelled(file: DocumentFile) -> tuple[list[Document], list[str]]:
     """The documents that have a text, with or without labels, and notes on what was read."""
     documents, merges = merge_spellings([document for document in file.all() if document.text])
     labels = sorted({label for document in documents for label in document.labels})
+    if not labels and file.columns.labels_optional:
+        return documents, file.notes("no labels")
     if not labels:
         hint = ": put each class's files in a subfolder" if file.is_folder else ""
         raise ChisimError(f"{file.path}: no document has a label{hint}")

@@ -22,9 +22,10 @@ class Found(NamedTuple):
     layout: Layout  # of the file at `path`
 
 
-def read_files(dataset: Dataset) -> Found:
+def read_files(dataset: Dataset, labels_optional: bool = False) -> Found:
     """The documents of a dataset's `path` and `test_path`."""
-    file = DocumentFile(Path(dataset.source), dataset.columns())
+    columns = replace(dataset.columns(), labels_optional=labels_optional)
+    file = DocumentFile(Path(dataset.source), columns)
     documents, notes = read_labelled(file)
     if dataset.test_path:
         test_path = Path(dataset.test_path)

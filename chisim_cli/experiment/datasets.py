@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,11 @@ from chisim_cli.experiment.choosing import choose_documents, read_files
 from chisim_cli.experiment.provenance import code_digest
 from chisim_cli.label_matrices import alphabetical, label_matrix
 from chisim_cli.models.reading.archive import Archive
-from chisim_cli.storage import Cache, digest, file_digest
+from chisim_cli.storage import Cache, digest
 from chisim_cli.text.tokens import Tokens
-from chisim_cli.text.vectorizer import TextVectorizer
+
+if TYPE_CHECKING:
+    from chisim_cli.text.vectorizer import TextVectorizer
 
 _SAMPLING_KEYS = {
     "path",
@@ -97,14 +99,14 @@ class Pool:
     def texts(self) -> Texts:
         return self._cached("texts", lambda: self._read[1])
 
-    def tokens(self, words: TextVectorizer) -> Tokens:
+    def tokens(self, words: "TextVectorizer") -> Tokens:
         def tokenize() -> Tokens:
             texts = self.texts()
             return tokenize_some(texts[np.arange(texts.n_labelled)], words, self._dataset.source)
 
         return self._cached(digest(words.stopwords, words.stemming), tokenize)
 
-    def n_words(self, words: TextVectorizer) -> int:
+    def n_words(self, words: "TextVectorizer") -> int:
         name = digest(words.stopwords, words.stemming, "size")
         return self._cached(name, lambda: self.tokens(words).counts.shape[1])
 
@@ -155,17 +157,17 @@ def _source_digest(dataset: Dataset) -> str:
         return digest([user_files.content_digest(path) for path in paths])
     corpus = CORPORA[dataset.corpus]
     copies = download.local_archives(corpus)
-    return file_digest(copies[0] if copies else download.fetch(corpus)[0])
+    return user_files.content_digest(copies[0] if copies else download.fetch(corpus)[0])
 
 
 @lru_cache(maxsize=2)
 def _read_corpus(name: str, first_copy_digest: str) -> tuple[str, list[Document]]:
     """The digest of the archive used, and its documents. The second argument keys the memo."""
     path, documents = download.fetch(CORPORA[name])
-    return file_digest(path), documents
+    return user_files.content_digest(path), documents
 
 
-def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
+def tokenize_some(texts: list[str], words: "TextVectorizer", source: str) -> Tokens:
     """The texts' stems, of which there must be some. `source` is for the message."""
     tokens = words.tokenize(texts)
     if not tokens.ids.size:

@@ -1,22 +1,22 @@
 """Fitting a pipeline to some rows, with any settings chosen inside those rows alone."""
 
+import inspect
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sklearn.model_selection import GroupKFold, ParameterGrid
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from chisim_cli.arrays import Array, Rows
 from chisim_cli.experiment.datasets import Documents, Texts
-from chisim_cli.experiment.pipelines import build_pipeline
+from chisim_cli.experiment.pipelines import Pipeline, build_pipeline
 from chisim_cli.experiment.splits import Split
 from chisim_cli.label_matrices import rarest_labels, stratified_folds
 from chisim_cli.registry import MethodSpec
-from chisim_cli.text.vectorizer import TextVectorizer
+
+if TYPE_CHECKING:
+    from chisim_cli.text.vectorizer import TextVectorizer
 
 TUNING_FOLDS = 3
 
@@ -28,7 +28,7 @@ class Trial:
     """One method in one run."""
 
     spec: MethodSpec
-    words: TextVectorizer
+    words: "TextVectorizer | None"  # None will do for a method that reads text
     documents: Documents
     split: Split
     metric: str  # to tune by
@@ -43,13 +43,14 @@ def fit(trial: Trial, pipeline: Pipeline, positions: Rows, targets: Array) -> fl
     """To those positions in the training part. Returns the seconds after preprocessing."""
     documents = trial.documents
     split = trial.split
-    method = pipeline["method"]
+    method = pipeline.method
+    takes = inspect.signature(method.fit).parameters
     extra = {}
-    if isinstance(documents, Texts) and has_fit_parameter(method, "unlabelled"):
+    if isinstance(documents, Texts) and "unlabelled" in takes:
         extra["unlabelled"] = documents[np.append(split.spare, documents.unlabelled_rows)]
-    if split.train_groups is not None and has_fit_parameter(method, "groups"):
+    if split.train_groups is not None and "groups" in takes:
         extra["groups"] = split.train_groups[positions]
-    features = pipeline["text"].fit_transform(documents[split.train[positions]], targets)
+    features = pipeline.text.fit_transform(documents[split.train[positions]], targets)
     _, seconds = timed(lambda: method.fit(features, targets, **extra))
     return seconds
 
@@ -59,8 +60,10 @@ def best_setting(trial: Trial, score: Callable[[Setting, Rows, Rows], float]) ->
 
     `score` takes a setting, the rows to fit and the rows to test. Ties go to the first setting.
     """
-    if not trial.spec.get("tune"):
+    if not trial.spec.get("tune") or not len(trial.split.train):
         return {}
+    from sklearn.model_selection import GroupKFold, ParameterGrid
+
     split = trial.split
     settings = list(ParameterGrid(trial.spec["tune"]))
     if split.train_groups is None:

@@ -1,25 +1,47 @@
-"""A method and its preprocessing as one scikit-learn pipeline, for experiments and users alike."""
+"""A method and its preprocessing as one pipeline, for experiments and users alike.
+
+scikit-learn is imported only for the methods that need it: that takes longer than a small job.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import get_tags
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from chisim_cli import imported
 from chisim_cli.arrays import dense
 from chisim_cli.config.schema import Preprocessing
+from chisim_cli.corpora.labels import label_form
 from chisim_cli.corpora.plain_text import read_text
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.registry import MethodSpec, method_of
 from chisim_cli.text.stop_words import LANGUAGES
 from chisim_cli.text.tokens import split_words
-from chisim_cli.text.vectorizer import TextVectorizer
+
+if TYPE_CHECKING:
+    from chisim_cli.text.vectorizer import TextVectorizer
 
 
-def build_vectorizer(preprocessing: Preprocessing) -> TextVectorizer:
+class Pipeline(NamedTuple):
+    text: Any  # a transformer from strings to what the method reads
+    method: Any
+
+    def predict(self, texts: Any) -> Any:
+        return self.method.predict(self.text.transform(texts))
+
+
+class _Unchanged:
+    """The first step for a method that reads text."""
+
+    def fit_transform(self, texts: Any, labels: Any = None) -> Any:
+        return texts
+
+    def transform(self, texts: Any) -> Any:
+        return texts
+
+
+def build_vectorizer(preprocessing: Preprocessing) -> "TextVectorizer":
+    from chisim_cli.text.vectorizer import TextVectorizer
+
     named = preprocessing.stopwords
     words = TextVectorizer(
         stopwords=named if named in ("english", "none") else _stop_words(Path(named)),
@@ -53,27 +75,51 @@ def _stop_words(path: Path) -> str | list[str]:
 
 
 def build_pipeline(
-    spec: MethodSpec, words: TextVectorizer, classes: Sequence[str], seed: int
+    spec: MethodSpec, words: "TextVectorizer | None", classes: Sequence[str], seed: int
 ) -> Pipeline:
     """Unfitted: a step that makes what the method reads of strings, then the method.
 
-    It is to be fitted to positions in `classes`, whose number is also that of any clusters.
+    It is to be fitted to positions in `classes`, whose number is also that of any clusters. A
+    method whose spec names the classes is fitted to the names instead.
     """
     method = method_of(spec)
-    model = imported.build(method.estimator, method.parameters(spec, len(classes), seed))
+    parameters = method.parameters(spec, len(classes), seed)
+    if spec.get("classes") and method.task == "classification":
+        parameters["classes"] = descriptions_of(classes, spec["classes"])
+    model = imported.build(method.estimator, parameters)
     for name, value in imported.nested_parameters(model).items():
         if name.endswith("random_state") and value is None:
             model.set_params(**{name: seed})
         elif name.endswith("class_weight") and isinstance(value, dict):
             model.set_params(**{name: {_position(str(x), classes): w for x, w in value.items()}})
     reads = method.reads(spec)
+    if reads == "text" or words is None:
+        return Pipeline(_Unchanged(), model)
+    return Pipeline(_word_step(words, reads, model), model)
+
+
+def _word_step(words: "TextVectorizer", output: str, model: Any) -> Any:
+    from sklearn.base import clone
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+    from sklearn.utils import get_tags
+
+    step = clone(words).set_params(output=output)
     is_scikit_learns = type(model).__module__.startswith("sklearn.")
-    text: Any = TextVectorizer(**words.get_params() | {"output": reads})
-    if reads == "text":
-        text = FunctionTransformer()
-    elif reads == "matrix" and is_scikit_learns and not get_tags(model).input_tags.sparse:
-        text = make_pipeline(text, FunctionTransformer(dense))  # for GaussianNB and its like
-    return Pipeline([("text", text), ("method", model)])
+    if output == "matrix" and is_scikit_learns and not get_tags(model).input_tags.sparse:
+        return make_pipeline(step, FunctionTransformer(dense))  # for GaussianNB and its like
+    return step
+
+
+def descriptions_of(classes: Sequence[str], named: dict[str, str]) -> dict[str, str]:
+    """Those of a dataset's classes, in its order and spelling. Each must be among the named."""
+    by_form = {label_form(name): description for name, description in named.items()}
+    for name in classes:
+        if label_form(name) not in by_form:
+            raise ChisimError(
+                f"the label '{name}' is not one of the classes named; {nearest_name(name, named)}"
+            )
+    return {name: by_form[label_form(name)] for name in classes}
 
 
 def _position(label: str, classes: Sequence[str]) -> int:

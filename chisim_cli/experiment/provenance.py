@@ -12,8 +12,6 @@ from inspect import isclass, isfunction, isroutine
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count
-
 from chisim_cli.imported import nested_parameters
 from chisim_cli.storage import digest, file_digest
 
@@ -32,7 +30,8 @@ def code_digest() -> str:
     """Of everything that a score can depend on: not the reports or the command line."""
     sources = _digests(
         file
-        for file in _PACKAGE.rglob("*.py")
+        for pattern in ("*.py", "*.[ch]")
+        for file in _PACKAGE.rglob(pattern)
         if file.relative_to(_PACKAGE).parts[0] not in ("cli", "api", "report", "apply")
     )
     return digest(sources, library_versions(), [version(name) for name in _READING_LIBRARIES])
@@ -95,6 +94,8 @@ def _digests(files: Iterable[Path]) -> list[str]:
 
 @cache
 def hardware() -> str:
+    from joblib import cpu_count
+
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))

@@ -10,7 +10,7 @@ from chisim_cli.experiment.collecting import Outcomes, Plan, Result, collect
 from chisim_cli.experiment.datasets import Documents, Pool
 from chisim_cli.experiment.jobs import Job, set_after_fit
 from chisim_cli.experiment.limits import require_feasible
-from chisim_cli.experiment.pipelines import build_vectorizer
+from chisim_cli.experiment.pipelines import build_vectorizer, descriptions_of
 from chisim_cli.experiment.provenance import estimator_digest
 from chisim_cli.experiment.splits import draw_split
 from chisim_cli.experiment.tasks import TASKS, Outcome
@@ -91,6 +91,8 @@ def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resource
     for id, spec in config.methods.items():
         method = method_of(spec)
         words = vectorizers[id]
+        if spec.get("classes") and task.family == "classification":
+            descriptions_of(splits[0].classes, spec["classes"])
         n_words = 0 if method.reads(spec) == "text" else pool.n_words(words)
         shape = len(splits[0].train), min(n_words, words.top or n_words)
         sized = spec | method.parameters(spec, len(splits[0].classes), seed=0)

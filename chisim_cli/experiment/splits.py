@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
 from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.config import schema
@@ -57,7 +56,7 @@ def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Spli
     classes, labels = merged_classes(dataset, pool.classes, pool.labels)
     whole_train, test = divide(config, pool, rows, rng, fold)
     train = whole_train
-    if protocol.train_per_class and len(test):
+    if protocol.train_per_class is not None and len(test):
         sizes = [protocol.train_per_class] * len(pool.classes)
         train = whole_train[sample_classes(pool.labels[whole_train], sizes, rng)]
     return Split(
@@ -117,12 +116,16 @@ def held_out_folds(
     n_folds = min(n_folds, len(np.unique(groups)))
     if n_folds < 2:
         return []
+    from sklearn.model_selection import GroupKFold
+
     splitter = GroupKFold(n_folds, shuffle=True, random_state=seed)
     return [test for _, test in splitter.split(groups, groups=groups)]
 
 
 def _random_test_part(labels: Labels, groups: Array | None, share: float, rng: Generator) -> Rows:
     if groups is not None:
+        from sklearn.model_selection import GroupShuffleSplit
+
         splitter = GroupShuffleSplit(1, test_size=share, random_state=int(rng.integers(2**31)))
         [(_, test)] = splitter.split(groups, groups=groups)
         return test

@@ -5,14 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
 
-from chisim_cli.arrays import Array, Rows, dense
+from chisim_cli.arrays import Array, Labels, Rows, dense
 from chisim_cli.config.schema import TaskRules
 from chisim_cli.experiment.fitting import TUNING_FOLDS, Setting, Trial, best_setting, fit, timed
+from chisim_cli.experiment.pipelines import Pipeline
 from chisim_cli.experiment.provenance import hardware
 from chisim_cli.experiment.scores import clustering_scores, label_scores
 from chisim_cli.experiment.splits import Divider, hold_out, keep_together
@@ -78,13 +75,14 @@ class Classification(Task):
 
         def fitted(setting: Setting, rows: Rows) -> tuple[Pipeline, float]:
             pipeline = self.adapted(trial.build(setting))
-            targets = self.targets(split.train_labels[rows])
+            names = split.classes if trial.spec.get("classes") else None
+            targets = self.targets(split.train_labels[rows], names)
             return pipeline, fit(trial, pipeline, rows, targets)
 
         def score(setting: Setting, fitting: Rows, held_out: Rows) -> float:
-            (text, method), _ = fitted(setting, fitting)
-            predicted = method.predict(text.transform(trial.documents[split.train[held_out]]))
-            given = self.given(predicted, len(split.classes))
+            pipeline, _ = fitted(setting, fitting)
+            predicted = pipeline.predict(trial.documents[split.train[held_out]])
+            given = self.given(predicted, split.classes)
             return label_scores(split.train_labels[held_out], given, [trial.metric])[trial.metric]
 
         chosen, tuning_seconds = timed(best_setting, trial, score)
@@ -103,7 +101,7 @@ class Classification(Task):
             if variant:
                 method.set_params(**variant)
             predicted, seconds = timed(method.predict, test)
-            given = self.given(predicted, len(split.classes))
+            given = self.given(predicted, split.classes)
             yield Outcome(
                 scores=label_scores(split.test_labels, given, self.metrics, scored_classes),
                 seconds={"fit_seconds": trained.seconds, "predict_seconds": seconds},
@@ -115,13 +113,17 @@ class Classification(Task):
         """The pipeline, made to fit this task's targets."""
         return pipeline
 
-    def targets(self, labels: Array) -> Array:
-        """What an estimator is fitted to, from documents × classes."""
-        return labels.argmax(axis=1)
+    def targets(self, labels: Labels, names: list[str] | None) -> Array:
+        """What an estimator is fitted to: the classes' `names`, or else their positions."""
+        positions = labels.argmax(axis=1)
+        return np.array(names)[positions] if names else positions
 
-    def given(self, predicted: Any, n_classes: int) -> Array:
-        """Documents × classes, from what an estimator predicts."""
-        return one_hot(np.ravel(predicted), n_classes)
+    def given(self, predicted: Any, classes: list[str]) -> Labels:
+        """From what an estimator predicts: names or positions."""
+        predicted = np.ravel(predicted)
+        if len(predicted) and isinstance(predicted[0], str):
+            return predicted[:, None] == np.array(classes)
+        return one_hot(predicted, len(classes))
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
         shown = [self.metrics[0]]
@@ -148,7 +150,7 @@ class Classification(Task):
         if tuned:
             notes += [f"Tuned by {TUNING_FOLDS} folds of each training part: {', '.join(tuned)}."]
         helped = [id for id, spec in config.methods.items() if _reads_unlabelled(spec)]
-        if helped and protocol["train_per_class"]:
+        if helped and protocol["train_per_class"] is not None:
             notes += [f"The other training documents go, without labels, to: {', '.join(helped)}."]
         stronger = {
             "random": "Repeated ten-fold cross-validation would do better (protocol: {split: kfold,"
@@ -162,14 +164,16 @@ class Classification(Task):
 class Multilabel(Classification):
     def adapted(self, pipeline: Pipeline) -> Pipeline:
         """A method that gives one label learns each class against the rest."""
-        if takes_several_labels(pipeline["method"]):
+        if takes_several_labels(pipeline.method):
             return pipeline
-        return pipeline.set_params(method=OneVsRestClassifier(pipeline["method"]))
+        from sklearn.multiclass import OneVsRestClassifier
 
-    def targets(self, labels: Array) -> Array:
+        return pipeline._replace(method=OneVsRestClassifier(pipeline.method))
+
+    def targets(self, labels: Labels, names: list[str] | None) -> Array:
         return labels.astype(np.int8)
 
-    def given(self, predicted: Any, n_classes: int) -> Array:
+    def given(self, predicted: Any, classes: list[str]) -> Labels:
         return dense(predicted) > 0
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
@@ -177,6 +181,11 @@ class Multilabel(Classification):
 
 
 def takes_several_labels(model: Any) -> bool:
+    if getattr(model, "is_multilabel_classifier", False):  # spares importing scikit-learn
+        return True
+    from sklearn.base import BaseEstimator
+    from sklearn.utils import get_tags
+
     tags = get_tags(model).classifier_tags if isinstance(model, BaseEstimator) else None
     return bool(tags and tags.multi_label)
 
@@ -185,8 +194,8 @@ class Clustering(Task):
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
         pipeline = trial.build({})
         split = trial.split
-        features = pipeline["text"].fit_transform(trial.documents[split.train], split.train_labels)
-        found, seconds = timed(pipeline["method"].fit_predict, features)
+        features = pipeline.text.fit_transform(trial.documents[split.train], split.train_labels)
+        found, seconds = timed(pipeline.method.fit_predict, features)
         found = as_memberships(found)
         yield Outcome(clustering_scores(split.train_labels, found), {"fit_seconds": seconds}, found)
 

@@ -73,6 +73,12 @@ def caption(record: Record) -> str:
     return f"{record.title}, with {', '.join(record.changes)}" if record.changes else record.title
 
 
+def method_ids(record: Record) -> list[str]:
+    """In the config's order, which the point with the most methods has."""
+    fullest_first = sorted(record.points, key=lambda point: -len(point.scores))
+    return list(dict.fromkeys(id for point in fullest_first for id in point.scores))
+
+
 def is_added(record: Record, id: str) -> bool:
     """Whether it is one of ours that a table sets apart from the papers' methods beside it."""
     specs = {id: spec for point in record.points for id, spec in point.config.methods.items()}

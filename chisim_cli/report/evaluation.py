@@ -1,10 +1,13 @@
 """The tables of an evaluation: of `evaluate`, or of `train`'s folds."""
 
+import textwrap
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, zip_longest
 
+from chisim_cli.apply.class_overview import ClassSummary
 from chisim_cli.apply.evaluation import Evaluation
 from chisim_cli.corpora.documents import excerpt
+from chisim_cli.errors import listed
 from chisim_cli.experiment.scores import label_scores
 from chisim_cli.report.table import Table, plain_table
 from chisim_cli.results.significance import ALPHA, holm
@@ -13,6 +16,8 @@ _PRECISIONS = (0.90, 0.95, 0.99)
 _CONFUSIONS = 8
 _CHANGED = 10  # rows shown
 _EXCERPT = 60  # characters
+
+_WORDS_WIDTH = 36
 
 
 def evaluation_tables(evaluation: Evaluation) -> list[Table]:
@@ -113,3 +118,26 @@ def _changed_table(evaluation: Evaluation) -> Table:
     if len(rows) > _CHANGED:
         notes.append(f"The first {_CHANGED} of {len(rows):,}. --changes FILE writes them all.")
     return plain_table("Rows that changed", changed.header, rows[:_CHANGED], *notes)
+
+
+def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
+    """A class takes a row for each of its typical documents."""
+    rows = []
+    for summary in classes:
+        texts = [excerpt(text, _EXCERPT) for text in summary.typical]
+        word_lines = textwrap.wrap(", ".join(summary.words), _WORDS_WIDTH)
+        columns = [summary.name], [f"{summary.size:,}"], word_lines, texts
+        rows += zip_longest(*columns, fillvalue="")
+    notes = [
+        "Check that each class has the documents that you mean. If not, add a description to the"
+        " classes file: those of its words above that fit, and others that its documents use."
+    ]
+    if is_tested:
+        unlabelled = listed((x.name for x in classes if not x.n_labelled), 5)
+        notes.insert(0, f"The accuracy is unknown for the classes without labels: {unlabelled}.")
+    else:
+        notes.insert(0, "Without held-out labels, the model cannot know its accuracy.")
+    if not any(summary.n_labelled for summary in classes):
+        notes.insert(1, "Its confidence is uncalibrated.")
+    header = ["class", "documents", "strongest words", "typical documents"]
+    return plain_table("What the model made of the classes", header, rows, *notes)

@@ -15,6 +15,7 @@ from chisim_cli.report.cells import (
     is_added,
     joint_legend,
     legend,
+    method_ids,
     number,
     place_of,
     score_cell,
@@ -173,7 +174,7 @@ def pooled_class_table(record: Record) -> Table:
 def _sweep_table(record: Record) -> Table:
     """A row for each point of the grid, and a column for each method."""
     first = record.points[0]
-    ids = dict.fromkeys(id for point in record.points for id in point.scores)
+    ids = method_ids(record)
     added = [id for id in ids if is_added(record, id)]
     headings = {id: id for id in ids if id not in added}
     headings |= {id: f"{id} ‡" for id in added}
@@ -183,6 +184,8 @@ def _sweep_table(record: Record) -> Table:
         cells = _headline_cells(record, point)
         rows.append([*map(Cell, labels.values()), *(cells.get(id, Cell("")) for id in headings)])
     unit = " in percent" if TASKS[first.config.task].in_percent else ""
+    if any(point.config.protocol["train_per_class"] == 0 for point in record.points):
+        unit += "; a method that needs labels has a blank where there are none"
     by_dataset = [(point.at.get("dataset", ""), point) for point in record.points]
     notes = [f"Cells are {record.metric}{unit}.", *joint_legend(by_dataset, "in each row")]
     notes += [_PICKING, *_closing_notes(record)]

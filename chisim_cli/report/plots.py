@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from chisim_cli.experiment.tasks import TASKS
-from chisim_cli.report.cells import axis_name, caption, is_added, sweep_points
+from chisim_cli.report.cells import axis_name, caption, is_added, method_ids, sweep_points
 from chisim_cli.report.figures import MARKERS, styled
 from chisim_cli.report.ranks import Ranking
 from chisim_cli.results.schema import PointResult, Record
@@ -42,7 +42,7 @@ def _draw_panel(
     axes: Any, record: Record, x_key: str, points: dict[str, PointResult]
 ) -> dict[str, Any]:
     """`points` are by their label on the x axis. Returns each method's line, for the legend."""
-    ids = list(dict.fromkeys(id for point in record.points for id in point.scores))
+    ids = method_ids(record)
     in_percent = TASKS[record.points[0].config.task].in_percent
     labels = list(points)
     x = np.arange(len(labels))

@@ -109,6 +109,17 @@ class Words:
         spellings = [self.spellings[i] for i in np.flatnonzero(is_used).tolist()]
         return Words(numbers[self.ids], self.offsets, spellings)
 
+    def followed_by(self, other: "Words") -> "Words":
+        """The documents of both. These keep their numbers, and new spellings come last."""
+        numbers: defaultdict[str, int] = defaultdict(count(len(self.spellings)).__next__)
+        numbers.update(zip(self.spellings, count()))
+        renumbering = np.array([numbers[word] for word in other.spellings], np.int32)
+        return Words(
+            np.append(self.ids, renumbering[other.ids]),
+            np.append(self.offsets, self.offsets[-1] + other.offsets[1:]),
+            list(numbers),
+        )
+
     def blocks(self, rows: Rows | None = None) -> list[Rows]:
         """The rows in runs that have few enough words to stay in the processor's cache."""
         if rows is None:

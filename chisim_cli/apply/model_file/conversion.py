@@ -31,6 +31,7 @@ def classifier_fields(model: TextModel) -> Fields:
         "margin_shift": model.calibration.shift,
         "odds_line": model.calibration.odds_line,
         "label_threshold": model.calibration.threshold,
+        "is_calibrated": model.calibration.is_learned,
         "novelty_weights": model.novelty.weights,
         "novelty_threshold": model.novelty.threshold,
         "labelled_texts": model.known_texts.fingerprints,
@@ -57,6 +58,7 @@ def classifier_of(fields: Fields) -> TextModel:
             shift=fields["margin_shift"],
             odds_line=fields["odds_line"],
             threshold=fields["label_threshold"],
+            is_learned=fields["is_calibrated"],
         ),
         novelty=Novelty(weights=fields["novelty_weights"], threshold=fields["novelty_threshold"]),
         known_texts=KnownTexts(

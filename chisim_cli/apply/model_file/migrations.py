@@ -64,6 +64,7 @@ def _from_1(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
         else:
             values[name] = value
     if header["kind"] == "classifier":  # it remembered nothing of its texts
+        values["is_calibrated"] = True
         renamed["labelled_texts"] = renamed["disputed_texts"] = np.zeros(0, np.uint64)
         renamed["disputed_votes"] = np.zeros((0, len(values["classes"])), np.int32)
     return header | {"values": values}, renamed

@@ -64,6 +64,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "margin_shift": _NUMBER,
         "odds_line": list,  # the slope and shift that correct the best class's log-odds
         "label_threshold": (*_NUMBER, *_OR_NONE),  # a margin; null with one label a document
+        "is_calibrated": bool,  # whether those four were learned on held-out documents
         "novelty_weights": list,  # of the share of known words, and of the best margin
         "novelty_threshold": _NUMBER,
         "labelled_texts": integers("labelled texts"),  # their fingerprints, sorted

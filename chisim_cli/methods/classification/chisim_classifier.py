@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, reciprocal, scale_rows
+from chisim_cli.arrays import Array, Csr, rows_summing_to_one
 from chisim_cli.methods.classification.base import VotingClassifier
 from chisim_cli.methods.kernels.word_similarity import pad_with_classes, word_similarity
 from chisim_cli.methods.linalg import indicator, product
@@ -43,8 +43,8 @@ class ChiSimClassifier(VotingClassifier):
         similarity = word_similarity(padded, self.n_iter, self.codes_, self.cross_class)
         # Training documents and class vectors keep their class column; new documents have none.
         self._word_rows = similarity[:n_words]
-        self._documents = _sum_to_one(padded)
-        class_vectors = _sum_to_one(indicator(self.codes_, n_classes).T.tocsr() @ padded)
+        self._documents = rows_summing_to_one(padded)
+        class_vectors = rows_summing_to_one(indicator(self.codes_, n_classes).T.tocsr() @ padded)
         self._class_columns = np.ascontiguousarray(product(class_vectors, similarity).T[:n_words])
         return self
 
@@ -53,13 +53,9 @@ class ChiSimClassifier(VotingClassifier):
         return self._word_rows[:, : len(self._word_rows)]
 
     def _similarities(self, X: Csr) -> Array:
-        return product(self._documents, product(_sum_to_one(X), self._word_rows).T).T
+        return product(self._documents, product(rows_summing_to_one(X), self._word_rows).T).T
 
     def _votes(self, X: Csr) -> Array:
         if self.decision == "nearest_class":
-            return product(_sum_to_one(X), self._class_columns)
+            return product(rows_summing_to_one(X), self._class_columns)
         return super()._votes(X)
-
-
-def _sum_to_one(rows: Csr) -> Csr:
-    return scale_rows(rows, reciprocal(rows.sum(axis=1)))

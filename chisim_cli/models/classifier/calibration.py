@@ -8,6 +8,7 @@ from chisim_cli.arrays import Array, Labels
 from chisim_cli.label_matrices import one_hot
 
 _USUAL_THRESHOLD = -0.2  # where held-out documents are too few to choose it
+_USUAL_SLOPE = 3.0
 _THRESHOLDS = [n / 20 for n in range(-10, 5)]
 _ENOUGH = 200  # held-out documents
 _UNCHANGED = [1.0, 0.0]  # a line's slope and shift
@@ -25,6 +26,7 @@ class Calibration:
     shift: float
     odds_line: list[float]  # its slope and shift
     threshold: float | None  # with several labels, the margin above which one is given
+    is_learned: bool  # or else a guess, for want of held-out documents
 
     @property
     def multilabel(self) -> bool:
@@ -56,6 +58,15 @@ class Calibration:
 
 def calibrate(margins: Array, labels: Labels, multilabel: bool) -> Calibration:
     """From held-out documents' margins and true labels."""
+    if not len(labels):
+        threshold = _USUAL_THRESHOLD if multilabel else None
+        return Calibration(
+            slope=_USUAL_SLOPE,
+            shift=0.0,
+            odds_line=_UNCHANGED,
+            threshold=threshold,
+            is_learned=False,
+        )
     # Platt's soft targets: few documents without an error don't prove certainty.
     doubt = 1 / (len(labels) + 2)
     targets = np.where(labels, 1 - doubt, doubt / max(labels.shape[1] - 1, 1))
@@ -64,18 +75,18 @@ def calibrate(margins: Array, labels: Labels, multilabel: bool) -> Calibration:
     slope, shift = _margin_line(margins, targets, multilabel)
     if multilabel:
         threshold = _best_threshold(margins, labels)
-        return Calibration(slope=slope, shift=shift, odds_line=_UNCHANGED, threshold=threshold)
+        return Calibration(
+            slope=slope, shift=shift, odds_line=_UNCHANGED, threshold=threshold, is_learned=True
+        )
     odds_line = _odds_line(slope * margins, targets)
-    return Calibration(slope=slope, shift=shift, odds_line=odds_line, threshold=None)
+    return Calibration(
+        slope=slope, shift=shift, odds_line=odds_line, threshold=None, is_learned=True
+    )
 
 
 def _margin_line(margins: Array, targets: Array, multilabel: bool) -> list[float]:
     """The slope and shift of highest likelihood. A softmax has no use for a shift."""
     from scipy.optimize import minimize
-
-    start = [2.0, 0.0]
-    if not len(margins):
-        return start
 
     def loss(line: Array) -> float:
         logits = line[0] * margins + line[1]
@@ -83,7 +94,7 @@ def _margin_line(margins: Array, targets: Array, multilabel: bool) -> list[float
         return (scale.sum() - (targets * logits).sum()) / len(logits)
 
     shifts = (-10, 10) if multilabel else (0, 0)
-    return minimize(loss, start, bounds=[(0.01, 30), shifts]).x.round(3).tolist()
+    return minimize(loss, [_USUAL_SLOPE, 0.0], bounds=[(0.01, 30), shifts]).x.round(3).tolist()
 
 
 def _odds_line(logits: Array, targets: Array) -> list[float]:

@@ -11,15 +11,19 @@ from sklearn.utils.validation import check_is_fitted
 from chisim_cli.arrays import Array
 from chisim_cli.encoders.files import pinned
 from chisim_cli.models.classifier.calibration import calibrate
-from chisim_cli.models.classifier.examples import read_examples
+from chisim_cli.models.classifier.class_names import Classes
+from chisim_cli.models.classifier.examples import Examples, read_examples
 from chisim_cli.models.classifier.held_out import held_out_margins
 from chisim_cli.models.classifier.inputs import ViewSettings, build_inputs
 from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.classifier.novelty import Novelty
 from chisim_cli.models.classifier.reasons import top_words
+from chisim_cli.models.classifier.seeds import Spreading
 from chisim_cli.models.classifier.svms import SvmSettings, train_svms
+from chisim_cli.models.classifier.teachers import LabelTeacher, NameTeacher
 from chisim_cli.models.reading.archive import read_in_batches
+from chisim_cli.models.reading.text_space import SpaceSettings
 from chisim_cli.parameters import Count, Folds, NonNegative, Positive, check_parameters, parameters
 
 
@@ -43,10 +47,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     random_state : seeds the word vectors, the folds and the solver.
     calibration_folds : the held-out folds that confidence is learned on. 0 saves their time, and
         leaves it uncalibrated.
+    classes : the classes' names, or a dict from each name to a description. With them it also
+        learns from the names and the unlabelled texts, and needs no labels at all.
+    spreading : how names reach the unlabelled texts: over each text's "neighbours", through the
+        words as χ-Sim's "class_columns" do, or "none" for just the nearest name.
 
     Attributes
     ----------
     classes_ : the labels, in the order of the columns of `predict_proba`.
+    calibrated_ : whether any labelled texts could be held out to calibrate `predict_proba`.
     """
 
     encoder: str | None = None
@@ -62,9 +71,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     tol: Positive = 0.05
     random_state: Any = 0
     calibration_folds: Folds | Literal[0] = 5
+    classes: Classes | None = None
+    spreading: Spreading = "neighbours"
 
     def fit(
-        self, X: Iterable[str], y: Any, unlabelled: Iterable[str] | None = None, groups: Any = None
+        self,
+        X: Iterable[str],
+        y: Any = None,
+        unlabelled: Iterable[str] | None = None,
+        groups: Any = None,
     ) -> Self:
         """Learn from texts, and from `unlabelled` ones which words are alike.
 
@@ -76,13 +91,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         check_parameters(self)
         seed = check_random_state(self.random_state).randint(2**31)
         svm_settings = self._svm_settings(seed)
+        views = self._view_settings(seed)
 
-        examples = read_examples(X, y, unlabelled, groups)
-        inputs = build_inputs(examples, self._view_settings(seed))
-        held_out = held_out_margins(examples, inputs, svm_settings, self.calibration_folds)
+        examples = read_examples(X, y, unlabelled=unlabelled, groups=groups, named=self.classes)
+        teacher = self._teacher(examples, views)
+        inputs = build_inputs(examples, teacher, views)
+        held_out = held_out_margins(examples, teacher, inputs, svm_settings, self.calibration_folds)
         calibration = calibrate(held_out.margins, held_out.labels, examples.multilabel)
         novelty = Novelty.learn(held_out.novelty_scores)
-        linear = train_svms(inputs, examples.labels, np.arange(len(examples.rows)), svm_settings)
+        linear = train_svms(inputs, teacher.lesson(np.arange(len(examples.rows))), svm_settings)
 
         self.model_ = TextModel(
             classes=examples.classes,
@@ -95,6 +112,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             known_texts=KnownTexts.of(examples.words, examples.votes, examples.multilabel),
         )
         return self
+
+    def _teacher(self, examples: Examples, views: ViewSettings) -> LabelTeacher:
+        if not examples.class_texts:
+            return LabelTeacher(examples)
+        space = SpaceSettings(
+            with_chisim=self.similarity != 0, encoder=views.encoder, seed=views.seed
+        )
+        return NameTeacher(examples, space, self.spreading)
 
     def _view_settings(self, seed: int) -> ViewSettings:
         return ViewSettings(
@@ -114,6 +139,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     @property
     def classes_(self) -> Array:
         return np.array(self.model_.classes)
+
+    @property
+    def calibrated_(self) -> bool:
+        return self.model_.calibration.is_learned
 
     def decision_function(self, X: Iterable[str]) -> Array:
         """Documents × classes. With one label of two, one margin each: positive for the second."""

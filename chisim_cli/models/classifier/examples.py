@@ -1,7 +1,7 @@
 """The labelled texts to learn from, out of texts and labels in any form that users have."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from chisim_cli.arrays import Array, Labels, Rows, dense, offsets_of
 from chisim_cli.label_matrices import label_matrix
+from chisim_cli.models.classifier.class_names import Classes, class_text, described
 from chisim_cli.models.reading.archive import Archive
 from chisim_cli.models.reading.distinct_texts import DistinctTexts
 from chisim_cli.text.near_copies import joint_groups
@@ -19,33 +20,41 @@ from chisim_cli.text.words import Words, as_texts
 class Examples:
     archive: DistinctTexts
     rows: Rows  # of the archive's labelled texts, sorted
-    labels: Labels  # those texts × classes
+    unlabelled_rows: Rows  # of the other texts given
+    labels: Labels  # labelled texts × classes
     votes: Array  # the same: how often each label was given
     groups: Array | None  # equal for texts that must be on one side of a fold
     classes: list[Any]
+    class_texts: list[str]  # each one's name and description, if the classes were named
     multilabel: bool  # whether a document may have several labels
     labels_as_matrix: bool  # whether they were given as documents × classes
-    unlabelled_share: float  # of the texts given
 
     @property
-    def texts(self) -> list[str]:
-        return [self.archive.texts[row] for row in self.rows]
+    def unlabelled_share(self) -> float:
+        return len(self.unlabelled_rows) / (len(self.rows) + len(self.unlabelled_rows))
 
     @property
     def words(self) -> Words:
         return self.archive.words.select(self.rows)
 
 
-def read_examples(X: Any, y: Any, unlabelled: Any, groups: Any) -> Examples:
+def read_examples(
+    X: Any, y: Any, *, unlabelled: Any, groups: Any, named: Classes | None
+) -> Examples:
     """A repeated text counts once, with all its labels.
 
     Where a document has one label, a repeated text keeps only those that it was given at least
     half as often as its commonest. If that leaves several, the SVMs learn not to choose.
     """
-    given = GivenLabels.of(y)
     texts = X if isinstance(X, Archive) else as_texts(X)
+    if y is None and named is None:
+        raise ValueError("give labels as y, or name the classes with `classes`")
+    given = GivenLabels.of([None] * len(texts) if y is None else y)
     if len(texts) != len(given.matrix):
         raise ValueError(f"there are {len(texts)} texts but {len(given.matrix)} labels")
+    descriptions = {} if named is None else described(named)
+    if descriptions:
+        given = given.among(list(descriptions))
     if len(given.classes) < 2:
         raise ValueError(f"y has {len(given.classes)} class, and classifying needs two or more")
     archive = Archive.of(texts) if unlabelled is None else Archive.of(texts, unlabelled)
@@ -59,13 +68,14 @@ def read_examples(X: Any, y: Any, unlabelled: Any, groups: Any) -> Examples:
     return Examples(
         archive=archive.distinct,
         rows=rows,
+        unlabelled_rows=np.setdiff1d(archive.rows, rows),
         labels=votes > 0 if given.multilabel else 2 * votes >= votes.max(axis=1, keepdims=True),
         votes=votes,
         groups=None if groups is None else _groups_of_texts(groups, documents, positions),
         classes=given.classes,
+        class_texts=[class_text(x, descriptions[x]) for x in given.classes if x in descriptions],
         multilabel=given.multilabel,
         labels_as_matrix=given.as_matrix,
-        unlabelled_share=1 - len(rows) / len(np.unique(archive.rows)),
     )
 
 
@@ -104,6 +114,20 @@ class GivenLabels:
             multilabel=any(map(_is_list, cells)),
             as_matrix=False,
         )
+
+    def among(self, names: list[Any]) -> "GivenLabels":
+        """With these as the classes: in their order for a matrix's columns, and else sorted."""
+        if self.as_matrix:
+            if len(names) != len(self.classes):
+                raise ValueError(f"y has {len(self.classes)} columns for {len(names)} classes")
+            return replace(self, classes=names)
+        for label in self.classes:
+            if label not in names:
+                raise ValueError(f"the label {label!r} is not one of `classes`")
+        names = sorted(names)
+        matrix = np.zeros((len(self.matrix), len(names)), bool)
+        matrix[:, [names.index(label) for label in self.classes]] = self.matrix
+        return replace(self, classes=names, matrix=matrix)
 
 
 def _is_list(cell: Any) -> bool:

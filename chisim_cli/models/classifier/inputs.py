@@ -1,4 +1,4 @@
-"""What the SVMs see of the labelled texts: four sparse views, and a dense one."""
+"""What the SVMs see of the texts: four sparse views, and a dense one."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from chisim_cli.arrays import Array, Csr
 from chisim_cli.models.classifier.examples import Examples
+from chisim_cli.models.classifier.teachers import LabelTeacher
 from chisim_cli.models.reading.embedding import Embedding, WordVectors, mean_of, vector_parts
 from chisim_cli.models.reading.views import VIEWS, Vocabulary
 
@@ -34,8 +35,8 @@ class Inputs:
     dense: Array  # documents × dimensions
 
 
-def build_inputs(examples: Examples, settings: ViewSettings) -> Inputs:
-    """The views of the labelled texts, weighted so that a document's row has length 1."""
+def build_inputs(examples: Examples, teacher: LabelTeacher, settings: ViewSettings) -> Inputs:
+    """The views of the teacher's texts, weighted so that a document's row has length 1."""
     archive = examples.archive
     n_classes = len(examples.classes)
     similarity = settings.similarity
@@ -48,10 +49,12 @@ def build_inputs(examples: Examples, settings: ViewSettings) -> Inputs:
     vectors = WordVectors.none()
     if similarity:
         vectors = archive.word_vectors(settings.dimensions, settings.seed)
-    vocabulary, features = archive.features(examples.rows, _MOST_PAIR_COEFFICIENTS // n_classes)
+    most_pairs = _MOST_PAIR_COEFFICIENTS // n_classes
+    vocabulary, features = archive.features(teacher.rows, most_pairs, teacher.class_texts)
     _require_small_model(features.shape[1], n_classes)
-    word_view = features[: len(examples.rows)]
-    parts = vector_parts(vectors, settings.encoder, word_view, examples.texts)
+    texts = [archive.texts[row] for row in teacher.rows] + teacher.class_texts
+    word_view = features[: len(texts)]
+    parts = vector_parts(vectors, settings.encoder, word_view, texts)
     embedding = Embedding(
         words=vectors,
         encoder=settings.encoder,

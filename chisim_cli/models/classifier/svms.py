@@ -11,6 +11,7 @@ from chisim_cli.models.classifier.inputs import Inputs
 from chisim_cli.models.classifier.model import Linear
 from chisim_cli.models.classifier.simd import SIMD_WIDTH
 from chisim_cli.models.classifier.solver import INTERCEPT, Problem, solve
+from chisim_cli.models.classifier.teachers import Lesson
 from chisim_cli.models.classifier.weights import feature_weights
 from chisim_cli.models.reading.views import view_scales
 from chisim_cli.threads import in_threads
@@ -30,8 +31,9 @@ class SvmSettings:
     seed: int
 
 
-def train_svms(inputs: Inputs, labels: Labels, rows: Rows, settings: SvmSettings) -> Linear:
-    """From those rows of the inputs and labels. The features' weights too come from them alone."""
+def train_svms(inputs: Inputs, lesson: Lesson, settings: SvmSettings) -> Linear:
+    """The features' weights too come from the lesson's texts alone."""
+    rows, labels, trust = lesson
     problem = _problem(inputs, labels, rows, settings.log_ratio_power)
     orders = np.random.default_rng(settings.seed).permuted(np.tile(rows, (_ORDERS, 1)), axis=1)
     sizes = labels[rows].sum(axis=0)
@@ -43,6 +45,8 @@ def train_svms(inputs: Inputs, labels: Labels, rows: Rows, settings: SvmSettings
     def solve_batch(classes: Array) -> int:
         batch = slice(classes[0], classes[-1] + 1)
         costs = np.where(labels[:, batch], own_costs[batch], settings.C)
+        if trust is not None:
+            costs = costs * trust[:, None].clip(1e-9)  # no text of trust 0 is in the lesson
         solution[:, batch] = solve(problem, orders, labels[:, batch], costs, settings.tol)
         return batch.stop
 

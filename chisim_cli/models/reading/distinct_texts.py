@@ -1,12 +1,14 @@
 """An archive's different texts, and all that has been learned from them without labels."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from chisim_cli.arrays import Array, Csr, Rows, evenly_spaced
 from chisim_cli.models.reading.embedding import WordVectors
+from chisim_cli.models.reading.text_space import SpaceSettings, TextSpace
 from chisim_cli.models.reading.topic_vectors import TopicVectors, TopicVectorSettings, topic_vectors
 from chisim_cli.models.reading.views import Vocabulary, of_documents
 from chisim_cli.models.reading.word_vectors import word_vectors
@@ -17,11 +19,13 @@ from chisim_cli.text.words import Words
 _log = logging.getLogger(__name__)
 
 _SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from no more
+SPACE_DOCUMENTS = 20_000  # finding their neighbours takes time by their square
 
 
 @dataclass(frozen=True, eq=False)
 class _Counted:
     rows: Rows
+    more: list[str]
     vocabulary: Vocabulary
     features: Csr
 
@@ -40,6 +44,7 @@ class DistinctTexts:
         self.words = words.select(firsts)
         self._near_copy_of = np.full(len(firsts), -1)
         self._counted: _Counted | None = None
+        self._spaces: dict[SpaceSettings, TextSpace] = {}
         self._word_vectors: dict[tuple[int, int], WordVectors] = {}
         self._topic_vectors: dict[TopicVectorSettings, TopicVectors] = {}
 
@@ -57,25 +62,37 @@ class DistinctTexts:
             self._near_copy_of[distinct] = near_copy_groups(self.words.select(distinct))
         return self._near_copy_of[rows]
 
-    def features(self, rows: Rows, most_pairs: int) -> tuple[Vocabulary, Csr]:
-        """The vocabulary and the views of those rows, which are sorted.
+    def features(self, rows: Rows, most_pairs: int, more: Sequence[str]) -> tuple[Vocabulary, Csr]:
+        """The vocabulary, and the views of those rows, which are sorted, and then of `more` texts.
 
         A fold's rows are taken from the views last counted, if those have them all.
         """
-        if self._counted is None or not np.isin(rows, self._counted.rows).all():
-            self._counted = self._count(rows, most_pairs)
+        rows = np.append(rows, len(self) + np.arange(len(more)))
         counted = self._counted
+        if counted is None or counted.more != list(more) or not np.isin(rows, counted.rows).all():
+            counted = self._counted = self._count(rows, most_pairs, list(more))
         if len(rows) == len(counted.rows):
             return counted.vocabulary, counted.features
         positions = np.searchsorted(counted.rows, rows)
         return counted.vocabulary, of_documents(counted.features, positions)
 
-    def _count(self, rows: Rows, most_pairs: int) -> _Counted:
+    def _count(self, rows: Rows, most_pairs: int, more: list[str]) -> _Counted:
         _log.info("Counting features")
-        vocabulary = Vocabulary.of(self.words, rows, most_pairs)
-        numbers = vocabulary.numbers(self.words.spellings)
-        grams = vocabulary.spell(self.words.spellings)
-        return _Counted(rows, vocabulary, vocabulary.features(self.words, numbers, grams, rows))
+        words = self.words.followed_by(Words.of(more)) if more else self.words
+        vocabulary = Vocabulary.of(words, rows, most_pairs)
+        numbers = vocabulary.numbers(words.spellings)
+        grams = vocabulary.spell(words.spellings)
+        return _Counted(rows, more, vocabulary, vocabulary.features(words, numbers, grams, rows))
+
+    def space(self, needed: Rows, settings: SpaceSettings) -> TextSpace:
+        """The space of a sample of the texts that includes the `needed` rows."""
+        space = self._spaces.get(settings)
+        if space is None or not np.isin(needed, space.rows).all():
+            rows = np.union1d(np.arange(min(len(self), SPACE_DOCUMENTS)), needed)
+            words = self.words.select(rows).without_unused_spellings()
+            space = TextSpace(rows, words, [self.texts[row] for row in rows], settings)
+            self._spaces[settings] = space
+        return space
 
     def word_vectors(self, dimensions: int, seed: int) -> WordVectors:
         """χ-Sim's word similarities, as the classifier uses them."""

@@ -45,6 +45,15 @@ def mean_of(part: Array) -> Array:
     return part.mean(axis=0, dtype=float).astype(np.float32)
 
 
+def joined_parts(parts: list[Array], centers: list[Array], weights: list[float]) -> Array:
+    """The parts side by side: centred, scaled again and weighted. An empty row stays empty."""
+    joined = []
+    for part, center, weight in zip(parts, centers, weights, strict=False):
+        centered = np.where(part.any(axis=1, keepdims=True), part - center, 0)
+        joined.append(weight * unit_rows(centered))
+    return np.hstack(joined)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Embedding:
     words: WordVectors
@@ -57,13 +66,8 @@ class Embedding:
         return self.join(vector_parts(self.words, self.encoder, counts, texts))
 
     def join(self, parts: list[Array]) -> Array:
-        """The parts side by side: centred, scaled again and weighted. An empty row stays empty."""
         centers = np.split(self.center, [*self.words.cuts, self.words.dimensions])
-        joined = []
-        for part, center, weight in zip(parts, centers, self.weights, strict=False):
-            centered = np.where(part.any(axis=1, keepdims=True), part - center, 0)
-            joined.append(weight * unit_rows(centered))
-        return np.hstack(joined)
+        return joined_parts(parts, centers, self.weights)
 
     def contributions(self, counts: Csr, numbers: Array, coefficients: Array, codes: Array) -> Csr:
         """What each word adds to `embed(…)[i] @ coefficients[:, codes[i]]`, but for the center.

@@ -1,0 +1,3 @@
+title: BANKING77
+extends: common/text.yaml
+dataset: {corpus: banking77, keep_repeats: yes}

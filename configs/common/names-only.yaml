@@ -1,0 +1,8 @@
+# No labels at all, and what each part adds. A study gives every method its classes.
+protocol: {train_per_class: 0, runs: 1}
+methods:
+  names: {algorithm: chisim_text}
+  with-encoder: {algorithm: chisim_text, encoder: all-MiniLM-L6-v2}
+  no-chisim: {algorithm: chisim_text, similarity: 0}
+  class-columns: {algorithm: chisim_text, spreading: class_columns}
+  nearest-name: {algorithm: chisim_text, spreading: none}

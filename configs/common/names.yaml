@@ -1,0 +1,9 @@
+# From class names to many labels. A study gives `names` its classes.
+# Calibration changes no label, so it is left out.
+protocol: {runs: 3}
+methods:
+  names: {algorithm: chisim_text, calibration_folds: 0}
+  labels-only: {algorithm: chisim_text, calibration_folds: 0}
+  tfidf-svm: {algorithm: tfidf_svm}
+grid:
+  protocol.train_per_class: [0, 1, 3, 10, 50]

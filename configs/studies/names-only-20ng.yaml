@@ -1,0 +1,9 @@
+title: 20 Newsgroups, from the class names alone
+extends: ../common/names-only.yaml
+dataset: {corpus: 20ng-bydate, headers: Subject, keep_repeats: yes}
+methods:
+  names: {classes: &classes ../classes/20ng.txt}
+  with-encoder: {classes: *classes}
+  no-chisim: {classes: *classes}
+  class-columns: {classes: *classes}
+  nearest-name: {classes: *classes}

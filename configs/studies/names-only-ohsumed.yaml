@@ -1,0 +1,9 @@
+title: Ohsumed, from the class names alone
+extends: ../common/names-only.yaml
+dataset: ohsumed-single
+methods:
+  names: {classes: &classes ../classes/ohsumed.txt}
+  with-encoder: {classes: *classes}
+  no-chisim: {classes: *classes}
+  class-columns: {classes: *classes}
+  nearest-name: {classes: *classes}

@@ -1,0 +1,9 @@
+title: R8, from the class names alone
+extends: ../common/names-only.yaml
+dataset: r8
+methods:
+  names: {classes: &classes ../classes/r8.txt}
+  with-encoder: {classes: *classes}
+  no-chisim: {classes: *classes}
+  class-columns: {classes: *classes}
+  nearest-name: {classes: *classes}
