@@ -17,7 +17,7 @@ ifneq ($(wildcard ../shared/corpora),)
 export CHISIM_MIRROR ?= $(abspath ../shared/corpora)
 endif
 
-.PHONY: demo tables benchmarks studies check check-studies test test-fast lint bench install pins
+.PHONY: demo tables benchmarks studies check check-studies test test-fast lint bench benchmark install pins
 
 demo: install
 	$(BIN)/chisim run demo $(ARGS)
@@ -57,7 +57,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev
+bench benchmark: $(VENV)/.dev
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[bench]"
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 

@@ -78,3 +78,10 @@ def mixed(keys: Array) -> Array:
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return keys ^ (keys >> np.uint64(31))
+
+
+def random_state_of(seed: Any) -> Any:
+    """scikit-learn's `check_random_state`, without its import. None is NumPy's global state."""
+    if seed is None or seed is np.random:
+        return np.random
+    return seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)

@@ -82,9 +82,9 @@ def build(source: Any, parameters: dict[str, Any]) -> Any:
 
     A parameter that the class or function doesn't take, such as `svm__C`, is set on its result.
     """
-    from sklearn.base import clone
-
     if _is_object(source):
+        from sklearn.base import clone
+
         arguments = {}
         model = clone(source, safe=False)
     else:

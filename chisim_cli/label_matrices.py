@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.arrays import Array, Labels, Rows, random_state_of
 
 
 def label_matrix(labels: Sequence[Collection[Any]], classes: Sequence[Any]) -> Labels:
@@ -32,7 +32,10 @@ def rarest_labels(labels: Labels) -> Array:
     """The position of each document's rarest label, by which splits are stratified."""
     rarest_first = np.argsort(labels.sum(axis=0), kind="stable")
     ranks = np.argsort(rarest_first).astype(np.int32)
-    return np.where(labels, ranks, len(ranks)).argmin(axis=1)
+    rows, columns = labels.nonzero()
+    lowest_rank = np.full(len(labels), len(ranks))
+    np.minimum.at(lowest_rank, rows, ranks[columns])
+    return np.append(rarest_first, 0)[lowest_rank]
 
 
 def stratified_folds(codes: Array, n_folds: int, random_state: Any) -> Iterator[tuple[Rows, Rows]]:
@@ -40,9 +43,7 @@ def stratified_folds(codes: Array, n_folds: int, random_state: Any) -> Iterator[
 
     A class's only document is never held out, so every fit sees every class.
     """
-    from sklearn.utils import check_random_state
-
-    shuffled = check_random_state(random_state).permutation(len(codes))
+    shuffled = random_state_of(random_state).permutation(len(codes))
     by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
     fold = np.empty(len(codes), dtype=int)
     fold[by_class] = np.arange(len(codes)) % n_folds
@@ -57,6 +58,6 @@ def folds_keeping_together(
 ) -> Iterator[tuple[Rows, Rows]]:
     """Stratified folds in which documents with the same number in `groups` are on one side."""
     _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    for _, held_out in stratified_folds(rarest_labels(labels[firsts]), n_folds, random_state):
+    for _, held_out in stratified_folds(rarest_labels(labels)[firsts], n_folds, random_state):
         is_held_out = np.isin(group_of, held_out)
         yield np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)

@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import pickle
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +24,8 @@ CACHE_PARTS = {
     "frames": "DataFrames given to run()",
     "tokens": "",  # of release 0.1
 }
+_DEFAULT_CACHE_GIB = 2.0
+_IN_USE = 3600  # seconds since a file's last use, within which a running job may still need it
 
 
 def digest(*parts: Any) -> str:
@@ -83,6 +86,38 @@ def cache_folder() -> Path:
     return Path(os.environ.get("CHISIM_CACHE") or user_cache_path("chisim")).expanduser()
 
 
+def cache_limit() -> float:
+    """In bytes. The downloaded corpora don't count: they are few, and slow to get again."""
+    given = os.environ.get("CHISIM_CACHE_GIB") or _DEFAULT_CACHE_GIB
+    with suppress(ValueError):
+        if float(given) >= 0:
+            return float(given) * 2**30
+    raise ChisimError(f"CHISIM_CACHE_GIB is {given!r}: give a number of GiB, such as 2 or 0.5")
+
+
+def mark_used(path: Path) -> None:
+    with suppress(OSError):  # a read-only cache still serves
+        os.utime(path)
+
+
+def trim_cache() -> None:
+    """Remove the files that were used longest ago, until the rest is within the limit."""
+    limit = cache_limit()
+    files = []
+    for name in CACHE_PARTS.keys() - {"archives"}:
+        for path in (cache_folder() / name).glob("*"):
+            with suppress(OSError):  # another process may be trimming too
+                status = path.stat()
+                files.append((status.st_mtime, status.st_size, path))
+    total = sum(size for _, size, _ in files)
+    for last_used, size, path in sorted(files):
+        if total <= limit or time.time() - last_used < _IN_USE:
+            break
+        with suppress(OSError):
+            path.unlink()
+            total -= size
+
+
 class Cache:
     """Checksummed pickles under one folder. A damaged entry reads as a missing one."""
 
@@ -94,6 +129,7 @@ class Cache:
             content = (self.folder / key).read_bytes()
         except OSError:
             return None
+        mark_used(self.folder / key)
         checksum = content[:32]
         payload = content[32:]
         return pickle.loads(payload) if hashlib.sha256(payload).digest() == checksum else None

@@ -41,18 +41,16 @@ def train(
     return frame_of(expected.per_class()) if expected else None
 
 
-def predict(
-    model: PathLike, new: Documents, *, min_confidence: float = 0.0, **options: Any
-) -> pd.DataFrame:
+def predict(model: PathLike, new: Documents, **options: Any) -> pd.DataFrame:
     """A row for each new document, with its labels or groups.
 
     Parameters
     ----------
     model : a model file.
     new : a file, a folder, a DataFrame or a list of texts.
-    min_confidence, options : as the command's options.
+    options : as the command's options.
     """
-    asked = AnswerOptions(min_confidence=min_confidence)
+    asked = AnswerOptions.taken_from(options)
     with as_files(new) as [path]:
         return frame_of(predict_job(Path(model), path, options_of(options), asked))
 
@@ -61,7 +59,6 @@ def classify(
     data: Documents,
     new: Documents,
     *,
-    min_confidence: float = 0.0,
     unlabelled: Documents | None = None,
     **options: Any,
 ) -> pd.DataFrame:
@@ -70,9 +67,9 @@ def classify(
     Parameters
     ----------
     data, new : the labelled documents, and those to label.
-    min_confidence, unlabelled, options : as the command's options.
+    unlabelled, options : as the command's options.
     """
-    asked = AnswerOptions(min_confidence=min_confidence)
+    asked = AnswerOptions.taken_from(options)
     with as_files(data, new, *_if_given(unlabelled)) as (path, new_path, *more):
         answers, _ = classify_job(
             path, new_path, options_of(options), asked, folds=0, unlabelled=more

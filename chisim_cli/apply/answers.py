@@ -32,6 +32,10 @@ class Answerer(Protocol):
     @property
     def is_thread_safe(self) -> bool: ...
 
+    @property
+    def row_size(self) -> int:
+        """How many values it works out for each text, such as one for each class."""
+
     def answer(self, texts: list[str]) -> Answers: ...
 
 
@@ -44,7 +48,8 @@ def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
     def rows() -> Iterator[Row]:
         done = 0
         flagged = 0
-        waiting = batches(file, size=lambda document: len(document.text))
+        row_size = answerer.row_size
+        waiting = batches(file, size=lambda document: len(document.text) + row_size)
         threads = _THREADS if answerer.is_thread_safe else 1
         for batch, answers in in_threads(answered, waiting, threads):
             yield from rows_of(batch, answerer.columns, answers)

@@ -1,7 +1,6 @@
 """Each labelled document, as a model sees it that did not learn from it."""
 
 import logging
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +13,16 @@ from chisim_cli.corpora.documents import text_key
 from chisim_cli.errors import ChisimError
 from chisim_cli.experiment.splits import held_out_folds, run_randomness
 from chisim_cli.label_matrices import one_hot
+from chisim_cli.models.classifier.baseline import TfidfBaseline
 from chisim_cli.models.classifier.calibration import calibrate
 from chisim_cli.registry import METHODS, method_id
+from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
 
 _UNSEEN_CLASS = -3.0  # the margin of a class that a fold's model has no document of
-_MOST_CALIBRATING = 10_000  # documents
+_MOST_CALIBRATING = 4000  # documents
+_MOST_MARGINS = 2**25  # documents × classes, for the estimate
 
 
 class NothingToHoldOutError(ChisimError):
@@ -50,7 +52,11 @@ def expected_scores(training: Training, n_folds: int) -> Evaluation:
         source = "of the test part, which the model did not learn from"
         notes += trained_on_note("the model", model, training.texts[training.test_rows])
     else:
-        folds = make_folds(training, n_folds, notes)
+        most = _MOST_MARGINS // len(training.classes) // n_folds
+        folds = [
+            (fitting, held_out[evenly_spaced(len(held_out), at_most=most)])
+            for fitting, held_out in make_folds(training, n_folds, notes)
+        ]
         held_out = cross_validate(training, folds)
         answered = Answered(held_out.given, held_out.confidence)
         source = f"each held out in one of {len(folds)} folds"
@@ -108,53 +114,60 @@ def _numbered_in_order(groups: Array) -> Array:
 def cross_validate(training: Training, folds: list[Fold]) -> HeldOut:
     """Each fold's margins are calibrated on the other folds', which saves folds within folds."""
     spec = training.config.only_method[1] | {"calibration_folds": 0}
-    margins = []
-    for number, (fitting, held_out) in enumerate(folds, start=1):
-        _log.info("Holding out fold %d of %d", number, len(folds))
+
+    def score_fold(fold: Fold) -> Array:
+        fitting, held_out = fold
+        _log.info("Holding out %d texts", len(held_out))
         model = training.fit(fitting, spec).method.model_
-        own = np.full((len(held_out), len(training.classes)), _UNSEEN_CLASS)
-        own[:, training.positions_of(model.classes)] = model.decisions(
-            training.texts[held_out]
-        ).margins
-        margins.append(own)
+        margins = np.full((len(held_out), len(training.classes)), _UNSEEN_CLASS)
+        margins[:, training.positions_of(model.classes)] = model.margins(training.texts[held_out])
+        return margins
+
+    if not training.descriptions:  # count the views of all folds' texts at once
+        archive = training.texts[training.train_rows]
+        archive.distinct.views(np.unique(archive.rows))
+    margins = [score_fold(folds[0])]  # alone, since it does the reading that the others share
+    margins += in_threads(score_fold, folds[1:], most=2)
     rows = np.concatenate([held_out for _, held_out in folds])
     fold_of = np.repeat(np.arange(len(folds)), [len(own) for own in margins])
     all_margins = np.vstack(margins)
     multilabel = not training.task.single_label
 
-    given = []
-    probabilities = []
-    confidence = []
-    for number, own in enumerate(margins):
+    def answer_fold(number: int) -> tuple[Labels, Array, Array]:
         others = np.flatnonzero(fold_of != number)
         others = others[evenly_spaced(len(others), at_most=_MOST_CALIBRATING)]
         calibration = calibrate(all_margins[others], training.labels[rows[others]], multilabel)
-        given.append(calibration.chosen(own))
-        probabilities.append(calibration.probabilities(own))
-        confidence.append(calibration.confidence(probabilities[-1], given[-1]))
-    return HeldOut(
-        rows=rows,
-        given=np.vstack(given),
-        probabilities=np.vstack(probabilities),
-        confidence=np.concatenate(confidence),
-    )
+        given = calibration.chosen(margins[number])
+        probabilities = calibration.probabilities(margins[number])
+        return given, probabilities, calibration.confidence(probabilities, given)
+
+    answers = zip(*in_threads(answer_fold, range(len(folds)), most=2), strict=True)
+    given, probabilities, confidence = map(np.concatenate, answers)
+    return HeldOut(rows=rows, given=given, probabilities=probabilities, confidence=confidence)
 
 
 def _baselines(training: Training, folds: list[Fold]) -> dict[str, Labels]:
     """What simpler methods give the held-out documents."""
     n_classes = len(training.classes)
+    archive = training.texts[np.arange(len(training.documents))]
+    tfidf = TfidfBaseline(archive.distinct.words, archive.rows)
 
-    def of_method(name: str, fitting: Rows, held_out: Rows) -> Labels:
-        predicted = training.fit(fitting, {"algorithm": name}).predict(training.texts[held_out])
-        return training.task.given(predicted, training.classes)
+    def of_tfidf(fold: Fold) -> Labels:
+        fitting, held_out = fold
+        margins = tfidf.margins(fitting, training.labels[fitting], held_out)
+        return (
+            one_hot(margins.argmax(axis=1), n_classes)
+            if training.task.single_label
+            else margins > 0
+        )
 
-    def of_majority(fitting: Rows, held_out: Rows) -> Labels:
+    def of_majority(fold: Fold) -> Labels:
+        fitting, held_out = fold
         largest = training.labels[fitting].sum(axis=0).argmax()
         return one_hot(np.full(len(held_out), largest), n_classes)
 
-    found = {}
-    for name in (name for name, method in METHODS.items() if method.is_baseline):
-        _log.info("Comparing with %s", method_id(name))
-        with suppress(ValueError):  # it finds no words in emoji, say
-            found[method_id(name)] = np.vstack([of_method(name, *fold) for fold in folds])
-    return found | {"majority class": np.vstack([of_majority(*fold) for fold in folds])}
+    [name] = (name for name, method in METHODS.items() if method.is_baseline)
+    return {
+        method_id(name): np.vstack(list(in_threads(of_tfidf, folds, most=2))),
+        "majority class": np.vstack([of_majority(fold) for fold in folds]),
+    }

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from chisim_cli.apply.model_file.store import Saved, load_model, save_model
@@ -36,9 +38,16 @@ class _WithModelFile:
         return estimator
 
 
-class TextClassifier(_WithModelFile, classifier.TextClassifier):
+class TextClassifier(_WithModelFile, ClassifierMixin, BaseEstimator, classifier.TextClassifier):
     __doc__ = classifier.TextClassifier.__doc__
     _model_class = TextModel
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.classifier_tags.multi_label = True
+        return tags
 
 
 class TextClusterer(_WithModelFile, topics.TextClusterer):

@@ -1,11 +1,12 @@
 """Some models' answers about labelled documents that they did not learn from, and their scores."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import compress, product
+from statistics import NormalDist
 
 import numpy as np
-from scipy import stats
 
 from chisim_cli.apply.answers import header_of, joined
 from chisim_cli.arrays import Array, Labels, Rows
@@ -136,5 +137,8 @@ class Evaluation:
 
 def share_with_interval(count: int, total: int) -> tuple[float, float, float]:
     """The share, and Wilson's 95% interval."""
-    low, high = stats.binomtest(count, total).proportion_ci(method="wilson")
+    z = NormalDist().inv_cdf(0.975)
+    centre = (count + z**2 / 2) / (total + z**2)
+    radius = z * math.sqrt(count * (total - count) / total + z**2 / 4) / (total + z**2)
+    low, high = max(0.0, centre - radius), min(1.0, centre + radius)
     return count / total, low, high

@@ -19,6 +19,10 @@ class ModelGrouper:
     columns = GROUP_COLUMNS
     is_thread_safe = True
 
+    @property
+    def row_size(self) -> int:
+        return len(self.model.names)
+
     def answer(self, texts: list[str]) -> Answers:
         return describe_groups(self.model.strengths(texts), self.model.names)
 

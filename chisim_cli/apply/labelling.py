@@ -1,6 +1,7 @@
 """A trained model's answers about new documents. It imports little, so that it starts quickly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,12 @@ class AnswerOptions:
     """What a caller asks of the labels, beyond the labels themselves."""
 
     min_confidence: float = 0.0
+    no_reasons: bool = False
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "AnswerOptions":
+        """Those among a caller's options, from which they are removed."""
+        return cls(**{field.name: given.pop(field.name, field.default) for field in fields(cls)})
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,10 @@ class ModelLabeller:
 
     columns = LABEL_COLUMNS
     is_thread_safe = True
+
+    @property
+    def row_size(self) -> int:
+        return len(self.model.classes)
 
     def answer(self, texts: list[str]) -> Answers:
         model = self.model
@@ -48,13 +59,16 @@ class ModelLabeller:
             "unlike the training documents": model.novelty.is_novel(novelty),
             "low confidence": confidence < self.asked.min_confidence,
         }
-        reasons = top_words(model, scored, probabilities.argmax(axis=1), _REASONS)
+        because = [""] * len(texts)
+        if not self.asked.no_reasons:
+            words, _ = top_words(model, scored, probabilities.argmax(axis=1), _REASONS)
+            because = [", ".join(own) for own in words]
         return {
             "label": joined(model.classes, chosen),
             "score": scored.margins.max(axis=1).round(4).tolist(),
             "flag": np.select(list(flags.values()), list(flags), "").tolist(),
             "confidence": confidence.tolist(),
-            "because": [", ".join([word for word, _ in own]) for own in reasons],
+            "because": because,
         }
 
     def __post_init__(self) -> None:

@@ -27,6 +27,7 @@ class PipelineLabeller:
     def __init__(self, training: Training, memory_limit: float) -> None:
         config = training.config
         _, spec = config.only_method
+        self.row_size = len(training.classes)
         self._training = training
         self._words = build_vectorizer(config.preprocessing_of(spec))
         self._known_stems: set[str] | None = None  # None for a method that reads the text itself

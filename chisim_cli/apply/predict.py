@@ -20,7 +20,7 @@ def predict(model: Path, new: Path, options: Options, asked: AnswerOptions) -> S
     file = open_for(saved, new, options.columns())
     if saved.kind == "classifier":
         return answer_all(file, ModelLabeller(saved.model, asked))
-    if asked != AnswerOptions():
+    if replace(asked, no_reasons=False) != AnswerOptions():
         raise ChisimError("--min-confidence is for labels, and this is a model of topics")
     return answer_all(file, ModelGrouper(saved.model))
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from chisim_cli.apply.answers import read_texts, tell
 from chisim_cli.apply.model_file.store import Saved
@@ -22,7 +21,7 @@ from chisim_cli.corpora.layout import Layout
 from chisim_cli.experiment.choosing import choose_documents, read_files
 from chisim_cli.experiment.datasets import Texts, group_numbers
 from chisim_cli.experiment.fitting import Trial
-from chisim_cli.experiment.pipelines import build_vectorizer, descriptions_of
+from chisim_cli.experiment.pipelines import Pipeline, build_vectorizer, descriptions_of
 from chisim_cli.experiment.splits import Split, require_classes
 from chisim_cli.experiment.tasks import CLASSIFICATION, MULTILABEL, Classification
 from chisim_cli.label_matrices import alphabetical, label_matrix

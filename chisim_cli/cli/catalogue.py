@@ -93,7 +93,7 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.option("--all", "everything", is_flag=True, help="Clear the downloaded corpora too.")
 def cache(action: str, clear: bool, everything: bool) -> None:
     """Show what the cache holds, or clear it. Results and models are not in it."""
-    from chisim_cli.storage import CACHE_PARTS, cache_folder
+    from chisim_cli.storage import CACHE_PARTS, cache_folder, cache_limit
 
     click.echo(cache_folder())
     for name, what in CACHE_PARTS.items():
@@ -106,6 +106,7 @@ def cache(action: str, clear: bool, everything: bool) -> None:
             click.echo(
                 f"  {name:<10} {len(sizes):>7,} files {sum(sizes) / 2**20:>9,.1f} MiB  {what}"
             )
+    click.echo(f"Beyond {cache_limit() / 2**30:g} GiB, what was used longest ago is removed.")
 
 
 COMMANDS = [init, methods, data, cache]

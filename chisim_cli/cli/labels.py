@@ -28,12 +28,15 @@ _learning = options.combined(
     options.reading,
     options.labels,
 )
-_min_confidence = click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    default=0.0,
-    callback=options.finite,
-    help="Flag the documents with less, for review.",
+_asking = options.combined(
+    click.option(
+        "--min-confidence",
+        type=click.FloatRange(0, 1),
+        default=0.0,
+        callback=options.finite,
+        help="Flag the documents with less, for review.",
+    ),
+    click.option("--no-reasons", is_flag=True, help="Leave `because` empty, which is quicker."),
 )
 
 
@@ -93,18 +96,16 @@ def train(
 @click.argument("model", type=options.PATH)
 @click.argument("new", type=options.PATH)
 @options.answers
-@_min_confidence
+@_asking
 @options.reading
-def predict(
-    model: Path, new: Path, out: Path | None, form: str | None, min_confidence: float, **given: Any
-) -> None:
+def predict(model: Path, new: Path, out: Path | None, form: str | None, **given: Any) -> None:
     """Label or group the documents in NEW (- for standard input) with a saved MODEL."""
     from chisim_cli.apply.labelling import AnswerOptions
     from chisim_cli.apply.predict import predict
     from chisim_cli.report.answers import deliver
 
     require_output(out, model, new)
-    asked = AnswerOptions(min_confidence=min_confidence)
+    asked = AnswerOptions.taken_from(given)
     with working():
         deliver(predict(model, new, Options(**given), asked), out, form, f"Answers for {new.name}")
 
@@ -113,7 +114,7 @@ def predict(
 @click.argument("train", type=options.PATH)
 @click.argument("new", type=options.PATH)
 @options.answers
-@_min_confidence
+@_asking
 @_folds(0)
 @_learning
 @options.preprocessing
@@ -123,7 +124,6 @@ def classify(
     new: Path,
     out: Path | None,
     form: str | None,
-    min_confidence: float,
     folds: int,
     unlabelled: tuple[Path, ...],
     **given: Any,
@@ -133,8 +133,8 @@ def classify(
     from chisim_cli.apply.labelling import AnswerOptions
     from chisim_cli.report.answers import deliver
 
+    asked = AnswerOptions.taken_from(given)
     require_output(out, train, new, *unlabelled, *Options(**given).files())
-    asked = AnswerOptions(min_confidence=min_confidence)
     with working():
         answers, expected = classify(
             train, new, Options(**given), asked, folds=folds, unlabelled=unlabelled

@@ -19,7 +19,7 @@ from chisim_cli.config.yaml_source import SIZE_LIMIT, Origin, Source, parse_yaml
 from chisim_cli.corpora.formats import SUFFIXES
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.registry import default_id, method_of
+from chisim_cli.registry import MethodSpec, default_id, method_of
 
 _GRID_LIMIT = 1000
 _IN_CAPTION = ("--set", "--seed", "--stemming", "--stopwords")
@@ -115,8 +115,18 @@ def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overri
     if id not in known:
         known[id] = {"algorithm": id}
         source.origins["methods", id] = Origin("--method", Path())
+    # Checking a method imports it, so the others are dropped unless an option may be for them.
+    of_methods = [key for key in overrides.changed_keys if key.startswith("methods")]
+    if all(_is_for(key, id, known[id]) for key in of_methods):
+        source.values["methods"] = {id: known[id]}
     config = _with_overrides(source, id, replace(overrides, methods=[id]), tasks).points[0].config
     return config.model_copy(update={"methods": {id: config.methods[id]}})
+
+
+def _is_for(key: str, id: str, spec: MethodSpec) -> bool:
+    if key.startswith("methods.*."):
+        return _takes_parameter(spec, key.removeprefix("methods.*."))
+    return key.startswith(f"methods.{id}.")
 
 
 def _implied_method(ids: list[str], keys: list[str], task: str) -> str:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 
-from chisim_cli.storage import cache_folder
+from chisim_cli.storage import cache_folder, mark_used, trim_cache
 
 
 class VectorCache:
@@ -17,6 +17,7 @@ class VectorCache:
             folder.mkdir(parents=True, exist_ok=True)
             self._store = sqlite3.connect(folder / f"{encoder_key}.sqlite", timeout=60)
             self._store.execute(create)
+            mark_used(folder / f"{encoder_key}.sqlite")
         except (OSError, sqlite3.Error):
             self._store = sqlite3.connect(":memory:")
             self._store.execute(create)
@@ -31,4 +32,7 @@ class VectorCache:
             self._store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors.items())
 
     def close(self) -> None:
+        has_grown = self._store.total_changes > 0
         self._store.close()
+        if has_grown:
+            trim_cache()

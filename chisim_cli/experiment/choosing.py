@@ -12,7 +12,7 @@ from chisim_cli.corpora.layout import Layout
 from chisim_cli.corpora.user_files import DocumentFile, read_labelled
 from chisim_cli.errors import ChisimError, nearest_name
 
-CLASS_LIMIT = 2000
+CLASS_LIMIT = 10_000
 _MANY_CLASSES = 100
 
 

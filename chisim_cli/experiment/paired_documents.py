@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads its parts when they are first used
 
 from chisim_cli.arrays import Array, Csr, Labels, row_blocks
 from chisim_cli.experiment.scores import SCORES_OF_COUNTS
@@ -44,7 +44,8 @@ def _mcnemar(first: Array, second: Array) -> PairedTest:
     only_first = int((first & ~second).sum())
     only_second = int((second & ~first).sum())
     differing = only_first + only_second
-    p = stats.binomtest(only_first, differing).pvalue if differing else 1.0
+    # Twice the binomial tail of the rarer outcome.
+    p = min(1.0, 2 * scipy.special.bdtr(min(only_first, differing - only_first), differing, 0.5))
     n = len(first) + 2
     difference = (only_first - only_second) / n
     variance = ((differing + 1) / n - difference**2) / n

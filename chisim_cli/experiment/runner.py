@@ -16,7 +16,7 @@ from chisim_cli.experiment.splits import draw_split
 from chisim_cli.experiment.tasks import TASKS, Outcome
 from chisim_cli.experiment.workers import execute
 from chisim_cli.registry import MethodSpec, method_of
-from chisim_cli.storage import Cache, digest, require_writable
+from chisim_cli.storage import Cache, digest, require_writable, trim_cache
 from chisim_cli.terminal import progress_bar
 
 
@@ -49,6 +49,7 @@ def run_experiments(
                 for key, outcome in done.items():
                     if isinstance(outcome, Outcome):
                         cache.put(key, outcome)
+        trim_cache()
     return [collect(each, own, outcomes) for each, own in zip(experiments, plans, strict=True)]
 
 

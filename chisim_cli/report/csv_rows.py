@@ -16,10 +16,13 @@ def write_csv(out: Any, header: Sequence[str], rows: Iterable[Sequence[Any]]) ->
     first = next(lines, None)  # before the header, so that an early fault leaves no output
     writer.writerow(map(spreadsheet_text, header))
     for part in ([] if first is None else [first], lines):
-        writer.writerows(
-            [spreadsheet_text(x) if isinstance(x, str) else plain_value(x) for x in row]
-            for row in part
-        )
+        writer.writerows(map(_cell, row) for row in part)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return value and spreadsheet_text(value)
+    return value if isinstance(value, float) else plain_value(value)
 
 
 def json_value(value: Any) -> Any:

@@ -122,7 +122,7 @@ def _changed_table(evaluation: Evaluation) -> Table:
 
 def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
     """A class takes a row for each of its typical documents."""
-    rows = []
+    rows: list[list[str]] = []
     for summary in classes:
         texts = [excerpt(text, _EXCERPT) for text in summary.typical]
         word_lines = textwrap.wrap(", ".join(summary.words), _WORDS_WIDTH)

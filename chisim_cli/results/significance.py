@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy  # which loads its parts when they are first used
 
 from chisim_cli.results.schema import PointResult
 
@@ -32,7 +32,7 @@ class Comparison:
 
 def t_interval(mean: float, variance: float, freedom: float) -> tuple[float, float]:
     """Student's 95% interval. `variance` is that of the mean."""
-    half = float(stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance))
+    half = float(scipy.special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance))
     return round(float(mean) - half, 6) + 0.0, round(float(mean) + half, 6) + 0.0
 
 
@@ -40,7 +40,7 @@ def t_test(mean: float, variance: float, freedom: float) -> PairedTest:
     """Whether a mean difference with this variance is other than 0."""
     if variance < 1e-20:
         return PairedTest(float(mean == 0), (float(mean), float(mean)))
-    p = 2 * stdtr(freedom, -abs(mean) / np.sqrt(variance))
+    p = 2 * scipy.special.stdtr(freedom, -abs(mean) / np.sqrt(variance))
     return PairedTest(float(p), t_interval(mean, variance, freedom))
 
 

@@ -1,24 +1,29 @@
 """Numbered words to sparse counts: of words, of neighbouring words, and of their spelling."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from chisim_cli.arrays import Array, Csr, Rows, offsets_after_dropping, with_values
+from chisim_cli.arrays import Array, Csr, Rows, offsets_after_dropping, row_blocks, with_values
+from chisim_cli.native.kernels import call
 from chisim_cli.text.words import Words
 from chisim_cli.threads import in_threads
 
 _SATURATION = 1.2  # BM25's k1: no count weighs more than 2.2 times a single one
 _GRAM = 4  # characters
 _LEAD_DECAY = 15  # words
-_START = 2**31 - 1  # stands before a text's first word
+START = 2**31 - 1  # stands before a text's first word
 _SPACE = ord(" ")
 
 
-def word_counts(texts: Words) -> Csr:
-    """Documents × the texts' own words, saturated."""
-    return saturated(count_columns(texts.ids, texts.offsets, len(texts.spellings)))
+def word_counts(texts: Words, rows: Rows | None = None, most_words: int | None = None) -> Csr:
+    """Those documents × the texts' own words, saturated; of each one's first words, if so many."""
+    at = slice(None) if rows is None else rows
+    starts = texts.offsets[:-1][at]
+    ends = starts + texts.lengths[at].clip(0, most_words)
+    return saturate(count_columns(texts.ids, starts, ends, len(texts.spellings)))
 
 
 def stressed_counts(texts: Words, numbers: Array, n_words: int, lead: float) -> Csr:
@@ -44,23 +49,38 @@ def spelling_counts(words: Sequence[str]) -> Csr:
     """Words × their own grams, which are runs of four characters."""
     keys, offsets = gram_keys(words)
     grams, columns = np.unique(keys, return_inverse=True)
-    return count_columns(columns, offsets, len(grams))
+    return count_columns(columns, offsets[:-1], offsets[1:], len(grams)).sorted_indices()
 
 
-def count_columns(columns: Array, offsets: Array, width: int) -> Csr:
-    """How often each row names each column. Row i is `columns[offsets[i]:offsets[i + 1]]`.
+def count_columns(columns: Array, starts: Array, ends: Array, width: int) -> Csr:
+    """How often each row names each column. Row i is `columns[starts[i]:ends[i]]`.
 
-    Negative columns are left out.
+    Negative columns are left out. A row's entries are in the order of first use.
     """
-    # Sorting keys of row and column is several times quicker than SciPy's `sum_duplicates`.
-    row_keys = np.arange(len(offsets)) << 32
-    keys = np.repeat(row_keys[:-1], np.diff(offsets)) | columns
-    keys = np.sort(keys[columns >= 0])
-    run_starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    counts = np.diff(run_starts, append=len(keys)).astype(np.float32)
-    keys = keys[run_starts]
-    indptr = np.searchsorted(keys, row_keys).astype(np.int32)
-    return Csr((counts, keys.astype(np.int32), indptr), (len(offsets) - 1, width))
+    most_entries = int((ends - starts).sum())
+    return filled_by(
+        "count_columns",
+        (len(starts), width),
+        most_entries,
+        columns=columns,
+        starts=starts,
+        ends=ends,
+        n_rows=len(starts),
+        width=width,
+    )
+
+
+def filled_by(kernel: str, shape: tuple[int, int], most_entries: int, **arguments: Any) -> Csr:
+    """The sparse matrix that a kernel writes. Entries that it leaves unused take no memory."""
+    if most_entries >= 2**31:
+        raise ValueError("the texts are too many to learn from at once: use a sample")
+    indptr = np.empty(shape[0] + 1, np.int64)
+    indices = np.empty(most_entries, np.int32)
+    data = np.empty(most_entries, np.float32)
+    n_entries = call(kernel, indptr=indptr, indices=indices, data=data, **arguments)
+    indices.resize(n_entries, refcheck=False)
+    data.resize(n_entries, refcheck=False)
+    return Csr((data, indices, indptr.astype(np.int32)), shape)
 
 
 def renumbered(counts: Csr, numbers: Array, width: int) -> Csr:
@@ -71,17 +91,19 @@ def renumbered(counts: Csr, numbers: Array, width: int) -> Csr:
     return Csr((counts.data[is_kept], columns[is_kept], indptr), (counts.shape[0], width))
 
 
-def saturated(counts: Csr) -> Csr:
-    """As in BM25: each repeat of a word adds less than the one before."""
-    factors = (1 + _SATURATION) / (counts.data + _SATURATION)
-    return with_values(counts, counts.data * factors)
+def saturate(counts: Csr) -> Csr:
+    """In place, as in BM25: each repeat of a word adds less than the one before."""
+    for block in row_blocks(len(counts.data), width=1):
+        values = counts.data[block]
+        values *= (1 + _SATURATION) / (values + _SATURATION)
+    return counts
 
 
 def pair_keys(numbers: Array, offsets: Array) -> Array:
     """For each word of the texts, a number for it and the word before. Negative if either is."""
     before = np.roll(numbers, 1).astype(np.int64)
     first_words = offsets[:-1][np.diff(offsets) > 0]
-    before[first_words] = _START
+    before[first_words] = START
     return (before << 32) | numbers
 
 

@@ -1,10 +1,11 @@
 """Texts that are nearly the same, found in linear time by MinHash (Broder, 1997)."""
 
-import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from functools import partial
 
-from chisim_cli.arrays import Array, Csr, Rows, mixed, row_blocks
+import numpy as np
+
+from chisim_cli.arrays import Array, Csr, Rows, row_blocks
+from chisim_cli.native.kernels import call
 from chisim_cli.text.counts import count_columns, pair_keys
 from chisim_cli.text.words import Words
 from chisim_cli.threads import in_threads
@@ -16,26 +17,35 @@ _HASHES_PER_BAND = 4
 _LEAST_AGREEMENT = 0.45  # of two signatures, for their texts to be compared
 
 
-def near_copy_groups(texts: Words) -> Array:
-    """A number for each text, equal for near-copies and for chains of them."""
-    signatures = np.vstack(
-        list(in_threads(lambda rows: _signatures(_shingles(texts, rows)), texts.blocks()))
-    )
+def near_copy_groups(texts: Words, rows: Rows) -> Array:
+    """A number for each of those texts, equal for near-copies and for chains of them."""
+    signatures = np.vstack(list(in_threads(partial(_signatures, texts), texts.blocks(rows))))
     first, second = _candidates(signatures)
-    is_near = np.zeros(len(first), bool)
-    for pairs in row_blocks(len(first), width=_MOST_WORDS):
-        ones = _shingles(texts, first[pairs])
-        others = _shingles(texts, second[pairs])
+
+    def are_near(pairs: slice) -> Array:
+        both = _shingles(texts, rows[np.append(first[pairs], second[pairs])])
+        ones, others = both[: both.shape[0] // 2], both[both.shape[0] // 2 :]
         shared = np.diff(ones.multiply(others).indptr)
         either = np.diff(ones.indptr) + np.diff(others.indptr) - shared
-        is_near[pairs] = shared >= SIMILARITY * either
-    return linked_groups(first[is_near], second[is_near], len(texts))
+        return shared >= SIMILARITY * either
+
+    found = in_threads(are_near, row_blocks(len(first), width=_MOST_WORDS, entries=2**18))
+    is_near = np.concatenate([np.zeros(0, bool), *found])
+    return linked_groups(first[is_near], second[is_near], len(rows))
 
 
 def linked_groups(first: Rows, second: Rows, n: int) -> Array:
-    """A number for each of n items, equal for those that a chain of the given pairs links."""
-    links = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(n, n))
-    return connected_components(links, directed=False)[1]
+    """For each of n items, the lowest that a chain of the given pairs links it to.
+
+    SciPy's `connected_components` takes longer to import than this to run.
+    """
+    lowest = np.arange(n)
+    while (lowest[first] != lowest[second]).any():
+        lower, higher = np.sort([lowest[first], lowest[second]], axis=0)
+        np.minimum.at(lowest, higher, lower)
+        while (lowest[lowest] != lowest).any():
+            lowest = lowest[lowest]
+    return lowest
 
 
 def joint_groups(groups: Array, others: Array) -> Array:
@@ -47,24 +57,28 @@ def joint_groups(groups: Array, others: Array) -> Array:
 
 
 def _shingles(texts: Words, rows: Rows) -> Csr:
-    """Those documents × hashes of their words and word pairs."""
+    """Those documents × their distinct words and word pairs."""
     block = texts.select(rows, _MOST_WORDS)
     keys = np.column_stack([pair_keys(block.ids, block.offsets), ~block.ids]).ravel()
-    columns = (mixed(keys.view(np.uint64)) >> np.uint64(34)).astype(np.int64)
-    return count_columns(columns, 2 * block.offsets, width=2**30)
+    distinct, columns = np.unique(keys, return_inverse=True)
+    return count_columns(columns, 2 * block.offsets[:-1], 2 * block.offsets[1:], len(distinct))
 
 
-def _signatures(shingles: Csr) -> Array:
+def _signatures(texts: Words, rows: Rows) -> Array:
     """Documents × hashes. Two documents agree in about as many as their Jaccard similarity."""
-
-    multipliers = np.random.default_rng(0).integers(2**32, size=_HASHES, dtype=np.uint32) | 1
-    has_words = np.diff(shingles.indptr) > 0
-    starts = shingles.indptr[:-1][has_words]
-    columns = shingles.indices.astype(np.uint32)
-    signatures = np.zeros((shingles.shape[0], _HASHES), np.uint16)
-    for i, multiplier in enumerate(multipliers):
-        signatures[has_words, i] = np.minimum.reduceat(columns * multiplier, starts) % 65_521
-    return signatures
+    hashes = np.empty((len(rows), _HASHES), np.uint32)
+    starts = texts.offsets[rows]
+    call(
+        "least_hashes",
+        ids=texts.ids,
+        starts=starts,
+        ends=starts + texts.lengths[rows].clip(0, _MOST_WORDS),
+        n_texts=len(rows),
+        multipliers=np.random.default_rng(0).integers(2**32, size=_HASHES, dtype=np.uint32) | 1,
+        n_hashes=_HASHES,
+        hashes=hashes,
+    )
+    return (hashes % 65_521).astype(np.uint16)
 
 
 def _candidates(signatures: Array) -> tuple[Rows, Rows]:

@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
-from scipy.special import xlogy
 
 from chisim_cli.arrays import Array
 
@@ -24,7 +23,7 @@ def mutual_information(counts: sparse.csr_array, labels: Array) -> Array:
     joint = counts.T @ labels.astype(float)
     joint /= joint.sum()
     independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
-    return (xlogy(joint, joint) - xlogy(joint, independent)).sum(axis=1)
+    return (_x_log_y(joint, joint) - _x_log_y(joint, independent)).sum(axis=1)
 
 
 def pointwise_information(counts: sparse.csr_array, labels: Array) -> Array:
@@ -42,7 +41,13 @@ def document_frequency(counts: sparse.csr_array, labels: Array | None = None) ->
 def _entropy(counts: Array) -> Array:
     """The entropy of the last axis, times its total."""
     totals = counts.sum(axis=-1)
-    return xlogy(totals, totals) - xlogy(counts, counts).sum(axis=-1)
+    return _x_log_y(totals, totals) - _x_log_y(counts, counts).sum(axis=-1)
+
+
+def _x_log_y(x: Array, y: Array) -> Array:
+    from scipy.special import xlogy  # every command imports this module, and few come here
+
+    return xlogy(x, y)
 
 
 _CRITERIA: dict[str, Any] = {

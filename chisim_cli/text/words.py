@@ -1,10 +1,8 @@
 """Texts in any language to numbered words, with no stop list and no stems."""
 
 import hashlib
-import logging
 import unicodedata
 import zlib
-from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -17,6 +15,8 @@ import regex
 from numpy.typing import NDArray
 
 from chisim_cli.arrays import Rows, mixed, offsets_of
+from chisim_cli.native.kernels import call
+from chisim_cli.threads import in_threads
 
 # These scripts put no spaces between words. A character of the first kind means something by
 # itself; the second kind are alphabets, and are cut into overlapping pairs of letters.
@@ -28,9 +28,6 @@ _WORD = regex.compile(
     rf"|[{_IDEOGRAPHS}!?؟%\p{{Sc}}\p{{Extended_Pictographic}}]|\p{{Regional_Indicator}}{{2}}",
     regex.V1,
 )
-_MARKS = "!?$%"
-_ASCII = {n: chr(n).lower() if chr(n).isalnum() or chr(n) in _MARKS else " " for n in range(128)}
-_log = logging.getLogger(__name__)
 _BLOCK_WORDS = 2**18
 _BATCH_CHARACTERS = 2**22
 
@@ -40,11 +37,6 @@ _Item = TypeVar("_Item")
 
 def split(text: str) -> list[str]:
     """Lower-case runs of letters and digits; each emoji, currency sign and ! ? % is a word too."""
-    if text.isascii():  # the same result, several times sooner
-        text = text.translate(_ASCII)
-        for mark in _MARKS:
-            text = text.replace(mark, f" {mark} ")
-        return text.split()
     text = unicodedata.normalize("NFKC", text).lower()
     return _WORD.findall(_UNSPACED_RUN.sub(_letter_pairs, text))
 
@@ -69,18 +61,21 @@ class Words:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Words":
-        """The spellings are in alphabetical order, so no sum depends on the order of the texts."""
-        numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        ids = array("i")
-        offsets = [0]
-        for text in texts:
-            ids.fromlist([*map(numbers.__getitem__, split(text))])
-            offsets.append(len(ids))
-            if len(offsets) % 25_000 == 0:
-                _log.info("Reading words, text %d", len(offsets))
-        spellings = sorted(numbers)
-        ranks = np.argsort([numbers[word] for word in spellings]).astype(np.int32)
-        return cls(ranks[np.frombuffer(ids, np.int32)], np.array(offsets), spellings)
+        """The words that `split` gives, with the spellings in alphabetical order."""
+        parts = list(in_threads(_numbered, batches(texts)))
+        if len(parts) == 1:
+            return parts[0]
+        spellings = sorted({word for part in parts for word in part.spellings})
+        number = dict(zip(spellings, count()))
+        offsets = offsets_of(np.concatenate([np.zeros(0, int), *(part.lengths for part in parts)]))
+        ids = np.empty(offsets[-1], np.int32)
+        end = len(ids)
+        while parts:  # each is freed once it is copied
+            part = parts.pop()
+            numbers = np.array([number[word] for word in part.spellings], np.int32)
+            ids[end - len(part.ids) : end] = numbers[part.ids]
+            end -= len(part.ids)
+        return cls(ids, offsets, spellings)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -96,12 +91,6 @@ class Words:
         spans = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
         ids = np.concatenate([self.ids[:0], *(self.ids[start:end] for start, end in spans)])
         return Words(ids, offsets_of(lengths), self.spellings)
-
-    def opening(self, most_words: int) -> "Words":
-        """The first words of every document."""
-        if self.lengths.max(initial=0) <= most_words:
-            return self
-        return self.select(np.arange(len(self)), most_words)
 
     def without_unused_spellings(self) -> "Words":
         is_used = np.bincount(self.ids, minlength=len(self.spellings)) > 0
@@ -127,13 +116,6 @@ class Words:
         block_numbers = self.lengths[rows].cumsum() // _BLOCK_WORDS
         return np.split(rows, 1 + np.flatnonzero(np.diff(block_numbers)))
 
-    def distinct_counts(self) -> NDArray[np.int64]:
-        """How many different words each document has."""
-        documents = np.repeat(np.arange(len(self)), self.lengths)
-        keys = np.sort(documents << 32 | self.ids)
-        is_new = np.diff(keys, prepend=-1) > 0
-        return np.bincount(keys[is_new] >> 32, minlength=len(self))
-
     def distinct(self) -> tuple[Rows, Rows]:
         """The first of each set of equal documents, ordered by a hash; and each document's set."""
         documents = (self.ids[start:end].data for start, end in pairwise(self.offsets.tolist()))
@@ -141,16 +123,39 @@ class Words:
         _, firsts, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
         return firsts, copy_of
 
-    def fingerprints(self) -> NDArray[np.uint64]:
+    def fingerprints(self, rows: Rows | None = None) -> NDArray[np.uint64]:
         """A hash of each document's words in order. It is the same among any other documents."""
         of_spellings = np.array([zlib.crc32(word.encode()) for word in self.spellings], np.uint64)
         found = []
-        for block in map(self.select, self.blocks()):
+        for block in map(self.select, self.blocks(rows)):
             places = np.arange(len(block.ids)) - np.repeat(block.offsets[:-1], block.lengths)
             hashes = mixed(of_spellings[block.ids] | places.astype(np.uint64) << np.uint64(32))
             sums = np.append(np.uint64(0), np.cumsum(hashes))  # they wrap around
             found.append(np.diff(sums[block.offsets]))
         return np.concatenate(found)
+
+
+def _numbered(texts: list[str]) -> Words:
+    # C knows the words of ASCII. Any other text is split here, and goes to it with spaces between.
+    plain = [(text if text.isascii() else " ".join(split(text))).encode() for text in texts]
+    content = np.frombuffer(b"".join(plain).lower(), np.uint8)
+    # There is room for a word at every character. What is never written takes no memory.
+    ids = np.empty(len(content), np.int32)
+    offsets = np.empty(len(texts) + 1, np.int64)
+    letters = np.empty(2 * len(content), np.uint8)
+    length = call(
+        "number_words",
+        text=content,
+        text_ends=np.cumsum([len(text) for text in plain]),
+        n_texts=len(texts),
+        ids=ids,
+        offsets=offsets,
+        spellings=letters,
+    )
+    spellings = letters[:length].tobytes().decode().split(" ")[:-1]
+    order = sorted(range(len(spellings)), key=spellings.__getitem__)
+    ranks = np.argsort(order).astype(np.int32)
+    return Words(ranks[ids[: offsets[-1]]], offsets, [spellings[i] for i in order])
 
 
 def as_texts(texts: Any) -> list[str]:

@@ -1,4 +1,4 @@
-"""`make bench`: figures of speed and trust, from one run. Name sections to run only those."""
+"""`make benchmark`: figures of speed and trust, from one run. Name sections to run only those."""
 
 import sys
 
@@ -9,7 +9,8 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(papers.fit, papers.scale, papers.kernel, papers.kokm, papers.run),
-        *(documents.classify, documents.predict, documents.cluster, documents.growth),
+        *(documents.classify, documents.train, documents.predict, documents.many_labels),
+        *(documents.names, documents.cluster, documents.growth),
         *(quality.calibration, quality.audit, quality.novelty, quality.number, quality.encoder),
     )
 }

@@ -1,4 +1,4 @@
-"""The commands on a user's documents, as whole processes, on 20 Newsgroups as CSV files."""
+"""The commands on a user's documents, as whole processes, on corpora saved as CSV files."""
 
 import sys
 import tempfile
@@ -9,14 +9,18 @@ import numpy as np
 import pandas as pd
 
 from chisim_cli import load
-from tests.benchmarks.measuring import at_most, whole_process
+from tests.benchmarks.measuring import at_least, at_most, whole_process
 from tests.helpers import COMMAND
 
 _FOLDER = tempfile.TemporaryDirectory()
 OUT, MODEL = Path(_FOLDER.name, "out.csv"), Path(_FOLDER.name, "model")
 RIVAL = [sys.executable, Path(__file__).with_name("rivals.py")]
 FILE = object()
-newsgroups = cache(lambda: load("20ng"))
+corpus = cache(load)
+
+
+def newsgroups():
+    return corpus("20ng")
 
 
 def saved(name, rows):
@@ -24,8 +28,8 @@ def saved(name, rows):
     return path
 
 
-def half(name):
-    return saved(name, newsgroups().query("split == @name"))
+def half(split, name="20ng"):
+    return saved(split, corpus(name).query("split == @split"))
 
 
 def posts(n):
@@ -36,88 +40,116 @@ def posts(n):
     return saved(n, first.assign(text=texts))
 
 
+def short_rows(n):
+    """Of twelve words that follow each other in some post."""
+    words, rng = " ".join(newsgroups().text[:3000]).split(), np.random.default_rng(0)
+    texts = [" ".join(words[i : i + 12]) for i in rng.integers(len(words) - 12, size=n)]
+    return saved("short", pd.DataFrame({"text": texts, "label": ""}))
+
+
+def fastest(*command, repeats=3):
+    return min(whole_process(*command)[0] for _ in range(repeats))
+
+
+def ratio(what, ours, theirs, limit):
+    return at_most(what, f"{ours:.3g} s / {theirs:.3g} s", ours / theirs, limit, "×")
+
+
+def mebibytes(path):
+    return path.stat().st_size / 2**20
+
+
 def classify():
-    files, truth = [half("train"), half("test")], newsgroups().query("split == 'test'").label
+    for name in ("r8", "ohsumed-single", "20ng", "banking77"):
+        files = [half("train", name), half("test", name)]
+        truth = pd.read_csv(files[1]).label
+        ours = fastest(*COMMAND, "classify", *files, "--out", OUT)
+        right = (pd.read_csv(OUT).label == truth).mean()
+        theirs = fastest(*RIVAL, "svm", *files, OUT)
+        rival = (pd.read_csv(OUT).label == truth).mean()
+        what = f"`classify`, {name} ({right:.1%} right) / TF-IDF and LinearSVC ({rival:.1%})"
+        yield ratio(what, ours, theirs, 0.8)
 
-    def measure(*command, repeats=2):
-        time = min(whole_process(*command, OUT)[0] for _ in range(repeats))
-        return time, f"{100 * (pd.read_csv(OUT).label == truth.to_numpy()).mean():.1f}%"
 
-    ours, right = measure(*COMMAND, "classify", *files, "--out")
-    theirs, rival = measure(*RIVAL, "svm", *files)
-    what = f"`classify` ({right} right) / TF-IDF and LinearSVC ({rival})"
-    yield at_most(what, f"{ours:.3g} s / {theirs:.3g} s", ours / theirs, 2, "×")
-    theirs, rival = measure(*RIVAL, "fasttext", *files, repeats=1)
-    yield [
-        f"The same / fastText ({rival})",
-        f"{ours:.3g} s / {theirs:.3g} s",
-        f"{ours / theirs:.2g}×",
-        "",
-        "",
-    ]
+def train():
+    command = [*COMMAND, "train", half("train"), "--out", MODEL]
+    with_folds, without = fastest(*command, repeats=2), fastest(*command, "--folds", 0)
+    yield ratio("`train` / `train --folds 0`", with_folds, without, 2.5)
+    yield at_most("Its model file", "", mebibytes(MODEL), 15, " MiB")
+    ten = saved("ten", newsgroups()[:10])
+    yield at_most("`predict`, ten posts", "", fastest(*COMMAND, "predict", MODEL, ten), 0.5, " s")
 
 
 def predict():
-    whole_process(*COMMAND, "train", train := half("train"), "--out", MODEL, "--folds", 0)
-    ten = saved("ten", newsgroups()[:10])
-    time = min(whole_process(*COMMAND, "predict", MODEL, ten)[0] for _ in range(3))
-    yield at_most(
-        f"`predict`, ten posts, a model of {MODEL.stat().st_size / 2**20:.0f} MiB",
-        "",
-        time,
-        2,
-        " s",
-    )
-
-    words, rng = " ".join(newsgroups().text[:3000]).split(), np.random.default_rng(0)
-    texts = [" ".join(words[i : i + 12]) for i in rng.integers(len(words) - 12, size=10**6)]
-    million = saved("million", pd.DataFrame({"text": texts, "label": ""}))
-    time, peak = whole_process(*COMMAND, "predict", MODEL, million, "--out", OUT)
-    yield at_most(
-        "`predict`, a million rows of 12 words", f"{10**6 / time:,.0f} rows/s", peak, 1, " GiB"
-    )
-    for name, rival in (("TF-IDF and LinearSVC", "svm"), ("fastText", "fasttext")):
+    n, train = 200_000, half("train")
+    rows = short_rows(n)
+    whole_process(*COMMAND, "train", train, "--out", MODEL, "--folds", 0)
+    command = [*COMMAND, "predict", MODEL, rows, "--out", OUT]
+    with_reasons, without = n / fastest(*command), n / fastest(*command, "--no-reasons")
+    rates = {}
+    for rival in ("svm", "fasttext"):
         whole_process(*RIVAL, f"{rival}_train", train, MODEL)
-        time, peak = whole_process(*RIVAL, f"{rival}_predict", MODEL, million, OUT)
-        yield [
-            f"The same by {name}, labels only",
-            f"{10**6 / time:,.0f} rows/s",
-            f"{peak:.3g} GiB",
-            "",
-            "",
-        ]
+        rates[rival] = n / fastest(*RIVAL, f"{rival}_predict", MODEL, rows, OUT)
+    for what, ours, theirs in (
+        ("`predict --no-reasons`, 200,000 short rows / TF-IDF and LinearSVC", without, "svm"),
+        ("The same / fastText", without, "fasttext"),
+        ("`predict` with reasons / fastText", with_reasons, "fasttext"),
+    ):
+        detail = f"{ours:,.0f} / {rates[theirs]:,.0f} rows/s"
+        yield at_least(what, detail, ours / rates[theirs], 1, "×")
+
+
+def many_labels():
+    """Short rows, each with three of the six words that are peculiar to its label."""
+    rng = np.random.default_rng(0)
+    rows = pd.read_csv(short_rows(100_000))
+    words = np.array(sorted(set(" ".join(newsgroups().text[3000:9000]).lower().split())))
+    times = {}
+    for n_labels in (750, 3000):
+        peculiar = rng.choice(words, (n_labels, 6))
+        labels = rng.integers(n_labels, size=len(rows))
+        added = [" ".join(rng.choice(peculiar[label], 3)) for label in labels]
+        data = saved("many", rows.assign(text=rows.text + " " + added, label=labels))
+        command = [*COMMAND, "train", data, "--folds", 0, "--out", MODEL]
+        times[n_labels], peak = whole_process(*command)
+    what = "`train --folds 0`, 3,000 labels, 100,000 short rows"
+    yield at_most(what, f"{times[3000]:.3g} s", peak, 4, " GiB")
+    yield at_most("Its model file", "", mebibytes(MODEL), 200, " MiB")
+    yield ratio("Its time / that with 750 labels", times[3000], times[750], 2)
+
+
+def names():
+    rows, classes = short_rows(100_000), Path(_FOLDER.name, "classes.txt")
+    classes.write_text("\n".join(sorted(set(newsgroups().label))))
+    ours, peak = whole_process(*COMMAND, "train", rows, "--classes", classes, "--out", MODEL)
+    theirs = whole_process(*COMMAND, "cluster", rows, "-k", 20, "--out", OUT)[0]
+    yield ratio("`train --classes`, 100,000 short rows / `cluster`", ours, theirs, 3)
+    yield at_most("The same, peak memory", "", peak, 3, " GiB")
 
 
 def cluster():
     docs = posts(20_000)
     ours = whole_process(*COMMAND, "cluster", docs, "-k", 20, "--out", OUT)[0]
     theirs = whole_process(*RIVAL, "nmf", docs, OUT)[0]
-    yield at_most(
-        "`cluster`, 20,000 posts / TF-IDF and NMF",
-        f"{ours:.3g} s / {theirs:.3g} s",
-        ours / theirs,
-        1,
-        "×",
-    )
+    yield ratio("`cluster`, 20,000 posts / TF-IDF and NMF", ours, theirs, 1)
 
 
 def growth():
     files = {n: posts(n) for n in (200_000, 20_000, 2_000)}
-    # The second item is the larger size, and FILE stands for so many posts.
+    # After each command come the larger size and its GiB. FILE stands for so many posts.
     calls = [
-        ("train", 200_000, FILE, "--folds", 0, "--out", MODEL),
-        ("predict", 200_000, MODEL, FILE, "--out", OUT),
-        ("classify", 200_000, FILE, FILE, "--out", OUT),
-        ("cluster", 200_000, FILE, "-k", 20, "--out", OUT),
-        ("similar", 200_000, FILE, "hockey"),
-        ("audit", 20_000, FILE, "--out", OUT),
-        ("run", 20_000, FILE, "--runs", 1, "--out", OUT.parent / "results"),
+        ("train", 200_000, 4, FILE, "--folds", 0, "--out", MODEL),
+        ("predict", 200_000, 4, MODEL, FILE, "--out", OUT),
+        ("classify", 200_000, 2, FILE, FILE, "--out", OUT),
+        ("cluster", 200_000, 4, FILE, "-k", 20, "--out", OUT),
+        ("similar", 200_000, 4, FILE, "hockey"),
+        ("audit", 20_000, 4, FILE, "--out", OUT),
+        ("run", 20_000, 4, FILE, "--runs", 1, "--out", OUT.parent / "results"),
     ]
-    for command, n, *arguments in calls:
+    for command, n, most_memory, *arguments in calls:
         (large, peak), (small, _) = (
             whole_process(*COMMAND, command, *(files[size] if x is FILE else x for x in arguments))
             for size in (n, n // 10)
         )
-        what = f"`{command}`, {n:,} / {n // 10:,} posts"
-        yield at_most(what, f"{large:.3g} s / {small:.3g} s", large / small, 12, "×")
-        yield at_most("The same, peak memory", "", peak, 4, " GiB")
+        yield ratio(f"`{command}`, {n:,} / {n // 10:,} posts", large, small, 12)
+        yield at_most("The same, peak memory", "", peak, most_memory, " GiB")

@@ -61,7 +61,7 @@ def test_the_table_gives_the_mean_and_sample_deviation_of_the_record(chisim):
     assert [row["mean"], row["std"], row["runs"]] == pytest.approx(
         [np.mean(runs), np.std(runs, ddof=1), 3]
     )
-    assert (record["format_version"], record["libraries"]["numpy"]) == (2, np.__version__)
+    assert (record["format_version"], record["libraries"]["numpy"]) == (3, np.__version__)
     assert record["points"][0]["config"]["preprocessing"]["select"]["top"] == 1000
     assert "seconds" not in SCORES.read_text()
 
@@ -271,7 +271,7 @@ def test_a_method_may_have_its_own_preprocessing(chisim):
 def test_a_cached_time_keeps_the_machine_that_measured_it(chisim, monkeypatch):
     chisim("run", config())
     measured = Path("results/mine/timings.json").read_text()
-    monkeypatch.setattr(provenance, "cpu_count", lambda: 999)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 999)
     provenance.hardware.cache_clear()
     chisim("run", "mine.yaml")
     provenance.hardware.cache_clear()
@@ -305,7 +305,7 @@ def test_check_warns_of_other_documents(chisim):
     [
         (lambda text: text[:99], "damaged"),
         (lambda text: text.replace('"runs": 3', '"runs": 4'), "don't cover"),
-        (lambda text: text.replace('"format_version": 2', '"format_version": 9'), "newer chisim"),
+        (lambda text: text.replace('"format_version": 3', '"format_version": 9'), "newer chisim"),
     ],
 )
 def test_check_refuses_what_it_cannot_read(chisim, edit, cause):

@@ -14,11 +14,13 @@ from tests.helpers import ENCODER, example_rows, require_corpus, require_encoder
 TEXTS, LABELS = (list(column) for column in zip(*example_rows(), strict=True))
 
 
-@pytest.mark.parametrize("n_classes", [4, 19])  # the solver takes sixteen at a time
+@pytest.mark.parametrize(
+    "n_classes", [4, 12, 19, 23, 29]
+)  # each width of the solver, and two batches
 def test_margins_are_liblinears_on_the_plain_views(n_classes):
     train = [f"{a} {b} {a} {b[:30]}" for a, b in zip(TEXTS[:70], TEXTS[4:], strict=False)]
     y, new = np.arange(70) ** 2 // 7 % n_classes, [*TEXTS[100:], "unseen telescopic", ""]
-    model = TextClassifier(tol=1e-4).fit(train, y)
+    model = TextClassifier(tol=1e-4, prune=0).fit(train, y)
     labels = y[:, None] == model.classes_
     X = plain_text.weighted_views(
         [*map(split, train)], labels, [*map(split, new)], [0.7, 0.7, 0.7, 1], 0.6
@@ -41,11 +43,11 @@ def test_the_words_contributions_add_up_to_the_margin(similarity):
     if similarity:
         # What is subtracted from every text's vector belongs to no word.
         embedding = model.embedding
-        sums = scored.features[: len(texts)][:, embedding.words.columns] @ embedding.words.vectors
+        sums = scored.views.known_words()[:, embedding.words.columns] @ embedding.words.vectors
         lengths = np.linalg.norm(plain_text.unit(sums) - embedding.center, axis=1)
         of_center = (embedding.center @ model.linear.dense_coefficients)[best]
         total -= embedding.weights[0] * of_center / lengths
-        assert np.abs(embedding.embed(scored.features[: len(texts)], texts)).max() > 0.1
+        assert np.abs(embedding.embed(scored.views.known_words, texts)).max() > 0.1
     np.testing.assert_allclose(total, scored.margins.max(axis=1), atol=1e-4)
 
 

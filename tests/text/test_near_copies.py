@@ -1,6 +1,8 @@
 import random
 from itertools import combinations, pairwise
 
+import numpy as np
+
 from chisim_cli.text.near_copies import near_copy_groups
 from chisim_cli.text.words import Words
 
@@ -19,7 +21,7 @@ def test_groups_are_those_of_comparing_all_pairs():
         for _ in range(rng.randint(0, 6)):
             copy[rng.randrange(len(copy))] = rng.choice(vocabulary)
         texts.append(copy)
-    groups = near_copy_groups(Words.of(map(" ".join, texts)))
+    groups = near_copy_groups(Words.of([" ".join(words) for words in texts]), np.arange(250))
     pairs = list(combinations(range(len(texts)), 2))
     near = {(i, j) for i, j in pairs if plain_similarity(texts[i], texts[j]) >= 0.75}
     assert 40 < len(near) < 90

@@ -2,19 +2,24 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from chisim_cli.apply.model_file.schema import Fields
+from chisim_cli.arrays import Array, Csr, offsets_of
 from chisim_cli.models.classifier.calibration import Calibration
 from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.model import Linear, TextModel
 from chisim_cli.models.classifier.novelty import Novelty
 from chisim_cli.models.reading.embedding import Embedding, WordVectors
-from chisim_cli.models.reading.views import Vocabulary, WordList
+from chisim_cli.models.reading.views import VIEWS, Vocabulary, WordList
+from chisim_cli.text.counts import START
 
 if TYPE_CHECKING:
     from chisim_cli.models.topics.model import TopicModel
 
 
 def classifier_fields(model: TextModel) -> Fields:
+    coefficients = model.linear.coefficients
     return {
         "classes": model.classes,
         "labels_as_matrix": model.labels_as_matrix,
@@ -22,9 +27,11 @@ def classifier_fields(model: TextModel) -> Fields:
         **_embedding_fields(model.embedding),
         "pairs": model.vocabulary.pairs,
         "grams": model.vocabulary.grams,
-        "squared_feature_weights": model.linear.squared_weights,
+        "squared_feature_weights": _in_fewest_bits(model.linear.squared_weights),
         "view_weights": model.linear.view_weights,
-        "coefficients": model.linear.coefficients,
+        "coefficients": _in_fewest_bits(coefficients.data),
+        "coefficient_classes": _in_fewest_bits(coefficients.indices),
+        "coefficients_per_feature": _in_fewest_bits(np.diff(coefficients.indptr)),
         "dense_coefficients": model.linear.dense_coefficients,
         "intercepts": model.linear.intercepts,
         "margin_slope": model.calibration.slope,
@@ -41,15 +48,17 @@ def classifier_fields(model: TextModel) -> Fields:
 
 
 def classifier_of(fields: Fields) -> TextModel:
+    vocabulary = Vocabulary(words=fields["words"], pairs=fields["pairs"], grams=fields["grams"])
+    _require_in_bounds(fields, vocabulary)
     return TextModel(
         classes=fields["classes"],
         labels_as_matrix=fields["labels_as_matrix"],
-        vocabulary=Vocabulary(words=fields["words"], pairs=fields["pairs"], grams=fields["grams"]),
+        vocabulary=vocabulary,
         embedding=_embedding_of(fields),
         linear=Linear(
-            squared_weights=fields["squared_feature_weights"],
+            squared_weights=fields["squared_feature_weights"].astype(np.float32),
             view_weights=fields["view_weights"],
-            coefficients=fields["coefficients"],
+            coefficients=_coefficients_of(fields),
             dense_coefficients=fields["dense_coefficients"],
             intercepts=fields["intercepts"],
         ),
@@ -67,6 +76,40 @@ def classifier_of(fields: Fields) -> TextModel:
             votes=fields["disputed_votes"],
         ),
     )
+
+
+def _in_fewest_bits(values: Array) -> Array:
+    """With no value changed."""
+    if values.dtype.kind != "f":
+        return values.astype(np.min_scalar_type(values.max(initial=0)))
+    halved = values.clip(-6e4, 6e4).astype(np.float16)
+    return halved if (halved == values).all() else values
+
+
+def _coefficients_of(fields: Fields) -> Csr:
+    counts = fields["coefficients_per_feature"].astype(np.int64)
+    values = fields["coefficients"].astype(np.float32)
+    indices = fields["coefficient_classes"].astype(np.int32)
+    indptr = offsets_of(counts).astype(np.int32)
+    coefficients = Csr((values, indices, indptr), (len(counts), len(fields["classes"])))
+    coefficients.check_format(full_check=True)
+    return coefficients
+
+
+def _require_in_bounds(fields: Fields, vocabulary: Vocabulary) -> None:
+    """The C kernels trust their arrays, so a damaged file must not get as far as them."""
+    pairs = vocabulary.pairs
+    firsts = pairs >> 32
+    n_words = len(vocabulary)
+    checks = [
+        len(fields["squared_feature_weights"]) == vocabulary.starts[-1],
+        len(fields["intercepts"]) == len(fields["classes"]) > 1,
+        len(fields["view_weights"]) == len(VIEWS),
+        pairs.dtype == np.int64 and (pairs >= 0).all() and (np.diff(pairs) > 0).all(),
+        ((firsts < n_words) | (firsts == START)).all() and (pairs % 2**32 < n_words).all(),
+    ]
+    if not all(checks):
+        raise ValueError("the arrays don't fit together")
 
 
 def clusterer_fields(model: "TopicModel") -> Fields:

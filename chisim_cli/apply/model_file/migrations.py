@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from chisim_cli.arrays import Csr
+
 FORMAT_VERSION = 2
 
 Header = dict[str, Any]
@@ -63,7 +65,11 @@ def _from_1(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
             renamed[name] = arrays[value["array"]]
         else:
             values[name] = value
-    if header["kind"] == "classifier":  # it remembered nothing of its texts
+    if header["kind"] == "classifier":  # it was dense, and remembered nothing of its texts
+        coefficients = Csr(renamed["coefficients"])
+        renamed["coefficients"] = coefficients.data
+        renamed["coefficient_classes"] = coefficients.indices
+        renamed["coefficients_per_feature"] = np.diff(coefficients.indptr)
         values["is_calibrated"] = True
         renamed["labelled_texts"] = renamed["disputed_texts"] = np.zeros(0, np.uint64)
         renamed["disputed_votes"] = np.zeros((0, len(values["classes"])), np.int32)

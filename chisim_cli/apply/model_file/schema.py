@@ -57,7 +57,10 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "grams": integers("grams"),  # sorted: four characters of 16 bits each
         "squared_feature_weights": floats("features"),
         "view_weights": floats("views"),
-        "coefficients": floats("features", "classes"),
+        # The coefficients that are not 0: all those of one feature, by class, then of the next.
+        "coefficients": floats("coefficients"),
+        "coefficient_classes": integers("coefficients"),
+        "coefficients_per_feature": integers("features"),
         "dense_coefficients": floats("dimensions", "classes"),
         "intercepts": floats("classes"),
         "margin_slope": _NUMBER,  # from margins to log-odds

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels
+from chisim_cli.arrays import Array, Labels, rows_summing_to_one
 from chisim_cli.label_matrices import one_hot
 
 _USUAL_THRESHOLD = -0.2  # where held-out documents are too few to choose it
 _USUAL_SLOPE = 3.0
+_SLOPES = 0.01, 30.0  # the least and the most
+_MOST_STEPS = 100
 _THRESHOLDS = [n / 20 for n in range(-10, 5)]
 _ENOUGH = 200  # held-out documents
 _UNCHANGED = [1.0, 0.0]  # a line's slope and shift
@@ -40,14 +42,14 @@ class Calibration:
         """Documents × classes."""
         logits = self.slope * margins + self.shift
         if self.multilabel:
-            return np.exp(-np.logaddexp(0, -logits))
-        second, first = np.sort(logits)[:, -2:].T
+            return sigmoid(logits)
+        second, first = np.partition(logits, -2, axis=1)[:, -2:].T
         slope, shift = self.odds_line
         corrected = first + (slope - 1) * _best_log_odds(logits) + shift
         still_the_best = second + 1e-3 * (first - second)
         best = logits.argmax(axis=1)
         logits[np.arange(len(logits)), best] = np.maximum(corrected, still_the_best)
-        return np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+        return softmax(logits)
 
     def confidence(self, probabilities: Array, chosen: Labels) -> Array:
         """The probability that each document has exactly the chosen labels."""
@@ -70,52 +72,71 @@ def calibrate(margins: Array, labels: Labels, multilabel: bool) -> Calibration:
     # Platt's soft targets: few documents without an error don't prove certainty.
     doubt = 1 / (len(labels) + 2)
     targets = np.where(labels, 1 - doubt, doubt / max(labels.shape[1] - 1, 1))
-    if not multilabel:  # a disputed text has several, which share its one target
-        targets /= targets.sum(axis=1, keepdims=True)
-    slope, shift = _margin_line(margins, targets, multilabel)
     if multilabel:
+        slope, shift = _logistic_line(margins, targets, [_SLOPES[0], -10], [_SLOPES[1], 10])
         threshold = _best_threshold(margins, labels)
         return Calibration(
             slope=slope, shift=shift, odds_line=_UNCHANGED, threshold=threshold, is_learned=True
         )
-    odds_line = _odds_line(slope * margins, targets)
-    return Calibration(
-        slope=slope, shift=shift, odds_line=odds_line, threshold=None, is_learned=True
-    )
+    targets = rows_summing_to_one(targets)  # a disputed text's labels share its one target
+    slope = _softmax_slope(margins, targets)
+    odds_line = _UNCHANGED
+    if len(labels) >= _ENOUGH:
+        is_right = targets[np.arange(len(labels)), margins.argmax(axis=1)]
+        odds_line = _logistic_line(_best_log_odds(slope * margins), is_right, [0.1, -3], [3, 3])
+    return Calibration(slope=slope, shift=0.0, odds_line=odds_line, threshold=None, is_learned=True)
 
 
-def _margin_line(margins: Array, targets: Array, multilabel: bool) -> list[float]:
-    """The slope and shift of highest likelihood. A softmax has no use for a shift."""
-    from scipy.optimize import minimize
+def _softmax_slope(margins: Array, targets: Array) -> float:
+    """The slope of highest likelihood, by bisection: the loss's derivative only rises."""
+    wanted = (targets * margins).sum()
+    low, high = _SLOPES
+    while high - low > 1e-3:
+        slope = (low + high) / 2
+        if (softmax(slope * margins) * margins).sum() > wanted:
+            high = slope
+        else:
+            low = slope
+    return round((low + high) / 2, 3)
 
-    def loss(line: Array) -> float:
-        logits = line[0] * margins + line[1]
-        scale = np.logaddexp(0, logits) if multilabel else np.logaddexp.reduce(logits, axis=1)
-        return (scale.sum() - (targets * logits).sum()) / len(logits)
 
-    shifts = (-10, 10) if multilabel else (0, 0)
-    return minimize(loss, [_USUAL_SLOPE, 0.0], bounds=[(0.01, 30), shifts]).x.round(3).tolist()
-
-
-def _odds_line(logits: Array, targets: Array) -> list[float]:
-    """A logistic regression of whether the best class is right on its log-odds."""
-    from scipy.optimize import minimize
-
-    if len(logits) < _ENOUGH:
-        return _UNCHANGED
-    log_odds = _best_log_odds(logits)
-    is_right = targets[np.arange(len(logits)), logits.argmax(axis=1)]
-
-    def loss(line: Array) -> float:
-        corrected = line[0] * log_odds + line[1]
-        return (np.logaddexp(0, corrected) - is_right * corrected).mean()
-
-    return minimize(loss, _UNCHANGED, bounds=[(0.1, 3), (-3, 3)]).x.round(3).tolist()
+def _logistic_line(
+    x: Array, targets: Array, lowest: list[float], highest: list[float]
+) -> list[float]:
+    """The slope and shift of a logistic regression, within bounds, by Newton's method."""
+    terms = np.stack([x.ravel(), np.ones(x.size)])
+    line = np.array(_UNCHANGED)
+    for _ in range(_MOST_STEPS):
+        fitted = sigmoid(line @ terms)
+        gradient = terms @ (fitted - targets.ravel())
+        curvature = (terms * (fitted * (1 - fitted))) @ terms.T + 1e-6 * np.eye(2)
+        # A value that is pushed against its bound stays there, and the other moves alone.
+        is_free = ~(((line <= lowest) & (gradient > 0)) | ((line >= highest) & (gradient < 0)))
+        step = np.zeros(2)
+        step[is_free] = np.linalg.solve(curvature[np.ix_(is_free, is_free)], gradient[is_free])
+        largest = np.abs(step).max()
+        line = (line - step / max(1, largest)).clip(lowest, highest)  # a long step would overshoot
+        if largest < 1e-4:
+            break
+    return line.round(3).tolist()
 
 
 def _best_log_odds(logits: Array) -> Array:
-    ordered = np.sort(logits)
-    return ordered[:, -1] - np.logaddexp.reduce(ordered[:, :-1], axis=1)
+    """Of the best class against all others."""
+    ordered = np.partition(logits, -2, axis=1)
+    second, best = ordered[:, -2], ordered[:, -1]
+    others = np.exp(ordered[:, :-1] - second[:, None]).sum(axis=1)
+    return best - second - np.log(others)
+
+
+# SciPy has these two and an optimiser, but they take as long to import as a small model to train.
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-logits.clip(-700, 700)))
 
 
 def _above(margins: Array, threshold: float) -> Labels:

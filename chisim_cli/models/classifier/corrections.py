@@ -5,7 +5,6 @@ So the first label does no harm, and many labels outweigh the names.
 """
 
 import numpy as np
-from scipy import linalg
 
 from chisim_cli.arrays import Array, Labels, Rows, reciprocal
 
@@ -20,7 +19,7 @@ def corrected(guess: Array, kernel: Array, positions: Rows, labels: Labels) -> A
     if not len(positions):
         return guess
     among_labelled = kernel[positions] + _NOISE * np.eye(len(positions))
-    weights = linalg.solve(among_labelled, labels - guess[positions], assume_a="pos")
+    weights = np.linalg.solve(among_labelled, labels - guess[positions])
     return guess + kernel @ weights.astype(kernel.dtype)
 
 

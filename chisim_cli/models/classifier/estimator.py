@@ -1,34 +1,43 @@
-"""Strings in, labels out. Not in the papers."""
+"""Strings in, labels out. Not in the papers.
+
+It follows scikit-learn's conventions without importing it, which takes longer than a small job.
+The public class, in apply/estimators.py, adds scikit-learn's base classes.
+"""
 
 from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
 
-from chisim_cli.arrays import Array
+from chisim_cli.arrays import Array, random_state_of
 from chisim_cli.encoders.files import pinned
 from chisim_cli.models.classifier.calibration import calibrate
 from chisim_cli.models.classifier.class_names import Classes
 from chisim_cli.models.classifier.examples import Examples, read_examples
-from chisim_cli.models.classifier.held_out import held_out_margins
+from chisim_cli.models.classifier.held_out import train_and_hold_out
 from chisim_cli.models.classifier.inputs import ViewSettings, build_inputs
 from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.classifier.novelty import Novelty
 from chisim_cli.models.classifier.reasons import top_words
 from chisim_cli.models.classifier.seeds import Spreading
-from chisim_cli.models.classifier.svms import SvmSettings, train_svms
+from chisim_cli.models.classifier.svms import SvmSettings
 from chisim_cli.models.classifier.teachers import LabelTeacher, NameTeacher
 from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.text_space import SpaceSettings
-from chisim_cli.parameters import Count, Folds, NonNegative, Positive, check_parameters, parameters
+from chisim_cli.parameters import (
+    Count,
+    Folds,
+    NonNegative,
+    Positive,
+    check_parameters,
+    parameter_types,
+    parameters,
+)
 
 
 @parameters
-class TextClassifier(ClassifierMixin, BaseEstimator):
+class TextClassifier:
     """Linear SVMs on five views of a text in any language, one of them χ-Sim's word similarities.
 
     Parameters
@@ -51,6 +60,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         learns from the names and the unlabelled texts, and needs no labels at all.
     spreading : how names reach the unlabelled texts: over each text's "neighbours", through the
         words as χ-Sim's "class_columns" do, or "none" for just the nearest name.
+    prune : a coefficient is dropped if its size, times the root of the number of texts that have
+        its feature, is less. Below 10,000 texts the bound shrinks in proportion. 0 keeps them all,
+        at full precision.
 
     Attributes
     ----------
@@ -73,6 +85,19 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     calibration_folds: Folds | Literal[0] = 5
     classes: Classes | None = None
     spreading: Spreading = "neighbours"
+    prune: NonNegative = 0.1
+
+    is_multilabel_classifier = True
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        own_class: type = type(self)
+        return {name: getattr(self, name) for name in parameter_types(own_class)}
+
+    def set_params(self, **parameters: Any) -> Self:
+        for name in parameters.keys() - self.get_params().keys():
+            raise ValueError(f"Invalid parameter {name!r} for {type(self).__name__}")
+        vars(self).update(parameters)
+        return self
 
     def fit(
         self,
@@ -89,17 +114,19 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         on one side of the calibration folds.
         """
         check_parameters(self)
-        seed = check_random_state(self.random_state).randint(2**31)
+        seed = random_state_of(self.random_state).randint(2**31)
         svm_settings = self._svm_settings(seed)
         views = self._view_settings(seed)
 
         examples = read_examples(X, y, unlabelled=unlabelled, groups=groups, named=self.classes)
         teacher = self._teacher(examples, views)
         inputs = build_inputs(examples, teacher, views)
-        held_out = held_out_margins(examples, teacher, inputs, svm_settings, self.calibration_folds)
+        linear, held_out = train_and_hold_out(
+            examples, teacher, inputs, svm_settings, self.calibration_folds
+        )
         calibration = calibrate(held_out.margins, held_out.labels, examples.multilabel)
         novelty = Novelty.learn(held_out.novelty_scores)
-        linear = train_svms(inputs, teacher.lesson(np.arange(len(examples.rows))), svm_settings)
+        fingerprints = examples.archive.words.fingerprints(examples.rows)
 
         self.model_ = TextModel(
             classes=examples.classes,
@@ -109,7 +136,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             linear=linear,
             calibration=calibration,
             novelty=novelty,
-            known_texts=KnownTexts.of(examples.words, examples.votes, examples.multilabel),
+            known_texts=KnownTexts.of(fingerprints, examples.votes, examples.multilabel),
         )
         return self
 
@@ -133,7 +160,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def _svm_settings(self, seed: int) -> SvmSettings:
         return SvmSettings(
-            C=self.C, log_ratio_power=self.log_ratio_power, tol=float(self.tol), seed=seed
+            C=self.C,
+            log_ratio_power=self.log_ratio_power,
+            prune=self.prune,
+            tol=float(self.tol),
+            seed=seed,
         )
 
     @property
@@ -146,20 +177,20 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Iterable[str]) -> Array:
         """Documents × classes. With one label of two, one margin each: positive for the second."""
-        check_is_fitted(self)
-        margins = self.model_.decisions(X).margins
+        self._require_fitted()
+        margins = self.model_.margins(X)
         if margins.shape[1] == 2 and not self.model_.multilabel:
             return (margins[:, 1] - margins[:, 0]) / 2
         return margins
 
     def predict_proba(self, X: Iterable[str]) -> Array:
         """Documents × classes, calibrated on held-out folds. With one label each, rows sum to 1."""
-        check_is_fitted(self)
+        self._require_fitted()
         return self.model_.decisions(X).probabilities
 
     def predict(self, X: Iterable[str]) -> Any:
         """Labels in the form that `fit` got them."""
-        check_is_fitted(self)
+        self._require_fitted()
         classes = self.classes_
         chosen = self.model_.decisions(X).chosen
         if not self.model_.multilabel:
@@ -170,16 +201,17 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def explain(self, X: Iterable[str], top: int = 5) -> list[list[tuple[str, float]]]:
         """For each text, the words that speak most for its best label, and what each adds to it."""
-        check_is_fitted(self)
+        self._require_fitted()
         reasons = []
-        for batch in read_in_batches(X):
+        for batch in read_in_batches(X, len(self.model_.classes)):
             scored = self.model_.score(*batch)
             best = self.model_.decide(scored).probabilities.argmax(axis=1)
-            reasons += top_words(self.model_, scored, best, top)
+            words, added = top_words(self.model_, scored, best, top)
+            reasons += [list(zip(*own, strict=True)) for own in zip(words, added, strict=True)]
         return reasons
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.classifier_tags.multi_label = True
-        tags.input_tags.two_d_array = False
-        return tags
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "model_"):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet.")

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, Rows, dense, offsets_of
+from chisim_cli.arrays import Array, Csr, Labels, Rows, dense, offsets_of, with_values
 from chisim_cli.label_matrices import label_matrix
 from chisim_cli.models.classifier.class_names import Classes, class_text, described
 from chisim_cli.models.reading.archive import Archive
 from chisim_cli.models.reading.distinct_texts import DistinctTexts
 from chisim_cli.text.near_copies import joint_groups
-from chisim_cli.text.words import Words, as_texts
+from chisim_cli.text.words import as_texts
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,7 +22,7 @@ class Examples:
     rows: Rows  # of the archive's labelled texts, sorted
     unlabelled_rows: Rows  # of the other texts given
     labels: Labels  # labelled texts × classes
-    votes: Array  # the same: how often each label was given
+    votes: Csr  # the same: how often each label was given
     groups: Array | None  # equal for texts that must be on one side of a fold
     classes: list[Any]
     class_texts: list[str]  # each one's name and description, if the classes were named
@@ -32,10 +32,6 @@ class Examples:
     @property
     def unlabelled_share(self) -> float:
         return len(self.unlabelled_rows) / (len(self.rows) + len(self.unlabelled_rows))
-
-    @property
-    def words(self) -> Words:
-        return self.archive.words.select(self.rows)
 
 
 def read_examples(
@@ -63,13 +59,13 @@ def read_examples(
 
     documents, columns = given.matrix.nonzero()
     rows, positions = np.unique(archive.rows[documents], return_inverse=True)
-    votes = np.zeros((len(rows), len(given.classes)), np.int32)
-    np.add.at(votes, (positions, columns), 1)
+    shape = len(rows), len(given.classes)
+    votes = Csr((np.ones(len(columns), np.int32), (positions, columns)), shape)
     return Examples(
         archive=archive.distinct,
         rows=rows,
         unlabelled_rows=np.setdiff1d(archive.rows, rows),
-        labels=votes > 0 if given.multilabel else 2 * votes >= votes.max(axis=1, keepdims=True),
+        labels=(votes if given.multilabel else _main_votes(votes)).astype(bool).toarray(),
         votes=votes,
         groups=None if groups is None else _groups_of_texts(groups, documents, positions),
         classes=given.classes,
@@ -77,6 +73,12 @@ def read_examples(
         multilabel=given.multilabel,
         labels_as_matrix=given.as_matrix,
     )
+
+
+def _main_votes(votes: Csr) -> Csr:
+    """Those that are at least half of their text's most."""
+    most = np.maximum.reduceat(votes.data, votes.indptr[:-1])
+    return with_values(votes, 2 * votes.data >= np.repeat(most, np.diff(votes.indptr)))
 
 
 def _groups_of_texts(groups: Any, documents: Rows, texts: Rows) -> Array:

@@ -1,7 +1,8 @@
 """What SVMs make of labelled texts that they were not trained on."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,18 +10,20 @@ from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
 from chisim_cli.label_matrices import folds_keeping_together
 from chisim_cli.models.classifier.examples import Examples
 from chisim_cli.models.classifier.inputs import Inputs
+from chisim_cli.models.classifier.model import Linear
 from chisim_cli.models.classifier.novelty import novelty_scores
 from chisim_cli.models.classifier.svms import SvmSettings, train_svms
 from chisim_cli.models.classifier.teachers import LabelTeacher
-from chisim_cli.models.reading.views import of_documents
 from chisim_cli.text.near_copies import joint_groups
+from chisim_cli.threads import in_threads
 
 _ENOUGH = 2000  # held-out documents, after which no further fold is trained
 _MOST_PER_FOLD = 10_000
+_MOST_MARGINS = 2**23  # documents × classes, in one fold
+_MOST_SIDE_BY_SIDE = 2**23  # entries of the first view; with more, one fit at a time saves memory
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOutMargins:
+class HeldOutMargins(NamedTuple):
     """Each array has a row for each held-out document."""
 
     margins: Array
@@ -28,25 +31,42 @@ class HeldOutMargins:
     labels: Labels
 
 
-def held_out_margins(
+def train_and_hold_out(
     examples: Examples, teacher: LabelTeacher, inputs: Inputs, settings: SvmSettings, n_folds: int
-) -> HeldOutMargins:
-    """From as many of the folds as it takes to hold out enough documents."""
-    margins = [np.zeros((0, len(examples.classes)))]
-    scores = [np.zeros((0, 2))]
-    tested = np.zeros(0, np.intp)
-    for fitting, held_out in _folds(examples, n_folds, settings.seed):
-        if len(tested) >= _ENOUGH:
-            break
-        held_out = held_out[evenly_spaced(len(held_out), at_most=_MOST_PER_FOLD)]
+) -> tuple[Linear, HeldOutMargins]:
+    """The SVMs of all examples; and the margins in as many folds as hold out enough of them.
+
+    The two share the threads, since the SVMs of a few classes keep only one busy.
+    """
+
+    def train_on_all() -> Linear:
+        return train_svms(inputs, teacher.lesson(np.arange(len(examples.rows))), settings)
+
+    def score_fold(fitting: Rows, held_out: Rows) -> HeldOutMargins:
         linear = train_svms(inputs, teacher.lesson(fitting), settings)
         positions = teacher.labelled[held_out]
-        features = of_documents(inputs.features, positions)
-        words = examples.archive.words.select(examples.rows[held_out])
-        margins.append(linear.margins(features, inputs.dense[positions]))
-        scores.append(novelty_scores(words, features, linear.squared_weights, margins[-1]))
-        tested = np.append(tested, held_out)
-    return HeldOutMargins(np.vstack(margins), np.vstack(scores), examples.labels[tested])
+        views = inputs.views.select(positions)
+        margins = linear.margins(views, inputs.dense[positions])
+        scores = novelty_scores(views, linear.squared_weights, margins)
+        return HeldOutMargins(margins, scores, examples.labels[held_out])
+
+    def jobs() -> Iterator[Callable[[], Any]]:
+        yield train_on_all
+        most = min(_MOST_PER_FOLD, _MOST_MARGINS // len(examples.classes))
+        n_held_out = 0
+        for fitting, held_out in _folds(examples, n_folds, settings.seed):
+            held_out = held_out[evenly_spaced(len(held_out), at_most=most)]
+            yield partial(score_fold, fitting, held_out)
+            n_held_out += len(held_out)
+            if n_held_out >= min(_ENOUGH, most / 2):
+                break
+
+    is_large = inputs.views.words.nnz > _MOST_SIDE_BY_SIDE
+    linear, *folds = in_threads(lambda job: job(), jobs(), most=1 if is_large else 4)
+    none = HeldOutMargins(
+        np.zeros((0, len(examples.classes))), np.zeros((0, 2)), examples.labels[:0]
+    )
+    return linear, HeldOutMargins(*map(np.vstack, zip(none, *folds, strict=True)))
 
 
 def _folds(examples: Examples, n_folds: int, seed: int) -> Iterable[tuple[Rows, Rows]]:

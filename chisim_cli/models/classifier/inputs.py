@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr
+from chisim_cli.arrays import Array
 from chisim_cli.models.classifier.examples import Examples
 from chisim_cli.models.classifier.teachers import LabelTeacher
 from chisim_cli.models.reading.embedding import Embedding, WordVectors, mean_of, vector_parts
-from chisim_cli.models.reading.views import VIEWS, Vocabulary
-
-_MOST_PAIR_COEFFICIENTS = 2**25  # bounds a model's size
-_MOST_GIB = 4
+from chisim_cli.models.reading.views import VIEWS, Views, Vocabulary
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,14 +28,14 @@ class Inputs:
     vocabulary: Vocabulary
     embedding: Embedding
     view_weights: Array  # of the sparse views
-    features: Csr  # (views · documents) × features
+    views: Views
     dense: Array  # documents × dimensions
 
 
 def build_inputs(examples: Examples, teacher: LabelTeacher, settings: ViewSettings) -> Inputs:
     """The views of the teacher's texts, weighted so that a document's row has length 1."""
     archive = examples.archive
-    n_classes = len(examples.classes)
+
     similarity = settings.similarity
     if similarity is None:
         similarity = similarity_weight(examples.unlabelled_share)
@@ -49,12 +46,10 @@ def build_inputs(examples: Examples, teacher: LabelTeacher, settings: ViewSettin
     vectors = WordVectors.none()
     if similarity:
         vectors = archive.word_vectors(settings.dimensions, settings.seed)
-    most_pairs = _MOST_PAIR_COEFFICIENTS // n_classes
-    vocabulary, features = archive.features(teacher.rows, most_pairs, teacher.class_texts)
-    _require_small_model(features.shape[1], n_classes)
+    vocabulary, views = archive.views(teacher.rows, teacher.class_texts)
     texts = [archive.texts[row] for row in teacher.rows] + teacher.class_texts
-    word_view = features[: len(texts)]
-    parts = vector_parts(vectors, settings.encoder, word_view, texts)
+
+    parts = vector_parts(vectors, settings.encoder, views.known_words, texts)
     embedding = Embedding(
         words=vectors,
         encoder=settings.encoder,
@@ -65,7 +60,7 @@ def build_inputs(examples: Examples, teacher: LabelTeacher, settings: ViewSettin
         vocabulary=vocabulary,
         embedding=embedding,
         view_weights=weights[: len(VIEWS)],
-        features=features,
+        views=views,
         dense=embedding.join(parts),
     )
 
@@ -77,12 +72,3 @@ def similarity_weight(unlabelled_share: float) -> float:
     rounding makes the weight 0, which skips the work, until about a fifth are unlabelled.
     """
     return 1.6 * round(unlabelled_share**2, 1)
-
-
-def _require_small_model(n_features: int, n_classes: int) -> None:
-    gib = 4 * n_features * n_classes / 2**30
-    if gib > _MOST_GIB:
-        raise ValueError(
-            f"a model of so many words and classes would take {gib:.0f} GiB,"
-            f" over the limit of {_MOST_GIB}: use a sample, or fewer classes"
-        )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Rows
+from chisim_cli.arrays import Array, Csr, Rows
 from chisim_cli.text.counts import positions_in
 from chisim_cli.text.words import Words
 
@@ -18,13 +18,14 @@ class KnownTexts:
     votes: Array  # disputed texts × classes: how often each label was given
 
     @classmethod
-    def of(cls, words: Words, votes: Array, multilabel: bool) -> "KnownTexts":
+    def of(cls, fingerprints: Array, votes: Csr, multilabel: bool) -> "KnownTexts":
         """From the distinct labelled texts. With several labels a document, none is disputed."""
-        fingerprints = words.fingerprints()
         order = np.argsort(fingerprints)
-        disputed = order[:0] if multilabel else order[np.count_nonzero(votes, axis=1)[order] > 1]
+        disputed = order[:0] if multilabel else order[np.diff(votes.indptr)[order] > 1]
         return cls(
-            fingerprints=fingerprints[order], disputed=fingerprints[disputed], votes=votes[disputed]
+            fingerprints=fingerprints[order],
+            disputed=fingerprints[disputed],
+            votes=votes[disputed].toarray(),
         )
 
     def were_seen(self, words: Words) -> Array:

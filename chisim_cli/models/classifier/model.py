@@ -1,6 +1,6 @@
 """A trained text classifier: arrays, and what it takes to apply them.
 
-It imports neither scikit-learn nor numba, so that `chisim predict` starts quickly.
+It imports little, so that `chisim predict` starts quickly.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,8 @@ from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.novelty import Novelty, novelty_scores
 from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.embedding import Embedding
-from chisim_cli.models.reading.views import VIEWS, Vocabulary, view_scales
+from chisim_cli.models.reading.views import Views, Vocabulary
+from chisim_cli.native.kernels import call
 from chisim_cli.text.words import Words
 
 
@@ -26,18 +27,26 @@ class Linear:
 
     squared_weights: Array  # of the features
     view_weights: Array
-    coefficients: Array  # features × classes
+    coefficients: Csr  # features × classes
     dense_coefficients: Array  # dimensions × classes
     intercepts: Array
 
-    def margins(self, features: Csr, dense: Array) -> Array:
+    def margins(self, views: Views, dense: Array, scales: Array | None = None) -> Array:
         """Documents × classes, from their sparse views and dense rows."""
-        scales = view_scales(features, self.squared_weights, self.view_weights)
-        by_view = (features @ self.coefficients).reshape(len(VIEWS), len(dense), -1)
-        from_views = (scales[:, :, None] * by_view).sum(axis=0)
+        if scales is None:
+            scales = views.scales(self.squared_weights, self.view_weights)
         # Not by BLAS, whose sums depend on how many documents come together.
         from_dense = np.einsum("ij,jk->ik", dense, self.dense_coefficients)
-        return (from_views + from_dense + self.intercepts).astype(float)
+        margins = (from_dense + self.intercepts).astype(np.float32, order="C")
+        call(
+            "add_margins",
+            views=views,
+            scales=scales,
+            coefficients=self.coefficients,
+            n_classes=len(self.intercepts),
+            margins=margins,
+        )
+        return margins.astype(float)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,9 +54,8 @@ class ScoredTexts:
     """Some texts' margins, with the steps to them, which reasons and flags need."""
 
     words: Words
-    numbers: Array  # of the words' spellings, in the vocabulary
-    grams: Csr  # spellings × grams
-    features: Csr
+    views: Views
+    scales: Array  # documents × views
     margins: Array  # documents × classes
 
 
@@ -75,14 +83,10 @@ class TextModel:
         return self.calibration.multilabel
 
     def score(self, texts: Sequence[str], words: Words) -> ScoredTexts:
-        numbers = self.vocabulary.numbers(words.spellings)
-        grams = self.vocabulary.spell(words.spellings)
-        features = self.vocabulary.features(words, numbers, grams)
-        dense = self.embedding.embed(features[: len(words)], texts)
-        margins = self.linear.margins(features, dense)
-        return ScoredTexts(
-            words=words, numbers=numbers, grams=grams, features=features, margins=margins
-        )
+        views = self.vocabulary.views(words).with_spelling_kept()
+        scales = views.scales(self.linear.squared_weights, self.linear.view_weights)
+        margins = self.linear.margins(views, self.embedding.embed(views.known_words, texts), scales)
+        return ScoredTexts(words=words, views=views, scales=scales, margins=margins)
 
     def decide(self, scored: ScoredTexts) -> Decisions:
         probabilities = self.calibration.probabilities(scored.margins)
@@ -95,9 +99,15 @@ class TextModel:
         """For any number of strings or an archive."""
         none = np.zeros((0, len(self.classes)))
         found = [Decisions(none, none, none.astype(bool))]
-        found += [self.decide(self.score(*batch)) for batch in read_in_batches(texts)]
+        found += [
+            self.decide(self.score(*batch)) for batch in read_in_batches(texts, len(self.classes))
+        ]
         return Decisions(*map(np.vstack, zip(*found, strict=True)))
 
+    def margins(self, texts: Any) -> Array:
+        """The same, but only the margins."""
+        found = [self.score(*batch).margins for batch in read_in_batches(texts, len(self.classes))]
+        return np.vstack([np.zeros((0, len(self.classes))), *found])
+
     def novelty_scores(self, scored: ScoredTexts) -> Array:
-        weights = self.linear.squared_weights
-        return novelty_scores(scored.words, scored.features, weights, scored.margins)
+        return novelty_scores(scored.views, self.linear.squared_weights, scored.margins)

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, offsets_after_dropping
-from chisim_cli.text.words import Words
+from chisim_cli.arrays import Array, offsets_after_dropping
+from chisim_cli.models.reading.views import Views
 
 FALSE_ALARMS = 0.03  # the share of held-out training documents that would be flagged
 _ENOUGH = 30  # held-out documents
 
 
-def novelty_scores(words: Words, features: Csr, squared_weights: Array, margins: Array) -> Array:
+def novelty_scores(views: Views, squared_weights: Array, margins: Array) -> Array:
     """Documents × 2, both low for a novel text: its share of known words, and its best margin."""
-    word_view = features[: len(words)]
-    is_known = squared_weights[word_view.indices] > 0
-    n_known = np.diff(offsets_after_dropping(word_view.indptr, is_known))
-    return np.column_stack([n_known / words.distinct_counts().clip(1), margins.max(axis=1)])
+    is_known = (views.numbers >= 0) & (squared_weights[views.numbers] > 0)  # for each spelling
+    words = views.words[views.rows]
+    n_known = np.diff(offsets_after_dropping(words.indptr, is_known[words.indices]))
+    return np.column_stack([n_known / np.diff(words.indptr).clip(1), margins.max(axis=1)])
 
 
 @dataclass(frozen=True)

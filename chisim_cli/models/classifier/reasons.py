@@ -4,28 +4,27 @@ from itertools import pairwise
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, with_values
+from chisim_cli.arrays import Array, Csr, offsets_of, with_values
 from chisim_cli.models.classifier.model import ScoredTexts, TextModel
-from chisim_cli.models.reading.views import LEAD, LEAD_WORDS, PAIRS, SPELLING, WORDS, view_scales
-from chisim_cli.text.counts import word_counts
+from chisim_cli.native.kernels import call
 
 _LEAST_SHARE = 0.15  # of the top word's contribution, for another word to be named
 
 
 def top_words(
     model: TextModel, scored: ScoredTexts, codes: Array, count: int
-) -> list[list[tuple[str, float]]]:
-    """For each document, the words that speak most for its class in `codes`, and what each adds."""
-    found = contributions(model, scored, codes).tocoo()
-    rows, words = found.coords
-    largest = np.zeros(found.shape[0], found.dtype)
-    np.maximum.at(largest, rows, found.data)
-    kept = np.flatnonzero(found.data > _LEAST_SHARE * largest[rows])
-    kept = kept[np.lexsort((-found.data[kept], rows[kept]))]
+) -> tuple[list[list[str]], list[list[float]]]:
+    """For each document, the words that speak most for its class in `codes`; and what each adds."""
+    found = contributions(model, scored, codes)
+    entries = np.full((len(codes), max(count, 0)), -1, np.int64)
+    call("top_entries", matrix=found, n_rows=len(codes), count=entries.shape[1], top=entries)
+    values = np.append(found.data, 0)[entries]  # so 0 where there is no entry
+    is_named = values > _LEAST_SHARE * values[:, :1]
     spellings = np.array(scored.words.spellings, object)
-    pairs = list(zip(spellings[words[kept]].tolist(), found.data[kept].tolist(), strict=True))
-    starts = np.searchsorted(rows[kept], np.arange(found.shape[0] + 1)).tolist()
-    return [pairs[start:end][:count] for start, end in pairwise(starts)]
+    words = spellings[found.indices[entries[is_named]]].tolist()
+    added = values[is_named].tolist()
+    spans = list(pairwise(offsets_of(is_named.sum(axis=1)).tolist()))
+    return [words[start:end] for start, end in spans], [added[start:end] for start, end in spans]
 
 
 def contributions(model: TextModel, scored: ScoredTexts, codes: Array) -> Csr:
@@ -34,42 +33,22 @@ def contributions(model: TextModel, scored: ScoredTexts, codes: Array) -> Csr:
     A word gets what it adds itself, by its spelling and through χ-Sim, and half of what its pairs
     add. An encoder's part belongs to no word.
     """
-    linear = model.linear
-    starts = model.vocabulary.starts
-    scales = view_scales(scored.features, linear.squared_weights, linear.view_weights)
-    by_spelling = scored.grams @ linear.coefficients[starts[SPELLING] :]
-
-    def of_words(counts: Csr, view: int) -> Csr:
-        rows, words = counts.tocoo().coords
-        numbers = scored.numbers[words]
-        itself = np.where(numbers >= 0, linear.coefficients[starts[view] + numbers, codes[rows]], 0)
-        spelled = by_spelling[words, codes[rows]]
-        per_use = scales[view, rows] * itself + scales[SPELLING, rows] * spelled
-        return with_values(counts, counts.data * per_use)
-
-    counts = word_counts(scored.words)
-    total = of_words(counts, WORDS)
-    total += of_words(word_counts(scored.words.opening(LEAD_WORDS)), LEAD)
-    total += model.embedding.contributions(counts, scored.numbers, linear.dense_coefficients, codes)
-    return total + _of_pairs(model, scored, codes, scales[PAIRS])
-
-
-def _of_pairs(model: TextModel, scored: ScoredTexts, codes: Array, scales: Array) -> Csr:
-    """Half of what each pair adds goes to each of its words."""
-    texts = scored.words
-    n_documents = len(texts)
-    pairs = model.vocabulary.pair_numbers(scored.numbers[texts.ids], texts.offsets)
-    row_at = np.repeat(np.arange(n_documents), texts.lengths)
-    # Where each distinct pair of a document ends, in the order of the pair view's entries.
-    ends = np.flatnonzero(pairs >= 0)
-    _, first_uses = np.unique(row_at[ends] << 32 | pairs[ends], return_index=True)
-    ends = ends[first_uses]
-    rows = row_at[ends]
-    beginnings = np.maximum(ends - 1, texts.offsets[rows])
-
-    pair_view = scored.features[PAIRS * n_documents : (PAIRS + 1) * n_documents]
-    halves = pair_view.data * scales[rows] / 2
-    halves *= model.linear.coefficients[pair_view.indices, codes[rows]]
-    shape = n_documents, len(texts.spellings)
-    to_second = Csr((halves, (rows, texts.ids[ends])), shape)
-    return to_second + Csr((halves, (rows, texts.ids[beginnings])), shape)
+    views = scored.views
+    known = np.flatnonzero(views.numbers >= 0)
+    spelling_of = np.zeros(len(model.vocabulary), np.int32)
+    spelling_of[views.numbers[known]] = known
+    values = np.empty_like(views.words.data)
+    call(
+        "word_contributions",
+        views=views,
+        scales=scored.scales,
+        coefficients=model.linear.coefficients,
+        classes=codes,
+        pairs=model.vocabulary.pairs,
+        spelling_of=spelling_of,
+        n_spellings=len(views.numbers),
+        contributions=values,
+    )
+    dense = model.linear.dense_coefficients
+    values += model.embedding.contributions(views.words, views.numbers, dense, codes)
+    return with_values(views.words, values)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from scipy.sparse.linalg import aslinearoperator
 
 from chisim_cli.arrays import Array, Csr, reciprocal, rows_summing_to_one
 from chisim_cli.label_matrices import one_hot
@@ -56,9 +55,12 @@ def _seeds(nearness: Array, shared_wording: Array) -> Array:
 
 def _through_words(wording: Csr, seeds: Array) -> Array:
     """χ-Sim's own device: the seeds are class columns, carried from texts to words and back."""
-    to_texts = aslinearoperator(rows_summing_to_one(wording))
-    to_words = aslinearoperator(rows_summing_to_one(wording.T.tocsr()))
-    return spread(to_texts @ to_words, seeds, reach=1.0, steps=2)
+    columns_by_word = rows_summing_to_one(wording.T.tocsr())
+    words_by_text = rows_summing_to_one(wording)
+    columns = seeds
+    for _ in range(2):
+        columns = words_by_text @ (columns_by_word @ columns)
+    return columns
 
 
 def _with_class_sizes(mass: Array) -> Array:

@@ -1,24 +1,29 @@
-"""One SVM for each class, trained on any part of the labelled texts."""
+"""One SVM for each class, trained on any part of the texts."""
 
 import logging
-import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.arrays import Array, Csr, Labels
 from chisim_cli.models.classifier.inputs import Inputs
 from chisim_cli.models.classifier.model import Linear
-from chisim_cli.models.classifier.simd import SIMD_WIDTH
-from chisim_cli.models.classifier.solver import INTERCEPT, Problem, solve
+from chisim_cli.models.classifier.shortlists import MANY_CLASSES, Shortlists
+from chisim_cli.models.classifier.solver import Problem, batches_of_classes, pruned, solve
 from chisim_cli.models.classifier.teachers import Lesson
-from chisim_cli.models.classifier.weights import feature_weights
-from chisim_cli.models.reading.views import view_scales
+from chisim_cli.models.classifier.weights import (
+    document_frequency,
+    half_precision,
+    squared_feature_weights,
+)
+from chisim_cli.models.reading.views import PAIRS, Views
 from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
 
-_ORDERS = 8  # random orders of the documents, which the solver's passes take in turn
+INTERCEPT = 0.3  # the constant feature; a larger one slows the descent
+_FULLY_PRUNED = 10_000  # documents; a model of fewer is small anyway, and can spare less
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,51 +32,82 @@ class SvmSettings:
 
     C: float
     log_ratio_power: float
+    prune: float
     tol: float
     seed: int
 
 
 def train_svms(inputs: Inputs, lesson: Lesson, settings: SvmSettings) -> Linear:
     """The features' weights too come from the lesson's texts alone."""
-    rows, labels, trust = lesson
-    problem = _problem(inputs, labels, rows, settings.log_ratio_power)
-    orders = np.random.default_rng(settings.seed).permuted(np.tile(rows, (_ORDERS, 1)), axis=1)
-    sizes = labels[rows].sum(axis=0)
-    own_costs = settings.C * (sizes.mean() / sizes.clip(1))  # a small class's documents cost more
-    n_classes = len(sizes)
-    n_features = inputs.features.shape[1]
-    solution = np.empty((n_features + problem.dense.shape[1], n_classes), np.float32)
+    views = inputs.views.select(lesson.positions)
+    labels = lesson.labels[lesson.positions]
+    frequency = document_frequency(views)
+    pair_frequency = frequency[views.starts[PAIRS] : views.starts[PAIRS + 1]]
+    pair_frequency[pair_frequency < 2] = 0
+    squared_weights = squared_feature_weights(views, labels, frequency, settings.log_ratio_power)
+    problem = problem_of(
+        views, squared_weights, inputs.view_weights, inputs.dense[lesson.positions]
+    )
 
-    def solve_batch(classes: Array) -> int:
-        batch = slice(classes[0], classes[-1] + 1)
-        costs = np.where(labels[:, batch], own_costs[batch], settings.C)
-        if trust is not None:
-            costs = costs * trust[:, None].clip(1e-9)  # no text of trust 0 is in the lesson
-        solution[:, batch] = solve(problem, orders, labels[:, batch], costs, settings.tol)
-        return batch.stop
-
-    class_batches = np.array_split(np.arange(n_classes), math.ceil(n_classes / SIMD_WIDTH))
-    for done in in_threads(solve_batch, class_batches):
-        _log.info("Training on %s texts, class %d of %d", f"{len(rows):,}", done, n_classes)
+    sizes = labels.sum(axis=0)
+    class_weights = sizes.mean() / sizes.clip(1)  # a small class's documents cost more
+    trust = np.ones(len(labels)) if lesson.trust is None else lesson.trust[lesson.positions]
+    # A coefficient matters by its size, and by the number of documents that it acts on.
+    prune = settings.prune * min(1, len(labels) / _FULLY_PRUNED)
+    least = prune / np.sqrt(frequency.clip(1).astype(np.float32))
+    coefficients, dense = solve_all(problem, labels, class_weights, trust, least, settings)
     return Linear(
-        squared_weights=problem.squared_weights,
+        squared_weights=squared_weights,
         view_weights=inputs.view_weights,
-        coefficients=solution[:n_features],
-        dense_coefficients=solution[n_features:-1],
-        intercepts=INTERCEPT * solution[-1],
+        coefficients=coefficients,
+        dense_coefficients=dense[:-1],
+        intercepts=INTERCEPT * dense[-1],
     )
 
 
-def _problem(inputs: Inputs, labels: Labels, rows: Rows, log_ratio_power: float) -> Problem:
-    starts = inputs.vocabulary.starts
-    weights = feature_weights(inputs.features, starts, rows, labels[rows], log_ratio_power)
-    scales = view_scales(inputs.features, weights**2, inputs.view_weights)
-    constant = np.full((len(inputs.dense), 1), INTERCEPT, np.float32)
-    dense = np.hstack([inputs.dense, constant])
+def problem_of(views: Views, squared_weights: Array, view_weights: Array, dense: Array) -> Problem:
+    scales = views.scales(squared_weights, view_weights)
+    dense = np.hstack([dense, np.full((len(dense), 1), INTERCEPT, np.float32)])
     return Problem(
-        features=inputs.features,
-        squared_weights=weights**2,
+        views=views,
+        squared_weights=squared_weights,
         scales=scales,
         dense=dense,
-        squared_lengths=(inputs.view_weights**2) @ (scales > 0) + (dense**2).sum(axis=1),
+        squared_lengths=(scales > 0) @ view_weights**2 + (dense**2).sum(axis=1),
     )
+
+
+def solve_all(
+    problem: Problem,
+    labels: Labels,
+    class_weights: Array,
+    trust: Array,
+    least: Array,
+    settings: SvmSettings,
+) -> tuple[Csr, Array]:
+    """The features' coefficients that exceed their `least`, and the dense columns'; × classes.
+
+    An error costs C times its document's `trust`, and on a class's own documents its weight too.
+    """
+    n_documents, n_classes = labels.shape
+    shortlists = None
+    if n_classes > MANY_CLASSES:
+        shortlists = Shortlists(problem.views, problem.squared_weights, settings.seed)
+    seen = np.flatnonzero(problem.squared_weights).astype(np.int32)
+
+    def solve_batch(classes: Array) -> tuple[sparse.coo_array, Array]:
+        _log.info("Training on %d texts, class %d of %d", n_documents, classes[0] + 1, n_classes)
+        own = labels[:, classes[0] : classes[-1] + 1]
+        rows = shortlists.of(own) if shortlists else np.arange(n_documents)
+        part = problem.select(rows)
+        costs = settings.C * np.where(own[rows], class_weights[classes], 1) * trust[rows, None]
+        table = solve(part, own[rows], costs, settings.tol, settings.seed)
+        used = np.flatnonzero(document_frequency(part.views)) if shortlists else seen
+        return pruned(table, used, least, len(classes)), table[len(least) :, : len(classes)].copy()
+
+    batches = batches_of_classes(n_classes)
+    of_features, of_dense = zip(*in_threads(solve_batch, batches), strict=True)
+    coefficients = sparse.hstack(of_features).tocsr()
+    if settings.prune:
+        coefficients.data = half_precision(coefficients.data)
+    return coefficients, np.hstack(of_dense)

@@ -67,10 +67,13 @@ class Archive:
         return self._sharing([self.texts[i] for i in positions.tolist()], self.rows[positions])
 
 
-def read_in_batches(texts: Any) -> Iterator[tuple[list[str], Words]]:
-    """Strings or an archive, as batches of texts with their words."""
+def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[tuple[list[str], Words]]:
+    """Strings or an archive, as batches of texts with their words.
+
+    `row_size` is how many values each text gets, such as one for each class.
+    """
     start = 0
-    for batch in batches(as_texts(texts)):
+    for batch in batches(as_texts(texts), size=lambda text: len(text) + row_size):
         if isinstance(texts, Archive):
             rows = texts.rows[start : start + len(batch)]
             yield batch, texts.distinct.words.select(rows).without_unused_spellings()

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, Rows, evenly_spaced
+from chisim_cli.arrays import Array, Rows, evenly_spaced
 from chisim_cli.models.reading.embedding import WordVectors
 from chisim_cli.models.reading.text_space import SpaceSettings, TextSpace
 from chisim_cli.models.reading.topic_vectors import TopicVectors, TopicVectorSettings, topic_vectors
-from chisim_cli.models.reading.views import Vocabulary, of_documents
+from chisim_cli.models.reading.views import Views, Vocabulary
 from chisim_cli.models.reading.word_vectors import word_vectors
 from chisim_cli.text.counts import word_counts
 from chisim_cli.text.near_copies import near_copy_groups
@@ -27,7 +27,7 @@ class _Counted:
     rows: Rows
     more: list[str]
     vocabulary: Vocabulary
-    features: Csr
+    views: Views
 
 
 class DistinctTexts:
@@ -59,10 +59,10 @@ class DistinctTexts:
         if (self._near_copy_of[rows] < 0).any():
             self._near_copy_of[:] = -1
             distinct = np.unique(rows)
-            self._near_copy_of[distinct] = near_copy_groups(self.words.select(distinct))
+            self._near_copy_of[distinct] = near_copy_groups(self.words, distinct)
         return self._near_copy_of[rows]
 
-    def features(self, rows: Rows, most_pairs: int, more: Sequence[str]) -> tuple[Vocabulary, Csr]:
+    def views(self, rows: Rows, more: Sequence[str] = ()) -> tuple[Vocabulary, Views]:
         """The vocabulary, and the views of those rows, which are sorted, and then of `more` texts.
 
         A fold's rows are taken from the views last counted, if those have them all.
@@ -70,19 +70,14 @@ class DistinctTexts:
         rows = np.append(rows, len(self) + np.arange(len(more)))
         counted = self._counted
         if counted is None or counted.more != list(more) or not np.isin(rows, counted.rows).all():
-            counted = self._counted = self._count(rows, most_pairs, list(more))
-        if len(rows) == len(counted.rows):
-            return counted.vocabulary, counted.features
-        positions = np.searchsorted(counted.rows, rows)
-        return counted.vocabulary, of_documents(counted.features, positions)
+            counted = self._counted = self._count(rows, list(more))
+        return counted.vocabulary, counted.views.select(np.searchsorted(counted.rows, rows))
 
-    def _count(self, rows: Rows, most_pairs: int, more: list[str]) -> _Counted:
+    def _count(self, rows: Rows, more: list[str]) -> _Counted:
         _log.info("Counting features")
         words = self.words.followed_by(Words.of(more)) if more else self.words
-        vocabulary = Vocabulary.of(words, rows, most_pairs)
-        numbers = vocabulary.numbers(words.spellings)
-        grams = vocabulary.spell(words.spellings)
-        return _Counted(rows, more, vocabulary, vocabulary.features(words, numbers, grams, rows))
+        vocabulary = Vocabulary.of(words, rows)
+        return _Counted(rows, more, vocabulary, vocabulary.views(words, rows).with_spelling_kept())
 
     def space(self, needed: Rows, settings: SpaceSettings) -> TextSpace:
         """The space of a sample of the texts that includes the `needed` rows."""
@@ -99,7 +94,7 @@ class DistinctTexts:
         if (dimensions, seed) not in self._word_vectors:
             _log.info("Learning word similarities")
             sample = evenly_spaced(len(self), at_most=_SIMILARITY_DOCUMENTS)
-            counts = word_counts(self.words.select(sample))
+            counts = word_counts(self.words, sample)
             self._word_vectors[dimensions, seed] = word_vectors(counts, dimensions, seed)
         return self._word_vectors[dimensions, seed]
 

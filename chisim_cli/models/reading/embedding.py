@@ -4,12 +4,12 @@ A vector has parts: one or more from the words, and then the encoder's. Each par
 scaled to length 1 and weighted by itself.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, unit_rows, with_values
+from chisim_cli.arrays import Array, Csr, unit_rows
 from chisim_cli.text.counts import positions_in
 
 
@@ -29,10 +29,15 @@ class WordVectors:
 
 
 def vector_parts(
-    words: WordVectors, encoder: str | None, counts: Csr, texts: Sequence[str]
+    words: WordVectors, encoder: str | None, counts: Callable[[], Csr], texts: Sequence[str]
 ) -> list[Array]:
-    """The parts of the texts' vectors, in rows of length 1 or 0. `counts` is documents × words."""
-    sums = counts[:, words.columns] @ words.vectors
+    """The parts of the texts' vectors, in rows of length 1 or 0.
+
+    `counts` gives documents × words, and is called only if words have vectors.
+    """
+    sums = np.zeros((len(texts), 0), np.float32)
+    if words.dimensions:
+        sums = counts()[:, words.columns] @ words.vectors
     parts = [unit_rows(part) for part in np.hsplit(sums, words.cuts)]
     if encoder:
         from chisim_cli.encoders.running import encode
@@ -61,7 +66,7 @@ class Embedding:
     weights: list[float]  # of each part
     center: Array  # what all documents share
 
-    def embed(self, counts: Csr, texts: Sequence[str]) -> Array:
+    def embed(self, counts: Callable[[], Csr], texts: Sequence[str]) -> Array:
         """Documents × dimensions, from documents × words and the texts themselves."""
         return self.join(vector_parts(self.words, self.encoder, counts, texts))
 
@@ -69,14 +74,17 @@ class Embedding:
         centers = np.split(self.center, [*self.words.cuts, self.words.dimensions])
         return joined_parts(parts, centers, self.weights)
 
-    def contributions(self, counts: Csr, numbers: Array, coefficients: Array, codes: Array) -> Csr:
-        """What each word adds to `embed(…)[i] @ coefficients[:, codes[i]]`, but for the center.
+    def contributions(
+        self, counts: Csr, numbers: Array, coefficients: Array, codes: Array
+    ) -> Array:
+        """What each entry of `counts` adds to `embed(…)[i] @ coefficients[:, codes[i]]`.
 
         `counts` is documents × words, and `numbers` has those words' places in the vocabulary.
+        The center's part belongs to no word.
         """
         dimensions = self.words.dimensions
         if not dimensions:
-            return Csr(counts.shape, dtype=counts.dtype)
+            return np.zeros_like(counts.data)
         positions = positions_in(self.words.columns, numbers)
         vectors = np.where(positions[:, None] >= 0, self.words.vectors[positions], 0)
         sums = counts @ vectors
@@ -86,4 +94,4 @@ class Embedding:
         rows, words = counts.tocoo().coords
         per_use = (vectors @ coefficients[:dimensions])[words, codes[rows]]
         per_use = per_use / divisors.clip(1e-6)[rows]
-        return with_values(counts, self.weights[0] * counts.data * per_use)
+        return self.weights[0] * counts.data * per_use

@@ -49,7 +49,7 @@ class TextSpace:
     def __init__(self, rows: Rows, words: Words, texts: list[str], settings: SpaceSettings) -> None:
         self.rows = rows
         self._settings = settings
-        self._vocabulary = Vocabulary.of(words, rows[:0], most_pairs=0)
+        self._vocabulary = Vocabulary.of(words, rows[:0])
         counts = self._counts(words)
         frequency = np.bincount(counts.indices, minlength=counts.shape[1])
         self._columns = np.flatnonzero(frequency > 1)

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows, with_values
 from chisim_cli.models.reading.embedding import Embedding, WordVectors, mean_of, vector_parts
@@ -50,7 +50,9 @@ def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings)
     counts = stressed_counts(words, numbers, len(vocabulary), settings.lead)
     sample = np.array(settings.sample)
     vectors = _word_vectors(counts[sample], vocabulary.words, settings)
-    parts = vector_parts(vectors, settings.encoder, counts[sample], [texts[i] for i in sample])
+    parts = vector_parts(
+        vectors, settings.encoder, lambda: counts[sample], [texts[i] for i in sample]
+    )
     lsa, *others = parts
     embedding = Embedding(
         words=vectors,
@@ -62,7 +64,7 @@ def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings)
 
     def embed(rows: slice) -> Array:
         _log.info("Placing documents, %d of %d", rows.start, len(texts))
-        return embedding.embed(counts[rows], texts[rows])
+        return embedding.embed(lambda: counts[rows], texts[rows])
 
     blocks = in_threads(embed, row_blocks(len(texts), width=256))
     return TopicVectors(vocabulary, embedding, np.vstack(list(blocks)))
@@ -119,6 +121,8 @@ def _whitening(documents: Array) -> Array:
     """A square matrix that shrinks the directions in which the documents vary most."""
     if not documents.any():
         return np.eye(documents.shape[1], dtype=np.float32)
+    from scipy import linalg  # slow to import, and the classifier imports this file
+
     rows = unit_rows(documents).astype(float)
     centered = rows - rows.mean(axis=0)
     variances, directions = linalg.eigh(centered.T @ centered)

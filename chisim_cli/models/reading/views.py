@@ -1,23 +1,27 @@
 """Four sparse views of a text: its words, its first words, its word pairs and its spelling.
 
-The views of n documents are one matrix of 4n rows: all documents' rows of one view, then those
-of the next. Each view has its own range of the columns, which are called features.
+Each view has its own range of the features, which are numbered one view after another.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, repeat
+from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, Rows, offsets_of, with_values
+from chisim_cli.arrays import Array, Csr, Rows, offsets_of, reciprocal, row_blocks
+from chisim_cli.native.kernels import call
 from chisim_cli.text.counts import (
     count_columns,
+    filled_by,
     gram_keys,
     pair_keys,
     positions_in,
     renumbered,
-    saturated,
+    saturate,
     word_counts,
 )
 from chisim_cli.text.words import Words
@@ -26,6 +30,11 @@ from chisim_cli.threads import in_threads
 VIEWS = ("words", "lead", "pairs", "spelling")
 WORDS, LEAD, PAIRS, SPELLING = range(len(VIEWS))
 LEAD_WORDS = 30
+
+_MOST_PAIRS = 1_500_000
+_PAIR_KEYS = 2**23  # that are sorted at a time
+_MOST_WORDS_SPELLED = 2**23  # entries of the first view, up to which the spelling view is kept
+_DOCUMENTS_PER_CALL = 2000
 
 
 class WordList:
@@ -39,128 +48,146 @@ class WordList:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {word: position for position, word in enumerate(self.words)}
+        return dict(zip(self.words, count()))
 
     def numbers(self, spellings: Sequence[str]) -> Array:
         """Each spelling's position, or −1 for an unknown word."""
         if spellings is self.words:
             return np.arange(len(spellings), dtype=np.int32)
-        return np.array([self._positions.get(word, -1) for word in spellings], np.int32)
+        return np.fromiter(map(self._positions.get, spellings, repeat(-1)), np.int32)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Views:
+    """Of the documents `rows` of the matrices, so that choosing some documents copies nothing.
+
+    The spelling view is (words + lead) @ grams. It outweighs the other three together, so unless
+    it is kept as `spelled`, the kernels form it for one document at a time.
+    """
+
+    rows: Rows
+    words: Csr  # documents × the texts' own spellings
+    lead: Csr  # the same
+    pairs: Csr  # documents × the vocabulary's pairs
+    grams: Csr  # spellings × the vocabulary's grams
+    numbers: Array  # each spelling's position in the vocabulary, or −1
+    starts: Array  # each view's first feature, and then the number of features
+    spelled: Csr | None = None
+
+    @property
+    def n_documents(self) -> int:
+        return len(self.rows)
+
+    def select(self, documents: Rows | slice) -> "Views":
+        return replace(self, rows=self.rows[documents])
+
+    def blocks(self) -> Iterator[slice]:
+        """Runs of the documents, for the threads to share."""
+        return row_blocks(self.n_documents, width=1, entries=_DOCUMENTS_PER_CALL)
+
+    def known_words(self) -> Csr:
+        """The first view: documents × the vocabulary's words."""
+        return renumbered(self.words[self.rows], self.numbers, self.starts[LEAD])
+
+    def with_spelling_kept(self) -> "Views":
+        """For documents that will be read many times, if they are few enough."""
+        if self.words.nnz > _MOST_WORDS_SPELLED:
+            return self
+        most_entries = int(np.diff(self.grams.indptr)[self.words.indices].sum())
+        shape = self.n_documents, self.grams.shape[1]
+        return replace(self, spelled=filled_by("spell_documents", shape, most_entries, views=self))
+
+    def scales(self, squared_weights: Array, view_weights: Array) -> Array:
+        """Documents × views: the factors that make each weighted view as long as its weight."""
+        squares = np.empty((self.n_documents, len(VIEWS)), np.float32)
+
+        def measure(block: slice) -> None:
+            views = self.select(block)
+            call(
+                "squared_lengths",
+                views=views,
+                squared_weights=squared_weights,
+                lengths=squares[block],
+            )
+
+        list(in_threads(measure, self.blocks()))
+        return (view_weights * reciprocal(np.sqrt(squares))).astype(np.float32)
 
 
 class Vocabulary(WordList):
-    """The features of all views, numbered one view after another."""
+    """The features of all views."""
 
     def __init__(self, words: list[str], pairs: Array, grams: Array) -> None:
         super().__init__(words)
         self.pairs = pairs  # sorted `pair_keys`
         self.grams = grams  # sorted `gram_keys`
-        # Each view's first feature, and then the number of features.
         self.starts = offsets_of(np.array([len(words), len(words), len(pairs), len(grams)]))
+        first_keys = np.arange(len(words) + 1) << 32
+        self._first_pair = np.append(np.searchsorted(pairs, first_keys), len(pairs))
 
     @classmethod
-    def of(cls, texts: Words, rows: Rows, most_pairs: int) -> "Vocabulary":
+    def of(cls, texts: Words, rows: Rows) -> "Vocabulary":
         """All the texts' words and grams, and the commonest pairs that recur in `rows`."""
         keys = np.sort(gram_keys(texts.spellings)[0])
         grams = keys[np.diff(keys, prepend=np.uint64(0)) > 0]
-        return cls(texts.spellings, _recurring_pairs(texts, rows, most_pairs), grams)
+        return cls(texts.spellings, _recurring_pairs(texts, rows), grams)
 
     def spell(self, spellings: Sequence[str]) -> Csr:
         """Words × grams. An unknown word has them too, which links it to known ones."""
         keys, offsets = gram_keys(spellings)
-        return count_columns(positions_in(self.grams, keys), offsets, len(self.grams))
+        columns = positions_in(self.grams, keys)
+        return count_columns(columns, offsets[:-1], offsets[1:], len(self.grams))
 
-    def pair_numbers(self, numbers: Array, offsets: Array) -> Array:
-        """For each word of the texts, the pair that ends with it, or −1."""
-        return positions_in(self.pairs, pair_keys(numbers, offsets))
+    def views(self, texts: Words, rows: Rows | None = None) -> Views:
+        """Of all the texts, or of those rows."""
+        numbers = self.numbers(texts.spellings)
+        steps: list[Callable[[], Any]] = [
+            lambda: self._pair_counts(texts, numbers, rows),
+            lambda: self.spell(texts.spellings),
+            lambda: word_counts(texts, rows),
+            lambda: word_counts(texts, rows, LEAD_WORDS),
+        ]
+        pairs, grams, words, lead = in_threads(lambda step: step(), steps)
+        return Views(
+            rows=np.arange(words.shape[0]),
+            words=words,
+            lead=lead,
+            pairs=pairs,
+            grams=grams,
+            numbers=numbers,
+            starts=self.starts,
+        )
 
-    def features(self, texts: Words, numbers: Array, grams: Csr, rows: Rows | None = None) -> Csr:
-        """The views of the texts, or of those rows: (views · documents) × features.
-
-        `numbers` and `grams` are what `numbers` and `spell` give for the texts' spellings.
-        """
-
-        def count_block(block_rows: Rows) -> list[Csr]:
-            block = texts.select(block_rows)
-            words = word_counts(block)
-            lead = word_counts(block.opening(LEAD_WORDS))
-            pairs = self.pair_numbers(numbers[block.ids], block.offsets)
-            return [
-                renumbered(words, numbers, len(self.words)),
-                renumbered(lead, numbers, len(self.words)),
-                saturated(count_columns(pairs, block.offsets, len(self.pairs))),
-                words + lead,  # still to be spelled
-            ]
-
-        *counted, unspelled = zip(*in_threads(count_block, texts.blocks(rows)), strict=True)
-        # Spelling outweighs the other views together, so its blocks are made only as they are used.
-        spelled = in_threads(lambda words: words @ grams, unspelled)
-        grams_per_word = np.diff(grams.indptr)
-        most_entries = sum(block.nnz for view in counted for block in view)
-        for block in unspelled:
-            most_entries += int(grams_per_word[block.indices].sum(dtype=np.int64))
-        return _stack([*counted, spelled], self.starts, most_entries)
-
-
-def of_documents(features: Csr, rows: Rows) -> Csr:
-    """The views of some of the documents."""
-    n_documents = features.shape[0] // len(VIEWS)
-    first_rows = n_documents * np.arange(len(VIEWS))
-    return features[(first_rows[:, None] + rows).ravel()]
+    def _pair_counts(self, texts: Words, numbers: Array, rows: Rows | None) -> Csr:
+        found = numbers[texts.ids]
+        call(
+            "find_pairs",
+            offsets=texts.offsets,
+            n_texts=len(texts),
+            pairs=self.pairs,
+            first_pair=self._first_pair,
+            n_words=len(self.words),
+            numbers=found,
+        )
+        at = slice(None) if rows is None else rows
+        starts, ends = texts.offsets[:-1][at], texts.offsets[1:][at]
+        return saturate(count_columns(found, starts, ends, len(self.pairs)))
 
 
-def view_scales(features: Csr, squared_weights: Array, view_weights: Array) -> Array:
-    """Views × documents: the factors that give each weighted row its view's weight as length."""
+def _recurring_pairs(texts: Words, rows: Rows) -> Array:
+    """Their sorted keys. To bound the memory, many are counted a share at a time."""
+    n_shares = max(1, math.ceil(texts.lengths[rows].sum() / _PAIR_KEYS))
 
-    def squared_lengths(block: Csr) -> Array:
-        return with_values(block, block.data**2) @ squared_weights
+    def recurring(share: int) -> tuple[Array, Array]:
+        of_blocks = []
+        for block in map(texts.select, texts.blocks(rows)):
+            keys = pair_keys(block.ids, block.offsets)
+            of_blocks.append(keys[block.ids % n_shares == share] if n_shares > 1 else keys)
+        keys = np.concatenate(of_blocks)
+        keys.sort()
+        return np.unique(keys[1:][keys[1:] == keys[:-1]], return_counts=True)
 
-    blocks = in_threads(squared_lengths, _blocks_of_entries(features))
-    lengths = np.sqrt(np.concatenate(list(blocks))).reshape(len(VIEWS), -1)
-    return np.divide(view_weights[:, None], lengths, out=np.zeros_like(lengths), where=lengths > 0)
-
-
-def _recurring_pairs(texts: Words, rows: Rows, most_pairs: int) -> Array:
-    keys = np.empty(texts.lengths[rows].sum(), np.int64)
-    start = 0
-    for block in map(texts.select, texts.blocks(rows)):
-        end = start + len(block.ids)
-        keys[start:end] = pair_keys(block.ids, block.offsets)
-        start = end
-    keys.sort()
-    repeated = keys[1:][keys[1:] == keys[:-1]]
-    pairs, repeats = np.unique(repeated, return_counts=True)
-    commonest = np.argsort(-repeats, kind="stable")[:most_pairs]
-    return np.sort(pairs[commonest])
-
-
-def _blocks_of_entries(matrix: Csr, entries: int = 2**21) -> Iterator[Csr]:
-    """Runs of rows with about so many entries. They share the matrix's memory."""
-    cuts = np.searchsorted(matrix.indptr, np.arange(entries, matrix.nnz, entries))
-    for first, last in pairwise([0, *cuts, matrix.shape[0]]):
-        indptr = matrix.indptr[first : last + 1]
-        block = Csr((last - first, matrix.shape[1]), dtype=matrix.dtype)
-        block.data = matrix.data[indptr[0] : indptr[-1]]
-        block.indices = matrix.indices[indptr[0] : indptr[-1]]
-        block.indptr = indptr - indptr[0]
-        yield block
-
-
-def _stack(views: list[Iterable[Csr]], starts: Array, most_entries: int) -> Csr:
-    """Each view's blocks of rows as one matrix. `sparse.vstack` would hold all blocks at once."""
-    if most_entries >= 2**31:
-        raise ValueError("the texts are too many to learn from at once: use a sample")
-    # Entries that are never written cost no memory.
-    data = np.empty(most_entries, np.float32)
-    indices = np.empty(most_entries, np.int32)
-    row_ends = [np.zeros(1, np.int32)]
-    filled = 0
-    for blocks, first_feature in zip(views, starts[:-1].tolist(), strict=True):
-        for block in blocks:
-            end = filled + int(block.nnz)
-            data[filled:end] = block.data
-            indices[filled:end] = block.indices + first_feature
-            row_ends.append(filled + block.indptr[1:])
-            filled = end
-    indptr = np.concatenate(row_ends, dtype=np.int32)
-    return Csr((data[:filled], indices[:filled], indptr), (len(indptr) - 1, starts[-1]))
+    pairs, repeats = map(np.concatenate, zip(*in_threads(recurring, range(n_shares)), strict=True))
+    if len(pairs) > _MOST_PAIRS:
+        pairs = pairs[np.argsort(-repeats, kind="stable")[:_MOST_PAIRS]]
+    return np.sort(pairs)

@@ -6,11 +6,10 @@ length 1 for each word of the TF-IDF matrix X. A word's vector is its row of SC 
 """
 
 import numpy as np
-from scipy import linalg
 
 from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows
-from chisim_cli.methods.linalg import product
 from chisim_cli.models.reading.embedding import WordVectors
+from chisim_cli.native.kernels import call
 from chisim_cli.threads import in_threads
 
 _ITERATIONS = 2
@@ -51,6 +50,8 @@ def _right_singular_vectors(X: Csr, Xt: Csr, rank: int, seed: int) -> Array:
 
 def _to_orthonormal(columns: Array) -> Array:
     """What turns the columns into their left singular vectors, the strongest first."""
+    from scipy import linalg  # slow to import, and `classify` often needs no word vectors
+
     precise = (columns[rows].astype(float) for rows in row_blocks(*columns.shape))
     values, vectors = linalg.eigh(sum(block.T @ block for block in precise))
     kept = np.flatnonzero(values > 1e-10 * values[-1])[::-1]
@@ -59,8 +60,13 @@ def _to_orthonormal(columns: Array) -> Array:
 
 def times(matrix: Csr, other: Array) -> Array:
     """matrix @ other in single precision, on all threads."""
-    other = np.ascontiguousarray(other)
-    out = np.zeros((matrix.shape[0], other.shape[1]), np.float32)
-    blocks = row_blocks(len(out), width=1, entries=len(out) // 8)
-    list(in_threads(lambda rows: product(matrix, other, out, rows), blocks))
+    other = np.ascontiguousarray(other, np.float32)
+    width = other.shape[1]
+    out = np.zeros((matrix.shape[0], width), np.float32)
+
+    def add(rows: slice) -> None:
+        bounds = {"first": rows.start, "last": rows.stop}
+        call("add_product", matrix=matrix, **bounds, other=other, width=width, out=out)
+
+    list(in_threads(add, row_blocks(len(out), width=1, entries=len(out) // 8)))
     return out

@@ -69,4 +69,4 @@ class TopicModel:
     def embed(self, texts: Sequence[str], words: Words) -> Array:
         numbers = self.vocabulary.numbers(words.spellings)
         counts = stressed_counts(words, numbers, len(self.vocabulary), self.lead)
-        return self.embedding.embed(counts, texts)
+        return self.embedding.embed(lambda: counts, texts)

@@ -1,0 +1,94 @@
+// A trained model's margins, and each word's part in them. `coefficients` is features x classes
+// with sorted rows, and `scales` is documents x views.
+#include "kernels.h"
+
+// Add to `margins`, documents x classes, what the sparse views give.
+KERNEL add_margins(const Views *views, const float *scales, const Sparse *coefficients,
+                   int64_t n_classes, float *margins) {
+    struct Document document;
+    if (!open_document(&document, views)) return NO_MEMORY;
+    for (int64_t i = 0; i < views->n_documents; i++) {
+        float *restrict sums = margins + i * n_classes;
+        read_document(&document, views, i);
+        for (int view = 0; view < N_VIEWS; view++) {
+            for (int64_t j = document.starts[view]; j < document.starts[view + 1]; j++) {
+                float value = scales[i * N_VIEWS + view] * document.values[j];
+                const int64_t *row = coefficients->indptr + document.features[j];
+                for (int64_t p = row[0], end = row[1]; p < end; p++) {
+                    sums[coefficients->indices[p]] += value * coefficients->data[p];
+                }
+            }
+        }
+    }
+    close_document(&document);
+    return 0;
+}
+
+static float coefficient(const Sparse *coefficients, int64_t feature, int32_t class) {
+    int64_t low = coefficients->indptr[feature], size = coefficients->indptr[feature + 1] - low;
+    for (; size > 1; size -= size / 2) {
+        low += coefficients->indices[low + size / 2] <= class ? size / 2 : 0;
+    }
+    return size && coefficients->indices[low] == class ? coefficients->data[low] : 0;
+}
+
+// For each entry of `views->words`, what its word adds to the margin of its document's class.
+// `pairs` has the vocabulary's pair keys, and `spelling_of` the inverse of `views->numbers`.
+KERNEL word_contributions(const Views *views, const float *scales, const Sparse *coefficients,
+                          const int32_t *classes, const int64_t *pairs, const int32_t *spelling_of,
+                          int64_t n_spellings, float *contributions) {
+    const Sparse *words = views->words, *lead = views->lead, *grams = views->grams;
+    const int64_t *first = views->starts;
+    struct Word { float total, by_spelling; } *found = malloc((n_spellings + 1) * sizeof *found);
+    if (!found) return NO_MEMORY;
+    for (int64_t i = 0; i < views->n_documents; i++, scales += N_VIEWS) {
+        int64_t row = views->rows[i];
+        for (int64_t p = words->indptr[row]; p < words->indptr[row + 1]; p++) {
+            int32_t word = words->indices[p], number = views->numbers[word];
+            float spelled = 0;
+            for (int64_t q = grams->indptr[word]; q < grams->indptr[word + 1]; q++) {
+                spelled += grams->data[q] * coefficient(coefficients, first[SPELLING] + grams->indices[q], classes[i]);
+            }
+            float itself = number < 0 ? 0 : coefficient(coefficients, first[WORDS] + number, classes[i]);
+            found[word].by_spelling = scales[SPELLING] * spelled;
+            found[word].total = words->data[p] * (scales[WORDS] * itself + found[word].by_spelling);
+        }
+        for (int64_t p = lead->indptr[row]; p < lead->indptr[row + 1]; p++) {
+            int32_t word = lead->indices[p], number = views->numbers[word];
+            float itself = number < 0 ? 0 : coefficient(coefficients, first[LEAD] + number, classes[i]);
+            found[word].total += lead->data[p] * (scales[LEAD] * itself + found[word].by_spelling);
+        }
+        for (int64_t p = views->pairs->indptr[row]; p < views->pairs->indptr[row + 1]; p++) {
+            int32_t pair = views->pairs->indices[p], second = pairs[pair], before = pairs[pair] >> 32;
+            float half = views->pairs->data[p] * scales[PAIRS] / 2;
+            half *= coefficient(coefficients, first[PAIRS] + pair, classes[i]);
+            found[spelling_of[second]].total += half;
+            found[spelling_of[before == INT32_MAX ? second : before]].total += half;  // or the start
+        }
+        for (int64_t p = words->indptr[row]; p < words->indptr[row + 1]; p++) {
+            contributions[p] = found[words->indices[p]].total;
+        }
+    }
+    free(found);
+    return 0;
+}
+
+static int is_before(const Sparse *matrix, int64_t p, int64_t q) {
+    if (matrix->data[p] != matrix->data[q]) return matrix->data[p] > matrix->data[q];
+    return matrix->indices[p] < matrix->indices[q];
+}
+
+// Each row's largest positive entries, the largest first. `top` is rows x count, and filled with -1.
+KERNEL top_entries(const Sparse *matrix, int64_t n_rows, int64_t count, int64_t *top) {
+    for (int64_t row = 0; row < n_rows; row++, top += count) {
+        for (int64_t p = matrix->indptr[row]; p < matrix->indptr[row + 1]; p++) {
+            if (!(matrix->data[p] > 0)) continue;
+            int64_t place = count;
+            for (; place > 0 && (top[place - 1] < 0 || is_before(matrix, p, top[place - 1])); place--) {
+                if (place < count) top[place] = top[place - 1];
+            }
+            if (place < count) top[place] = p;
+        }
+    }
+    return 0;
+}
