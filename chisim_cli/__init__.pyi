@@ -2,6 +2,7 @@ from .api.documents import audit as audit
 from .api.documents import classify as classify
 from .api.documents import cluster as cluster
 from .api.documents import evaluate as evaluate
+from .api.documents import label as label
 from .api.documents import predict as predict
 from .api.documents import similar as similar
 from .api.documents import train as train

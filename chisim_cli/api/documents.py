@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from chisim_cli.annotate.next_documents import next_documents
 from chisim_cli.api.calling import Documents, PathLike, as_files, frame_of, options_of
 from chisim_cli.apply.answers import tell
 from chisim_cli.apply.audit import audit as audit_job
@@ -89,6 +90,19 @@ def audit(
     """
     with as_files(data, *_if_given(unlabelled)) as (path, *more):
         return frame_of(audit_job(path, options_of(options), folds=folds, unlabelled=more))
+
+
+def label(docs: Documents, *, next: int, **options: Any) -> pd.DataFrame:
+    """The unlabelled documents that are most worth labelling, as `chisim label --next` lists them.
+
+    Parameters
+    ----------
+    docs : documents, with labels for none or some.
+    next : how many to list.
+    options : as the command's options.
+    """
+    with as_files(docs) as [path]:
+        return frame_of(next_documents(path, next, options_of(options)))
 
 
 def evaluate(

@@ -1,7 +1,7 @@
 """What the jobs answer: a row for each document, made a batch at a time."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -42,6 +42,22 @@ class Answerer(Protocol):
 def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
     """The answers with the user's other columns. The file is read as the rows are taken."""
 
+    def finish(n_flagged: int) -> None:
+        tell(file.path, file.notes())
+        if n_flagged:
+            tell(file.path, [f"flagged {n_flagged:,} for review"])
+
+    return answer_documents(file, file.other_columns, answerer, finish)
+
+
+def answer_documents(
+    documents: Iterable[Document],
+    other_columns: Sequence[str],
+    answerer: Answerer,
+    finish: Callable[[int], None] | None = None,
+) -> Sheet:
+    """After the last row, `finish` gets the number that were flagged."""
+
     def answered(batch: list[Document]) -> tuple[list[Document], Answers]:
         return batch, answerer.answer([document.text for document in batch])
 
@@ -49,18 +65,17 @@ def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
         done = 0
         flagged = 0
         row_size = answerer.row_size
-        waiting = batches(file, size=lambda document: len(document.text) + row_size)
+        waiting = batches(documents, size=lambda document: len(document.text) + row_size)
         threads = _THREADS if answerer.is_thread_safe else 1
         for batch, answers in in_threads(answered, waiting, threads):
             yield from rows_of(batch, answerer.columns, answers)
             done += len(batch)
             flagged += sum(map(bool, answers.get("flag", ())))
             _log.info("Answered %s", f"{done:,}")
-        tell(file.path, file.notes())
-        if flagged:
-            tell(file.path, [f"flagged {flagged:,} for review"])
+        if finish:
+            finish(flagged)
 
-    return Sheet(header_of(answerer.columns, file.other_columns), rows())
+    return Sheet(header_of(answerer.columns, other_columns), rows())
 
 
 def rows_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Iterator[Row]:

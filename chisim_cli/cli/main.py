@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from chisim_cli.cli import catalogue, experiments, labels, topics
+from chisim_cli.cli import annotating, catalogue, experiments, labels, topics
 from chisim_cli.errors import ChisimError
 from chisim_cli.terminal import note
 
@@ -41,7 +41,13 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*experiments.COMMANDS, *labels.COMMANDS, *topics.COMMANDS, *catalogue.COMMANDS],
+    commands=[
+        *experiments.COMMANDS,
+        *annotating.COMMANDS,
+        *labels.COMMANDS,
+        *topics.COMMANDS,
+        *catalogue.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="chisim", prog_name="chisim")

@@ -19,6 +19,7 @@ from chisim_cli.registry import (
     METHODS,
     RUN_PARAMETERS,
     RUNNER_KEYS,
+    STRATEGIES,
     Method,
     MethodSpec,
     method_id,
@@ -78,6 +79,7 @@ def _resolve_method(
     name = spec["algorithm"]
     parameters = {k: v for k, v in spec.items() if k not in RUNNER_KEYS}
     runner = {"algorithm": name} | _own_preprocessing(source, at, spec) | _tuning(source, at, spec)
+    runner |= _labelling(source, at, spec)
     folder = source.origin((*at, "algorithm")).folder.resolve()
     if "." in name and not name.startswith("chisim_cli.") and imported.is_beside(name, folder):
         runner["module_folder"] = str(folder)
@@ -131,6 +133,16 @@ def _named_classes(source: Source, at: KeyPath, given: Any) -> dict[str, str] | 
     except ChisimError as error:
         source.complain(at, str(error))
     return None
+
+
+def _labelling(source: Source, at: KeyPath, spec: MethodSpec) -> dict[str, str]:
+    if spec.get("labelling") is None:
+        return {}
+    strategy = str(spec["labelling"]).lower()
+    if strategy not in STRATEGIES:
+        hint = nearest_name(strategy, STRATEGIES)
+        source.complain((*at, "labelling"), f"no strategy '{strategy}'; {hint}")
+    return {"labelling": strategy}
 
 
 def _tuning(source: Source, at: KeyPath, spec: MethodSpec) -> MethodSpec:

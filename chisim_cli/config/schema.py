@@ -186,6 +186,8 @@ class Protocol(Section):
     split: Annotated[str, _one_of("random", "standard", "kfold")] = "random"
     train_per_class: Annotated[Natural | None, BeforeValidator(_all_is_no_limit)] = None
     folds: Annotated[Folds, Field(le=1000)] = 5
+    # The budget of a replayed labelling. Records of other experiments don't mention it.
+    labels: Annotated[Count | None, Field(exclude_if=lambda value: value is None)] = None
 
     @property
     def n_splits(self) -> int:
@@ -200,6 +202,14 @@ class Config(Section):
     preprocessing: Preprocessing = Preprocessing()
     protocol: Protocol = Protocol()
     methods: Annotated[dict[str, MethodSpec], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _labelling_has_a_budget(self) -> Self:
+        if self.protocol.labels and self.task == "clustering":
+            raise ValueError("protocol.labels is for classification")
+        if not self.protocol.labels and any("labelling" in spec for spec in self.methods.values()):
+            raise ValueError("`labelling` needs protocol.labels, the number of labels to ask for")
+        return self
 
     def preprocessing_of(self, spec: MethodSpec) -> Preprocessing:
         return Preprocessing(**self.preprocessing.model_dump() | spec.get("preprocessing", {}))

@@ -50,7 +50,7 @@ def of_classes(documents: list[Document], dataset: Dataset) -> list[Document]:
     if unknown := sorted(wanted.difference(known)):
         lines = [f"{dataset.source} has no class '{x}'; {nearest_name(x, known)}" for x in unknown]
         raise ChisimError("\n".join(lines))
-    _require_few_classes(len(wanted), documents, dataset.source)
+    require_few_classes(len(wanted), documents, dataset.source)
     return [
         document
         if document.labels <= wanted
@@ -60,7 +60,7 @@ def of_classes(documents: list[Document], dataset: Dataset) -> list[Document]:
     ]
 
 
-def _require_few_classes(n_classes: int, documents: list[Document], source: str) -> None:
+def require_few_classes(n_classes: int, documents: list[Document], source: str) -> None:
     """Nearly as many labels as documents usually means that an id column was taken for them."""
     n_labelled = sum(bool(document.labels) for document in documents)
     if n_classes > min(max(_MANY_CLASSES, n_labelled / 2), CLASS_LIMIT):

@@ -124,5 +124,5 @@ def _job(plan: Plan, run: int, ids: list[str]) -> tuple[Job, Documents]:
         metric=plan.metric,
         methods={plan.keys[id][run]: config.methods[id] for id in ids},
     )
-    reads_text = method_of(spec).reads(spec) == "text"
+    reads_text = method_of(spec).reads(spec) == "text" or config.protocol.labels
     return job, plan.pool.texts() if reads_text else plan.pool.tokens(words)

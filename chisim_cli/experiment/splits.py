@@ -34,6 +34,7 @@ class Split:
     test_labels: Labels
     train_groups: Array | None
     random_state: int  # for the methods, all of which get the same
+    budget: int | None = None  # how many of the training labels a method may ask for
 
 
 # From a sample to its training and test rows. The last argument is the fold's number.
@@ -68,6 +69,7 @@ def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Spli
         test_labels=labels[test],
         train_groups=None if pool.groups is None else pool.groups[train],
         random_state=random_state,
+        budget=protocol.labels,
     )
 
 

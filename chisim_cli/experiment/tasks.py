@@ -91,7 +91,7 @@ class Classification(Task):
 
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
         split = trial.split
-        trained = self.train(trial)
+        trained = self.train(self._within_budget(trial))
         text, method = trained.pipeline
         sizes = split.train_labels.sum(axis=0) + split.test_labels.sum(axis=0)
         is_imbalanced = sizes.max() > _IMBALANCE * sizes.min()
@@ -108,6 +108,14 @@ class Classification(Task):
                 predicted=given,
                 chosen=trained.chosen,
             )
+
+    def _within_budget(self, trial: Trial) -> Trial:
+        if trial.split.budget is None:
+            return trial
+        from chisim_cli.experiment.replay import Replay
+
+        replay = Replay(trial, train=lambda so_far: self.train(so_far).pipeline)
+        return replay.with_budget(trial.split.budget)
 
     def adapted(self, pipeline: Pipeline) -> Pipeline:
         """The pipeline, made to fit this task's targets."""
@@ -150,7 +158,9 @@ class Classification(Task):
         if tuned:
             notes += [f"Tuned by {TUNING_FOLDS} folds of each training part: {', '.join(tuned)}."]
         helped = [id for id, spec in config.methods.items() if _reads_unlabelled(spec)]
-        if helped and protocol["train_per_class"] is not None:
+        if protocol.get("labels"):
+            notes += ["Each method asks for its `labels` among the training documents, in batches."]
+        if helped and (protocol["train_per_class"] is not None or protocol.get("labels")):
             notes += [f"The other training documents go, without labels, to: {', '.join(helped)}."]
         stronger = {
             "random": "Repeated ten-fold cross-validation would do better (protocol: {split: kfold,"

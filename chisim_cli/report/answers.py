@@ -26,7 +26,16 @@ _SUFFIX_FORMS = {
 
 
 def deliver(rows: Sheet, out: Path | None, form: str | None, title: str) -> None:
-    """To a file, which is whole or as it was; or else to standard output."""
+    """To a file, or else to standard output."""
+    if out is None:
+        _write(_Terminal() if sys.stdout.isatty() else sys.stdout, rows, form or "csv", title)
+        sys.stdout.flush()
+    else:
+        note(f"Wrote {write_file(rows, out, form, title):,} rows to {out}")
+
+
+def write_file(rows: Sheet, out: Path, form: str | None, title: str) -> int:
+    """It is whole or as it was. Returns the number of rows."""
     count = 0
 
     def counted() -> Iterator[Any]:
@@ -35,10 +44,6 @@ def deliver(rows: Sheet, out: Path | None, form: str | None, title: str) -> None
             count += 1
             yield row
 
-    if out is None:
-        _write(_Terminal() if sys.stdout.isatty() else sys.stdout, rows, form or "csv", title)
-        sys.stdout.flush()
-        return
     form = form or _SUFFIX_FORMS.get(out.suffix.lower(), "csv")
     with atomic_file(out) as file:
         if form == "xlsx":
@@ -46,7 +51,7 @@ def deliver(rows: Sheet, out: Path | None, form: str | None, title: str) -> None
         else:
             with io.TextIOWrapper(file, "utf-8", "replace", newline="") as text:
                 _write(text, Sheet(rows.header, counted()), form, title)
-    note(f"Wrote {count:,} rows to {out}")
+    return count
 
 
 class _Terminal:

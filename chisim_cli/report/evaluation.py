@@ -1,6 +1,7 @@
 """The tables of an evaluation: of `evaluate`, or of `train`'s folds."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
 
@@ -122,7 +123,7 @@ def _changed_table(evaluation: Evaluation) -> Table:
 
 def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
     """A class takes a row for each of its typical documents."""
-    rows: list[list[str]] = []
+    rows: list[Sequence[str]] = []
     for summary in classes:
         texts = [excerpt(text, _EXCERPT) for text in summary.typical]
         word_lines = textwrap.wrap(", ".join(summary.words), _WORDS_WIDTH)

@@ -114,7 +114,7 @@ class TextClassifier:
         on one side of the calibration folds.
         """
         check_parameters(self)
-        seed = random_state_of(self.random_state).randint(2**31)
+        seed = self._seed()
         svm_settings = self._svm_settings(seed)
         views = self._view_settings(seed)
 
@@ -143,10 +143,18 @@ class TextClassifier:
     def _teacher(self, examples: Examples, views: ViewSettings) -> LabelTeacher:
         if not examples.class_texts:
             return LabelTeacher(examples)
-        space = SpaceSettings(
-            with_chisim=self.similarity != 0, encoder=views.encoder, seed=views.seed
-        )
-        return NameTeacher(examples, space, self.spreading)
+        return NameTeacher(examples, self._space_settings(views), self.spreading)
+
+    def space_settings(self) -> SpaceSettings:
+        """Those of the space in which it spreads class names, so that others can share that."""
+        return self._space_settings(self._view_settings(self._seed()))
+
+    def _space_settings(self, views: ViewSettings) -> SpaceSettings:
+        with_chisim = self.similarity != 0
+        return SpaceSettings(with_chisim=with_chisim, encoder=views.encoder, seed=views.seed)
+
+    def _seed(self) -> int:
+        return random_state_of(self.random_state).randint(2**31)
 
     def _view_settings(self, seed: int) -> ViewSettings:
         return ViewSettings(

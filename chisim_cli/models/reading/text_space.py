@@ -79,12 +79,14 @@ class TextSpace:
         wording = self._wording(self._counts(Words.of(texts)))
         return Points(wording, self._joined(self._parts(wording, texts)))
 
-    def kernel(self, positions: Rows) -> Array:
-        """All texts × those: how alike they are, from 0 to 1."""
+    def kernel(self, positions: Rows, among: Rows | None = None) -> Array:
+        """All texts, or those `among`, × those at `positions`: how alike they are, from 0 to 1."""
         of_smoothed, of_vectors, of_wording = _KERNEL_WEIGHTS
-        found = of_wording * (self._telling[positions] @ self._telling_by_feature).toarray().T
+        rows = slice(None) if among is None else among
+        by_feature = self._telling_by_feature if among is None else self._telling[among].T
+        found = of_wording * (self._telling[positions] @ by_feature).toarray().T
         for weight, vectors in ((of_smoothed, self.smoothed), (of_vectors, self.points.vectors)):
-            found += weight * np.exp(_SHARPNESS * (vectors @ vectors[positions].T - 1))
+            found += weight * np.exp(_SHARPNESS * (vectors[rows] @ vectors[positions].T - 1))
         return found
 
     @cached_property

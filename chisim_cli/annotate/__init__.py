@@ -1,0 +1,1 @@
+"""Labelling documents: what to ask next, the answers so far, and the page that asks."""

@@ -1,0 +1,103 @@
+"""What the page is told of a session, as values for JSON."""
+
+from collections import Counter
+from itertools import islice
+from typing import Any
+
+from chisim_cli.annotate.session import CHECK_EVERY, Session
+from chisim_cli.corpora.columns import cell_text
+from chisim_cli.corpora.documents import squeeze
+from chisim_cli.models.classifier.model import TextModel
+from chisim_cli.models.classifier.reasons import top_words
+from chisim_cli.report.pages import shortened
+from chisim_cli.text.words import Words
+
+_LONGEST_TEXT = 50_000  # characters shown
+_EXCERPT = 120
+_LISTED = 30  # documents
+_REASONS = 8
+
+
+def status(session: Session) -> dict[str, Any]:
+    progress = session.progress
+    training = progress.training_labels(session.collection.given)
+    checks = progress.check_labels()
+    sizes = Counter(label for own in (training | checks).values() for label in own)
+    return {
+        "revision": session.revision,
+        "classes": [
+            {"name": name, "description": progress.classes[name], "documents": sizes[name]}
+            for name in sorted(progress.classes, key=str.casefold)
+        ],
+        "multilabel": session.collection.multilabel,
+        "texts": len(session.collection.first_of),
+        "training": len(training),
+        "checks": len(checks),
+        "checkEvery": CHECK_EVERY,
+        "skipped": sum(not labels for labels in progress.answers.values()),
+        "skippedChecks": len(progress.checks) - len(checks),
+        "curve": [point._asdict() for point in session.learner.curve(checks)],
+        "recent": [_entry(session, row) for row in islice(reversed(progress.answers), _LISTED)],
+        "canUndo": bool(progress.standing),
+        "isBusy": session.is_busy,
+        "problems": session.problems,
+    }
+
+
+def question(session: Session, row: int | None) -> dict[str, Any] | None:
+    """A document, with the model's suggestion unless it is a check."""
+    collection = session.collection
+    if row not in collection.first_of:
+        return None
+    document = collection.first_of[row]
+    layout = collection.file_layout
+    names = layout.without_labels(collection.other_columns)
+    cells = map(cell_text, layout.without_labels(document.others))
+    shown = {
+        **_entry(session, row),
+        "text": shortened(document.text, _LONGEST_TEXT),
+        "columns": [[name, cell] for name, cell in zip(names, cells, strict=True) if cell],
+        "isCheck": row in session.held_out,
+        "likeliest": [],
+        "words": [],
+    }
+    classifier = session.learner.classifier
+    if classifier and not shown["isCheck"]:
+        shown |= _suggestion(classifier.model_, document.text)
+    return shown
+
+
+def search(session: Session, query: str) -> list[dict[str, Any]]:
+    """Documents that have all its words, the unlabelled first.
+
+    Checks that are still to come are left out: found by their words, they would not be random.
+    """
+    parts = query.casefold().split()
+    hidden = set(session.held_out) - session.progress.answers.keys()
+    found = []
+    for row, document in session.collection.first_of.items():
+        text = f"{document.name} {document.text}".casefold()
+        if row not in hidden and all(part in text for part in parts):
+            found.append(row)
+    found.sort(key=lambda row: row in session.progress.answers or row in session.collection.given)
+    return [_entry(session, row) for row in found[:_LISTED]]
+
+
+def _entry(session: Session, row: int) -> dict[str, Any]:
+    document = session.collection.first_of[row]
+    progress = session.progress
+    given = {progress.renamed[label] for label in session.collection.given.get(row, ())}
+    return {
+        "row": row,
+        "name": document.name,
+        "excerpt": shortened(squeeze(document.text[: 4 * _EXCERPT]), _EXCERPT),
+        "labels": sorted(progress.answers.get(row) or given),
+        "isSkipped": progress.answers.get(row) == frozenset(),
+    }
+
+
+def _suggestion(model: TextModel, text: str) -> dict[str, Any]:
+    scored = model.score([text], Words.of([text]))
+    order = (-scored.margins[0]).argsort(kind="stable")
+    [words], _ = top_words(model, scored, order[:1], _REASONS)
+    return {"likeliest": [model.classes[i] for i in order], "words": words}

@@ -1,0 +1,32 @@
+"""`label --next`: the documents most worth labelling, for a spreadsheet or another tool."""
+
+from pathlib import Path
+
+import numpy as np
+
+from chisim_cli.annotate.collection import Collection
+from chisim_cli.apply.answers import Answers, header_of, rows_of, tell
+from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
+from chisim_cli.config.options import Options
+from chisim_cli.corpora.sheet import Sheet
+
+_COLUMNS = ("document", "suggested", "confidence", "text")
+
+
+def next_documents(path: Path, count: int, options: Options) -> Sheet:
+    """The best first. There is no suggestion until two classes are known."""
+    collection = Collection(path, options)
+    unlabelled = np.setdiff1d(collection.rows, list(collection.given))
+    if len(unlabelled) < count:
+        tell(path, [f"only {len(unlabelled):,} distinct text(s) have no label"])
+    chosen = collection.choose(count, unlabelled, collection.given, collection.classes)
+    documents = [collection.first_of[row] for row in chosen.tolist()]
+
+    answers: Answers = {"suggested": [""] * len(documents), "confidence": [None] * len(documents)}
+    classifier = collection.fit(collection.given, collection.classes, collection.rows)
+    if classifier and documents:
+        labeller = ModelLabeller(classifier.model_, AnswerOptions(no_reasons=True))
+        found = labeller.answer([document.text for document in documents])
+        answers = {"suggested": found["label"], "confidence": found["confidence"]}
+    header = header_of(_COLUMNS, collection.other_columns)
+    return Sheet(header, list(rows_of(documents, _COLUMNS, answers)))

@@ -1,0 +1,79 @@
+"""`label`: from an unlabelled file to a good model, with few labels."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chisim_cli.apply.working import require_output, working
+from chisim_cli.cli import options
+from chisim_cli.config.options import Options
+from chisim_cli.errors import ChisimError
+from chisim_cli.terminal import note
+
+
+@click.command()
+@click.argument("docs", type=options.PATH)
+@click.option(
+    "--next",
+    "count",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Open no page, but write the N documents that are most worth labelling.",
+)
+@options.answers
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The page's; 0 for any.")
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@options.classes
+@options.method
+@options.reading
+@options.labels
+def label(
+    docs: Path,
+    count: int | None,
+    out: Path | None,
+    form: str | None,
+    port: int,
+    no_browser: bool,
+    **given: Any,
+) -> None:
+    """Label DOCS on a local page that asks about the most useful first, and save them to --out."""
+    if count:
+        _write_next(docs, count, out, form, Options(**given))
+    elif out is None:
+        raise ChisimError("give --out FILE to label on a page, or --next N for a list")
+    elif form:
+        raise ChisimError("--format is for --next; the page goes by the ending of --out")
+    else:
+        _open_page(docs, out, port, not no_browser, Options(**given))
+
+
+def _write_next(docs: Path, count: int, out: Path | None, form: str | None, given: Options) -> None:
+    from chisim_cli.annotate.next_documents import next_documents
+    from chisim_cli.report.answers import deliver
+
+    require_output(out, docs, *given.files())
+    with working():
+        deliver(next_documents(docs, count, given), out, form, f"To label in {docs.name}")
+
+
+def _open_page(docs: Path, out: Path, port: int, opens_browser: bool, given: Options) -> None:
+    try:
+        from chisim_cli.annotate.server import serve
+    except ModuleNotFoundError as error:
+        raise ChisimError(f"the page needs {error.name}: pip install 'chisim[label]'") from error
+    from chisim_cli.annotate.collection import Collection
+    from chisim_cli.annotate.outputs import Outputs
+    from chisim_cli.annotate.session import Session
+
+    outputs = Outputs(out)
+    outputs.require_safe(docs, *given.files())
+    with working():
+        session = Session(Collection(docs, given), outputs)
+    with closing(session):
+        serve(session, port, opens_browser)
+    note(f"Wrote {out}. Next: chisim train {out} --out MODEL")
+
+
+COMMANDS = [label]

@@ -1,0 +1,1 @@
+"""Which documents are most worth labelling."""
