@@ -1,5 +1,6 @@
 """The one exception that reaches users as a message instead of a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -20,3 +21,12 @@ def listed(names: Iterable[str], limit: int = 25) -> str:
     names = [name if len(name) <= 60 else name[:57] + "..." for name in names]
     more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
+
+
+def missing_extra(what: str, extra: str) -> ChisimError:
+    return ChisimError(f'{what} needs an extra: pip install ".[{extra}]" in a checkout')
+
+
+def without_password(message: str) -> str:
+    """With the user name and password of any address in it hidden."""
+    return re.sub(r"(?<=://)[^/\s]*@", "***@", message)

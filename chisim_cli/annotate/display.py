@@ -10,7 +10,6 @@ from chisim_cli.corpora.documents import squeeze
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.classifier.reasons import top_words
 from chisim_cli.report.pages import shortened
-from chisim_cli.text.words import Words
 
 _LONGEST_TEXT = 50_000  # characters shown
 _EXCERPT = 120
@@ -97,7 +96,7 @@ def _entry(session: Session, row: int) -> dict[str, Any]:
 
 
 def _suggestion(model: TextModel, text: str) -> dict[str, Any]:
-    scored = model.score([text], Words.of([text]))
+    scored = model.score([text])
     order = (-scored.margins[0]).argsort(kind="stable")
     [words], _ = top_words(model, scored, order[:1], _REASONS)
     return {"likeliest": [model.classes[i] for i in order], "words": words}

@@ -102,7 +102,7 @@ def _facts(path: Path) -> dict[str, Any]:
         facts["groups"] = f"{len(model.names):,}: {' | '.join(model.names[:_MOST_LISTED])}"
     return facts | {
         "words": len(model.vocabulary),
-        "encoder": model.embedding.encoder or "none",
+        "encoder": model.embedding.encoder.source if model.embedding.encoder else "none",
         "text columns": ", ".join(saved.text_columns) or "found by name",
         "parameters": ", ".join(
             f"{key}={value}" for key, value in saved.parameters.items() if key != "classes"

@@ -9,7 +9,6 @@ from chisim_cli.apply.answers import Answers, joined
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.classifier.reasons import top_words
 from chisim_cli.terminal import note
-from chisim_cli.text.words import Words
 
 LABEL_COLUMNS = ("document", "label", "score", "flag", "text", "confidence", "because")
 NO_TEXT = "no text"
@@ -49,7 +48,7 @@ class ModelLabeller:
 
     def answer(self, texts: list[str]) -> Answers:
         model = self.model
-        scored = model.score(texts, Words.of(texts))
+        scored = model.score(texts)
         _, probabilities, chosen = model.decide(scored)
         confidence = model.calibration.confidence(probabilities, chosen).round(4)
         novelty = model.novelty_scores(scored)

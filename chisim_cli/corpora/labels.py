@@ -14,6 +14,7 @@ from typing import Any
 from chisim_cli.corpora.columns import cell_text
 from chisim_cli.corpora.documents import Document
 from chisim_cli.errors import listed
+from chisim_cli.text.words import fold_case
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")
@@ -94,4 +95,4 @@ def _alike(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
 
 def label_form(label: str) -> str:
     """Equal for labels that differ only in case, or as 1 and 1.0 do."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", label).casefold())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", fold_case(unicodedata.normalize("NFKC", label)))

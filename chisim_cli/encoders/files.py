@@ -1,45 +1,79 @@
-"""Where an encoder's files are: in a folder, or in a Hugging Face repository at one revision."""
+"""Which of a repository's files make the encoder, and that they are the same as they were."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import mmap
+import re
+from pathlib import Path, PurePosixPath
 
+from chisim_cli.encoders import hub
+from chisim_cli.encoders.pins import Encoder
+from chisim_cli.encoders.recipe import configuration_files
 from chisim_cli.errors import ChisimError
+from chisim_cli.storage import file_digest
 
-# Well-known names, each with its 8-bit ONNX export and the revision that our figures come from.
-_PINNED = dict.fromkeys(
-    ("all-minilm-l6-v2", "sentence-transformers/all-minilm-l6-v2", "xenova/all-minilm-l6-v2"),
-    "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9",
-)
-
-
-def pinned(name: str) -> str:
-    """`name` as REPOSITORY@REVISION, or a folder's absolute path, so that it means one model."""
-    if Path(name).is_dir():
-        return str(Path(name).resolve())
-    name = _PINNED.get(name.lower(), name)
-    if "@" in name:
-        return name
-    revision = find_file(name, ["tokenizer.json"]).parent.name
-    return f"{name}@{revision}"
+# A well-known encoder: its 8-bit ONNX export, at the revision that our figures come from.
+_MINILM = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
+_MINILM_NAMES = [f"{owner}all-minilm-l6-v2" for owner in ("", "sentence-transformers/", "xenova/")]
+# In order of preference. Model files of version 1 knew no others.
+_USUAL_MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_PORTABLE = "model_quint8_avx2.onnx"  # of sentence-transformers' quantised exports
+# How ONNX's protocol buffer names a file of weights: the key, a length and the name.
+_EXTERNAL_WEIGHTS = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 
-def find_file(name: str, candidates: Sequence[str]) -> Path:
-    """The first of them that the folder or repository has. A copy on this machine goes first."""
-    try:
-        import onnxruntime  # noqa: F401
-        from huggingface_hub import hf_hub_download
-    except ImportError as error:
-        raise ChisimError(
-            'an encoder needs ONNX: pip install ".[encoder]" in a checkout'
-        ) from error
-    repository, _, revision = name.partition("@")
-    reason = "the folder has no such file"
-    for file in candidates:
-        if (Path(name) / file).is_file():
-            return Path(name) / file
-        if not Path(name).is_absolute():
-            try:
-                return Path(hf_hub_download(repository, file, revision=revision or None))
-            except Exception as error:  # from the hub, its HTTP client or the disk
-                reason = str(error).strip().partition("\n")[0]
-    raise ChisimError(f"could not get {' or '.join(candidates)} of the encoder {name}: {reason}")
+def pinned(name: str) -> Encoder:
+    """The encoder that `name` means now."""
+    if name.lower() in _MINILM_NAMES and not Path(name).is_dir():
+        name = _MINILM
+    source = hub.resolved(name)
+    files = [_USUAL_MODELS[0], hub.TOKENIZER] if source == _MINILM else _files_to_use(source)
+    return Encoder(source, tuple((file, file_digest(hub.fetch(source, file))) for file in files))
+
+
+def checked_paths(encoder: Encoder) -> dict[str, Path]:
+    """Its files by name, the ONNX model first. One that has changed is an error."""
+    source = encoder.source
+    paths = {file: hub.fetch(source, file) for file in encoder.files or _files_in_version_1(source)}
+    for file, sha256 in encoder.digests:
+        if file_digest(paths[file]) != sha256:
+            raise ChisimError(
+                f"{file} of the encoder {source} has changed since the model was trained:"
+                " put it back, or train again"
+            )
+    return paths
+
+
+def _files_to_use(source: str) -> list[str]:
+    names = hub.list_files(source)
+    configuration = configuration_files(names, lambda file: hub.fetch(source, file))
+    model = _model_file(source, names)
+    return [model, *_weight_files(source, model), hub.TOKENIZER, *configuration]
+
+
+def _model_file(source: str, names: list[str]) -> str:
+    others = [name for name in names if name.endswith(".onnx")]
+    others.sort(key=lambda name: (not name.endswith(_PORTABLE), name))
+    for name in (*_USUAL_MODELS, *others):
+        if name in names:
+            return name
+    raise ChisimError(f"the encoder {source} has no ONNX model: name an ONNX export of it")
+
+
+def _weight_files(source: str, model: str) -> list[str]:
+    """Those that a large model keeps beside it."""
+    path = hub.fetch(source, model)
+    if not path.stat().st_size:
+        return []
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        spans = [(x.end(), x.end() + ord(x[1])) for x in _EXTERNAL_WEIGHTS.finditer(content)]
+        names = {content[start:end].decode(errors="replace") for start, end in spans}
+    if any(".." in name or name.startswith("/") for name in names):
+        raise ChisimError(f"the encoder {source} names weights outside its own folder")
+    return [str(PurePosixPath(model).parent / name) for name in sorted(names)]
+
+
+def _files_in_version_1(source: str) -> list[str]:
+    """Such a model file names no files, so they are chosen as they were then."""
+    if source == _MINILM:
+        return [_USUAL_MODELS[0], hub.TOKENIZER]
+    here = [name for name in _USUAL_MODELS if hub.cached(source, name)]
+    return [_model_file(source, here or hub.list_files(source)), hub.TOKENIZER]

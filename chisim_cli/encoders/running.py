@@ -2,39 +2,47 @@
 
 import hashlib
 import logging
+import os
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chisim_cli.encoders.files import find_file
+from chisim_cli.encoders.files import checked_paths
+from chisim_cli.encoders.hub import TOKENIZER
+from chisim_cli.encoders.pins import Encoder
+from chisim_cli.encoders.recipe import POOLINGS, read_recipe
 from chisim_cli.encoders.vector_cache import VectorCache
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, missing_extra
 from chisim_cli.storage import digest, file_digest
 from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
+_CHARACTERS_PER_TOKEN = 20  # at most; it spares the tokenizer the rest of a long text
+_INPUTS = {
+    "input_ids": np.array,
+    "attention_mask": np.ones_like,
+    "token_type_ids": np.zeros_like,
+    "position_ids": lambda ids: np.arange(len(ids)),
+}
+_POOLED = "sentence_embedding"  # the output of an export that has the later layers too
 
 
-_MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_TOKENS = 256
-_CHARACTERS = 20 * _TOKENS  # spares the tokenizer the rest of a long text
-
-
-def encode(name: str, texts: Sequence[str]) -> NDArray[np.float32]:
-    """Texts × dimensions: the mean over the first 256 tokens, scaled to length 1."""
-    model, tokenize, identity = _load(name)
-    texts = [text[:_CHARACTERS].encode(errors="replace").decode() for text in texts]
+def encode(encoder: Encoder, texts: Sequence[str]) -> NDArray[np.float32]:
+    """Texts × dimensions, in rows of length 1."""
+    model = _load(encoder)
+    longest = _CHARACTERS_PER_TOKEN * model.recipe.most_tokens
+    texts = [text[:longest].encode(errors="replace").decode() for text in texts]
     keys = [hashlib.sha256(text.encode()).digest() for text in texts]
-    with closing(VectorCache(identity)) as cached:
+    with closing(VectorCache(model.key)) as cached:
         known = cached.get(keys)
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
-        vectors = in_threads(partial(_vector, model, tokenize), missing.values())
         new = {}
-        for key, vector in zip(missing, vectors, strict=True):
+        for key, vector in zip(missing, in_threads(model.vector, missing.values()), strict=True):
             new[key] = vector
             _log.info("Encoding, text %d of %d", len(new), len(missing))
         cached.put(new)
@@ -42,27 +50,60 @@ def encode(name: str, texts: Sequence[str]) -> NDArray[np.float32]:
     return np.array([np.frombuffer(known[key], np.float32) for key in keys])
 
 
-def _vector(model: Any, tokenize: Any, text: str) -> bytes:
-    # One at a time: an 8-bit model scales by its whole input, so a batch would change the vector.
-    ids = np.array([tokenize(text).ids], np.int64)
-    given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-    output = model.run(None, {x.name: given[x.name] for x in model.get_inputs()})[0][0]
-    vector = np.atleast_2d(output).mean(axis=0)
-    return (vector / np.linalg.norm(vector)).astype(np.float32).tobytes()
+class LoadedEncoder:
+    def __init__(self, paths: dict[str, Path], follows_configuration: bool) -> None:
+        from tokenizers import Tokenizer, Truncation
+
+        self.recipe = read_recipe(paths)
+        self.key = digest(follows_configuration, *map(file_digest, paths.values()))[:32]
+        self._session = _session(next(iter(paths.values())))
+        self._tokenizer = Tokenizer.from_file(str(paths[TOKENIZER])).compile()
+        self._truncation = Truncation(self.recipe.most_tokens)
+        self._inputs = self._session.get_inputs()
+        if unknown := [x.name for x in self._inputs if x.name not in _INPUTS]:
+            raise ValueError(f"its ONNX model needs the input {unknown[0]}")
+        outputs = [output.name for output in self._session.get_outputs()]
+        self._output = _POOLED if follows_configuration and _POOLED in outputs else outputs[0]
+        if self.recipe.later_layers and self._output != _POOLED:
+            raise ValueError(
+                f"it has a {self.recipe.later_layers[0]} layer that its ONNX model lacks."
+                f" Export it with the output {_POOLED}"
+            )
+        self.vector("a trial")
+
+    def vector(self, text: str) -> bytes:
+        """One at a time: an 8-bit model scales by its whole input, so a batch would change it."""
+        text = self.recipe.prompt + text
+        if self.recipe.lower_case:
+            text = text.lower()
+        ids = self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids or [0]
+        given = {
+            x.name: np.array([_INPUTS[x.name](ids)], np.int32 if "32" in x.type else np.int64)
+            for x in self._inputs
+        }
+        [[output]] = self._session.run([self._output], given)
+        vector = POOLINGS[self.recipe.pooling](np.atleast_2d(output))
+        return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32).tobytes()
+
+
+def _session(model: Path) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it must be set before the import
+    import onnxruntime
+
+    if os.environ["ORT_DISABLE_TELEMETRY"] == "1":
+        onnxruntime.disable_telemetry_events()  # Windows' own tracing ignores the variable
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # texts run side by side instead
+    options.log_severity_level = 4  # its errors come as exceptions
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 @cache
-def _load(name: str) -> tuple[Any, Any, str]:
-    files = find_file(name, _MODEL_FILES), find_file(name, ["tokenizer.json"])
-    import onnxruntime
-    from tokenizers import Tokenizer, Truncation
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # texts run side by side instead
+def _load(encoder: Encoder) -> LoadedEncoder:
+    paths = checked_paths(encoder)
     try:
-        model = onnxruntime.InferenceSession(files[0], options, providers=["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(str(files[1])).compile()
+        return LoadedEncoder(paths, follows_configuration=bool(encoder.digests))
+    except ImportError as error:
+        raise missing_extra("an encoder", "encoder") from error
     except Exception as error:  # both libraries raise bare exceptions
-        raise ChisimError(f"the encoder {name} cannot be loaded: {error}") from error
-    tokenize = partial(tokenizer.encode, padding=None, truncation=Truncation(_TOKENS))
-    return model, tokenize, digest(_TOKENS, *map(file_digest, files))[:32]
+        raise ChisimError(f"the encoder {encoder.source} cannot be used: {error}") from error

@@ -4,8 +4,10 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 from chisim_cli.config.schema import Experiment, Point
+from chisim_cli.encoders.files import pinned
 from chisim_cli.experiment.collecting import Outcomes, Plan, Result, collect
 from chisim_cli.experiment.datasets import Documents, Pool
 from chisim_cli.experiment.jobs import Job, set_after_fit
@@ -99,9 +101,18 @@ def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resource
         sized = spec | method.parameters(spec, len(splits[0].classes), seed=0)
         require_feasible(id, sized, shape, resources.memory_limit)
         tuned_by = metric if "tune" in spec else None
-        method_key = digest(spec, tuned_by, words.get_params(), estimator_digest(method.estimator))
+        code = estimator_digest(method.estimator), _encoder_digests(spec)
+        method_key = digest(spec, tuned_by, words.get_params(), code)
         keys[id] = [digest(data_key, method_key, run) for run in runs]
     return Plan(point=point, metric=metric, pool=pool, words=vectorizers, splits=splits, keys=keys)
+
+
+def _encoder_digests(spec: MethodSpec) -> list[Any]:
+    """Of the files of each encoder that the method may use, since a name can get new weights."""
+    if not method_of(spec).keeps_model:
+        return []
+    names = [spec.get("encoder"), *spec.get("tune", {}).get("encoder", [])]
+    return [pinned(name).digests for name in names if name]
 
 
 def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[list[str]]:

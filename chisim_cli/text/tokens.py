@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from chisim_cli.arrays import Array, Rows, offsets_after_dropping, offsets_of
+from chisim_cli.text.words import fold_case
 
 # Chinese and Japanese put no spaces between words, so each of their characters is a token.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
@@ -61,7 +62,7 @@ def split_words(text: str) -> list[str]:
     """Lower-case runs of letters, in any script."""
     if text.isascii():  # the same result, several times sooner
         return text.translate(_ASCII_LETTERS).split()
-    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+    return _WORD.findall(fold_case(unicodedata.normalize("NFKC", text)))
 
 
 def snowball_languages() -> tuple[str, ...]:

@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count, pairwise
 from typing import Any, TypeVar
 
@@ -35,9 +35,18 @@ _ROW_OVERHEAD = 200  # what a row costs beside its text, in characters
 _Item = TypeVar("_Item")
 
 
-def split(text: str) -> list[str]:
-    """Lower-case runs of letters and digits; each emoji, currency sign and ! ? % is a word too."""
-    text = unicodedata.normalize("NFKC", text).lower()
+def fold_case(text: str) -> str:
+    """One form for capitals and small letters: ß is ss, and Turkish's ı, İ and I are all i."""
+    return text.casefold().replace("ı", "i").replace("i\u0307", "i")
+
+
+def split(text: str, is_folded: bool = True) -> list[str]:
+    """Lower-case runs of letters and digits; each emoji, currency sign and ! ? % is a word too.
+
+    Model files of version 1 hold words that are in lower case, but not folded.
+    """
+    text = unicodedata.normalize("NFKC", text)
+    text = fold_case(text) if is_folded else text.lower()
     return _WORD.findall(_UNSPACED_RUN.sub(_letter_pairs, text))
 
 
@@ -60,9 +69,9 @@ class Words:
     spellings: list[str]
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Words":
+    def of(cls, texts: Iterable[str], is_folded: bool = True) -> "Words":
         """The words that `split` gives, with the spellings in alphabetical order."""
-        parts = list(in_threads(_numbered, batches(texts)))
+        parts = list(in_threads(partial(_numbered, is_folded=is_folded), batches(texts)))
         if len(parts) == 1:
             return parts[0]
         spellings = sorted({word for part in parts for word in part.spellings})
@@ -135,9 +144,11 @@ class Words:
         return np.concatenate(found)
 
 
-def _numbered(texts: list[str]) -> Words:
+def _numbered(texts: list[str], is_folded: bool) -> Words:
     # C knows the words of ASCII. Any other text is split here, and goes to it with spaces between.
-    plain = [(text if text.isascii() else " ".join(split(text))).encode() for text in texts]
+    plain = [
+        (text if text.isascii() else " ".join(split(text, is_folded))).encode() for text in texts
+    ]
     content = np.frombuffer(b"".join(plain).lower(), np.uint8)
     # There is room for a word at every character. What is never written takes no memory.
     ids = np.empty(len(content), np.int32)

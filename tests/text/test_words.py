@@ -68,5 +68,7 @@ def test_the_encoder_knows_meanings_and_caches_its_vectors(monkeypatch):
     vectors = encode(pinned(ENCODER), texts)
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert len(snapshot("cache/vectors")) == 1
-    monkeypatch.setattr("chisim_cli.encoders.running._vector", lambda *_: pytest.fail("not cached"))
+    monkeypatch.setattr(
+        "chisim_cli.encoders.running.LoadedEncoder.vector", lambda *_: pytest.fail("not cached")
+    )
     assert (encode(pinned(ENCODER), texts[::-1]) == vectors[::-1]).all()

@@ -6,6 +6,7 @@ import numpy as np
 
 from chisim_cli.apply.model_file.schema import Fields
 from chisim_cli.arrays import Array, Csr, offsets_of
+from chisim_cli.encoders.pins import Encoder
 from chisim_cli.models.classifier.calibration import Calibration
 from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.model import Linear, TextModel
@@ -24,6 +25,7 @@ def classifier_fields(model: TextModel) -> Fields:
         "classes": model.classes,
         "labels_as_matrix": model.labels_as_matrix,
         "words": model.vocabulary.words,
+        "case_folded": model.vocabulary.is_folded,
         **_embedding_fields(model.embedding),
         "pairs": model.vocabulary.pairs,
         "grams": model.vocabulary.grams,
@@ -48,7 +50,12 @@ def classifier_fields(model: TextModel) -> Fields:
 
 
 def classifier_of(fields: Fields) -> TextModel:
-    vocabulary = Vocabulary(words=fields["words"], pairs=fields["pairs"], grams=fields["grams"])
+    vocabulary = Vocabulary(
+        words=fields["words"],
+        pairs=fields["pairs"],
+        grams=fields["grams"],
+        is_folded=fields["case_folded"],
+    )
     _require_in_bounds(fields, vocabulary)
     return TextModel(
         classes=fields["classes"],
@@ -116,6 +123,7 @@ def clusterer_fields(model: "TopicModel") -> Fields:
     return {
         "names": model.names,
         "words": model.vocabulary.words,
+        "case_folded": model.vocabulary.is_folded,
         **_embedding_fields(model.embedding),
         "lead": model.lead,
         "coefficients": model.groups.coefficients,
@@ -132,7 +140,7 @@ def clusterer_of(fields: Fields) -> "TopicModel":
 
     return TopicModel(
         names=fields["names"],
-        vocabulary=WordList(fields["words"]),
+        vocabulary=WordList(fields["words"], is_folded=fields["case_folded"]),
         embedding=_embedding_of(fields),
         lead=fields["lead"],
         groups=Groups(
@@ -150,7 +158,8 @@ def _embedding_fields(embedding: Embedding) -> Fields:
         "words_with_vectors": embedding.words.columns,
         "word_vectors": embedding.words.vectors,
         "word_vector_cuts": embedding.words.cuts,
-        "encoder": embedding.encoder,
+        "encoder": embedding.encoder.source if embedding.encoder else None,
+        "encoder_files": dict(embedding.encoder.digests) if embedding.encoder else {},
         "part_weights": embedding.weights,
         "center": embedding.center,
     }
@@ -163,7 +172,13 @@ def _embedding_of(fields: Fields) -> Embedding:
             vectors=fields["word_vectors"],
             cuts=fields["word_vector_cuts"],
         ),
-        encoder=fields["encoder"],
+        encoder=_encoder_of(fields),
         weights=fields["part_weights"],
         center=fields["center"],
     )
+
+
+def _encoder_of(fields: Fields) -> Encoder | None:
+    if fields["encoder"] is None:
+        return None
+    return Encoder(fields["encoder"], tuple(fields["encoder_files"].items()))

@@ -55,7 +55,7 @@ _PATHS_IN_1 = {
 
 def _from_1(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
     tree = header.pop("model")
-    values = {}
+    values: dict[str, Any] = {"case_folded": False, "encoder_files": {}}
     renamed = {}
     for name, path in _PATHS_IN_1[header["kind"]].items():
         value = tree

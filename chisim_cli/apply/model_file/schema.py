@@ -39,10 +39,12 @@ _OR_NONE = (type(None),)
 
 _EMBEDDING = {
     "words": list,  # the vocabulary, in alphabetical order
+    "case_folded": bool,  # whether ß is ss and ı is i in them, or they are only in lower case
     "words_with_vectors": integers("words with vectors"),  # positions in `words`, sorted
     "word_vectors": floats("words with vectors", "word dimensions"),
     "word_vector_cuts": list,  # the columns at which a new part of the vectors begins
     "encoder": (str, *_OR_NONE),  # REPOSITORY@REVISION, or a folder
+    "encoder_files": dict,  # the SHA-256 of each, by name, the ONNX model first
     "part_weights": list,  # of each part of the word vectors, and then of the encoder's
     "center": floats("dimensions"),  # subtracted from a document's vector
 }

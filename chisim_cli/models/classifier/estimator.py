@@ -23,7 +23,6 @@ from chisim_cli.models.classifier.reasons import top_words
 from chisim_cli.models.classifier.seeds import Spreading
 from chisim_cli.models.classifier.svms import SvmSettings
 from chisim_cli.models.classifier.teachers import LabelTeacher, NameTeacher
-from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.text_space import SpaceSettings
 from chisim_cli.parameters import (
     Count,
@@ -211,7 +210,7 @@ class TextClassifier:
         """For each text, the words that speak most for its best label, and what each adds to it."""
         self._require_fitted()
         reasons = []
-        for batch in read_in_batches(X, len(self.model_.classes)):
+        for batch in self.model_.batches(X):
             scored = self.model_.score(*batch)
             best = self.model_.decide(scored).probabilities.argmax(axis=1)
             words, added = top_words(self.model_, scored, best, top)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chisim_cli.arrays import Array
+from chisim_cli.encoders.pins import Encoder
 from chisim_cli.models.classifier.examples import Examples
 from chisim_cli.models.classifier.teachers import LabelTeacher
 from chisim_cli.models.reading.embedding import Embedding, WordVectors, mean_of, vector_parts
@@ -17,7 +18,7 @@ class ViewSettings:
 
     sparse_weights: tuple[float, ...]  # in the order of VIEWS
     similarity: float | None
-    encoder: str | None
+    encoder: Encoder | None
     encoder_weight: float
     dimensions: int
     seed: int

@@ -3,7 +3,7 @@
 It imports little, so that `chisim predict` starts quickly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -82,7 +82,13 @@ class TextModel:
     def multilabel(self) -> bool:
         return self.calibration.multilabel
 
-    def score(self, texts: Sequence[str], words: Words) -> ScoredTexts:
+    def batches(self, texts: Any) -> Iterator[tuple[list[str], Words]]:
+        """Strings or an archive, in the parts that `score` takes."""
+        return read_in_batches(texts, self.vocabulary, len(self.classes))
+
+    def score(self, texts: Sequence[str], words: Words | None = None) -> ScoredTexts:
+        if words is None:
+            words = Words.of(texts, self.vocabulary.is_folded)
         views = self.vocabulary.views(words).with_spelling_kept()
         scales = views.scales(self.linear.squared_weights, self.linear.view_weights)
         margins = self.linear.margins(views, self.embedding.embed(views.known_words, texts), scales)
@@ -99,14 +105,12 @@ class TextModel:
         """For any number of strings or an archive."""
         none = np.zeros((0, len(self.classes)))
         found = [Decisions(none, none, none.astype(bool))]
-        found += [
-            self.decide(self.score(*batch)) for batch in read_in_batches(texts, len(self.classes))
-        ]
+        found += [self.decide(self.score(*batch)) for batch in self.batches(texts)]
         return Decisions(*map(np.vstack, zip(*found, strict=True)))
 
     def margins(self, texts: Any) -> Array:
         """The same, but only the margins."""
-        found = [self.score(*batch).margins for batch in read_in_batches(texts, len(self.classes))]
+        found = [self.score(*batch).margins for batch in self.batches(texts)]
         return np.vstack([np.zeros((0, len(self.classes))), *found])
 
     def novelty_scores(self, scored: ScoredTexts) -> Array:

@@ -2,15 +2,13 @@
 
 import copy
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from chisim_cli.arrays import Rows
+from chisim_cli.models.reading.views import WordList
 from chisim_cli.text.words import Words, as_texts, batches
-
-if TYPE_CHECKING:
-    pass
 
 
 class Archive:
@@ -67,16 +65,18 @@ class Archive:
         return self._sharing([self.texts[i] for i in positions.tolist()], self.rows[positions])
 
 
-def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[tuple[list[str], Words]]:
-    """Strings or an archive, as batches of texts with their words.
+def read_in_batches(
+    texts: Any, vocabulary: WordList, row_size: int = 0
+) -> Iterator[tuple[list[str], Words]]:
+    """Strings or an archive, as batches of texts with their words as `vocabulary` spells them.
 
     `row_size` is how many values each text gets, such as one for each class.
     """
     start = 0
     for batch in batches(as_texts(texts), size=lambda text: len(text) + row_size):
-        if isinstance(texts, Archive):
+        if isinstance(texts, Archive) and vocabulary.is_folded:
             rows = texts.rows[start : start + len(batch)]
             yield batch, texts.distinct.words.select(rows).without_unused_spellings()
         else:
-            yield batch, Words.of(batch)
+            yield batch, Words.of(batch, vocabulary.is_folded)
         start += len(batch)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chisim_cli.arrays import Array, Csr, unit_rows
+from chisim_cli.encoders.pins import Encoder
 from chisim_cli.text.counts import positions_in
 
 
@@ -29,7 +30,7 @@ class WordVectors:
 
 
 def vector_parts(
-    words: WordVectors, encoder: str | None, counts: Callable[[], Csr], texts: Sequence[str]
+    words: WordVectors, encoder: Encoder | None, counts: Callable[[], Csr], texts: Sequence[str]
 ) -> list[Array]:
     """The parts of the texts' vectors, in rows of length 1 or 0.
 
@@ -62,7 +63,7 @@ def joined_parts(parts: list[Array], centers: list[Array], weights: list[float])
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Embedding:
     words: WordVectors
-    encoder: str | None
+    encoder: Encoder | None
     weights: list[float]  # of each part
     center: Array  # what all documents share
 

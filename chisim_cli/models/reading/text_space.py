@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from chisim_cli.arrays import Array, Csr, Rows, row_blocks, rows_summing_to_one, unit_rows
+from chisim_cli.encoders.pins import Encoder
 from chisim_cli.encoders.running import encode
 from chisim_cli.models.reading.embedding import joined_parts, mean_of
 from chisim_cli.models.reading.views import Vocabulary
@@ -34,7 +35,7 @@ _SHARPNESS = 2.5
 @dataclass(frozen=True, kw_only=True)
 class SpaceSettings:
     with_chisim: bool
-    encoder: str | None
+    encoder: Encoder | None
     seed: int
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows, with_values
+from chisim_cli.encoders.pins import Encoder
 from chisim_cli.models.reading.embedding import Embedding, WordVectors, mean_of, vector_parts
 from chisim_cli.models.reading.views import WordList
 from chisim_cli.models.reading.word_vectors import lsa_and_chisim, times
@@ -29,7 +30,7 @@ class TopicVectorSettings:
     similarity: float
     spelling: float
     lead: float
-    encoder: str | None
+    encoder: Encoder | None
     encoder_weight: float
     dimensions: int
     sample: tuple[int, ...]  # the documents to learn from

@@ -63,7 +63,10 @@ class TopicModel:
 
     def strengths(self, texts: Any) -> Array:
         """Documents × groups, for any number of strings or an archive."""
-        found = [self.groups.strengths(self.embed(*batch)) for batch in read_in_batches(texts)]
+        found = [
+            self.groups.strengths(self.embed(*batch))
+            for batch in read_in_batches(texts, self.vocabulary)
+        ]
         return np.vstack([np.zeros((0, len(self.names))), *found])
 
     def embed(self, texts: Sequence[str], words: Words) -> Array:

@@ -1,0 +1,109 @@
+"""How an encoder makes one vector of a text, as its sentence-transformers configuration says."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.arrays import Array
+from chisim_cli.errors import ChisimError
+
+_MODULES = "modules.json"
+_LENGTHS = "sentence_bert_config.json"
+_PROMPTS = "config_sentence_transformers.json"
+_TRANSFORMER = "config.json"
+_TOKENIZER = "tokenizer_config.json"
+_USUAL_POOLING = "1_Pooling/config.json"
+_USUAL_TOKENS = 256  # where the repository doesn't say
+
+# From tokens × dimensions. The mean over the root of the length differs only in scale.
+POOLINGS: dict[str, Callable[[Array], Array]] = {
+    "mean": lambda tokens: tokens.mean(axis=0),
+    "mean_sqrt_len": lambda tokens: tokens.mean(axis=0),
+    "cls": lambda tokens: tokens[0],
+    "lasttoken": lambda tokens: tokens[-1],
+    "max": lambda tokens: tokens.max(axis=0),
+    "weightedmean": lambda tokens: np.average(tokens, 0, weights=1 + np.arange(len(tokens))),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    prompt: str  # put before each text
+    lower_case: bool
+    most_tokens: int
+    pooling: str
+    later_layers: list[str]  # after the pooling; only an ONNX model that has them can apply them
+
+
+def configuration_files(names: list[str], fetch: Callable[[str], Path]) -> list[str]:
+    """Those of a repository's files that `read_recipe` reads."""
+    modules = _read(fetch(_MODULES), list) if _MODULES in names else []
+    wanted = [_MODULES, _LENGTHS, _PROMPTS, _TRANSFORMER, _TOKENIZER, _pooling_file(modules)]
+    return [name for name in wanted if name in names]
+
+
+def read_recipe(paths: Mapping[str, Path]) -> Recipe:
+    """From the encoder's files by name. With none of them, it is the mean of 256 tokens."""
+
+    def read(name: str, kind: type = dict) -> Any:
+        return _read(paths[name], kind) if name in paths else kind()
+
+    modules = read(_MODULES, list)
+    pooling = read(_pooling_file(modules))
+    prompts = read(_PROMPTS)
+    prompt = (prompts.get("prompts") or {}).get(prompts.get("default_prompt_name"), "")
+    if prompt and not pooling.get("include_prompt", True):
+        raise ValueError("it leaves its prompt out of the pooling, which chisim cannot do")
+    limits = [
+        read(_LENGTHS).get("max_seq_length") or _USUAL_TOKENS,
+        read(_TRANSFORMER).get("max_position_embeddings"),
+        None if _LENGTHS in paths else read(_TOKENIZER).get("model_max_length"),
+    ]
+    return Recipe(
+        prompt=prompt,
+        lower_case=bool(read(_LENGTHS).get("do_lower_case")),
+        most_tokens=int(min(limit for limit in limits if limit and limit > 0)),
+        pooling=_pooling(pooling),
+        later_layers=[
+            _kind(module)
+            for module in modules
+            if _kind(module) not in ("Transformer", "Pooling", "Normalize")
+        ],
+    )
+
+
+def _pooling(configuration: dict[str, Any]) -> str:
+    """It is named by `pooling_mode`, or in the older form by a flag for each mode."""
+    named = configuration.get("pooling_mode") or [
+        key.removeprefix("pooling_mode_")
+        for key, is_on in configuration.items()
+        if key.startswith("pooling_mode_") and is_on
+    ]
+    modes = [named] if isinstance(named, str) else named or ["mean"]
+    modes = [mode.removesuffix("_tokens").removesuffix("_token") for mode in modes]
+    if len(modes) > 1 or modes[0] not in POOLINGS:
+        raise ValueError(f"it pools by {' and '.join(modes)}, which chisim cannot do")
+    return modes[0]
+
+
+def _pooling_file(modules: list[Any]) -> str:
+    folders = [module.get("path") for module in modules if _kind(module) == "Pooling"]
+    return f"{folders[0]}/config.json" if folders else _USUAL_POOLING
+
+
+def _kind(module: Any) -> str:
+    return str(module.get("type") if isinstance(module, dict) else module).rpartition(".")[2]
+
+
+def _read(path: Path, kind: type) -> Any:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ChisimError(f"the encoder's {path.name} is not JSON: {error}") from error
+    if not isinstance(content, kind):
+        raise ChisimError(f"the encoder's {path.name} should hold a {kind.__name__}")
+    return content
