@@ -1,6 +1,7 @@
 from .api.documents import audit as audit
 from .api.documents import classify as classify
 from .api.documents import cluster as cluster
+from .api.documents import count as count
 from .api.documents import evaluate as evaluate
 from .api.documents import label as label
 from .api.documents import predict as predict

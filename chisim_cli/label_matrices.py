@@ -23,6 +23,11 @@ def one_hot(codes: Array, n_classes: int) -> Labels:
     return codes[:, None] == np.arange(n_classes)
 
 
+def best_first(scores: Array, count: int) -> Array:
+    """Documents × `count`: the positions of the classes with the highest scores."""
+    return np.argsort(-scores, axis=1, kind="stable")[:, :count].copy()
+
+
 def alphabetical(classes: Iterable[str]) -> list[str]:
     """The order of classes in tables: letter case only breaks ties."""
     return sorted(set(classes), key=lambda name: (name.casefold(), name))

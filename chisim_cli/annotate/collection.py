@@ -24,6 +24,7 @@ from chisim_cli.label_matrices import label_matrix
 from chisim_cli.models.choosing.adviser import Adviser
 from chisim_cli.models.classifier.class_names import class_text
 from chisim_cli.models.classifier.estimator import TextClassifier
+from chisim_cli.models.classifier.examples import NO_LABEL
 from chisim_cli.models.reading.archive import Archive
 
 LabelsByText = Mapping[int, frozenset[str]]  # by the text's row in `archive.distinct`
@@ -54,7 +55,7 @@ class Collection:
         for row, document in zip(self.archive.rows.tolist(), self.documents, strict=True):
             if lengths[row]:
                 self.first_of.setdefault(row, document)
-            if lengths[row] and document.labels:
+            if lengths[row] and document.is_labelled:
                 self.given.setdefault(row, document.labels)
         if not self.first_of:
             raise ChisimError(f"{path} has no document with any words")
@@ -99,7 +100,9 @@ class Collection:
         known = classes if self.named else set().union(*labels.values())
         if len(known) < 2:
             return None
-        lists = [sorted(labels.get(row, ())) for row in rows.tolist()]
+        lists = [
+            (sorted(labels[row]) or NO_LABEL) if row in labels else [] for row in rows.tolist()
+        ]
         y = lists if self.multilabel else [own[0] if own else None for own in lists]
         return self._classifier(classes).fit(self.texts(rows), y)
 

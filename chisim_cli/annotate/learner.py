@@ -11,10 +11,14 @@ import numpy as np
 from chisim_cli.annotate.collection import Classes, Collection, LabelsByText
 from chisim_cli.apply.evaluation import share_with_interval
 from chisim_cli.apply.model_file.store import Saved
-from chisim_cli.arrays import Rows
+from chisim_cli.arrays import Labels, Rows
 from chisim_cli.label_matrices import label_matrix
 from chisim_cli.models.classifier.calibration import calibrate
 from chisim_cli.models.classifier.estimator import TextClassifier
+from chisim_cli.models.classifier.model import TextModel
+from chisim_cli.models.classifier.novelty import Novelty
+from chisim_cli.models.classifier.shares import Reference
+from chisim_cli.models.reading.archive import Archive
 
 _FIRST_ON_CURVE = 10  # labels; each later point has twice as many
 _ENOUGH_TO_CALIBRATE = 30  # checks
@@ -91,13 +95,28 @@ class Learner:
             return None
         model = classifier.model_
         known = {row: own for row, own in checks.items() if own <= set(model.classes)}
-        # With several labels calibration moves the threshold, and with it the accuracy shown.
-        if len(known) >= _ENOUGH_TO_CALIBRATE and not model.multilabel:
-            margins = model.margins(self._collection.texts(np.array(list(known))))
-            truth = label_matrix(list(known.values()), model.classes)
-            model = replace(model, calibration=calibrate(margins, truth, multilabel=False))
+        if len(known) >= _ENOUGH_TO_CALIBRATE:
+            texts = self._collection.texts(np.array(list(known)))
+            model = _calibrated(model, texts, label_matrix(list(known.values()), model.classes))
         text_columns = list(self._collection.config.dataset.columns().text_column)
         return Saved(model, classifier.get_params(), text_columns)
+
+
+def _calibrated(model: TextModel, checks: Archive, truth: Labels) -> TextModel:
+    """With all that it would otherwise learn from its folds learned from the random checks."""
+    scored = [model.score(*batch) for batch in model.batches(checks)]
+    margins = np.vstack([batch.margins for batch in scored])
+    novelty_scores = np.vstack([model.novelty_scores(batch) for batch in scored])
+    before = model.calibration
+    calibration = calibrate(margins, truth, before.multilabel, before.may_be_empty)
+    return replace(
+        model,
+        # The threshold stays, or the accuracy shown would not be the saved model's.
+        calibration=replace(calibration, threshold=before.threshold),
+        novelty=Novelty.of_wording(novelty_scores),
+        no_class=Novelty.of_class(novelty_scores),
+        reference=Reference.of(margins, truth),
+    )
 
 
 def _key(labels: LabelsByText, classes: Classes) -> object:

@@ -13,11 +13,13 @@ from chisim_cli.apply.answers import tell
 from chisim_cli.apply.audit import audit as audit_job
 from chisim_cli.apply.classify import classify as classify_job
 from chisim_cli.apply.cluster import cluster as cluster_job
+from chisim_cli.apply.count import count as count_job
 from chisim_cli.apply.evaluate import describe_models
 from chisim_cli.apply.evaluate import evaluate as evaluate_job
 from chisim_cli.apply.labelling import AnswerOptions
 from chisim_cli.apply.predict import predict as predict_job
 from chisim_cli.apply.similar import similar as similar_job
+from chisim_cli.apply.subsets import By
 from chisim_cli.apply.train import train as train_job
 
 
@@ -123,6 +125,27 @@ def evaluate(
         evaluation = evaluate_job(paths, path, options_of(options))
     tell(path, evaluation.notes)
     return frame_of(evaluation.per_class())
+
+
+def count(
+    model: PathLike,
+    new: Documents,
+    *,
+    by: str | None = None,
+    per: str | None = None,
+    date_order: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Each class's share of the new documents, corrected for the model's errors, with intervals.
+
+    Parameters
+    ----------
+    model, new : a model file, and the documents to count.
+    by, per, date_order, options : as the command's options.
+    """
+    asked = By(by=by, per=per, date_order=date_order)
+    with as_files(new) as [path]:
+        return frame_of(count_job(Path(model), path, options_of(options), asked).sheet())
 
 
 def cluster(

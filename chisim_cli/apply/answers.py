@@ -82,7 +82,7 @@ def rows_of(documents: list[Document], columns: Sequence[str], answers: Answers)
     """Each document's cells under `columns`, and then its other cells."""
     by_column = {
         "document": [document.name for document in documents],
-        "text": [document.text for document in documents],
+        "text": [document.as_written for document in documents],
         **answers,
     }
     cells = zip(*(by_column[name] for name in columns), strict=True)

@@ -1,7 +1,6 @@
 """`classify`: `train` and `predict` in one, with any classifier."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from chisim_cli.apply.answers import answer_all, tell
@@ -28,8 +27,8 @@ def classify(
 ) -> tuple[Sheet, Evaluation | None]:
     """A row for each document of `new`; and what to expect of the labels, unless `folds` is 0."""
     config = training_config(data, options, unlabelled)
-    if folds or replace(asked, no_reasons=False) != AnswerOptions():
-        require_model(config, "has no confidence to test or flag by")
+    if folds or asked.needing_confidence:
+        require_model(config, "has no confidence to test, rank or flag by")
     file = DocumentFile(new, config.dataset.columns(labelled=False))
     training = Training.read(config, options, unlabelled)
     tell(data, absent_name_notes(training))

@@ -1,6 +1,7 @@
 """Each labelled document, as a model sees it that did not learn from it."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,9 @@ from chisim_cli.apply.training import Training
 from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
 from chisim_cli.corpora.documents import text_key
 from chisim_cli.errors import ChisimError
+from chisim_cli.experiment.scores import RANKED
 from chisim_cli.experiment.splits import held_out_folds, run_randomness
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.label_matrices import best_first, one_hot
 from chisim_cli.models.classifier.baseline import TfidfBaseline
 from chisim_cli.models.classifier.calibration import calibrate
 from chisim_cli.registry import METHODS, method_id
@@ -40,6 +42,7 @@ class HeldOut:
     given: Labels
     probabilities: Array
     confidence: Array
+    ranking: Array  # the best few classes' positions
 
 
 def expected_scores(training: Training, n_folds: int) -> Evaluation:
@@ -58,7 +61,7 @@ def expected_scores(training: Training, n_folds: int) -> Evaluation:
             for fitting, held_out in make_folds(training, n_folds, notes)
         ]
         held_out = cross_validate(training, folds)
-        answered = Answered(held_out.given, held_out.confidence)
+        answered = Answered(held_out.given, held_out.confidence, held_out.ranking)
         source = f"each held out in one of {len(folds)} folds"
     rows = np.concatenate([held_out_rows for _, held_out_rows in folds])
     return Evaluation(
@@ -132,42 +135,51 @@ def cross_validate(training: Training, folds: list[Fold]) -> HeldOut:
     fold_of = np.repeat(np.arange(len(folds)), [len(own) for own in margins])
     all_margins = np.vstack(margins)
     multilabel = not training.task.single_label
+    may_be_empty = not training.labels[training.train_rows].any(axis=1).all()
 
     def answer_fold(number: int) -> tuple[Labels, Array, Array]:
         others = np.flatnonzero(fold_of != number)
         others = others[evenly_spaced(len(others), at_most=_MOST_CALIBRATING)]
-        calibration = calibrate(all_margins[others], training.labels[rows[others]], multilabel)
+        calibration = calibrate(
+            all_margins[others], training.labels[rows[others]], multilabel, may_be_empty
+        )
         given = calibration.chosen(margins[number])
         probabilities = calibration.probabilities(margins[number])
         return given, probabilities, calibration.confidence(probabilities, given)
 
     answers = zip(*in_threads(answer_fold, range(len(folds)), most=2), strict=True)
     given, probabilities, confidence = map(np.concatenate, answers)
-    return HeldOut(rows=rows, given=given, probabilities=probabilities, confidence=confidence)
+    return HeldOut(
+        rows=rows,
+        given=given,
+        probabilities=probabilities,
+        confidence=confidence,
+        ranking=best_first(all_margins, RANKED),
+    )
 
 
-def _baselines(training: Training, folds: list[Fold]) -> dict[str, Labels]:
+def _baselines(training: Training, folds: list[Fold]) -> dict[str, Answered]:
     """What simpler methods give the held-out documents."""
     n_classes = len(training.classes)
     archive = training.texts[np.arange(len(training.documents))]
     tfidf = TfidfBaseline(archive.distinct.words, archive.rows)
 
-    def of_tfidf(fold: Fold) -> Labels:
+    def of_tfidf(fold: Fold) -> tuple[Labels, Array]:
         fitting, held_out = fold
         margins = tfidf.margins(fitting, training.labels[fitting], held_out)
-        return (
-            one_hot(margins.argmax(axis=1), n_classes)
-            if training.task.single_label
-            else margins > 0
-        )
+        ranking = best_first(margins, RANKED)
+        is_single = training.task.single_label
+        return one_hot(ranking[:, 0], n_classes) if is_single else margins > 0, ranking
 
-    def of_majority(fold: Fold) -> Labels:
+    def of_majority(fold: Fold) -> tuple[Labels, Array]:
         fitting, held_out = fold
-        largest = training.labels[fitting].sum(axis=0).argmax()
-        return one_hot(np.full(len(held_out), largest), n_classes)
+        sizes = training.labels[fitting].sum(axis=0, keepdims=True)
+        ranking = best_first(sizes, RANKED).repeat(len(held_out), axis=0)
+        return one_hot(ranking[:, 0], n_classes), ranking
+
+    def of_all_folds(of_fold: Callable[[Fold], tuple[Labels, Array]]) -> Answered:
+        given, ranking = map(np.vstack, zip(*in_threads(of_fold, folds, most=2), strict=True))
+        return Answered(given, confidence=None, ranking=ranking)
 
     [name] = (name for name, method in METHODS.items() if method.is_baseline)
-    return {
-        method_id(name): np.vstack(list(in_threads(of_tfidf, folds, most=2))),
-        "majority class": np.vstack([of_majority(fold) for fold in folds]),
-    }
+    return {method_id(name): of_all_folds(of_tfidf), "majority class": of_all_folds(of_majority)}

@@ -16,7 +16,8 @@ from chisim_cli.corpora.labels import spelled_as
 from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.corpora.user_files import read_labelled
 from chisim_cli.errors import ChisimError, listed
-from chisim_cli.label_matrices import alphabetical, label_matrix
+from chisim_cli.experiment.scores import RANKED
+from chisim_cli.label_matrices import alphabetical, best_first, label_matrix
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.reading.archive import Archive
 
@@ -35,7 +36,7 @@ def evaluate(models: Sequence[Path], data: Path, options: Options) -> Evaluation
     tell(data, notes)
 
     known = [str(label) for one in saved.values() for label in one.model.classes]
-    documents = spelled_as([document for document in documents if document.labels], known)
+    documents = spelled_as([document for document in documents if document.is_labelled], known)
     true_classes = {label for document in documents for label in document.labels}
     classes = alphabetical([*known, *true_classes])
     texts = Archive([document.text for document in documents])
@@ -43,7 +44,7 @@ def evaluate(models: Sequence[Path], data: Path, options: Options) -> Evaluation
     for name, one in saved.items():
         notes += _unknown_class_note(name, one.model, true_classes)
         notes += trained_on_note(name, one.model, texts)
-    has_several = any(len(document.labels) > 1 for document in documents)
+    has_several = any(len(document.labels) != 1 for document in documents)
     return Evaluation(
         source=f"{len(documents):,} labelled documents of {data.name}.",
         documents=documents,
@@ -57,11 +58,13 @@ def evaluate(models: Sequence[Path], data: Path, options: Options) -> Evaluation
 
 def answers_of(model: TextModel, texts: Archive, classes: list[str]) -> Answered:
     """Its labels as documents × `classes`, which include its own."""
-    _, probabilities, chosen = model.decisions(texts)
+    margins, probabilities, chosen = model.decisions(texts)
     column = {name: position for position, name in enumerate(classes)}
     given = np.zeros((len(texts), len(classes)), bool)
-    given[:, [column[str(label)] for label in model.classes]] = chosen
-    return Answered(given, model.calibration.confidence(probabilities, chosen))
+    columns = np.array([column[str(label)] for label in model.classes])
+    given[:, columns] = chosen
+    confidence = model.calibration.confidence(probabilities, chosen)
+    return Answered(given, confidence, columns[best_first(margins, RANKED)])
 
 
 def trained_on_note(name: str, model: TextModel, texts: Archive) -> list[str]:

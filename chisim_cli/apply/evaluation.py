@@ -1,10 +1,8 @@
 """Some models' answers about labelled documents that they did not learn from, and their scores."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import compress, product
-from statistics import NormalDist
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.sheet import Row, Sheet
 from chisim_cli.experiment.paired_documents import compare_on_documents, resampled
 from chisim_cli.experiment.scores import class_scores, label_counts
+from chisim_cli.models.classifier.shares import plain_shares
 from chisim_cli.results.schema import DocumentTests
 
 _CALIBRATION_BINS = 10
@@ -24,6 +23,7 @@ _FEWEST_ACCEPTED = 10
 class Answered:
     given: Labels
     confidence: Array | None  # None if the method has none, or it is not calibrated
+    ranking: Array | None = None  # documents × the best few classes' positions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,7 @@ class Evaluation:
     truth: Labels
     multilabel: bool
     models: dict[str, Answered]  # by name
-    baselines: dict[str, Labels] = field(default_factory=dict)  # only their scores are shown
+    baselines: dict[str, Answered] = field(default_factory=dict)  # only their scores are shown
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -129,7 +129,7 @@ class Evaluation:
         columns = [
             [document.name for document in documents],
             *(joined(self.classes, matrix[rows]) for matrix in labels),
-            [document.text for document in documents],
+            [document.as_written for document in documents],
         ]
         header = header_of(["document", "label"], [*self.models, "text"])
         return Sheet(header, list(zip(*columns, strict=True)))
@@ -137,8 +137,5 @@ class Evaluation:
 
 def share_with_interval(count: int, total: int) -> tuple[float, float, float]:
     """The share, and Wilson's 95% interval."""
-    z = NormalDist().inv_cdf(0.975)
-    centre = (count + z**2 / 2) / (total + z**2)
-    radius = z * math.sqrt(count * (total - count) / total + z**2 / 4) / (total + z**2)
-    low, high = max(0.0, centre - radius), min(1.0, centre + radius)
-    return count / total, low, high
+    share, low, high = map(float, plain_shares(np.array(count), total))
+    return share, low, high

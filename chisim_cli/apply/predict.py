@@ -20,8 +20,8 @@ def predict(model: Path, new: Path, options: Options, asked: AnswerOptions) -> S
     file = open_for(saved, new, options.columns())
     if saved.kind == "classifier":
         return answer_all(file, ModelLabeller(saved.model, asked))
-    if replace(asked, no_reasons=False) != AnswerOptions():
-        raise ChisimError("--min-confidence is for labels, and this is a model of topics")
+    for flag in asked.needing_confidence:
+        raise ChisimError(f"{flag} is for labels, and this is a model of topics")
     return answer_all(file, ModelGrouper(saved.model))
 
 

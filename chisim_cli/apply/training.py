@@ -68,7 +68,9 @@ class Training:
         require_classes(classes, dataset.source)
 
         strings = [document.text for document in documents]
-        strings += [d.text for d in found.documents if not d.labels and not _is_test(d, dataset)]
+        strings += [
+            d.text for d in found.documents if not d.is_labelled and not _is_test(d, dataset)
+        ]
         for path in unlabelled:
             strings += read_texts(path, dataset.columns(labelled=False))
         texts = Texts(Archive(strings) if reads_archive else strings, len(documents))

@@ -1,6 +1,6 @@
 """Which of a file's documents a method learns from, as the `dataset` keys ask."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -8,13 +8,12 @@ import numpy as np
 from chisim_cli.arrays import Array
 from chisim_cli.config.schema import Dataset
 from chisim_cli.corpora.documents import Document, excerpt, text_key
+from chisim_cli.corpora.labels import has_several_labels
 from chisim_cli.errors import listed
-from chisim_cli.experiment.choosing import of_classes, of_part
+from chisim_cli.experiment.choosing import left_out_notes, of_classes, of_part
 from chisim_cli.experiment.splits import merged_classes, run_randomness, sample_rows
 from chisim_cli.label_matrices import alphabetical, label_matrix
 
-# Fewer repeated texts with different labels than this share are slips, not several labels each.
-_MEANT_AS_SEVERAL = 0.1
 _MOST_NAMED = 10  # texts with different labels
 
 
@@ -28,25 +27,15 @@ def as_given(
     documents = of_classes(of_part(documents, dataset), dataset)
     notes = []
     if multilabel is None:
-        multilabel = _has_several_labels(documents)
+        multilabel = has_several_labels(documents)
         if multilabel:
-            notes.append("some documents have several labels, so new ones may get several")
+            may_be_empty = any(document.fits_no_label for document in documents)
+            how_many = "several labels or none" if may_be_empty else "several labels"
+            notes.append(f"some documents have {how_many}, so new ones may too")
     if multilabel:
         return documents, True, notes
     kept = [document for document in documents if len(document.labels) == 1]
-    if len(kept) < len(documents):
-        notes.append(f"left out {len(documents) - len(kept):,} with several labels")
-    return kept, False, notes
-
-
-def _has_several_labels(documents: list[Document]) -> bool:
-    """In one row, or by way of many texts that are repeated under different labels."""
-    if any(len(document.labels) > 1 for document in documents):
-        return True
-    labelled_texts = {(document.text, document.labels) for document in documents}
-    labels_per_text = Counter(text for text, _ in labelled_texts)
-    with_several = sum(count > 1 for count in labels_per_text.values())
-    return with_several > 2 and with_several >= _MEANT_AS_SEVERAL * len(labels_per_text)
+    return kept, False, left_out_notes(documents)
 
 
 def sampled_and_merged(documents: list[Document], dataset: Dataset, seed: int) -> list[Document]:

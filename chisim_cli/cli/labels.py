@@ -37,6 +37,13 @@ _asking = options.combined(
         help="Flag the documents with less, for review.",
     ),
     click.option("--no-reasons", is_flag=True, help="Leave `because` empty, which is quicker."),
+    click.option(
+        "--top",
+        type=click.IntRange(1),
+        metavar="K",
+        help="Add the K likeliest labels and their probabilities.",
+    ),
+    click.option("--allow-none", is_flag=True, help="Leave the label empty where none fits."),
 )
 
 

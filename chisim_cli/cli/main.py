@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from chisim_cli.cli import annotating, catalogue, experiments, labels, topics
+from chisim_cli.cli import annotating, catalogue, counting, experiments, labels, topics
 from chisim_cli.errors import ChisimError
 from chisim_cli.terminal import note
 
@@ -45,6 +45,7 @@ class _Commands(click.Group):
         *experiments.COMMANDS,
         *annotating.COMMANDS,
         *labels.COMMANDS,
+        *counting.COMMANDS,
         *topics.COMMANDS,
         *catalogue.COMMANDS,
     ],

@@ -111,3 +111,18 @@ classes = click.option(
     metavar="FILE",
     help="The classes, one `name` or `name: description` a line. Labels are then optional.",
 )
+
+
+by = combined(
+    click.option("--by", metavar="COLUMN", help="Give shares for each value or date in it."),
+    click.option(
+        "--per",
+        type=click.Choice(["day", "week", "month", "year"], case_sensitive=False),
+        help="The period of dates.  [default: day, or month if there are many]",
+    ),
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+        help="How to read 01/02/03, where the other dates don't show it.",
+    ),
+)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from chisim_cli.config.from_python import source_of
 from chisim_cli.config.published import read_published
 from chisim_cli.config.schema import Config, Experiment, Point, Tasks
+from chisim_cli.config.several_labels import any_with_several_labels
 from chisim_cli.config.shipped import CONFIGS, find_config, shipped_configs
 from chisim_cli.config.validation import validate
 from chisim_cli.config.yaml_source import SIZE_LIMIT, Origin, Source, parse_yaml, read_yaml
@@ -20,8 +21,10 @@ from chisim_cli.corpora.formats import SUFFIXES
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.registry import MethodSpec, default_id, method_of
+from chisim_cli.terminal import note
 
 _GRID_LIMIT = 1000
+_MULTILABEL = "multilabel"
 _IN_CAPTION = ("--set", "--seed", "--stemming", "--stopwords")
 
 
@@ -76,6 +79,21 @@ def load_experiment(
     target: str | dict[str, Any], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
 ) -> Experiment:
     """`target` is a config (a file, shipped name or dict), or documents to compare methods on."""
+    experiment = _load(target, tasks, overrides)
+    if experiment.states_task or not any_with_several_labels(experiment.points):
+        return experiment
+    several = replace(
+        overrides, values=[Override("task", _MULTILABEL, "the data"), *overrides.values]
+    )
+    try:
+        chosen = _load(target, tasks, several)
+    except ChisimError:  # a method or metric that needs one label; a note says what is left out
+        return experiment
+    note(f"{experiment.name}: documents have several labels or none, so the task is {_MULTILABEL}")
+    return replace(chosen, changed=experiment.changed)
+
+
+def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> Experiment:
     if isinstance(target, dict):
         return _with_overrides(_extended(source_of(target), Path()), "experiment", overrides, tasks)
     path = find_config(target, Path())
@@ -256,6 +274,7 @@ def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Expe
     title = source.values.pop("title", None)
     metric = source.values.pop("metric", None)
     published = source.values.pop("published", None)
+    states_task = "task" in source.values
     points = []
     for at, variant in _expand_grid(source):
         if config := validate(variant, keep, tasks):
@@ -269,7 +288,14 @@ def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Expe
     if problems := list(dict.fromkeys(source.problems)):
         count = f"{len(problems)} problems in the config:\n" if len(problems) > 1 else ""
         raise ChisimError(count + "\n".join(problems))
-    return Experiment(name, str(title or name), metric or valid[0], points, published=values)
+    return Experiment(
+        name,
+        str(title or name),
+        metric or valid[0],
+        points,
+        published=values,
+        states_task=states_task,
+    )
 
 
 def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:

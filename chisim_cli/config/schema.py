@@ -251,4 +251,5 @@ class Experiment:
     changed: bool = False  # by the command line's options
     changes: tuple[str, ...] = ()  # those that a caption names, each as KEY=VALUE
     shipped: bool = False
+    states_task: bool = field(default=False, compare=False)  # or else it is the default
     published: dict[str, dict[str, str]] = field(default_factory=dict)

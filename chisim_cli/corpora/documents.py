@@ -21,6 +21,17 @@ class Document:
     part: str = "train"  # of its own split: "train", "test", or "unused"
     group: str = ""  # its author or thread, say, whose documents stay on one side of a split
     others: tuple[Any, ...] = ()  # the other cells of its row
+    fits_no_label: bool = False  # as its 0/1 columns say, which is not the same as unlabelled
+    markup: str | None = None  # its cell, where `text` is only the visible part of that
+
+    @property
+    def is_labelled(self) -> bool:
+        return bool(self.labels) or self.fits_no_label
+
+    @property
+    def as_written(self) -> str:
+        """The text as the file has it."""
+        return self.markup or self.text
 
 
 def whole_characters(text: str) -> str:
@@ -61,6 +72,7 @@ def _merged(one: Document, other: Document) -> Document:
     return replace(
         min(one, other, key=lambda copy: (copy.text, copy.group)),
         labels=one.labels | other.labels,
+        fits_no_label=one.fits_no_label or other.fits_no_label,
         part=min(one.part, other.part, key=("train", "test", "unused").index),
     )
 

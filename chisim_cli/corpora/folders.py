@@ -1,13 +1,13 @@
 """A file for each document, in a subfolder for each class, perhaps under train/ and test/."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.documents import PARTS, Document
 from chisim_cli.corpora.labels import parse_labels
+from chisim_cli.corpora.markup import page_text
 from chisim_cli.corpora.plain_text import decode, encoding_notes, read_bytes
 from chisim_cli.errors import listed
 
@@ -27,7 +27,6 @@ NOT_TEXT = {
 }
 _NOT_DOCUMENTS = NOT_TEXT | {".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".css", ".js"}
 _PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
-_INLINE = ["a", "abbr", "b", "code", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"]
 
 
 def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Document]:
@@ -44,7 +43,7 @@ def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Do
             text, encoding = decode(read_bytes(file), file, columns.encoding)
             encodings.add(encoding)
             if file.suffix.lower() in (".html", ".htm", ".xhtml") or _PAGE.match(text):
-                text = _visible_text(text)
+                text = page_text(text)
         above = name.parts[1:-1] if parts else name.parts[:-1]  # the class's folder comes first
         labels = parse_labels(above[0], columns.label_separator) if above else frozenset()
         yield Document(text.strip(), labels, name.as_posix(), parts.get(name.parts[0], "train"))
@@ -80,16 +79,3 @@ def _entries(folder: Path) -> list[Path]:
         for entry in sorted(folder.iterdir())
         if not entry.name.startswith((".", "~$")) and entry.name.lower() not in _SYSTEM_FILES
     ]
-
-
-def _visible_text(markup: str) -> str:
-    from bs4 import BeautifulSoup
-
-    with warnings.catch_warnings(action="ignore"):  # that it looks like a file name, or like XML
-        page = BeautifulSoup(markup, "html.parser")
-    for tag in page.select("script, style, template, noscript, [hidden]"):
-        tag.extract()
-    for tag in page(_INLINE):  # they don't end a word
-        tag.unwrap()
-    page.smooth()
-    return page.get_text("\n", strip=True)

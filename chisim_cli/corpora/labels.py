@@ -18,6 +18,8 @@ from chisim_cli.text.words import fold_case
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")
+# Fewer repeated texts with different labels than this share are slips, not several labels each.
+_MEANT_AS_SEVERAL = 0.1
 FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True)  # the cells of a 0/1 column
 FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", ""], False)
 
@@ -50,6 +52,16 @@ def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str
         f"merged labels that differ only in case or form: {', '.join(group)} (now {group[0]})"
         for group in groups
     ]
+
+
+def has_several_labels(documents: list[Document]) -> bool:
+    """Several or none: in one row, or by many texts that are repeated under different labels."""
+    if any(len(document.labels) > 1 or document.fits_no_label for document in documents):
+        return True
+    labelled_texts = {(d.text, d.labels) for d in documents if d.labels}
+    labels_per_text = Counter(text for text, _ in labelled_texts)
+    with_several = sum(count > 1 for count in labels_per_text.values())
+    return with_several > 2 and with_several >= _MEANT_AS_SEVERAL * len(labels_per_text)
 
 
 def spelled_as(documents: list[Document], classes: Collection[str]) -> list[Document]:

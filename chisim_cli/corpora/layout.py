@@ -32,7 +32,7 @@ class Layout:
         """The document's cells, as the file had them."""
         cells = list(document.others)
         if self.text is not None:
-            cells.insert(self.text, document.text)
+            cells.insert(self.text, document.as_written)
         return cells + [None] * (len(self.header) - len(cells))
 
     def relabelled(

@@ -11,6 +11,7 @@ from chisim_cli.corpora.columns import Columns, cell_text, is_blank
 from chisim_cli.corpora.documents import PARTS, Document, whole_characters
 from chisim_cli.corpora.labels import FLAGS, parse_labels
 from chisim_cli.corpora.layout import Layout
+from chisim_cli.corpora.markup import looks_like_markup, visible_text
 from chisim_cli.corpora.sheet import HEADER_ROWS, Row, Sheet
 from chisim_cli.errors import ChisimError, listed
 
@@ -113,9 +114,14 @@ class TableRows:
     def _document(self, row: Row, number: int) -> Document:
         texts = [str(row[i]) for i in self._texts if not is_blank(row[i])]
         id = cell_text(row[self._id[0]]) if self._id else ""
+        written = whole_characters("\n".join(texts))
+        has_markup = looks_like_markup(written)
+        labels = self._labels_of(row, number)
         return Document(
-            text=whole_characters("\n".join(texts)),
-            labels=self._labels_of(row, number),
+            text=visible_text(written) if has_markup else written,
+            markup=written if has_markup else None,
+            labels=labels,
+            fits_no_label=len(self._labels) > 1 and not labels and self._has_flags(row),
             name=id or str(number),
             part=self._part(row[self._split[0]], number) if self._split else "train",
             group=cell_text(row[self._group[0]]) if self._group else "",
@@ -134,6 +140,9 @@ class TableRows:
                     f" has {cell_text(row[i])[:40]!r} under {self._header[i]}"
                 )
         return frozenset(self._header[i] for i in self._labels if _flag(row[i]))
+
+    def _has_flags(self, row: Row) -> bool:
+        return not all(is_blank(row[i]) for i in self._labels)
 
     def _part(self, cell: Any, number: int) -> str:
         name = cell_text(cell).casefold()

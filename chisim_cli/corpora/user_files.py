@@ -92,8 +92,10 @@ def read_labelled(file: DocumentFile) -> tuple[list[Document], list[str]]:
         hint = ": put each class's files in a subfolder" if file.is_folder else ""
         raise ChisimError(f"{file.path}: no document has a label{hint}")
     found = [f"{len(labels):,} label(s): {listed(labels, 5)}"]
-    if unlabelled := sum(not document.labels for document in documents):
+    if unlabelled := sum(not document.is_labelled for document in documents):
         found.append(f"{unlabelled:,} without a label")
+    if with_none := sum(document.fits_no_label for document in documents):
+        found.append(f"{with_none:,} to which no label applies")
     notes = file.notes(*found) + merges + label_warnings(documents)
     return documents, notes + _corrected_note(file, documents)
 

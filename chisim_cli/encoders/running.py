@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -23,7 +23,7 @@ from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
 _CHARACTERS_PER_TOKEN = 20  # at most; it spares the tokenizer the rest of a long text
-_INPUTS = {
+_INPUTS: dict[str, Callable[[list[int]], Any]] = {
     "input_ids": np.array,
     "attention_mask": np.ones_like,
     "token_type_ids": np.zeros_like,

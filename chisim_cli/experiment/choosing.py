@@ -56,13 +56,13 @@ def of_classes(documents: list[Document], dataset: Dataset) -> list[Document]:
         if document.labels <= wanted
         else replace(document, labels=document.labels & wanted)
         for document in documents
-        if not wanted.isdisjoint(document.labels)
+        if document.fits_no_label or not wanted.isdisjoint(document.labels)
     ]
 
 
 def require_few_classes(n_classes: int, documents: list[Document], source: str) -> None:
     """Nearly as many labels as documents usually means that an id column was taken for them."""
-    n_labelled = sum(bool(document.labels) for document in documents)
+    n_labelled = sum(document.is_labelled for document in documents)
     if n_classes > min(max(_MANY_CLASSES, n_labelled / 2), CLASS_LIMIT):
         limit = f", over the limit of {CLASS_LIMIT:,}" if n_classes > CLASS_LIMIT else ""
         raise ChisimError(
@@ -87,10 +87,8 @@ def choose_documents(
         repeated = len(documents) - len(unique)
         notes = [f"merged {repeated:,} repeated text(s)"] if repeated else []
     kept = [d for d in unique if len(d.labels) == 1] if single_label else unique
-    if several := len(unique) - len(kept):
-        notes.append(
-            f"left out {several:,} with several labels, which `task: multilabel` would keep"
-        )
+    if single_label:
+        notes += left_out_notes(unique)
     if lost := sorted(wanted.difference(label for d in kept for label in d.labels)):
         if dataset.classes or not kept:
             raise ChisimError(
@@ -99,6 +97,19 @@ def choose_documents(
             )
         notes.append(f"no document is left in {len(lost)} class(es), such as '{lost[0]}'")
     return kept, notes
+
+
+def left_out_notes(documents: list[Document]) -> list[str]:
+    """On those that have not just one label."""
+    counts = {
+        "with several labels": sum(len(document.labels) > 1 for document in documents),
+        "to which no label applies": sum(not document.labels for document in documents),
+    }
+    return [
+        f"left out {count:,} {which}, which `task: multilabel` would keep"
+        for which, count in counts.items()
+        if count
+    ]
 
 
 def _with_repeats(documents: list[Document]) -> tuple[list[Document], list[str]]:

@@ -146,7 +146,7 @@ def group_numbers(documents: list[Document]) -> Array:
 
 def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
     """The texts without a label, except any that is or could be a test document."""
-    candidates = [d for d in found if not d.labels and d.part == "train"]
+    candidates = [d for d in found if not d.is_labelled and d.part == "train"]
     taken = {text_key(document) for document in chosen} if candidates else set()
     return [document.text for document in candidates if text_key(document) not in taken]
 

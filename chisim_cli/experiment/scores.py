@@ -6,6 +6,9 @@ import numpy as np
 
 from chisim_cli.arrays import Array, Labels, reciprocal, row_blocks
 
+RANKING_METRICS = ("precision_at_1", "precision_at_3", "precision_at_5", "ndcg_at_5")
+RANKED = 5  # classes, as many as those need
+
 
 def _mean_where(values: Array, counted: Array) -> Array:
     return values.sum(axis=-1) * reciprocal(np.asarray(counted.sum(axis=-1)))
@@ -53,6 +56,18 @@ def label_scores(
     for i, name in enumerate(classes):
         scores |= {f"precision:{name}": precision[i], f"recall:{name}": recall[i]}
     return scores
+
+
+def ranking_scores(truth: Labels, ranking: Array) -> dict[str, float]:
+    """From each document's best classes in order. One to which no label applies is left out."""
+    n_true = truth.sum(axis=1)
+    hits = np.take_along_axis(truth, ranking, axis=1)[n_true > 0]
+    discounts = 1 / np.log2(2 + np.arange(RANKED))
+    ideal = discounts.cumsum()[n_true[n_true > 0].clip(max=RANKED) - 1]
+    values = [hits[:, :k].sum(axis=1) / k for k in (1, 3, 5)]
+    values.append(hits @ discounts[: hits.shape[1]] / ideal)
+    means = [_ratio(value.sum(), len(value)) for value in values]
+    return dict(zip(RANKING_METRICS, means, strict=True))
 
 
 def clustering_scores(labels: Array, memberships: Array) -> dict[str, float]:

@@ -11,9 +11,15 @@ from chisim_cli.config.schema import TaskRules
 from chisim_cli.experiment.fitting import TUNING_FOLDS, Setting, Trial, best_setting, fit, timed
 from chisim_cli.experiment.pipelines import Pipeline
 from chisim_cli.experiment.provenance import hardware
-from chisim_cli.experiment.scores import clustering_scores, label_scores
+from chisim_cli.experiment.scores import (
+    RANKED,
+    RANKING_METRICS,
+    clustering_scores,
+    label_scores,
+    ranking_scores,
+)
 from chisim_cli.experiment.splits import Divider, hold_out, keep_together
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.label_matrices import best_first, one_hot
 from chisim_cli.registry import METHODS, MethodSpec
 from chisim_cli.results.schema import DataFacts, Settings
 
@@ -102,12 +108,17 @@ class Classification(Task):
                 method.set_params(**variant)
             predicted, seconds = timed(method.predict, test)
             given = self.given(predicted, split.classes)
+            scores = label_scores(split.test_labels, given, self.metrics, scored_classes)
             yield Outcome(
-                scores=label_scores(split.test_labels, given, self.metrics, scored_classes),
+                scores=scores | self.ranking_scores(method, test, split.test_labels),
                 seconds={"fit_seconds": trained.seconds, "predict_seconds": seconds},
                 predicted=given,
                 chosen=trained.chosen,
             )
+
+    def ranking_scores(self, method: Any, test: Any, truth: Labels) -> dict[str, float]:
+        """With one label a document, accuracy says it all."""
+        return {}
 
     def _within_budget(self, trial: Trial) -> Trial:
         if trial.split.budget is None:
@@ -187,7 +198,16 @@ class Multilabel(Classification):
         return dense(predicted) > 0
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
-        return list(self.metrics)
+        return [*self.metrics, *(name for name in RANKING_METRICS if name in recorded)]
+
+    def ranking_scores(self, method: Any, test: Any, truth: Labels) -> dict[str, float]:
+        """By its margins, or else its probabilities, or else the labels that it gives."""
+        steps = ("decision_function", "predict_proba", "predict")
+        scores = next(getattr(method, step) for step in steps if hasattr(method, step))(test)
+        if isinstance(scores, list):  # forests and neighbours give a table for each label
+            pairs = zip(scores, method.classes_, strict=True)
+            scores = np.column_stack([table @ classes for table, classes in pairs])
+        return ranking_scores(truth, best_first(dense(scores).astype(float), RANKED))
 
 
 def takes_several_labels(model: Any) -> bool:

@@ -9,7 +9,7 @@ from chisim_cli.apply.class_overview import ClassSummary
 from chisim_cli.apply.evaluation import Evaluation
 from chisim_cli.corpora.documents import excerpt
 from chisim_cli.errors import listed
-from chisim_cli.experiment.scores import label_scores
+from chisim_cli.experiment.scores import RANKING_METRICS, label_scores, ranking_scores
 from chisim_cli.report.table import Table, plain_table
 from chisim_cli.results.significance import ALPHA, holm
 
@@ -22,7 +22,7 @@ _WORDS_WIDTH = 36
 
 
 def evaluation_tables(evaluation: Evaluation) -> list[Table]:
-    tables = [overall_table(evaluation)]
+    tables = [overall_table(evaluation), ranking_table(evaluation)]
     for model in evaluation.models:
         tables += model_tables(evaluation, model)
     if len(evaluation.models) > 1:
@@ -45,15 +45,26 @@ def _percent(value: float, sign: str = "") -> str:
 
 
 def overall_table(evaluation: Evaluation) -> Table:
-    methods = {name: answered.given for name, answered in evaluation.models.items()}
     rows = []
-    for name, given in (methods | evaluation.baselines).items():
+    for name, answered in (evaluation.models | evaluation.baselines).items():
+        given = answered.given
         score, low, high = map(_percent, evaluation.score(given))
         macro_f1 = label_scores(evaluation.truth, given, ["macro_f1"])["macro_f1"]
         rows.append([name, score, _percent(macro_f1), f"{low} to {high}"])
     header = ["method", evaluation.metric, "macro_f1", f"95% interval of {evaluation.metric}"]
     notes = f"In percent, on {evaluation.source}", *evaluation.notes
     return plain_table("What to expect", header, rows, *notes)
+
+
+def ranking_table(evaluation: Evaluation) -> Table:
+    """It has rows only where documents have several labels."""
+    rows = [
+        [name, *map(_percent, ranking_scores(evaluation.truth, answered.ranking).values())]
+        for name, answered in (evaluation.models | evaluation.baselines).items()
+        if evaluation.multilabel and answered.ranking is not None
+    ]
+    how = "The share of the first 1, 3 and 5 labels of --top that are right, and nDCG of five."
+    return plain_table("Ranked labels", ["method", *RANKING_METRICS], rows, how)
 
 
 def _class_table(evaluation: Evaluation, model: str) -> Table:

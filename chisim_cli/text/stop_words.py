@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from chisim_cli.text.words import split
+from chisim_cli.text.whole_words import has_unspaced_script
+from chisim_cli.text.words import fold_case, split
 
 _CODES = """
     afrikaans:af arabic:ar armenian:hy basque:eu bengali:bn bulgarian:bg catalan:ca chinese:zh
@@ -21,9 +22,21 @@ LANGUAGES = dict(pair.split(":") for pair in _CODES.split())
 _ALSO = {"english": "does did doing don doesn didn isn wasn aren ve ll just shall having"}
 
 
+_ENGLISH_GRAMMAR = """
+    a about am an and are as at be been being but by d did do does for from had has have he her him
+    his i if in into is it its ll m me my of on or our re s she so t than that the their them then
+    there these they this those to us ve was we were will with would you your
+    aren couldn didn doesn don hasn haven isn shouldn wasn weren wouldn
+"""
+_COMMONEST = 150  # words, among which other languages' grammar words are looked for
+_UNSPACED = ("zh", "ja", "th")
+
+
 def stop_words(given: str | Iterable[str]) -> frozenset[str]:
     """Those of a language, none for "none", or the words given."""
-    return _of_language(given.lower()) if isinstance(given, str) else frozenset(given)
+    if isinstance(given, str):
+        return _of_language(given.lower())
+    return frozenset(word if word.isascii() else fold_case(word) for word in given)
 
 
 @cache
@@ -61,3 +74,22 @@ def function_words(counts: NDArray[np.intp], lists: list[list[int]]) -> NDArray[
             return found
         found[best] = True
         uncovered[best] = 0
+
+
+def grammar_words(spellings: Sequence[str], counts: NDArray[np.intp]) -> list[str]:
+    """The words, such as "the", that are never worth naming as a reason for a label.
+
+    They are fewer than the stop words, of which "not", "where" or "interest" may be the reason.
+    """
+    import stopwordsiso
+
+    commonest = {spellings[i]: counts[i] for i in np.argsort(-counts, kind="stable")[:_COMMONEST]}
+    found = set(_ENGLISH_GRAMMAR.split())
+    for code in sorted(set(LANGUAGES.values()) - {"en"}):
+        words = set(map(fold_case, stopwordsiso.stopwords(code)))
+        if code in _UNSPACED and has_unspaced_script("".join(commonest)):
+            found |= set(filter(has_unspaced_script, words))
+        own = words.intersection(commonest).difference(_ENGLISH_GRAMMAR.split())
+        if sum(commonest[word] for word in own) > counts.sum() / 10:
+            found |= own
+    return sorted(found)

@@ -11,6 +11,7 @@ from chisim_cli.models.classifier.calibration import Calibration
 from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.model import Linear, TextModel
 from chisim_cli.models.classifier.novelty import Novelty
+from chisim_cli.models.classifier.shares import Reference
 from chisim_cli.models.reading.embedding import Embedding, WordVectors
 from chisim_cli.models.reading.views import VIEWS, Vocabulary, WordList
 from chisim_cli.text.counts import START
@@ -40,10 +41,16 @@ def classifier_fields(model: TextModel) -> Fields:
         "margin_shift": model.calibration.shift,
         "odds_line": model.calibration.odds_line,
         "label_threshold": model.calibration.threshold,
+        "may_give_no_label": model.calibration.may_be_empty,
         "is_calibrated": model.calibration.is_learned,
         "novelty_weights": model.novelty.weights,
         "novelty_threshold": model.novelty.threshold,
+        "no_class_weights": model.no_class.weights,
+        "no_class_threshold": model.no_class.threshold,
+        "held_out_margins": model.reference.margins,
+        "held_out_labels": np.packbits(model.reference.labels, axis=1),
         "labelled_texts": model.known_texts.fingerprints,
+        "grammar_words": sorted(model.grammar_words) if model.grammar_words else None,
         "disputed_texts": model.known_texts.disputed,
         "disputed_votes": model.known_texts.votes,
     }
@@ -74,9 +81,18 @@ def classifier_of(fields: Fields) -> TextModel:
             shift=fields["margin_shift"],
             odds_line=fields["odds_line"],
             threshold=fields["label_threshold"],
+            may_be_empty=fields["may_give_no_label"],
             is_learned=fields["is_calibrated"],
         ),
         novelty=Novelty(weights=fields["novelty_weights"], threshold=fields["novelty_threshold"]),
+        no_class=Novelty(
+            weights=fields["no_class_weights"], threshold=fields["no_class_threshold"]
+        ),
+        reference=Reference(
+            margins=fields["held_out_margins"],
+            labels=np.unpackbits(fields["held_out_labels"], 1, len(fields["classes"])).astype(bool),
+        ),
+        grammar_words=frozenset(fields["grammar_words"]) if fields["grammar_words"] else None,
         known_texts=KnownTexts(
             fingerprints=fields["labelled_texts"],
             disputed=fields["disputed_texts"],

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.arrays import Csr
+from chisim_cli.models.classifier.novelty import UNCLAIMED_MARGIN
 
 FORMAT_VERSION = 2
 
@@ -71,6 +72,12 @@ def _from_1(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
         renamed["coefficient_classes"] = coefficients.indices
         renamed["coefficients_per_feature"] = np.diff(coefficients.indptr)
         values["is_calibrated"] = True
+        values["grammar_words"] = None
+        values["may_give_no_label"] = False
+        values["no_class_weights"] = [0.0, 1.0]
+        values["no_class_threshold"] = UNCLAIMED_MARGIN
+        renamed["held_out_margins"] = np.zeros((0, len(values["classes"])), np.float16)
+        renamed["held_out_labels"] = np.packbits(renamed["held_out_margins"] > 0, axis=1)
         renamed["labelled_texts"] = renamed["disputed_texts"] = np.zeros(0, np.uint64)
         renamed["disputed_votes"] = np.zeros((0, len(values["classes"])), np.int32)
     return header | {"values": values}, renamed

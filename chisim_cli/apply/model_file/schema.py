@@ -69,10 +69,18 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "margin_shift": _NUMBER,
         "odds_line": list,  # the slope and shift that correct the best class's log-odds
         "label_threshold": (*_NUMBER, *_OR_NONE),  # a margin; null with one label a document
-        "is_calibrated": bool,  # whether those four were learned on held-out documents
+        "may_give_no_label": bool,
+        "is_calibrated": bool,  # whether the numbers above were learned on held-out documents
         "novelty_weights": list,  # of the share of known words, and of the best margin
         "novelty_threshold": _NUMBER,
+        "no_class_weights": list,  # the same, for "none of these"
+        "no_class_threshold": _NUMBER,
+        "held_out_margins": floats(
+            "held-out texts", "classes"
+        ),  # what class shares are corrected by
+        "held_out_labels": integers("held-out texts", "bytes of labels"),  # a bit for each class
         "labelled_texts": integers("labelled texts"),  # their fingerprints, sorted
+        "grammar_words": (list, *_OR_NONE),  # never named as reasons; null names any token
         "disputed_texts": integers("disputed texts"),  # of those that were given different labels
         "disputed_votes": integers("disputed texts", "classes"),
     },

@@ -28,6 +28,7 @@ class Calibration:
     shift: float
     odds_line: list[float]  # its slope and shift
     threshold: float | None  # with several labels, the margin above which one is given
+    may_be_empty: bool = False  # whether it learned from documents to which no label applies
     is_learned: bool  # or else a guess, for want of held-out documents
 
     @property
@@ -35,8 +36,9 @@ class Calibration:
         return self.threshold is not None
 
     def chosen(self, margins: Array) -> Labels:
-        """The labels to give. The best class is always among them."""
-        return _above(margins, np.inf if self.threshold is None else self.threshold)
+        """The labels to give. Unless it may give none, the best class is among them."""
+        threshold = np.inf if self.threshold is None else self.threshold
+        return _above(margins, threshold, self.may_be_empty)
 
     def probabilities(self, margins: Array) -> Array:
         """Documents × classes."""
@@ -58,7 +60,9 @@ class Calibration:
         return probabilities.max(axis=1)
 
 
-def calibrate(margins: Array, labels: Labels, multilabel: bool) -> Calibration:
+def calibrate(
+    margins: Array, labels: Labels, multilabel: bool, may_be_empty: bool = False
+) -> Calibration:
     """From held-out documents' margins and true labels."""
     if not len(labels):
         threshold = _USUAL_THRESHOLD if multilabel else None
@@ -67,6 +71,7 @@ def calibrate(margins: Array, labels: Labels, multilabel: bool) -> Calibration:
             shift=0.0,
             odds_line=_UNCHANGED,
             threshold=threshold,
+            may_be_empty=may_be_empty,
             is_learned=False,
         )
     # Platt's soft targets: few documents without an error don't prove certainty.
@@ -74,9 +79,14 @@ def calibrate(margins: Array, labels: Labels, multilabel: bool) -> Calibration:
     targets = np.where(labels, 1 - doubt, doubt / max(labels.shape[1] - 1, 1))
     if multilabel:
         slope, shift = _logistic_line(margins, targets, [_SLOPES[0], -10], [_SLOPES[1], 10])
-        threshold = _best_threshold(margins, labels)
+        threshold = _best_threshold(margins, labels, may_be_empty)
         return Calibration(
-            slope=slope, shift=shift, odds_line=_UNCHANGED, threshold=threshold, is_learned=True
+            slope=slope,
+            shift=shift,
+            odds_line=_UNCHANGED,
+            threshold=threshold,
+            may_be_empty=may_be_empty,
+            is_learned=True,
         )
     targets = rows_summing_to_one(targets)  # a disputed text's labels share its one target
     slope = _softmax_slope(margins, targets)
@@ -139,17 +149,19 @@ def sigmoid(logits: Array) -> Array:
     return 1 / (1 + np.exp(-logits.clip(-700, 700)))
 
 
-def _above(margins: Array, threshold: float) -> Labels:
+def _above(margins: Array, threshold: float, may_be_empty: bool) -> Labels:
+    if may_be_empty:
+        return margins > threshold
     return (margins > threshold) | one_hot(margins.argmax(axis=1), margins.shape[1])
 
 
-def _best_threshold(margins: Array, labels: Labels) -> float:
+def _best_threshold(margins: Array, labels: Labels, may_be_empty: bool) -> float:
     """The one with the highest micro-F1."""
     if len(labels) < _ENOUGH:
         return _USUAL_THRESHOLD
 
     def micro_f1(threshold: float) -> float:
-        given = _above(margins, threshold)
-        return 2 * (given & labels).sum() / (given.sum() + labels.sum())
+        given = _above(margins, threshold, may_be_empty)
+        return 2 * (given & labels).sum() / max(given.sum() + labels.sum(), 1)
 
     return max(_THRESHOLDS, key=micro_f1)

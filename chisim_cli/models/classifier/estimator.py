@@ -21,6 +21,7 @@ from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.models.classifier.novelty import Novelty
 from chisim_cli.models.classifier.reasons import top_words
 from chisim_cli.models.classifier.seeds import Spreading
+from chisim_cli.models.classifier.shares import Reference
 from chisim_cli.models.classifier.svms import SvmSettings
 from chisim_cli.models.classifier.teachers import LabelTeacher, NameTeacher
 from chisim_cli.models.reading.text_space import SpaceSettings
@@ -108,9 +109,10 @@ class TextClassifier:
         """Learn from texts, and from `unlabelled` ones which words are alike.
 
         `y` has a label or a list of labels for each text, or is documents × classes of 0 and 1.
-        A text whose label is None, "" or [] counts as unlabelled. Here and in the other methods,
-        the texts may be an `Archive`. Texts with equal `groups`, such as those of one author, stay
-        on one side of the calibration folds.
+        A text whose label is None, "" or [] counts as unlabelled, and so does a row of −1. A row of
+        0 means that no label applies, and the model may then answer with none. Here and in the
+        other methods, the texts may be an `Archive`. Texts with equal `groups`, such as those of
+        one author, stay on one side of the calibration folds.
         """
         check_parameters(self)
         seed = self._seed()
@@ -123,8 +125,9 @@ class TextClassifier:
         linear, held_out = train_and_hold_out(
             examples, teacher, inputs, svm_settings, self.calibration_folds
         )
-        calibration = calibrate(held_out.margins, held_out.labels, examples.multilabel)
-        novelty = Novelty.learn(held_out.novelty_scores)
+        calibration = calibrate(
+            held_out.margins, held_out.labels, examples.multilabel, examples.may_be_empty
+        )
         fingerprints = examples.archive.words.fingerprints(examples.rows)
 
         self.model_ = TextModel(
@@ -134,8 +137,11 @@ class TextClassifier:
             embedding=inputs.embedding,
             linear=linear,
             calibration=calibration,
-            novelty=novelty,
+            novelty=Novelty.of_wording(held_out.novelty_scores),
+            no_class=Novelty.of_class(held_out.novelty_scores),
+            reference=Reference.of(held_out.margins, held_out.labels),
             known_texts=KnownTexts.of(fingerprints, examples.votes, examples.multilabel),
+            grammar_words=examples.archive.grammar_words,
         )
         return self
 

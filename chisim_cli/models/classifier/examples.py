@@ -16,6 +16,13 @@ from chisim_cli.text.near_copies import joint_groups
 from chisim_cli.text.words import as_texts
 
 
+class _NoLabel(list[Any]):
+    """Empty, but not the same as []."""
+
+
+NO_LABEL = _NoLabel()  # in place of a text's labels: none applies, where [] means not known
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Examples:
     archive: DistinctTexts
@@ -28,6 +35,11 @@ class Examples:
     class_texts: list[str]  # each one's name and description, if the classes were named
     multilabel: bool  # whether a document may have several labels
     labels_as_matrix: bool  # whether they were given as documents × classes
+
+    @property
+    def may_be_empty(self) -> bool:
+        """Whether no label applies to some of the texts."""
+        return not self.labels.any(axis=1).all()
 
     @property
     def unlabelled_share(self) -> float:
@@ -57,10 +69,12 @@ def read_examples(
     if not archive.distinct.words.ids.size:
         raise ValueError("the texts have no words")
 
-    documents, columns = given.matrix.nonzero()
+    documents = np.flatnonzero(given.is_labelled)
     rows, positions = np.unique(archive.rows[documents], return_inverse=True)
+    voters, columns = given.matrix.nonzero()
+    voters = positions[np.searchsorted(documents, voters)]
     shape = len(rows), len(given.classes)
-    votes = Csr((np.ones(len(columns), np.int32), (positions, columns)), shape)
+    votes = Csr((np.ones(len(columns), np.int32), (voters, columns)), shape)
     return Examples(
         archive=archive.distinct,
         rows=rows,
@@ -91,6 +105,7 @@ def _groups_of_texts(groups: Any, documents: Rows, texts: Rows) -> Array:
 class GivenLabels:
     classes: list[Any]
     matrix: Labels
+    is_labelled: Array
     multilabel: bool
     as_matrix: bool
 
@@ -100,7 +115,9 @@ class GivenLabels:
         if getattr(y, "ndim", 1) == 2:
             y = dense(y)
             if y.shape[1] > 1 and y.dtype.kind in "biuf":
-                return cls(list(range(y.shape[1])), y > 0, multilabel=True, as_matrix=True)
+                is_labelled = (y >= 0).any(axis=1)  # scikit-learn marks the others with −1
+                columns = list(range(y.shape[1]))
+                return cls(columns, y > 0, is_labelled, multilabel=True, as_matrix=True)
             if y.shape[1] == 1:
                 y = y[:, 0]
         cells = list(y)
@@ -113,6 +130,7 @@ class GivenLabels:
         return cls(
             list(found) if is_dated else found.tolist(),
             label_matrix(positions, range(len(found))),
+            is_labelled=(np.diff(ends) > 0) | np.array([x is NO_LABEL for x in cells], bool),
             multilabel=any(map(_is_list, cells)),
             as_matrix=False,
         )

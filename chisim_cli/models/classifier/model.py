@@ -14,6 +14,7 @@ from chisim_cli.label_matrices import one_hot
 from chisim_cli.models.classifier.calibration import Calibration
 from chisim_cli.models.classifier.known_texts import KnownTexts
 from chisim_cli.models.classifier.novelty import Novelty, novelty_scores
+from chisim_cli.models.classifier.shares import Reference
 from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.embedding import Embedding
 from chisim_cli.models.reading.views import Views, Vocabulary
@@ -53,6 +54,7 @@ class Linear:
 class ScoredTexts:
     """Some texts' margins, with the steps to them, which reasons and flags need."""
 
+    texts: Sequence[str]
     words: Words
     views: Views
     scales: Array  # documents × views
@@ -75,8 +77,11 @@ class TextModel:
     embedding: Embedding
     linear: Linear
     calibration: Calibration
-    novelty: Novelty
+    novelty: Novelty  # for the flag
+    no_class: Novelty  # for "none of these"
+    reference: Reference
     known_texts: KnownTexts
+    grammar_words: frozenset[str] | None  # never named as reasons; version 1 names any token
 
     @property
     def multilabel(self) -> bool:
@@ -92,7 +97,7 @@ class TextModel:
         views = self.vocabulary.views(words).with_spelling_kept()
         scales = views.scales(self.linear.squared_weights, self.linear.view_weights)
         margins = self.linear.margins(views, self.embedding.embed(views.known_words, texts), scales)
-        return ScoredTexts(words=words, views=views, scales=scales, margins=margins)
+        return ScoredTexts(texts=texts, words=words, views=views, scales=scales, margins=margins)
 
     def decide(self, scored: ScoredTexts) -> Decisions:
         probabilities = self.calibration.probabilities(scored.margins)

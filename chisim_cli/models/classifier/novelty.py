@@ -8,6 +8,8 @@ from chisim_cli.arrays import Array, offsets_after_dropping
 from chisim_cli.models.reading.views import Views
 
 FALSE_ALARMS = 0.03  # the share of held-out training documents that would be flagged
+GIVEN_UP = 0.1  # and the share that would get no label, where a caller allows that
+UNCLAIMED_MARGIN = -0.3  # a best margin below it gets none, for want of held-out documents
 _ENOUGH = 30  # held-out documents
 
 
@@ -21,18 +23,31 @@ def novelty_scores(views: Views, squared_weights: Array, margins: Array) -> Arra
 
 @dataclass(frozen=True)
 class Novelty:
-    """A document is novel if its two scores, each in standard deviations, sum to too little."""
+    """A document is novel if its two scores, weighted, sum to too little."""
 
     weights: list[float]
     threshold: float
 
     @classmethod
-    def learn(cls, held_out_scores: Array) -> "Novelty":
+    def of_wording(cls, held_out_scores: Array) -> "Novelty":
+        """For the flag on texts from another field, which have other words."""
         if len(held_out_scores) < _ENOUGH:
             return cls(weights=[0.0, 0.0], threshold=0.0)
-        weights = (1 / held_out_scores.std(axis=0).clip(0.02)).round(4)
-        sums = (held_out_scores * weights).sum(axis=1)
-        lowest_usual = float(np.quantile(sums, FALSE_ALARMS, method="lower"))
+        return cls._learn(held_out_scores, [1.0, 1.0], FALSE_ALARMS)
+
+    @classmethod
+    def of_class(cls, held_out_scores: Array) -> "Novelty":
+        """For "none of these": texts from the same field have known words, but a low margin."""
+        if len(held_out_scores) < _ENOUGH:
+            return cls(weights=[0.0, 1.0], threshold=UNCLAIMED_MARGIN)
+        return cls._learn(held_out_scores, [0.25, 1.0], GIVEN_UP)
+
+    @classmethod
+    def _learn(cls, scores: Array, importance: list[float], share: float) -> "Novelty":
+        """Each score counts in standard deviations, and that share of these texts is novel."""
+        weights = (importance / scores.std(axis=0).clip(0.02)).round(4)
+        sums = (scores * weights).sum(axis=1)
+        lowest_usual = float(np.quantile(sums, share, method="lower"))
         return cls(weights=weights.tolist(), threshold=round(lowest_usual, 4) - 1e-3)
 
     def is_novel(self, scores: Array) -> Array:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,11 +15,13 @@ from chisim_cli.models.reading.views import Views, Vocabulary
 from chisim_cli.models.reading.word_vectors import word_vectors
 from chisim_cli.text.counts import word_counts
 from chisim_cli.text.near_copies import near_copy_groups
+from chisim_cli.text.stop_words import grammar_words
 from chisim_cli.text.words import Words
 
 _log = logging.getLogger(__name__)
 
 _SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from no more
+_COUNTED_WORDS = 1_000_000  # are enough to show the commonest
 SPACE_DOCUMENTS = 20_000  # finding their neighbours takes time by their square
 
 
@@ -50,6 +53,11 @@ class DistinctTexts:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @cached_property
+    def grammar_words(self) -> frozenset[str]:
+        counts = np.bincount(self.words.ids[:_COUNTED_WORDS])
+        return frozenset(grammar_words(self.words.spellings, counts))
 
     def near_copies(self, rows: Rows) -> Array:
         """A number for each of those rows, equal for near-copies.

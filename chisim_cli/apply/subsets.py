@@ -1,0 +1,98 @@
+"""`--by` and `--per`: the documents in subsets, by a column's value or by the period of a date."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.arrays import Rows
+from chisim_cli.corpora.columns import cell_text, is_blank
+from chisim_cli.corpora.dates import ORDERS, PERIODS, are_days, periods_of
+from chisim_cli.corpora.labels import label_form
+from chisim_cli.corpora.user_files import DocumentFile
+from chisim_cli.errors import ChisimError, nearest_name
+
+EMPTY = "(empty)"
+_MOST_SUBSETS = 10_000
+_MOST_DAYS = 62  # without --per, more are taken by the month
+
+
+@dataclass(frozen=True, kw_only=True)
+class By:
+    """The options, as they are given."""
+
+    by: str | None = None
+    per: str | None = None
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.by is None and (self.per or self.date_order):
+            raise ChisimError("--per and --date-order need --by COLUMN, the column of dates")
+        for value, valid in ((self.per, PERIODS), (self.date_order, ORDERS)):
+            if value and value not in valid:
+                raise ChisimError(f"unknown value '{value}'; {nearest_name(value, valid)}")
+
+    def position_in(self, file: DocumentFile) -> int | None:
+        """Of the column among a document's `others`."""
+        if self.by is None:
+            return None
+        name = cell_text(self.by)
+        names = [label_form(column) for column in file.other_columns]
+        if names.count(label_form(name)) > 1:
+            raise ChisimError(f"{file.path} has several columns named '{name}': give a number")
+        if label_form(name) in names:
+            return names.index(label_form(name))
+        if name.isdecimal() and int(name) - 1 in file.layout.other_positions:
+            return file.layout.other_positions.index(int(name) - 1)
+        hint = nearest_name(name, file.other_columns)
+        raise ChisimError(f"--by: {file.path} has no column '{name}' beside the text; {hint}")
+
+
+@dataclass(frozen=True)
+class Subsets:
+    rows: dict[str, Rows]  # by name, in order
+    column: str = ""
+    per: str | None = None  # if they are periods
+
+    @classmethod
+    def whole(cls, n_documents: int) -> "Subsets":
+        return cls({"": np.arange(n_documents)})
+
+    @classmethod
+    def of(cls, cells: list[Any], asked: By) -> "Subsets":
+        """From each document's cell in the column."""
+        cells = [cell_text(cell) if isinstance(cell, list | dict) else cell for cell in cells]
+        counts = Counter(cell for cell in cells if not is_blank(cell))
+        per = asked.per
+        try:
+            if not per and are_days(counts):
+                n_days = len(set(periods_of(counts, "day", asked.date_order).values()))
+                per = "day" if n_days <= _MOST_DAYS else "month"
+            name_of = periods_of(counts, per, asked.date_order) if per else _usual_spellings(counts)
+        except ChisimError as error:
+            raise ChisimError(f"--by {asked.by}: {error}") from error
+        rows = defaultdict(list)
+        for row, cell in enumerate(cells):
+            rows[name_of.get(cell, EMPTY)].append(row)
+        if len(rows) > _MOST_SUBSETS:
+            raise ChisimError(
+                f"--by {asked.by} makes {len(rows):,} groups, over the limit of {_MOST_SUBSETS:,}"
+            )
+        in_order = sorted(rows, key=_natural_order)
+        return cls({name: np.array(rows[name]) for name in in_order}, str(asked.by), per)
+
+
+def _usual_spellings(counts: Counter[Any]) -> dict[Any, str]:
+    """Values that differ only in case or form go by the commonest, as labels do."""
+    usual: dict[str, str] = {}
+    for cell, _ in counts.most_common():
+        usual.setdefault(label_form(cell_text(cell)), cell_text(cell))
+    return {cell: usual[label_form(cell_text(cell))] for cell in counts}
+
+
+def _natural_order(name: str) -> tuple[bool, list[Any]]:
+    """2 comes before 10, and the empty cells last."""
+    parts = re.split(r"(\d{1,20})", name.casefold())
+    return name == EMPTY, [int(part) if i % 2 else part for i, part in enumerate(parts)]

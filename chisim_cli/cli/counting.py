@@ -1,0 +1,51 @@
+"""`count`: how much of an archive is about each class."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chisim_cli.apply.working import require_output, working
+from chisim_cli.cli import options
+from chisim_cli.config.options import Options
+from chisim_cli.terminal import note
+
+
+@click.command()
+@click.argument("model", type=options.PATH)
+@click.argument("new", type=options.PATH)
+@options.by
+@click.option("--plot", type=options.PATH, metavar="FILE", help="Draw them, as .png, .pdf or .svg.")
+@options.answers
+@options.reading
+def count(
+    model: Path,
+    new: Path,
+    by: str | None,
+    per: str | None,
+    date_order: str | None,
+    plot: Path | None,
+    out: Path | None,
+    form: str | None,
+    **given: Any,
+) -> None:
+    """Each class's share of the documents in NEW, corrected for the errors of MODEL."""
+    from chisim_cli.apply.count import count
+    from chisim_cli.apply.subsets import By
+    from chisim_cli.report.answers import deliver
+
+    require_output(out, model, new)
+    require_output(plot, model, new, out, flag="--plot")
+    if plot:
+        from chisim_cli.report.share_plot import plot_format, write_share_plot
+
+        plot_format(plot)
+    with working():
+        table = count(model, new, Options(**given), By(by=by, per=per, date_order=date_order))
+        if plot:
+            write_share_plot(plot, table)
+            note(f"Wrote {plot}")
+        deliver(table.sheet(), out, form, f"Shares in {new.name}")
+
+
+COMMANDS = [count]
