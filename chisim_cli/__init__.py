@@ -1,6 +1,13 @@
 """χ-Sim and overlapping kernel k-means. The public names are those of `__init__.pyi`."""
 
-import lazy_loader
 
-# Imported on first use, so that `chisim --help` loads no numerical library.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+def __getattr__(name: str) -> object:
+    """Each name is imported on first use, so the command starts, and can be stopped, at once."""
+    import lazy_loader
+
+    find, _, names = lazy_loader.attach_stub(__name__, __file__)
+    return names if name == "__all__" else find(name)
+
+
+def __dir__() -> object:
+    return __getattr__("__all__")

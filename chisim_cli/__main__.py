@@ -1,4 +1,48 @@
-from chisim_cli.cli.main import main
+"""The `chisim` process: how signals end it, and what libraries may print."""
+
+import os
+import signal
+import sys
+
+_STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")
+
+
+def run() -> None:
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt  # which unwinds, so that no partial file is left
+
+    for number in (getattr(signal, name) for name in _STOPPING if hasattr(signal, name)):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
+            signal.signal(number, stop)
+    try:
+        _silence_libraries()
+        from chisim_cli.cli.main import main
+
+        main(prog_name="chisim")
+    except BaseException as error:  # an interrupted import may raise anything
+        is_exit = isinstance(error, SystemExit)
+        if not received or (is_exit and not error.args[0]):
+            raise
+        if not is_exit:
+            print("Interrupted.", file=sys.stderr)
+        sys.exit(128 + received[0])
+
+
+def _silence_libraries() -> None:
+    """Their warnings are for programmers, who can ask for them with PYTHONWARNINGS=default."""
+    import logging
+    import warnings
+
+    if sys.warnoptions:
+        return
+    warnings.simplefilter("ignore")
+    logging.lastResort = logging.NullHandler()
+    os.environ["PYTHONWARNINGS"] = "ignore"  # for the workers
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
 
 if __name__ == "__main__":
-    main(prog_name="chisim")
+    run()

@@ -29,4 +29,4 @@ def missing_extra(what: str, extra: str) -> ChisimError:
 
 def without_password(message: str) -> str:
     """With the user name and password of any address in it hidden."""
-    return re.sub(r"(?<=://)[^/\s]*@", "***@", message)
+    return re.sub(r"(?<=://)\S*@", "***@", message)

@@ -21,8 +21,9 @@ CACHE_PARTS = {
     "documents": "datasets, read and tokenised",
     "scores": "finished runs",
     "vectors": "an encoder's vectors",
-    "frames": "DataFrames given to run()",
-    "tokens": "",  # of release 0.1
+    # Earlier releases filled these.
+    "frames": "",
+    "tokens": "",
 }
 _DEFAULT_CACHE_GIB = 2.0
 _IN_USE = 3600  # seconds since a file's last use, within which a running job may still need it

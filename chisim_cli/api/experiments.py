@@ -1,6 +1,7 @@
 """Running experiments and loading datasets, for notebooks and for the commands."""
 
 import os
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from chisim_cli.api.calling import frame_of
+from chisim_cli.config.from_python import with_frames_as_files
 from chisim_cli.config.loading import load_experiment
 from chisim_cli.config.schema import Experiment
 from chisim_cli.config.shipped import find_config
@@ -110,17 +112,21 @@ def run(
     ----------
     config : a file, a shipped config's name, or a dict. A dict may have estimators or functions
         as `algorithm`, and DataFrames as `dataset`, `dataset.path` or `dataset.test_path`.
-    out : the results folder to write to, if any.
+    out : the results folder to write to, if any. A DataFrame is kept there, in `frames/`.
     jobs, scheduler, memory_limit, plot_format : as the command's options.
     """
-    experiment = load_experiment(config if isinstance(config, dict) else os.fspath(config), TASKS)
-    resources = Resources(memory_limit, jobs, scheduler)
     if plot_format not in ("png", "pdf", "svg"):
         raise ChisimError(f"plot_format is png, pdf or svg, not {plot_format!r}")
     results = None if out is None else Path(out)
-    [(result, folder)] = run_and_record(
-        [experiment], results, resources, plot_formats=[plot_format]
-    )
+    with tempfile.TemporaryDirectory() as scratch:
+        frames = (results or Path(scratch)) / "frames"  # a record needs them, to be checked
+        target = (
+            with_frames_as_files(config, frames) if isinstance(config, dict) else os.fspath(config)
+        )
+        resources = Resources(memory_limit, jobs, scheduler, caches_texts=not frames.exists())
+        [(result, folder)] = run_and_record(
+            [load_experiment(target, TASKS)], results, resources, plot_formats=[plot_format]
+        )
     if result.failures:
         raise ChisimError("\n".join(result.failures))
     return Results(result, folder)

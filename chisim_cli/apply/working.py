@@ -1,12 +1,16 @@
 """What every job on a user's documents does before and around its work."""
 
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.storage import require_writable
 from chisim_cli.terminal import progress_notes
+
+STANDARD_INPUT = Path("-")
 
 
 @contextmanager
@@ -34,5 +38,9 @@ def require_output(out: Path | None, *inputs: Path | None, flag: str = "--out") 
 
 
 def _is_within(out: Path, path: Path) -> bool:
+    if path == STANDARD_INPUT:
+        with suppress(OSError, ValueError):  # no such file, or the input is none
+            return out.is_file() and os.path.samestat(out.stat(), os.fstat(sys.stdin.fileno()))
+        return False
     is_same = out.exists() and path.exists() and out.samefile(path)  # where case is ignored
     return is_same or out.resolve().is_relative_to(path.resolve())

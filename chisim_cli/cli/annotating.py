@@ -9,7 +9,7 @@ import click
 from chisim_cli.apply.working import require_output, working
 from chisim_cli.cli import options
 from chisim_cli.config.options import Options
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, missing_extra
 from chisim_cli.terminal import note
 
 
@@ -62,7 +62,7 @@ def _open_page(docs: Path, out: Path, port: int, opens_browser: bool, given: Opt
     try:
         from chisim_cli.annotate.server import serve
     except ModuleNotFoundError as error:
-        raise ChisimError(f"the page needs {error.name}: pip install 'chisim[label]'") from error
+        raise missing_extra("the page", "label") from error
     from chisim_cli.annotate.collection import Collection
     from chisim_cli.annotate.outputs import Outputs
     from chisim_cli.annotate.session import Session

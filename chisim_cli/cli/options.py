@@ -51,6 +51,7 @@ reading = combined(
     click.option("--separator", metavar="CHAR", help="Between cells, such as ; or tab."),
     click.option("--quote", metavar="CHAR|none", help="Around cells."),
     click.option("--encoding", metavar="NAME", help="Such as gbk or cp1251."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook that has several."),
 )
 preprocessing = combined(
     click.option("--stemming", metavar="NAME", help="porter, none, or a language such as french."),

@@ -18,6 +18,7 @@ from chisim_cli.config.shipped import CONFIGS, find_config, shipped_configs
 from chisim_cli.config.validation import validate
 from chisim_cli.config.yaml_source import SIZE_LIMIT, Origin, Source, parse_yaml, read_yaml
 from chisim_cli.corpora.formats import SUFFIXES
+from chisim_cli.corpora.packed import inner_name
 from chisim_cli.corpora.registry import CORPORA
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.registry import MethodSpec, default_id, method_of
@@ -99,7 +100,7 @@ def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> E
     path = find_config(target, Path())
     if _holds_documents(Path(target), path):
         source = _comparison(Path(target), tasks, overrides)
-        file_name = Path(target).resolve().name.removesuffix(".gz")
+        file_name = inner_name(Path(target).resolve())
         return _with_overrides(source, Path(file_name).stem, overrides, tasks)
     if path is None:
         hint = nearest_name(Path(target).stem, shipped_configs())

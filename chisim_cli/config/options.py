@@ -1,5 +1,7 @@
 """What a caller says beside a config or a file: the commands' options, or Python's keywords."""
 
+import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +23,7 @@ _KEYS = {
     "separator": "dataset.separator",
     "quote": "dataset.quote",
     "encoding": "dataset.encoding",
+    "sheet": "dataset.sheet",
     "encoder": "methods.*.encoder",
     "classes": "methods.*.classes",
     "stemming": "preprocessing.stemming",
@@ -39,6 +42,7 @@ class Options:
     separator: str | None = None
     quote: str | None = None
     encoding: str | None = None
+    sheet: str | None = None
     stemming: str | None = None
     stopwords: str | None = None
     encoder: str | None = None
@@ -67,8 +71,14 @@ class Options:
 
     def files(self) -> list[Path]:
         """Those that the options may name, which no output is to replace."""
-        named = [self.stopwords, self.classes, self.encoder]
-        return [Path(name) for name in named if isinstance(name, str) and Path(name).exists()]
+        named = [self.stopwords, self.classes, self.encoder, *self.settings.values()]
+        for assignment in self.assignments:
+            value = assignment.partition("=")[2]
+            named += [value.strip(" \"'"), *re.findall(r"""[^\s{}\[\],:"']+""", value)]
+        paths = [name for name in named if isinstance(name, str | Path)]
+        return [
+            Path(x) for x in paths if os.path.isfile(x) or (x == self.encoder and os.path.isdir(x))
+        ]
 
     def columns(self) -> "Columns":
         """How to read a file for a job that has no config. Labels are not asked for."""
@@ -87,5 +97,6 @@ class Options:
             separator=separator,
             quote=quote,
             encoding=self.encoding,
+            sheet=None if self.sheet is None else str(self.sheet),
             labelled=False,
         )

@@ -85,6 +85,7 @@ READING_KEYS = (
     "separator",
     "quote",
     "encoding",
+    "sheet",
 )
 
 
@@ -110,6 +111,10 @@ class Dataset(Section):
     separator: Annotated[str, AfterValidator(separator_of)] | None = None
     quote: Annotated[str, AfterValidator(quote_of)] | None = None
     encoding: str | None = None
+    # Records of datasets that name no sheet don't mention it.
+    sheet: Annotated[str | None, BeforeValidator(_names), Field(exclude_if=lambda x: x is None)] = (
+        None
+    )
     test_path: str | None = None
     split_column: str | None = None
     group_column: str | None = None
@@ -155,6 +160,7 @@ class Dataset(Section):
             separator=self.separator,
             quote=self.quote,
             encoding=self.encoding,
+            sheet=self.sheet,
             labelled=labelled,
         )
 

@@ -37,16 +37,21 @@ class Columns:
     separator: str | None = None
     quote: str | None = None
     encoding: str | None = None
+    sheet: str | None = None  # of a workbook
     labelled: bool = True
     labels_optional: bool = False  # a labelled file may then have no label column
     usual_text: tuple[str, ...] = ()  # the text columns, if none is given and the file has these
+
+    @property
+    def is_by_position(self) -> bool:
+        return any(map(_is_position, self.text_column))
 
     def _given(self, role: str) -> tuple[str, ...]:
         return getattr(self, f"{role}_column", ())
 
     def matches(self, role: str, header: Sequence[Any]) -> list[int]:
         """The positions in `header` whose names could be those of the role's columns."""
-        given = {_key(name) for name in self._given(role)}
+        given = {_key(name) for name in self._given(role) if not _is_position(name)}
         names = [_key(cell) for cell in header]
         usual = [_key(name) for name in self.usual_text] if role == "text" and not given else []
         if usual and set(usual) <= set(names):
@@ -64,12 +69,15 @@ class Columns:
     def positions(self, role: str, header: Sequence[Any], path: Path, hint: str = "") -> list[int]:
         """Those of the role's columns, or an error that ends with `hint`."""
         names = [_key(cell) for cell in header]
+        is_numbered = all(map(str.isdecimal, names))  # as pandas names columns, from 0
         found = []
         for name in self._given(role):
-            if names.count(_key(name)) == 1:
-                found.append(names.index(_key(name)))
-            elif name.isdecimal() and 1 <= int(name) <= len(header):
+            is_name = names.count(_key(name)) == 1
+            is_position = name.isdecimal() and 1 <= int(name) <= len(header)
+            if is_position and not (is_name and is_numbered):
                 found.append(int(name) - 1)
+            elif is_name:
+                found.append(names.index(_key(name)))
             else:
                 count = "several columns" if _key(name) in names else "no column"
                 raise self._error(f"{count} named '{name}'", role, header, path, hint)
@@ -107,6 +115,11 @@ def is_blank(cell: Any) -> bool:
 
 def _key(cell: Any) -> str:
     return cell_text(cell).casefold()
+
+
+def _is_position(name: str) -> bool:
+    """A longer number, such as a year, is more likely a column's name."""
+    return name.isdecimal() and len(name) < 4
 
 
 def one_character(value: str, **names: str) -> str:

@@ -53,7 +53,7 @@ class _Dialect:
         top = self.top()
         if not top:
             return 0, 0
-        if columns.no_header or any(name.isdecimal() for name in columns.text_column):
+        if columns.no_header or columns.is_by_position:
             widths = [len(row) for row in top if width(row)]
             usual = most_common(widths)
             share = widths.count(usual) / len(widths) if usual > 1 else 0
@@ -119,6 +119,8 @@ def _try(dialect: _Dialect, columns: Columns) -> _Trial:
     if start < 0:
         allowed = most_common([len(row) for row in top if width(row)])
     else:
+        if _has_row_names(dialect, top, start):
+            top[start] = ["row name" if columns.matches("id", top[start]) else "id", *top[start]]
         allowed = len(top[start]) if top else 0
     reader = dialect.reader()
     line = 1
@@ -143,6 +145,17 @@ def _try(dialect: _Dialect, columns: Columns) -> _Trial:
         problem += _BARE_ADVICE
     rows = islice(dialect.reader(), start + 1, None)
     return _Trial(under_header(top, start, rows, min(widest, allowed)), problem, merged)
+
+
+def _has_row_names(dialect: _Dialect, top: list[Row], start: int) -> bool:
+    """R leaves the header one cell short, and begins each row with a name: quoted, or a number."""
+    rows = [row for row in top[start + 1 :] if row]
+    if len(rows) < 2 or {len(row) for row in rows} != {len(top[start]) + 1}:
+        return False
+    names = {row[0] for row in rows}
+    beginning = dialect.text[: 2**16]
+    is_quoted = f'\n"{rows[0][0]}"{dialect.separator}' in beginning and beginning.startswith('"')
+    return len(names) == len(rows) and (is_quoted or all(map(str.isdecimal, names)))
 
 
 def _look_like_rows(row: list[str], dialect: _Dialect, size: int) -> bool:

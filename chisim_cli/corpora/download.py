@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.registry import Corpus
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, without_password
 from chisim_cli.storage import cache_folder, file_digest, write_atomically
 from chisim_cli.terminal import progress_bar
 
@@ -38,7 +38,7 @@ def fetch(corpus: Corpus) -> tuple[Path, list[Document]]:
                 path = source if isinstance(source, Path) else _download(source, sha256, scratch)
                 documents = corpus.read(path)
             except ChisimError as error:
-                failures.append(f"  {source}: {error}")
+                failures.append(without_password(f"  {source}: {error}"))
                 continue
             if path != cached and path.is_file():
                 write_atomically(cached, path.read_bytes())
@@ -73,7 +73,7 @@ def _download(address: str, sha256: str | None, folder: str) -> Path:
         except (OSError, TransferError) as error:
             is_final = isinstance(error, HTTPError) and error.response.status_code not in _PASSING
             if is_final or wait is None:
-                raise ChisimError(str(error).splitlines()[0][:200]) from error
+                raise ChisimError(without_password(str(error)).splitlines()[0][:200]) from error
             time.sleep(wait)
     if sha256 and (found := file_digest(path)) != sha256:
         raise ChisimError(f"its SHA256 is {found}, not the published {sha256}")

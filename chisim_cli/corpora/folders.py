@@ -8,7 +8,7 @@ from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.documents import PARTS, Document
 from chisim_cli.corpora.labels import parse_labels
 from chisim_cli.corpora.markup import page_text
-from chisim_cli.corpora.plain_text import decode, encoding_notes, read_bytes
+from chisim_cli.corpora.plain_text import decode, encoding_notes, read_file
 from chisim_cli.errors import listed
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
@@ -23,9 +23,21 @@ NOT_TEXT = {
     ".xls",
     ".ods",
     ".epub",
-    ".zip",
+    ".tar",
+    ".tgz",
+    ".7z",
 }
-_NOT_DOCUMENTS = NOT_TEXT | {".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".css", ".js"}
+_NOT_DOCUMENTS = NOT_TEXT | {
+    ".zip",
+    ".parquet",
+    ".xlsx",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".css",
+    ".js",
+}
 _PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 
 
@@ -40,7 +52,7 @@ def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Do
         if file.suffix.lower() in _NOT_DOCUMENTS:
             unreadable.append(name.as_posix())
         else:
-            text, encoding = decode(read_bytes(file), file, columns.encoding)
+            text, encoding = decode(read_file(file)[0], file, columns.encoding)
             encodings.add(encoding)
             if file.suffix.lower() in (".html", ".htm", ".xhtml") or _PAGE.match(text):
                 text = page_text(text)

@@ -2,28 +2,30 @@
 
 from pathlib import Path
 
-from chisim_cli.corpora import binary_tables, json_files, line_files
+from chisim_cli.corpora import json_files, line_files, packed
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.delimited import read_delimited
 from chisim_cli.corpora.folders import NOT_TEXT
-from chisim_cli.corpora.plain_text import decode, encoding_notes, read_bytes
+from chisim_cli.corpora.parquet_files import read_parquet
+from chisim_cli.corpora.plain_text import decode, encoding_notes, read_file
 from chisim_cli.corpora.sheet import Sheet
+from chisim_cli.corpora.workbooks import read_xlsx
 from chisim_cli.errors import ChisimError
 
 _TABLES = (".csv", ".tsv", ".tab")
 _JSON = (".json", ".jsonl", ".ndjson")
-SUFFIXES = (*_TABLES, *_JSON, ".txt", ".xlsx", ".parquet", ".gz")
+SUFFIXES = (*_TABLES, *_JSON, ".txt", ".xlsx", ".parquet", *packed.SUFFIXES)
 
 
 def read_sheet(path: Path, columns: Columns) -> Sheet:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in NOT_TEXT:
-        raise ChisimError(f"{path}: {suffix} files can't be read; save it as CSV, xlsx or text")
-    content = read_bytes(path)
+    _require_readable(Path(packed.inner_name(path)).suffix.lower(), path)
+    content, name = read_file(path)
+    suffix = Path(name).suffix.lower()
+    _require_readable(suffix, path)
     if suffix == ".parquet" or content[:4] == content[-4:] == b"PAR1":
-        return binary_tables.read_parquet(content, path)
+        return read_parquet(content, path)
     if suffix == ".xlsx" or (content.startswith(b"PK\3\4") and suffix not in _TABLES):
-        return binary_tables.read_xlsx(content, path, columns)
+        return read_xlsx(content, path, columns)
     text, encoding = decode(content, path, columns.encoding)
     del content
     if suffix in _JSON or (suffix not in _TABLES and json_files.looks_like_json(text)):
@@ -37,3 +39,10 @@ def read_sheet(path: Path, columns: Columns) -> Sheet:
     if not columns.encoding:
         sheet.notes.extend(encoding_notes({encoding}))
     return sheet
+
+
+def _require_readable(suffix: str, path: Path) -> None:
+    if suffix in (".tar", ".tgz", ".7z"):
+        raise ChisimError(f"{path}: {suffix} archives can't be read; unpack it")
+    if suffix in NOT_TEXT:
+        raise ChisimError(f"{path}: {suffix} files can't be read; save it as CSV, xlsx or text")

@@ -18,6 +18,9 @@ from chisim_cli.text.words import fold_case
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")
+_NUMBER_LIST = re.compile(r"\[[-\d.,\s]+\]")  # NumPy prints no commas
+_NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED}|[-\d.]+)\)")
+_ERRORS = {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 # Fewer repeated texts with different labels than this share are slips, not several labels each.
 _MEANT_AS_SEVERAL = 0.1
 FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True)  # the cells of a 0/1 column
@@ -29,7 +32,10 @@ def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
     text = cell.strip() if isinstance(cell, str) else ""
     if text.startswith(("[", "(", "{")):
         with suppress(ValueError, SyntaxError, RecursionError):  # a label such as [urgent]
-            if _PYTHON_LIST.fullmatch(text) and not text.startswith('["'):
+            text = _NUMPY_SCALAR.sub(r"\1", text)
+            if _NUMBER_LIST.fullmatch(text):
+                cell = [x.removesuffix(".") for x in re.findall(r"[-\d.]+", text)]
+            elif _PYTHON_LIST.fullmatch(text) and not text.startswith('["'):
                 cell = [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
             elif text.startswith("["):
                 cell = json.loads(text, parse_int=str, parse_float=str)
@@ -37,6 +43,11 @@ def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
     if separator:
         names = [part.strip() for name in names for part in name.split(separator)]
     return frozenset(filter(None, names))
+
+
+def is_error(cell: Any) -> bool:
+    """Whether it is what a spreadsheet shows for a formula that failed."""
+    return isinstance(cell, str) and cell in _ERRORS
 
 
 def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str]]:
@@ -84,6 +95,8 @@ def label_warnings(documents: list[Document]) -> list[str]:
     ]
     if alone := sorted(label for label, count in counts.items() if count == 1):
         notes.append(f"only one document has the label {listed(map(repr, alone), 5)}")
+    if {"-1", "0", "1", "2"} <= counts.keys() and "-2" not in counts:
+        notes.append("-1 is taken for a class; if it means unlabelled, leave those cells empty")
     for separator in ";|,":
         parts = Counter(x.strip() for label in counts for x in label.split(separator))
         joined = sorted(

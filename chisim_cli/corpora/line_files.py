@@ -11,7 +11,10 @@ _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
 
 def is_fasttext(text: str) -> bool:
-    return any(line.lstrip().startswith("__label__") for line in _top(text)[:3])
+    """Its labels may stand anywhere in a line. A table of such labels has a header above them."""
+    top = _top(text)[:3]
+    begins_a_line = any(line.lstrip().startswith("__label__") for line in top)
+    return begins_a_line or (bool(top) and all(map(_FASTTEXT_LABEL.search, top)))
 
 
 def read_fasttext(text: str) -> Sheet:

@@ -1,46 +1,27 @@
 """Users' files as bytes and as text."""
 
 import codecs
-import gzip
 import io
 import sys
-import zlib
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
+from chisim_cli.corpora.packed import unpacked
 from chisim_cli.errors import ChisimError
 
 STANDARD_INPUT = Path("-")
-UNPACKED_LIMIT = 2**30  # bytes
 
 
-def read_bytes(path: Path) -> bytes:
-    """Unpacked, if they are gzip's."""
+def read_file(path: Path) -> tuple[bytes, str]:
+    """Its content and its name; or if it is compressed, those of the file inside."""
     try:
         content = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
     except OSError as error:
         raise ChisimError(f"cannot read {path}: {error.strerror}") from error
-    if not content.startswith(b"\x1f\x8b"):
-        return content
-    try:
-        with gzip.open(io.BytesIO(content)) as file:
-            for _ in iter(partial(file.read, 2**20), b""):  # measured before any is kept
-                require_unpackable(file.tell(), path)
-        return gzip.decompress(content)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ChisimError(f"{path} is not a whole gzip file: {error}") from error
-
-
-def require_unpackable(size: int, path: Path) -> None:
-    if size > UNPACKED_LIMIT:
-        raise ChisimError(
-            f"{path} unpacks to more than the limit of {UNPACKED_LIMIT / 2**30:g} GiB:"
-            " split it, or save it as a plain CSV file"
-        )
+    return unpacked(content, path)
 
 
 def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
@@ -74,7 +55,7 @@ def encoding_notes(encodings: set[str]) -> list[str]:
 
 
 def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path)[0]
+    return decode(read_file(path)[0], path)[0]
 
 
 def lines_of(text: str) -> Iterator[str]:

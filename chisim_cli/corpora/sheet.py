@@ -20,6 +20,10 @@ class Sheet:
     is_fixed: bool = False  # its format, not the user, says which the text and label columns are
 
 
+class UnsavedFormula(str):
+    """A workbook's formula, where the file doesn't hold its result."""
+
+
 def find_header(top: Sequence[Row], columns: Columns) -> int:
     """The first row that names the most columns, or else the first of the usual width.
 
@@ -27,14 +31,35 @@ def find_header(top: Sequence[Row], columns: Columns) -> int:
     """
     if columns.no_header:
         return -1
-    named = [columns.recognised(row) for row in top[:HEADER_ROWS]]
-    widths = [width(row) for row in top[:HEADER_ROWS]]
+    top = top[:HEADER_ROWS]
+    widths = [width(row) for row in top]
+    named = [
+        0 if _is_a_document(number, top, widths, columns) else columns.recognised(row)
+        for number, row in enumerate(top)
+    ]
     if any(named):
         # A title of one cell, such as "Text", gives way to a header that is wider.
         return max(range(len(named)), key=lambda row: (named[row], widths[row] > 1))
     if any(widths):
         return widths.index(most_common([size for size in widths if size]))
     return 0
+
+
+def _is_a_document(number: int, top: Sequence[Row], widths: list[int], columns: Columns) -> bool:
+    """Whether a row only happens to hold a column's name, such as the label "question".
+
+    Then a table has begun above it. One full row there may still be a title, unless the name
+    comes again in its column.
+    """
+    row = top[number]
+    full_above = sum(size >= max(widths[number], 2) for size in widths[:number])
+    if not full_above or columns.recognised(row) != 1:
+        return False
+    if full_above > 2 or columns.is_by_position:
+        return True
+    position, *_ = columns.matches("text", row) or columns.matches("label", row)
+    below = [other for other in top[number + 1 :] if other != row and len(other) > position]
+    return any(other[position] == row[position] for other in below)
 
 
 def most_common(sizes: list[int]) -> int:

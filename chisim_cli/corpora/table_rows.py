@@ -9,10 +9,10 @@ from typing import Any
 
 from chisim_cli.corpora.columns import Columns, cell_text, is_blank
 from chisim_cli.corpora.documents import PARTS, Document, whole_characters
-from chisim_cli.corpora.labels import FLAGS, parse_labels
+from chisim_cli.corpora.labels import FLAGS, is_error, parse_labels
 from chisim_cli.corpora.layout import Layout
 from chisim_cli.corpora.markup import looks_like_markup, visible_text
-from chisim_cli.corpora.sheet import HEADER_ROWS, Row, Sheet
+from chisim_cli.corpora.sheet import HEADER_ROWS, Row, Sheet, UnsavedFormula
 from chisim_cli.errors import ChisimError, listed
 
 _TITLES = {"title", "subject", "headline", "summary"}
@@ -39,6 +39,8 @@ class TableRows:
             self._labels = columns.positions("label", header, path, self._flag_hint(top))
         self._split = columns.positions("split", header, path)
         self._group = columns.positions("group", header, path)
+        self._read = self._texts + self._labels
+        self._n_errors = 0
         self._id = columns.matches("id", header)[:1]
         # Several text columns are joined, so each is also kept as it was.
         self.layout = Layout(
@@ -68,6 +70,21 @@ class TableRows:
     def __iter__(self) -> Iterator[Document]:
         for number, row in enumerate(self._document_rows(), start=1):
             yield self._document(row, number)
+        if self._n_errors:
+            self.notes.append(f"took {self._n_errors:,} error cell(s), such as #N/A, for empty")
+
+    def _values(self, row: Row, number: int) -> Row:
+        """The row without the errors of formulas in its texts and labels."""
+        for i in self._read:
+            if isinstance(row[i], UnsavedFormula):
+                raise ChisimError(
+                    f"{self._path}: row {number} has a formula under {self._header[i]}, but the"
+                    " file doesn't hold its result: open it in a spreadsheet program and save it"
+                )
+            if is_error(row[i]):
+                row = [*row[:i], None, *row[i + 1 :]]
+                self._n_errors += 1
+        return row
 
     def _document_rows(self) -> Iterator[Row]:
         """An empty row is no document, but between the texts of a single column it is one."""
@@ -112,6 +129,8 @@ class TableRows:
         return all_match and len(filled) >= min(2, len(row))
 
     def _document(self, row: Row, number: int) -> Document:
+        others = tuple([row[i] for i in self._others])
+        row = self._values(row, number)
         texts = [str(row[i]) for i in self._texts if not is_blank(row[i])]
         id = cell_text(row[self._id[0]]) if self._id else ""
         written = whole_characters("\n".join(texts))
@@ -125,7 +144,7 @@ class TableRows:
             name=id or str(number),
             part=self._part(row[self._split[0]], number) if self._split else "train",
             group=cell_text(row[self._group[0]]) if self._group else "",
-            others=tuple([row[i] for i in self._others]),
+            others=others,
         )
 
     def _labels_of(self, row: Row, number: int) -> frozenset[str]:

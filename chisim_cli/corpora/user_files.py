@@ -9,6 +9,7 @@ from chisim_cli.corpora.folders import read_folder, visible_files
 from chisim_cli.corpora.formats import read_sheet
 from chisim_cli.corpora.labels import label_warnings, merge_spellings
 from chisim_cli.corpora.layout import Layout
+from chisim_cli.corpora.parquet_files import parts_among, read_parquet_parts
 from chisim_cli.corpora.plain_text import STANDARD_INPUT
 from chisim_cli.corpora.table_rows import TableRows
 from chisim_cli.errors import ChisimError, listed
@@ -30,7 +31,9 @@ class DocumentFile:
         _require_exists(path)
         self.path = path
         self.columns = columns
-        self.is_folder = path != STANDARD_INPUT and path.is_dir()
+        is_folder = path != STANDARD_INPUT and path.is_dir()
+        parts = parts_among(visible_files(path)) if is_folder else []
+        self.is_folder = is_folder and not parts  # one with a file for each document
         self._count = 0
         self._empty = 0
         self._notes: list[str] = []
@@ -39,7 +42,7 @@ class DocumentFile:
             self._what = "file(s)"
             self._documents = read_folder(path, columns, self._notes)
             return
-        sheet = read_sheet(path, columns)
+        sheet = read_parquet_parts(parts, path) if parts else read_sheet(path, columns)
         if not sheet.header:
             raise ChisimError(f"{path} holds no documents")
         rows = TableRows(sheet, path, columns)

@@ -73,10 +73,10 @@ Documents = Texts | Tokens  # tokens stand in for texts that every run would tok
 class Pool:
     """The distinct documents of the chosen classes, from which each run draws its sample."""
 
-    def __init__(self, dataset: Dataset, single_label: bool) -> None:
+    def __init__(self, dataset: Dataset, single_label: bool, is_cached: bool = True) -> None:
         self._dataset = dataset
         self._single_label = single_label or dataset.single_label
-        self._cache = Cache("documents")
+        self._cache = Cache("documents") if is_cached else None
         self._loaded = dict[str, Any]()
         self.key = self._key(_source_digest(dataset))
 
@@ -86,10 +86,11 @@ class Pool:
 
     def _cached(self, name: str, make: Callable[[], Any]) -> Any:
         if name not in self._loaded:
-            value = self._cache.get(f"{self.key}.{name}")
+            value = self._cache.get(f"{self.key}.{name}") if self._cache else None
             if value is None:
                 value = make()
-                self._cache.put(f"{self.key}.{name}", value)
+                if self._cache:
+                    self._cache.put(f"{self.key}.{name}", value)
             self._loaded[name] = value
         return self._loaded[name]
 

@@ -2,11 +2,12 @@
 
 import ast
 import platform
+import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, requires, version
 from importlib.util import find_spec
 from inspect import isclass, isfunction, isroutine
 from pathlib import Path
@@ -17,7 +18,6 @@ from chisim_cli.storage import digest, file_digest
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _LIBRARIES = ("chisim", "numpy", "scipy", "scikit-learn", "nltk", "numba")
-_READING_LIBRARIES = ("regex", "beautifulsoup4", "openpyxl")
 
 
 @cache
@@ -34,7 +34,17 @@ def code_digest() -> str:
         for file in _PACKAGE.rglob(pattern)
         if file.relative_to(_PACKAGE).parts[0] not in ("cli", "api", "report", "apply")
     )
-    return digest(sources, library_versions(), [version(name) for name in _READING_LIBRARIES])
+    return digest(sources, library_versions(), _dependency_versions())
+
+
+def _dependency_versions() -> dict[str, str]:
+    """Of each library that chisim or one of its extras requires, if it is installed."""
+    versions = {}
+    for requirement in requires("chisim") or ():
+        name = re.split(r"[^\w.-]", requirement, maxsplit=1)[0]
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions
 
 
 def estimator_digest(source: Any) -> str:

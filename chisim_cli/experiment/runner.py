@@ -27,6 +27,7 @@ class Resources:
     memory_limit: float  # GiB
     jobs: int | None = None
     scheduler: str | None = None
+    caches_texts: bool = True
 
 
 def run_experiments(
@@ -77,7 +78,7 @@ def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resource
     """Draw the splits, refuse what cannot work, and name each outcome by all it depends on."""
     config = point.config
     task = TASKS[config.task]
-    pool = Pool(config.dataset, task.single_label)
+    pool = Pool(config.dataset, task.single_label, resources.caches_texts)
     pool = pools.setdefault(pool.key, pool)
     vectorizers = {
         id: build_vectorizer(config.preprocessing_of(spec)) for id, spec in config.methods.items()

@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, missing_extra
 from chisim_cli.experiment.datasets import Documents
 from chisim_cli.experiment.jobs import Job, run_job
 from chisim_cli.experiment.tasks import Outcome
@@ -68,7 +68,7 @@ def _cluster(address: str, corpora: list[Any]) -> Iterator[None]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise ChisimError('--scheduler needs Dask: pip install ".[dask]" in a checkout') from error
+        raise missing_extra("--scheduler", "dask") from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS)
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)

@@ -1,5 +1,5 @@
 # Run this with `chisim run THIS_FILE`. Values shown are the defaults.
-task: classification            # multilabel; or clustering, which scores groups against the labels
+# task: classification          # multilabel, if the file calls for it; or clustering
 
 dataset:
   # CSV, JSON, xlsx, or a folder with one subfolder per class; relative to this file.

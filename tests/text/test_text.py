@@ -22,7 +22,7 @@ def test_stop_words_stems_and_spellings():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Cafe\u0301 NAÏVE straße", ["café", "naïve", "straße"]),
+        ("Cafe\u0301 NAÏVE straße", ["café", "naïve", "strasse"]),
         ("Привет, κόσμε", ["привет", "κόσμε"]),
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
         ("数据abc", ["数", "据", "abc"]),

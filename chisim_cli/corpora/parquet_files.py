@@ -1,0 +1,100 @@
+"""Parquet files, and folders of Parquet parts."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from chisim_cli.corpora.packed import require_unpackable
+from chisim_cli.corpora.sheet import Row, Sheet
+from chisim_cli.errors import ChisimError, missing_extra
+
+_NO_LABEL = -1  # in a column that Hugging Face's metadata calls a ClassLabel
+
+
+def read_parquet(content: bytes, path: Path) -> Sheet:
+    with _arrow(path) as pyarrow:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
+        require_unpackable(_unpacked_size(file.metadata), path)
+        # Texts that repeat stay packed until their batch is read.
+        flat = [column.path for column in file.schema]
+        table = pyarrow.parquet.ParquetFile(io.BytesIO(content), read_dictionary=flat).read()
+    return Sheet(table.column_names, _rows(table))
+
+
+def parts_among(files: list[Path]) -> list[Path]:
+    """The Parquet files, if the others are only what Spark and Hugging Face put beside them."""
+    parts = [file for file in files if file.suffix.lower() == ".parquet"]
+    others = set(files).difference(parts)
+    is_one_table = all(x.name.startswith("_") or x.suffix in (".md", ".json") for x in others)
+    return parts if is_one_table else []
+
+
+def read_parquet_parts(parts: list[Path], folder: Path) -> Sheet:
+    """As one table. A subfolder such as `label=sport` gives its rows that cell."""
+    with _arrow(folder) as pyarrow:
+        from pyarrow import dataset
+
+        descriptions = list(map(pyarrow.parquet.read_metadata, parts))
+        require_unpackable(sum(map(_unpacked_size, descriptions)), folder)
+        if len({frozenset(x.schema.names) for x in descriptions}) > 1:
+            raise ChisimError(f"{folder}: its Parquet files have different columns; name one")
+        whole = dataset.dataset(
+            [part.as_posix() for part in parts],
+            partitioning="hive",
+            partition_base_dir=folder.as_posix(),
+        )
+        table = whole.to_table()
+    return Sheet(table.column_names, _rows(table), [f"joined {len(parts):,} Parquet file(s)"])
+
+
+@contextmanager
+def _arrow(path: Path) -> Iterator[Any]:
+    try:
+        import pyarrow.parquet
+    except ImportError as error:
+        raise missing_extra("Parquet", "parquet") from error
+    try:
+        yield pyarrow
+    except (pyarrow.ArrowException, OSError) as error:
+        raise ChisimError(f"{path} cannot be opened as a Parquet file: {error}") from error
+
+
+def _unpacked_size(metadata: Any) -> int:
+    return sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
+
+
+def _rows(table: Any) -> Iterator[Row]:
+    class_labels = _class_label_columns(table.schema.metadata or {})
+    for batch in table.to_batches(4096):
+        columns = []
+        for name, column in zip(table.column_names, batch.columns, strict=True):
+            cells = list(map(_plain, column.to_pylist()))
+            if name in class_labels:
+                cells = [None if cell == _NO_LABEL else cell for cell in cells]
+            columns.append(cells)
+        yield from zip(*columns, strict=True)
+
+
+def _class_label_columns(metadata: dict[bytes, bytes]) -> list[str]:
+    with suppress(KeyError, ValueError, TypeError, AttributeError):
+        features = json.loads(metadata[b"huggingface"])["info"]["features"]
+        return [name for name, kind in features.items() if _is_class_label(kind)]
+    return []
+
+
+def _is_class_label(feature: Any) -> bool:
+    return isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would have it. Some programs store text as bytes."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return None if value != value else value  # NaN

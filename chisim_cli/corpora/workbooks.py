@@ -1,0 +1,118 @@
+"""Excel workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from chisim_cli.corpora.columns import Columns, cell_text
+from chisim_cli.corpora.packed import require_unpackable
+from chisim_cli.corpora.sheet import Row, Sheet, UnsavedFormula, find_header, under_header, width
+from chisim_cli.errors import ChisimError, listed, nearest_name
+
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+
+
+def read_xlsx(content: bytes, path: Path, columns: Columns) -> Sheet:
+    """The sheet that was named, or else the one visible sheet that has the columns."""
+    try:
+        entries = zipfile.ZipFile(io.BytesIO(content)).filelist
+        require_unpackable(sum(entry.file_size for entry in entries), path)
+        with warnings.catch_warnings(action="ignore"):  # about styles, which don't matter here
+            found = _worksheets(content, path, columns.sheet)
+            sheets = {title: _as_sheet(rows, columns) for title, rows in found if rows}
+    except (ChisimError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise ChisimError(f"{path} cannot be opened as an xlsx workbook: {error}") from error
+    most = max((columns.recognised(sheet.header) for sheet in sheets.values()), default=0)
+    best = [title for title, sheet in sheets.items() if columns.recognised(sheet.header) == most]
+    if most and len(best) > 1:
+        raise ChisimError(
+            f"{path}: several sheets hold documents ({listed(best)}): name one with --sheet"
+        )
+    if not best:
+        return Sheet([], [])
+    sheet = sheets[best[0]]
+    if len(sheets) > 1:
+        sheet.notes.insert(0, f"took the sheet '{best[0]}'")
+    return sheet
+
+
+def _as_sheet(rows: list[Row], columns: Columns) -> Sheet:
+    start = find_header(rows, columns)
+    return under_header(rows, start, rows[start + 1 :], max(map(len, rows[max(start, 0) :])))
+
+
+def _worksheets(content: bytes, path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]]]:
+    sheets = _opened(content, values=True).worksheets
+    for sheet in _chosen(sheets, path, wanted):
+        with sheet._get_source() as source:  # the quick reader itself skips what is sought here
+            xml = source.read()
+        cells = _cells(sheet)
+        if _FORMULA.search(xml):
+            formulas = _cells(_opened(content, values=False)[sheet.title])
+            shown = (list(map(_value, *pair)) for pair in zip(cells, formulas, strict=True))
+        else:
+            shown = (list(map(_value, row)) for row in cells)
+        rows: list[Row] = [row[: width(row)] or () for row in shown]
+        while rows and not rows[-1]:
+            rows.pop()
+        for cell_range in _MERGED.findall(xml):
+            _fill_down(rows, cell_range.decode())
+        yield sheet.title, rows
+
+
+def _opened(content: bytes, values: bool) -> Any:
+    import openpyxl
+
+    return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=values)
+
+
+def _chosen(sheets: list[Any], path: Path, wanted: str | None) -> list[Any]:
+    """A name may be meant for another file of the same call, so a lone sheet needs none."""
+    if wanted is None or len(sheets) == 1:
+        return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    by_name = {str(number): sheet for number, sheet in enumerate(sheets, start=1)}
+    by_name |= {cell_text(sheet.title).casefold(): sheet for sheet in sheets}
+    if found := by_name.get(cell_text(wanted).casefold()):
+        return [found]
+    hint = nearest_name(wanted, [sheet.title for sheet in sheets])
+    raise ChisimError(f"{path} has no sheet '{wanted}'; {hint}")
+
+
+def _cells(sheet: Any) -> Iterator[Any]:
+    sheet.reset_dimensions()  # the stated size counts cells that only have a format
+    return sheet.iter_rows()
+
+
+def _value(cell: Any, as_typed: Any = None) -> Any:
+    """What the cell shows: a number formatted as 000 reads as 007."""
+    if isinstance(cell.value, str):
+        from openpyxl.utils.escape import unescape
+
+        return unescape(cell.value).replace("\r\n", "\n")
+    if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
+        return str(cell.value).zfill(len(cell.number_format))
+    is_formula = as_typed is not None and as_typed.data_type == "f"
+    if is_formula and cell.value is None and cell.data_type == "n":  # else its result is ""
+        return UnsavedFormula(getattr(as_typed.value, "text", as_typed.value))
+    return cell.value
+
+
+def _fill_down(rows: list[Row], cell_range: str) -> None:
+    """A merged cell's value is stored in its first row, but holds for the others too."""
+    from openpyxl.utils import range_boundaries
+
+    column, first, _, last = range_boundaries(cell_range)  # from 1
+    if first > len(rows) or column > len(rows[first - 1]):
+        return
+    for number in range(first, min(last, len(rows))):
+        if rows[number]:
+            filled = [*rows[number], *[None] * (column - len(rows[number]))]
+            filled[column - 1] = rows[first - 1][column - 1]
+            rows[number] = filled
