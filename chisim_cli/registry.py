@@ -146,6 +146,7 @@ METHODS = {
     ),
     "lsa_kmeans": _clusterer("text_baselines:LSAKMeans", input="text"),
     "tfidf_nmf": _clusterer("text_baselines:TfidfNMF", input="text"),
+    "bertopic": _clusterer("bertopic_recipe:BertopicRecipe", input="text"),
     "nmf": _clusterer("nmf:ThresholdedNMF"),
 }
 

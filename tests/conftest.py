@@ -1,5 +1,4 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +7,7 @@ from hypothesis import settings
 
 from chisim_cli.cli.main import main
 from chisim_cli.storage import cache_folder
-from tests.helpers import require
+from tests.helpers import chromium
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -54,24 +53,5 @@ def chisim():
 
 @pytest.fixture
 def browser():
-    """Headless Chromium, which can look up no host."""
-    from selenium import webdriver
-    from selenium.webdriver.chrome.service import Service
-
-    driver = shutil.which("chromedriver")
-    require(driver, "Chromium and its driver")
-    options = webdriver.ChromeOptions()
-    flags = [
-        "headless",
-        "disable-dev-shm-usage",
-        "disable-background-networking",
-        "disable-component-update",
-        "window-size=1400,1300",
-        "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("no-sandbox")  # Chromium has none for root
-    for flag in flags:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, Service(driver)) as chrome:
+    with chromium() as chrome:
         yield chrome

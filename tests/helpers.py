@@ -114,6 +114,20 @@ def subjects(per_subject=40, mixed=0, seed=0, words=None):
     return [text(*about) for about in labels], labels
 
 
+def nested_subjects(per_subject=40):
+    """Texts on two broad subjects, each of two narrow ones. Also labels, such as sky/sun."""
+    narrow = {
+        "sky/sun": "flare corona sunspot plasma radiance daylight",
+        "sky/moon": "crater lunar tide phase regolith waxing",
+        "food/bread": "dough yeast crust loaf knead flour",
+        "food/soup": "broth ladle simmer leek lentil stock",
+    }
+    broad = {"sky": "telescope orbit planet eclipse", "food": "kitchen recipe supper taste"}
+    words = {name: f"{own} {broad[name.partition('/')[0]]}" for name, own in narrow.items()}
+    texts, labels = subjects(per_subject, words=words)
+    return texts, [label for [label] in labels]
+
+
 def require_encoder():
     """The real all-MiniLM-L6-v2, from the hub's cache or the hub."""
     try:
@@ -131,3 +145,26 @@ def compile_latex(*tables):
     result = subprocess.run(call, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stdout[-2000:]
     return result.stdout
+
+
+def chromium():
+    """Headless, and unable to look up any host."""
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+
+    driver = shutil.which("chromedriver")
+    require(driver, "Chromium and its driver")
+    options = webdriver.ChromeOptions()
+    flags = [
+        "headless",
+        "disable-dev-shm-usage",
+        "disable-background-networking",
+        "disable-component-update",
+        "window-size=1400,1300",
+        "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("no-sandbox")  # Chromium has none for root
+    for flag in flags:
+        options.add_argument(f"--{flag}")
+    return webdriver.Chrome(options, Service(driver))

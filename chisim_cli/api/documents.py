@@ -157,11 +157,11 @@ def cluster(
     ----------
     docs : a file, a folder, a DataFrame or a list of texts.
     n_clusters : the number of groups. None chooses it from the data.
-    save, options : as the command's options.
+    save, options : as the command's options. For shares, give the saved model to `count`.
     """
     model = None if save is None else Path(save)
     with as_files(docs) as [path]:
-        topics = cluster_job(path, options_of(options), n_clusters=n_clusters, save=model)
+        topics = cluster_job(path, options_of(options), n_clusters=n_clusters, save=model, by=By())
     return frame_of(topics.per_document())
 
 

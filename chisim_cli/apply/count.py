@@ -11,10 +11,9 @@ import numpy as np
 from chisim_cli.apply.answers import tell
 from chisim_cli.apply.model_file.store import load_model
 from chisim_cli.apply.predict import open_for
-from chisim_cli.apply.subsets import By, Subsets
+from chisim_cli.apply.subsets import By, Subsets, subsets_of
 from chisim_cli.arrays import Array, Labels
 from chisim_cli.config.options import Options
-from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.sheet import Row, Sheet
 from chisim_cli.errors import ChisimError
 from chisim_cli.models.classifier.model import TextModel
@@ -79,12 +78,6 @@ def count(model: Path, new: Path, options: Options, asked: By) -> ShareTable:
         return _class_shares(saved.model, texts, subsets)
     note(PLAIN.format("topics have no labelled documents"))
     return ShareTable.plain(subsets, saved.model.names, saved.model.strengths(texts) > 0)
-
-
-def subsets_of(documents: list[Document], position: int | None, asked: By) -> Subsets:
-    if position is None:
-        return Subsets.whole(len(documents))
-    return Subsets.of([document.others[position] for document in documents], asked)
 
 
 def _class_shares(model: TextModel, texts: list[str], subsets: Subsets) -> ShareTable:

@@ -14,7 +14,7 @@ from chisim_cli.experiment.limits import require_feasible
 from chisim_cli.experiment.pipelines import build_pipeline, build_vectorizer
 from chisim_cli.experiment.tasks import as_memberships
 from chisim_cli.models.reading.archive import Archive
-from chisim_cli.models.topics.names import telling_words
+from chisim_cli.models.topics.names import name_of, telling_words
 from chisim_cli.registry import method_of
 
 
@@ -81,6 +81,7 @@ class PipelineClusterer:
     """Any clusterer, with the fitted attributes of `TextClusterer`. Strengths are equal shares."""
 
     choice_ = None
+    absent_classes_ = ()
 
     def __init__(self, config: Config, n_clusters: int, memory_limit: float) -> None:
         self._config = config
@@ -107,9 +108,12 @@ class PipelineClusterer:
         self.strengths_ = _at_rows(shares, rows, len(texts))
         self.embedding_ = _at_rows(vectors, rows, len(texts))
         archive = Archive(texts)
-        self.telling_words_ = telling_words(
+        telling = telling_words(
             archive.distinct, archive.rows, self.strengths_ > 0, words.stop_words()
         )
+        self.names_ = list(map(name_of, telling))
+        self.topic_words_ = {str(group): own for group, own in enumerate(telling, start=1)}
+        self.subgroups_ = [[str(group + 1) for group in np.flatnonzero(x)] for x in self.strengths_]
         return self
 
 

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from datetime import date
 from typing import Any
 
 import numpy as np
 
 from chisim_cli.arrays import Rows
 from chisim_cli.corpora.columns import cell_text, is_blank
-from chisim_cli.corpora.dates import ORDERS, PERIODS, are_days, periods_of
+from chisim_cli.corpora.dates import ORDERS, PERIODS, are_days, first_day, periods_of
+from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.labels import label_form
 from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.errors import ChisimError, nearest_name
@@ -34,6 +36,11 @@ class By:
             if value and value not in valid:
                 raise ChisimError(f"unknown value '{value}'; {nearest_name(value, valid)}")
 
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "By":
+        """Those among a caller's options, from which they are removed."""
+        return cls(**{field.name: given.pop(field.name, None) for field in fields(cls)})
+
     def position_in(self, file: DocumentFile) -> int | None:
         """Of the column among a document's `others`."""
         if self.by is None:
@@ -56,9 +63,9 @@ class Subsets:
     column: str = ""
     per: str | None = None  # if they are periods
 
-    @classmethod
-    def whole(cls, n_documents: int) -> "Subsets":
-        return cls({"": np.arange(n_documents)})
+    def first_days(self) -> dict[str, date]:
+        """Of those subsets that are periods."""
+        return {x: first_day(x, self.per) for x in self.rows if self.per and x != EMPTY}
 
     @classmethod
     def of(cls, cells: list[Any], asked: By) -> "Subsets":
@@ -82,6 +89,13 @@ class Subsets:
             )
         in_order = sorted(rows, key=_natural_order)
         return cls({name: np.array(rows[name]) for name in in_order}, str(asked.by), per)
+
+
+def subsets_of(documents: list[Document], position: int | None, asked: By) -> Subsets:
+    """`position` is what `asked.position_in` gave for their file."""
+    if position is None:
+        return Subsets({"": np.arange(len(documents))})
+    return Subsets.of([document.others[position] for document in documents], asked)
 
 
 def _usual_spellings(counts: Counter[Any]) -> dict[Any, str]:

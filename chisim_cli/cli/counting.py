@@ -21,9 +21,6 @@ from chisim_cli.terminal import note
 def count(
     model: Path,
     new: Path,
-    by: str | None,
-    per: str | None,
-    date_order: str | None,
     plot: Path | None,
     out: Path | None,
     form: str | None,
@@ -41,7 +38,8 @@ def count(
 
         plot_format(plot)
     with working():
-        table = count(model, new, Options(**given), By(by=by, per=per, date_order=date_order))
+        by = By.taken_from(given)
+        table = count(model, new, Options(**given), by)
         if plot:
             write_share_plot(plot, table)
             note(f"Wrote {plot}")

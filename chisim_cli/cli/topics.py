@@ -17,11 +17,14 @@ from chisim_cli.terminal import note
     "-k",
     "--clusters",
     type=click.IntRange(1),
-    help="How many groups.  [default: chosen from the data]",
+    help="How many groups, with those of --classes.  [default: chosen from the data]",
 )
 @options.answers
 @click.option("--html", type=options.PATH, metavar="FILE", help="Write a page to explore them in.")
 @click.option("--save", type=options.PATH, metavar="MODEL", help="For `chisim predict`.")
+@click.option("--classes", metavar="FILE", help="Keep these topics, and find others in the rest.")
+@options.by
+@click.option("--shares", type=options.PATH, metavar="FILE", help="Write each group's share.")
 @options.method
 @options.reading
 @options.preprocessing
@@ -33,29 +36,40 @@ def cluster(
     form: str | None,
     html: Path | None,
     save: Path | None,
+    shares: Path | None,
     **given: Any,
 ) -> None:
-    """Sort DOCS into named groups that may overlap. Needs no labels.
+    """Sort DOCS into named groups that may overlap, and those into sub-topics. Needs no labels.
 
-    The table of the groups goes to standard output with --out, else to standard error.
+    The tables of the groups go to standard output with --out, else to standard error.
     """
     from chisim_cli.apply.cluster import cluster
+    from chisim_cli.apply.subsets import By
     from chisim_cli.report.answers import as_table, deliver
     from chisim_cli.report.table import to_text
 
+    by = By.taken_from(given)
     inputs = [docs, *Options(**given).files()]
     require_output(out, *inputs, save)
     require_output(html, *inputs, out, save, flag="--html")
+    require_output(shares, *inputs, out, save, html, flag="--shares")
     with working():
-        topics = cluster(docs, Options(**given), n_clusters=clusters, save=save)
+        topics = cluster(docs, Options(**given), n_clusters=clusters, save=save, by=by)
         if html:
             from chisim_cli.report.topic_page import write_page
 
             write_page(html, topics, f"Topics of {docs.name}")
             note(f"Wrote {html}")
+        if shares:
+            deliver(topics.shares().sheet(), shares, None, f"Shares in {docs.name}")
         deliver(topics.per_document(), out, form, f"Groups of each document of {docs.name}")
-    groups = as_table(topics.per_group(), f"Groups of {docs.name}")
-    click.echo(to_text(groups), nl=False, err=out is None)
+    tables = [
+        as_table(topics.per_group(), f"Groups of {docs.name}"),
+        as_table(topics.per_subtopic(), "Their sub-topics"),
+    ]
+    if by.by and not (shares or html):
+        tables.append(as_table(topics.shares().sheet(), f"Their shares by {by.by}"))
+    click.echo("\n".join(to_text(x) for x in tables if x.rows), nl=False, err=out is None)
 
 
 @click.command()

@@ -93,7 +93,9 @@ def _resolve_method(
     if "tune" in runner and method.task != "classification":
         source.complain((*at, "tune"), "tuning needs labels to train on; use a `grid`")
     if parameters.get("classes") is not None:
-        parameters["classes"] = _named_classes(source, (*at, "classes"), parameters["classes"])
+        parameters["classes"] = _named_classes(
+            source, (*at, "classes"), parameters["classes"], allows_one=method.task == "clustering"
+        )
     check = _checked if name in METHODS else _tried
     parameters = check(source, at, method, parameters)
     for key, values in runner.get("tune", {}).items():
@@ -113,7 +115,9 @@ def _resolve_method(
     return complete
 
 
-def _named_classes(source: Source, at: KeyPath, given: Any) -> dict[str, str] | None:
+def _named_classes(
+    source: Source, at: KeyPath, given: Any, allows_one: bool
+) -> dict[str, str] | None:
     """Descriptions by name, from a file, a list or a mapping.
 
     The spec holds them in place of the file's name, so that records and cache keys do too.
@@ -121,14 +125,16 @@ def _named_classes(source: Source, at: KeyPath, given: Any) -> dict[str, str] | 
     try:
         if isinstance(given, str):
             places = [source.origin(at).folder / os.path.expanduser(given), CONFIGS / given]
-            return read_classes(next((path for path in places if path.is_file()), places[0]))
+            return read_classes(
+                next((path for path in places if path.is_file()), places[0]), allows_one
+            )
         if isinstance(given, list | dict):
             pairs = given.items() if isinstance(given, dict) else [(name, "") for name in given]
             entries = [
                 (f"entry {number}", cell_text(name), cell_text(description))
                 for number, (name, description) in enumerate(pairs, start=1)
             ]
-            return checked_classes(entries, "the list")
+            return checked_classes(entries, "the list", allows_one)
         source.complain(at, "expected a file, a list of names, or names with descriptions")
     except ChisimError as error:
         source.complain(at, str(error))

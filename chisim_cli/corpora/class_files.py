@@ -21,11 +21,11 @@ _BULLET = re.compile(r"^[-*•]\s+")
 Entry = tuple[str, str, str]  # where it stands, the name and the description
 
 
-def read_classes(path: Path) -> dict[str, str]:
+def read_classes(path: Path, allows_one: bool = False) -> dict[str, str]:
     """Each class's description, which may be empty, by its name."""
     is_table = path.suffix.lower() in _TABLE_SUFFIXES or _HEADER.search(read_text(path))
     entries = _table_entries(path) if is_table else _line_entries(read_text(path))
-    return checked_classes(entries, str(path))
+    return checked_classes(entries, str(path), allows_one)
 
 
 def _line_entries(text: str) -> Iterator[Entry]:
@@ -54,8 +54,10 @@ def _table_entries(path: Path) -> Iterator[Entry]:
             yield f"row {number}", name, description
 
 
-def checked_classes(entries: Iterable[Entry], source: str) -> dict[str, str]:
-    """An empty or repeated name is an error, and so is having fewer than two."""
+def checked_classes(
+    entries: Iterable[Entry], source: str, allows_one: bool = False
+) -> dict[str, str]:
+    """An empty or repeated name is an error, and so is having too few."""
     classes: dict[str, str] = {}
     places: dict[str, str] = {}
     for place, name, description in entries:
@@ -68,6 +70,6 @@ def checked_classes(entries: Iterable[Entry], source: str) -> dict[str, str]:
         classes[name] = squeeze(description)
     if not classes:
         raise ChisimError(f"{source} names no class: write one a line, as `name: description`")
-    if len(classes) == 1:
+    if len(classes) == 1 and not allows_one:
         raise ChisimError(f"{source}: only one class, '{name}'; classifying needs two or more")
     return classes

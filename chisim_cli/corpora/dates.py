@@ -48,6 +48,13 @@ def periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any,
     return first
 
 
+def first_day(period: str, per: str) -> date:
+    """Of a period as `periods_of` names it."""
+    return date.fromisoformat(
+        period + {"day": "", "week": "-1", "month": "-01", "year": "-01-01"}[per]
+    )
+
+
 def are_days(cells: Collection[Any]) -> bool:
     """Whether every cell names a day, in some order. A bare number could be anything."""
 

@@ -17,7 +17,7 @@ from chisim_cli.experiment.provenance import estimator_digest
 from chisim_cli.experiment.splits import draw_split
 from chisim_cli.experiment.tasks import TASKS, Outcome
 from chisim_cli.experiment.workers import execute
-from chisim_cli.registry import MethodSpec, method_of
+from chisim_cli.registry import METHODS, MethodSpec, method_of
 from chisim_cli.storage import Cache, digest, require_writable, trim_cache
 from chisim_cli.terminal import progress_bar
 
@@ -110,7 +110,7 @@ def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resource
 
 def _encoder_digests(spec: MethodSpec) -> list[Any]:
     """Of the files of each encoder that the method may use, since a name can get new weights."""
-    if not method_of(spec).keeps_model:
+    if spec["algorithm"] not in METHODS:
         return []
     names = [spec.get("encoder"), *spec.get("tune", {}).get("encoder", [])]
     return [pinned(name).digests for name in names if name]

@@ -113,6 +113,23 @@ def clustering_scores(labels: Array, memberships: Array) -> dict[str, float]:
     return scores
 
 
+def partition_scores(classes: Array, clusters: Array) -> dict[str, float]:
+    """From each document's one class and one cluster. A document in cluster −1 counts as wrong.
+
+    Accuracy is after the best one-to-one matching of clusters to classes.
+    """
+    from scipy.optimize import linear_sum_assignment
+    from sklearn.metrics import normalized_mutual_info_score
+
+    table = np.zeros((clusters.max() + 2, classes.max() + 1))
+    np.add.at(table, (clusters + 1, classes), 1)
+    matched = table[1:][linear_sum_assignment(table[1:], maximize=True)].sum()
+    return {
+        "accuracy": matched / len(classes),
+        "nmi": normalized_mutual_info_score(classes, clusters),
+    }
+
+
 def _omega(table: Array) -> float:
     """Collins and Dent's index: pairs that share as many clusters as labels, less chance."""
     total = table.sum()

@@ -16,6 +16,7 @@ from chisim_cli.experiment.scores import (
     RANKING_METRICS,
     clustering_scores,
     label_scores,
+    partition_scores,
     ranking_scores,
 )
 from chisim_cli.experiment.splits import Divider, hold_out, keep_together
@@ -171,7 +172,9 @@ class Classification(Task):
         helped = [id for id, spec in config.methods.items() if _reads_unlabelled(spec)]
         if protocol.get("labels"):
             notes += ["Each method asks for its `labels` among the training documents, in batches."]
-        if helped and (protocol["train_per_class"] is not None or protocol.get("labels")):
+        if helped and protocol["train_per_class"] == 0:
+            notes += ["With no labels, a method has the class names and the training texts."]
+        elif helped and (protocol["train_per_class"] is not None or protocol.get("labels")):
             notes += [f"The other training documents go, without labels, to: {', '.join(helped)}."]
         stronger = {
             "random": "Repeated ten-fold cross-validation would do better (protocol: {split: kfold,"
@@ -227,11 +230,18 @@ class Clustering(Task):
         features = pipeline.text.fit_transform(trial.documents[split.train], split.train_labels)
         found, seconds = timed(pipeline.method.fit_predict, features)
         found = as_memberships(found)
-        yield Outcome(clustering_scores(split.train_labels, found), {"fit_seconds": seconds}, found)
+        labels = split.train_labels
+        scores = clustering_scores(labels, found)
+        if (labels.sum(axis=1) == 1).all():
+            # A document in several clusters counts for its strongest, or else its first.
+            strengths = getattr(pipeline.method, "strengths_", found)
+            clusters = np.where(found.any(axis=1), strengths.argmax(axis=1), -1)
+            scores |= partition_scores(labels.argmax(axis=1), clusters)
+        yield Outcome(scores, {"fit_seconds": seconds}, found)
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
         shown = ["precision", "recall", "f_measure", "omega", "bcubed_f", "clusters_per_document"]
-        return [name for name in (*shown, "micro_precision") if name in recorded]
+        return [name for name in (*shown, "micro_precision", "accuracy", "nmi") if name in recorded]
 
     def describe(self, data: DataFacts) -> str:
         return f"{data.train:,} documents in {len(data.classes)} classes."
@@ -265,7 +275,7 @@ def _selects_by_label(config: Settings, spec: MethodSpec) -> bool:
 def as_memberships(found: Any) -> Array:
     """Documents × clusters, from overlapping and ordinary clusterers alike."""
     found = np.asarray(found)
-    return one_hot(found, found.max() + 1) if found.ndim == 1 else found.astype(bool)
+    return one_hot(found, max(found.max(), 0) + 1) if found.ndim == 1 else found.astype(bool)
 
 
 CLASSIFICATION = Classification(
@@ -294,7 +304,16 @@ CLUSTERING = Clustering(
     name="clustering",
     family="clustering",
     comparison="overlap",
-    metrics=("f_measure", "precision", "recall", "omega", "bcubed_f", "micro_precision"),
+    metrics=(
+        "f_measure",
+        "precision",
+        "recall",
+        "omega",
+        "bcubed_f",
+        "micro_precision",
+        "accuracy",
+        "nmi",
+    ),
     # Selection by information gain would show the labels to the clustering.
     preprocessing={"weighting": "tfidf", "select": None},
     splits=("random",),

@@ -10,19 +10,20 @@ from typing import Any
 from chisim_cli.storage import write_atomically
 
 
-def write_html(path: Path, name: str, title: str, data: Any, **more: str) -> None:
-    """Fill NAME.html with its style, script, title and `data` as JSON. `more` is not escaped."""
+def write_html(path: Path, name: str, title: str, data: Any) -> None:
+    """Fill NAME.html with its style, title, `data` as JSON, and scripts: NAME-*.js and NAME.js."""
+    folder = files("chisim_cli.report") / "page"
+    helpers = sorted(x.name for x in folder.iterdir() if x.name.startswith(f"{name}-"))
 
-    def part(file: str) -> str:
-        return (files("chisim_cli.report") / "page" / file).read_text("utf-8")
+    def joined(*parts: str) -> str:
+        return "\n".join((folder / part).read_text("utf-8") for part in parts)
 
-    page = Template(part(f"{name}.html")).substitute(
+    page = Template(joined(f"{name}.html")).substitute(
         title=html.escape(title),
-        style=part("common.css") + part(f"{name}.css"),
-        script=part("common.js") + part(f"{name}.js"),
+        style=joined("common.css", f"{name}.css"),
+        script=joined("common.js", *helpers, f"{name}.js"),
         # Without a <, no text can end the element that holds it.
         data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
-        **more,
     )
     write_atomically(path, page)
 

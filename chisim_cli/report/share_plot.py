@@ -1,7 +1,6 @@
 """Class shares with their intervals: as bars, by a column's values, or over time."""
 
 import math
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +20,6 @@ from chisim_cli.storage import write_atomically
 _MOST_BARS = 30
 _MOST_PANELS = 12
 _COLOUR = "#1f5fa8"
-_FIRST_DAY = {  # what completes a period's name, and the format of the result
-    "day": ("", "%Y-%m-%d"),
-    "week": ("-1", "%G-W%V-%u"),
-    "month": ("", "%Y-%m"),
-    "year": ("", "%Y"),
-}
 
 
 def plot_format(path: Path) -> str:
@@ -71,7 +64,9 @@ def _panels(table: ShareTable, shares: Array, sizes: Array, classes: Rows) -> Fi
         axes.set_title(shortened(table.labels[column], 40), fontsize=9)
         own = shares[kept, :, column].T
         if per:
-            _over_time(axes, names[kept].tolist(), per, own)
+            _over_time(
+                axes, np.array(list(table.subsets.first_days().values()), "datetime64[D]"), own
+            )
         else:
             _bars(axes, names[kept].tolist(), own)
     for axes in grid[len(classes) :]:
@@ -94,10 +89,8 @@ def _bars(axes: Axes, names: list[str], shares: Array) -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
-def _over_time(axes: Axes, periods: list[str], per: str, shares: Array) -> None:
+def _over_time(axes: Axes, days: Array, shares: Array) -> None:
     share, low, high = shares
-    ending, form = _FIRST_DAY[per]
-    days = np.array([datetime.strptime(name + ending, form) for name in periods], "datetime64[D]")
     axes.fill_between(days, low, high, color=_COLOUR, alpha=0.2, linewidth=0)
     axes.plot(days, share, color=_COLOUR, marker="o" if len(days) <= 40 else "", markersize=3)
     locator = AutoDateLocator(minticks=2, maxticks=6)

@@ -36,6 +36,10 @@ def address_spans(text: str) -> list[tuple[int, int]]:
 
 def prose(text: str) -> str:
     """With a full stop for each address, tag and entity."""
+    if ";" in text:  # a news feed escapes its tags
+        text = text.replace("&lt;", "<").replace("&gt;", ">")
+    if "<" in text or ";" in text:
+        text = _MARKUP.sub(" . ", text)
     if has_unspaced_script(text):  # an address there has no space around it
         text = regex.sub(r"(?<=[!-~])(?=[^ -~])|(?<=[^ -~])(?=[!-~])", " ", text)
     pieces = []
@@ -44,9 +48,7 @@ def prose(text: str) -> str:
         pieces.append(text[position:start])
         position = max(position, end)
     text = " . ".join([*pieces, text[position:]])
-    if _DOMAIN_ENDING.search(text):
-        text = _DOMAIN.sub(" . ", text)
-    return _MARKUP.sub(" . ", text) if "<" in text or ";" in text else text
+    return _DOMAIN.sub(" . ", text) if _DOMAIN_ENDING.search(text) else text
 
 
 def whole_words(text: str) -> list[str]:

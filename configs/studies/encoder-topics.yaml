@@ -5,6 +5,7 @@ protocol: {runs: 1}
 methods:
   chisim-okm: {algorithm: chisim_okm}
   with-encoder: {algorithm: chisim_okm, encoder: sentence-transformers/all-MiniLM-L6-v2}
+  bertopic: {algorithm: bertopic}
 grid:
   dataset:  # mostly the benchmarks' texts, so that the two studies share their vectors
     r8: r8

@@ -3,14 +3,16 @@
 import sys
 
 from chisim_cli.experiment.provenance import hardware
-from tests.benchmarks import documents, papers, quality
+from tests.benchmarks import answers, documents, papers, quality
 
 SECTIONS = {
     section.__name__: section
     for section in (
         *(papers.fit, papers.scale, papers.kernel, papers.kokm, papers.run),
         *(documents.classify, documents.train, documents.predict, documents.many_labels),
-        *(documents.names, documents.cluster, documents.growth),
+        *(documents.first_train, documents.names, documents.labelling),
+        *(documents.cluster, documents.topic_page, documents.growth),
+        *(answers.ranking, answers.none, answers.shares, quality.leaves),
         *(quality.calibration, quality.audit, quality.novelty, quality.number, quality.encoder),
     )
 }

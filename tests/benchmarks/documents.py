@@ -1,16 +1,21 @@
 """The commands on a user's documents, as whole processes, on corpora saved as CSV files."""
 
+import contextlib
+import shutil
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+import chisim_cli
 from chisim_cli import load
-from tests.benchmarks.measuring import at_least, at_most, whole_process
-from tests.helpers import COMMAND
+from chisim_cli.annotate.collection import Collection
+from chisim_cli.config.options import Options
+from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
+from tests.helpers import COMMAND, chromium
 
 _FOLDER = tempfile.TemporaryDirectory()
 OUT, MODEL = Path(_FOLDER.name, "out.csv"), Path(_FOLDER.name, "model")
@@ -132,6 +137,49 @@ def cluster():
     ours = whole_process(*COMMAND, "cluster", docs, "-k", 20, "--out", OUT)[0]
     theirs = whole_process(*RIVAL, "nmf", docs, OUT)[0]
     yield ratio("`cluster`, 20,000 posts / TF-IDF and NMF", ours, theirs, 1)
+
+
+def first_train():
+    """The kernels are compiled at install, so only Python's own caches can differ."""
+    command = [*COMMAND, "train", saved("few", newsgroups()[:200]), "--out", MODEL]
+    with tempfile.TemporaryDirectory() as copy:
+        package = Path(chisim_cli.__file__).parent
+        shutil.copytree(package, Path(copy, package.name), ignore=shutil.ignore_patterns("*.pyc"))
+        with contextlib.chdir(copy):
+            first, second = (whole_process(*command)[0] for _ in range(2))
+    detail = f"{first:.3g} s − {second:.3g} s"
+    yield at_most("The first `train` − the second, 200 rows", detail, first - second, 3, " s")
+
+
+def labelling():
+    """What follows an answer on the page, with 200 labels among 20,000 posts."""
+    truth = pd.read_csv(posts(20_000))
+    docs = saved("unlabelled", truth.assign(label=""))
+    classes = dict.fromkeys(sorted(set(truth.label)), "")
+    for named in (None, list(classes)):
+        collection = Collection(docs, Options(classes=named))
+        rows = collection.rows
+        labels = {
+            x: frozenset([truth.label[int(collection.first_of[x].name) - 1]]) for x in rows[:200]
+        }
+        choosing = partial(collection.choose, 25, rows[200:], labels, classes)
+        for what, step in (
+            ("Choosing", choosing),
+            ("Refitting", partial(collection.fit, labels, classes, rows)),
+        ):
+            step()  # it reads the archive, once
+            what += " after an answer, 20,000 posts" + ", with class names" * bool(named)
+            yield at_most(what, "", seconds(step, repeats=2), 1, " s")
+
+
+def topic_page():
+    page = OUT.with_suffix(".html")
+    whole_process(*COMMAND, "cluster", posts(100_000), "-k", 20, "--out", OUT, "--html", page)
+    with chromium() as browser:
+        opening = seconds(browser.get, page.as_uri())
+        assert browser.find_elements("css selector", "article")
+    detail = f"{mebibytes(page):.0f} MiB"
+    yield at_most("The page of 100,000 posts opens", detail, opening, 2, " s")
 
 
 def growth():

@@ -1,33 +1,23 @@
-"""How far confidence, flags, `audit` and the chosen number of groups can be trusted.
+"""How far confidence, flags, `audit` and the chosen number of groups can be trusted."""
 
-banking77 is read from train.csv and test.csv in the folder banking77 of CHISIM_MIRROR.
-"""
-
-import os
 import re
 import subprocess
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
 
-from chisim_cli import TextClassifier, TextClusterer, load
+import chisim_cli
+from chisim_cli import TextClassifier, TextClusterer
 from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
-from tests.benchmarks.documents import MODEL, OUT, saved
-from tests.benchmarks.measuring import at_least, at_most
+from tests.benchmarks.documents import MODEL, OUT, corpus, saved
+from tests.benchmarks.measuring import at_least, at_most, met
 from tests.helpers import COMMAND, ENCODER
 
 
 @cache
 def halves(name):
-    if name != "banking77":
-        return [rows for _, rows in sorted(load(name).groupby("split"), key=lambda x: x[0])][::-1]
-    files = (Path(os.environ["CHISIM_MIRROR"], name, f"{x}.csv") for x in ("train", "test"))
-    return [pd.read_csv(file).rename(columns={"category": "label"}) for file in files]
+    return [corpus(name).query("split == @split").reset_index() for split in ("train", "test")]
 
 
 @cache
@@ -68,21 +58,40 @@ def calibration():
 
 
 def audit():
-    from cleanlab.rank import get_label_quality_scores
+    """Each cell is for 2, 5 and 20% of 3,000 labels changed at random."""
+    for name in ("r8", "20ng", "banking77"):
+        train, test = halves(name)
+        rows = train.sample(3000, random_state=0).reset_index()
+        classes, true = np.unique(rows.label, return_inverse=True)
+        precisions, gains = [], []
+        for share in (0.02, 0.05, 0.2):
+            rng = np.random.default_rng(0)
+            shifts = rng.integers(1, len(classes), len(rows)) * (rng.random(len(rows)) < share)
+            noisy = rows.assign(label=classes[(true + shifts) % len(classes)])
+            sure = chisim_cli.audit(noisy[["text", "label"]]).query("confidence > 0.9")
+            positions = sure.document.astype(int) - 1
+            mended = noisy.label.to_numpy(copy=True)
+            mended[positions] = sure.suggested
+            before, after = (
+                TextClassifier(calibration_folds=0).fit(rows.text, y).score(test.text, test.label)
+                for y in (noisy.label, mended)
+            )
+            precisions.append(((shifts[positions] > 0).sum(), len(sure)))
+            gains.append(100 * (after - before))
+        detail = ", ".join(f"{right} of {n}" for right, n in precisions)
+        lowest = min(100 * right / n for right, n in precisions if n)
+        yield at_least(
+            f"`audit`'s rows above 0.9 that were changed, {name}", detail, lowest, 80, "%"
+        )
+        detail = ", ".join(f"{gain:+.2f}" for gain in gains)
+        yield at_least("Test accuracy gained by accepting them", detail, min(gains), 0, " points")
 
-    rows, rng = halves("r8")[0], np.random.default_rng(0)
-    classes, codes = np.unique(rows.label, return_inverse=True)
-    changed = rng.choice(len(rows), len(rows) // 20, replace=False)
-    codes[changed] = (codes[changed] + rng.integers(1, len(classes), len(changed))) % len(classes)
-    chisim("audit", saved("noisy", rows.assign(label=classes[codes])), "--out", OUT)
-    words = TfidfVectorizer(sublinear_tf=True).fit_transform(rows.text)
-    chances = cross_val_predict(
-        LogisticRegression(C=10, max_iter=500), words, codes, method="predict_proba"
-    )
-    ranked = pd.read_csv(OUT).document - 1, get_label_quality_scores(codes, chances).argsort()
-    ours, theirs = (100 * np.isin(x[: len(changed)], changed).mean() for x in ranked)
-    yield at_least("`audit`: R8's changed labels (5%) among as many top rows", "", ours, 85, "%")
-    yield ["The same by cleanlab, on TF-IDF and logistic regression", "", f"{theirs:.3g}%", "", ""]
+
+def leaves():
+    for part, rows in zip(("training", "test"), halves("banking77"), strict=True):
+        found = len({leaf for own in TextClusterer().fit(rows.text).subgroups_ for leaf in own})
+        what = f"Leaves that `cluster` finds in banking77's {part} part"
+        yield [what, "", str(found), "40 to 150", met(40 <= found <= 150)]
 
 
 def novelty():

@@ -62,6 +62,22 @@ def fasttext(train, new, out):
     fasttext_predict(fasttext_train(train, None), new, out)
 
 
+def fasttext_rankings(train, test, classes, path):
+    """The five best classes of each test text, under each of its ordinary settings."""
+    import fasttext
+
+    train = train.sample(frac=1, random_state=0)
+    tags = [" ".join(f"__label__{classes.index(x)}" for x in own) for own in train.label]
+    path.write_text("\n".join(map(" ".join, zip(tags, _one_line(train.text), strict=True))))
+    for loss in ("ova", "softmax"):
+        for grams in (1, 2):
+            model = fasttext.train_supervised(
+                str(path), epoch=50, lr=0.5, wordNgrams=grams, loss=loss, thread=2, verbose=0
+            )
+            found = model.predict(_one_line(test.text).tolist(), k=5)[0]
+            yield [[int(x.removeprefix("__label__")) for x in own] for own in found]
+
+
 def nmf(docs, out):
     from sklearn.decomposition import NMF
     from sklearn.feature_extraction.text import TfidfVectorizer

@@ -1,24 +1,42 @@
 """The wheel and the repository install into a clean environment, outside the checkout."""
 
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from tests.helpers import (
+    ENCODER,
     EXAMPLE,
     ROOT,
     means,
     records,
     require,
     require_corpus,
+    require_encoder,
     write,
 )
+from tests.manual import check_commands, label_on_the_page
 
 _LEFT_OUT = shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "*.png")
+
+
+_OTHER_EXTRAS = """
+import chisim_cli, distributed, umap
+
+datasets = {str(n): {"path": "data/example.csv", "per_class": n} for n in (10, 20, 30)}
+methods = {name: name for name in ("svm", "cosine_knn", "naive_bayes")}
+config = {"methods": methods, "protocol": {"runs": 2}, "grid": {"dataset": datasets}}
+options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+with distributed.LocalCluster(n_workers=1, **options) as cluster:
+    chisim_cli.run(config, "results", scheduler=cluster.scheduler_address)
+"""
 
 
 def call(*command):
@@ -58,32 +76,51 @@ def place(tmp_path_factory):
     return folder
 
 
+def install(place, requirement, pins):
+    call(place / "env/bin/pip", "uninstall", "--yes", "chisim")
+    call(place / "env/bin/pip", "install", "--no-compile", "-c", pins, requirement)
+    assert list(place.glob("env/lib/*/site-packages/chisim_cli/py.typed"))
+    assert list(place.glob("env/lib/*/site-packages/chisim_cli/native/kernels-*"))
+    for folder in ("data", "configs"):  # which the README's commands name
+        shutil.copytree(ROOT / folder, folder)
+    return place / "env/bin/chisim"
+
+
 @pytest.mark.xdist_group("install")
-@pytest.mark.parametrize("source", ["wheel", "git", "lowest bounds"])
-def test_an_installed_chisim_runs(place, source):
-    pip, chisim = place / "env/bin/pip", place / "env/bin/chisim"
-    requirement = f"git+{(place / 'source').as_uri()}"
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_chisim_runs_the_readme(place, source):
+    require_corpus("reuters21578"), require_corpus("20ng-bydate"), require_encoder()
+    address = f"git+{(place / 'source').as_uri()}"
     if source == "wheel":
         call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
-        [requirement] = Path("dist").glob("*.whl")
-    call(pip, "uninstall", "--yes", "chisim")
-    pins = ROOT / "constraints.txt"
-    if source == "lowest bounds":
-        bounds = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-        pins = write("lowest.txt", "\n".join(bounds).replace(">=", "=="))
-    call(pip, "install", "--no-compile", "-c", pins, requirement)
-    assert list(place.glob("env/lib/*/site-packages/chisim_cli/py.typed"))
-
-    if source == "lowest bounds":
-        scores = means(call(chisim, "run", "demo", "--runs", 1, "--jobs", 1, "--format", "csv"))
-        assert min(scores.values()) > 0.4
-    call(chisim, "train", EXAMPLE, "--out", "m", "--folds", 0)
-    assert records(call(chisim, "predict", "m", write("new.txt", "flour")))[0]["label"] == "baking"
-    assert len(records(call(chisim, "cluster", EXAMPLE, "--html", "p.html"))) == 120
-    assert "120 documents in" in Path("p.html").read_text()
-    if source == "lowest bounds":
-        return
-    require_corpus("reuters21578")
-    call(chisim, "tables", "overlap-table-1", "--jobs", 1)
+        [wheel] = Path("dist").resolve().glob("*.whl")
+        address = wheel.as_uri()
+    chisim = install(place, f"chisim[encoder,label] @ {address}", ROOT / "constraints.txt")
+    check_commands(ROOT / "README.md", partial(call, chisim), [chisim])
     measured = "results/overlap-table-1.csv"
     assert Path(measured).read_text() == (ROOT / measured).read_text()
+
+
+@pytest.mark.xdist_group("install")
+def test_the_lowest_versions_of_all_libraries_and_extras_work(place):
+    require_encoder()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = {
+        k: v for k, v in project["optional-dependencies"].items() if k not in ("bench", "dev")
+    }
+    bounds = [x for own in (project["dependencies"], *extras.values()) for x in own if ">=" in x]
+    pins = write("lowest.txt", re.sub(r"\[.*\]", "", "\n".join(bounds)).replace(">=", "=="))
+    chisim = install(place, f"chisim[{','.join(extras)}] @ {(place / 'source').as_uri()}", pins)
+
+    scores = means(call(chisim, "run", "demo", "--runs", 1, "--jobs", 1, "--format", "csv"))
+    assert min(scores.values()) > 0.4
+    pd.read_csv(EXAMPLE).to_parquet("a.parquet")
+    call(chisim, "train", "a.parquet", "--out", "m", "--folds", 0, "--encoder", ENCODER)
+    assert records(call(chisim, "predict", "m", write("new.txt", "flour")))[0]["label"] == "baking"
+    archive = "data/example-archive.csv"
+    assert records(call(chisim, "count", "m", archive, "--by", "date", "--plot", "a.png"))
+    assert len(records(call(chisim, "cluster", EXAMPLE, "--html", "p.html"))) == 120
+    label_on_the_page([chisim, "label", archive, "--out", "labelled.csv"], n_answers=3)
+    assert sum(bool(row["label"]) for row in records(Path("labelled.csv").read_text())) == 3
+    call(place / "env/bin/python", "-c", _OTHER_EXTRAS)
+    assert Path("results/experiment/ranks.png").exists()

@@ -2,79 +2,25 @@
 
 import json
 import re
-import shlex
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 import yaml
 from distributed import LocalCluster
-from sklearn.metrics import adjusted_rand_score
 
 from chisim_cli.config.schema import Dataset, Preprocessing, Protocol
 from chisim_cli.registry import METHODS
 from tests.helpers import (
+    COMMAND,
     ROOT,
     compile_latex,
-    example_rows,
     load_experiment,
-    records,
     require_corpus,
     require_encoder,
     write,
 )
-
-PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(language, pages=PAGES):
-    fence = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
-    return [block for page in pages for block in fence.findall(page.read_text())]
-
-
-def commands(page):
-    return [shlex.split(x, comments=True) for b in blocks("sh", [page]) for x in b.splitlines()]
-
-
-def labels_are_right(output):
-    rows = records(output)
-    return sum(row["label"] == row["input_label"] for row in rows) > 0.7 * len(rows)
-
-
-def groups_follow_the_labels(output):
-    found = [row["groups"].split(";")[0] for row in records(output)]
-    return adjusted_rand_score(found, [label for _, label in example_rows()]) > 0.03
-
-
-def scores_beat_chance(output):
-    return np.median([float(x) for x in re.findall(r"(\d+\.\d\d) ±", output)]) > 50
-
-
-def written(command):
-    return Path(command[command.index("--out") + 1]).read_text()
-
-
-EXPECTED = {
-    "run": lambda _, output: scores_beat_chance(output),
-    "tables": lambda _, output: "reproduced" in output,
-    "check": lambda _, output: output.startswith("ok "),
-    "report": lambda command, _: "±" in Path(command[-1], "README.md").read_text(),
-    "init": lambda *_: load_experiment("experiment.yaml").points,
-    "train": lambda _, output: float(re.search(r"chisim-text +([\d.]+)", output)[1]) > 60,
-    "predict": lambda command, output: (
-        records(output)[0]["names"] if "topics.chisim" in command else labels_are_right(output)
-    ),
-    "classify": lambda _, output: labels_are_right(output),
-    "audit": lambda _, output: (
-        all(x["label"] != x["suggested"] for x in records(output)) and records(output)
-    ),
-    "cluster": lambda command, _: groups_follow_the_labels(written(command)),
-    "similar": lambda _, output: re.search("eyepiece|mirror|planet|sky|moon|galaxies", output),
-    "methods": lambda _, output: all(f"{name} (" in output for name in METHODS),
-    "data": lambda _, output: "18,846" in output,
-    "cache": lambda _, output: "finished runs" in output,
-}
+from tests.manual import PAGES, blocks, check_commands, commands, scores_beat_chance
 
 
 @pytest.fixture
@@ -93,14 +39,8 @@ def checkout():
 def test_a_pages_commands(chisim, checkout, page):
     require_corpus("20ng-bydate"), require_corpus("reuters21578"), require_encoder()
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.M)
-    for program, *command in commands(page):
-        if program == "make":
-            assert command[0] in targets
-        elif program == "chisim" and "paper.yaml" not in command and "results/paper" not in command:
-            # Fewer runs are recorded under another name, which `chisim check` would not find.
-            is_shortened = command[0] == "run" and "experiment.yaml" not in command
-            output = chisim(*command, *["--runs", 2] * is_shortened).stdout
-            assert EXPECTED[command[0]](command, output), (command, output)
+    assert {target for name, target, *_ in commands(page) if name == "make"} <= set(targets)
+    check_commands(page, lambda *command: chisim(*command).stdout, COMMAND)
 
 
 def test_the_worked_example_here_and_on_dask(chisim, checkout, monkeypatch):

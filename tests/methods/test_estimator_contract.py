@@ -40,7 +40,11 @@ def test_scikit_learns_checks(estimator):
     check_estimator(estimator, expected_failed_checks=excused if predicts_memberships else None)
 
 
-@pytest.mark.parametrize("name", [name for name, x in METHODS.items() if x.input == "text"])
+# BERTopic's recipe needs an encoder, and has a test of its own.
+TEXT_METHODS = [name for name, x in METHODS.items() if x.input == "text" and name != "bertopic"]
+
+
+@pytest.mark.parametrize("name", TEXT_METHODS)
 def test_a_text_method_clones_pickles_and_keeps_its_parameters(name):
     texts, labels = zip(*example_rows(), strict=True)
     model = small(METHODS[name].estimator())

@@ -147,18 +147,29 @@ def clusterer_fields(model: "TopicModel") -> Fields:
         "prototypes": model.groups.prototypes,
         "overlap_penalty": model.groups.overlap_penalty,
         "min_strength": model.groups.min_strength,
+        "subtopic_parents": model.tree.parents,
+        "subtopic_coefficients": model.tree.coefficients,
+        "subtopic_names": model.tree.names,
     }
 
 
 def clusterer_of(fields: Fields) -> "TopicModel":
     # Imported here, so that `predict` with a classifier starts without scikit-learn.
-    from chisim_cli.models.topics.model import Groups, TopicModel
+    from chisim_cli.models.topics.model import Groups, TopicModel, Tree
 
+    parents = fields["subtopic_parents"]
+    if not ((parents >= 0) & (parents < len(fields["names"]) + np.arange(len(parents)))).all():
+        raise ValueError("a sub-topic comes before its parent")
     return TopicModel(
         names=fields["names"],
         vocabulary=WordList(fields["words"], is_folded=fields["case_folded"]),
         embedding=_embedding_of(fields),
         lead=fields["lead"],
+        tree=Tree(
+            parents=parents,
+            coefficients=fields["subtopic_coefficients"],
+            names=fields["subtopic_names"],
+        ),
         groups=Groups(
             coefficients=fields["coefficients"],
             typical_scores=fields["typical_scores"],

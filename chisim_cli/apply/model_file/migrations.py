@@ -80,6 +80,10 @@ def _from_1(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
         renamed["held_out_labels"] = np.packbits(renamed["held_out_margins"] > 0, axis=1)
         renamed["labelled_texts"] = renamed["disputed_texts"] = np.zeros(0, np.uint64)
         renamed["disputed_votes"] = np.zeros((0, len(values["classes"])), np.int32)
+    else:
+        renamed["subtopic_parents"] = np.zeros(0, np.int32)
+        renamed["subtopic_coefficients"] = renamed["coefficients"][:, :0]
+        values["subtopic_names"] = []
     return header | {"values": values}, renamed
 
 

@@ -93,6 +93,10 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "prototypes": floats("groups", "groups"),
         "overlap_penalty": _NUMBER,
         "min_strength": _NUMBER,
+        # Topics are numbered from 0: the groups, and then the sub-topics.
+        "subtopic_parents": integers("sub-topics"),
+        "subtopic_coefficients": floats("dimensions and intercept", "sub-topics"),
+        "subtopic_names": list,
     },
 }
 

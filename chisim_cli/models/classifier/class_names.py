@@ -11,7 +11,7 @@ Classes = dict[Any, str | None] | list[Any]
 _CAMEL_CASE = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})")
 
 
-def described(classes: Classes) -> dict[Any, str]:
+def described(classes: Classes, fewest: int = 2) -> dict[Any, str]:
     """Each name with its description, which may be empty. Bad names raise a ValueError."""
     names = list(classes)
     if any(name is None or not str(name).strip() for name in names):
@@ -19,7 +19,7 @@ def described(classes: Classes) -> dict[Any, str]:
     for name, uses in Counter(names).items():
         if uses > 1:
             raise ValueError(f"the class '{name}' is named {uses} times")
-    if len(names) < 2:
+    if len(names) < fewest:
         raise ValueError(f"there is {len(names)} class, and classifying needs two or more")
     if isinstance(classes, Mapping):
         return {name: description or "" for name, description in classes.items()}

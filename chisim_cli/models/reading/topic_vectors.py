@@ -43,6 +43,13 @@ class TopicVectors:
     embedding: Embedding
     documents: Array  # documents × dimensions
 
+    def place(self, texts: list[str]) -> Array:
+        """Other texts, such as descriptions of classes, with no stress on their first words."""
+        words = Words.of(texts)
+        numbers = self.vocabulary.numbers(words.spellings)
+        counts = stressed_counts(words, numbers, len(self.vocabulary), lead=0)
+        return self.embedding.embed(lambda: counts, texts)
+
 
 def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings) -> TopicVectors:
     """Word vectors learned from a sample of the texts, and a vector for every text."""
@@ -58,7 +65,7 @@ def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings)
     embedding = Embedding(
         words=vectors,
         encoder=settings.encoder,
-        weights=_part_weights(settings),
+        weights=_part_weights(settings, float(np.median(words.lengths))),
         # LSA's part keeps what all documents share.
         center=np.concatenate([np.zeros(lsa.shape[1], np.float32), *map(mean_of, others)]),
     )
@@ -86,9 +93,11 @@ def _content_words(words: Words, stopwords: frozenset[str] | None) -> WordList:
     return WordList([words.spellings[i] for i in np.sort(commonest)])
 
 
-def _part_weights(settings: TopicVectorSettings) -> list[float]:
+def _part_weights(settings: TopicVectorSettings, usual_words: float) -> list[float]:
     """Of LSA's, χ-Sim's and the encoder's part. Their squares sum to 1."""
-    encoder = settings.encoder_weight**2 if settings.encoder else 0.0
+    # Few words show little of what co-occurs.
+    for_length = np.interp(np.log(max(usual_words, 1)), np.log([15, 60]), [2.0, 1.0])
+    encoder = (for_length * settings.encoder_weight) ** 2 if settings.encoder else 0.0
     shares = np.array([1 - settings.similarity, settings.similarity, encoder])
     return np.sqrt(shares / shares.sum()).tolist()
 

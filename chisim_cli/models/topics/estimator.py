@@ -2,22 +2,28 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from chisim_cli.arrays import Array, Rows
 from chisim_cli.encoders.files import pinned
+from chisim_cli.models.classifier.class_names import Classes, class_text, described
 from chisim_cli.models.reading.archive import Archive
-from chisim_cli.models.reading.topic_vectors import TopicVectorSettings
+from chisim_cli.models.reading.topic_vectors import TopicVectors, TopicVectorSettings
 from chisim_cli.models.topics.first_groups import choose_number, first_groups
-from chisim_cli.models.topics.model import TopicModel
+from chisim_cli.models.topics.kept_classes import with_classes
+from chisim_cli.models.topics.merging import merged_groups
+from chisim_cli.models.topics.model import TopicModel, Tree
 from chisim_cli.models.topics.names import name_of, telling_words
 from chisim_cli.models.topics.overlap import overlapping_groups
-from chisim_cli.models.topics.regression import spread_groups
+from chisim_cli.models.topics.regression import MANY_GROUPS, spread_groups
+from chisim_cli.models.topics.subtopics import grow_tree
 from chisim_cli.parameters import Count, NonNegative, Share, check_parameters, parameters
 from chisim_cli.text.stop_words import stop_words
 
@@ -40,11 +46,15 @@ class TextClusterer(BaseEstimator):
     similarity : χ-Sim's share of a document's vector. LSA has the rest.
     spelling : the weight of runs of four characters, against that of the words.
     lead : the extra weight of a document's first words.
-    encoder_weight : the weight of the encoder's vector, against that of the words'.
+    encoder_weight : the weight of the encoder's vector, against that of the words'. It counts
+        double for short texts.
     dimensions : of χ-Sim's and of LSA's vectors, if there are three times as many documents.
     overlap_penalty : as in `OverlappingKMeans`.
     min_strength : the score needed to join a further group, as a share of its documents' median.
     random_state : seeds the samples and the starts.
+    classes : topics to keep under their names: a list, or a dict from each name to a description.
+        The other groups are found in the rest, and `n_clusters` counts both kinds.
+    depth : the most levels of topics. 1 finds no sub-topics.
 
     Attributes
     ----------
@@ -52,6 +62,9 @@ class TextClusterer(BaseEstimator):
         is in none.
     strengths_ : documents × groups, from 0 to 1, and 0 outside the document's groups.
     names_, telling_words_ : each group's name, and the longer list that it is the start of.
+    subgroups_ : for each document, its narrowest topic in each of its groups, such as "3.2".
+    topic_words_ : the telling words of every group and sub-topic, by such numbers.
+    absent_classes_ : those of `classes` that are left out, since no text has any of their words.
     embedding_ : documents × dimensions.
     choice_ : without `n_clusters`, the `modularity` of each number tried, the `best` and `rivals`.
     """
@@ -67,6 +80,8 @@ class TextClusterer(BaseEstimator):
     overlap_penalty: NonNegative = 0.3
     min_strength: NonNegative = 0.5
     random_state: Any = 0
+    classes: Classes | None = None
+    depth: Count = 3
 
     def fit(self, X: Iterable[str], y: None = None) -> Self:
         """Find the groups of strings or an `Archive`.
@@ -81,10 +96,8 @@ class TextClusterer(BaseEstimator):
 
         space = archive.distinct.topic_vectors(self._vector_settings(len(archive.distinct), rng))
         vectors = self._usable(space.documents, rows)
-        self.choice_ = None if self.n_clusters else choose_number(vectors, rng)
-        _log.info("Finding groups")
-        n_groups = self.choice_.best if self.choice_ else self.n_clusters or 1
-        coefficients = spread_groups(vectors, *first_groups(vectors, n_groups, rng))
+        kept = self._kept_classes(space)
+        coefficients = self._find_groups(vectors, list(kept.values()), rng)
         groups = overlapping_groups(
             vectors,
             coefficients,
@@ -95,24 +108,62 @@ class TextClusterer(BaseEstimator):
         strengths = groups.strengths(space.documents)[rows]
         largest_first = np.argsort(-np.count_nonzero(strengths[copy_of], axis=0), kind="stable")
         strengths = strengths[:, largest_first]
-        _log.info("Naming groups")
-        dropped = stop_words(self.stopwords or ())
-        self.telling_words_ = telling_words(archive.distinct, rows, strengths > 0, dropped)
 
+        own_vectors = space.documents[rows]
+        with threadpool_limits(1):  # its many small fits would only wait for their threads
+            parents, tree_coefficients = grow_tree(own_vectors, strengths > 0, self.depth, rng)
+        tree = Tree(parents=parents, coefficients=tree_coefficients, names=[])
+        in_topics = tree.memberships(own_vectors, strengths > 0)
+
+        _log.info("Naming groups")
+        n_groups = len(largest_first)
+        dropped = stop_words(self.stopwords or ())
+        words = telling_words(archive.distinct, rows, in_topics, dropped, parents.tolist())
+        given_names = dict(enumerate(kept))
+        names = [given_names.get(i) or name_of(words[at]) for at, i in enumerate(largest_first)]
+        self.telling_words_ = words[:n_groups]
+        self.topic_words_ = dict(zip(tree.paths(n_groups), words, strict=True))
+        self.subgroups_ = tree.leaves_of(in_topics[copy_of])
         self.model_ = TopicModel(
             vocabulary=space.vocabulary,
             lead=float(self.lead),
             embedding=space.embedding,
             groups=groups.in_order(largest_first),
-            names=[name_of(words) for words in self.telling_words_],
+            names=names,
+            tree=replace(tree, names=[name_of(own) for own in words[n_groups:]]),
         )
         self.strengths_ = strengths[copy_of]
         self.memberships_ = self.strengths_ > 0
         self.embedding_ = space.documents[archive.rows]
         return self
 
+    def _kept_classes(self, space: TopicVectors) -> dict[str, Array]:
+        """The vector of each named class that has one."""
+        descriptions = described(self.classes, fewest=1) if self.classes else {}
+        texts = [class_text(*item) for item in descriptions.items()]
+        vectors = (
+            dict(zip(map(str, descriptions), space.place(texts), strict=True)) if texts else {}
+        )
+        self.absent_classes_ = [name for name, vector in vectors.items() if not vector.any()]
+        return {name: vector for name, vector in vectors.items() if vector.any()}
+
+    def _find_groups(self, vectors: Array, classes: list[Array], rng: np.random.Generator) -> Array:
+        """Coefficients from a document's vector to each group's score, the classes' first."""
+        self.choice_ = None if self.n_clusters or classes else choose_number(vectors, rng)
+        _log.info("Finding groups")
+        if classes:
+            return with_classes(vectors, np.array(classes), self.n_clusters, rng)
+        n_groups = self.choice_.best if self.choice_ else self.n_clusters or 1
+        if self.choice_ or n_groups > MANY_GROUPS:  # a chosen number suits a straight cut
+            return spread_groups(vectors, *first_groups(vectors, n_groups, rng))
+        groups = merged_groups(vectors, n_groups, rng)
+        return spread_groups(vectors, np.arange(len(vectors)), groups)
+
     def _require_documents(self, n_documents: int) -> None:
-        wanted = self.n_clusters or 1
+        n_classes = len(self.classes or ())
+        wanted = self.n_clusters or n_classes or 1
+        if wanted < n_classes:
+            raise ValueError(f"fewer clusters ({wanted:,}) than classes to keep ({n_classes:,})")
         if wanted > n_documents:
             raise ValueError(f"more clusters ({wanted:,}) than documents ({n_documents:,})")
         if wanted > MOST_GROUPS:
@@ -135,7 +186,7 @@ class TextClusterer(BaseEstimator):
     def _usable(self, vectors: Array, rows: Rows) -> Array:
         """The vectors of those rows that share a word with another text."""
         usable = np.intersect1d(rows, np.flatnonzero(vectors.any(axis=1)))
-        wanted = self.n_clusters or 1
+        wanted = self.n_clusters or len(self.classes or ()) or 1
         if len(usable) < wanted:
             raise ValueError(
                 f"only {len(usable)} different texts share words: too few for {wanted} groups"

@@ -1,6 +1,5 @@
 """Groups to start from, and their number: spectral clustering of a sample of the documents."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +8,6 @@ from sklearn.cluster import KMeans
 
 from chisim_cli.arrays import Array, Rows, row_blocks, unit_rows
 from chisim_cli.methods.clustering.spectral import FIRST_TO_SECOND, crowding_weights
-
-_log = logging.getLogger(__name__)
 
 _SAMPLE = 2000  # documents, or for many groups more:
 _SAMPLE_PER_GROUP = 40
@@ -21,6 +18,7 @@ _FEWEST_NEIGHBORS = 3
 _ENOUGH_NEIGHBORS = 12  # with fewer, a small group falls apart
 _NEIGHBOR_SHARE = 0.05  # of the documents, while the number of groups is unknown
 _CANDIDATES = (*range(2, 13), 14, 16, 18, 20, 24, 28, 34, 40)
+STRUCTURED = 0.3  # the modularity below which a graph is usually said to have no groups
 _NEARLY = 0.98  # of the best modularity
 
 
@@ -42,22 +40,21 @@ class Choice:
         return [k for k, score in self.modularity.items() if score >= needed]
 
 
-def choose_number(vectors: Array, rng: np.random.Generator) -> Choice:
+def choose_number(vectors: Array, rng: np.random.Generator, most: int = _CANDIDATES[-1]) -> Choice:
     """`vectors` has a row of length 1 for each document."""
-    most = min(max(len(vectors) // 4, 2), len(vectors) - 1)
+    most = min(most, max(len(vectors) // 4, 2), len(vectors) - 1)
     candidates = [k for k in _CANDIDATES if k <= most]
     if not candidates:
         return Choice({1: 0.0})
-    sample = vectors[rng.permutation(len(vectors))[:_SAMPLE]]
-    fewest_neighbors = min(_ENOUGH_NEIGHBORS, len(sample) / 6)
-    graph = _NeighborGraph(
-        sample, max(_NEIGHBOR_SHARE * len(sample), fewest_neighbors), candidates[-1]
-    )
-    scores = {}
-    for k in candidates:
-        _log.info("Trying %d groups", k)
-        scores[k] = modularity(graph.edges, graph.groups(k, rng, starts=3))
-    return Choice(scores)
+    return Choice(modularities(vectors[rng.permutation(len(vectors))[:_SAMPLE]], candidates, rng))
+
+
+def modularities(vectors: Array, numbers: list[int], rng: np.random.Generator) -> dict[int, float]:
+    """For each number of groups, that of the groups found."""
+    fewest_neighbors = min(_ENOUGH_NEIGHBORS, len(vectors) / 6)
+    neighbors = max(_NEIGHBOR_SHARE * len(vectors), fewest_neighbors)
+    graph = _NeighborGraph(vectors, neighbors, max(numbers))
+    return {k: modularity(graph.edges, graph.groups(k, rng, starts=3)) for k in numbers}
 
 
 def first_groups(vectors: Array, k: int, rng: np.random.Generator) -> tuple[Rows, Array]:
@@ -66,6 +63,16 @@ def first_groups(vectors: Array, k: int, rng: np.random.Generator) -> tuple[Rows
     usual = _NEIGHBORS * len(rows) / k
     neighbors = max(usual, min(_ENOUGH_NEIGHBORS, 2.5 * usual))
     return rows, _NeighborGraph(vectors[rows], neighbors, k).groups(k, rng, starts=10)
+
+
+def neighbor_edges(vectors: Array, neighbors: float) -> Array:
+    """Documents × documents: the cosines of each with its nearest ones, made symmetric."""
+    n_neighbors = min(len(vectors), max(_FEWEST_NEIGHBORS, int(neighbors)))
+    similarities = vectors @ vectors.T
+    np.fill_diagonal(similarities, 0)
+    weakest_kept = np.partition(similarities, -n_neighbors)[:, [-n_neighbors]].clip(0)
+    similarities[similarities < weakest_kept] = 0
+    return (similarities + similarities.T) / 2
 
 
 def modularity(graph: Array, groups: Array) -> float:
@@ -98,12 +105,7 @@ class _NeighborGraph:
 
     def __init__(self, vectors: Array, neighbors: float, most_groups: int) -> None:
         n_documents = len(vectors)
-        n_neighbors = min(n_documents, max(_FEWEST_NEIGHBORS, int(neighbors)))
-        similarities = vectors @ vectors.T
-        np.fill_diagonal(similarities, 0)
-        weakest_kept = np.partition(similarities, -n_neighbors)[:, [-n_neighbors]].clip(0)
-        similarities[similarities < weakest_kept] = 0
-        self.edges = (similarities + similarities.T) / 2
+        self.edges = neighbor_edges(vectors, neighbors)
 
         # The top eigenvalues and vectors of D^−½ G D^−½, the strongest first.
         scale = self.edges.sum(axis=1).clip(1e-9) ** -0.5

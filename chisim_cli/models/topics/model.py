@@ -1,12 +1,13 @@
 """Fitted topics: arrays, and what it takes to place a document among them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array, row_blocks, unit_rows
+from chisim_cli.arrays import Array, Labels, row_blocks, unit_rows
 from chisim_cli.methods.clustering.overlap import Products, assign
 from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.embedding import Embedding
@@ -29,8 +30,7 @@ class Groups:
         return np.vstack([self._strengths(vectors[rows]) for rows in blocks])
 
     def _strengths(self, vectors: Array) -> Array:
-        # Not by BLAS, whose sums depend on how many documents come together.
-        scores = np.einsum("ij,jk->ik", vectors, self.coefficients[:-1]) + self.coefficients[-1]
+        scores = _scores(vectors, self.coefficients)
         points = unit_rows(scores.clip(0)).astype(float)
         products = Products(
             own=(points**2).sum(axis=1),
@@ -54,12 +54,55 @@ class Groups:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Tree:
+    """The sub-topics. Topics are numbered from 0: the groups, and then these in their order."""
+
+    parents: Array  # each one's, which has a lower number
+    coefficients: Array  # (dimensions + 1) × sub-topics; a document goes to the best of siblings
+    names: list[str]
+
+    def memberships(self, vectors: Array, in_groups: Labels) -> Labels:
+        """Documents × all topics, from documents × groups."""
+        n_groups = in_groups.shape[1]
+        found = np.hstack([in_groups, np.zeros((len(vectors), len(self.parents)), bool)])
+        for parent in np.unique(self.parents):
+            rows = np.flatnonzero(found[:, parent])
+            children = np.flatnonzero(self.parents == parent)
+            scores = _scores(vectors[rows], self.coefficients[:, children])
+            found[rows, n_groups + children[scores.argmax(axis=1)]] = True
+        return found
+
+    def paths(self, n_groups: int) -> list[str]:
+        """What users call each topic, such as 3 or 3.2."""
+        paths = [str(group + 1) for group in range(n_groups)]
+        n_children: Counter[int] = Counter()
+        for parent in self.parents.tolist():
+            n_children[parent] += 1
+            paths.append(f"{paths[parent]}.{n_children[parent]}")
+        return paths
+
+    def leaves_of(self, memberships: Labels) -> list[list[str]]:
+        """Each document's narrowest topic in each of its groups, in the groups' order."""
+        paths = self.paths(memberships.shape[1] - len(self.parents))
+        leaves = np.setdiff1d(np.arange(len(paths)), self.parents).tolist()
+        leaves.sort(key=lambda topic: int(paths[topic].partition(".")[0]))
+        names = np.array(paths, object)[leaves]
+        return [names[own].tolist() for own in memberships[:, leaves]]
+
+
+def _scores(vectors: Array, coefficients: Array) -> Array:
+    """Not by BLAS, whose sums depend on how many documents come together."""
+    return np.einsum("ij,jk->ik", vectors, coefficients[:-1]) + coefficients[-1]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TopicModel:
     vocabulary: WordList
     lead: float
     embedding: Embedding
     groups: Groups
     names: list[str]
+    tree: Tree
 
     def strengths(self, texts: Any) -> Array:
         """Documents × groups, for any number of strings or an archive."""
@@ -69,7 +112,9 @@ class TopicModel:
         ]
         return np.vstack([np.zeros((0, len(self.names))), *found])
 
-    def embed(self, texts: Sequence[str], words: Words) -> Array:
+    def embed(self, texts: Sequence[str], words: Words | None = None) -> Array:
+        if words is None:
+            words = Words.of(texts, self.vocabulary.is_folded)
         numbers = self.vocabulary.numbers(words.spellings)
         counts = stressed_counts(words, numbers, len(self.vocabulary), self.lead)
         return self.embedding.embed(lambda: counts, texts)

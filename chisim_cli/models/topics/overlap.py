@@ -23,6 +23,8 @@ def overlapping_groups(
     scores = scores_of(vectors, coefficients)
     points = unit_rows(scores.clip(0))
     members = one_hot(scores.argmax(axis=1), scores.shape[1]).T
+    empty = np.flatnonzero(~members.any(axis=1))  # a class that the user named may be
+    members[empty, scores[:, empty].argmax(axis=0)] = True
     start = np.array([points[own].mean(axis=0) for own in members])
     okm = OverlappingKMeans(len(start), init=start, tol=1e-4, overlap_penalty=overlap_penalty)
     okm.fit(points[rng.permutation(len(points))[:_MOST_DOCUMENTS]])

@@ -1,10 +1,11 @@
-"""Carrying a sample's groups to all documents by ridge regression, which also sharpens them."""
+"""Carrying a sample's groups to all documents, by a linear score for each group."""
 
 import numpy as np
 from scipy import linalg
 
-from chisim_cli.arrays import Array, Rows
+from chisim_cli.arrays import Array, Csr, Rows, unit_rows
 
+MANY_GROUPS = 30  # with more, regression lets the larger groups swallow the smaller ones
 _ROUNDS = 5
 _RIDGE = 0.3  # times the documents for each dimension
 _LEAST_RIDGE = 3  # or few documents are each learned by heart, and none overlaps
@@ -37,15 +38,35 @@ def scores_of(vectors: Array, coefficients: Array) -> Array:
 def spread_groups(vectors: Array, sample: Rows, groups: Array) -> Array:
     """Coefficients from vectors to each group's score. `groups` are those of the sampled rows.
 
-    Each round learns from the scores of the one before. A group that ends up as no document's
-    best is dropped.
+    Ridge regression also sharpens the groups, since each round learns from the scores of the one
+    before. A group that ends up as no document's best is dropped.
     """
+    if len(np.unique(groups)) > MANY_GROUPS:
+        return spread_by_centroids(vectors, sample, groups)
     coefficients = Ridge(vectors[sample]).coefficients(groups[:, None] == np.unique(groups))
     ridge = Ridge(vectors)
     for _ in range(_ROUNDS - 1):
         coefficients = ridge.coefficients(_shares(scores_of(vectors, coefficients)))
     in_use = np.unique(scores_of(vectors, coefficients).argmax(axis=1))
     return coefficients[:, in_use]
+
+
+def spread_by_centroids(vectors: Array, sample: Rows, groups: Array) -> Array:
+    """The same by spherical k-means: a score is the cosine with the group's mean."""
+    known = vectors[sample]
+    for _ in range(_ROUNDS):
+        centroids = centroids_of(known, groups)
+        groups = (vectors @ centroids.T).argmax(axis=1)
+        known = vectors
+    in_use = centroids[np.unique(groups)]
+    return np.vstack([in_use.T, np.zeros(len(in_use), np.float32)])
+
+
+def centroids_of(vectors: Array, groups: Array) -> Array:
+    """Groups × dimensions, in rows of length 1 and in the order of the groups' numbers."""
+    _, numbers = np.unique(groups, return_inverse=True)
+    members = Csr((np.ones(len(numbers), np.float32), (numbers, np.arange(len(numbers)))))
+    return unit_rows(members @ vectors)
 
 
 def _shares(scores: Array) -> Array:

@@ -1,121 +1,156 @@
-// Plotly's labels take users' text only through `plain`.
-const PAGE = 30, EXCERPT = 300;
-const PLOT = { responsive: true, displayModeBar: false };
-const state = { groups: [], one: null, shown: PAGE };
+// The topics and the list of documents. What is shown is in the address, so Back restores it.
+const PAGE = 30, EXCERPT = 300, NO_TOPIC = "none";
+const topicAt = new Map(data.topics.map((topic) => [topic.path, topic]));
+const childrenOf = (path) => data.topics.filter((topic) => topic.path.split(".").slice(0, -1).join(".") === path);
+const groups = childrenOf("");
+const isWithin = (path, other) => `${path}.`.startsWith(`${other}.`);
+const label = (path) => (path === NO_TOPIC ? "no topic" : `${path}. ${topicAt.get(path).name}`);
+const strongestLeaf = (row) => data.leaves[row][data.strengths[row].indexOf(Math.max(...data.strengths[row]))];
+const cellsOf = (row) => data.cells.slice(row * data.columns.length, (row + 1) * data.columns.length);
+let view, results, shown;
 
-const colour = (g) => `hsl(${Math.round(g * 137.5 + 210) % 360}, 65%, ${[42, 58, 32][g % 3]}%)`;
-const label = (g) => `${g + 1}. ${data.groups[g].name}`;
-const plain = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
-const fold = (text) => text.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
-const query = () => fold(byId("search").value).split(/\s+/).filter(Boolean);
-const searchable = (d) => (d.folded ??= fold([d.text, d.name, ...d.others].join("\n")));
+function colour(path) {
+  const group = parseInt(path) - 1;
+  return `hsl(${Math.round(group * 137.5 + 210) % 360}, 65%, ${[42, 58, 32][group % 3]}%)`;
+}
 
-function choose(groups, one = null) {
-  Object.assign(state, { groups, one, shown: PAGE });
-  if (one) byId("search").value = "";
-  byId("reader").scrollTop = 0;
+function button(className, content, onclick) {
+  return Object.assign(element("button", className, ...[content].flat()), { onclick });
+}
+
+function viewInAddress() {
+  const given = new URLSearchParams(location.hash.slice(1)), row = parseInt(given.get("document"));
+  return {
+    topics: given.getAll("topic").filter((path) => path === NO_TOPIC || topicAt.has(path)),
+    query: given.get("search") ?? "",
+    document: row in data.texts ? row : null,
+  };
+}
+
+// A document stands alone, but a topic keeps the search, and a search the topic.
+function go({ topics = view.topics, query = view.query, document: row = null }, { isTyped = false } = {}) {
+  const parts = row === null ? topics.map((path) => ["topic", path]) : [["document", row]];
+  if (query && row === null) parts.push(["search", query]);
+  const goesOnTyping = isTyped && history.state?.isTyped && (query.startsWith(view.query) || (query && view.query.startsWith(query)));
+  history[goesOnTyping ? "replaceState" : "pushState"]({ isTyped }, "", `#${new URLSearchParams(parts)}`);
   show();
+  if (row !== null) byId("count").focus({ preventScroll: true });
+  // On a phone the list is further down. A topic that has parts stays in view, to choose among them.
+  const opensParts = topics.length === 1 && row === null && childrenOf(topics[0]).length;
+  const top = byId("reader").getBoundingClientRect().top;
+  if (!isTyped && !opensParts && (top < 0 || top > innerHeight / 2)) byId("reader").scrollIntoView();
 }
 
-function groupButton(g, className, ...children) {
-  const button = element("button", className, ...children);
-  button.style.borderColor = colour(g);
-  button.onclick = () => choose(String(state.groups) === String(g) ? [] : [g]);
-  return button;
+function rowsInTopics(paths) {
+  const isIn = (row, path) => (path === NO_TOPIC ? !data.leaves[row].length : data.leaves[row].some((leaf) => isWithin(leaf, path)));
+  const rows = [...data.texts.keys()].filter((row) => paths.every((path) => isIn(row, path)));
+  const first = topicAt.get(paths[0]);
+  if (!first) return rows;
+  const strength = (row) => data.strengths[row][data.leaves[row].findIndex((leaf) => isWithin(leaf, first.path))];
+  const rank = (row) => (first.typical.includes(row) ? first.typical.indexOf(row) - 9 : -strength(row));
+  return rows.map((row) => [rank(row), row]).sort((a, b) => a[0] - b[0]).map(([, row]) => row);
 }
 
-function found() {
-  if (state.one) return [state.one];
-  const words = query(), [first] = state.groups;
-  const rows = data.documents.filter((d) =>
-    state.groups.every((g) => d.groups.includes(g)) && words.every((w) => searchable(d).includes(w)));
-  if (first === undefined) return rows;
-  const typical = data.groups[first].typical;
-  const rank = (d) => typical.includes(d.row) ? typical.indexOf(d.row) - 9 : -d.strengths[d.groups.indexOf(first)];
-  return rows.sort((a, b) => rank(a) - rank(b));
-}
-
-function marked(text, words) {
-  return text.split(/([\p{L}\p{M}\p{N}]+)/u).map((part) =>
-    words.some((w) => fold(part).includes(w)) ? element("mark", "", part) : part);
-}
-
-function card(d) {
-  const words = query(), whole = state.one || d.text.length <= EXCERPT;
-  const start = whole || !words.length ? 0 : Math.max(0, fold(d.text).indexOf(words[0]) - EXCERPT / 3);
-  const excerpt = whole ? d.text : `${start ? "…" : ""}${d.text.slice(start, start + EXCERPT).replace(/\s+/g, " ")}…`;
-  const text = element("p", "text", ...marked(excerpt, words));
-  text.dir = "auto";
-  const tags = d.groups.map((g, i) =>
-    Object.assign(groupButton(g, "tag", `group ${g + 1}: ${d.strengths[i].toFixed(2)}`), { title: label(g) }));
-  const typical = state.groups.length === 1 && data.groups[state.groups[0]].typical.includes(d.row);
-  const about = data.columns.map((name, i) => d.others[i] && `${name}: ${d.others[i]}`).filter(Boolean);
-  const article = element("article", "", element("b", "", d.name), ...tags,
-    element("small", "", typical ? " typical" : ""), text, element("p", "about", about.join(" · ")));
-  if (!whole) {
-    const open = element("button", "open", "Read all");
-    open.onclick = () => { text.textContent = d.text; open.remove(); };
-    article.append(open);
+// Those whose text has all the terms, and apart from them those that need their other columns.
+function search() {
+  const terms = termsOf(view.query), inText = [], elsewhere = [];
+  for (const row of view.document === null ? rowsInTopics(view.topics) : [view.document]) {
+    const missing = terms.filter((term) => !nextMatch(data.texts[row], term));
+    if (!missing.length) inText.push(row);
+    else if (missing.every((term) => [data.names[row], ...cellsOf(row)].some((cell) => nextMatch(cell, term)))) elsewhere.push(row);
   }
-  return article;
+  return { terms, inText, elsewhere };
 }
 
-function drawMap(rows) {
-  const chosen = new Set(rows), mapped = data.documents.filter((d) => d.place);
-  const main = (d) => d.groups[d.strengths.indexOf(Math.max(...d.strengths))];
-  const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
-  const points = {
-    x: mapped.map((d) => d.place[0]), y: mapped.map((d) => d.place[1]), mode: "markers", hoverinfo: "text",
-    hovertext: mapped.map((d) => `${plain(label(main(d)))}<br>${plain(d.text.slice(0, 70).replace(/\s+/g, " "))}`),
-    marker: {
-      size: mapped.length > 500 ? 6 : 10, color: mapped.map((d) => colour(main(d))),
-      symbol: mapped.map((d) => (d.groups.length > 1 ? "circle-open" : "circle")),
-      opacity: mapped.map((d) => (chosen.has(d) ? 0.85 : 0.08)),
-    },
-  };
-  const annotations = data.groups.flatMap((_, g) => {
-    const own = mapped.filter((d) => main(d) === g), [x, y] = [0, 1].map((i) => median(own.map((d) => d.place[i])));
-    return own.length ? [{ x, y, text: `<b>${g + 1}</b>`, showarrow: false, bgcolor: "rgba(255,255,255,0.8)" }] : [];
+function textOf(row) {
+  const text = data.texts[row], { terms } = results, paragraph = Object.assign(element("p", "text"), { dir: "auto" });
+  const showAll = () => paragraph.replaceChildren(...marked(text, terms));
+  if (view.document !== null || text.length <= EXCERPT) {
+    showAll();
+    return [paragraph];
+  }
+  const [hit = 0] = terms.map((term) => nextMatch(text, term)).find(Boolean) ?? [];
+  const start = Math.max(0, Math.min(hit - EXCERPT / 3, text.length - EXCERPT)), end = start + EXCERPT;
+  paragraph.append(start ? "…" : "", ...marked(text, terms, start, end), end < text.length ? "…" : "");
+  paragraph.style.whiteSpace = "normal";
+  return [paragraph, button("open", "Read all", ({ target }) => { showAll(); paragraph.style.whiteSpace = ""; target.remove(); })];
+}
+
+function card(row) {
+  const tags = data.leaves[row].map((path, i) => {
+    const tag = button("tag", `topic ${path}: ${data.strengths[row][i].toFixed(2)}`, () => go({ topics: [path] }));
+    tag.style.borderColor = colour(path);
+    return Object.assign(tag, { title: label(path) });
   });
-  const axis = () => ({ visible: false });
-  const layout = { xaxis: axis(), yaxis: axis(), annotations, margin: { l: 0, r: 0, t: 0, b: 0 }, uirevision: 1 };
-  Plotly.react("map", [points], layout, PLOT);
-  return mapped;
+  const isTypical = view.topics.length === 1 && topicAt.get(view.topics[0])?.typical.includes(row);
+  const remark = isTypical ? " typical" : tags.length ? "" : " in no topic";
+  const about = cellsOf(row).flatMap((cell, i) => (cell ? [" · ", `${data.columns[i]}: `, ...marked(cell, results.terms)] : []));
+  return element("article", "", element("b", "", ...marked(data.names[row], results.terms)), ...tags,
+    element("small", "", remark), ...textOf(row), element("p", "about", ...about.slice(1)));
 }
 
-function drawOverlap() {
-  const ticks = data.groups.map((_, g) => String(g + 1));
-  const cells = {
-    type: "heatmap", x: ticks, y: ticks, z: data.shared.map((row, i) => row.map((n, j) => (i === j ? null : n))),
-    text: data.shared.map((row, i) => row.map((n, j) => `${plain(label(i))}<br>${plain(label(j))}<br>${number(n)} in both`)),
-    hoverinfo: "text", hoverongaps: false, colorscale: [[0, "#f2f5fa"], [1, "#1f4e9c"]], zmin: 0,
-    zmax: Math.max(1, ...data.shared.map((row, i) => Math.max(0, ...row.slice(0, i)))),
-    xgap: 1, ygap: 1, texttemplate: ticks.length <= 12 ? "%{z}" : "",
-  };
-  const axis = { type: "category", showgrid: false, fixedrange: true, title: { text: "group" } };
-  const layout = { xaxis: { ...axis }, yaxis: { ...axis, autorange: "reversed" }, margin: { l: 45, r: 0, t: 5, b: 45 } };
-  Plotly.newPlot("overlap", [cells], layout, PLOT);
-  byId("overlap").on("plotly_click", ({ points: [cell] }) => choose([cell.y - 1, cell.x - 1]));
+function drawList() {
+  const { inText, elsewhere } = results, others = elsewhere.slice(0, Math.max(0, shown - inText.length));
+  const heading = others.length ? [element("h2", "", "Found only with their other columns")] : [];
+  byId("documents").replaceChildren(...inText.slice(0, shown).map(card), ...heading, ...others.map(card));
+  byId("more").hidden = inText.length + elsewhere.length <= shown;
+}
+
+function summary() {
+  const { inText, elsewhere, terms } = results, parts = [`${number(inText.length)} document${inText.length === 1 ? "" : "s"}`];
+  if (view.document !== null) parts.push("from the map");
+  if (terms.length) parts.push(`with ${view.query.includes('"') ? view.query : `“${view.query}”`}`);
+  if (view.topics.length) parts.push(`in ${view.topics.map(label).join(" and ")}`);
+  if (elsewhere.length) parts.push(`(and ${number(elsewhere.length)} more by their other columns)`);
+  return parts.join(" ");
+}
+
+function topicItem(path, name, size) {
+  const parts = childrenOf(path), more = parts.length ? `${parts.length} parts · ` : "";
+  const choose = () => go({ topics: String(view.topics) === path ? [] : [path] });
+  const own = button("group", [element("span", "", name), element("small", "", more + number(size))], choose);
+  own.dataset.path = path;
+  own.style.borderColor = colour(path);
+  return element("li", "", own, element("ul", "", ...parts.map((part) => topicItem(part.path, label(part.path), part.size))));
+}
+
+function markTopics() {
+  for (const own of document.querySelectorAll(".group")) {
+    const { path } = own.dataset, isOpen = view.topics.length === 1 && isWithin(view.topics[0], path);
+    own.ariaPressed = view.topics.includes(path);
+    own.nextSibling.hidden = !isOpen;
+    if (own.nextSibling.children.length) own.ariaExpanded = isOpen;
+  }
 }
 
 function show() {
-  const rows = found(), within = state.groups.map(label).join(" and ");
-  byId("count").textContent = `${number(rows.length)} document${rows.length === 1 ? "" : "s"}${within && ` in ${within}`}`;
-  byId("words").textContent = state.groups.length === 1 ? `Telling words: ${data.groups[state.groups[0]].words.join(", ")}` : "";
-  byId("all").hidden = rows.length === data.documents.length;
-  byId("more").hidden = rows.length <= state.shown;
-  byId("documents").replaceChildren(...rows.slice(0, state.shown).map(card));
-  [...byId("groups").children].forEach((button, g) => button.setAttribute("aria-pressed", state.groups.includes(g)));
-  return drawMap(rows);
+  view = viewInAddress();
+  results = search();
+  shown = PAGE;
+  const words = view.topics.length === 1 && topicAt.get(view.topics[0])?.words;
+  byId("search").value = view.query;
+  byId("count").textContent = summary();
+  byId("words").textContent = words ? `Telling words: ${words.join(", ")}` : "";
+  byId("all").hidden = !view.topics.length && !view.query && view.document === null;
+  byId("reader").scrollTop = 0;
+  drawList();
+  markTopics();
+  dimMap(results.inText);
+  drawShares(view.topics);
 }
 
 byId("notes").textContent = data.notes;
-byId("groups").append(...data.groups.map((_, g) =>
-  groupButton(g, "group", element("span", "", label(g)), element("small", "", number(data.shared[g][g])))));
+byId("groups").append(...groups.map(({ path, size }) => topicItem(path, label(path), size)));
+if (data.alone) byId("groups").append(topicItem(NO_TOPIC, "In no topic", data.alone));
 let typing;
-byId("search").oninput = () => { clearTimeout(typing); typing = setTimeout(() => choose(state.groups), 150); };
-byId("all").onclick = () => { byId("search").value = ""; choose([]); };
-byId("more").onclick = () => { state.shown += PAGE; show(); };
-const onMap = show();
-byId("map").on("plotly_click", ({ points: [point] }) => choose([], onMap[point.pointIndex]));
+byId("search").oninput = () => {
+  clearTimeout(typing);
+  typing = setTimeout(() => go({ query: byId("search").value }, { isTyped: true }), 200);
+};
+byId("all").onclick = () => go({ topics: [], query: "" });
+byId("more").onclick = () => { shown += PAGE; drawList(); };
+addEventListener("popstate", show);
+const dimMap = drawMap();
 drawOverlap();
+setUpEditor();
+show();

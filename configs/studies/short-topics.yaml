@@ -1,0 +1,13 @@
+title: BANKING77's test questions, in 77 clusters
+task: clustering
+metric: accuracy
+protocol: {runs: 5}
+dataset: {corpus: banking77, part: test}
+methods:
+  chisim-okm: {algorithm: chisim_okm}
+  chisim-okm-no-chisim: {algorithm: chisim_okm, similarity: 0}
+  lsa-kmeans: {algorithm: lsa_kmeans}
+  tfidf-nmf: {algorithm: tfidf_nmf}
+  with-encoder: {algorithm: chisim_okm, encoder: all-MiniLM-L6-v2}
+  bertopic: {algorithm: bertopic}
+  bertopic-hdbscan: {algorithm: bertopic, clustering: hdbscan}

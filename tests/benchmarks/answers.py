@@ -1,0 +1,82 @@
+"""Ranked labels, "none of these" and class shares, on the corpora's standard splits."""
+
+from pathlib import Path
+
+import numpy as np
+
+from chisim_cli import TextClassifier
+from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
+from chisim_cli.experiment.scores import ranking_scores
+from chisim_cli.label_matrices import best_first, label_matrix
+from chisim_cli.models.classifier.shares import ShareEstimator
+from tests.benchmarks import rivals
+from tests.benchmarks.documents import OUT
+from tests.benchmarks.measuring import at_least, at_most, met
+from tests.benchmarks.quality import fitted, halves
+from tests.helpers import ENCODER
+
+
+def ranking():
+    """fastText gets the best of four settings for each score, picked on the test part."""
+    for name in ("modapte", "ohsumed-multilabel"):
+        train, test = halves(name)
+        model = fitted(name)
+        classes = model.classes_.tolist()
+        truth = label_matrix(list(test.label), classes)
+        ours = ranking_scores(truth, best_first(model.decision_function(test.text), 5))
+        found = rivals.fasttext_rankings(train, test, classes, Path(OUT))
+        theirs = [ranking_scores(truth, np.array(one)) for one in found]
+        for metric, value in ours.items():
+            best = max(scores[metric] for scores in theirs)
+            detail = f"{100 * value:.1f} / {100 * best:.1f}"
+            yield at_least(f"{metric}, {name} / fastText", detail, value / best, 1, "×")
+
+
+def none():
+    """A random quarter of the classes is left out of training, in each of three draws."""
+    for name, encoder in (("20ng", None), ("banking77", None), ("banking77", ENCODER)):
+        train, test = halves(name)
+        classes = np.unique(train.label)
+        caught, given_up = [], []
+        for seed in range(3):
+            unseen = np.random.default_rng(seed).choice(classes, len(classes) // 4, replace=False)
+            known = train[~train.label.isin(unseen)]
+            model = TextClassifier(encoder).fit(known.text, known.label).model_
+            labeller = ModelLabeller(model, AnswerOptions(allow_none=True, no_reasons=True))
+            is_none = np.array(labeller.answer(list(test.text))["label"]) == ""
+            caught.append(is_none[test.label.isin(unseen)].mean())
+            given_up.append(is_none[~test.label.isin(unseen)].mean())
+        what = f"`--allow-none` catches unseen classes, {name}{' with the encoder' * bool(encoder)}"
+        yield at_least(what, f"gives up {np.mean(given_up):.1%}", 100 * np.mean(caught), 75, "%")
+
+
+def shares():
+    """200 samples of 1,000 test documents, with mixes of classes from a flat Dirichlet."""
+    ratios = []
+    for name in ("r8", "ohsumed-single", "20ng", "banking77"):
+        model, test = fitted(name).model_, halves(name)[1]
+        estimator = ShareEstimator(model.reference, model.calibration)
+        margins, _, given = model.decisions(test.text)
+        members = [np.flatnonzero(test.label == label) for label in model.classes]
+        rng = np.random.default_rng(0)
+        ours, counting, covered = [], [], []
+        for mix in rng.dirichlet(np.ones(len(members)), 200):
+            sizes = rng.multinomial(1000, mix)
+            rows = np.concatenate(list(map(rng.choice, members, sizes)))
+            truth = sizes / 1000
+            share, low, high = estimator.shares(margins[rows])
+            ours.append(np.abs(share - truth).mean())
+            counting.append(np.abs(given[rows].mean(axis=0) - truth).mean())
+            covered.append((low <= truth + 1e-6) & (truth <= high))
+        ratios.append(np.mean(ours) / np.mean(counting))
+        detail = f"{100 * np.mean(ours):.2f} / {100 * np.mean(counting):.2f} points"
+        yield at_most(f"`count`'s error / counting's, {name}", detail, ratios[-1], 1, "×")
+        coverage = np.mean(covered)
+        yield [
+            "Its intervals cover",
+            "",
+            f"{coverage:.1%}",
+            "90 to 98%",
+            met(0.9 <= coverage <= 0.98),
+        ]
+    yield at_most("The mean of those ratios", "", np.mean(ratios), 0.5, "×")
