@@ -44,9 +44,9 @@ def label_on_the_page(command, n_answers=25):
 
             for _ in range(n_answers):
                 state = ask("state")
-                shown = state["document"]
+                shown = state["question"]
                 answer = {"row": shown["row"], "labels": [TRUTH[shown["text"]]]}
-                ask("answer", {"revision": state["revision"], **answer})
+                ask("answer", {"revision": state["status"]["revision"], **answer})
         finally:
             process.terminate()
     return ""
