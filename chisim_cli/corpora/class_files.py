@@ -16,6 +16,7 @@ _HEADER = re.compile(
     r"""(?im)^["' ]*(name\W*[,;\t|]\W*description|description\W*[,;\t|]\W*name)\b"""
 )
 _COLON = re.compile("[:：]")  # Chinese and Japanese keyboards type the second
+_NO_CLASS = re.compile(r"[,;\s]*|```\w*|#+ .*")  # an empty row, a code fence, or a heading
 _BULLET = re.compile(r"^[-*•]\s+")
 
 Entry = tuple[str, str, str]  # where it stands, the name and the description
@@ -30,7 +31,7 @@ def read_classes(path: Path, allows_one: bool = False) -> dict[str, str]:
 
 def _line_entries(text: str) -> Iterator[Entry]:
     for number, line in enumerate(text.split("\n"), start=1):
-        if line.strip():
+        if not _NO_CLASS.fullmatch(line.strip()):
             name, *description = _COLON.split(_BULLET.sub("", line.strip()), maxsplit=1)
             yield f"line {number}", name, "".join(description)
 

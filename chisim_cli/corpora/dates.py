@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Collection
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from dateutil import parser
@@ -17,6 +17,7 @@ _THREE_NUMBERS = re.compile(r"(\d{1,4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{1,4})\.?(?:
 _YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[./-](?P<m>\d\d?)|(?P<m2>\d\d?)[./-](?P<y2>\d{4})")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일].*)?")
 _UNIX_TIME = re.compile(r"(\d{9,10})(\d{3})?(\.\d+)?")  # in seconds or milliseconds
+_DAY_NUMBER = re.compile(r"([1-6]\d{4})([.,]\d+)?")  # a spreadsheet's date that lost its format
 _COMPACT = re.compile(r"\d{8}(T?\d{4,6}Z?)?")
 _LONGEST = 80  # characters
 
@@ -119,6 +120,8 @@ def _parse(text: str, order: str) -> When | None:
         return When(day, "day" if found[3] else "month")
     if found := re.fullmatch(r"(\d{4})(\.0)?", text):
         return When(date(int(found[1]), 1, 1), "year")
+    if found := _DAY_NUMBER.fullmatch(text):
+        return When(date(1899, 12, 30) + timedelta(int(found[1])))
     if found := _UNIX_TIME.fullmatch(text):
         return When(datetime.fromtimestamp(int(found[1]), UTC).date())
     if _COMPACT.fullmatch(text):

@@ -28,6 +28,8 @@ def read_sheet(path: Path, columns: Columns) -> Sheet:
         return read_xlsx(content, path, columns)
     text, encoding = decode(content, path, columns.encoding)
     del content
+    if text.startswith("```") and text.rstrip().endswith("\n```"):  # as pasted from a chat
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     if suffix in _JSON or (suffix not in _TABLES and json_files.looks_like_json(text)):
         sheet = json_files.read_json(text, path)
     elif suffix not in _TABLES and line_files.is_fasttext(text):

@@ -153,7 +153,7 @@ def groups(cells, per=None, order=None):
         *("2024-03-25T23:59:00-08:00", "2024-03-25 10:00:00.000Z", "20240325", 20240325),
         *("25/03/2024", "3/25/2024 4:05 PM", "25.03.24", "25. 3. 2024", "25-Mar-24"),
         *("March 25, 2024", "25th MARCH 2024", "Mon, 25 Mar 2024 23:00:00 EST"),
-        *("2024年3月25日", 1711368000, "1711368000000"),
+        *("2024年3月25日", 1711368000, "1711368000000", "45376.5"),
     ],
 )
 def test_a_date_as_people_write_it(cell):
@@ -178,7 +178,7 @@ def test_one_date_shows_the_order_of_the_others():
         (["13/02/2024", "02/13/2024"], "mix day first and month first"),
         (["2024-02-30"], "not a date"),
         (["March 25"], "not a date"),
-        (["45376"], "not a date"),
+        (["123"], "not a date"),
         (["2024"], "names no month: give --per year"),
     ],
 )

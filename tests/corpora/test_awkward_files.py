@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from chisim_cli.corpora.class_files import read_classes
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.labels import parse_labels
 from chisim_cli.corpora.user_files import DocumentFile, read_labelled
@@ -49,6 +50,7 @@ def zipped(**members):
 
 CLEAN = as_csv(ROWS)
 SAME = {
+    "pasted.csv": f"```csv\n{CLEAN}```\n",
     "a.csv.bz2": bz2.compress(CLEAN.encode()),
     "a.xz": lzma.compress(CLEAN.encode()),
     "a.zip": zipped(**{"folder/a.csv": CLEAN, "__MACOSX/._a.csv": "x"}),
@@ -187,3 +189,8 @@ def test_run_keeps_rows_with_several_labels_unless_told_otherwise(chisim):
     assert chisim("check", next(Path("results").glob("a*"))).stdout.startswith("ok")
     result = chisim("run", "a.csv", "--runs", 1, "--method", "svm", "--set", "task=classification")
     assert "left out 20 with several labels" in result.stderr
+
+
+def test_a_classes_file_may_have_headings_and_fences():
+    path = write("classes.txt", "# Our classes\n```text\n#sky: comet\n,,,\n- bread\n```\n")
+    assert read_classes(path) == {"#sky": "comet", "bread": ""}
