@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 
 from chisim_cli.errors import ChisimError
 
+STANDARD_INPUT = Path("-")
 # The cache's subfolders. Nothing else in its folder is chisim's to clear.
 CACHE_PARTS = {
     "archives": "downloaded corpora",

@@ -7,10 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.storage import require_writable
+from chisim_cli.storage import STANDARD_INPUT, require_writable
 from chisim_cli.terminal import progress_notes
-
-STANDARD_INPUT = Path("-")
 
 
 @contextmanager

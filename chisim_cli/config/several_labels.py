@@ -5,9 +5,9 @@ from pathlib import Path
 
 from chisim_cli.config.schema import Dataset, Point
 from chisim_cli.corpora.labels import has_several_labels
-from chisim_cli.corpora.plain_text import STANDARD_INPUT
 from chisim_cli.corpora.user_files import DocumentFile, read_labelled
 from chisim_cli.errors import ChisimError
+from chisim_cli.storage import STANDARD_INPUT
 
 
 def any_with_several_labels(points: list[Point]) -> bool:

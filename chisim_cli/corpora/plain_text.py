@@ -11,8 +11,7 @@ from bs4.dammit import UnicodeDammit
 
 from chisim_cli.corpora.packed import unpacked
 from chisim_cli.errors import ChisimError
-
-STANDARD_INPUT = Path("-")
+from chisim_cli.storage import STANDARD_INPUT
 
 
 def read_file(path: Path) -> tuple[bytes, str]:

@@ -10,10 +10,9 @@ from chisim_cli.corpora.formats import read_sheet
 from chisim_cli.corpora.labels import label_warnings, merge_spellings
 from chisim_cli.corpora.layout import Layout
 from chisim_cli.corpora.parquet_files import parts_among, read_parquet_parts
-from chisim_cli.corpora.plain_text import STANDARD_INPUT
 from chisim_cli.corpora.table_rows import TableRows
 from chisim_cli.errors import ChisimError, listed
-from chisim_cli.storage import digest, file_digest
+from chisim_cli.storage import STANDARD_INPUT, digest, file_digest
 
 DOCUMENT_LIMIT = 10_000_000  # characters: three times War and Peace
 

@@ -123,4 +123,5 @@ def test_the_lowest_versions_of_all_libraries_and_extras_work(place):
     label_on_the_page([chisim, "label", archive, "--out", "labelled.csv"], n_answers=3)
     assert sum(bool(row["label"]) for row in records(Path("labelled.csv").read_text())) == 3
     call(place / "env/bin/python", "-c", _OTHER_EXTRAS)
+    call(chisim, "report", "results/experiment")
     assert Path("results/experiment/ranks.png").exists()

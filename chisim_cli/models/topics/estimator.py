@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from chisim_cli.arrays import Array, Rows
+from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.encoders.files import pinned
 from chisim_cli.models.classifier.class_names import Classes, class_text, described
 from chisim_cli.models.reading.archive import Archive
@@ -109,29 +109,28 @@ class TextClusterer(BaseEstimator):
         largest_first = np.argsort(-np.count_nonzero(strengths[copy_of], axis=0), kind="stable")
         strengths = strengths[:, largest_first]
 
-        own_vectors = space.documents[rows]
-        with threadpool_limits(1):  # its many small fits would only wait for their threads
-            parents, tree_coefficients = grow_tree(own_vectors, strengths > 0, self.depth, rng)
-        tree = Tree(parents=parents, coefficients=tree_coefficients, names=[])
-        in_topics = tree.memberships(own_vectors, strengths > 0)
+        tree = self._find_subtopics(space.documents[rows], strengths > 0, rng)
+        in_topics = tree.memberships(space.documents[rows], strengths > 0)
 
         _log.info("Naming groups")
-        n_groups = len(largest_first)
         dropped = stop_words(self.stopwords or ())
-        words = telling_words(archive.distinct, rows, in_topics, dropped, parents.tolist())
-        given_names = dict(enumerate(kept))
-        names = [given_names.get(i) or name_of(words[at]) for at, i in enumerate(largest_first)]
-        self.telling_words_ = words[:n_groups]
-        self.topic_words_ = dict(zip(tree.paths(n_groups), words, strict=True))
-        self.subgroups_ = tree.leaves_of(in_topics[copy_of])
+        words = telling_words(archive.distinct, rows, in_topics, dropped, tree.parents.tolist())
+        names = list(map(name_of, words))
+        for name, group in zip(kept, np.argsort(largest_first), strict=False):
+            names[group] = name
+
+        n_groups = len(largest_first)
         self.model_ = TopicModel(
             vocabulary=space.vocabulary,
             lead=float(self.lead),
             embedding=space.embedding,
             groups=groups.in_order(largest_first),
-            names=names,
-            tree=replace(tree, names=[name_of(own) for own in words[n_groups:]]),
+            names=names[:n_groups],
+            tree=replace(tree, names=names[n_groups:]),
         )
+        self.telling_words_ = words[:n_groups]
+        self.topic_words_ = dict(zip(tree.paths(n_groups), words, strict=True))
+        self.subgroups_ = tree.leaves_of(in_topics[copy_of])
         self.strengths_ = strengths[copy_of]
         self.memberships_ = self.strengths_ > 0
         self.embedding_ = space.documents[archive.rows]
@@ -158,6 +157,12 @@ class TextClusterer(BaseEstimator):
             return spread_groups(vectors, *first_groups(vectors, n_groups, rng))
         groups = merged_groups(vectors, n_groups, rng)
         return spread_groups(vectors, np.arange(len(vectors)), groups)
+
+    def _find_subtopics(self, vectors: Array, in_groups: Labels, rng: np.random.Generator) -> Tree:
+        """They are named later, with the groups."""
+        with threadpool_limits(1):  # its many small fits would only wait for their threads
+            parents, coefficients = grow_tree(vectors, in_groups, self.depth, rng)
+        return Tree(parents=parents, coefficients=coefficients, names=[])
 
     def _require_documents(self, n_documents: int) -> None:
         n_classes = len(self.classes or ())
