@@ -27,6 +27,7 @@ def low_limits(monkeypatch):
         "models.choosing.adviser._MOST_LABELLED": 9,
         "models.topics.estimator._MOST_DOCUMENTS": 200,
         "models.topics.first_groups._SAMPLE": 150,
+        "models.topics.consensus._SAMPLE": 150,
         "models.topics.merging._SAMPLE": 150,
         "models.topics.overlap._MOST_DOCUMENTS": 100,
         "models.topics.subtopics._SAMPLE": 80,

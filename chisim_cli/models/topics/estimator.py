@@ -16,13 +16,12 @@ from chisim_cli.encoders.files import pinned
 from chisim_cli.models.classifier.class_names import Classes, class_text, described
 from chisim_cli.models.reading.archive import Archive
 from chisim_cli.models.reading.topic_vectors import TopicVectors, TopicVectorSettings
-from chisim_cli.models.topics.first_groups import choose_number, first_groups
+from chisim_cli.models.topics.consensus import agreed_groups
+from chisim_cli.models.topics.first_groups import choose_number
 from chisim_cli.models.topics.kept_classes import with_classes
-from chisim_cli.models.topics.merging import merged_groups
 from chisim_cli.models.topics.model import TopicModel, Tree
 from chisim_cli.models.topics.names import name_of, telling_words
 from chisim_cli.models.topics.overlap import overlapping_groups
-from chisim_cli.models.topics.regression import MANY_GROUPS, spread_groups
 from chisim_cli.models.topics.subtopics import grow_tree
 from chisim_cli.parameters import Count, NonNegative, Share, check_parameters, parameters
 from chisim_cli.text.stop_words import stop_words
@@ -153,10 +152,7 @@ class TextClusterer(BaseEstimator):
         if classes:
             return with_classes(vectors, np.array(classes), self.n_clusters, rng)
         n_groups = self.choice_.best if self.choice_ else self.n_clusters or 1
-        if self.choice_ or n_groups > MANY_GROUPS:  # a chosen number suits a straight cut
-            return spread_groups(vectors, *first_groups(vectors, n_groups, rng))
-        groups = merged_groups(vectors, n_groups, rng)
-        return spread_groups(vectors, np.arange(len(vectors)), groups)
+        return agreed_groups(vectors, n_groups, rng)
 
     def _find_subtopics(self, vectors: Array, in_groups: Labels, rng: np.random.Generator) -> Tree:
         """They are named later, with the groups."""

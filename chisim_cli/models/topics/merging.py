@@ -1,30 +1,15 @@
-"""Finding more groups than are wanted, and merging those that are linked most.
-
-Cutting straight into k groups makes them about equal. Real subjects are not: this way a large
-subject can be whole, and a small one stand alone.
-"""
+"""Merging small groups into topics: those that are linked most, first."""
 
 import numpy as np
 
 from chisim_cli.arrays import Array
 from chisim_cli.label_matrices import one_hot
-from chisim_cli.models.topics.first_groups import first_groups, neighbor_edges
-from chisim_cli.models.topics.regression import scores_of, spread_groups
+from chisim_cli.models.topics.first_groups import neighbor_edges
 
-_SPARE = 1.5  # groups found for each one wanted
-_FEWEST_SPARE = 3
-_LEAST_SIZE = 10  # documents for each of them
 _SAMPLE = 4000
 _NEIGHBORS = 8  # and a tenth of the documents per group
 _ALL_PAIRS = 0.02  # their share of the links
 _SIZE_PENALTY = 0.88  # with 1, two groups' links count against their sizes in full
-
-
-def merged_groups(vectors: Array, k: int, rng: np.random.Generator) -> Array:
-    """Each document's group, of k at most."""
-    n_found = max(k, min(max(int(_SPARE * k), k + _FEWEST_SPARE), len(vectors) // _LEAST_SIZE))
-    coefficients = spread_groups(vectors, *first_groups(vectors, n_found, rng))
-    return merge(vectors, scores_of(vectors, coefficients).argmax(axis=1), k, rng)
 
 
 def merge(vectors: Array, groups: Array, k: int, rng: np.random.Generator) -> Array:
