@@ -26,6 +26,12 @@ def test_the_narrow_subjects_are_the_broad_ones_sub_topics():
     assert (flat.strengths_ == model.strengths_).all() and len(flat.topic_words_) == 2
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_narrow_subjects_that_hardly_touch_are_joined_by_what_they_share(seed):
+    groups = TextClusterer(2, depth=1, random_state=seed).fit(TEXTS).strengths_.argmax(axis=1)
+    assert adjusted_rand_score([label[:3] for label in LABELS], groups) == 1
+
+
 def test_documents_that_fall_into_no_parts_are_not_split():
     rng = np.random.default_rng(0)
     words = [

@@ -19,6 +19,7 @@ _ENOUGH_NEIGHBORS = 12  # with fewer, a small group falls apart
 _NEIGHBOR_SHARE = 0.05  # of the documents, while the number of groups is unknown
 _CANDIDATES = (*range(2, 13), 14, 16, 18, 20, 24, 28, 34, 40)
 STRUCTURED = 0.3  # the modularity below which a graph is usually said to have no groups
+_NEARLY_ONE = 0.97
 _NEARLY = 0.98  # of the best modularity
 
 
@@ -62,7 +63,12 @@ def first_groups(vectors: Array, k: int, rng: np.random.Generator) -> tuple[Rows
     rows = _sample(vectors, k, rng)
     usual = _NEIGHBORS * len(rows) / k
     neighbors = max(usual, min(_ENOUGH_NEIGHBORS, 2.5 * usual))
-    return rows, _NeighborGraph(vectors[rows], neighbors, k).groups(k, rng, starts=10)
+    graph = _NeighborGraph(vectors[rows], neighbors, k)
+    # With more islands than groups, it takes more neighbours to tell which belong together.
+    while graph.n_islands > k and neighbors < len(rows) / k:
+        neighbors *= 2
+        graph = _NeighborGraph(vectors[rows], neighbors, k)
+    return rows, graph.groups(k, rng, starts=10)
 
 
 def neighbor_edges(vectors: Array, neighbors: float) -> Array:
@@ -115,6 +121,11 @@ class _NeighborGraph:
         )
         self._values = values[::-1]
         self._vectors = vectors[:, ::-1]
+
+    @property
+    def n_islands(self) -> int:
+        """The parts that hardly an edge joins. Each gives an eigenvalue of nearly 1."""
+        return int((self._values > _NEARLY_ONE).sum())
 
     def groups(self, k: int, rng: np.random.Generator, starts: int) -> Array:
         """Each document's group, by k-means on 3k eigenvectors."""
