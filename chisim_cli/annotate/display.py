@@ -54,7 +54,7 @@ def question(session: Session, row: int | None) -> dict[str, Any] | None:
     cells = map(cell_text, layout.without_labels(document.others))
     shown = {
         **_entry(session, row),
-        "text": shortened(document.text, _LONGEST_TEXT),
+        "text": shortened(document.as_written, _LONGEST_TEXT),
         "columns": [[name, cell] for name, cell in zip(names, cells, strict=True) if cell],
         "isCheck": row in session.held_out,
         "likeliest": [],
@@ -75,7 +75,7 @@ def search(session: Session, query: str) -> list[dict[str, Any]]:
     hidden = set(session.held_out) - session.progress.answers.keys()
     found = []
     for row, document in session.collection.first_of.items():
-        text = f"{document.name} {document.text}".casefold()
+        text = f"{document.name} {document.as_written}".casefold()
         if row not in hidden and all(part in text for part in parts):
             found.append(row)
     found.sort(key=lambda row: row in session.progress.answers or row in session.collection.given)
@@ -89,7 +89,7 @@ def _entry(session: Session, row: int) -> dict[str, Any]:
     return {
         "row": row,
         "name": document.name,
-        "excerpt": shortened(squeeze(document.text[: 4 * _EXCERPT]), _EXCERPT),
+        "excerpt": shortened(squeeze(document.as_written[: 4 * _EXCERPT]), _EXCERPT),
         "labels": sorted(progress.answers.get(row) or given),
         "isSkipped": progress.answers.get(row) == frozenset(),
     }

@@ -109,7 +109,7 @@ def _documents(evaluation: Evaluation, rows: list[int]) -> dict[int, dict[str, A
     documents: dict[int, dict[str, Any]] = {}
     for row, label in zip(rows, labels, strict=True):
         document = evaluation.documents[row]
-        text = shortened(document.text, _MOST_CHARACTERS)
+        text = shortened(document.as_written, _MOST_CHARACTERS)
         documents[row] = {"name": document.name, "text": text, "label": label, "answers": []}
     for model, answered in evaluation.models.items():
         for row, given in zip(rows, joined(evaluation.classes, answered.given[rows]), strict=True):
