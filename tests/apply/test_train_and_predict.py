@@ -129,7 +129,7 @@ def test_a_saved_clustering_places_documents_as_cluster_did(chisim):
     texts, _ = subjects(mixed=6)
     docs = write("d.csv", as_csv(((text, "x") for text in [*texts, ""]), ("text", "names")))
     output = chisim("cluster", docs, "-k", 3, "--save", "t.chisim").stdout
-    assert output.startswith("document,groups,text,strengths,names,input_names\n")
+    assert output.startswith("document,groups,text,strengths,names,subgroups,input_names\n")
     assert chisim("predict", "t.chisim", docs).stdout == output
     loaded = TextClusterer.load("t.chisim")
     assert (loaded.transform(texts) == TextClusterer(3).fit([*texts, ""]).strengths_[:-1]).all()

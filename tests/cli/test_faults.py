@@ -97,8 +97,8 @@ def workbook_bomb():
         (workbook_bomb, "limit of 1 GiB"),
         (lambda: write("big.csv", as_csv([("word " * 6_000_000, "a")])), "limit of 10,000,000"),
         (
-            lambda: write("big.csv", as_csv((f"w{i}", i // 3) for i in range(6_003))),
-            "limit of 2,000",
+            lambda: write("big.csv", as_csv((f"w{i}", i // 3) for i in range(30_003))),
+            "limit of 10,000",
         ),
     ],
     ids=["gzip", "xlsx", "document", "classes"],

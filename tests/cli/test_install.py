@@ -90,7 +90,7 @@ def install(place, requirement, pins):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_chisim_runs_the_readme(place, source):
     require_corpus("reuters21578"), require_corpus("20ng-bydate"), require_encoder()
-    address = f"git+{(place / 'source').as_uri()}"
+    address = f"git+file://localhost{place / 'source'}"  # older pips want a host
     if source == "wheel":
         call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
         [wheel] = Path("dist").resolve().glob("*.whl")

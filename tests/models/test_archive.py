@@ -47,9 +47,10 @@ def test_new_labels_repeat_no_reading(calls):
     archive = Archive(TEXTS)
     for n in (20, 30, 40):
         TextClassifier().fit(archive, LABELS[:n] + [None] * (120 - n)).predict(archive)
+    assert (calls["of"], calls["word_vectors"]) == (1, 1)
     for k in (3, 4):
         TextClusterer(k).fit(archive)
-    assert (calls["of"], calls["word_vectors"], calls["topic_vectors"]) == (1, 1, 1)
+    assert calls["topic_vectors"] == 1
 
 
 def test_trains_folds_repeat_no_reading(chisim, calls):

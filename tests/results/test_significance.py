@@ -12,7 +12,7 @@ from chisim_cli.results.verdicts import Difference, Mean
 
 def marks(runs, train=1, test=1, spare=0, tests=None):
     point = SimpleNamespace(
-        scores={id: {"score": values} for id, values in runs.items()},
+        scores={id: {"score": list(values)} for id, values in runs.items()},
         data=SimpleNamespace(train=train, test=test, spare=spare),
         n_splits=len(next(iter(runs.values()))),
         document_tests=tests,
