@@ -1,10 +1,12 @@
 """The `chisim` process: how signals end it, and what libraries may print."""
 
+import gc
 import os
 import signal
 import sys
 
 _STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")
+_OBJECTS_PER_COLLECTION = 200_000  # at Python's 700, collecting takes a tenth of `predict`'s time
 
 
 def run() -> None:
@@ -17,6 +19,7 @@ def run() -> None:
     for number in (getattr(signal, name) for name in _STOPPING if hasattr(signal, name)):
         if signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
             signal.signal(number, stop)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         _silence_libraries()
         from chisim_cli.cli.main import main

@@ -47,7 +47,8 @@ def none():
             caught.append(is_none[test.label.isin(unseen)].mean())
             given_up.append(is_none[~test.label.isin(unseen)].mean())
         what = f"`--allow-none` catches unseen classes, {name}{' with the encoder' * bool(encoder)}"
-        yield at_least(what, f"gives up {np.mean(given_up):.1%}", 100 * np.mean(caught), 75, "%")
+        yield at_least(what, "", 100 * np.mean(caught), 75, "%")
+        yield at_most("It gives up of the others", "", 100 * np.mean(given_up), 10, "%")
 
 
 def shares():

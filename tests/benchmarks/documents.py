@@ -141,7 +141,7 @@ def cluster():
 
 def first_train():
     """The kernels are compiled at install, so only Python's own caches can differ."""
-    command = [*COMMAND, "train", saved("few", newsgroups()[:200]), "--out", MODEL]
+    command = [*COMMAND, "train", saved("few", newsgroups()[::94][:200]), "--out", MODEL]
     with tempfile.TemporaryDirectory() as copy:
         package = Path(chisim_cli.__file__).parent
         shutil.copytree(package, Path(copy, package.name), ignore=shutil.ignore_patterns("*.pyc"))
