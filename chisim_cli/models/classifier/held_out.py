@@ -20,7 +20,7 @@ from chisim_cli.threads import in_threads
 _ENOUGH = 2000  # held-out documents, after which no further fold is trained
 _MOST_PER_FOLD = 10_000
 _MOST_MARGINS = 2**23  # documents × classes, in one fold
-_MOST_SIDE_BY_SIDE = 2**23  # entries of the first view; with more, one fit at a time saves memory
+_MOST_SIDE_BY_SIDE = 2**23  # entries of the first view; with more, two fits at a time save memory
 
 
 class HeldOutMargins(NamedTuple):
@@ -62,7 +62,7 @@ def train_and_hold_out(
                 break
 
     is_large = inputs.views.words.nnz > _MOST_SIDE_BY_SIDE
-    linear, *folds = in_threads(lambda job: job(), jobs(), most=1 if is_large else 4)
+    linear, *folds = in_threads(lambda job: job(), jobs(), most=2 if is_large else 4)
     none = HeldOutMargins(
         np.zeros((0, len(examples.classes))), np.zeros((0, 2)), examples.labels[:0]
     )
