@@ -14,6 +14,7 @@ import chisim_cli
 from chisim_cli import load
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.config.options import Options
+from chisim_cli.config.shipped import CONFIGS
 from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
 from tests.helpers import COMMAND, chromium
 
@@ -145,6 +146,7 @@ def first_train():
     with tempfile.TemporaryDirectory() as copy:
         package = Path(chisim_cli.__file__).parent
         shutil.copytree(package, Path(copy, package.name), ignore=shutil.ignore_patterns("*.pyc"))
+        shutil.copytree(CONFIGS, Path(copy, CONFIGS.name))
         with contextlib.chdir(copy):
             first, second = (whole_process(*command)[0] for _ in range(2))
     detail = f"{first:.3g} s − {second:.3g} s"
