@@ -93,11 +93,11 @@ function overTime(values, shown, top, stroke) {
 }
 
 function asBars(values, shown, top, fill) {
-  const x = (share) => 72 + (96 * share) / top;
+  const x = (share) => 100 + (68 * share) / top;
   return shape("svg", { viewBox: `0 0 200 ${14 * shown.length + 2}`, role: "img" }, ...shown.map((i, place) => {
     const [share, low, high] = values[i], name = data.shares.names[i];
     return shape("g", { transform: `translate(0 ${14 * place})` }, shareTitle(i, values[i]),
-      shape("text", { x: 68, y: 11, "text-anchor": "end" }, name.length > 12 ? `${name.slice(0, 11)}…` : name),
+      shape("text", { x: 96, y: 11, "text-anchor": "end" }, name.length > 15 ? `${name.slice(0, 14)}…` : name),
       shape("rect", { x: x(0), y: 2, width: x(share) - x(0), height: 11, fill, opacity: 0.6 }),
       shape("path", { d: `M${x(low)},7.5H${x(high)}`, stroke: "#333" }),
       shape("text", { x: x(high) + 3, y: 11 }, percent(share)));
