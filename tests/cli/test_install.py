@@ -28,7 +28,7 @@ _LEFT_OUT = shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "*.png"
 
 
 _OTHER_EXTRAS = """
-import chisim_cli, distributed, umap
+import chisim_cli, distributed
 
 datasets = {str(n): {"path": "data/example.csv", "per_class": n} for n in (10, 20, 30)}
 methods = {name: name for name in ("svm", "cosine_knn", "naive_bayes")}
@@ -102,7 +102,7 @@ def test_an_installed_chisim_runs_the_readme(place, source):
 
 
 @pytest.mark.xdist_group("install")
-def test_the_lowest_versions_of_all_libraries_and_extras_work(place):
+def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch):
     require_encoder()
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = {
@@ -125,3 +125,5 @@ def test_the_lowest_versions_of_all_libraries_and_extras_work(place):
     call(place / "env/bin/python", "-c", _OTHER_EXTRAS)
     call(chisim, "report", "results/experiment")
     assert Path("results/experiment/ranks.png").exists()
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or its import compiles for over a minute
+    call(place / "env/bin/python", "-c", "import umap")
