@@ -5,10 +5,9 @@ into fewer and into more groups, seldom make the same mistake.
 """
 
 import numpy as np
-from sklearn.cluster import KMeans
 
 from chisim_cli.arrays import Array, unit_rows
-from chisim_cli.models.topics.first_groups import first_groups
+from chisim_cli.models.topics.first_groups import first_groups, k_means
 from chisim_cli.models.topics.regression import MANY_GROUPS, scores_of, spread_groups
 
 _GRAINS = (1, 0.6, 1.5)  # each clustering's number of groups, against the number wanted
@@ -27,9 +26,7 @@ def agreed_groups(vectors: Array, k: int, rng: np.random.Generator) -> Array:
     sample = rng.permutation(len(vectors))[:_SAMPLE]
     scores = [scores_of(vectors[sample], coefficients) for coefficients in clusterings]
     points = np.hstack([unit_rows(own.clip(0)) for own in scores])
-    n_distinct = len(np.unique(points.round(3), axis=0))
-    model = KMeans(min(k, n_distinct), n_init=_STARTS, random_state=rng.integers(2**31))
-    return spread_groups(vectors, sample, model.fit_predict(points))
+    return spread_groups(vectors, sample, k_means(points, k, rng, _STARTS))
 
 
 def _one_clustering(vectors: Array, k: int, rng: np.random.Generator) -> Array:

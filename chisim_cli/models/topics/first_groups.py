@@ -71,6 +71,15 @@ def first_groups(vectors: Array, k: int, rng: np.random.Generator) -> tuple[Rows
     return rows, graph.groups(k, rng, starts=10)
 
 
+def k_means(
+    points: Array, k: int, rng: np.random.Generator, starts: int, weights: Array | None = None
+) -> Array:
+    """Each point's group: of k, or of as many as there are distinct points."""
+    n_distinct = len(np.unique(points.round(3), axis=0))
+    model = KMeans(min(k, n_distinct), n_init=starts, random_state=rng.integers(2**31))
+    return model.fit_predict(points, sample_weight=weights)
+
+
 def neighbor_edges(vectors: Array, neighbors: float) -> Array:
     """Documents × documents: the cosines of each with its nearest ones, made symmetric."""
     n_neighbors = min(len(vectors), max(_FEWEST_NEIGHBORS, int(neighbors)))
@@ -133,7 +142,5 @@ class _NeighborGraph:
         second = weights[min(1, len(weights) - 1)]
         weights[0] = FIRST_TO_SECOND * second  # the first tells no documents apart
         points = unit_rows(self._vectors[:, : 3 * k] * weights / (weights.max() or 1))
-        n_distinct = len(np.unique(points.round(3), axis=0))
-        model = KMeans(min(k, n_distinct), n_init=starts, random_state=rng.integers(2**31))
         document_weights = crowding_weights(self.edges.sum(axis=1)) + 1e-9
-        return model.fit_predict(points, sample_weight=document_weights)
+        return k_means(points, k, rng, starts, document_weights)
