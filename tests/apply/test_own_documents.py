@@ -49,7 +49,8 @@ def test_cluster_needs_no_labels_and_describes_its_groups(chisim):
     groups = [row["groups"].split(";") for row in records(Path("groups.csv").read_text())]
     assert (len(groups), groups[-1]) == (121, [""])
     assert any(len(own) > 1 for own in groups)
-    described = [line.split(maxsplit=2) for line in summary.splitlines()[4:8]]
+    table_of_groups = summary.split("\n\n")[1]
+    described = [line.split(maxsplit=2) for line in table_of_groups.splitlines()[2:]]
     assert [int(size) for _, size, _ in described] == [
         sum(n in own for own in groups) for n in "1234"
     ]

@@ -50,7 +50,8 @@ def test_new_labels_repeat_no_reading(calls):
     assert (calls["of"], calls["word_vectors"]) == (1, 1)
     for k in (3, 4):
         TextClusterer(k).fit(archive)
-    assert calls["topic_vectors"] == 1
+    # Each clustering splits its texts once more, without addresses and markup, to name its topics.
+    assert (calls["of"], calls["word_vectors"], calls["topic_vectors"]) == (3, 1, 1)
 
 
 def test_trains_folds_repeat_no_reading(chisim, calls):
