@@ -1,6 +1,5 @@
 """`--by` and `--per`: the documents in subsets, by a column's value or by the period of a date."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, fields
 from datetime import date
@@ -11,7 +10,7 @@ import numpy as np
 from chisim_cli.arrays import Rows
 from chisim_cli.corpora.columns import cell_text, is_blank
 from chisim_cli.corpora.dates import ORDERS, PERIODS, are_days, first_day, periods_of
-from chisim_cli.corpora.documents import Document
+from chisim_cli.corpora.documents import Document, natural_order
 from chisim_cli.corpora.labels import label_form
 from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.errors import ChisimError, nearest_name
@@ -87,7 +86,7 @@ class Subsets:
             raise ChisimError(
                 f"--by {asked.by} makes {len(rows):,} groups, over the limit of {_MOST_SUBSETS:,}"
             )
-        in_order = sorted(rows, key=_natural_order)
+        in_order = sorted(rows, key=lambda name: (name == EMPTY, natural_order(name)))
         return cls({name: np.array(rows[name]) for name in in_order}, str(asked.by), per)
 
 
@@ -104,9 +103,3 @@ def _usual_spellings(counts: Counter[Any]) -> dict[Any, str]:
     for cell, _ in counts.most_common():
         usual.setdefault(label_form(cell_text(cell)), cell_text(cell))
     return {cell: usual[label_form(cell_text(cell))] for cell in counts}
-
-
-def _natural_order(name: str) -> tuple[bool, list[Any]]:
-    """2 comes before 10, and the empty cells last."""
-    parts = re.split(r"(\d{1,20})", name.casefold())
-    return name == EMPTY, [int(part) if i % 2 else part for i, part in enumerate(parts)]

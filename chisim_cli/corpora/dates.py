@@ -13,12 +13,22 @@ from chisim_cli.errors import ChisimError
 
 PERIODS = {"day": "%m-%d", "week": "W%V", "month": "%m", "year": ""}  # what follows the year
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_THREE_NUMBERS = re.compile(r"(\d{1,4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{1,4})\.?(?:[ T,_].*)?")
+_WEEKDAY_OR_TIME = r"[^\W\d]++\.?,? ?|\d\d?(?::\d\d){1,2},? ?"
+_THREE_NUMBERS = re.compile(
+    rf"(?:{_WEEKDAY_OR_TIME})*+"
+    r"(\d{1,4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{1,4})\.?(?:[ T,_(].*)?"
+)
 _YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[./-](?P<m>\d\d?)|(?P<m2>\d\d?)[./-](?P<y2>\d{4})")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일].*)?")
 _UNIX_TIME = re.compile(r"(\d{9,10})(\d{3})?(\.\d+)?")  # in seconds or milliseconds
 _DAY_NUMBER = re.compile(r"([1-6]\d{4})([.,]\d+)?")  # a spreadsheet's date that lost its format
-_COMPACT = re.compile(r"\d{8}(T?\d{4,6}Z?)?")
+# Such as 2024030512: a day, an hour, and perhaps minutes and seconds. It may also be a Unix time.
+_COMPACT = re.compile(
+    r"((?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))"
+    r"[ _-]?(?:[01]\d|2[0-4])(?:[0-5]\d){0,2}(?:\d{3})?(?:\.\d+)?Z?"
+)
+_ISO_8601 = re.compile(r"(\d{8}|\d{4}-?W\d\d(?P<weekday>-?\d)?|\d{4}-\d{3})(?:[T ].+)?")
+_MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _LONGEST = 80  # characters
 
 
@@ -29,6 +39,7 @@ class When(NamedTuple):
 
 def periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any, str]:
     """Each cell's period, such as 2024-03. All cells must have their numbers in the same order."""
+    _require_one_kind_of_number(cells)
     readings = {}
     problems = []
     for candidate in [order] if order else _possible_orders(cells):
@@ -67,6 +78,18 @@ def are_days(cells: Collection[Any]) -> bool:
     return bool(cells) and all(map(names_a_day, cells))
 
 
+def _require_one_kind_of_number(cells: Collection[Any]) -> None:
+    """A slip in one compact time must not pass for a Unix time of the 2030s."""
+    texts = [cell_text(cell) for cell in cells]
+    compact = next(filter(_COMPACT.fullmatch, texts), None)
+    for text in texts if compact else ():
+        if _UNIX_TIME.fullmatch(text) and not _COMPACT.fullmatch(text):
+            raise ChisimError(
+                f"{compact!r} reads as year, month, day and hour, but {text!r} only as a Unix"
+                " time: write the dates as 2024-03-31"
+            )
+
+
 def _possible_orders(cells: Collection[Any]) -> list[str]:
     found = [x for cell in cells if (x := _THREE_NUMBERS.fullmatch(cell_text(cell)))]
     open_ones = [x for x in found if len(x[1]) < 3]
@@ -90,7 +113,8 @@ def _period(cell: Any, per: str, order: str) -> str:
         is_valid_otherwise = any(_read(cell, other) for other in ORDERS)
         how = f" with the {ORDERS[order]}" if is_valid_otherwise else ", such as 2024-03-31"
         raise ChisimError(f"{shown} is not a date{how}")
-    if list(PERIODS).index(per) < list(PERIODS).index(when.finest):
+    spans_periods = when.finest == "week" and per != "week"  # a week may be in two months
+    if spans_periods or list(PERIODS).index(per) < list(PERIODS).index(when.finest):
         raise ChisimError(f"{shown} names no {per}: give --per {when.finest}")
     year = when.day.isocalendar().year if per == "week" else when.day.year
     return f"{year:04}-{when.day.strftime(PERIODS[per])}".removesuffix("-")
@@ -122,18 +146,21 @@ def _parse(text: str, order: str) -> When | None:
         return When(date(int(found[1]), 1, 1), "year")
     if found := _DAY_NUMBER.fullmatch(text):
         return When(date(1899, 12, 30) + timedelta(int(found[1])))
+    if found := _COMPACT.fullmatch(text):
+        return When(date.fromisoformat(found[1]))
     if found := _UNIX_TIME.fullmatch(text):
         return When(datetime.fromtimestamp(int(found[1]), UTC).date())
-    if _COMPACT.fullmatch(text):
-        return When(date.fromisoformat(text[:8]))
-    return _with_month_name(text) if re.search("[A-Za-z]{3}", text) else None
+    if found := _ISO_8601.fullmatch(text):
+        is_a_week = "W" in found[1] and not found["weekday"]
+        return When(parser.isoparse(found[1]).date(), "week" if is_a_week else "day")
+    return _with_month_name(text, order) if _MONTH_NAME.search(text) else None
 
 
-def _with_month_name(text: str) -> When | None:
+def _with_month_name(text: str, order: str) -> When | None:
     """dateutil fills in what is missing from a default, so two defaults show what that was."""
     with warnings.catch_warnings(action="ignore"):  # about a time zone's name
         one, other = (
-            parser.parse(text, default=default, ignoretz=True).date()
+            parser.parse(text, default=default, ignoretz=True, yearfirst=order == "ymd").date()
             for default in (datetime(2001, 1, 1), datetime(2002, 2, 2))
         )
     if (one.year, one.month) != (other.year, other.month):

@@ -23,6 +23,10 @@ from chisim_cli.errors import ChisimError
 
 _BARE_ADVICE = "if quotes are part of the texts, give --quote none"
 _SINGLE_ADVICE = 'if cells are in single quotes, give --quote "\'"'
+_QUOTED = r'"[^"]*+"'  # a cell with a quote in it is two of these
+_QUOTED_HEADER = re.compile(r'^"[^"\n]*"(?:[,;\t]"[^"\n]*")*$', re.MULTILINE)
+_BARE_NA = re.compile(r"NA(?<![^,;\t\n]NA)(?![^,;\t\n])")
+_NOT_STRINGS = re.compile(rf"{_QUOTED}|\b(?:NA|NaN|Inf|TRUE|FALSE)\b|\de[-+]\d")
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ class _Trial:
 def read_delimited(text: str, path: Path, columns: Columns) -> Sheet:
     """The separator is the one under which the header looks most like one."""
     csv.field_size_limit(2**31 - 1)
-    dialects = list(_dialects(text, columns))
+    dialects = list(_dialects(_without_missing_values(text), columns))
     fits = [dialect.fit(columns) for dialect in dialects]
     best = [dialect for dialect, fit in zip(dialects, fits, strict=True) if fit == max(fits)]
     # A one-column header fits every separator, but tells nothing in favour of bare quotes.
@@ -103,6 +107,19 @@ def read_delimited(text: str, path: Path, columns: Columns) -> Sheet:
     _refuse_single_quotes(best[0], path, columns)
     columns.positions("text", trials[0].sheet.header, path)
     raise ChisimError(f"{path}:{trials[0].problem}")
+
+
+def _without_missing_values(text: str) -> str:
+    """R's `write.csv` quotes every string, so there a bare NA is an empty cell."""
+    if '"' not in text or not _BARE_NA.search(text):
+        return text
+    header = _QUOTED_HEADER.search(text)
+    if not header or text.count("\n", 0, header.start()) > HEADER_ROWS:
+        return text
+    titles, table = text[: header.start()], text[header.start() :]
+    if re.search(r"[^\W\d]", _NOT_STRINGS.sub("", table)):  # then quotes tell nothing
+        return text
+    return titles + re.sub(rf"({_QUOTED})|\bNA\b", r"\1", table)
 
 
 def _dialects(text: str, columns: Columns) -> Iterator[_Dialect]:

@@ -1,6 +1,7 @@
 """Labelled documents, whatever they were read from."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -47,6 +48,12 @@ def squeeze(text: str) -> str:
 def excerpt(text: str, length: int) -> str:
     """The text's start, on one line."""
     return squeeze(text[: 5 * length])[:length]
+
+
+def natural_order(name: str) -> list[Any]:
+    """A key by which 2 comes before 10."""
+    parts = re.split(r"(\d{1,20})", name.casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)]
 
 
 def text_key(document: Document) -> bytes:

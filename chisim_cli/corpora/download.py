@@ -6,10 +6,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from chisim_cli.cache import cache_folder, part_folder
 from chisim_cli.corpora.documents import Document
 from chisim_cli.corpora.registry import Corpus
 from chisim_cli.errors import ChisimError, without_password
-from chisim_cli.storage import cache_folder, file_digest, write_atomically
+from chisim_cli.storage import PRIVATE, file_digest, write_atomically
 from chisim_cli.terminal import progress_bar
 
 _TIMEOUT_SECONDS = 30
@@ -41,7 +42,7 @@ def fetch(corpus: Corpus) -> tuple[Path, list[Document]]:
                 failures.append(without_password(f"  {source}: {error}"))
                 continue
             if path != cached and path.is_file():
-                write_atomically(cached, path.read_bytes())
+                write_atomically(part_folder("archives") / cached.name, path.read_bytes(), PRIVATE)
         return source if isinstance(source, Path) else cached, documents
     raise ChisimError(
         "\n".join([f"could not get the corpus {corpus.name}.", *failures])

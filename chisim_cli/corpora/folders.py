@@ -7,9 +7,9 @@ from pathlib import Path
 from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.documents import PARTS, Document
 from chisim_cli.corpora.labels import parse_labels
-from chisim_cli.corpora.markup import page_text
-from chisim_cli.corpora.plain_text import decode, encoding_notes, read_file
+from chisim_cli.corpora.plain_text import decode, read_file
 from chisim_cli.errors import listed
+from chisim_cli.text.markup import page_text
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 NOT_TEXT = {
@@ -38,13 +38,14 @@ _NOT_DOCUMENTS = NOT_TEXT | {
     ".css",
     ".js",
 }
+_MOST_NOTES = 5
 _PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 
 
 def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Document]:
     """A file that can't be read is a document without text. `notes` are added at the end."""
     parts = split_of(folder)
-    encodings = set[str]()
+    encoding_notes: list[str] = []
     unreadable = []
     for file in visible_files(folder):
         name = file.relative_to(folder)
@@ -52,8 +53,8 @@ def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Do
         if file.suffix.lower() in _NOT_DOCUMENTS:
             unreadable.append(name.as_posix())
         else:
-            text, encoding = decode(read_file(file)[0], file, columns.encoding)
-            encodings.add(encoding)
+            text, own_notes = decode(read_file(file)[0], file, columns.encoding)
+            encoding_notes += own_notes
             if file.suffix.lower() in (".html", ".htm", ".xhtml") or _PAGE.match(text):
                 text = page_text(text)
         above = name.parts[1:-1] if parts else name.parts[:-1]  # the class's folder comes first
@@ -63,8 +64,7 @@ def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Do
         notes.append(f"found the classes under {listed(parts)}")
     if unreadable:
         notes.append(f"unreadable, so save them as text: {listed(unreadable, 5)}")
-    if not columns.encoding:
-        notes += encoding_notes(encodings)
+    notes += list(dict.fromkeys(encoding_notes))[:_MOST_NOTES]
 
 
 def split_of(folder: Path) -> dict[str, str]:

@@ -7,7 +7,7 @@ from chisim_cli.corpora.columns import Columns
 from chisim_cli.corpora.delimited import read_delimited
 from chisim_cli.corpora.folders import NOT_TEXT
 from chisim_cli.corpora.parquet_files import read_parquet
-from chisim_cli.corpora.plain_text import decode, encoding_notes, read_file
+from chisim_cli.corpora.plain_text import decode, read_file
 from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.corpora.workbooks import read_xlsx
 from chisim_cli.errors import ChisimError
@@ -26,7 +26,7 @@ def read_sheet(path: Path, columns: Columns) -> Sheet:
         return read_parquet(content, path)
     if suffix == ".xlsx" or (content.startswith(b"PK\3\4") and suffix not in _TABLES):
         return read_xlsx(content, path, columns)
-    text, encoding = decode(content, path, columns.encoding)
+    text, encoding_notes = decode(content, path, columns.encoding)
     del content
     if text.startswith("```") and text.rstrip().endswith("\n```"):  # as pasted from a chat
         text = text.partition("\n")[2].rstrip().removesuffix("```")
@@ -38,8 +38,7 @@ def read_sheet(path: Path, columns: Columns) -> Sheet:
         sheet = line_files.read_lines(text)
     else:
         sheet = read_delimited(text, path, columns)
-    if not columns.encoding:
-        sheet.notes.extend(encoding_notes({encoding}))
+    sheet.notes.extend(encoding_notes)
     return sheet
 
 

@@ -7,12 +7,31 @@ from typing import Any
 from chisim_cli.corpora.documents import Document
 from chisim_cli.errors import ChisimError
 
+# Prodigy's verdicts on a row's label.
+ACCEPTED = "accept"
+REJECTED = ("reject", "ignore")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Layout:
+    """The columns' names, and the positions of those in each role."""
+
     header: list[str]
-    text: int | None  # the position of the text; None if it is joined from several columns
-    labels: list[int]  # of the label column, or of several 0/1 columns; empty if there is none
+    texts: list[int]
+    labels: list[int]  # the label column, or several 0/1 columns; empty if there is none
+    id: int | None = None
+    verdict: int | None = None
+
+    @property
+    def text(self) -> int | None:
+        """Of the one text column. Several are joined, so each is also kept among the `others`."""
+        return self.texts[0] if len(self.texts) == 1 else None
+
+    def names(self, positions: list[int]) -> list[str]:
+        return [self.header[position] for position in positions]
+
+    def is_rejected(self, row: Sequence[Any]) -> bool:
+        return self.verdict is not None and row[self.verdict] in REJECTED
 
     @property
     def other_positions(self) -> list[int]:
@@ -40,6 +59,8 @@ class Layout:
     ) -> list[Any]:
         """The same with other labels, written so that the same options read them back."""
         cells = self.row(document)
+        if self.verdict is not None and labels:
+            cells[self.verdict] = ACCEPTED
         if len(self.labels) > 1:
             for label in set(labels).difference(self.header[i] for i in self.labels):
                 raise ChisimError(f"there is no 0/1 column for the label '{label}'")

@@ -14,6 +14,12 @@ from typing import Any
 from chisim_cli.errors import ChisimError, listed
 
 SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+COMPRESSORS: dict[str, Callable[..., Any]] = {
+    # Without a name and a time, the same rows give the same bytes.
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
+}
 UNPACKED_LIMIT = 2**30  # bytes
 _STREAMS: list[tuple[bytes, str, Callable[[Any], Any]]] = [  # by their first bytes
     (rb"\x1f\x8b", "gzip", gzip.open),

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from chisim_cli.corpora.documents import natural_order
+from chisim_cli.corpora.folders import visible_files
 from chisim_cli.corpora.packed import require_unpackable
 from chisim_cli.corpora.sheet import Row, Sheet
 from chisim_cli.errors import ChisimError, missing_extra
@@ -24,16 +26,22 @@ def read_parquet(content: bytes, path: Path) -> Sheet:
     return Sheet(table.column_names, _rows(table))
 
 
-def parts_among(files: list[Path]) -> list[Path]:
-    """The Parquet files, if the others are only what Spark and Hugging Face put beside them."""
+def parts_in(folder: Path) -> list[Path]:
+    """Its Parquet files, if the rest is only what Spark and Hugging Face put beside them."""
+    files = [x for x in visible_files(folder) if not _is_bookkeeping(x.relative_to(folder))]
     parts = [file for file in files if file.suffix.lower() == ".parquet"]
     others = set(files).difference(parts)
-    is_one_table = all(x.name.startswith("_") or x.suffix in (".md", ".json") for x in others)
-    return parts if is_one_table else []
+    is_one_table = all(file.suffix in (".md", ".json") for file in others)
+    return sorted(parts, key=lambda part: natural_order(part.as_posix())) if is_one_table else []
+
+
+def _is_bookkeeping(name: Path) -> bool:
+    """Such as _SUCCESS, and all in _temporary/. A partition's column may begin with _ too."""
+    return any(part.startswith("_") and "=" not in part for part in name.parts)
 
 
 def read_parquet_parts(parts: list[Path], folder: Path) -> Sheet:
-    """As one table. A subfolder such as `label=sport` gives its rows that cell."""
+    """As one table. A subfolder such as `label=sport` gives its rows that cell, as text."""
     with _arrow(folder) as pyarrow:
         from pyarrow import dataset
 
@@ -41,9 +49,14 @@ def read_parquet_parts(parts: list[Path], folder: Path) -> Sheet:
         require_unpackable(sum(map(_unpacked_size, descriptions)), folder)
         if len({frozenset(x.schema.names) for x in descriptions}) > 1:
             raise ChisimError(f"{folder}: its Parquet files have different columns; name one")
+        stored = descriptions[0].schema.to_arrow_schema()
+        subfolders = (name for part in parts for name in part.relative_to(folder).parts[:-1])
+        keys = dict.fromkeys(name.partition("=")[0] for name in subfolders if "=" in name)
+        # Left to itself, pyarrow would make the number 7 of 007.
+        types = [(key, pyarrow.string()) for key in keys if key not in stored.names]
         whole = dataset.dataset(
             [part.as_posix() for part in parts],
-            partitioning="hive",
+            partitioning=dataset.partitioning(pyarrow.schema(types), flavor="hive"),
             partition_base_dir=folder.as_posix(),
         )
         table = whole.to_table()

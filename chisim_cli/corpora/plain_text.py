@@ -1,17 +1,28 @@
 """Users' files as bytes and as text."""
 
-import codecs
 import io
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector
 
 from chisim_cli.corpora.packed import unpacked
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, listed
 from chisim_cli.storage import STANDARD_INPUT
+
+_STRAY = re.compile("[\udc80-\udcff]")  # what "surrogateescape" makes of a byte that is not UTF-8
+_SOUND = re.compile("[^\0-\x7f\udc80-\udcff]")
+_AS_WINDOWS = dict(enumerate(bytes(range(128, 256)).decode("windows-1252", "replace"), 0xDC80))
+
+
+class Decoded(NamedTuple):
+    text: str
+    notes: list[str]
 
 
 def read_file(path: Path) -> tuple[bytes, str]:
@@ -23,15 +34,10 @@ def read_file(path: Path) -> tuple[bytes, str]:
     return unpacked(content, path)
 
 
-def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
-    """The text, with a line feed for each line's end, and the name of its encoding."""
+def decode(content: bytes, path: Path, encoding: str | None = None) -> Decoded:
+    """The text has a line feed for each line's end."""
     try:
-        if encoding:
-            text = content.decode(encoding)
-        else:
-            found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-            text = found.unicode_markup or ""
-            encoding = found.original_encoding or "utf-8"
+        text, notes = (content.decode(encoding), []) if encoding else _as_found(content, path)
     except UnicodeError as error:
         raise ChisimError(f"{path} is not in {encoding}, as --encoding says: {error}") from error
     except LookupError as error:
@@ -43,18 +49,32 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
             " Save it as UTF-8, or name its --encoding."
         )
     # Files that were joined have a byte-order mark at the start of each.
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
-    return text, encoding
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", ""), notes)
 
 
-def encoding_notes(encodings: set[str]) -> list[str]:
-    other = sorted(name for name in encodings if codecs.lookup(name).name != "utf-8")
-    advice = "if letters look wrong, name the right one with --encoding"
-    return [f"the encoding is taken to be {' or '.join(other)}; {advice}"] if other else []
+def _as_found(content: bytes, path: Path) -> Decoded:
+    """By its byte-order mark, as UTF-8, or else as Excel saves it."""
+    content, marked = EncodingDetector.strip_byte_order_mark(content)
+    with suppress(UnicodeDecodeError):
+        return Decoded(content.decode(marked or "utf-8"), [])
+    if marked not in (None, "utf-8"):
+        raise ChisimError(f"{path} begins as {marked}, but is damaged or cut short")
+    from ftfy.badness import is_bad  # few files come here
+
+    advice = "if letters look wrong, name the right --encoding"
+    as_utf8 = content.decode("utf-8", "surrogateescape")
+    as_windows = content.decode("windows-1252", "replace")
+    n_sound = len(_SOUND.findall(as_utf8))
+    # Now and then, two of Excel's letters are sound UTF-8 too. ftfy tells those from `MÃ¼ller`.
+    if not (marked or n_sound > len(_STRAY.findall(as_utf8)) or (n_sound and is_bad(as_windows))):
+        return Decoded(as_windows, [f"the encoding is taken to be windows-1252; {advice}"])
+    lines = (str(n) for n, line in enumerate(lines_of(as_utf8), start=1) if _STRAY.search(line))
+    stray = f"line {listed(lines, 5)} of {path.name} has bytes that are not UTF-8"
+    return Decoded(as_utf8.translate(_AS_WINDOWS), [f"{stray}, read as windows-1252; {advice}"])
 
 
 def read_text(path: Path) -> str:
-    return decode(read_file(path)[0], path)[0]
+    return decode(read_file(path)[0], path).text
 
 
 def lines_of(text: str) -> Iterator[str]:

@@ -10,10 +10,10 @@ from typing import Any
 from chisim_cli.corpora.columns import Columns, cell_text, is_blank
 from chisim_cli.corpora.documents import PARTS, Document, whole_characters
 from chisim_cli.corpora.labels import FLAGS, is_error, parse_labels
-from chisim_cli.corpora.layout import Layout
-from chisim_cli.corpora.markup import looks_like_markup, visible_text
+from chisim_cli.corpora.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.corpora.sheet import HEADER_ROWS, Row, Sheet, UnsavedFormula
 from chisim_cli.errors import ChisimError, listed
+from chisim_cli.text.markup import visible_text
 
 _TITLES = {"title", "subject", "headline", "summary"}
 _remembered_labels = lru_cache(4096)(parse_labels)
@@ -35,16 +35,25 @@ class TableRows:
         # The positions of the columns in each role.
         self._texts = columns.positions("text", header, path)
         self._labels = []
+        verdict = _verdict_position(header, top)
+        if verdict is not None and "accept" in header and not columns.label_column:
+            columns = replace(columns, label_column=("accept",))  # what Prodigy's user ticked
         if columns.labelled:
             self._labels = columns.positions("label", header, path, self._flag_hint(top))
         self._split = columns.positions("split", header, path)
         self._group = columns.positions("group", header, path)
         self._read = self._texts + self._labels
+        if verdict in self._read:  # the user asks for the verdicts themselves
+            verdict = None
         self._n_errors = 0
+        self._n_rejected = 0
         self._id = columns.matches("id", header)[:1]
-        # Several text columns are joined, so each is also kept as it was.
         self.layout = Layout(
-            header, self._texts[0] if len(self._texts) == 1 else None, self._labels
+            header=header,
+            texts=self._texts,
+            labels=self._labels,
+            id=self._id[0] if self._id else None,
+            verdict=verdict,
         )
         self._others = self.layout.other_positions
         self.notes = [*sheet.notes, *self._title_hint()]
@@ -72,6 +81,8 @@ class TableRows:
             yield self._document(row, number)
         if self._n_errors:
             self.notes.append(f"took {self._n_errors:,} error cell(s), such as #N/A, for empty")
+        if self._n_rejected:
+            self.notes.append(f"{self._n_rejected:,} rejected or ignored row(s) have no label")
 
     def _values(self, row: Row, number: int) -> Row:
         """The row without the errors of formulas in its texts and labels."""
@@ -134,11 +145,14 @@ class TableRows:
         texts = [str(row[i]) for i in self._texts if not is_blank(row[i])]
         id = cell_text(row[self._id[0]]) if self._id else ""
         written = whole_characters("\n".join(texts))
-        has_markup = looks_like_markup(written)
+        visible = visible_text(written)
         labels = self._labels_of(row, number)
+        if labels and self.layout.is_rejected(row):
+            labels = frozenset()
+            self._n_rejected += 1
         return Document(
-            text=visible_text(written) if has_markup else written,
-            markup=written if has_markup else None,
+            text=visible,
+            markup=None if visible == written else written,
             labels=labels,
             fits_no_label=len(self._labels) > 1 and not labels and self._has_flags(row),
             name=id or str(number),
@@ -180,6 +194,16 @@ class TableRows:
         ]
         options = " ".join(f"--label-column '{name}'" for name in flags[:20])
         return f" If each 0/1 column is a label, give {options}" if len(flags) > 1 else ""
+
+
+def _verdict_position(header: list[str], top: list[Row]) -> int | None:
+    """Of the column in which Prodigy says whether a row's label was accepted."""
+    names = [name.casefold() for name in header]
+    if "answer" not in names:
+        return None
+    position = names.index("answer")
+    found = {cell_text(row[position]) for row in top if len(row) > position} - {""}
+    return position if found and found <= {ACCEPTED, *REJECTED} else None
 
 
 def _flag(cell: Any) -> bool | None:

@@ -9,7 +9,7 @@ from chisim_cli.corpora.folders import read_folder, visible_files
 from chisim_cli.corpora.formats import read_sheet
 from chisim_cli.corpora.labels import label_warnings, merge_spellings
 from chisim_cli.corpora.layout import Layout
-from chisim_cli.corpora.parquet_files import parts_among, read_parquet_parts
+from chisim_cli.corpora.parquet_files import parts_in, read_parquet_parts
 from chisim_cli.corpora.table_rows import TableRows
 from chisim_cli.errors import ChisimError, listed
 from chisim_cli.storage import STANDARD_INPUT, digest, file_digest
@@ -31,13 +31,13 @@ class DocumentFile:
         self.path = path
         self.columns = columns
         is_folder = path != STANDARD_INPUT and path.is_dir()
-        parts = parts_among(visible_files(path)) if is_folder else []
+        parts = parts_in(path) if is_folder else []
         self.is_folder = is_folder and not parts  # one with a file for each document
         self._count = 0
         self._empty = 0
         self._notes: list[str] = []
         if self.is_folder:
-            self.layout = Layout(["text"], text=0, labels=[])
+            self.layout = Layout(header=["text"], texts=[0], labels=[])
             self._what = "file(s)"
             self._documents = read_folder(path, columns, self._notes)
             return

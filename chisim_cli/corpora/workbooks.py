@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from chisim_cli.errors import ChisimError, listed, nearest_name
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+# A program that cannot calculate asks for this, and may store 0 for each formula until then.
+_UNCALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 def read_xlsx(content: bytes, path: Path, columns: Columns) -> Sheet:
@@ -49,14 +52,16 @@ def _as_sheet(rows: list[Row], columns: Columns) -> Sheet:
 
 
 def _worksheets(content: bytes, path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]]]:
-    sheets = _opened(content, values=True).worksheets
-    for sheet in _chosen(sheets, path, wanted):
+    book = _opened(content, values=True)
+    is_calculated = not _UNCALCULATED.search(book.archive.read(book.parser.workbook_part_name))
+    for sheet in _chosen(book.wb.worksheets, path, wanted):
         with sheet._get_source() as source:  # the quick reader itself skips what is sought here
             xml = source.read()
         cells = _cells(sheet)
         if _FORMULA.search(xml):
-            formulas = _cells(_opened(content, values=False)[sheet.title])
-            shown = (list(map(_value, *pair)) for pair in zip(cells, formulas, strict=True))
+            formulas = _cells(_opened(content, values=False).wb[sheet.title])
+            result = partial(_result, is_calculated=is_calculated)
+            shown = (list(map(result, *pair)) for pair in zip(cells, formulas, strict=True))
         else:
             shown = (list(map(_value, row)) for row in cells)
         rows: list[Row] = [row[: width(row)] or () for row in shown]
@@ -68,9 +73,24 @@ def _worksheets(content: bytes, path: Path, wanted: str | None) -> Iterator[tupl
 
 
 def _opened(content: bytes, values: bool) -> Any:
-    import openpyxl
+    """openpyxl's reader, once it has read the workbook."""
+    from openpyxl.cell.text import Text
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+    from openpyxl.xml.functions import iterparse
 
-    return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=values)
+    class Reader(ExcelReader):
+        def read_strings(self) -> None:
+            """As they are stored: openpyxl's own method undoes one kind of escape, and no other."""
+            if part := self.package.find(SHARED_STRINGS):
+                for _, node in iterparse(self.archive.open(part.PartName[1:])):
+                    if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                        self.shared_strings.append(Text.from_tree(node).content)
+                        node.clear()
+
+    reader = Reader(io.BytesIO(content), read_only=True, data_only=values)
+    reader.read()
+    return reader
 
 
 def _chosen(sheets: list[Any], path: Path, wanted: str | None) -> list[Any]:
@@ -90,7 +110,7 @@ def _cells(sheet: Any) -> Iterator[Any]:
     return sheet.iter_rows()
 
 
-def _value(cell: Any, as_typed: Any = None) -> Any:
+def _value(cell: Any) -> Any:
     """What the cell shows: a number formatted as 000 reads as 007."""
     if isinstance(cell.value, str):
         from openpyxl.utils.escape import unescape
@@ -98,10 +118,15 @@ def _value(cell: Any, as_typed: Any = None) -> Any:
         return unescape(cell.value).replace("\r\n", "\n")
     if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
         return str(cell.value).zfill(len(cell.number_format))
-    is_formula = as_typed is not None and as_typed.data_type == "f"
-    if is_formula and cell.value is None and cell.data_type == "n":  # else its result is ""
-        return UnsavedFormula(getattr(as_typed.value, "text", as_typed.value))
     return cell.value
+
+
+def _result(cell: Any, as_typed: Any, is_calculated: bool) -> Any:
+    """The same for a cell that may be a formula."""
+    is_missing = cell.value is None or (cell.value == 0 and not is_calculated)
+    if as_typed.data_type == "f" and cell.data_type == "n" and is_missing:  # "" is of another type
+        return UnsavedFormula(getattr(as_typed.value, "text", as_typed.value))
+    return _value(cell)
 
 
 def _fill_down(rows: list[Row], cell_range: str) -> None:

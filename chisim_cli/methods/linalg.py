@@ -5,9 +5,10 @@ from typing import Any
 
 import numba
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from chisim_cli.arrays import Array, Csr
+from chisim_cli.spectra import strongest_eigenpairs
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -67,9 +68,7 @@ def right_singular_vectors(M: Csr, rank: int) -> Array:
     """Columns × at most `rank`, strongest first, from the Gram matrix of the shorter side."""
     by_documents = M.shape[0] < M.shape[1]
     tall = M.T.tocsr() if by_documents else M
-    side = tall.shape[1]
-    strongest = (max(side - rank, 0), side - 1)
-    values, vectors = linalg.eigh(gram(tall, np.ones(tall.shape[0])), subset_by_index=strongest)
+    values, vectors = strongest_eigenpairs(gram(tall, np.ones(tall.shape[0])), rank)
     keep = np.flatnonzero(values > 1e-12 * values[-1])[::-1]
     if by_documents:
         return product(tall, vectors[:, keep] / np.sqrt(values[keep]))

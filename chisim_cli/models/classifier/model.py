@@ -19,6 +19,7 @@ from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.embedding import Embedding
 from chisim_cli.models.reading.views import Views, Vocabulary
 from chisim_cli.native.kernels import call
+from chisim_cli.text.markup import visible_text
 from chisim_cli.text.words import Words
 
 
@@ -93,6 +94,7 @@ class TextModel:
 
     def score(self, texts: Sequence[str], words: Words | None = None) -> ScoredTexts:
         if words is None:
+            texts = list(map(visible_text, texts))
             words = Words.of(texts, self.vocabulary.is_folded)
         views = self.vocabulary.views(words).with_spelling_kept()
         scales = views.scales(self.linear.squared_weights, self.linear.view_weights)

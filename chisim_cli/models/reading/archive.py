@@ -8,6 +8,7 @@ import numpy as np
 
 from chisim_cli.arrays import Rows
 from chisim_cli.models.reading.views import WordList
+from chisim_cli.text.markup import visible_text
 from chisim_cli.text.words import Words, as_texts, batches
 
 
@@ -27,7 +28,7 @@ class Archive:
     def __init__(self, texts: Iterable[str]) -> None:
         from chisim_cli.models.reading.distinct_texts import DistinctTexts  # `predict` needs none
 
-        self.texts = as_texts(texts)
+        self.texts = list(map(visible_text, as_texts(texts)))
         self.distinct: DistinctTexts = DistinctTexts(self.texts)
         self.rows: Rows = self.distinct.row_of_text  # of each text, in `distinct`
 
@@ -73,7 +74,9 @@ def read_in_batches(
     `row_size` is how many values each text gets, such as one for each class.
     """
     start = 0
-    for batch in batches(as_texts(texts), size=lambda text: len(text) + row_size):
+    for batch in batches(
+        map(visible_text, as_texts(texts)), size=lambda text: len(text) + row_size
+    ):
         if isinstance(texts, Archive) and vocabulary.is_folded:
             rows = texts.rows[start : start + len(batch)]
             yield batch, texts.distinct.words.select(rows).without_unused_spellings()

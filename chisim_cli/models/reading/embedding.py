@@ -73,6 +73,8 @@ class Embedding:
 
     def join(self, parts: list[Array]) -> Array:
         centers = np.split(self.center, [*self.words.cuts, self.words.dimensions])
+        if self.encoder and parts[-1].shape[1] != len(centers[-1]):
+            raise ValueError("the encoder's vectors are not of the length that the model has")
         return joined_parts(parts, centers, self.weights)
 
     def contributions(

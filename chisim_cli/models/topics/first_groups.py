@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 from sklearn.cluster import KMeans
 
 from chisim_cli.arrays import Array, Rows, row_blocks, unit_rows
 from chisim_cli.methods.clustering.spectral import FIRST_TO_SECOND, crowding_weights
+from chisim_cli.spectra import strongest_eigenpairs
 
 _SAMPLE = 2000  # documents, or for many groups more:
 _SAMPLE_PER_GROUP = 40
@@ -119,15 +119,11 @@ class _NeighborGraph:
     """Each document linked to its nearest ones, with the spectrum to cut it into groups."""
 
     def __init__(self, vectors: Array, neighbors: float, most_groups: int) -> None:
-        n_documents = len(vectors)
         self.edges = neighbor_edges(vectors, neighbors)
 
         # The top eigenvalues and vectors of D^−½ G D^−½, the strongest first.
         scale = self.edges.sum(axis=1).clip(1e-9) ** -0.5
-        strongest = max(n_documents - 3 * most_groups, 0), n_documents - 1
-        values, vectors = linalg.eigh(
-            self.edges * scale * scale[:, None], subset_by_index=strongest
-        )
+        values, vectors = strongest_eigenpairs(self.edges * scale * scale[:, None], 3 * most_groups)
         self._values = values[::-1]
         self._vectors = vectors[:, ::-1]
 

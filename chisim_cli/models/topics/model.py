@@ -13,6 +13,7 @@ from chisim_cli.models.reading.archive import read_in_batches
 from chisim_cli.models.reading.embedding import Embedding
 from chisim_cli.models.reading.views import WordList
 from chisim_cli.text.counts import stressed_counts
+from chisim_cli.text.markup import visible_text
 from chisim_cli.text.words import Words
 
 
@@ -114,6 +115,7 @@ class TopicModel:
 
     def embed(self, texts: Sequence[str], words: Words | None = None) -> Array:
         if words is None:
+            texts = list(map(visible_text, texts))
             words = Words.of(texts, self.vocabulary.is_folded)
         numbers = self.vocabulary.numbers(words.spellings)
         counts = stressed_counts(words, numbers, len(self.vocabulary), self.lead)

@@ -1,0 +1,121 @@
+"""The text that a browser would show of a web page, or of a text with some tags and entities.
+
+People also write about tags, and use angle brackets for types, tickers and addresses. So a tag is
+markup only if it is used as one, and only a web page has parts that are not shown.
+"""
+
+import html
+import re
+import warnings
+from collections import defaultdict
+
+_INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"}
+_VOID = {"br", "hr", "img", "link", "meta"}  # they have no end tag
+# A pair of these makes a text a web page.
+_OF_PAGES = {"article", "body", "div", "head", "html", "ol", "p", "section", "table", "ul"}
+_KNOWN = _INLINE | _VOID | _OF_PAGES
+_KNOWN |= {"blockquote", "center", "dd", "dl", "dt", "figure", "li", "pre", "small"}
+_KNOWN |= {"h1", "h2", "h3", "h4", "h5", "h6", "tbody", "td", "th", "thead", "tr"}
+# To a parser, all that follows one of these is its content, up to its end tag.
+_ENGULFING = {"iframe", "noembed", "noframes", "noscript", "plaintext", "script", "style"}
+_ENGULFING |= {"template", "textarea", "title", "xmp"}
+
+_TAG = re.compile(
+    r"<(?P<end>/?)(?P<name>[A-Za-z][\w:-]{0,30})"
+    r"(?P<attributes>\s(?:\"[^\"<]*+\"|[^<>])*+|/?)>"
+)
+_COMMENT = re.compile(
+    r"<!--(?:(?!-->|<!--).)*+-->|<[!?](?:doctype|xml|\[if|\[endif)[^<>]*+>", re.I | re.S
+)
+_PAGE_START = re.compile(r"\s*<(!doctype html|html)[^<>]*>\s*<", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_MOST_ESCAPINGS = 8  # news feeds escape their markup once more, and so does each site after them
+
+Tag = re.Match[str]
+
+
+def visible_text(text: str) -> str:
+    """The text itself if it has no markup. A second call changes nothing."""
+    if "<" not in text and "&" not in text:
+        return text
+    for _ in range(_MOST_ESCAPINGS):
+        before = text
+        text = _without_markup(text)
+        if text == before:
+            break
+        text = text.strip()
+    return text
+
+
+def _without_markup(text: str) -> str:
+    tags = list(_TAG.finditer(text))
+    paired = _paired(tags)
+    if _PAGE_START.match(text) or any(_name(tag) in _OF_PAGES for tag in paired):
+        return page_text(text)
+    used = [tag for tag in tags if _name(tag) in _KNOWN and (tag in paired or _stands_alone(tag))]
+    pieces = []
+    for between, tag in _split(text, used):
+        pieces.append(_ENTITY.sub(lambda entity: html.unescape(entity[0]), between))
+        if tag and _name(tag) not in _INLINE:  # those don't end a word
+            pieces.append("\n")
+    return "".join(pieces)
+
+
+def page_text(markup: str) -> str:
+    """Without its scripts, styles and hidden parts."""
+    from bs4 import BeautifulSoup
+
+    markup = _COMMENT.sub("", markup)
+    tags = list(_TAG.finditer(markup))
+    paired = _paired(tags)
+    used = [tag for tag in tags if tag in paired or _name(tag) not in _ENGULFING]
+    # Any other < is text, which the parser might take for the start of something.
+    escaped = (
+        between.replace("<", "&lt;") + (tag[0] if tag else "")
+        for between, tag in _split(markup, used)
+    )
+    with warnings.catch_warnings(action="ignore"):  # that it looks like a file name, or like XML
+        page = BeautifulSoup("".join(escaped), "html.parser")
+    for element in page.select("script, style, template, noscript, [hidden]"):
+        element.extract()
+    for element in page(list(_INLINE)):  # they don't end a word
+        element.unwrap()
+    page.smooth()
+    return page.get_text("\n", strip=True)
+
+
+def _name(tag: Tag) -> str:
+    return tag["name"].lower()
+
+
+def _paired(tags: list[Tag]) -> set[Tag]:
+    """The start tags that have an end tag, and those end tags."""
+    unclosed = defaultdict(list)
+    paired = set()
+    for tag in tags:
+        if not tag["end"]:
+            unclosed[_name(tag)].append(tag)
+        elif unclosed[_name(tag)]:
+            paired |= {unclosed[_name(tag)].pop(), tag}
+    return paired
+
+
+def _stands_alone(tag: Tag) -> bool:
+    """Whether a tag without a partner is markup all the same."""
+    name = _name(tag)
+    if "=" in tag["attributes"]:
+        return name in _VOID
+    if tag["attributes"].strip(" /"):  # as in a<b and c>d
+        return False
+    follows_space = tag.string[tag.start() - 1 : tag.start()] == " "
+    if name in ("br", "hr"):
+        return not (follows_space and tag["name"].isupper())  # unlike a ticker
+    return name in ("p", "li") and tag["name"].islower() and not follows_space
+
+
+def _split(text: str, tags: list[Tag]) -> list[tuple[str, Tag | None]]:
+    """The text before each tag, with that tag; and then the rest."""
+    starts = [0, *(tag.end() for tag in tags)]
+    ends = [*(tag.start() for tag in tags), len(text)]
+    parts = (text[start:end] for start, end in zip(starts, ends, strict=True))
+    return list(zip(parts, [*tags, None], strict=True))
