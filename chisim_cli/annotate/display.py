@@ -19,7 +19,7 @@ _REASONS = 8
 
 def status(session: Session) -> dict[str, Any]:
     progress = session.progress
-    training = progress.training_labels(session.collection.given)
+    training = progress.training_labels()
     checks = progress.check_labels()
     sizes = Counter(label for own in (training | checks).values() for label in own)
     return {
@@ -29,15 +29,17 @@ def status(session: Session) -> dict[str, Any]:
             for name in sorted(progress.classes, key=str.casefold)
         ],
         "multilabel": session.collection.multilabel,
-        "texts": len(session.collection.first_of),
+        "texts": len(session.collection.rows),
         "training": len(training),
         "checks": len(checks),
         "checkEvery": CHECK_EVERY,
-        "skipped": sum(not labels for labels in progress.answers.values()),
+        "skipped": sum(_is_skipped(session, row) for row in progress.asked),
         "skippedChecks": len(progress.checks) - len(checks),
         "curve": [point._asdict() for point in session.learner.curve(checks)],
-        "recent": [_entry(session, row) for row in islice(reversed(progress.answers), _LISTED)],
-        "canUndo": bool(progress.standing),
+        "recent": [_entry(session, row) for row in islice(reversed(progress.asked), _LISTED)],
+        "strays": [stray._asdict() for stray in session.strays.unsettled(progress)],
+        "notices": session.ledger.notices,
+        "canUndo": bool(progress.last_step),
         "isBusy": session.is_busy,
         "problems": session.problems,
     }
@@ -45,18 +47,17 @@ def status(session: Session) -> dict[str, Any]:
 
 def question(session: Session, row: int | None) -> dict[str, Any] | None:
     """A document, with the model's suggestion unless it is a check."""
-    collection = session.collection
-    if row not in collection.first_of:
+    if row is None or not session.has_text(row):
         return None
-    document = collection.first_of[row]
-    layout = collection.file_layout
-    names = layout.without_labels(collection.other_columns)
-    cells = map(cell_text, layout.without_labels(document.others))
+    collection = session.collection
+    document = collection.documents[row]
+    names = collection.layout.without_labels(collection.other_columns)
+    cells = map(cell_text, collection.layout.without_labels(document.others))
     shown = {
         **_entry(session, row),
         "text": shortened(document.as_written, _LONGEST_TEXT),
         "columns": [[name, cell] for name, cell in zip(names, cells, strict=True) if cell],
-        "isCheck": row in session.held_out,
+        "isCheck": session.is_check(row),
         "likeliest": [],
         "words": [],
     }
@@ -72,27 +73,31 @@ def search(session: Session, query: str) -> list[dict[str, Any]]:
     Checks that are still to come are left out: found by their words, they would not be random.
     """
     parts = query.casefold().split()
-    hidden = set(session.held_out) - session.progress.answers.keys()
+    progress = session.progress
+    hidden = set(filter(progress.is_open, session.held_out))
     found = []
-    for row, document in session.collection.first_of.items():
+    for row in sorted({*session.collection.rows.tolist(), *progress.corrected} - hidden):
+        document = session.collection.documents[row]
         text = f"{document.name} {document.as_written}".casefold()
-        if row not in hidden and all(part in text for part in parts):
+        if all(part in text for part in parts):
             found.append(row)
-    found.sort(key=lambda row: row in session.progress.answers or row in session.collection.given)
+    found.sort(key=lambda row: not progress.is_open(row))
     return [_entry(session, row) for row in found[:_LISTED]]
 
 
 def _entry(session: Session, row: int) -> dict[str, Any]:
-    document = session.collection.first_of[row]
-    progress = session.progress
-    given = {progress.renamed[label] for label in session.collection.given.get(row, ())}
+    document = session.collection.documents[row]
     return {
         "row": row,
         "name": document.name,
         "excerpt": shortened(squeeze(document.as_written[: 4 * _EXCERPT]), _EXCERPT),
-        "labels": sorted(progress.answers.get(row) or given),
-        "isSkipped": progress.answers.get(row) == frozenset(),
+        "labels": sorted(session.progress.labels_of(row) or ()),
+        "isSkipped": _is_skipped(session, row),
     }
+
+
+def _is_skipped(session: Session, row: int) -> bool:
+    return session.progress.labels_of(row) is None and not session.progress.is_open(row)
 
 
 def _suggestion(model: TextModel, text: str) -> dict[str, Any]:

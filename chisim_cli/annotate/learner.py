@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.annotate.collection import Classes, Collection, LabelsByText
+from chisim_cli.annotate.collection import Classes, Collection, LabelsByRow
 from chisim_cli.apply.evaluation import share_with_interval
 from chisim_cli.apply.model_file.store import Saved
 from chisim_cli.arrays import Labels, Rows
@@ -46,9 +46,7 @@ class Learner:
         self._predictions: dict[object, Predictions] = {}  # by `_key`
         self._curve: list[tuple[int, Predictions]] = []
 
-    def learn(
-        self, labels: LabelsByText, classes: Classes, should_stop: Callable[[], bool]
-    ) -> None:
+    def learn(self, labels: LabelsByRow, classes: Classes, should_stop: Callable[[], bool]) -> None:
         """Fit to all the labels; and until it should stop, to the first 10, 20, 40… of them."""
         with self._fitting:
             if self._learned != _key(labels, classes):
@@ -67,18 +65,22 @@ class Learner:
         points = zip(map(len, parts), map(self._predictions.get, keys), strict=True)
         self._curve = [(size, predicted) for size, predicted in points if predicted]
 
-    def _fit(self, labels: LabelsByText, classes: Classes) -> TextClassifier | None:
-        classifier = self._collection.fit(labels, classes, self._training_rows)
+    def _fit(self, labels: LabelsByRow, classes: Classes) -> TextClassifier | None:
+        # One that was held out may have been labelled in a spreadsheet, and is then no check.
+        rows = np.union1d(self._training_rows, np.intersect1d(self._held_out, list(labels))).astype(
+            int
+        )
+        classifier = self._collection.fit(labels, classes, rows)
         predictions = {}
         if classifier and len(self._held_out):
             names = classifier.classes_
-            chosen = classifier.model_.decisions(self._collection.texts(self._held_out)).chosen
+            chosen = classifier.model_.decisions(self._collection.archive[self._held_out]).chosen
             given = (frozenset(names[own].tolist()) for own in chosen)
             predictions = dict(zip(self._held_out.tolist(), given, strict=True))
         self._predictions[_key(labels, classes)] = predictions
         return classifier
 
-    def curve(self, checks: LabelsByText) -> list[Accuracy]:
+    def curve(self, checks: LabelsByRow) -> list[Accuracy]:
         """The share of the checks that get exactly their labels. The present model is last."""
         if not checks:
             return []
@@ -88,7 +90,7 @@ class Learner:
             points.append(Accuracy(size, *share_with_interval(n_right, len(checks))))
         return points
 
-    def saved(self, checks: LabelsByText) -> Saved | None:
+    def saved(self, checks: LabelsByRow) -> Saved | None:
         """The present model. With enough checks, its confidence is calibrated on them."""
         classifier = self.classifier
         if classifier is None:
@@ -96,7 +98,7 @@ class Learner:
         model = classifier.model_
         known = {row: own for row, own in checks.items() if own <= set(model.classes)}
         if len(known) >= _ENOUGH_TO_CALIBRATE:
-            texts = self._collection.texts(np.array(list(known)))
+            texts = self._collection.archive[list(known)]
             model = _calibrated(model, texts, label_matrix(list(known.values()), model.classes))
         text_columns = list(self._collection.config.dataset.columns().text_column)
         return Saved(model, classifier.get_params(), text_columns)
@@ -119,7 +121,7 @@ def _calibrated(model: TextModel, checks: Archive, truth: Labels) -> TextModel:
     )
 
 
-def _key(labels: LabelsByText, classes: Classes) -> object:
+def _key(labels: LabelsByRow, classes: Classes) -> object:
     return frozenset(labels.items()), frozenset(classes.items())
 
 

@@ -9,6 +9,7 @@ from chisim_cli.apply.answers import Answers, header_of, rows_of, tell
 from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
 from chisim_cli.config.options import Options
 from chisim_cli.corpora.sheet import Sheet
+from chisim_cli.experiment.pipelines import descriptions_of
 
 _COLUMNS = ("document", "suggested", "confidence", "text")
 
@@ -16,14 +17,17 @@ _COLUMNS = ("document", "suggested", "confidence", "text")
 def next_documents(path: Path, count: int, options: Options) -> Sheet:
     """The best first. There is no suggestion until two classes are known."""
     collection = Collection(path, options)
-    unlabelled = np.setdiff1d(collection.rows, list(collection.given))
+    if collection.named:
+        descriptions_of(collection.input_classes, collection.named)
+    classes = dict.fromkeys(collection.input_classes, "") | collection.named
+    unlabelled = collection.rows[~np.isin(collection.rows, list(collection.given))]
     if len(unlabelled) < count:
         tell(path, [f"only {len(unlabelled):,} distinct text(s) have no label"])
-    chosen = collection.choose(count, unlabelled, collection.given, collection.classes)
-    documents = [collection.first_of[row] for row in chosen.tolist()]
+    chosen = collection.choose(count, unlabelled, collection.given, classes)
+    documents = [collection.documents[row] for row in chosen.tolist()]
 
     answers: Answers = {"suggested": [""] * len(documents), "confidence": [None] * len(documents)}
-    classifier = collection.fit(collection.given, collection.classes, collection.rows)
+    classifier = collection.fit(collection.given, classes, collection.rows)
     if classifier and documents:
         labeller = ModelLabeller(classifier.model_, AnswerOptions(no_reasons=True))
         found = labeller.answer([document.text for document in documents])

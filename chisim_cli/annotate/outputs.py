@@ -1,18 +1,16 @@
 """The files that labelling writes, all named after the labelled one."""
 
-import shutil
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from itertools import count
 from pathlib import Path
 
-from chisim_cli.apply.working import require_output
-from chisim_cli.corpora.sheet import Sheet
+from chisim_cli.apply.working import journal_of, require_output
+from chisim_cli.corpora.file_kinds import form_of
 from chisim_cli.errors import ChisimError
-from chisim_cli.report.answers import write_file
-from chisim_cli.storage import file_digest
-from chisim_cli.terminal import note
+from chisim_cli.storage import file_digest, is_stream
 
-_READABLE = (".csv", ".xlsx", ".json", ".jsonl")
+_READABLE = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
 
 
 @dataclass(frozen=True)
@@ -21,42 +19,30 @@ class Outputs:
 
     @property
     def journal(self) -> Path:
-        return self.labelled.with_name(f"{self.labelled.name}.journal")
-
-    @property
-    def model(self) -> Path:
-        return self.labelled.with_suffix(".chisim")
-
-    @property
-    def predictions(self) -> Path:
-        return self.labelled.with_stem(f"{self.labelled.stem}-predictions")
+        return journal_of(self.labelled)
 
     def require_safe(self, *inputs: Path) -> None:
         """Refuse, before any work, what would replace an input or someone's labels."""
+        if is_stream(self.labelled):
+            raise ChisimError(f"--out {self.labelled} is rewritten as you go: name a file")
         if self.labelled.suffix.lower() not in _READABLE:
             raise ChisimError(f"--out {self.labelled}: end the name in {', '.join(_READABLE)}")
-        for path in (self.labelled, self.journal, self.model, self.predictions):
-            require_output(path, *inputs)
+        require_output(self.labelled, form_of(self.labelled), *inputs)
         if self.labelled.exists() and not self.journal.exists():
             raise ChisimError(
                 f"{self.labelled} exists, but its journal {self.journal.name} does not."
                 " To go on from its labels, give it as DOCS, with another name for --out."
             )
 
-    def write_labelled(self, sheet: Sheet) -> None:
-        """A file that someone has changed since it was written is kept under another name."""
-        if self.labelled.exists() and self._is_edited():
-            changed = datetime.fromtimestamp(self.labelled.stat().st_mtime)
-            copy = self.labelled.with_stem(f"{self.labelled.stem}-edited-{changed:%Y%m%d-%H%M%S}")
-            shutil.copy2(self.labelled, copy)
-            note(f"{self.labelled} was changed by something else; that version is now {copy}")
-        write_file(sheet, self.labelled, form=None, title="Labels")
-        self._stamp.write_text(file_digest(self.labelled))
+    def model_and_predictions(self, exported: Collection[str]) -> tuple[Path, Path]:
+        """The first names that are free, or whose files have one of the `exported` hashes."""
 
-    def _is_edited(self) -> bool:
-        return not self._stamp.exists() or self._stamp.read_text() != file_digest(self.labelled)
+        def is_ours(path: Path) -> bool:
+            return not path.exists() or (path.is_file() and file_digest(path) in exported)
 
-    @property
-    def _stamp(self) -> Path:
-        """It has the hash of the labelled file as that was written."""
-        return self.labelled.with_name(f".{self.labelled.name}.sha256")
+        stems = (self.labelled.stem + (f"-{n}" if n > 1 else "") for n in count(1))
+        names = (
+            (self.labelled.with_name(f"{x}.chisim"), self.labelled.with_stem(f"{x}-predictions"))
+            for x in stems
+        )
+        return next(pair for pair in names if all(map(is_ours, pair)))

@@ -5,9 +5,10 @@ import secrets
 import signal
 import sys
 import webbrowser
+from pathlib import PurePath
 from typing import Any
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, request, send_from_directory
 from pydantic import BaseModel, Field, ValidationError
 from waitress.server import create_server
 
@@ -18,6 +19,8 @@ from chisim_cli.terminal import note
 
 _LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 2**20  # bytes
+# Not left to the system: some Windows machines call a script plain text, and it would not run.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
     " connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none';"
@@ -45,7 +48,7 @@ class _ClassEdit(_Change):
 
 def build_app(session: Session, token: str) -> Flask:
     """Every address starts with the token, so the page's own are relative."""
-    app = Flask(__name__, static_folder="page", static_url_path=f"/{token}")
+    app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     _guard(app, token)
 
@@ -54,8 +57,9 @@ def build_app(session: Session, token: str) -> Flask:
         return {"status": display.status(session), "question": display.question(session, shown)}
 
     @app.get(f"/{token}/")
-    def page() -> Response:
-        return app.send_static_file("label.html")
+    @app.get(f"/{token}/<name>")
+    def page(name: str = "label.html") -> Response:
+        return send_from_directory("page", name, mimetype=_TYPES.get(PurePath(name).suffix))
 
     @app.get(f"/{token}/state")
     def show() -> dict[str, Any]:
@@ -87,8 +91,7 @@ def build_app(session: Session, token: str) -> Flask:
 
     @app.post(f"/{token}/model")
     def write_model() -> dict[str, Any]:
-        session.write_model()
-        return {"written": [str(session.outputs.model), str(session.outputs.predictions)]}
+        return {"written": list(map(str, session.write_model()))}
 
     app.register_error_handler(StaleError, lambda error: ({"error": str(error)}, 409))
     app.register_error_handler(ChisimError, lambda error: ({"error": str(error)}, 422))

@@ -1,24 +1,31 @@
 """One sitting at the page: which document comes next, and what each answer sets going."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from chisim_cli.annotate.background import Background
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.annotate.journal import Answer, ClassEdit, Event, Journal, Undo
+from chisim_cli.annotate.events import Answer, ClassEdit, Export
+from chisim_cli.annotate.journal import read_events
 from chisim_cli.annotate.learner import Learner
+from chisim_cli.annotate.ledger import Ledger
 from chisim_cli.annotate.outputs import Outputs
+from chisim_cli.annotate.predictions import write_predictions
 from chisim_cli.annotate.progress import Progress
-from chisim_cli.apply.answers import answer_documents
-from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
+from chisim_cli.annotate.resuming import with_remembered
+from chisim_cli.annotate.strays import Strays
 from chisim_cli.apply.model_file.store import save_model
-from chisim_cli.corpora.documents import squeeze, text_key
-from chisim_cli.corpora.labels import label_form, parse_labels
+from chisim_cli.config.options import Options
+from chisim_cli.corpora.documents import squeeze
+from chisim_cli.corpora.labels import is_error, label_form, parse_labels
 from chisim_cli.errors import ChisimError
-from chisim_cli.report.answers import write_file
 from chisim_cli.report.escaping import spreadsheet_text
+from chisim_cli.storage import file_digest
 
 CHECK_EVERY = 5  # questions
 _MOST_CHECKS = 1000
@@ -30,35 +37,39 @@ class StaleError(ChisimError):
 
 
 class Session:
-    def __init__(self, collection: Collection, outputs: Outputs) -> None:
-        self.collection = collection
-        self.outputs = outputs
-        self._journal = Journal(outputs.journal)
-        self._changing = threading.Lock()
-        self._hash_of = {row: text_key(x).hex()[:32] for row, x in collection.first_of.items()}
-        self._row_of = {text: row for row, text in self._hash_of.items()}
-        self.progress = self._replayed()
+    def __init__(self, docs: Path, out: Path, options: Options) -> None:
+        self.outputs = outputs = Outputs(out)
+        outputs.require_safe(docs, *options.files())
+        self.options = with_remembered(options, read_events(outputs.journal), out.parent)
+        self.collection = collection = Collection(docs, self.options)
+        self.ledger = Ledger(collection, outputs, self.options)
+        self.strays = Strays(collection, self.progress)
+        self._exporting = threading.Lock()
 
         # Set aside before any choosing, or the checks would be the documents that it passed over.
-        unlabelled = np.setdiff1d(collection.rows, list(collection.given))
-        drawn = unlabelled[: min(len(unlabelled) // CHECK_EVERY, _MOST_CHECKS)].tolist()
-        trained_on = self.progress.answers.keys() - self.progress.checks
-        self.held_out = sorted(set(drawn) - trained_on | self.progress.checks)
-        self._choosable = np.setdiff1d(unlabelled, self.held_out)
+        progress = self.progress
+        unlabelled = [row for row in collection.rows.tolist() if row not in collection.given]
+        drawn = unlabelled[: min(len(unlabelled) // CHECK_EVERY, _MOST_CHECKS)]
+        self.held_out = [row for row in drawn if row in progress.checks or progress.is_open(row)]
+        self.held_out += sorted(progress.checks.difference(drawn))
+        self._choosable = collection.rows[~np.isin(collection.rows, self.held_out)]
 
         self.learner = Learner(collection, np.array(self.held_out, int))
         self._queue: list[int] = []
         self._choose()
         self._learn_present(should_stop=lambda: True)
-        self._write()
         self._chooser = Background(self._choose, rest=0)
         self._learning = Background(self._learn, rest=0.5)
-        self._writer = Background(self._write, rest=5)
+        self._writer = Background(self.ledger.write, rest=5)
         self._learning.wake()
 
     @property
+    def progress(self) -> Progress:
+        return self.ledger.progress
+
+    @property
     def revision(self) -> int:
-        return len(self._journal.events)
+        return self.ledger.revision
 
     @property
     def is_busy(self) -> bool:
@@ -69,63 +80,85 @@ class Session:
         workers = self._chooser, self._learning, self._writer
         return [worker.problem for worker in workers if worker.problem]
 
+    def has_text(self, row: int | None) -> bool:
+        documents = self.collection.documents
+        return row is not None and 0 <= row < len(documents) and bool(documents[row].text.strip())
+
+    def is_check(self, row: int) -> bool:
+        original = self.collection.identities.original[row]
+        is_to_come = original in self.held_out and self.progress.is_open(original)
+        return is_to_come or original in self.progress.checks
+
     def next_row(self) -> int | None:
         """Of the text to ask about, if any is left."""
-        answers = self.progress.answers
-        check = next((row for row in self.held_out if row not in answers), None)
-        if check is not None and len(self.progress.checks) < (len(answers) + 1) // CHECK_EVERY:
+        progress = self.progress
+        check = next(filter(progress.is_open, self.held_out), None)
+        if check is not None and len(progress.checks) < (len(progress.asked) + 1) // CHECK_EVERY:
             return check
-        chosen = [*self._queue, *self._choosable.tolist()]  # the rest if answers outran the queue
-        return next((row for row in chosen if row not in answers), check)
+        # The rest, if answers outran the queue; and copies whose label was removed.
+        rows = chain(self._queue, self._choosable.tolist(), progress.corrected)
+        return next((row for row in rows if progress.is_open(row) and self.has_text(row)), check)
 
     def answer(self, revision: int, row: int, labels: Sequence[str]) -> None:
         """With no labels, skip the text. A label that is no class yet becomes one."""
-        if row not in self._hash_of:
+        if not self.has_text(row):
             raise ChisimError("There is no such document.")
-        names = sorted({self._class_name(label) for label in labels})
-        if len(names) > 1 and not self.collection.multilabel:
-            raise ChisimError("A document has one label here.")
-        is_check = row in self.held_out
-        self._record(revision, Answer(text=self._hash_of[row], labels=names, is_check=is_check))
+        with self._changing(revision):
+            names = sorted({self._class_name(label) for label in labels})
+            if len(names) > 1 and not self.collection.multilabel:
+                raise ChisimError("A document has one label here.")
+            present = self.progress.labels_of(row)
+            if not names and present is not None:
+                return  # moving on from a label leaves it as it is
+            identities = self.collection.identities
+            rows = [x for x in identities.copies(row) if self.progress.labels_of(x) == present]
+            about = identities.describe(rows)
+            self.ledger.record(Answer(**about, labels=names, is_check=self.is_check(row)))
 
     def edit_class(self, revision: int, name: str, description: str, old_name: str | None) -> None:
         """Add a class; or give the class `old_name` that name and description."""
-        if old_name is not None and old_name not in self.progress.classes:
-            raise ChisimError(f"There is no class '{old_name}'.")
-        existing = self._class_name(name)
-        if existing in self.progress.classes and existing != old_name:
-            raise ChisimError(f"There is a class '{existing}' already.")
-        edit = ClassEdit(name=squeeze(name), description=squeeze(description), old_name=old_name)
-        self._record(revision, edit)
+        with self._changing(revision):
+            if old_name is not None and old_name not in self.progress.classes:
+                raise ChisimError(f"There is no class '{old_name}'.")
+            existing = self._class_name(name)
+            if existing in self.progress.classes and existing != old_name:
+                raise ChisimError(f"There is a class '{existing}' already.")
+            edit = ClassEdit(
+                name=squeeze(name), description=squeeze(description), old_name=old_name
+            )
+            self.ledger.record(edit)
 
     def undo(self, revision: int) -> int | None:
         """Take back the last answer or edit. Returns the row of the text, if it was an answer."""
-        if not self.progress.standing:
-            raise ChisimError("There is nothing to undo.")
-        last = self.progress.standing[-1]
-        self._record(revision, Undo())
-        return self._row_of.get(last.text) if isinstance(last, Answer) else None
+        with self._changing(revision):
+            if not self.progress.last_step:
+                raise ChisimError("There is nothing to undo.")
+            undo, rows = self.progress.last_step
+            self.ledger.record(undo)
+        return rows[0] if rows else None
 
-    def write_model(self) -> None:
+    def write_model(self) -> tuple[Path, Path]:
         """The model of all answers so far but the checks, and its answers for all documents."""
-        self._learn_present(should_stop=lambda: True)
-        saved = self.learner.saved(self.progress.check_labels())
-        if saved is None:
-            raise ChisimError("A model needs labelled documents of two classes.")
-        save_model(self.outputs.model, saved)
-        labeller = ModelLabeller(saved.model, AnswerOptions())
-        collection = self.collection
-        sheet = answer_documents(collection.documents, collection.other_columns, labeller)
-        write_file(sheet, self.outputs.predictions, form=None, title="Predictions")
+        with self._exporting:
+            self.ledger.take_edits()
+            self._learn_present(should_stop=lambda: True)
+            saved = self.learner.saved(self.progress.check_labels())
+            if saved is None:
+                raise ChisimError("A model needs labelled documents of two classes.")
+            model, predictions = self.outputs.model_and_predictions(self.ledger.exported)
+            save_model(model, saved)
+            self.ledger.record(Export(sha256=file_digest(model)))
+            write_predictions(predictions, saved.model, self.collection, self.progress)
+            self.ledger.record(Export(sha256=file_digest(predictions)))
+        return model, predictions
 
     def close(self) -> None:
         try:
             self._writer.stop()
-            self._write()
+            self.ledger.close()
         finally:
             self._chooser.stop()
             self._learning.stop()
-            self._journal.close()
 
     def _class_name(self, typed: str) -> str:
         """In the spelling of the class that it names, if it names one."""
@@ -133,29 +166,29 @@ class Session:
         for known in self.progress.classes:
             if label_form(known) == label_form(name):
                 return known
-        separator = self.collection.config.dataset.label_separator
-        if len(self.collection.file_layout.labels) > 1:
-            raise ChisimError("Here the classes are the file's 0/1 columns, and cannot change.")
-        if parse_labels(name, separator) != {name} or spreadsheet_text(name) != name:
+        layout = self.collection.layout
+        other_columns = [x for i, x in enumerate(layout.header) if i not in layout.labels]
+        if self.collection.has_flag_columns and name.casefold() in map(str.casefold, other_columns):
+            raise ChisimError(f"Each class is a column here, and '{name}' is taken.")
+        is_one_label = parse_labels(name, self.collection.columns.label_separator) == {name}
+        if not is_one_label or is_error(name) or spreadsheet_text(name) != name:
             raise ChisimError(f"'{name}' would not be read back as one label: try another name.")
         return name
 
-    def _record(self, revision: int, event: Event) -> None:
-        with self._changing:
+    @contextmanager
+    def _changing(self, revision: int) -> Iterator[None]:
+        with self.ledger.lock:
             if revision != self.revision:
                 raise StaleError("Not saved: another tab has made changes, which are now shown.")
-            self._journal.append(event)
-            self.progress = self._replayed()
+            self.ledger.take_edits()  # first, as they were made first
+            yield
         for worker in (self._chooser, self._learning, self._writer):
             worker.wake()
 
-    def _replayed(self) -> Progress:
-        return Progress.of(self._journal.events, self.collection.classes, self._row_of)
-
     def _choose(self) -> None:
         progress = self.progress
-        candidates = np.setdiff1d(self._choosable, list(progress.answers))
-        labels = progress.training_labels(self.collection.given)
+        labels = progress.training_labels()
+        candidates = self._choosable[~np.isin(self._choosable, [*labels, *progress.asked])]
         self._queue = self.collection.choose(_QUEUE, candidates, labels, progress.classes).tolist()
 
     def _learn(self) -> None:
@@ -163,10 +196,4 @@ class Session:
 
     def _learn_present(self, should_stop: Callable[[], bool]) -> None:
         progress = self.progress
-        labels = progress.training_labels(self.collection.given)
-        self.learner.learn(labels, progress.classes, should_stop)
-
-    def _write(self) -> None:
-        progress = self.progress
-        sheet = self.collection.labelled_sheet(progress.answers, progress.renamed)
-        self.outputs.write_labelled(sheet)
+        self.learner.learn(progress.training_labels(), progress.classes, should_stop)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from chisim_cli.apply.working import require_output, working
+from chisim_cli.apply.working import require_rows_output, working
 from chisim_cli.cli import options
 from chisim_cli.config.options import Options
 from chisim_cli.errors import ChisimError, missing_extra
@@ -53,7 +53,7 @@ def _write_next(docs: Path, count: int, out: Path | None, form: str | None, give
     from chisim_cli.annotate.next_documents import next_documents
     from chisim_cli.report.answers import deliver
 
-    require_output(out, docs, *given.files())
+    require_rows_output(out, form, docs, *given.files())
     with working():
         deliver(next_documents(docs, count, given), out, form, f"To label in {docs.name}")
 
@@ -63,17 +63,17 @@ def _open_page(docs: Path, out: Path, port: int, opens_browser: bool, given: Opt
         from chisim_cli.annotate.server import serve
     except ModuleNotFoundError as error:
         raise missing_extra("the page", "label") from error
-    from chisim_cli.annotate.collection import Collection
-    from chisim_cli.annotate.outputs import Outputs
+    from chisim_cli.annotate.hints import closing_notes, opening_notes
     from chisim_cli.annotate.session import Session
 
-    outputs = Outputs(out)
-    outputs.require_safe(docs, *given.files())
     with working():
-        session = Session(Collection(docs, given), outputs)
+        session = Session(docs, out, given)
     with closing(session):
+        for line in opening_notes(session, given):
+            note(line)
         serve(session, port, opens_browser)
-    note(f"Wrote {out}. Next: chisim train {out} --out MODEL")
+    for line in closing_notes(session):
+        note(line)
 
 
 COMMANDS = [label]

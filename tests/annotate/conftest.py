@@ -1,14 +1,7 @@
-from pathlib import Path
-
 import pytest
 
-from chisim_cli.annotate.collection import Collection
-from chisim_cli.annotate.outputs import Outputs
-from chisim_cli.annotate.session import Session
-from chisim_cli.config.options import Options
-from tests.helpers import as_csv, example_rows, write
-
-TRUTH = dict(example_rows())
+from tests.annotate.sitting import TRUTH, Sitting
+from tests.helpers import as_csv, write
 
 
 @pytest.fixture
@@ -20,17 +13,16 @@ def docs():
 
 @pytest.fixture
 def start(docs):
-    """Open a session, as the command does. Any earlier one is closed first."""
-    sessions = []
+    """Run the command, and require an exit status if it ends. An earlier one is stopped first."""
+    sittings = []
 
-    def open_session(**options):
-        if sessions:
-            sessions.pop().close()
-        outputs = Outputs(Path("labelled.csv"))
-        outputs.require_safe(docs)
-        sessions.append(Session(Collection(docs, Options(**options)), outputs))
-        return sessions[0]
+    def run(*options, docs=docs, out="labelled.csv", status=None):
+        if sittings:
+            sittings[-1].stop()
+        sittings.append(Sitting(docs, "--out", out, *options))
+        assert sittings[-1].exit_code == status, sittings[-1].stderr
+        return sittings[-1]
 
-    yield open_session
-    for session in sessions:
-        session.close()
+    yield run
+    for sitting in sittings:
+        sitting.stop()

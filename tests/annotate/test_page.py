@@ -1,6 +1,7 @@
 """The labelling page, in a browser."""
 
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -9,18 +10,18 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 from werkzeug.serving import make_server
 
-from chisim_cli.annotate.server import build_app
-from tests.annotate.conftest import TRUTH
+from tests.annotate.sitting import TRUTH
 from tests.helpers import ROOT, as_csv, write
 
 pytestmark = pytest.mark.slow
-CLASSES = str(ROOT / "data" / "example-classes.txt")
+CLASSES = "--classes", ROOT / "data" / "example-classes.txt"
+READING = 0.3  # seconds; the page takes a quicker key for a slip
 
 
 class Page:
-    def __init__(self, browser, session):
+    def __init__(self, browser, sitting):
         self.browser = browser
-        self.session = session
+        self.sitting = sitting
 
     def all(self, selector):
         return self.browser.find_elements(By.CSS_SELECTOR, selector)
@@ -39,24 +40,25 @@ class Page:
         before = self.text("#name")
         self.press(*keys)
         self.wait(lambda: self.text("#name") != before)
+        time.sleep(READING)
 
     def labels(self):
-        texts = self.session.collection.first_of
-        return {texts[row].text: set(own) for row, own in self.session.progress.answers.items()}
+        recent = self.sitting.get("status")["recent"]
+        return {self.sitting.question(x["row"])["text"]: set(x["labels"]) for x in recent}
 
 
 @pytest.fixture
 def show(browser, start):
     servers = []
 
-    def open_page(width=1366, height=768, **options):
-        session = start(**options)
-        servers.append(make_server("127.0.0.1", 0, build_app(session, "secret"), threaded=True))
+    def open_page(*options, width=1366, height=768):
+        sitting = start(*options)
+        servers.append(make_server("127.0.0.1", 0, sitting.app, threaded=True))
         threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-        browser.get(f"http://127.0.0.1:{servers[-1].port}/secret/")
-        page = Page(browser, session)
+        browser.get(f"http://127.0.0.1:{servers[-1].port}/{sitting.token}/")
+        page = Page(browser, sitting)
         page.wait(lambda: page.text("#text"))
         return page
 
@@ -73,8 +75,8 @@ def test_from_no_classes_to_a_model_by_keyboard_alone(show):
         assert page.all("#check")[0].is_displayed() == (number % 5 == 0)
         assert not (number % 5 == 0 and page.all("mark"))
         name = TRUTH[page.text("#text")]
-        is_known = name in page.session.progress.classes
-        page.move_on(name[:4] if is_known else name, Keys.ENTER)
+        is_known = name in page.sitting.classes()
+        page.move_on(*([name[:4], Keys.DOWN] if is_known else [name]), Keys.ENTER)
     assert page.labels() == {text: {TRUTH[text]} for text in page.labels()}
     page.wait(lambda: page.all("#curve circle") and " to " in page.text("#accuracy"))
     while page.browser.switch_to.active_element.get_attribute("id") != "write":
@@ -85,7 +87,7 @@ def test_from_no_classes_to_a_model_by_keyboard_alone(show):
 
 
 def test_one_key_answers_skips_and_undoes(show):
-    page = show(classes=CLASSES)
+    page = show(*CLASSES)
     first, second_choice = page.text("#text"), page.all("#choices bdi")[1].text
     assert page.all("#text mark") and "shelf" in page.text("#columns")
     assert "telescope, stars" in page.text("#choices")
@@ -98,14 +100,14 @@ def test_one_key_answers_skips_and_undoes(show):
 
 
 def test_search_change_an_answer_and_rename_a_class(show):
-    page = show(classes=CLASSES)
+    page = show(*CLASSES)
     first = page.text("#text")
-    page.move_on("cyc", Keys.ENTER)
+    page.move_on("cycling", Keys.ENTER)
     page.press("/", first, Keys.ENTER)
     page.wait(lambda: page.all("#found button"))
     page.move_on(Keys.ENTER)
     assert page.text("#choices [aria-pressed=true] bdi") == "cycling"
-    page.move_on("bak", Keys.ENTER)
+    page.move_on("Baking", Keys.ENTER)
     page.all("#classes-part summary")[0].click()
     page.all("#classes button")[1].click()
     page.all("#class-name")[0].clear()
@@ -115,16 +117,74 @@ def test_search_change_an_answer_and_rename_a_class(show):
 
 
 def test_several_labels_are_ticked_and_then_saved(show):
-    page = show(classes=CLASSES, label_separator=";")
+    page = show(*CLASSES, "--label-separator", ";")
     text, likeliest = page.text("#text"), page.text("#choices bdi")
-    page.move_on("1", "new one", Keys.ENTER, Keys.ENTER)
-    assert page.labels() == {text: {likeliest, "new one"}}
+    page.press("1")
+    page.wait(lambda: page.all("#choices [aria-pressed=true]"))
+    page.move_on("new one", Keys.ENTER, Keys.ENTER)
+    second, best_two = page.text("#text"), {x.text for x in page.all("#choices bdi")[:2]}
+    page.move_on("1", "2", Keys.ENTER)
+    assert page.labels() == {text: {likeliest, "new one"}, second: best_two}
+
+
+@pytest.mark.parametrize("what", ["click", "1", Keys.RIGHT])
+def test_a_double_click_or_a_key_pressed_twice_gives_one_answer(show, what):
+    page = show(*CLASSES)
+    actions = ActionChains(page.browser, duration=0)
+    if what == "click":
+        actions.move_to_element(page.all("#choices button")[0]).click().pause(0.1).click()
+    else:
+        actions.send_keys(what).pause(0.1).send_keys(what)
+    actions.pause(0.8).perform()
+    assert len(page.labels()) == 1
+
+
+@pytest.mark.parametrize(
+    ("classes", "typed"),
+    [
+        (["not relevant", "spam"], "relevant"),
+        (["cart", "spam"], "car"),
+        (["a", "b", "c", "d"], "3d printing"),
+        (["a", "b", "c", "3d printing"], "3d printing"),
+        (["a", "b", "c", "d"], "2024"),
+        (["a", "b"], "#tag"),
+        (["1", "2", "10"], "10"),
+    ],
+)
+def test_what_is_typed_is_what_is_saved(show, classes, typed):
+    page = show("--classes", write("classes.txt", "\n".join(classes)))
+    text = page.text("#text")
+    actions = ActionChains(page.browser)
+    for key in (*typed, Keys.ENTER):
+        actions.send_keys(key).pause(0.05)
+    actions.pause(0.5).perform()
+    assert page.labels() == {text: {typed}}
+
+
+def test_where_classes_are_numbers_a_digit_means_itself(show):
+    page = show("--classes", write("c.txt", "1: moon\n2: dough\n3: wheel\n4: soil\n5: oven"))
+    expected = {}
+    for digit in "5513":
+        expected[page.text("#text")] = {digit}
+        page.move_on(digit)
+    assert page.labels() == expected
+
+
+def test_an_answer_whose_text_was_corrected_leads_to_that_text(show, start, docs):
+    text = start().answer_truly(3)[0]["text"]
+    write(docs, docs.read_text().replace(text, text[1:]))
+    page = show()
+    assert text in page.text("#strays") and TRUTH[text] in page.text("#strays")
+    page.all("#strays button")[0].click()
+    page.wait(lambda: page.text("#text") == text[1:])
+    page.move_on(TRUTH[text], Keys.ENTER)
+    assert not page.all("#strays-part")[0].is_displayed()
 
 
 def test_a_tab_that_is_behind_saves_nothing_and_catches_up(show):
-    page = show(classes=CLASSES)
+    page = show(*CLASSES)
     text = page.text("#text")
-    page.session.answer(0, page.session.next_row(), ["elsewhere"])
+    page.sitting.answer(page.sitting.question()["row"], "elsewhere")
     page.move_on("1")
     page.wait(lambda: "another tab" in page.text("#message"))
     assert page.labels() == {text: {"elsewhere"}}

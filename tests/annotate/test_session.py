@@ -1,155 +1,170 @@
-"""Labelling, below the page: nothing is lost, the checks are fair, and strangers are refused."""
+"""Labelling, below the page: checks are fair, faults lose nothing, strangers are refused."""
 
 import errno
+import mimetypes
 import os
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 import requests
 
-from chisim_cli.annotate import display
-from chisim_cli.annotate.server import build_app
-from chisim_cli.annotate.session import Session, StaleError
-from chisim_cli.apply.model_file.store import load_model
-from chisim_cli.errors import ChisimError
-from tests.annotate.conftest import TRUTH
+from tests.annotate.sitting import TRUTH, Sitting, written
 from tests.helpers import COMMAND, as_csv, records, write
-
-
-def text_of(session, row):
-    return session.collection.first_of[row].text
-
-
-def answer(session, count):
-    """Truthfully. Returns the rows that were asked about."""
-    rows = []
-    for _ in range(count):
-        rows.append(session.next_row())
-        session.answer(session.revision, rows[-1], [TRUTH[text_of(session, rows[-1])]])
-    return rows
-
-
-def settle(session):
-    while session.is_busy:
-        time.sleep(0.01)
-
-
-def written():
-    rows = records(Path("labelled.csv").read_text())
-    return {row["text"]: row["label"] for row in rows if row["label"]}
 
 
 def test_the_output_is_the_input_with_labels_that_train_and_audit_read(start, docs, chisim):
     before = docs.read_bytes()
-    answer(start(), 40)
-    start()
+    start().answer_truly(40)
+    start().stop()
     rows = records(Path("labelled.csv").read_text())
-    assert [{"place": row["place"], "text": row["text"]} for row in rows] == records(
-        before.decode()
-    )
+    assert [{"place": x["place"], "text": x["text"]} for x in rows] == records(before.decode())
     assert len(written()) == 40 and written().items() <= TRUTH.items()
     assert docs.read_bytes() == before
     chisim("train", "labelled.csv", "--out", "model")
     chisim("audit", "labelled.csv")
 
 
-def test_checks_have_no_suggestion_are_not_learned_from_and_give_the_accuracy(start):
-    session = start()
-    asked = answer(session, 50)
+def test_checks_have_no_suggestion_are_not_learned_from_and_give_the_accuracy(start, chisim):
+    sitting = start()
+    asked = sitting.answer_truly(50)
     checks = asked[4::5]
-    assert checks == session.held_out[:10]
-    session.write_model()
-    settle(session)
-    assert display.question(session, checks[0])["likeliest"] == []
-    assert len(display.question(session, asked[0])["likeliest"]) == 4
-    assert len(load_model(Path("labelled.chisim")).model.known_texts.fingerprints) == 40
+    assert checks == [question for question in asked if question["isCheck"]]
+    sitting.post("model")
+    sitting.settle()
+    assert sitting.question(checks[0]["row"])["likeliest"] == []
+    assert len(sitting.question(asked[0]["row"])["likeliest"]) == 4
+    curve = sitting.get("status")["curve"]
+    sitting.stop()
 
-    predicted = {
-        x["text"]: x["label"] for x in records(Path("labelled-predictions.csv").read_text())
-    }
-    right = [predicted[text] == TRUTH[text] for text in (text_of(session, row) for row in checks)]
-    curve = display.status(session)["curve"]
+    facts = records(chisim("evaluate", "labelled.chisim", "--format", "csv").stdout)
+    assert [x["value"] for x in facts if x["property"] == "labelled texts"] == ["40"]
+    answers = records(chisim("predict", "labelled.chisim", "docs.csv").stdout)
+    right = [answers[check["row"]]["label"] == TRUTH[check["text"]] for check in checks]
     assert [point["labels"] for point in curve] == [10, 20, 40]
     assert curve[-1]["low"] < curve[-1]["share"] == sum(right) / 10
-    assert len(predicted) == len(TRUTH)
+
+
+def test_the_predictions_never_contradict_an_answer(start, chisim):
+    sitting = start()
+    sitting.answer_truly(50)
+    sitting.post("model")
+    sitting.stop()
+    models = written(write("p.csv", chisim("predict", "labelled.chisim", "docs.csv").stdout))
+    predictions = "labelled-predictions.csv"
+    assert written(predictions) == models | written() != models
+    for text, label in written().items():
+        flag = written(predictions, "flag").get(text, "")
+        assert (f"the model says {models[text]}" in flag) == (label != models[text])
+
+
+@pytest.mark.parametrize("name", ["labelled.chisim", "labelled-predictions.csv"])
+def test_writing_the_model_replaces_only_what_it_wrote(start, name):
+    mine = write(name, "text\nmy own\n")
+    sitting = start()
+    sitting.answer_truly(12)
+    first = sitting.post("model")["written"]
+    assert first == ["labelled-2.chisim", "labelled-2-predictions.csv"]
+    sitting = start()
+    sitting.answer_truly(3)
+    assert sitting.post("model")["written"] == first
+    assert mine.read_text() == "text\nmy own\n"
+
+
+def test_no_other_output_replaces_the_labelled_file(start, docs, chisim):
+    sitting = start()
+    sitting.answer_truly(3)
+    sitting.stop()
+    chisim("label", docs, "--next", 5, "--out", "labelled.csv", status=2)
+    assert len(written()) == 3
 
 
 def test_a_search_does_not_reach_the_checks_to_come(start):
-    session = start()
-    check = session.held_out[0]
-    assert display.search(session, text_of(session, check)) == []
-    other = session.next_row()
-    assert [hit["row"] for hit in display.search(session, text_of(session, other).upper())] == [
-        other
-    ]
+    sitting = start()
+    hidden = [text for text in TRUTH if not sitting.find(text.upper())]
+    assert len(hidden) == len(TRUTH) // 5
+    assert {question["text"] for question in sitting.answer_truly(10)[4::5]} <= set(hidden)
 
 
-def test_skips_changes_renames_and_undos_survive_a_restart_and_a_sorted_input(start, docs):
-    session = start()
-    first, second, third = answer(session, 3)
-    texts = [text_of(session, row) for row in (first, second, third)]
-    session.answer(session.revision, first, ["mistake"])
-    session.answer(session.revision, second, ["MISTAKE "])
-    session.edit_class(session.revision, "other", "what is left", old_name="mistake")
-    session.answer(session.revision, third, [])
-    assert session.undo(session.revision) == third
-    header, *lines = docs.read_text().splitlines(keepends=True)
-    write(docs, "".join([header, "shelf 9,A new text\n", *sorted(lines)]))
-    assert start().progress.classes["other"] == "what is left"
-    assert written() == {texts[0]: "other", texts[1]: "other", texts[2]: TRUTH[texts[2]]}
+def test_moving_on_from_an_answer_keeps_it(start):
+    sitting = start()
+    [asked] = sitting.answer_truly(1)
+    assert sitting.answer(asked["row"])["question"]["row"] != asked["row"]
+    sitting.stop()
+    assert written() == {asked["text"]: TRUTH[asked["text"]]}
+
+
+@pytest.mark.parametrize(
+    "pair", [("Nice ride :)", "Nice ride :("), ("I like C++", "I like C#"), ("Help US", "help us")]
+)
+def test_only_equal_texts_are_one(start, docs, pair):
+    rows = [(pair[0], ""), (pair[1], ""), (pair[0], ""), (":(", "")]
+    write(docs, as_csv(rows))
+    sitting = start()
+    while question := sitting.question():
+        sitting.answer(question["row"], f"class {question['row']}")
+    write(docs, as_csv(rows[::-1]))
+    start().stop()
+    labels = [row["label"] for row in records(Path("labelled.csv").read_text())]
+    assert labels == ["class 3", "class 0", "class 1", "class 0"]
+
+
+def test_an_answer_leaves_an_equal_text_with_another_label_alone(start, docs):
+    write(docs, as_csv([("red apple", "fruit"), ("red apple", "colour"), ("red car", "")]))
+    start().answer(1, "firm")
+    start().stop()
+    assert [x["label"] for x in records(Path("labelled.csv").read_text())] == ["fruit", "firm", ""]
+
+
+def test_a_row_that_prodigy_rejected_can_be_answered(start, chisim):
+    rows = [("red apple", "car", "reject"), ("red car", "car", "accept")]
+    sitting = start(docs=write("p.csv", as_csv(rows, ["text", "label", "answer"])))
+    sitting.answer(sitting.question()["row"], "fruit")
+    sitting.stop()
+    assert "2 label(s)" in chisim("train", "labelled.csv", "--out", "m", "--folds", 0).stderr
 
 
 def test_a_full_disk_refuses_the_answer_and_keeps_the_earlier_ones(start, monkeypatch):
-    session = start()
-    answer(session, 3)
-    row = session.next_row()
+    sitting = start()
+    sitting.answer_truly(3)
 
     def fail(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(ChisimError, match=r"Not saved.*No space"):
+    with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fail)
-        session.answer(session.revision, row, ["lost"])
-    answer(session, 1)
+        refusal = sitting.post("answer", 422, row=sitting.question()["row"], labels=["lost"])
+    assert "Not saved" in refusal["error"] and "No space" in refusal["error"]
+    sitting.answer_truly(1)
     start()
     assert len(written()) == 4 and "lost" not in written().values()
 
 
 def test_a_line_cut_short_is_dropped(start):
-    answer(start(), 2)
+    sitting = start()
+    sitting.answer_truly(2)
+    sitting.stop()
     with Path("labelled.csv.journal").open("a") as journal:
         journal.write('{"event":"ans')
-    answer(start(), 1)
-    assert start().revision == len(written()) == 3
+    start().answer_truly(1)
+    assert start().get("status")["revision"] == len(written()) == 3
 
 
-def test_a_second_tab_or_process_cannot_overwrite(start):
-    session = start()
-    [row] = answer(session, 1)
-    with pytest.raises(StaleError):
-        session.answer(0, row, ["from the other tab"])
-    with pytest.raises(ChisimError, match="another `chisim label`"):
-        Session(session.collection, session.outputs)
-
-
-def test_an_output_edited_by_hand_is_kept(start):
-    start()
-    edited = write("labelled.csv", "text,label\nmy own,work\n").read_text()
-    start()
-    assert [path.read_text() for path in Path().glob("labelled-edited-*")] == [edited]
+def test_a_second_tab_or_process_cannot_overwrite(start, docs):
+    sitting = start()
+    [asked] = sitting.answer_truly(1)
+    sitting.post("answer", 409, revision=0, row=asked["row"], labels=["from the other tab"])
+    second = Sitting(docs, "--out", "labelled.csv")
+    assert second.exit_code == 2 and "another `chisim label`" in second.stderr
 
 
 def test_several_labels_and_the_files_own_are_written_as_they_were_given(start, docs):
     write(docs, as_csv([("red apple", "red|fruit"), ("green pear", ""), ("red car", "")]))
-    session = start(label_separator="|")
-    row = display.search(session, "pear")[0]["row"]
-    session.answer(0, row, ["green", "fruit"])
-    session.edit_class(1, "crop", "", old_name="fruit")
-    with pytest.raises(ChisimError, match="read back"):
-        session.edit_class(2, "a|b", "", old_name=None)
-    start(label_separator="|")
+    sitting = start("--label-separator", "|")
+    sitting.answer(sitting.find("pear")[0], "green", "fruit")
+    sitting.rename("fruit", "crop")
+    assert "read back" in sitting.rename(None, "a|b", status=422)["error"]
+    start("--label-separator", "|")
     assert written() == {"red apple": "crop|red", "green pear": "crop|green"}
 
 
@@ -169,18 +184,26 @@ def test_several_labels_and_the_files_own_are_written_as_they_were_given(start, 
     ],
 )
 def test_only_its_own_page_is_answered(start, path, headers, status):
-    client = build_app(start(), "secret").test_client()  # in this process: it opens no socket
-    response = client.get(path, headers=headers)
+    sitting = start()
+    response = sitting.app.test_client().get(path.replace("secret", sitting.token), headers=headers)
     assert response.status_code == status
     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
 
 
+def test_the_pages_files_have_their_types_whatever_the_system_says(start, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_, **__: ("text/plain", None))
+    sitting = start()
+    for name, kind in [("", "html"), ("label.js", "javascript"), ("label.css", "css")]:
+        with sitting.app.test_client().get(f"/{sitting.token}/{name}") as response:
+            assert response.mimetype == f"text/{kind}"
+
+
 @pytest.mark.parametrize("body", ["", "[]", '{"revision": 0, "row": -1, "labels": ["a"]}'])
 def test_a_bad_request_changes_nothing(start, body):
-    session = start()
-    response = build_app(session, "secret").test_client().post("/secret/answer", data=body)
+    sitting = start()
+    response = sitting.app.test_client().post(f"/{sitting.token}/answer", data=body)
     assert response.status_code in (400, 422) and response.json["error"]
-    assert session.revision == 0
+    assert sitting.get("status")["revision"] == 0
 
 
 @pytest.mark.slow
