@@ -6,7 +6,9 @@ from difflib import get_close_matches
 
 
 class ChisimError(Exception):
-    """A bad call, config or input. The command line prints it and exits 2."""
+    """A bad call, config or input. The command line prints it and exits."""
+
+    exit_code = 2
 
 
 def nearest_name(name: str, valid: Iterable[str]) -> str:

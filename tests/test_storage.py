@@ -3,20 +3,20 @@ import time
 
 import pytest
 
+from chisim_cli.cache import Cache, trim_cache
 from chisim_cli.errors import ChisimError
-from chisim_cli.storage import Cache, trim_cache
 
 DAY = 86_400
 
 
 def test_the_cache_gives_up_what_was_used_longest_ago_but_no_corpus(tmp_path, monkeypatch):
     monkeypatch.setenv("CHISIM_CACHE", str(tmp_path))
-    monkeypatch.setenv("CHISIM_CACHE_GIB", str(2500 / 2**30))
+    monkeypatch.setenv("CHISIM_CACHE_GIB", str(3000 / 2**30))
     scores, archives = Cache("scores"), Cache("archives")
     for cache, key, days in [(archives, "corpus", 9), *((scores, f"{n}", n) for n in (4, 3, 2, 1))]:
-        cache.put(key, b"x" * 1000)
+        cache.put(key, "x" * 1000)
         os.utime(cache.folder / key, (0, time.time() - days * DAY))
-    assert scores.get("4")
+    assert scores.get("4", str)
     trim_cache()
     assert sorted(path.name for path in tmp_path.glob("*/*")) == ["1", "4", "corpus"]
 
@@ -26,7 +26,7 @@ def test_what_a_running_job_may_need_stays(tmp_path, monkeypatch):
     monkeypatch.setenv("CHISIM_CACHE_GIB", "0")
     Cache("documents").put("new", "value")
     trim_cache()
-    assert Cache("documents").get("new") == "value"
+    assert Cache("documents").get("new", str) == "value"
 
 
 @pytest.mark.parametrize("limit", ["lots", "-1", "nan"])

@@ -21,6 +21,7 @@ from chisim_cli.arrays import Array, Rows
 from chisim_cli.config.options import Options
 from chisim_cli.config.schema import READING_KEYS, Dataset
 from chisim_cli.corpora.documents import Document, excerpt
+from chisim_cli.corpora.file_kinds import MODEL
 from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.corpora.user_files import DocumentFile
 from chisim_cli.experiment.tasks import CLUSTERING
@@ -102,7 +103,7 @@ def cluster(
     docs: Path, options: Options, *, n_clusters: int | None, save: Path | None, by: By
 ) -> Topics:
     """Without `n_clusters`, the number is chosen from the data. `save` is for the model."""
-    require_output(save, docs, *options.files(), flag="--save")
+    require_output(save, MODEL, docs, *options.files(), flag="--save")
     config = method_config(docs, [CLUSTERING], options)
     choosing = Dataset.model_fields.keys() - {"path", *READING_KEYS}
     refuse_dataset_keys(options, choosing, "`cluster` groups every row, and reads no labels")

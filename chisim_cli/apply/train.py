@@ -13,6 +13,7 @@ from chisim_cli.apply.settings import require_model
 from chisim_cli.apply.training import Training, training_config
 from chisim_cli.apply.working import require_output
 from chisim_cli.config.options import Options
+from chisim_cli.corpora.file_kinds import MODEL
 from chisim_cli.terminal import note
 
 NO_MODEL = "has no calibrated model that can be saved"
@@ -29,7 +30,7 @@ def train(
     data: Path, out: Path, options: Options, *, folds: int, unlabelled: Sequence[Path]
 ) -> Prospects:
     """Write the model to `out`."""
-    require_output(out, data, *unlabelled, *options.files())
+    require_output(out, MODEL, data, *unlabelled, *options.files())
     config = training_config(data, options, unlabelled)
     require_model(config, NO_MODEL)
     training = Training.read(config, options, unlabelled)

@@ -93,7 +93,7 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.option("--all", "everything", is_flag=True, help="Clear the downloaded corpora too.")
 def cache(action: str, clear: bool, everything: bool) -> None:
     """Show what the cache holds, or clear it. Results and models are not in it."""
-    from chisim_cli.storage import CACHE_PARTS, cache_folder, cache_limit
+    from chisim_cli.cache import CACHE_PARTS, cache_folder, cache_limit
 
     click.echo(cache_folder())
     for name, what in CACHE_PARTS.items():

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from chisim_cli.apply.working import require_output, working
+from chisim_cli.apply.working import require_output, require_rows_output, working
 from chisim_cli.cli import options
 from chisim_cli.config.options import Options
 from chisim_cli.terminal import note
@@ -31,12 +31,11 @@ def count(
     from chisim_cli.apply.subsets import By
     from chisim_cli.report.answers import deliver
 
-    require_output(out, model, new)
-    require_output(plot, model, new, out, flag="--plot")
+    require_rows_output(out, form, model, new)
     if plot:
         from chisim_cli.report.share_plot import plot_format, write_share_plot
 
-        plot_format(plot)
+        require_output(plot, plot_format(plot), model, new, out, flag="--plot")
     with working():
         by = By.taken_from(given)
         table = count(model, new, Options(**given), by)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from chisim_cli.apply.working import require_output, working
+from chisim_cli.apply.working import require_output, require_rows_output, working
 from chisim_cli.cli import options
 from chisim_cli.config.options import Options
+from chisim_cli.corpora.file_kinds import PAGE, is_model_file
 from chisim_cli.errors import ChisimError
 from chisim_cli.terminal import note
 
@@ -62,11 +63,14 @@ def _folds(default: int, can_skip: bool = True) -> Any:
     )
 
 
-_html = click.option(
-    "--html",
-    type=options.PATH,
-    metavar="FILE",
-    help="Write a page with the confusion matrix and the calibration curve.",
+_html = options.combined(
+    click.option(
+        "--html",
+        type=options.PATH,
+        metavar="FILE",
+        help="Write a page with the confusion matrix and the calibration curve.",
+    ),
+    click.option("--with-texts", is_flag=True, help="Put the documents on that page too."),
 )
 
 
@@ -77,14 +81,21 @@ _html = click.option(
 @_html
 @_learning
 def train(
-    data: Path, out: Path, folds: int, html: Path | None, unlabelled: tuple[Path, ...], **given: Any
+    data: Path,
+    out: Path,
+    folds: int,
+    html: Path | None,
+    with_texts: bool,
+    unlabelled: tuple[Path, ...],
+    **given: Any,
 ) -> None:
     """Learn from DATA's labels or from --classes, save the model, and say what to expect of it."""
     from chisim_cli.apply.train import train
 
+    _require_page(html, with_texts)
     if html and not folds:
         raise ChisimError("--html shows the held-out folds, and --folds 0 has none")
-    require_output(html, data, out, *unlabelled, *Options(**given).files(), flag="--html")
+    require_output(html, PAGE, data, out, *unlabelled, *Options(**given).files(), flag="--html")
     with working():
         expected, classes = train(data, out, Options(**given), folds=folds, unlabelled=unlabelled)
     if classes:
@@ -94,7 +105,7 @@ def train(
         click.echo(to_text(class_overview_table(classes, is_tested=bool(expected))))
     if expected:
         _show(expected, to_stderr=False)
-        _write_page(html, expected, f"What to expect of {out.name}")
+        _write_page(html, expected, f"What to expect of {out.name}", with_texts)
     elif html:
         note(f"{html} is not written: the page needs held-out labels")
 
@@ -111,7 +122,7 @@ def predict(model: Path, new: Path, out: Path | None, form: str | None, **given:
     from chisim_cli.apply.predict import predict
     from chisim_cli.report.answers import deliver
 
-    require_output(out, model, new)
+    require_rows_output(out, form, model, new)
     asked = AnswerOptions.taken_from(given)
     with working():
         deliver(predict(model, new, Options(**given), asked), out, form, f"Answers for {new.name}")
@@ -141,7 +152,7 @@ def classify(
     from chisim_cli.report.answers import deliver
 
     asked = AnswerOptions.taken_from(given)
-    require_output(out, train, new, *unlabelled, *Options(**given).files())
+    require_rows_output(out, form, train, new, *unlabelled, *Options(**given).files())
     with working():
         answers, expected = classify(
             train, new, Options(**given), asked, folds=folds, unlabelled=unlabelled
@@ -173,10 +184,11 @@ def audit(
     **given: Any,
 ) -> None:
     """List the rows of DATA whose label is probably wrong, the likeliest mistake first."""
-    from chisim_cli.apply.audit import apply_corrections, audit
+    from chisim_cli.apply.audit import audit
+    from chisim_cli.apply.corrections import apply_corrections
     from chisim_cli.report.answers import deliver
 
-    require_output(out, data, reviewed, *unlabelled, *Options(**given).files())
+    require_rows_output(out, form, data, reviewed, *unlabelled, *Options(**given).files())
     with working():
         if reviewed:
             corrected = apply_corrections(data, reviewed, Options(**given))
@@ -203,6 +215,7 @@ def evaluate(
     out: Path | None,
     form: str | None,
     html: Path | None,
+    with_texts: bool,
     changes: Path | None,
     **given: Any,
 ) -> None:
@@ -211,12 +224,12 @@ def evaluate(
     Each class's scores go to standard output or --out, and a report to read goes beside them.
     """
     from chisim_cli.apply.evaluate import describe_models, evaluate
-    from chisim_cli.apply.model_file.store import is_model_file
     from chisim_cli.report.answers import deliver
 
-    require_output(out, *files)
-    require_output(html, *files, out, flag="--html")
-    require_output(changes, *files, out, html, flag="--changes")
+    _require_page(html, with_texts)
+    require_rows_output(out, form, *files)
+    require_output(html, PAGE, *files, out, flag="--html")
+    require_rows_output(changes, None, *files, out, html, flag="--changes")
     *models, data = files
     if not models or is_model_file(data):
         if html or changes:
@@ -231,7 +244,7 @@ def evaluate(
     if not is_read_by_a_person:
         deliver(evaluation.per_class(), out, form, f"Scores on {data.name}")
     _show(evaluation, to_stderr=not (out or is_read_by_a_person))
-    _write_page(html, evaluation, f"Scores on {data.name}")
+    _write_page(html, evaluation, f"Scores on {data.name}", with_texts)
     if changes:
         deliver(evaluation.changed_rows(), changes, None, "Rows that changed")
 
@@ -243,11 +256,16 @@ def _show(evaluation: "Evaluation", to_stderr: bool) -> None:
     click.echo("\n".join(map(to_text, evaluation_tables(evaluation))), nl=False, err=to_stderr)
 
 
-def _write_page(path: Path | None, evaluation: "Evaluation", title: str) -> None:
+def _require_page(html: Path | None, with_texts: bool) -> None:
+    if with_texts and not html:
+        raise ChisimError("--with-texts is for the page: give --html FILE too")
+
+
+def _write_page(path: Path | None, evaluation: "Evaluation", title: str, with_texts: bool) -> None:
     if path:
         from chisim_cli.report.evaluation_page import write_evaluation_page
 
-        write_evaluation_page(path, evaluation, title)
+        write_evaluation_page(path, evaluation, title, with_texts)
         note(f"Wrote {path}")
 
 

@@ -29,7 +29,7 @@ class _Commands(click.Group):
             if isinstance(error, OSError) and error.errno == errno.EPIPE:
                 raise  # click ends quietly
             note(f"Error: {error}")
-            ctx.exit(2)
+            ctx.exit(error.exit_code if isinstance(error, ChisimError) else 2)
         except (BrokenExecutor, MemoryError):
             advice = f"Try fewer --jobs. {_RESUME}" if _resumes(ctx) else "Try fewer documents."
             note(f"Error: out of memory, or a worker was killed. {advice}")

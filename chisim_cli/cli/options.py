@@ -93,7 +93,9 @@ method = combined(
     settings,
 )
 answers = combined(
-    click.option("--out", type=PATH, metavar="FILE", help="Write a .csv, .xlsx or .json file."),
+    click.option(
+        "--out", type=PATH, metavar="FILE", help="Write a .csv, .xlsx, .json or .parquet file."
+    ),
     output_format(None, "The form of the output.  [default: that of --out, or csv]"),
 )
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from chisim_cli.apply.working import require_output, working
+from chisim_cli.apply.working import require_output, require_rows_output, working
 from chisim_cli.cli import options
 from chisim_cli.config.options import Options
+from chisim_cli.corpora.file_kinds import PAGE
 from chisim_cli.terminal import note
 
 
@@ -50,9 +51,9 @@ def cluster(
 
     by = By.taken_from(given)
     inputs = [docs, *Options(**given).files()]
-    require_output(out, *inputs, save)
-    require_output(html, *inputs, out, save, flag="--html")
-    require_output(shares, *inputs, out, save, html, flag="--shares")
+    require_rows_output(out, form, *inputs, save)
+    require_output(html, PAGE, *inputs, out, save, flag="--html")
+    require_rows_output(shares, None, *inputs, out, save, html, flag="--shares")
     with working():
         topics = cluster(docs, Options(**given), n_clusters=clusters, save=save, by=by)
         if html:

@@ -44,17 +44,14 @@ def fetch(source: str, file: str) -> Path:
 
 def list_files(source: str) -> list[str]:
     """The names of the source's files. The hub is asked only for an encoder that is new here."""
-    folder = fetch(source, TOKENIZER).parent
-    here = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
     if Path(source).is_absolute():
-        return here
+        files = (path for path in Path(source).rglob("*") if path.is_file())
+        return [path.relative_to(source).as_posix() for path in files]
     repository, _, revision = source.partition("@")
     with _hub(source) as hub:
         listing = hub.cached_assets_path("chisim", repository, revision) / "files.txt"
         if not listing.exists():
-            # Another program's download, which took the configuration as well as the model.
-            if "config.json" in here and any(name.endswith(".onnx") for name in here):
-                return here
+            # The hub's cache cannot tell: another program may have taken only some of the files.
             names = hub.list_repo_files(repository, revision=revision)
             write_atomically(listing, "\n".join(names))
         return listing.read_text("utf-8").split("\n")

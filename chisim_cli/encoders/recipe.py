@@ -18,6 +18,7 @@ _TRANSFORMER = "config.json"
 _TOKENIZER = "tokenizer_config.json"
 _USUAL_POOLING = "1_Pooling/config.json"
 _USUAL_TOKENS = 256  # where the repository doesn't say
+_NO_LIMIT = 10**9
 
 # From tokens × dimensions. The mean over the root of the length differs only in scale.
 POOLINGS: dict[str, Callable[[Array], Array]] = {
@@ -59,9 +60,8 @@ def read_recipe(paths: Mapping[str, Path]) -> Recipe:
     if prompt and not pooling.get("include_prompt", True):
         raise ValueError("it leaves its prompt out of the pooling, which chisim cannot do")
     limits = [
-        read(_LENGTHS).get("max_seq_length") or _USUAL_TOKENS,
+        read(_LENGTHS).get("max_seq_length") or _tokenizers_limit(read(_TOKENIZER)),
         read(_TRANSFORMER).get("max_position_embeddings"),
-        None if _LENGTHS in paths else read(_TOKENIZER).get("model_max_length"),
     ]
     return Recipe(
         prompt=prompt,
@@ -74,6 +74,12 @@ def read_recipe(paths: Mapping[str, Path]) -> Recipe:
             if _kind(module) not in ("Transformer", "Pooling", "Normalize")
         ],
     )
+
+
+def _tokenizers_limit(configuration: dict[str, Any]) -> float:
+    """Current sentence-transformers keep the limit there. A huge number stands for none."""
+    limit = configuration.get("model_max_length") or _NO_LIMIT
+    return limit if limit < _NO_LIMIT else _USUAL_TOKENS
 
 
 def _pooling(configuration: dict[str, Any]) -> str:

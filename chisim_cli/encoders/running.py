@@ -55,7 +55,9 @@ class LoadedEncoder:
         from tokenizers import Tokenizer, Truncation
 
         self.recipe = read_recipe(paths)
-        self.key = digest(follows_configuration, *map(file_digest, paths.values()))[:32]
+        self.key = digest(follows_configuration, self.recipe, *map(file_digest, paths.values()))[
+            :32
+        ]
         self._session = _session(next(iter(paths.values())))
         self._tokenizer = Tokenizer.from_file(str(paths[TOKENIZER])).compile()
         self._truncation = Truncation(self.recipe.most_tokens)

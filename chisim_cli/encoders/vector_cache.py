@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 
-from chisim_cli.storage import cache_folder, mark_used, trim_cache
+from chisim_cli.cache import mark_used, part_folder, trim_cache
+from chisim_cli.storage import PRIVATE
 
 
 class VectorCache:
@@ -12,12 +13,13 @@ class VectorCache:
 
     def __init__(self, encoder_key: str) -> None:
         create = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)"
-        folder = cache_folder() / "vectors"
+        path = part_folder("vectors") / f"{encoder_key}.sqlite"
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._store = sqlite3.connect(folder / f"{encoder_key}.sqlite", timeout=60)
+            if not path.exists():
+                path.touch(PRIVATE)
+            self._store = sqlite3.connect(path, timeout=60)
             self._store.execute(create)
-            mark_used(folder / f"{encoder_key}.sqlite")
+            mark_used(path)
         except (OSError, sqlite3.Error):
             self._store = sqlite3.connect(":memory:")
             self._store.execute(create)

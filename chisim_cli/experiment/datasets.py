@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.cache import Cache
 from chisim_cli.config.schema import Dataset
 from chisim_cli.corpora import download, user_files
 from chisim_cli.corpora.documents import Document, fingerprint, text_key
@@ -19,7 +20,7 @@ from chisim_cli.experiment.choosing import choose_documents, read_files
 from chisim_cli.experiment.provenance import code_digest
 from chisim_cli.label_matrices import alphabetical, label_matrix
 from chisim_cli.models.reading.archive import Archive
-from chisim_cli.storage import Cache, digest
+from chisim_cli.storage import digest
 from chisim_cli.text.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -84,9 +85,9 @@ class Pool:
         reading = self._dataset.model_dump(exclude=_SAMPLING_KEYS)
         return digest(code_digest(), source_digest, reading, self._single_label)
 
-    def _cached(self, name: str, make: Callable[[], Any]) -> Any:
+    def _cached(self, name: str, kind: type, make: Callable[[], Any]) -> Any:
         if name not in self._loaded:
-            value = self._cache.get(f"{self.key}.{name}") if self._cache else None
+            value = self._cache.get(f"{self.key}.{name}", kind) if self._cache else None
             if value is None:
                 value = make()
                 if self._cache:
@@ -95,21 +96,21 @@ class Pool:
         return self._loaded[name]
 
     def summary(self) -> Summary:
-        return self._cached("summary", lambda: self._read[0])
+        return self._cached("summary", Summary, lambda: self._read[0])
 
     def texts(self) -> Texts:
-        return self._cached("texts", lambda: self._read[1])
+        return self._cached("texts", Texts, lambda: self._read[1])
 
     def tokens(self, words: "TextVectorizer") -> Tokens:
         def tokenize() -> Tokens:
             texts = self.texts()
             return tokenize_some(texts[np.arange(texts.n_labelled)], words, self._dataset.source)
 
-        return self._cached(digest(words.stopwords, words.stemming), tokenize)
+        return self._cached(digest(words.stopwords, words.stemming), Tokens, tokenize)
 
     def n_words(self, words: "TextVectorizer") -> int:
         name = digest(words.stopwords, words.stemming, "size")
-        return self._cached(name, lambda: self.tokens(words).counts.shape[1])
+        return self._cached(name, int, lambda: self.tokens(words).counts.shape[1])
 
     @cached_property
     def _read(self) -> tuple[Summary, Texts]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from chisim_cli.cache import Cache, trim_cache
 from chisim_cli.config.schema import Experiment, Point
 from chisim_cli.encoders.files import pinned
 from chisim_cli.experiment.collecting import Outcomes, Plan, Result, collect
@@ -18,7 +19,7 @@ from chisim_cli.experiment.splits import draw_split
 from chisim_cli.experiment.tasks import TASKS, Outcome
 from chisim_cli.experiment.workers import execute
 from chisim_cli.registry import METHODS, MethodSpec, method_of
-from chisim_cli.storage import Cache, digest, require_writable, trim_cache
+from chisim_cli.storage import digest, require_writable
 from chisim_cli.terminal import progress_bar
 
 
@@ -67,7 +68,7 @@ def _missing_work(
             key = plan.keys[id][run]
             if key in outcomes:
                 continue
-            outcomes[key] = cache.get(key) if cache else None
+            outcomes[key] = cache.get(key, Outcome) if cache else None
             if outcomes[key] is None:
                 missing[id] = spec
         work += [_job(plan, run, ids) for ids in _sharing_a_fit(missing)]

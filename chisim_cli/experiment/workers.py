@@ -5,10 +5,10 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from contextlib import ExitStack, suppress
+from functools import partial
 
 import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -21,23 +21,31 @@ from chisim_cli.experiment.tasks import Outcome
 _CONNECT_SECONDS = 10
 
 
-def execute(
-    work: list[tuple[Job, Documents]], jobs: int | None, scheduler: str | None
-) -> Generator[dict[str, Outcome | str], None, None]:
+Work = list[tuple[Job, Documents]]
+Finished = Generator[dict[str, Outcome | str], None, None]
+
+
+class LostSchedulerError(ChisimError):
+    """The cluster went away. Nothing was wrong with the call."""
+
+    exit_code = 1
+
+
+def execute(work: Work, jobs: int | None, scheduler: str | None) -> Finished:
     """Each job's outcomes, as soon as they are ready."""
-    if scheduler:
-        backend = _cluster(scheduler, list({documents for _, documents in work}))
-    else:
-        # joblib replaces a worker that has grown, as after a large job. Nothing is lost.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        backend = parallel_config(
-            "loky",
-            n_jobs=min(jobs or cpu_count(), len(work)),
-            max_nbytes=None,
-            initializer=_end_with_parent,
-            initargs=(os.getpid(),),
-        )
-    with backend:
+    return _on_cluster(work, scheduler) if scheduler else _on_cores(work, jobs)
+
+
+def _on_cores(work: Work, jobs: int | None) -> Finished:
+    # joblib replaces a worker that has grown, as after a large job. Nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    with parallel_config(
+        "loky",
+        n_jobs=min(jobs or cpu_count(), len(work)),
+        max_nbytes=None,
+        initializer=_end_with_parent,
+        initargs=(os.getpid(),),
+    ):
         parallel = Parallel(return_as="generator_unordered", batch_size=1)
         with ExitStack() as starting:
             # The workers start here and inherit this, which leaves Ctrl-C to this process.
@@ -63,10 +71,10 @@ def _end_with_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-@contextmanager
-def _cluster(address: str, corpora: list[Any]) -> Iterator[None]:
+def _on_cluster(work: Work, address: str) -> Finished:
+    """Not through joblib, which does the work itself if the cluster has one thread in all."""
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
         raise missing_extra("--scheduler", "dask") from error
     try:
@@ -74,8 +82,20 @@ def _cluster(address: str, corpora: list[Any]) -> Iterator[None]:
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise ChisimError(f"no Dask scheduler with a worker at {address}: {error}") from error
-    with client, parallel_config("dask", n_jobs=-1, client=client, scatter=corpora):
+    with client:
         try:
-            yield
-        except (KilledWorker, CancelledError) as error:
+            corpora = list({documents for _, documents in work})
+            sent = dict(
+                zip(corpora, client.scatter(corpora, broadcast=True, hash=False), strict=True)
+            )
+            # As `partial`, since Dask would take a dataclass apart in search of futures.
+            futures = [client.submit(partial(run_job, job), sent[x], pure=False) for job, x in work]
+            for future in as_completed(futures):
+                yield future.result()
+        except KilledWorker as error:
             raise BrokenExecutor from error
+        except (CancelledError, OSError, RuntimeError) as error:
+            raise LostSchedulerError(
+                f"lost the Dask scheduler at {address}, or all its workers. Once the cluster is"
+                " back, the same command carries on from the scores saved so far."
+            ) from error

@@ -1,28 +1,24 @@
-"""Rows about users' documents, written as they come: CSV, JSON, a workbook or a table."""
+"""Rows about users' documents, written as they come: CSV, JSON, Parquet, a workbook or a table."""
 
 import io
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
+from chisim_cli.corpora.file_kinds import form_of
+from chisim_cli.corpora.packed import COMPRESSORS
 from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.report.csv_rows import json_value, write_csv
+from chisim_cli.report.parquet_rows import write_parquet
 from chisim_cli.report.workbook import write_workbook
 from chisim_cli.storage import atomic_file
 from chisim_cli.terminal import note, printable
 
 if TYPE_CHECKING:
     from chisim_cli.report.table import Table
-
-_SUFFIX_FORMS = {
-    ".xlsx": "xlsx",
-    ".json": "json",
-    ".jsonl": "jsonl",
-    ".md": "markdown",
-    ".tex": "latex",
-}
 
 
 def deliver(rows: Sheet, out: Path | None, form: str | None, title: str) -> None:
@@ -44,14 +40,25 @@ def write_file(rows: Sheet, out: Path, form: str | None, title: str) -> int:
             count += 1
             yield row
 
-    form = form or _SUFFIX_FORMS.get(out.suffix.lower(), "csv")
     with atomic_file(out) as file:
-        if form == "xlsx":
-            write_workbook(file, Sheet(rows.header, counted()))
-        else:
-            with io.TextIOWrapper(file, "utf-8", "replace", newline="") as text:
-                _write(text, Sheet(rows.header, counted()), form, title)
+        write_rows(file, Sheet(rows.header, counted()), form_of(out, form), title, out.suffix)
     return count
+
+
+def write_rows(file: IO[bytes], rows: Sheet, form: str, title: str, suffix: str = "") -> None:
+    """The `suffix` may ask for compression."""
+    if form == "xlsx":
+        write_workbook(file, rows)
+    elif form == "parquet":
+        write_parquet(file, rows)
+    else:
+        compressed = COMPRESSORS.get(suffix.lower(), nullcontext)
+        with compressed(file) as stream:
+            text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
+            try:
+                _write(text, rows, form, title)
+            finally:
+                text.detach()  # which flushes it, and leaves the file open
 
 
 class _Terminal:
@@ -60,8 +67,8 @@ class _Terminal:
 
 
 def _write(out: Any, rows: Sheet, form: str, title: str) -> None:
-    if form == "csv":
-        write_csv(out, rows.header, rows.rows)
+    if form in ("csv", "tsv"):
+        write_csv(out, rows.header, rows.rows, "," if form == "csv" else "\t")
     elif form in ("json", "jsonl"):
         opening, between, closing = ("[\n", ",\n", "\n]\n") if form == "json" else ("", "\n", "\n")
         encode = json.JSONEncoder(ensure_ascii=False, default=json_value).encode

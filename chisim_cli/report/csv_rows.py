@@ -10,8 +10,10 @@ from typing import Any
 from chisim_cli.report.escaping import spreadsheet_text
 
 
-def write_csv(out: Any, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    writer = csv.writer(out, lineterminator="\n")
+def write_csv(
+    out: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], separator: str = ","
+) -> None:
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
     lines = iter(rows)
     first = next(lines, None)  # before the header, so that an early fault leaves no output
     writer.writerow(map(spreadsheet_text, header))

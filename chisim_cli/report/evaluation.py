@@ -30,11 +30,11 @@ def evaluation_tables(evaluation: Evaluation) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def model_tables(evaluation: Evaluation, model: str) -> list[Table]:
+def model_tables(evaluation: Evaluation, model: str, with_texts: bool = True) -> list[Table]:
     of_model = f": {model}" if len(evaluation.models) > 1 else ""
     tables = [
         _class_table(evaluation, model),
-        _confusion_table(evaluation, model),
+        _confusion_table(evaluation, model, with_texts),
         _acceptable_table(evaluation, model),
     ]
     return [replace(table, title=table.title + of_model) for table in tables if table.rows]
@@ -76,18 +76,20 @@ def _class_table(evaluation: Evaluation, model: str) -> Table:
     return plain_table("By class, the worst first", header, rows)
 
 
-def _confusion_table(evaluation: Evaluation, model: str) -> Table:
+def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Table:
     confusions = evaluation.confusions(model)
     mistakes = [(true, given) for true, given in confusions if true != given]
     mistakes.sort(key=lambda cell: (-len(confusions[cell]), cell))
     rows = []
     for true, given in mistakes[:_CONFUSIONS]:
         documents = confusions[true, given]
-        example = evaluation.documents[documents[0]]
-        names = evaluation.classes[true], evaluation.classes[given]
-        shown = f"{example.name}: {excerpt(example.text, _EXCERPT)}"
-        rows.append([*names, f"{len(documents):,}", shown])
-    return plain_table("Commonest confusions", ["true", "taken for", "documents", "example"], rows)
+        row = [evaluation.classes[true], evaluation.classes[given], f"{len(documents):,}"]
+        if with_texts:
+            example = evaluation.documents[documents[0]]
+            row.append(f"{example.name}: {excerpt(example.text, _EXCERPT)}")
+        rows.append(row)
+    header = ["true", "taken for", "documents", *(["example"] if with_texts else [])]
+    return plain_table("Commonest confusions", header, rows)
 
 
 def _acceptable_table(evaluation: Evaluation, model: str) -> Table:

@@ -19,21 +19,30 @@ _MOST_CLASSES = 100  # in the matrix
 _MOST_PER_CELL = 100  # documents
 _MOST_CHANGED = 1000
 _MOST_CHARACTERS = 1500  # of each text
+_WITH_TEXTS = "This page holds the texts of the documents. Share it as you would share them."
+_WITHOUT_TEXTS = "This page holds no document. With --with-texts, each cell would open its own."
 
 Section = dict[str, Any]  # its `kind` names its builder in evaluation.js
 
 
-def write_evaluation_page(path: Path, evaluation: Evaluation, title: str) -> None:
+def write_evaluation_page(path: Path, evaluation: Evaluation, title: str, with_texts: bool) -> None:
+    """People pass this page on, so unless asked it holds nothing of a document, not even its id."""
     sections = [_table(overall_table(evaluation))]
     if len(evaluation.models) > 1:
-        sections += [_table(paired_table(evaluation)), _changes(evaluation)]
+        sections.append(_table(paired_table(evaluation)))
+    if len(evaluation.models) > 1 and with_texts:
+        sections.append(_changes(evaluation))
     for model in evaluation.models:
-        sections.append(_matrix(evaluation, model))
-        sections += map(_table, model_tables(evaluation, model))
+        sections.append(_matrix(evaluation, model, with_texts))
+        sections += map(_table, model_tables(evaluation, model, with_texts))
     sections.append(_calibration(evaluation))
     with_documents = [part for x in sections for part in (x, *x.get("cells", ()))]
     rows = sorted({row for part in with_documents for row in part.get("documents", ())})
-    data = {"sections": sections, "documents": _documents(evaluation, rows)}
+    data = {
+        "notice": _WITH_TEXTS if with_texts else _WITHOUT_TEXTS,
+        "sections": sections,
+        "documents": _documents(evaluation, rows),
+    }
     write_html(path, "evaluation", title, data)
 
 
@@ -58,7 +67,7 @@ def _changes(evaluation: Evaluation) -> Section:
     }
 
 
-def _matrix(evaluation: Evaluation, model: str) -> Section:
+def _matrix(evaluation: Evaluation, model: str, with_texts: bool) -> Section:
     worst_first = [name for name, *_ in evaluation.class_rows(model)]
     shown = alphabetical(worst_first[:_MOST_CLASSES])
     place = {evaluation.classes.index(name): i for i, name in enumerate(shown)}
@@ -67,12 +76,14 @@ def _matrix(evaluation: Evaluation, model: str) -> Section:
             "row": place[true],
             "column": place[given],
             "count": len(rows),
-            "documents": rows[:_MOST_PER_CELL],
+            "documents": rows[:_MOST_PER_CELL] if with_texts else [],
         }
         for (true, given), rows in evaluation.confusions(model).items()
         if true in place and given in place
     ]
-    note = "Rows are the true classes, and columns the model's. A cell opens its documents."
+    note = "Rows are the true classes, and columns the model's."
+    if with_texts:
+        note += " A cell opens its documents."
     if evaluation.multilabel:
         note += " Off the diagonal, the row's label was missed and the column's wrongly given."
     if len(worst_first) > _MOST_CLASSES:

@@ -35,11 +35,12 @@ def start(*arguments, **options):
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_an_output_replaces_no_input_and_a_full_disk_spares_the_old_one(chisim, name):
-    write("old.xlsx", "earlier")
+    old = "old.xlsx" if WRITERS[name][-1] == "--out" and name != "train" else "old"
+    chisim(*WRITERS[name], old)
     before = snapshot(".")
     assert "would change the input" in chisim(*WRITERS[name], "./d.csv", status=2).stderr
     with full_disk():
-        assert "No space left" in chisim(*WRITERS[name], "old.xlsx", status=2).stderr
+        assert "No space left" in chisim(*WRITERS[name], old, status=2).stderr
     assert snapshot(".") == before
 
 

@@ -19,9 +19,11 @@ def test_a_train_that_fails_in_its_folds_keeps_the_old_model(chisim, monkeypatch
     def interrupt(*_):
         raise KeyboardInterrupt
 
+    chisim("train", EXAMPLE, "--out", "model", "--folds", 0, "--seed", 1)
+    old = Path("model").read_bytes()
     monkeypatch.setattr("chisim_cli.apply.train.expected_scores", interrupt)
-    chisim("train", EXAMPLE, "--out", write("model", "old"), status=130)
-    assert Path("model").read_text() == "old"
+    chisim("train", EXAMPLE, "--out", "model", status=130)
+    assert Path("model").read_bytes() == old
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ import hashlib
 import json
 import os
 import subprocess
+import sys
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -55,6 +57,7 @@ def assert_encodes_as(folder, expected, text="moon dough wheel"):
 
 
 POOLING = "1_Pooling/config.json"
+LIMIT = "tokenizer_config.json"
 PROMPT = {"prompts": {"q": "query "}, "default_prompt_name": "q"}
 
 
@@ -67,12 +70,19 @@ PROMPT = {"prompts": {"q": "query "}, "default_prompt_name": "q"}
         ({POOLING: {"pooling_mode_max_tokens": True}}, TABLE[1:4].max(axis=0)),
         ({POOLING: {"pooling_mode_weightedmean_tokens": True}}, MOON + 2 * DOUGH + 3 * WHEEL),
         ({"sentence_bert_config.json": {"max_seq_length": 2}}, MOON + DOUGH),
+        ({"sentence_bert_config.json": {}, LIMIT: {"model_max_length": 2}}, MOON + DOUGH),
         ({"config.json": {"max_position_embeddings": 1}}, MOON),
         ({"config_sentence_transformers.json": PROMPT}, QUERY + MOON + DOUGH + WHEEL),
     ],
 )
 def test_the_repositorys_configuration_is_followed(files, expected):
     assert_encodes_as(encoder(files), expected)
+
+
+@pytest.mark.parametrize(("limit", "n_dough"), [(300, 44), (1e30, 0)])
+def test_the_tokenizers_limit_may_be_above_the_usual_one(limit, n_dough):
+    folder = encoder({LIMIT: {"model_max_length": limit}})
+    assert_encodes_as(folder, 256 * MOON + n_dough * DOUGH, "moon " * 256 + "dough " * 100)
 
 
 @pytest.mark.parametrize("options", [{"external": True}, {"model": "onnx/model_qint8_arm64.onnx"}])
@@ -160,14 +170,26 @@ def hub():
         server.shutdown()
 
 
+def call_with(hub, *arguments, home="home", program=COMMAND):
+    clean = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
+    own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": home}
+    command = [*program, *map(str, arguments)]
+    return subprocess.run(command, env=clean | own, capture_output=True, text=True)
+
+
+@pytest.mark.slow
+def test_a_repository_that_is_partly_cached_gives_the_same_model(hub):
+    encoder({POOLING: {"pooling_mode": "cls"}, "config.json": {}})
+    wanted = ["tokenizer.json", "config.json", "onnx/model.onnx"]
+    code = f"import huggingface_hub as h; [h.hf_hub_download('our/tiny', x) for x in {wanted}]"
+    assert call_with(hub, code, home="partly", program=[sys.executable, "-c"]).returncode == 0
+    classify = ["classify", EXAMPLE, EXAMPLE, "--encoder", "our/tiny"]
+    assert call_with(hub, *classify, home="partly").stdout == call_with(hub, *classify).stdout != ""
+
+
 @pytest.mark.slow
 def test_a_hub_is_asked_once_and_its_error_picks_no_other_file(hub):
-    def call(*arguments, home="home"):
-        clean = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
-        own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": home}
-        command = [*COMMAND, *map(str, arguments)]
-        return subprocess.run(command, env=clean | own, capture_output=True, text=True)
-
+    call = partial(call_with, hub)
     encoder(model="model.onnx")
     encoder({POOLING: {"pooling_mode": "cls"}}, external=True)
     train = ["train", EXAMPLE, "--encoder", "our/tiny", "--out", "m", "--folds", 0]

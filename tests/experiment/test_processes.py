@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 from tests.helpers import COMMAND, config, full_disk, means, write
 
@@ -190,6 +190,18 @@ def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, tmp_path)
     assert len(fits()) > RUNS
     assert not Path("unused").exists()
     assert scores() == undisturbed(start)
+
+
+def test_a_cluster_of_one_thread_does_the_work_and_its_loss_is_named(start):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    write("gate", "")
+    with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
+        process = start(*COMMAND, "run", "mine.yaml", "--scheduler", cluster.scheduler_address)
+        wait_until(lambda: len(fits()) >= 2)
+        assert set(fits()) == set(client.run(os.getpid).values())
+    errors = process.communicate()[1]
+    assert process.returncode == 1 and "lost the Dask scheduler" in errors
+    assert "memory" not in errors and "Traceback" not in errors
 
 
 def test_a_bad_scheduler_address_is_a_clear_error(chisim):

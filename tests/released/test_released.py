@@ -9,10 +9,12 @@ import pytest
 
 import chisim_cli
 from chisim_cli.cli.main import main
+from tests.annotate.sitting import Sitting, written
 from tests.helpers import EXAMPLE, ROOT, records, require_corpus, require_encoder, write
 
 V1 = Path(__file__).parent / "v1"
 V2 = Path(__file__).parent / "v2"
+V3 = Path(__file__).parent / "v3"
 CORPUS_OF = {"corpus": "reuters21578", "standard": "20ng-bydate"}
 EXPERIMENTS = [
     pytest.param(path.stem, marks=[pytest.mark.slow] * (path.stem in CORPUS_OF))
@@ -27,15 +29,16 @@ def frozen(name, release=V1):
 def of_each_release(name):
     return [
         pytest.param(key, value, id=f"{release.name}-{key}")
-        for release in (V1, V2)
+        for release in (V1, V2, V3)
         for key, value in frozen(name, release).items()
     ]
 
 
 @pytest.fixture(autouse=True)
 def users_folder(isolated, tmp_path):
-    shutil.copytree(V2, tmp_path / "v2")
-    shutil.copy(EXAMPLE, tmp_path / "v2")
+    for release in (V2, V3):
+        shutil.copytree(release, tmp_path / release.name)
+        shutil.copy(EXAMPLE, tmp_path / release.name)
     shutil.copytree(V1, tmp_path, dirs_exist_ok=True)
     shutil.copy(EXAMPLE, tmp_path)
     write("few.csv", "".join(EXAMPLE.read_text().splitlines(keepends=True)[:17]))
@@ -121,26 +124,41 @@ def test_a_model_of_format_1_gives_its_answers(chisim, kind):
     assert_same_answers(output, folder / f"{kind}.csv")
 
 
-def check_released_model(chisim, name):
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [(x, name) for x in (V2, V3) for name in frozen("models", x) if name != "encoder"],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_a_released_model_gives_its_answers(chisim, release, name):
     """From the command and from Python, and also once it is saved again in today's format."""
-    released = frozen("models", V2)[name]
+    released = frozen("models", release)[name]
     estimator_class = getattr(chisim_cli, released["class"])
-    texts = [row["text"] for row in records((V2 / "new.csv").read_text())]
-    original = V2 / "models" / f"{name}.chisim"
+    texts = [row["text"] for row in records((release / "new.csv").read_text())]
+    original = release / "models" / f"{name}.chisim"
     estimator_class.load(original).save("again.chisim")
     for path in (original, "again.chisim"):
-        output = chisim("predict", path, V2 / "new.csv").stdout
+        output = chisim("predict", path, release / "new.csv").stdout
         assert_same_answers(output, original.with_suffix(".csv"))
         estimator = estimator_class.load(path)
         assert released["parameters"].items() <= estimator.get_params().items()
-        assert np.asarray(estimator.predict(texts)).tolist() == released["predict"]
+        assert [np.asarray(x).tolist() for x in estimator.predict(texts)] == released["predict"]
         values = getattr(estimator, "predict_proba", None) or estimator.transform
         np.testing.assert_allclose(values(texts), released["values"], atol=2e-4)
 
 
-@pytest.mark.parametrize("name", [name for name in frozen("models", V2) if name != "encoder"])
-def test_a_released_model_gives_its_answers(chisim, name):
-    check_released_model(chisim, name)
+@pytest.mark.parametrize("has_its_output", [True, False])
+def test_a_released_journal_gives_its_labels_and_goes_on(has_its_output):
+    out = Path("v3/journal/labelled.csv")
+    released = written(out)
+    if not has_its_output:
+        out.unlink()
+    sitting = Sitting("v3/journal/docs.csv", "--out", out, "--classes", "v3/example-classes.txt")
+    assert written(out) == released and len(released) == 11
+    assert sitting.classes() == ["astronomy", "cooking", "cycling", "gardening"]
+    assert [sitting.get("status")[name] for name in ("checks", "skipped")] == [2, 1]
+    sitting.post("undo")
+    sitting.stop()
+    assert written(out) == {x: y.replace("cooking", "baking") for x, y in released.items()}
 
 
 def test_a_released_model_with_an_encoder_gives_its_labels(chisim):
@@ -161,12 +179,14 @@ def test_a_call_keeps_its_columns_in_order(chisim, monkeypatch, call, released):
     assert [name for name in today if name in released] == released
 
 
-@pytest.mark.parametrize("name", ["groups", "given-split"])
-def test_a_second_version_record_checks_and_its_config_gives_its_scores(chisim, monkeypatch, name):
-    monkeypatch.chdir("v2")
+@pytest.mark.parametrize(
+    ("release", "name"), [("v2", "groups"), ("v2", "given-split"), ("v3", "texts")]
+)
+def test_a_later_record_checks_and_its_config_gives_its_scores(chisim, monkeypatch, release, name):
+    monkeypatch.chdir(release)
     assert chisim("check", name).stdout == f"ok {name}\n"
     today = records(chisim("run", f"configs/{name}.yaml", "--format", "csv").stdout)
-    for released in records((V2 / "results" / name / "table.csv").read_text()):
+    for released in records((V1.with_name(release) / "results" / name / "table.csv").read_text()):
         assert any(released.items() <= row.items() for row in today)
 
 

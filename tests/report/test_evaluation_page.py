@@ -17,7 +17,7 @@ def test_a_cell_opens_its_documents(chisim, browser):
         (text, own[0].replace("sky", "<i>sky")) for text, own in zip(texts, labels, strict=True)
     ]
     rows[50] = (f"{MARKUP} {texts[50]}", "<i>sky")
-    chisim("train", write("t.csv", as_csv(rows)), "--out", "m", "--html", "p.html")
+    chisim("train", write("t.csv", as_csv(rows)), "--out", "m", "--html", "p.html", "--with-texts")
     browser.get(Path("p.html").resolve().as_uri())
 
     def find(selector):

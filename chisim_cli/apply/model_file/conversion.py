@@ -13,8 +13,7 @@ from chisim_cli.models.classifier.model import Linear, TextModel
 from chisim_cli.models.classifier.novelty import Novelty
 from chisim_cli.models.classifier.shares import Reference
 from chisim_cli.models.reading.embedding import Embedding, WordVectors
-from chisim_cli.models.reading.views import VIEWS, Vocabulary, WordList
-from chisim_cli.text.counts import START
+from chisim_cli.models.reading.views import Vocabulary, WordList
 
 if TYPE_CHECKING:
     from chisim_cli.models.topics.model import TopicModel
@@ -63,7 +62,6 @@ def classifier_of(fields: Fields) -> TextModel:
         grams=fields["grams"],
         is_folded=fields["case_folded"],
     )
-    _require_in_bounds(fields, vocabulary)
     return TextModel(
         classes=fields["classes"],
         labels_as_matrix=fields["labels_as_matrix"],
@@ -114,25 +112,7 @@ def _coefficients_of(fields: Fields) -> Csr:
     values = fields["coefficients"].astype(np.float32)
     indices = fields["coefficient_classes"].astype(np.int32)
     indptr = offsets_of(counts).astype(np.int32)
-    coefficients = Csr((values, indices, indptr), (len(counts), len(fields["classes"])))
-    coefficients.check_format(full_check=True)
-    return coefficients
-
-
-def _require_in_bounds(fields: Fields, vocabulary: Vocabulary) -> None:
-    """The C kernels trust their arrays, so a damaged file must not get as far as them."""
-    pairs = vocabulary.pairs
-    firsts = pairs >> 32
-    n_words = len(vocabulary)
-    checks = [
-        len(fields["squared_feature_weights"]) == vocabulary.starts[-1],
-        len(fields["intercepts"]) == len(fields["classes"]) > 1,
-        len(fields["view_weights"]) == len(VIEWS),
-        pairs.dtype == np.int64 and (pairs >= 0).all() and (np.diff(pairs) > 0).all(),
-        ((firsts < n_words) | (firsts == START)).all() and (pairs % 2**32 < n_words).all(),
-    ]
-    if not all(checks):
-        raise ValueError("the arrays don't fit together")
+    return Csr((values, indices, indptr), (len(counts), len(fields["classes"])))
 
 
 def clusterer_fields(model: "TopicModel") -> Fields:
@@ -157,16 +137,13 @@ def clusterer_of(fields: Fields) -> "TopicModel":
     # Imported here, so that `predict` with a classifier starts without scikit-learn.
     from chisim_cli.models.topics.model import Groups, TopicModel, Tree
 
-    parents = fields["subtopic_parents"]
-    if not ((parents >= 0) & (parents < len(fields["names"]) + np.arange(len(parents)))).all():
-        raise ValueError("a sub-topic comes before its parent")
     return TopicModel(
         names=fields["names"],
         vocabulary=WordList(fields["words"], is_folded=fields["case_folded"]),
         embedding=_embedding_of(fields),
         lead=fields["lead"],
         tree=Tree(
-            parents=parents,
+            parents=fields["subtopic_parents"].astype(np.int32),
             coefficients=fields["subtopic_coefficients"],
             names=fields["subtopic_names"],
         ),

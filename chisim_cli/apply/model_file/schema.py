@@ -24,6 +24,18 @@ class ArrayOf:
     axes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class ListOf:
+    """A JSON list of items of these types, along one named axis."""
+
+    items: Any
+    axes: tuple[str]
+
+
+def listed(items: Any, axis: str) -> ListOf:
+    return ListOf(items, (axis,))
+
+
 def floats(*axes: str) -> ArrayOf:
     return ArrayOf("f", axes)
 
@@ -38,20 +50,20 @@ _NUMBER = (int, float)
 _OR_NONE = (type(None),)
 
 _EMBEDDING = {
-    "words": list,  # the vocabulary, in alphabetical order
+    "words": listed(str, "words"),  # the vocabulary, in alphabetical order
     "case_folded": bool,  # whether ß is ss and ı is i in them, or they are only in lower case
     "words_with_vectors": integers("words with vectors"),  # positions in `words`, sorted
     "word_vectors": floats("words with vectors", "word dimensions"),
-    "word_vector_cuts": list,  # the columns at which a new part of the vectors begins
+    "word_vector_cuts": listed(int, "cuts"),  # where a new part of the vectors begins
     "encoder": (str, *_OR_NONE),  # REPOSITORY@REVISION, or a folder
     "encoder_files": dict,  # the SHA-256 of each, by name, the ONNX model first
-    "part_weights": list,  # of each part of the word vectors, and then of the encoder's
+    "part_weights": listed(_NUMBER, "parts"),  # those of the words, then the encoder's
     "center": floats("dimensions"),  # subtracted from a document's vector
 }
 
 SCHEMAS: dict[str, dict[str, Any]] = {
     "classifier": {
-        "classes": list,
+        "classes": listed(object, "classes"),
         "labels_as_matrix": bool,  # whether `predict` answers with documents × classes
         **_EMBEDDING,
         # The features are the words, the words again as first words, the pairs, and the grams.
@@ -67,17 +79,15 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "intercepts": floats("classes"),
         "margin_slope": _NUMBER,  # from margins to log-odds
         "margin_shift": _NUMBER,
-        "odds_line": list,  # the slope and shift that correct the best class's log-odds
+        "odds_line": listed(_NUMBER, "two"),  # a slope and shift for the best class's log-odds
         "label_threshold": (*_NUMBER, *_OR_NONE),  # a margin; null with one label a document
         "may_give_no_label": bool,
         "is_calibrated": bool,  # whether the numbers above were learned on held-out documents
-        "novelty_weights": list,  # of the share of known words, and of the best margin
+        "novelty_weights": listed(_NUMBER, "two"),  # of known words, and of the best margin
         "novelty_threshold": _NUMBER,
-        "no_class_weights": list,  # the same, for "none of these"
+        "no_class_weights": listed(_NUMBER, "two"),  # the same, for "none of these"
         "no_class_threshold": _NUMBER,
-        "held_out_margins": floats(
-            "held-out texts", "classes"
-        ),  # what class shares are corrected by
+        "held_out_margins": floats("held-out texts", "classes"),  # to correct shares by
         "held_out_labels": integers("held-out texts", "bytes of labels"),  # a bit for each class
         "labelled_texts": integers("labelled texts"),  # their fingerprints, sorted
         "grammar_words": (list, *_OR_NONE),  # never named as reasons; null names any token
@@ -85,7 +95,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "disputed_votes": integers("disputed texts", "classes"),
     },
     "clusterer": {
-        "names": list,
+        "names": listed(str, "groups"),
         **_EMBEDDING,
         "lead": _NUMBER,  # the extra weight of a text's first words
         "coefficients": floats("dimensions and intercept", "groups"),
@@ -96,25 +106,6 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         # Topics are numbered from 0: the groups, and then the sub-topics.
         "subtopic_parents": integers("sub-topics"),
         "subtopic_coefficients": floats("dimensions and intercept", "sub-topics"),
-        "subtopic_names": list,
+        "subtopic_names": listed(str, "sub-topics"),
     },
 }
-
-
-def check_fields(kind: str, fields: Fields) -> None:
-    """Raise a ValueError unless there are just the schema's fields, and their axes agree."""
-    schema = SCHEMAS[kind]
-    if fields.keys() != schema.keys():
-        raise ValueError(f"fields missing or unknown: {sorted(fields.keys() ^ schema.keys())}")
-    sizes: dict[str, int] = {}
-    for name, expected in schema.items():
-        value = fields[name]
-        if not isinstance(expected, ArrayOf):
-            if not isinstance(value, expected):
-                raise ValueError(f"{name} has the wrong type")
-            continue
-        if value.dtype.kind not in expected.kinds:
-            raise ValueError(f"{name} has the wrong type")
-        for axis, size in zip(expected.axes, value.shape, strict=True):
-            if sizes.setdefault(axis, size) != size:
-                raise ValueError(f"{name} has {size} {axis}, not {sizes[axis]}")

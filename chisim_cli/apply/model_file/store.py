@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.apply.model_file import conversion
+from chisim_cli.apply.model_file.checks import check_fields
 from chisim_cli.apply.model_file.migrations import FORMAT_VERSION, Arrays, Header, migrated
-from chisim_cli.apply.model_file.schema import Fields, check_fields
+from chisim_cli.apply.model_file.schema import Fields
 from chisim_cli.apply.model_file.values import decode_value, encode_value
+from chisim_cli.corpora.file_kinds import MODEL, require_kind
 from chisim_cli.errors import ChisimError
 from chisim_cli.models.classifier.model import TextModel
 from chisim_cli.storage import atomic_file
@@ -55,17 +57,9 @@ def save_model(path: Path, saved: Saved) -> None:
         "values": {name: value for name, value in fields.items() if name not in arrays},
     }
     content = json.dumps(header, default=encode_value).encode()
+    require_kind(path, MODEL, "the model file")
     with atomic_file(path) as file:
         np.savez(file, header=np.frombuffer(content, np.uint8), **arrays)
-
-
-def is_model_file(path: Path) -> bool:
-    """By its first bytes, so that a damaged model still counts as one."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(40)
-    return start.startswith(b"PK") and start.endswith(b"header.npy")
 
 
 def load_model(path: Path) -> Saved:
@@ -76,20 +70,14 @@ def load_model(path: Path) -> Saved:
         fields = header["values"] | arrays
         check_fields(header["kind"], fields)
         model = _FROM_FIELDS[header["kind"]](fields)
-        _try_out(model)
-        return Saved(model, dict(header["parameters"]), list(header["text_columns"]), version)
+        text_columns = [str(name) for name in header["text_columns"]]
+        return Saved(model, dict(header["parameters"]), text_columns, version)
     except ChisimError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise ChisimError(f"cannot read {path}: {error.strerror}") from error
     except Exception as error:  # any byte may be wrong, for the zip, NumPy or JSON reader
         raise ChisimError(f"{path} is damaged, or not a chisim model") from error
-
-
-def _try_out(model: Any) -> None:
-    """Fail now if the model's parts don't fit together."""
-    apply = model.decisions if isinstance(model, TextModel) else model.strengths
-    apply([" ".join(model.vocabulary.words[-2:])])
 
 
 def _read(path: Path) -> tuple[Header, Arrays]:

@@ -24,12 +24,12 @@ function openDocuments(heading, rows, count) {
 function cellButton(cell, classes, rowTotal) {
   const isRight = cell.row === cell.column;
   const heading = isRight ? `${classes[cell.row]}, right` : `${classes[cell.row]}, taken for ${classes[cell.column]}`;
-  const button = element("button", "", number(cell.count));
+  const button = element(cell.documents.length ? "button" : "div", "count", number(cell.count));
   const lightness = 95 - 35 * Math.sqrt(cell.count / rowTotal);
   button.style.background = `hsl(${isRight ? 212 : 18} 75% ${lightness}%)`;
   button.title = heading;
   button.setAttribute("aria-label", `${heading}: ${cell.count}`);
-  button.onclick = () => openDocuments(heading, cell.documents, cell.count);
+  if (cell.documents.length) button.onclick = () => openDocuments(heading, cell.documents, cell.count);
   return button;
 }
 
@@ -57,4 +57,5 @@ function changesOf({ title, documents, count }) {
 }
 
 const BUILDERS = { table: tableOf, matrix: matrixOf, picture: pictureOf, changes: changesOf };
+byId("notice").textContent = data.notice;
 byId("report").append(...data.sections.flatMap((section) => BUILDERS[section.kind](section)));
