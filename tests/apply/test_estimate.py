@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -104,7 +105,8 @@ def test_conflicting_labels_are_named_and_lower_the_confidence(chisim, first, se
 
 
 def test_a_failure_in_the_folds_leaves_the_old_model(chisim):
-    old = write("m", "the old model")
+    chisim("train", EXAMPLE, "--out", "m", "--folds", 0)
+    old = Path("m").read_bytes()
     data = write("t.csv", as_csv([("flour", "a"), ("moon", "b")]))
-    assert "none can be held out" in chisim("train", data, "--out", old, status=2).stderr
-    assert old.read_text() == "the old model"
+    assert "none can be held out" in chisim("train", data, "--out", "m", status=2).stderr
+    assert Path("m").read_bytes() == old

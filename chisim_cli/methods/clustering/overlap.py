@@ -53,9 +53,8 @@ def assign(products: Products, previous: Array | None = None, penalty: float = 0
         with_chosen = (between[added] * memberships[growing]).sum(axis=1)
         cross_sum = cross_sum + cross[growing, added]
         between_sum = between_sum + 2 * with_chosen + between[added, added]
-        new_cost = (own[growing] - 2 * cross_sum / count + between_sum / count**2) * np.float64(
-            count
-        ) ** penalty
+        error = own[growing] - 2 * cross_sum / count + between_sum / count**2
+        new_cost = error * np.float64(count) ** penalty
         falls = new_cost < cost[growing] - margin[growing]
         growing = growing[falls]
         cross_sum = cross_sum[falls]
