@@ -65,7 +65,7 @@ bench benchmark: $(VENV)/.dev
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt $(wildcard chisim_cli/native/*.[ch])
 	$(PYTHON) -m venv $(VENV)
 	$(call pip_install,".[ranks]")
 	@touch $@

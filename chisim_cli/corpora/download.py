@@ -64,14 +64,13 @@ def _sources(corpus: Corpus) -> Iterator[tuple[Path | str, str | None]]:
 
 def _download(address: str, sha256: str | None, folder: str) -> Path:
     from requests import HTTPError
-    from urllib3.exceptions import HTTPError as TransferError
 
     path = Path(folder, "archive")
     for wait in (*_WAIT_SECONDS, None):
         try:
             _save(address, path)
             break
-        except (OSError, TransferError) as error:
+        except OSError as error:
             is_final = isinstance(error, HTTPError) and error.response.status_code not in _PASSING
             if is_final or wait is None:
                 raise ChisimError(without_password(str(error)).splitlines()[0][:200]) from error
@@ -88,8 +87,9 @@ def _save(address: str, path: Path) -> None:
     headers = {"Accept-Encoding": "identity"}
     with requests.get(address, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
         response.raise_for_status()
+        response.raw.headers.pop("Content-Encoding", None)
         size = response.raw.length_remaining
         with progress_bar(total=size, unit="B", unit_scale=True) as bar, path.open("wb") as file:
-            for chunk in response.raw.stream(2**16, decode_content=False):
+            for chunk in response.iter_content(2**16):
                 file.write(chunk)
                 bar.update(len(chunk))

@@ -1,6 +1,7 @@
 """Users' files as bytes and as text."""
 
 import io
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -8,8 +9,6 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
-
-from bs4.dammit import EncodingDetector
 
 from chisim_cli.corpora.packed import unpacked
 from chisim_cli.errors import ChisimError, listed
@@ -54,11 +53,11 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> Decoded:
 
 def _as_found(content: bytes, path: Path) -> Decoded:
     """By its byte-order mark, as UTF-8, or else as Excel saves it."""
-    content, marked = EncodingDetector.strip_byte_order_mark(content)
+    marked = json.detect_encoding(content)
+    if marked in ("utf-16", "utf-32"):
+        return Decoded(content.decode(marked, "replace"), [])
     with suppress(UnicodeDecodeError):
-        return Decoded(content.decode(marked or "utf-8"), [])
-    if marked not in (None, "utf-8"):
-        raise ChisimError(f"{path} begins as {marked}, but is damaged or cut short")
+        return Decoded(content.decode(), [])
     from ftfy.badness import is_bad  # few files come here
 
     advice = "if letters look wrong, name the right --encoding"
@@ -66,7 +65,8 @@ def _as_found(content: bytes, path: Path) -> Decoded:
     as_windows = content.decode("windows-1252", "replace")
     n_sound = len(_SOUND.findall(as_utf8))
     # Now and then, two of Excel's letters are sound UTF-8 too. ftfy tells those from `MÃ¼ller`.
-    if not (marked or n_sound > len(_STRAY.findall(as_utf8)) or (n_sound and is_bad(as_windows))):
+    is_utf8 = marked == "utf-8-sig" or n_sound > len(_STRAY.findall(as_utf8))
+    if not (is_utf8 or (n_sound and is_bad(as_windows))):
         return Decoded(as_windows, [f"the encoding is taken to be windows-1252; {advice}"])
     lines = (str(n) for n, line in enumerate(lines_of(as_utf8), start=1) if _STRAY.search(line))
     stray = f"line {listed(lines, 5)} of {path.name} has bytes that are not UTF-8"

@@ -17,7 +17,7 @@ from chisim_cli.imported import nested_parameters
 from chisim_cli.storage import digest, file_digest
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_LIBRARIES = ("chisim", "numpy", "scipy", "scikit-learn", "nltk", "numba")
+_LIBRARIES = ("chisim", "numpy", "scipy", "scikit-learn", "nltk")
 
 
 @cache

@@ -1,5 +1,4 @@
-"""The text models' inner loops, in C.
+"""The inner loops, in C. They run without the interpreter's lock.
 
-They start at once, where numba would first take seconds to compile, and they run without the
-interpreter's lock. tests/plain_text.py has the same arithmetic in Python.
+kernels.h lists them, and tests/plain.py and tests/plain_text.py have the same sums in Python.
 """

@@ -1,10 +1,10 @@
 // A trained model's margins, and each word's part in them. `coefficients` is features x classes
 // with sorted rows, and `scales` is documents x views.
-#include "kernels.h"
+#include "internal.h"
 
 // Add to `margins`, documents x classes, what the sparse views give.
-KERNEL add_margins(const Views *views, const float *scales, const Sparse *coefficients,
-                   int64_t n_classes, float *margins) {
+int64_t add_margins(const Views *views, const float *scales, const Sparse *coefficients,
+                    int64_t n_classes, float *margins) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
     for (int64_t i = 0; i < views->n_documents; i++) {
@@ -34,9 +34,9 @@ static float coefficient(const Sparse *coefficients, int64_t feature, int32_t cl
 
 // For each entry of `views->words`, what its word adds to the margin of its document's class.
 // `pairs` has the vocabulary's pair keys, and `spelling_of` the inverse of `views->numbers`.
-KERNEL word_contributions(const Views *views, const float *scales, const Sparse *coefficients,
-                          const int32_t *classes, const int64_t *pairs, const int32_t *spelling_of,
-                          int64_t n_spellings, float *contributions) {
+int64_t word_contributions(const Views *views, const float *scales, const Sparse *coefficients,
+                           const int32_t *classes, const int64_t *pairs, const int32_t *spelling_of,
+                           int64_t n_spellings, float *contributions) {
     const Sparse *words = views->words, *lead = views->lead, *grams = views->grams;
     const int64_t *first = views->starts;
     struct Word { float total, by_spelling; } *found = malloc((n_spellings + 1) * sizeof *found);
@@ -79,7 +79,7 @@ static int is_before(const Sparse *matrix, int64_t p, int64_t q) {
 }
 
 // Each row's largest positive entries, the largest first. `top` is rows x count, and filled with -1.
-KERNEL top_entries(const Sparse *matrix, int64_t n_rows, int64_t count, int64_t *top) {
+int64_t top_entries(const Sparse *matrix, int64_t n_rows, int64_t count, int64_t *top) {
     for (int64_t row = 0; row < n_rows; row++, top += count) {
         for (int64_t p = matrix->indptr[row]; p < matrix->indptr[row + 1]; p++) {
             if (!(matrix->data[p] > 0)) continue;

@@ -1,9 +1,9 @@
 // A sparse matrix times a dense one, in single precision.
-#include "kernels.h"
+#include "internal.h"
 
 // Add the rows from `first` up to `last` of matrix @ other to those of `out`.
-KERNEL add_product(const Sparse *matrix, int64_t first, int64_t last, const float *other,
-                   int64_t width, float *out) {
+int64_t add_product(const Sparse *matrix, int64_t first, int64_t last, const float *other,
+                    int64_t width, float *out) {
     for (int64_t i = first; i < last; i++) {
         float *restrict row = out + i * width;
         int64_t p = matrix->indptr[i], end = matrix->indptr[i + 1];

@@ -1,5 +1,5 @@
 // A document's features in its four views, and what is summed over them.
-#include "kernels.h"
+#include "internal.h"
 
 int open_document(struct Document *document, const Views *views) {
     int64_t n_features = views->starts[N_VIEWS];
@@ -77,7 +77,7 @@ void read_document(struct Document *document, const Views *views, int64_t i) {
 }
 
 // The spelling view as a sparse matrix, documents x grams. Returns its number of entries.
-KERNEL spell_documents(const Views *views, int64_t *indptr, int32_t *indices, float *data) {
+int64_t spell_documents(const Views *views, int64_t *indptr, int32_t *indices, float *data) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
     int64_t n = indptr[0] = 0;
@@ -94,7 +94,7 @@ KERNEL spell_documents(const Views *views, int64_t *indptr, int32_t *indices, fl
 }
 
 // Documents x views: each view's squared length once its features are weighted.
-KERNEL squared_lengths(const Views *views, const float *squared_weights, float *lengths) {
+int64_t squared_lengths(const Views *views, const float *squared_weights, float *lengths) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
     for (int64_t i = 0; i < views->n_documents; i++) {
@@ -112,7 +112,7 @@ KERNEL squared_lengths(const Views *views, const float *squared_weights, float *
 }
 
 // Add to `frequency` the number of documents that have each feature.
-KERNEL count_documents(const Views *views, int32_t *frequency) {
+int64_t count_documents(const Views *views, int32_t *frequency) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
     for (int64_t i = 0; i < views->n_documents; i++) {
@@ -126,9 +126,9 @@ KERNEL count_documents(const Views *views, int32_t *frequency) {
 // Raise each feature's `largest` to its smoothed rate in a class over that outside, if it is more.
 // `members` is classes x documents. `totals` has each view's smoothed sum of `frequency`, and
 // `smoothed` the part of that which is smoothing. Features of frequency 0 don't count.
-KERNEL largest_ratios(const Views *views, const Sparse *members, int64_t n_classes,
-                      const int32_t *frequency, const double *totals, const double *smoothed,
-                      double smoothing, float *largest) {
+int64_t largest_ratios(const Views *views, const Sparse *members, int64_t n_classes,
+                       const int32_t *frequency, const double *totals, const double *smoothed,
+                       double smoothing, float *largest) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
     int32_t *inside = calloc(views->starts[N_VIEWS] + 1, sizeof *inside);

@@ -1,5 +1,5 @@
 // From characters to numbered words, and from those to counts.
-#include "kernels.h"
+#include "internal.h"
 
 static int is_in_word(uint8_t c) {
     return c >= 128 || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
@@ -51,8 +51,8 @@ static int32_t number_of(struct Lexicon *lexicon, const uint8_t *word, int64_t l
 
 // Number the words of lower-case UTF-8 texts, in order of first use. Text i ends at text_ends[i].
 // `spellings` gets each new word and a space after it; their total length is returned.
-KERNEL number_words(const uint8_t *text, const int64_t *text_ends, int64_t n_texts,
-                    int32_t *ids, int64_t *offsets, uint8_t *spellings) {
+int64_t number_words(const uint8_t *text, const int64_t *text_ends, int64_t n_texts, int32_t *ids,
+                     int64_t *offsets, uint8_t *spellings) {
     struct Lexicon lexicon = {.text = spellings};
     int64_t at = 0, n_ids = 0;
     offsets[0] = 0;
@@ -78,8 +78,9 @@ KERNEL number_words(const uint8_t *text, const int64_t *text_ends, int64_t n_tex
 
 // How often each row names each column, as a sparse matrix whose entries are in order of first use.
 // Row i is columns[starts[i]] up to columns[ends[i]]. Negative columns are left out.
-KERNEL count_columns(const int32_t *columns, const int64_t *starts, const int64_t *ends,
-                     int64_t n_rows, int64_t width, int64_t *indptr, int32_t *indices, float *data) {
+int64_t count_columns(const int32_t *columns, const int64_t *starts, const int64_t *ends,
+                      int64_t n_rows, int64_t width, int64_t *indptr, int32_t *indices,
+                      float *data) {
     int64_t *entry_of = calloc(width + 1, sizeof *entry_of);  // plus one
     if (!entry_of) return NO_MEMORY;
     int64_t n_entries = indptr[0] = 0;
@@ -103,8 +104,8 @@ KERNEL count_columns(const int32_t *columns, const int64_t *starts, const int64_
 
 // Replace each word's number by the position among `pairs` of the pair that ends with it, or -1.
 // The pairs that begin with word w start at first_pair[w]; a text's start counts as word n_words.
-KERNEL find_pairs(const int64_t *offsets, int64_t n_texts, const int64_t *pairs,
-                  const int64_t *first_pair, int64_t n_words, int32_t *numbers) {
+int64_t find_pairs(const int64_t *offsets, int64_t n_texts, const int64_t *pairs,
+                   const int64_t *first_pair, int64_t n_words, int32_t *numbers) {
     for (int64_t i = 0; i < n_texts; i++) {
         int32_t before = n_words, word;
         for (int64_t at = offsets[i]; at < offsets[i + 1]; at++, before = word) {
@@ -127,8 +128,9 @@ static uint32_t scrambled(uint64_t key) {
 }
 
 // For each text and each multiplier, the least hash of its words and word pairs.
-KERNEL least_hashes(const int32_t *ids, const int64_t *starts, const int64_t *ends, int64_t n_texts,
-                    const uint32_t *multipliers, int64_t n_hashes, uint32_t *hashes) {
+int64_t least_hashes(const int32_t *ids, const int64_t *starts, const int64_t *ends,
+                     int64_t n_texts, const uint32_t *multipliers, int64_t n_hashes,
+                     uint32_t *hashes) {
     for (int64_t i = 0; i < n_texts; i++) {
         uint32_t *restrict least = hashes + i * n_hashes;
         for (int64_t h = 0; h < n_hashes; h++) least[h] = UINT32_MAX;

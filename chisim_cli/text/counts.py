@@ -58,26 +58,18 @@ def count_columns(columns: Array, starts: Array, ends: Array, width: int) -> Csr
     Negative columns are left out. A row's entries are in the order of first use.
     """
     most_entries = int((ends - starts).sum())
-    return filled_by(
-        "count_columns",
-        (len(starts), width),
-        most_entries,
-        columns=columns,
-        starts=starts,
-        ends=ends,
-        n_rows=len(starts),
-        width=width,
-    )
+    shape = len(starts), width
+    return filled_by("count_columns", shape, most_entries, columns, starts, ends, *shape)
 
 
-def filled_by(kernel: str, shape: tuple[int, int], most_entries: int, **arguments: Any) -> Csr:
+def filled_by(kernel: str, shape: tuple[int, int], most_entries: int, *inputs: Any) -> Csr:
     """The sparse matrix that a kernel writes. Entries that it leaves unused take no memory."""
     if most_entries >= 2**31:
         raise ValueError("the texts are too many to learn from at once: use a sample")
     indptr = np.empty(shape[0] + 1, np.int64)
     indices = np.empty(most_entries, np.int32)
     data = np.empty(most_entries, np.float32)
-    n_entries = call(kernel, indptr=indptr, indices=indices, data=data, **arguments)
+    n_entries = call(kernel, *inputs, out=[indptr, indices, data])
     indices.resize(n_entries, refcheck=False)
     data.resize(n_entries, refcheck=False)
     return Csr((data, indices, indptr.astype(np.int32)), shape)

@@ -68,16 +68,9 @@ def _signatures(texts: Words, rows: Rows) -> Array:
     """Documents × hashes. Two documents agree in about as many as their Jaccard similarity."""
     hashes = np.empty((len(rows), _HASHES), np.uint32)
     starts = texts.offsets[rows]
-    call(
-        "least_hashes",
-        ids=texts.ids,
-        starts=starts,
-        ends=starts + texts.lengths[rows].clip(0, _MOST_WORDS),
-        n_texts=len(rows),
-        multipliers=np.random.default_rng(0).integers(2**32, size=_HASHES, dtype=np.uint32) | 1,
-        n_hashes=_HASHES,
-        hashes=hashes,
-    )
+    ends = starts + texts.lengths[rows].clip(0, _MOST_WORDS)
+    multipliers = np.random.default_rng(0).integers(2**32, size=_HASHES, dtype=np.uint32) | 1
+    call("least_hashes", texts.ids, starts, ends, len(rows), multipliers, _HASHES, out=[hashes])
     return (hashes % 65_521).astype(np.uint16)
 
 

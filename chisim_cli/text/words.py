@@ -154,15 +154,8 @@ def _numbered(texts: list[str], is_folded: bool) -> Words:
     ids = np.empty(len(content), np.int32)
     offsets = np.empty(len(texts) + 1, np.int64)
     letters = np.empty(2 * len(content), np.uint8)
-    length = call(
-        "number_words",
-        text=content,
-        text_ends=np.cumsum([len(text) for text in plain]),
-        n_texts=len(texts),
-        ids=ids,
-        offsets=offsets,
-        spellings=letters,
-    )
+    text_ends = np.cumsum([len(text) for text in plain])
+    length = call("number_words", content, text_ends, len(texts), out=[ids, offsets, letters])
     spellings = letters[:length].tobytes().decode().split(" ")[:-1]
     order = sorted(range(len(spellings)), key=spellings.__getitem__)
     ranks = np.argsort(order).astype(np.int32)

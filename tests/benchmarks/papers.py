@@ -124,8 +124,6 @@ def run():
         ours += [f"--method={id}" for id in ids]
         theirs = seconds(call, [sys.executable, "-m", "tests.benchmarks.straightforward", archive])
         cold, cached = seconds(call, ours), seconds(call, ours)
-        new = {"CHISIM_CACHE": f"{folder}/new", "NUMBA_CACHE_DIR": f"{folder}/numba"}
-        first = seconds(partial(call, ours, **new))
     # Other samples, so only close; but it shows that the script does the same work.
     assert all(abs(means(outputs[0])[id] - means(outputs[1])[id]) < 0.03 for id in ids), outputs
     yield speedup(
@@ -133,6 +131,5 @@ def run():
     )
     rest = theirs - means(outputs[0], "seconds")["selection"]
     yield speedup("The same, not counting the script's `mutual_info_classif`", rest, cold)
-    yield speedup("The same, when numba has still to compile", theirs, first)
     yield speedup("The same, fully cached", theirs, cached)
     yield ["`chisim --help`", f"{seconds(call, [*COMMAND, '--help'], repeats=3):.2g} s", "", "", ""]

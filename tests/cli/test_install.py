@@ -24,7 +24,9 @@ from tests.helpers import (
 )
 from tests.manual import check_commands, label_on_the_page
 
-_LEFT_OUT = shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "*.png")
+_LEFT_OUT = shutil.ignore_patterns(
+    ".*", "__pycache__", "build", "dist", "*.png", "*.so", "*.egg-info"
+)
 
 
 _OTHER_EXTRAS = """
@@ -57,7 +59,7 @@ def place(tmp_path_factory):
         "versions",
         "--retries=0",
         "--timeout=20",
-        "hatchling",
+        "setuptools",
     ]
     require(subprocess.run(probe, capture_output=True).returncode == 0, "a package index")
     shutil.copytree(ROOT, folder / "source", ignore=_LEFT_OUT)
@@ -80,7 +82,7 @@ def install(place, requirement, pins):
     call(place / "env/bin/pip", "uninstall", "--yes", "chisim")
     call(place / "env/bin/pip", "install", "--no-compile", "-c", pins, requirement)
     assert list(place.glob("env/lib/*/site-packages/chisim_cli/py.typed"))
-    assert list(place.glob("env/lib/*/site-packages/chisim_cli/native/kernels-*"))
+    assert list(place.glob("env/lib/*/site-packages/chisim_cli/native/_kernels.*"))
     for folder in ("data", "configs"):  # which the README's commands name
         shutil.copytree(ROOT / folder, folder)
     return place / "env/bin/chisim"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chisim_cli.arrays import Array, Csr, reciprocal
-from chisim_cli.methods.linalg import compiled
+from chisim_cli.native.kernels import call
 
 
 @dataclass(frozen=True)
@@ -37,46 +37,9 @@ class Gram:
 def add_feature_product(features: Csr, weights: Array, out: Array) -> None:
     """Add featuresᵀ (features @ weights) to `out`, with no features × k matrix in between."""
     used = np.count_nonzero(weights, axis=1) > 0  # few, when the weights pick out the medoids
-    _add_feature_product(features.indptr, features.indices, features.data, weights, used, out)
+    call("add_feature_product", features, features.shape[0], weights, used, out.shape[1], out=[out])
 
 
 def add_cross_product(features: Csr, out: Array) -> None:
     """Add to `out` the inner products of the first len(out) documents with the others."""
-    _add_cross_product(features.indptr, features.indices, features.data, out)
-
-
-@compiled
-def _add_cross_product(indptr: Array, documents: Array, values: Array, out: Array) -> None:
-    split = len(out)
-    for feature in range(len(indptr) - 1):
-        middle = indptr[feature]
-        end = indptr[feature + 1]
-        while middle < end and documents[middle] < split:
-            middle += 1
-        for p in range(indptr[feature], middle):
-            for q in range(middle, end):
-                out[documents[p], documents[q] - split] += values[p] * values[q]
-
-
-@compiled
-def _add_feature_product(
-    indptr: Array, documents: Array, values: Array, weights: Array, used: Array, out: Array
-) -> None:
-    width = weights.shape[1]
-    total = np.zeros(width)
-    for feature in range(len(indptr) - 1):
-        is_used = False
-        for p in range(indptr[feature], indptr[feature + 1]):
-            document = np.uint32(documents[p])
-            value = values[p]
-            if used[document]:
-                is_used = True
-                for c in range(width):
-                    total[c] += value * weights[document, c]
-        if is_used:
-            for p in range(indptr[feature], indptr[feature + 1]):
-                document = np.uint32(documents[p])
-                value = values[p]
-                for c in range(width):
-                    out[document, c] += value * total[c]
-            total[:] = 0.0
+    call("add_cross_product", features, features.shape[0], *out.shape, out=[out])

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 
 from chisim_cli.arrays import Array, Csr, reciprocal
 from chisim_cli.methods.kernels.gram import Gram, add_cross_product, add_feature_product
-from chisim_cli.methods.kernels.pair_features import PairFeatures
+from chisim_cli.methods.kernels.pair_features import WordIndex, pair_feature_blocks
 from chisim_cli.methods.kernels.subsequences import kernel_values
 from chisim_cli.methods.linalg import add_upper_gram, as_csr, mirror_upper
 from chisim_cli.parameters import Count, PositiveShare, check_parameters, parameters
@@ -123,7 +123,7 @@ class WordSequenceKernel(BaseEstimator):
             words = sparse.csr_array((np.full(len(ids), self.decay), ids, offsets), shape=shape)
             yield as_csr(words.T), 0
         if self.length == 2:
-            yield from PairFeatures(ids, offsets, self.decay).blocks(start or 0)
+            yield from pair_feature_blocks(WordIndex(ids, offsets), self.decay, start or 0)
 
     def _feature_operator(self, ids: Array, offsets: Array) -> Gram:
         diagonal = np.zeros(len(offsets) - 1)

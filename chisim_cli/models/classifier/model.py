@@ -40,14 +40,7 @@ class Linear:
         # Not by BLAS, whose sums depend on how many documents come together.
         from_dense = np.einsum("ij,jk->ik", dense, self.dense_coefficients)
         margins = (from_dense + self.intercepts).astype(np.float32, order="C")
-        call(
-            "add_margins",
-            views=views,
-            scales=scales,
-            coefficients=self.coefficients,
-            n_classes=len(self.intercepts),
-            margins=margins,
-        )
+        call("add_margins", views, scales, self.coefficients, len(self.intercepts), out=[margins])
         return margins.astype(float)
 
 

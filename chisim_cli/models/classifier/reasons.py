@@ -41,7 +41,7 @@ def _top_tokens(
     found: Csr, spellings: Array, count: int
 ) -> tuple[list[list[str]], list[list[float]]]:
     entries = np.full((found.shape[0], max(count, 0)), -1, np.int64)
-    call("top_entries", matrix=found, n_rows=len(entries), count=entries.shape[1], top=entries)
+    call("top_entries", found, *entries.shape, out=[entries])
     values = np.append(found.data, 0)[entries]  # so 0 where there is no entry
     is_named = values > _LEAST_SHARE * values[:, :1].clip(0)
     words = spellings[found.indices[entries[is_named]]].tolist()
@@ -95,14 +95,14 @@ def contributions(model: TextModel, scored: ScoredTexts, codes: Array) -> Csr:
     values = np.empty_like(views.words.data)
     call(
         "word_contributions",
-        views=views,
-        scales=scored.scales,
-        coefficients=model.linear.coefficients,
-        classes=codes,
-        pairs=model.vocabulary.pairs,
-        spelling_of=spelling_of,
-        n_spellings=len(views.numbers),
-        contributions=values,
+        views,
+        scored.scales,
+        model.linear.coefficients,
+        codes,
+        model.vocabulary.pairs,
+        spelling_of,
+        len(views.numbers),
+        out=[values],
     )
     dense = model.linear.dense_coefficients
     values += model.embedding.contributions(views.words, views.numbers, dense, codes)

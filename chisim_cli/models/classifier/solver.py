@@ -57,19 +57,21 @@ def solve(problem: Problem, labels: Labels, costs: Array, tol: float, seed: int)
     documents = np.tile(np.arange(len(labels), dtype=np.int32), (_ORDERS, 1))
     width = min(width for width in _WIDTHS if width >= labels.shape[1])
     table = _aligned_zeros(problem.views.starts[-1] + problem.n_dense, width)
+    ridge = 0.5 / costs
+    orders = np.random.default_rng(seed).permuted(documents, axis=1)
+    alpha = np.zeros(labels.shape, np.float32)
+    is_resting = np.zeros(len(labels), np.uint8)
     call(
         "descend",
-        problem=problem,
-        is_member=labels,
-        ridge=0.5 / costs,
-        n_classes=labels.shape[1],
-        orders=np.random.default_rng(seed).permuted(documents, axis=1),
-        n_orders=_ORDERS,
-        tol=tol,
-        alpha=np.zeros(labels.shape, np.float32),
-        is_resting=np.zeros(len(labels), np.uint8),
-        table=table,
-        width=width,
+        problem,
+        labels,
+        ridge,
+        labels.shape[1],
+        orders,
+        _ORDERS,
+        tol,
+        width,
+        out=[alpha, is_resting, table],
     )
     return table
 
@@ -89,14 +91,12 @@ def pruned(table: Array, candidates: Array, least: Array, n_classes: int) -> spa
     values = np.empty(most, np.float32)
     n = call(
         "large_coefficients",
-        table=table,
-        width=table.shape[1],
-        candidates=candidates,
-        n_candidates=len(candidates),
-        least=least,
-        features=features,
-        classes=classes,
-        values=values,
+        table,
+        table.shape[1],
+        candidates,
+        len(candidates),
+        least,
+        out=[features, classes, values],
     )
     return sparse.coo_array(
         (values[:n].copy(), (features[:n].copy(), classes[:n])), (len(least), n_classes)

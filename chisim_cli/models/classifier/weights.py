@@ -13,7 +13,7 @@ _LEAST_SQUARE = 1e-4  # of a feature that was seen
 
 def document_frequency(views: Views) -> Array:
     frequency = np.zeros(views.starts[-1], np.int32)
-    call("count_documents", views=views, frequency=frequency)
+    call("count_documents", views, out=[frequency])
     return frequency
 
 
@@ -26,16 +26,18 @@ def squared_feature_weights(views: Views, labels: Labels, frequency: Array, powe
     if power:
         of_views = np.split(frequency, views.starts[1:-1])
         smoothed = SMOOTHING * np.array([np.count_nonzero(own) for own in of_views])
+        totals = smoothed + [own.sum() for own in of_views]
+        members = Csr(labels.T)
         call(
             "largest_ratios",
-            views=views,
-            members=Csr(labels.T),
-            n_classes=labels.shape[1],
-            frequency=frequency,
-            totals=smoothed + [own.sum() for own in of_views],
-            smoothed=smoothed,
-            smoothing=SMOOTHING,
-            largest=largest_ratio,
+            views,
+            members,
+            labels.shape[1],
+            frequency,
+            totals,
+            smoothed,
+            SMOOTHING,
+            out=[largest_ratio],
         )
     idf = 1 + np.log(np.float32(1 + views.n_documents) / (1 + frequency).astype(np.float32))
     squares = idf ** (2 * IDF_POWER) * np.log(largest_ratio) ** np.float32(2 * power)

@@ -96,20 +96,14 @@ class Views:
             return self
         most_entries = int(np.diff(self.grams.indptr)[self.words.indices].sum())
         shape = self.n_documents, self.grams.shape[1]
-        return replace(self, spelled=filled_by("spell_documents", shape, most_entries, views=self))
+        return replace(self, spelled=filled_by("spell_documents", shape, most_entries, self))
 
     def scales(self, squared_weights: Array, view_weights: Array) -> Array:
         """Documents × views: the factors that make each weighted view as long as its weight."""
         squares = np.empty((self.n_documents, len(VIEWS)), np.float32)
 
         def measure(block: slice) -> None:
-            views = self.select(block)
-            call(
-                "squared_lengths",
-                views=views,
-                squared_weights=squared_weights,
-                lengths=squares[block],
-            )
+            call("squared_lengths", self.select(block), squared_weights, out=[squares[block]])
 
         list(in_threads(measure, self.blocks()))
         return (view_weights * reciprocal(np.sqrt(squares))).astype(np.float32)
@@ -165,12 +159,12 @@ class Vocabulary(WordList):
         found = numbers[texts.ids]
         call(
             "find_pairs",
-            offsets=texts.offsets,
-            n_texts=len(texts),
-            pairs=self.pairs,
-            first_pair=self._first_pair,
-            n_words=len(self.words),
-            numbers=found,
+            texts.offsets,
+            len(texts),
+            self.pairs,
+            self._first_pair,
+            len(self.words),
+            out=[found],
         )
         at = slice(None) if rows is None else rows
         starts, ends = texts.offsets[:-1][at], texts.offsets[1:][at]

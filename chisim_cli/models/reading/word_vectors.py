@@ -65,8 +65,7 @@ def times(matrix: Csr, other: Array) -> Array:
     out = np.zeros((matrix.shape[0], width), np.float32)
 
     def add(rows: slice) -> None:
-        bounds = {"first": rows.start, "last": rows.stop}
-        call("add_product", matrix=matrix, **bounds, other=other, width=width, out=out)
+        call("add_product", matrix, rows.start, rows.stop, other, width, out=[out])
 
     list(in_threads(add, row_blocks(len(out), width=1, entries=len(out) // 8)))
     return out
