@@ -85,3 +85,13 @@ def random_state_of(seed: Any) -> Any:
     if seed is None or seed is np.random:
         return np.random
     return seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)
+
+
+# SciPy has these two and an optimiser, but they take as long to import as a small model to train.
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-logits.clip(-700, 700)))

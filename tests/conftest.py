@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from chisim_cli.cache import cache_folder
 from chisim_cli.cli.main import main
+from chisim_cli.files.cache import cache_folder
 from tests.helpers import chromium
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from chisim_cli.config import loading
-from chisim_cli.corpora.download import local_archives
-from chisim_cli.corpora.registry import CORPORA
-from chisim_cli.encoders.files import pinned
-from chisim_cli.encoders.running import encode
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiment.tasks import TASKS
+from chisim_cli.experiments.config import loading
+from chisim_cli.experiments.corpora.download import local_archives
+from chisim_cli.experiments.corpora.registry import CORPORA
+from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.features.encoders.files import pinned
+from chisim_cli.features.encoders.running import encode
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLE = ROOT / "data" / "example.csv"

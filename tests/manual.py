@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from chisim_cli.registry import METHODS
+from chisim_cli.experiments.registry import METHODS
 from tests.helpers import ROOT, example_rows, load_experiment, records
 
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted((ROOT / "docs").glob("*.md"))]

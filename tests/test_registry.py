@@ -3,7 +3,7 @@ import re
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from chisim_cli.registry import METHODS, Method, method_id
+from chisim_cli.experiments.registry import METHODS, Method, method_id
 from tests.helpers import EXAMPLE, ROOT, as_csv, means, records, write
 
 

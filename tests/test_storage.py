@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from chisim_cli.cache import Cache, trim_cache
 from chisim_cli.errors import ChisimError
+from chisim_cli.files.cache import Cache, trim_cache
 
 DAY = 86_400
 

@@ -7,23 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
-from chisim_cli.annotate.identities import Identities
-from chisim_cli.apply.answers import tell
-from chisim_cli.apply.settings import require_model
-from chisim_cli.apply.training import training_config
+from chisim_cli.analysis.choosing import Adviser
+from chisim_cli.annotate.journal.identities import Identities
 from chisim_cli.arrays import Rows
-from chisim_cli.config.options import Options
-from chisim_cli.corpora.labels import merge_spellings, spelled_as
-from chisim_cli.corpora.user_files import DocumentFile
+from chisim_cli.classifier.estimator import TextClassifier
+from chisim_cli.classifier.examples import NO_LABEL
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiment.choosing import require_few_classes
-from chisim_cli.experiment.pipelines import build_pipeline
+from chisim_cli.experiments.protocols.choosing import require_few_classes
+from chisim_cli.experiments.protocols.pipelines import build_pipeline
+from chisim_cli.features.archive import Archive
+from chisim_cli.features.class_names import class_text
+from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.documents.labels import merge_spellings, spelled_as
+from chisim_cli.jobs.answers.rows import tell
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.inputs.settings import require_model
+from chisim_cli.jobs.inputs.training_set import training_config
 from chisim_cli.label_matrices import label_matrix
-from chisim_cli.models.choosing.adviser import Adviser
-from chisim_cli.models.classifier.class_names import class_text
-from chisim_cli.models.classifier.estimator import TextClassifier
-from chisim_cli.models.classifier.examples import NO_LABEL
-from chisim_cli.models.reading.archive import Archive
 
 LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says that none applies
 LabelsByRow = Mapping[int, frozenset[str]]

@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from chisim_cli.annotate.labelled_file import output_layout
-from chisim_cli.annotate.resuming import given_options
+from chisim_cli.annotate.journal.labelled_file import output_layout
+from chisim_cli.annotate.journal.resuming import given_options
 from chisim_cli.annotate.session import Session
-from chisim_cli.config.options import Options
-from chisim_cli.corpora.columns import Columns
+from chisim_cli.files.documents.columns import Columns
+from chisim_cli.jobs.inputs.options import Options
 
 _OF_THE_MODEL = ("label_separator", "encoder", "method", "seed", "assignments")
 _MOST_STRAYS = 5

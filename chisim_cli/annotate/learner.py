@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chisim_cli.analysis.intervals import share_with_interval
+from chisim_cli.analysis.shares import Reference
 from chisim_cli.annotate.collection import Classes, Collection, LabelsByRow
-from chisim_cli.apply.evaluation import share_with_interval
-from chisim_cli.apply.model_file.store import Saved
 from chisim_cli.arrays import Labels, Rows
+from chisim_cli.classifier.calibration import calibrate
+from chisim_cli.classifier.estimator import TextClassifier
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.classifier.novelty import Novelty
+from chisim_cli.features.archive import Archive
+from chisim_cli.files.model_file.store import Saved
 from chisim_cli.label_matrices import label_matrix
-from chisim_cli.models.classifier.calibration import calibrate
-from chisim_cli.models.classifier.estimator import TextClassifier
-from chisim_cli.models.classifier.model import TextModel
-from chisim_cli.models.classifier.novelty import Novelty
-from chisim_cli.models.classifier.shares import Reference
-from chisim_cli.models.reading.archive import Archive
 
 _FIRST_ON_CURVE = 10  # labels; each later point has twice as many
 _ENOUGH_TO_CALIBRATE = 30  # checks

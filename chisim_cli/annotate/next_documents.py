@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.apply.answers import Answers, header_of, rows_of, tell
-from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
-from chisim_cli.config.options import Options
-from chisim_cli.corpora.sheet import Sheet
-from chisim_cli.experiment.pipelines import descriptions_of
+from chisim_cli.experiments.protocols.pipelines import descriptions_of
+from chisim_cli.files.sheet import Sheet
+from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
+from chisim_cli.jobs.answers.rows import Answers, header_of, rows_of, tell
+from chisim_cli.jobs.inputs.options import Options
 
 _COLUMNS = ("document", "suggested", "confidence", "text")
 

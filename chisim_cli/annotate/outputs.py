@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from chisim_cli.apply.working import journal_of, require_output
-from chisim_cli.corpora.file_kinds import form_of
 from chisim_cli.errors import ChisimError
-from chisim_cli.storage import file_digest, is_stream
+from chisim_cli.files.file_kinds import form_of
+from chisim_cli.files.storage import file_digest, is_stream
+from chisim_cli.files.writers.outputs import journal_of, require_output
 
 _READABLE = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
 

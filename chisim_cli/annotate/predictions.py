@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.annotate.progress import Progress
-from chisim_cli.apply.answers import answer_documents
-from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
-from chisim_cli.corpora.sheet import Row, Sheet
-from chisim_cli.models.classifier.model import TextModel
-from chisim_cli.report.answers import write_file
+from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.files.writers.rows import write_file
+from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
+from chisim_cli.jobs.answers.rows import answer_documents
 
 
 def write_predictions(

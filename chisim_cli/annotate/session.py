@@ -10,22 +10,22 @@ import numpy as np
 
 from chisim_cli.annotate.background import Background
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.annotate.events import Answer, ClassEdit, Export
-from chisim_cli.annotate.journal import read_events
+from chisim_cli.annotate.journal.events import Answer, ClassEdit, Export
+from chisim_cli.annotate.journal.file import read_events
+from chisim_cli.annotate.journal.ledger import Ledger
+from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.annotate.journal.resuming import with_remembered
+from chisim_cli.annotate.journal.strays import Strays
 from chisim_cli.annotate.learner import Learner
-from chisim_cli.annotate.ledger import Ledger
 from chisim_cli.annotate.outputs import Outputs
 from chisim_cli.annotate.predictions import write_predictions
-from chisim_cli.annotate.progress import Progress
-from chisim_cli.annotate.resuming import with_remembered
-from chisim_cli.annotate.strays import Strays
-from chisim_cli.apply.model_file.store import save_model
-from chisim_cli.config.options import Options
-from chisim_cli.corpora.documents import squeeze
-from chisim_cli.corpora.labels import is_error, label_form, parse_labels
 from chisim_cli.errors import ChisimError
-from chisim_cli.report.escaping import spreadsheet_text
-from chisim_cli.storage import file_digest
+from chisim_cli.files.documents.labels import is_error, label_form, parse_labels
+from chisim_cli.files.model_file.store import save_model
+from chisim_cli.files.storage import file_digest
+from chisim_cli.files.writers.escaping import spreadsheet_text
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.strings import squeeze
 
 CHECK_EVERY = 5  # questions
 _MOST_CHECKS = 1000

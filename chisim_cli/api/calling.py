@@ -10,13 +10,13 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from chisim_cli.apply.working import working
-from chisim_cli.config.from_python import frame_as_json
-from chisim_cli.config.options import Options
-from chisim_cli.corpora.sheet import Sheet
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.storage import write_atomically
-from chisim_cli.text.words import as_texts
+from chisim_cli.experiments.config.from_python import frame_as_json
+from chisim_cli.files.sheet import Sheet
+from chisim_cli.files.storage import write_atomically
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.working import working
+from chisim_cli.strings import as_texts
 
 PathLike = str | os.PathLike[str]
 Documents: TypeAlias = PathLike | pd.DataFrame | Iterable[str]

@@ -9,18 +9,18 @@ import pandas as pd
 
 from chisim_cli.annotate.next_documents import next_documents
 from chisim_cli.api.calling import Documents, PathLike, as_files, frame_of, options_of
-from chisim_cli.apply.answers import tell
-from chisim_cli.apply.audit import audit as audit_job
-from chisim_cli.apply.classify import classify as classify_job
-from chisim_cli.apply.cluster import cluster as cluster_job
-from chisim_cli.apply.count import count as count_job
-from chisim_cli.apply.evaluate import describe_models
-from chisim_cli.apply.evaluate import evaluate as evaluate_job
-from chisim_cli.apply.labelling import AnswerOptions
-from chisim_cli.apply.predict import predict as predict_job
-from chisim_cli.apply.similar import similar as similar_job
-from chisim_cli.apply.subsets import By
-from chisim_cli.apply.train import train as train_job
+from chisim_cli.jobs.answers.labels import AnswerOptions
+from chisim_cli.jobs.answers.rows import tell
+from chisim_cli.jobs.answers.subsets import By
+from chisim_cli.jobs.audit import audit as audit_job
+from chisim_cli.jobs.classify import classify as classify_job
+from chisim_cli.jobs.cluster import cluster as cluster_job
+from chisim_cli.jobs.count import count as count_job
+from chisim_cli.jobs.evaluate import describe_models
+from chisim_cli.jobs.evaluate import evaluate as evaluate_job
+from chisim_cli.jobs.predict import predict as predict_job
+from chisim_cli.jobs.similar import similar as similar_job
+from chisim_cli.jobs.train import train as train_job
 
 
 def train(

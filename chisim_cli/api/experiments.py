@@ -12,31 +12,31 @@ import numpy as np
 import pandas as pd
 
 from chisim_cli.api.calling import frame_of
-from chisim_cli.config.from_python import with_frames_as_files
-from chisim_cli.config.loading import load_experiment
-from chisim_cli.config.schema import Experiment
-from chisim_cli.config.shipped import find_config
-from chisim_cli.corpora import download
-from chisim_cli.corpora.registry import CORPORA
-from chisim_cli.corpora.sheet import Row, Sheet
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiment.collecting import Result
-from chisim_cli.experiment.datasets import Pool
-from chisim_cli.experiment.recorded import folder_for
-from chisim_cli.experiment.runner import Resources, run_experiments
-from chisim_cli.experiment.splits import draw_split
-from chisim_cli.experiment.tasks import TASKS
-from chisim_cli.report.answers import deliver
-from chisim_cli.report.experiment_files import write_tables
-from chisim_cli.report.experiment_tables import (
+from chisim_cli.experiments.config.from_python import with_frames_as_files
+from chisim_cli.experiments.config.loading import load_experiment
+from chisim_cli.experiments.config.schema import Experiment
+from chisim_cli.experiments.config.shipped import find_config
+from chisim_cli.experiments.corpora import download
+from chisim_cli.experiments.corpora.registry import CORPORA
+from chisim_cli.experiments.protocols.datasets import Pool
+from chisim_cli.experiments.protocols.splits import draw_split
+from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.experiments.results.schema import Record
+from chisim_cli.experiments.results.store import write_record
+from chisim_cli.experiments.runner.collecting import Result
+from chisim_cli.experiments.runner.planning import Resources, run_experiments
+from chisim_cli.experiments.runner.recorded import folder_for
+from chisim_cli.experiments.tables.experiment_files import write_tables
+from chisim_cli.experiments.tables.experiment_tables import (
     SUMMARY_COLUMNS,
     comparison_sheet,
     render,
     summary_rows,
 )
-from chisim_cli.results.schema import Record
-from chisim_cli.results.store import write_record
-from chisim_cli.storage import require_writable
+from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.files.storage import require_writable
+from chisim_cli.files.writers.rows import deliver
 from chisim_cli.terminal import note
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from chisim_cli.apply.working import require_rows_output, working
 from chisim_cli.cli import options
-from chisim_cli.config.options import Options
 from chisim_cli.errors import ChisimError, missing_extra
+from chisim_cli.files.writers.outputs import require_rows_output
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.working import working
 from chisim_cli.terminal import note
 
 
@@ -51,7 +52,7 @@ def label(
 
 def _write_next(docs: Path, count: int, out: Path | None, form: str | None, given: Options) -> None:
     from chisim_cli.annotate.next_documents import next_documents
-    from chisim_cli.report.answers import deliver
+    from chisim_cli.files.writers.rows import deliver
 
     require_rows_output(out, form, docs, *given.files())
     with working():
@@ -60,7 +61,7 @@ def _write_next(docs: Path, count: int, out: Path | None, form: str | None, give
 
 def _open_page(docs: Path, out: Path, port: int, opens_browser: bool, given: Options) -> None:
     try:
-        from chisim_cli.annotate.server import serve
+        from chisim_cli.annotate.page.server import serve
     except ModuleNotFoundError as error:
         raise missing_extra("the page", "label") from error
     from chisim_cli.annotate.hints import closing_notes, opening_notes

@@ -10,9 +10,9 @@ from pathlib import Path
 import click
 
 from chisim_cli.cli import options
-from chisim_cli.config.shipped import CONFIGS
 from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.registry import METHODS, RUN_PARAMETERS, method_of
+from chisim_cli.experiments.config.shipped import CONFIGS
+from chisim_cli.experiments.registry import METHODS, RUN_PARAMETERS, method_of
 from chisim_cli.terminal import note
 
 
@@ -21,7 +21,7 @@ from chisim_cli.terminal import note
 @click.option("--data", type=options.PATH, help="Your documents.  [default: the example corpus]")
 def init(config: Path, data: Path | None) -> None:
     """Write a commented CONFIG to start from (experiment.yaml)."""
-    from chisim_cli.storage import relative_path, write_atomically
+    from chisim_cli.files.storage import relative_path, write_atomically
 
     if config.suffix.lower() not in (".yaml", ".yml"):
         raise ChisimError(f"{config}: a config's name ends in .yaml; name documents with --data")
@@ -63,8 +63,8 @@ def data() -> None:
 @data.command("list")
 def list_corpora() -> None:
     """Show each corpus, and where it is on this machine."""
-    from chisim_cli.corpora.download import local_archives
-    from chisim_cli.corpora.registry import CORPORA
+    from chisim_cli.experiments.corpora.download import local_archives
+    from chisim_cli.experiments.corpora.registry import CORPORA
 
     for name, corpus in CORPORA.items():
         what, count = next(iter(corpus.counts.items()))
@@ -76,8 +76,8 @@ def list_corpora() -> None:
 @click.argument("names", nargs=-1, metavar="[CORPUS]...")
 def fetch(names: tuple[str, ...]) -> None:
     """Fetch corpora into the cache and check their counts. Without names, all that can be."""
-    from chisim_cli.corpora import download
-    from chisim_cli.corpora.registry import CORPORA
+    from chisim_cli.experiments.corpora import download
+    from chisim_cli.experiments.corpora.registry import CORPORA
 
     for name in names:
         if name not in CORPORA:
@@ -93,7 +93,7 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.option("--all", "everything", is_flag=True, help="Clear the downloaded corpora too.")
 def cache(action: str, clear: bool, everything: bool) -> None:
     """Show what the cache holds, or clear it. Results and models are not in it."""
-    from chisim_cli.cache import CACHE_PARTS, cache_folder, cache_limit
+    from chisim_cli.files.cache import CACHE_PARTS, cache_folder, cache_limit
 
     click.echo(cache_folder())
     for name, what in CACHE_PARTS.items():

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from chisim_cli.apply.working import require_output, require_rows_output, working
 from chisim_cli.cli import options
-from chisim_cli.config.options import Options
+from chisim_cli.files.writers.outputs import require_output, require_rows_output
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.working import working
 from chisim_cli.terminal import note
 
 
@@ -27,13 +28,13 @@ def count(
     **given: Any,
 ) -> None:
     """Each class's share of the documents in NEW, corrected for the errors of MODEL."""
-    from chisim_cli.apply.count import count
-    from chisim_cli.apply.subsets import By
-    from chisim_cli.report.answers import deliver
+    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.jobs.answers.subsets import By
+    from chisim_cli.jobs.count import count
 
     require_rows_output(out, form, model, new)
     if plot:
-        from chisim_cli.report.share_plot import plot_format, write_share_plot
+        from chisim_cli.pages.share_plot import plot_format, write_share_plot
 
         require_output(plot, plot_format(plot), model, new, out, flag="--plot")
     with working():

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chisim_cli.cli import options
-from chisim_cli.config.options import Options
 from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.terminal import note
 
 if TYPE_CHECKING:
-    from chisim_cli.experiment.collecting import Result
+    from chisim_cli.experiments.runner.collecting import Result
 
 _out = click.option("--out", type=options.PATH, default="results", help="Where results go.")
 _results = click.option(
@@ -49,10 +49,10 @@ def run(
     file or folder), which get the standard comparison.
     """
     from chisim_cli.api.experiments import run_and_record
-    from chisim_cli.config.loading import load_experiments
-    from chisim_cli.experiment.runner import Resources
-    from chisim_cli.experiment.tasks import TASKS
-    from chisim_cli.report.experiment_tables import render
+    from chisim_cli.experiments.config.loading import load_experiments
+    from chisim_cli.experiments.protocols.tasks import TASKS
+    from chisim_cli.experiments.runner.planning import Resources
+    from chisim_cli.experiments.tables.experiment_tables import render
 
     experiments = load_experiments(targets, TASKS, Options(**given).overrides())
     resources = Resources(memory_limit, jobs, scheduler)
@@ -78,13 +78,13 @@ def tables(
     TABLE is one such as chisim-table-1, or benchmarks. Without any, all the papers' are made.
     """
     from chisim_cli.api.experiments import run_and_record
-    from chisim_cli.config.loading import load_experiments
-    from chisim_cli.config.shipped import shipped_configs
-    from chisim_cli.experiment.runner import Resources
-    from chisim_cli.experiment.tasks import TASKS
-    from chisim_cli.report.overview import Overview
-    from chisim_cli.report.paper_tables import paper_tables
-    from chisim_cli.report.table import to_text
+    from chisim_cli.experiments.config.loading import load_experiments
+    from chisim_cli.experiments.config.shipped import shipped_configs
+    from chisim_cli.experiments.protocols.tasks import TASKS
+    from chisim_cli.experiments.runner.planning import Resources
+    from chisim_cli.experiments.tables.overview import Overview
+    from chisim_cli.experiments.tables.paper_tables import paper_tables
+    from chisim_cli.files.writers.table import to_text
 
     known = paper_tables()
     for name in names:
@@ -112,9 +112,9 @@ def report(
     named: Path | None, folder: Path, update: tuple[Path, ...], plot_formats: tuple[str, ...]
 ) -> None:
     """Rewrite the tables, plots and report from the scores in a results FOLDER."""
-    from chisim_cli.corpora.plain_text import read_text
-    from chisim_cli.report.overview import Overview
-    from chisim_cli.storage import write_atomically
+    from chisim_cli.experiments.tables.overview import Overview
+    from chisim_cli.files.readers.plain_text import read_text
+    from chisim_cli.files.storage import write_atomically
 
     folder = named or folder
     overview = Overview(folder, plot_formats)
@@ -137,10 +137,10 @@ def check(
 
     Without names: every experiment directly in the results folder. No cached score is used.
     """
-    from chisim_cli.experiment.recorded import experiment_of
-    from chisim_cli.experiment.runner import Resources, run_experiments
-    from chisim_cli.results import drift
-    from chisim_cli.results.store import find_records
+    from chisim_cli.experiments.results import drift
+    from chisim_cli.experiments.results.store import find_records
+    from chisim_cli.experiments.runner.planning import Resources, run_experiments
+    from chisim_cli.experiments.runner.recorded import experiment_of
 
     records = [drift.only(record, ids) for record in find_records(folder, names)]
     experiments = [experiment_of(record, runs) for record in records]

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from chisim_cli.apply.working import require_output, require_rows_output, working
 from chisim_cli.cli import options
-from chisim_cli.config.options import Options
-from chisim_cli.corpora.file_kinds import PAGE, is_model_file
 from chisim_cli.errors import ChisimError
+from chisim_cli.files.file_kinds import PAGE, is_model_file
+from chisim_cli.files.writers.outputs import require_output, require_rows_output
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.working import working
 from chisim_cli.terminal import note
 
 if TYPE_CHECKING:
-    from chisim_cli.apply.evaluation import Evaluation
+    from chisim_cli.jobs.scoring.evaluation import Evaluation
 
 _learning = options.combined(
     click.option(
@@ -90,7 +91,7 @@ def train(
     **given: Any,
 ) -> None:
     """Learn from DATA's labels or from --classes, save the model, and say what to expect of it."""
-    from chisim_cli.apply.train import train
+    from chisim_cli.jobs.train import train
 
     _require_page(html, with_texts)
     if html and not folds:
@@ -99,8 +100,8 @@ def train(
     with working():
         expected, classes = train(data, out, Options(**given), folds=folds, unlabelled=unlabelled)
     if classes:
-        from chisim_cli.report.evaluation import class_overview_table
-        from chisim_cli.report.table import to_text
+        from chisim_cli.files.writers.table import to_text
+        from chisim_cli.pages.score_tables import class_overview_table
 
         click.echo(to_text(class_overview_table(classes, is_tested=bool(expected))))
     if expected:
@@ -118,9 +119,9 @@ def train(
 @options.reading
 def predict(model: Path, new: Path, out: Path | None, form: str | None, **given: Any) -> None:
     """Label or group the documents in NEW (- for standard input) with a saved MODEL."""
-    from chisim_cli.apply.labelling import AnswerOptions
-    from chisim_cli.apply.predict import predict
-    from chisim_cli.report.answers import deliver
+    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.jobs.answers.labels import AnswerOptions
+    from chisim_cli.jobs.predict import predict
 
     require_rows_output(out, form, model, new)
     asked = AnswerOptions.taken_from(given)
@@ -147,9 +148,9 @@ def classify(
     **given: Any,
 ) -> None:
     """Label the documents in NEW, learning from those in TRAIN: `train` and `predict` in one."""
-    from chisim_cli.apply.classify import classify
-    from chisim_cli.apply.labelling import AnswerOptions
-    from chisim_cli.report.answers import deliver
+    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.jobs.answers.labels import AnswerOptions
+    from chisim_cli.jobs.classify import classify
 
     asked = AnswerOptions.taken_from(given)
     require_rows_output(out, form, train, new, *unlabelled, *Options(**given).files())
@@ -184,9 +185,9 @@ def audit(
     **given: Any,
 ) -> None:
     """List the rows of DATA whose label is probably wrong, the likeliest mistake first."""
-    from chisim_cli.apply.audit import audit
-    from chisim_cli.apply.corrections import apply_corrections
-    from chisim_cli.report.answers import deliver
+    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.jobs.audit import audit
+    from chisim_cli.jobs.corrections import apply_corrections
 
     require_rows_output(out, form, data, reviewed, *unlabelled, *Options(**given).files())
     with working():
@@ -223,8 +224,8 @@ def evaluate(
 
     Each class's scores go to standard output or --out, and a report to read goes beside them.
     """
-    from chisim_cli.apply.evaluate import describe_models, evaluate
-    from chisim_cli.report.answers import deliver
+    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.jobs.evaluate import describe_models, evaluate
 
     _require_page(html, with_texts)
     require_rows_output(out, form, *files)
@@ -250,8 +251,8 @@ def evaluate(
 
 
 def _show(evaluation: "Evaluation", to_stderr: bool) -> None:
-    from chisim_cli.report.evaluation import evaluation_tables
-    from chisim_cli.report.table import to_text
+    from chisim_cli.files.writers.table import to_text
+    from chisim_cli.pages.score_tables import evaluation_tables
 
     click.echo("\n".join(map(to_text, evaluation_tables(evaluation))), nl=False, err=to_stderr)
 
@@ -263,7 +264,7 @@ def _require_page(html: Path | None, with_texts: bool) -> None:
 
 def _write_page(path: Path | None, evaluation: "Evaluation", title: str, with_texts: bool) -> None:
     if path:
-        from chisim_cli.report.evaluation_page import write_evaluation_page
+        from chisim_cli.pages.scores import write_evaluation_page
 
         write_evaluation_page(path, evaluation, title, with_texts)
         note(f"Wrote {path}")

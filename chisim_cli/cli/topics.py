@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from chisim_cli.apply.working import require_output, require_rows_output, working
 from chisim_cli.cli import options
-from chisim_cli.config.options import Options
-from chisim_cli.corpora.file_kinds import PAGE
+from chisim_cli.files.file_kinds import PAGE
+from chisim_cli.files.writers.outputs import require_output, require_rows_output
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.working import working
 from chisim_cli.terminal import note
 
 
@@ -44,10 +45,10 @@ def cluster(
 
     The tables of the groups go to standard output with --out, else to standard error.
     """
-    from chisim_cli.apply.cluster import cluster
-    from chisim_cli.apply.subsets import By
-    from chisim_cli.report.answers import as_table, deliver
-    from chisim_cli.report.table import to_text
+    from chisim_cli.files.writers.rows import as_table, deliver
+    from chisim_cli.files.writers.table import to_text
+    from chisim_cli.jobs.answers.subsets import By
+    from chisim_cli.jobs.cluster import cluster
 
     by = By.taken_from(given)
     inputs = [docs, *Options(**given).files()]
@@ -57,7 +58,7 @@ def cluster(
     with working():
         topics = cluster(docs, Options(**given), n_clusters=clusters, save=save, by=by)
         if html:
-            from chisim_cli.report.topic_page import write_page
+            from chisim_cli.pages.topics import write_page
 
             write_page(html, topics, f"Topics of {docs.name}")
             note(f"Wrote {html}")
@@ -97,8 +98,8 @@ def similar(
     With --words, --iterations or --stemming it iterates the paper's equations instead, by default
     three times over the 2,000 commonest stems.
     """
-    from chisim_cli.apply.similar import similar
-    from chisim_cli.report.answers import deliver
+    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.jobs.similar import similar
 
     with working():
         nearest = similar(docs, word, Options(**given), count=count, n_words=n_words, n_iter=n_iter)

@@ -32,7 +32,7 @@ class Sitting:
         self._is_stopped = threading.Event()
         command = ["label", *map(str, arguments), "--no-browser"]
         self._thread = threading.Thread(target=self._command, args=[command], daemon=True)
-        server = mock.patch("chisim_cli.annotate.server.create_server", self._create_server)
+        server = mock.patch("chisim_cli.annotate.page.server.create_server", self._create_server)
         with server, mock.patch("signal.signal"), redirect_stderr(self._stderr):
             self._thread.start()
             self._is_ready.wait()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import chisim_cli
-from chisim_cli.models.choosing.adviser import herd
+from chisim_cli.analysis.choosing import herd
 from tests.helpers import ROOT, as_csv, config, example_rows, means, records, write
 
 CLASSES = ROOT / "data" / "example-classes.txt"

@@ -5,8 +5,8 @@ import pytest
 from scipy.special import softmax
 
 import chisim_cli
+from chisim_cli.analysis.label_errors import wrong_label_probabilities
 from chisim_cli.label_matrices import one_hot
-from chisim_cli.models.classifier.label_errors import wrong_label_probabilities
 from tests.helpers import EXAMPLE, as_csv, records, require_corpus, subjects, write
 
 
@@ -53,7 +53,7 @@ def test_reviewed_corrections_are_applied_and_train_warns_of_them(chisim, slips)
 def test_the_probability_of_a_wrong_label_is_calibrated(share, monkeypatch):
     """A fifth of the model's answers are wrong, and none of that counts as a wrong label."""
     # Unlike a real model, this one is never wrong where it is certain.
-    monkeypatch.setattr("chisim_cli.models.classifier.label_errors._WILD_ERRORS", 0)
+    monkeypatch.setattr("chisim_cli.analysis.label_errors._WILD_ERRORS", 0)
     rng = np.random.default_rng(0)
     probabilities = softmax(rng.normal(0, 6, (20_000, 20)), axis=1)
     true = (probabilities.cumsum(axis=1) > rng.random((20_000, 1))).argmax(axis=1)

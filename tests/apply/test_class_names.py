@@ -3,7 +3,7 @@ import re
 import pytest
 
 import chisim_cli
-from chisim_cli.corpora.class_files import read_classes
+from chisim_cli.files.class_files import read_classes
 from tests.helpers import EXAMPLE, as_csv, records, subjects, write
 
 CLASSES = "sky: telescope, planet\nbread: dough\n\nbike: wheel\n"

@@ -9,11 +9,11 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 import chisim_cli
-from chisim_cli.apply.subsets import By, Subsets
+from chisim_cli.analysis import shares
+from chisim_cli.classifier.calibration import calibrate
 from chisim_cli.errors import ChisimError
+from chisim_cli.jobs.answers.subsets import By, Subsets
 from chisim_cli.label_matrices import one_hot
-from chisim_cli.models.classifier import shares
-from chisim_cli.models.classifier.calibration import calibrate
 from tests.helpers import EXAMPLE, ROOT, as_csv, records, subjects, write
 
 RELEASED = ROOT / "tests" / "released" / "v2" / "models"

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from chisim_cli.apply.model_file.schema import SCHEMAS
+from chisim_cli.classifier.model_file.schema import SCHEMAS
 from chisim_cli.cli.main import main
 from tests.apply.test_model_file import contents, rewritten
 from tests.helpers import COMMAND, EXAMPLE, as_csv, example_rows, nested_subjects, write

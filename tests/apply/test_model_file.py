@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from chisim_cli import ChisimError, TextClassifier
-from chisim_cli.apply.model_file.migrations import FORMAT_VERSION
-from chisim_cli.apply.model_file.schema import SCHEMAS
+from chisim_cli.classifier.model_file.migrations import FORMAT_VERSION
+from chisim_cli.classifier.model_file.schema import SCHEMAS
 from tests.helpers import EXAMPLE, write
 
 TEXTS = ["flour and butter", "oven and dough", "moon and stars", "comet and planet"]

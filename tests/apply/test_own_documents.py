@@ -4,8 +4,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from chisim_cli.corpora.download import fetch
-from chisim_cli.corpora.registry import CORPORA
+from chisim_cli.experiments.corpora.download import fetch
+from chisim_cli.experiments.corpora.registry import CORPORA
 from tests.helpers import EXAMPLE, as_csv, example_rows, means, records, require_corpus, write
 
 NEW = "id,text\nb,Whisk the butter and flour.\nq,Zyzzyva quux\ne,\na,The telescope and the moon.\n"

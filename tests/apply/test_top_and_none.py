@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from chisim_cli import TextClassifier, run
-from chisim_cli.experiment.scores import ranking_scores
+from chisim_cli.analysis.scores import ranking_scores
 from tests.helpers import EXAMPLE, ROOT, as_csv, records, subjects, write
 
 NEW = ROOT / "data" / "example-new.csv"

@@ -2,7 +2,7 @@
 
 import sys
 
-from chisim_cli.experiment.provenance import hardware
+from chisim_cli.experiments.runner.provenance import hardware
 from tests.benchmarks import answers, documents, papers, quality
 
 SECTIONS = {

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli import TextClassifier
-from chisim_cli.apply.labelling import AnswerOptions, ModelLabeller
-from chisim_cli.experiment.scores import ranking_scores
+from chisim_cli.analysis.scores import ranking_scores
+from chisim_cli.analysis.shares import ShareEstimator
+from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
 from chisim_cli.label_matrices import best_first, label_matrix
-from chisim_cli.models.classifier.shares import ShareEstimator
 from tests.benchmarks import rivals
 from tests.benchmarks.documents import OUT
 from tests.benchmarks.measuring import at_least, at_most, met

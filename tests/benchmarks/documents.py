@@ -13,8 +13,8 @@ import pandas as pd
 import chisim_cli
 from chisim_cli import load
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.config.options import Options
-from chisim_cli.config.shipped import CONFIGS
+from chisim_cli.experiments.config.shipped import CONFIGS
+from chisim_cli.jobs.inputs.options import Options
 from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
 from tests.helpers import COMMAND, chromium
 

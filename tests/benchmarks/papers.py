@@ -13,12 +13,12 @@ from sklearn.svm import LinearSVC
 from strkernels import SubsequenceStringKernel
 
 from chisim_cli import ChiSimClassifier, KernelOverlappingKMeans, TextVectorizer, WordSequenceKernel
-from chisim_cli.corpora.download import fetch
-from chisim_cli.corpora.registry import CORPORA
-from chisim_cli.experiment.datasets import Pool
-from chisim_cli.experiment.tasks import TASKS
-from chisim_cli.methods.kernels.subsequences import kernel_values
-from chisim_cli.methods.kernels.word_sequence_kernel import _encode
+from chisim_cli.experiments.corpora.download import fetch
+from chisim_cli.experiments.corpora.registry import CORPORA
+from chisim_cli.experiments.protocols.datasets import Pool
+from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.papers.kernels.subsequences import kernel_values
+from chisim_cli.papers.kernels.word_sequence_kernel import _encode
 from tests import plain
 from tests.benchmarks.measuring import at_most, in_own_process, seconds, speedup
 from tests.helpers import COMMAND, load_experiment, means

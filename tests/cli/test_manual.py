@@ -9,8 +9,8 @@ import pytest
 import yaml
 from distributed import LocalCluster
 
-from chisim_cli.config.schema import Dataset, Preprocessing, Protocol
-from chisim_cli.registry import METHODS
+from chisim_cli.experiments.config.schema import Dataset, Preprocessing, Protocol
+from chisim_cli.experiments.registry import METHODS
 from tests.helpers import (
     COMMAND,
     ROOT,

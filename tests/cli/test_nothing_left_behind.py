@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import chisim_cli
-from chisim_cli.corpora import download
+from chisim_cli.experiments.corpora import download
 from tests.helpers import COMMAND, EXAMPLE, config, snapshot, write
 
 
@@ -21,7 +21,7 @@ def test_a_train_that_fails_in_its_folds_keeps_the_old_model(chisim, monkeypatch
 
     chisim("train", EXAMPLE, "--out", "model", "--folds", 0, "--seed", 1)
     old = Path("model").read_bytes()
-    monkeypatch.setattr("chisim_cli.apply.train.expected_scores", interrupt)
+    monkeypatch.setattr("chisim_cli.jobs.train.expected_scores", interrupt)
     chisim("train", EXAMPLE, "--out", "model", status=130)
     assert Path("model").read_bytes() == old
 

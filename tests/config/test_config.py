@@ -1,6 +1,6 @@
 import pytest
 
-from chisim_cli.config.loading import Overrides, parse_assignment
+from chisim_cli.experiments.config.loading import Overrides, parse_assignment
 from tests.helpers import EXAMPLE, config, load_experiment, means, write
 
 

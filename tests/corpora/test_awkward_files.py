@@ -12,11 +12,11 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from chisim_cli.corpora.class_files import read_classes
-from chisim_cli.corpora.columns import Columns
-from chisim_cli.corpora.labels import parse_labels
-from chisim_cli.corpora.user_files import DocumentFile, read_labelled
 from chisim_cli.errors import ChisimError
+from chisim_cli.files.class_files import read_classes
+from chisim_cli.files.documents.columns import Columns
+from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
+from chisim_cli.files.documents.labels import parse_labels
 from tests.helpers import as_csv, records, subjects, write
 
 ROWS = [("red comet", "sky"), ("full moon", "sky"), ("rye loaf", "bread"), ("wet dough", "bread")]

@@ -8,11 +8,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from chisim_cli.corpora import archives, download
-from chisim_cli.corpora.documents import Document, distinct, fingerprint
-from chisim_cli.corpora.registry import CORPORA
-from chisim_cli.corpora.sampling import sample_overlapping
+from chisim_cli.analysis.sampling import sample_overlapping
 from chisim_cli.errors import ChisimError
+from chisim_cli.experiments.corpora import archives, download
+from chisim_cli.experiments.corpora.registry import CORPORA
+from chisim_cli.files.documents.document import Document, distinct, fingerprint
 from tests.helpers import require_corpus, snapshot, write
 
 

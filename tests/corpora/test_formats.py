@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 
-from chisim_cli.corpora.columns import Columns
-from chisim_cli.corpora.user_files import DocumentFile, read_labelled
 from chisim_cli.errors import ChisimError
+from chisim_cli.files.documents.columns import Columns
+from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
 from tests.helpers import as_csv, write
 
 ROWS = [(f'note {i}, on "café" it\'s', "ab"[i % 2]) for i in range(8)]

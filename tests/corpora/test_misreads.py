@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from chisim_cli import TextClassifier, TextClusterer
-from chisim_cli.text.markup import visible_text
+from chisim_cli.files.markup import visible_text
 from tests.helpers import as_csv, records, subjects, write
 
 TEXTS, LABELS = subjects(per_subject=10)

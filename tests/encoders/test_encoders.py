@@ -15,9 +15,9 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from chisim_cli.encoders import running
-from chisim_cli.encoders.files import pinned
 from chisim_cli.errors import ChisimError
+from chisim_cli.features.encoders import running
+from chisim_cli.features.encoders.files import pinned
 from tests.helpers import COMMAND, EXAMPLE, write
 
 WORDS = ["?", "moon", "dough", "wheel", "soil", "query"]

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 
 from chisim_cli.api import experiments
-from chisim_cli.experiment import datasets, fitting, provenance
-from chisim_cli.experiment.runner import Resources, run_experiments
-from chisim_cli.experiment.splits import draw_split, hold_out
-from chisim_cli.methods.classification import chisim_classifier
+from chisim_cli.experiments.protocols import datasets, fitting
+from chisim_cli.experiments.protocols.splits import draw_split, hold_out
+from chisim_cli.experiments.runner import provenance
+from chisim_cli.experiments.runner.planning import Resources, run_experiments
+from chisim_cli.papers.classification import chisim_classifier
 from tests.helpers import (
     COMMAND,
     EXAMPLE,

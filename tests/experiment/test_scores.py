@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from chisim_cli.experiment import scores
+from chisim_cli.analysis import scores
 from tests import plain
 
 

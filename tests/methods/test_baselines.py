@@ -5,10 +5,10 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from chisim_cli import HOCRN, ChiSimSVM, LinearSVM, SprinkledLSI, WardClustering
-from chisim_cli.label_matrices import stratified_folds
-from chisim_cli.methods.classification import chisim_svm
-from chisim_cli.methods.classification.hocrn import path_counts
-from chisim_cli.methods.classification.sprinkled_lsi import adaptive_columns
+from chisim_cli.analysis.folds import stratified_folds
+from chisim_cli.papers.classification import chisim_svm
+from chisim_cli.papers.classification.hocrn import path_counts
+from chisim_cli.papers.classification.sprinkled_lsi import adaptive_columns
 from tests import plain
 
 

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import chisim_cli
-from chisim_cli.registry import METHODS
+from chisim_cli.experiments.registry import METHODS
 from tests.helpers import example_rows
 
 SMALL = {"n_clusters": 2, "generations": 1, "n_init": 1}

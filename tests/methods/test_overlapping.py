@@ -20,9 +20,9 @@ from chisim_cli import (
     ThresholdedNMF,
     WordSequenceKernel,
 )
-from chisim_cli.experiment.scores import clustering_scores
-from chisim_cli.methods.clustering import spectral
-from chisim_cli.methods.kernels.subwords import subword_features
+from chisim_cli.analysis.scores import clustering_scores
+from chisim_cli.papers.clustering import spectral
+from chisim_cli.papers.kernels.subwords import subword_features
 from tests import plain
 from tests.helpers import example_rows
 

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from strkernels import SubsequenceStringKernel
 
 from chisim_cli import WordSequenceKernel
-from chisim_cli.methods.kernels import pair_features, word_sequence_kernel
+from chisim_cli.papers.kernels import pair_features, word_sequence_kernel
 from tests import plain
 
 EXACT = {"atol": 1e-10, "rtol": 0}

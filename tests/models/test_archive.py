@@ -5,8 +5,8 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 from chisim_cli import Archive, TextClassifier, TextClusterer
-from chisim_cli.models.reading import distinct_texts
-from chisim_cli.text.words import Words
+from chisim_cli.features import distinct_texts
+from chisim_cli.features.words import Words
 from tests.helpers import as_csv, example_rows, write
 
 TEXTS, LABELS = (list(column) for column in zip(*example_rows(), strict=True))

@@ -7,9 +7,9 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.metrics.pairwise import rbf_kernel
 
 from chisim_cli import Archive, TextClassifier, load
-from chisim_cli.corpora.class_files import read_classes
-from chisim_cli.models.classifier.corrections import corrected
-from chisim_cli.models.reading.text_space import neighbour_means, spread
+from chisim_cli.analysis.gaussian_process import corrected
+from chisim_cli.features.vectors.text_space import neighbour_means, spread
+from chisim_cli.files.class_files import read_classes
 from tests import plain_text
 from tests.helpers import ROOT, require_corpus, subjects
 

@@ -11,9 +11,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from chisim_cli import TextClassifier
-from chisim_cli.models.classifier import baseline, shortlists, svms
-from chisim_cli.models.reading import views
-from chisim_cli.text.words import Words, split
+from chisim_cli.classifier.linear import baseline, shortlists, svms
+from chisim_cli.features import views
+from chisim_cli.features.words import Words, split
 
 
 def made_up(n_classes, per_class, seed=0):

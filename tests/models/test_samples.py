@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from chisim_cli import Archive, TextClassifier, TextClusterer
-from chisim_cli.experiment.scores import partition_scores
+from chisim_cli.analysis.scores import partition_scores
 from tests.helpers import as_csv, records, subjects, write
 
 TEXTS, _lists = subjects(200)
@@ -15,25 +15,25 @@ NAMES = {"sky": "comet, moon", "bread": "dough, oven", "bike": "wheel, pedal"}
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
     limits = {
-        "models.reading.distinct_texts._SIMILARITY_DOCUMENTS": 150,
-        "models.reading.distinct_texts.SPACE_DOCUMENTS": 200,
-        "models.reading.views._MOST_PAIRS": 300,
-        "models.reading.views._PAIR_KEYS": 2000,
-        "models.reading.topic_vectors._MOST_WORDS": 25,
-        "models.classifier.held_out._ENOUGH": 100,
-        "models.classifier.held_out._MOST_PER_FOLD": 60,
-        "models.classifier.teachers._MOST_CORRECTING": 9,
-        "models.choosing.adviser._SHORTLIST": 50,
-        "models.choosing.adviser._MOST_LABELLED": 9,
-        "models.topics.estimator._MOST_DOCUMENTS": 200,
-        "models.topics.first_groups._SAMPLE": 150,
-        "models.topics.consensus._SAMPLE": 150,
-        "models.topics.merging._SAMPLE": 150,
-        "models.topics.overlap._MOST_DOCUMENTS": 100,
-        "models.topics.subtopics._SAMPLE": 80,
-        "models.topics.names._MOST_DOCUMENTS": 100,
-        "apply.cross_validation._MOST_MARGINS": 900,
-        "apply.cross_validation._MOST_CALIBRATING": 100,
+        "features.distinct_texts._SIMILARITY_DOCUMENTS": 150,
+        "features.distinct_texts.SPACE_DOCUMENTS": 200,
+        "features.views._MOST_PAIRS": 300,
+        "features.views._PAIR_KEYS": 2000,
+        "features.vectors.topic_vectors._MOST_WORDS": 25,
+        "classifier.out_of_fold._ENOUGH": 100,
+        "classifier.out_of_fold._MOST_PER_FOLD": 60,
+        "classifier.pseudo_labels._MOST_CORRECTING": 9,
+        "analysis.choosing._SHORTLIST": 50,
+        "analysis.choosing._MOST_LABELLED": 9,
+        "topics.estimator._MOST_DOCUMENTS": 200,
+        "topics.first_groups._SAMPLE": 150,
+        "topics.consensus._SAMPLE": 150,
+        "topics.merging._SAMPLE": 150,
+        "topics.overlap._MOST_DOCUMENTS": 100,
+        "topics.subtopics._SAMPLE": 80,
+        "topics.names._MOST_DOCUMENTS": 100,
+        "jobs.scoring.expected._MOST_MARGINS": 900,
+        "jobs.scoring.expected._MOST_CALIBRATING": 100,
     }
     for name, limit in limits.items():
         monkeypatch.setattr(f"chisim_cli.{name}", limit)

@@ -5,9 +5,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from chisim_cli import TextClassifier, load
-from chisim_cli.methods.classification.tfidf_svm import TfidfSVM
-from chisim_cli.models.classifier.reasons import contributions
-from chisim_cli.text.words import Words, split
+from chisim_cli.classifier.reasons import contributions
+from chisim_cli.features.words import Words, split
+from chisim_cli.papers.classification.tfidf_svm import TfidfSVM
 from tests import plain_text
 from tests.helpers import ENCODER, example_rows, require_corpus, require_encoder, subjects
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 
 from chisim_cli import TextClusterer
-from chisim_cli.experiment.scores import clustering_scores
-from chisim_cli.models.topics import regression
-from chisim_cli.models.topics.first_groups import modularity
+from chisim_cli.analysis.scores import clustering_scores
+from chisim_cli.topics import regression
+from chisim_cli.topics.first_groups import modularity
 from tests import plain_text
 from tests.helpers import ENCODER, example_rows, require_encoder, subjects
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import chisim_cli
-from chisim_cli.report.plots import sweep_curves
-from chisim_cli.results.store import read_record
+from chisim_cli.experiments.results.store import read_record
+from chisim_cli.experiments.tables.plots import sweep_curves
 from tests.helpers import config, records
 
 METHODS = (

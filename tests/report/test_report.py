@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from chisim_cli.report.escaping import spreadsheet_text
-from chisim_cli.report.plots import is_scale
-from chisim_cli.report.table import Cell, Table, to_latex, to_markdown, to_text
+from chisim_cli.experiments.tables.plots import is_scale
+from chisim_cli.files.writers.escaping import spreadsheet_text
+from chisim_cli.files.writers.table import Cell, Table, to_latex, to_markdown, to_text
 from tests.helpers import ROOT, as_csv, compile_latex, config, example_rows, records, write
 
 AWKWARD = [

@@ -8,7 +8,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
-from chisim_cli.corpora.class_files import read_classes
+from chisim_cli.files.class_files import read_classes
 from tests.helpers import as_csv, nested_subjects, records, subjects, write
 
 pytestmark = pytest.mark.slow
@@ -46,7 +46,7 @@ class Page:
 
 
 def test_topics_map_and_overlap_and_users_text_stays_text(chisim, browser, monkeypatch):
-    monkeypatch.setattr("chisim_cli.report.topic_page.MAPPED", 100)
+    monkeypatch.setattr("chisim_cli.pages.topics.MAPPED", 100)
     texts = [*subjects(mixed=8)[0], "qqq"]
     texts[0] = f"<x-y onclick=1>Zèbre</x-y> $title <!-- {texts[0]}"
     rows = [(text, MARKUP, "x" * 300) for text in texts]

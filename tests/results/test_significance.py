@@ -5,9 +5,10 @@ import pytest
 from baycomp.single import CorrelatedTTest
 from scipy import stats
 
-from chisim_cli.experiment.paired_documents import compare_on_documents
-from chisim_cli.results.significance import corrected_t_test, holm, standings
-from chisim_cli.results.verdicts import Difference, Mean
+from chisim_cli.analysis.paired_documents import compare_on_documents
+from chisim_cli.analysis.significance import corrected_t_test, holm
+from chisim_cli.experiments.results.significance import standings
+from chisim_cli.experiments.results.verdicts import Difference, Mean
 
 
 def marks(runs, train=1, test=1, spare=0, tests=None):

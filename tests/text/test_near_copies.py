@@ -3,8 +3,8 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from chisim_cli.text.near_copies import near_copy_groups
-from chisim_cli.text.words import Words
+from chisim_cli.features.near_copies import near_copy_groups
+from chisim_cli.features.words import Words
 
 
 def plain_similarity(one, other):

@@ -6,8 +6,8 @@ from scipy import sparse
 from sklearn.feature_selection import mutual_info_classif
 
 from chisim_cli import TextVectorizer
-from chisim_cli.text import selection
-from chisim_cli.text.tokens import split_words
+from chisim_cli.papers.vectorizer import selection
+from chisim_cli.papers.vectorizer.tokens import split_words
 from tests.helpers import example_rows
 
 

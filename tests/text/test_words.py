@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from chisim_cli.encoders.files import pinned
-from chisim_cli.encoders.running import encode
-from chisim_cli.models.reading.views import WordList
-from chisim_cli.models.reading.word_vectors import lsa_and_chisim
-from chisim_cli.text.counts import spelling_counts, stressed_counts
-from chisim_cli.text.stop_words import LANGUAGES, stop_words
-from chisim_cli.text.words import Words, split
+from chisim_cli.features.counts import spelling_counts, stressed_counts
+from chisim_cli.features.encoders.files import pinned
+from chisim_cli.features.encoders.running import encode
+from chisim_cli.features.stop_words import LANGUAGES, stop_words
+from chisim_cli.features.vectors.word_vectors import lsa_and_chisim
+from chisim_cli.features.views import WordList
+from chisim_cli.features.words import Words, split
 from tests import plain_text
 from tests.helpers import ENCODER, example_rows, require_encoder, snapshot
 
@@ -69,6 +69,7 @@ def test_the_encoder_knows_meanings_and_caches_its_vectors(monkeypatch):
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert len(snapshot("cache/vectors")) == 1
     monkeypatch.setattr(
-        "chisim_cli.encoders.running.LoadedEncoder.vector", lambda *_: pytest.fail("not cached")
+        "chisim_cli.features.encoders.running.LoadedEncoder.vector",
+        lambda *_: pytest.fail("not cached"),
     )
     assert (encode(pinned(ENCODER), texts[::-1]) == vectors[::-1]).all()

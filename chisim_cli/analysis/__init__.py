@@ -1,0 +1,1 @@
+"""Statistics of labels and margins. It knows no model."""

@@ -1,0 +1,1 @@
+"""Linear SVMs on the sparse views and the dense vectors."""

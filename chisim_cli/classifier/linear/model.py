@@ -1,0 +1,30 @@
+"""Fitted linear SVMs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chisim_cli.arrays import Array, Csr
+from chisim_cli.features.views import Views
+from chisim_cli.native.kernels import call
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Linear:
+    """One SVM for each class."""
+
+    squared_weights: Array  # of the features
+    view_weights: Array
+    coefficients: Csr  # features × classes
+    dense_coefficients: Array  # dimensions × classes
+    intercepts: Array
+
+    def margins(self, views: Views, dense: Array, scales: Array | None = None) -> Array:
+        """Documents × classes, from their sparse views and dense rows."""
+        if scales is None:
+            scales = views.scales(self.squared_weights, self.view_weights)
+        # Not by BLAS, whose sums depend on how many documents come together.
+        from_dense = np.einsum("ij,jk->ik", dense, self.dense_coefficients)
+        margins = (from_dense + self.intercepts).astype(np.float32, order="C")
+        call("add_margins", views, scales, self.coefficients, len(self.intercepts), out=[margins])
+        return margins.astype(float)

@@ -1,0 +1,1 @@
+"""What a classifier's file holds, and how older versions are brought up to date."""

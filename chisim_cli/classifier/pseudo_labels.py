@@ -1,0 +1,98 @@
+"""What the SVMs are taught: the labels alone, or also the class names and the labels they imply."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chisim_cli.analysis.gaussian_process import corrected, lead_of_best
+from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.classifier.examples import Examples
+from chisim_cli.classifier.seeds import Spreading, shares_from_names
+from chisim_cli.features.vectors.text_space import SpaceSettings
+from chisim_cli.label_matrices import one_hot
+
+_TRUST = 0.25  # in a guessed label that has no rival, where a given one has 1
+_NAME_TRUST = 0.3
+_HALF_TRUST_LABELS = 100  # of a class; with many more, its name and guesses no longer count
+_LEAST_TRUST = 0.01  # of the full trust, for guessing to be worth its time
+_FEWEST_UNLABELLED = 10
+_MOST_CORRECTING = 3000  # labelled texts
+
+
+class Lesson(NamedTuple):
+    """`labels` and `trust` have a row for each of a teacher's texts."""
+
+    positions: Rows  # of those to learn from
+    labels: Labels
+    trust: Array | None
+
+
+class LabelTeacher:
+    """The texts are the archive's `rows`, and after them any `class_texts`."""
+
+    def __init__(self, examples: Examples) -> None:
+        self.rows = examples.rows
+        self.class_texts: list[str] = []
+        self.labelled = np.arange(len(examples.rows))  # each example's position among the texts
+        self._examples = examples
+
+    def lesson(self, known: Rows) -> Lesson:
+        """From those of the examples. The others are held out."""
+        return Lesson(known, self._examples.labels, trust=None)
+
+
+class NameTeacher(LabelTeacher):
+    """Each class's name is an example too, and unlabelled texts get the label guessed for them."""
+
+    def __init__(self, examples: Examples, settings: SpaceSettings, spreading: Spreading) -> None:
+        super().__init__(examples)
+        self.class_texts = examples.class_texts
+        self._space = None
+        is_worth_guessing = _fading(examples.labels).max() > _LEAST_TRUST
+        if not is_worth_guessing or len(examples.unlabelled_rows) < _FEWEST_UNLABELLED:
+            return
+        self._correcting = _at_most_per_class(examples.labels, _MOST_CORRECTING)
+        self._space = space = examples.archive.space(examples.rows[self._correcting], settings)
+        self._guess = shares_from_names(space, self.class_texts, spreading)
+        self._in_space = np.searchsorted(space.rows, examples.rows[self._correcting])
+        self._kernel = space.kernel(self._in_space)
+        self._unlabelled = np.intersect1d(examples.unlabelled_rows, space.rows)
+        self.rows = np.union1d(examples.rows, self._unlabelled)
+        self.labelled = np.searchsorted(self.rows, examples.rows)
+
+    def lesson(self, known: Rows) -> Lesson:
+        given = self._examples.labels[known]
+        n_classes = given.shape[1]
+        fading = _fading(given)
+        labels = np.vstack(
+            [np.zeros((len(self.rows), n_classes), bool), np.eye(n_classes, dtype=bool)]
+        )
+        trust = np.append(np.zeros(len(self.rows)), _NAME_TRUST * fading)
+        labels[self.labelled[known]] = given
+        trust[self.labelled[known]] = 1
+        if self._space is not None:
+            scores = self._scores(known)[np.searchsorted(self._space.rows, self._unlabelled)]
+            best = scores.argmax(axis=1)
+            positions = np.searchsorted(self.rows, self._unlabelled)
+            labels[positions] = one_hot(best, n_classes)
+            if self._examples.multilabel:
+                labels[positions] |= scores > 0.5
+            trust[positions] = _TRUST * fading[best] * lead_of_best(scores)
+        return Lesson(np.flatnonzero(trust > _TRUST * _LEAST_TRUST), labels, trust)
+
+    def _scores(self, known: Rows) -> Array:
+        """The space's texts × classes, from the names and those examples."""
+        is_known = np.isin(self._correcting, known)
+        labels = self._examples.labels[self._correcting[is_known]]
+        return corrected(self._guess, self._kernel[:, is_known], self._in_space[is_known], labels)
+
+
+def _fading(labels: Labels) -> Array:
+    """For each class: 1 without labels, and falling towards 0 as it gets many."""
+    return 1 / (1 + (labels.sum(axis=0) / _HALF_TRUST_LABELS) ** 2)
+
+
+def _at_most_per_class(labels: Labels, total: int) -> Rows:
+    """So many rows at most, of which the large classes give up the most."""
+    rank_in_class = np.where(labels, labels.cumsum(axis=0), len(labels)).min(axis=1)
+    return np.sort(np.argsort(rank_in_class, kind="stable")[:total])

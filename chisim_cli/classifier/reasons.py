@@ -1,0 +1,110 @@
+"""How much each word of a text adds to a class's margin."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from chisim_cli.arrays import Array, Csr, offsets_of, with_values
+from chisim_cli.classifier.model import ScoredTexts, TextModel
+from chisim_cli.features.counts import positions_in
+from chisim_cli.features.views import WordList
+from chisim_cli.features.whole_words import address_spans, has_unspaced_script, prose, whole_words
+from chisim_cli.features.words import Words, split
+from chisim_cli.native.kernels import call
+from chisim_cli.strings import fold_case
+
+_LEAST_SHARE = 0.15  # of the top word's contribution, for another word to be named
+
+
+def top_words(
+    model: TextModel, scored: ScoredTexts, codes: Array, count: int
+) -> tuple[list[list[str]], list[list[float]]]:
+    """For each document, the words that speak most for its class in `codes`; and what each adds."""
+    found = contributions(model, scored, codes)
+    spellings = np.array(scored.words.spellings, object)
+    if model.grammar_words is None:
+        return _top_tokens(found, spellings, count)
+    is_grammar = np.fromiter(map(model.grammar_words.__contains__, spellings), bool)
+    found.data[is_grammar[found.indices]] = 0
+    _drop_addresses(found, scored)
+    words, added = _top_tokens(found, spellings, count)
+    for row, text in enumerate(scored.texts):
+        if not text.isascii() and (has_unspaced_script(text) or fold_case(text) != text.lower()):
+            own = slice(found.indptr[row], found.indptr[row + 1])
+            by_token = dict(
+                zip(spellings[found.indices[own]], found.data[own].tolist(), strict=True)
+            )
+            words[row], added[row] = _top_whole_words(text, by_token, model.grammar_words, count)
+    return words, added
+
+
+def _top_tokens(
+    found: Csr, spellings: Array, count: int
+) -> tuple[list[list[str]], list[list[float]]]:
+    entries = np.full((found.shape[0], max(count, 0)), -1, np.int64)
+    call("top_entries", found, *entries.shape, out=[entries])
+    values = np.append(found.data, 0)[entries]  # so 0 where there is no entry
+    is_named = values > _LEAST_SHARE * values[:, :1].clip(0)
+    words = spellings[found.indices[entries[is_named]]].tolist()
+    added = values[is_named].tolist()
+    spans = list(pairwise(offsets_of(is_named.sum(axis=1)).tolist()))
+    return [words[start:end] for start, end in spans], [added[start:end] for start, end in spans]
+
+
+def _drop_addresses(found: Csr, scored: ScoredTexts) -> None:
+    """Set to 0 what a word adds to a text in which it is part of an address."""
+    addresses = {
+        row: " ".join(text[start:end] for start, end in address_spans(text))
+        for row, text in enumerate(scored.texts)
+        if "@" in text or "://" in text or "www." in text
+    }
+    if not addresses:
+        return
+    parts = Words.of(text.encode("ascii", "replace").decode() for text in addresses.values())
+    columns = WordList(scored.words.spellings).numbers(parts.spellings)[parts.ids]
+    rows = np.repeat(list(addresses), parts.lengths)[columns >= 0]
+    keys = np.unique(rows * found.shape[1] + columns[columns >= 0])
+    entry_rows = np.repeat(np.arange(found.shape[0]), np.diff(found.indptr))
+    found.data[positions_in(keys, entry_rows * found.shape[1] + found.indices) >= 0] = 0
+
+
+def _top_whole_words(
+    text: str, by_token: dict[str, float], grammar_words: frozenset[str], count: int
+) -> tuple[list[str], list[float]]:
+    """For a text whose tokens are not its words as it spells them. A word adds what they add."""
+    spelled = {fold_case(word): word for word in whole_words(prose(text))}
+    added = {
+        word.replace("İ", "i").lower(): sum(by_token.get(token, 0) for token in set(split(word)))
+        for folded, word in spelled.items()
+        if folded not in grammar_words
+    }
+    best = sorted(added, key=added.__getitem__, reverse=True)[: max(count, 0)]
+    named = [word for word in best if added[word] > _LEAST_SHARE * max(added[best[0]], 0)]
+    return named, [added[word] for word in named]
+
+
+def contributions(model: TextModel, scored: ScoredTexts, codes: Array) -> Csr:
+    """Documents × their own words, for the class `codes[i]` of document i.
+
+    A word gets what it adds itself, by its spelling and through χ-Sim, and half of what its pairs
+    add. An encoder's part belongs to no word.
+    """
+    views = scored.views
+    known = np.flatnonzero(views.numbers >= 0)
+    spelling_of = np.zeros(len(model.vocabulary), np.int32)
+    spelling_of[views.numbers[known]] = known
+    values = np.empty_like(views.words.data)
+    call(
+        "word_contributions",
+        views,
+        scored.scales,
+        model.linear.coefficients,
+        codes,
+        model.vocabulary.pairs,
+        spelling_of,
+        len(views.numbers),
+        out=[values],
+    )
+    dense = model.linear.dense_coefficients
+    values += model.embedding.contributions(views.words, views.numbers, dense, codes)
+    return with_values(views.words, values)

@@ -1,1 +1,0 @@
-"""Tasks, splits, scores and the runner."""

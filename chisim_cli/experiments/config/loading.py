@@ -1,0 +1,341 @@
+"""From what the user named to an Experiment: `extends`, overrides and the grid."""
+
+import copy
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.experiments.config.from_python import source_of
+from chisim_cli.experiments.config.published import read_published
+from chisim_cli.experiments.config.schema import Config, Experiment, Point, Tasks
+from chisim_cli.experiments.config.several_labels import any_with_several_labels
+from chisim_cli.experiments.config.shipped import CONFIGS, find_config, shipped_configs
+from chisim_cli.experiments.config.validation import validate
+from chisim_cli.experiments.corpora.registry import CORPORA
+from chisim_cli.experiments.registry import MethodSpec, default_id, method_of
+from chisim_cli.files.readers.formats import SUFFIXES
+from chisim_cli.files.readers.packed import inner_name
+from chisim_cli.files.yaml_source import SIZE_LIMIT, Origin, Source, parse_yaml, read_yaml
+from chisim_cli.terminal import note
+
+_GRID_LIMIT = 1000
+_MULTILABEL = "multilabel"
+_IN_CAPTION = ("--set", "--seed", "--stemming", "--stopwords")
+
+
+class Override(NamedTuple):
+    key: str  # dotted
+    value: Any
+    flag: str  # the option that gave it, for messages
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """The command line's changes to a config."""
+
+    values: Sequence[Override] = ()
+    methods: Sequence[str] = ()  # the ids to keep; none means all
+
+    @property
+    def changed_keys(self) -> list[str]:
+        return [key.strip() for key, _, _ in self.values]
+
+
+NO_OVERRIDES = Overrides()
+
+
+def parse_assignment(assignment: str) -> Override:
+    key, equals, text = assignment.partition("=")
+    if not equals or not key.strip():
+        raise ChisimError(f"--set {assignment}: expected KEY.PATH=VALUE")
+    source = parse_yaml(text, f"--set {key}", Path(), key)
+    if source.problems:
+        raise ChisimError("\n".join(source.problems))
+    return Override(key, source.values, "--set")
+
+
+def load_experiments(
+    targets: Sequence[str], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
+) -> list[Experiment]:
+    """All of them, or the problems of all of them."""
+    experiments = []
+    problems = []
+    for target in dict.fromkeys(targets):
+        try:
+            experiments.append(load_experiment(target, tasks, overrides))
+        except ChisimError as error:
+            problems.append(str(error))
+    if problems:
+        raise ChisimError("\n".join(dict.fromkeys(problems)))
+    return experiments
+
+
+def load_experiment(
+    target: str | dict[str, Any], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
+) -> Experiment:
+    """`target` is a config (a file, shipped name or dict), or documents to compare methods on."""
+    experiment = _load(target, tasks, overrides)
+    if experiment.states_task or not any_with_several_labels(experiment.points):
+        return experiment
+    several = replace(
+        overrides, values=[Override("task", _MULTILABEL, "the data"), *overrides.values]
+    )
+    try:
+        chosen = _load(target, tasks, several)
+    except ChisimError:  # a method or metric that needs one label; a note says what is left out
+        return experiment
+    note(f"{experiment.name}: documents have several labels or none, so the task is {_MULTILABEL}")
+    return replace(chosen, changed=experiment.changed)
+
+
+def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> Experiment:
+    if isinstance(target, dict):
+        return _with_overrides(_extended(source_of(target), Path()), "experiment", overrides, tasks)
+    path = find_config(target, Path())
+    if _holds_documents(Path(target), path):
+        source = _comparison(Path(target), tasks, overrides)
+        file_name = inner_name(Path(target).resolve())
+        return _with_overrides(source, Path(file_name).stem, overrides, tasks)
+    if path is None:
+        hint = nearest_name(Path(target).stem, shipped_configs())
+        raise ChisimError(f"{target}: no such file, and no shipped config of that name; {hint}")
+    shipped = {file: name for name, file in shipped_configs().items()}.get(path.resolve())
+    experiment = _with_overrides(_read(path), shipped or path.stem, overrides, tasks)
+    return replace(experiment, shipped=shipped is not None)
+
+
+def _holds_documents(named: Path, config: Path | None) -> bool:
+    """Whether a name is that of documents. `config` is the file it would be as a config."""
+    if config is None:
+        return named.is_dir() or named.suffix.lower() in SUFFIXES
+    if config.suffix:
+        return config.suffix.lower() not in (".yaml", ".yml")
+    with config.open("rb") as file:
+        content = file.read(SIZE_LIMIT).replace(b"\0", b"")  # UTF-16 has these between letters
+    return not re.search(rb"(?m)^\W*(dataset|extends|methods)\W?:", content)
+
+
+def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overrides) -> Config:
+    """The one method to apply to the user's documents: an id of the tables, or an algorithm.
+
+    Without an id, it is the one whose parameters the options set, or else the default.
+    """
+    source = _comparison(documents, tasks, overrides)
+    known = source.values["methods"]
+    id = id or _implied_method(
+        list(known), overrides.changed_keys, next(iter(tasks.values())).family
+    )
+    if id not in known:
+        known[id] = {"algorithm": id}
+        source.origins["methods", id] = Origin("--method", Path())
+    # Checking a method imports it, so the others are dropped unless an option may be for them.
+    of_methods = [key for key in overrides.changed_keys if key.startswith("methods")]
+    if all(_is_for(key, id, known[id]) for key in of_methods):
+        source.values["methods"] = {id: known[id]}
+    config = _with_overrides(source, id, replace(overrides, methods=[id]), tasks).points[0].config
+    return config.model_copy(update={"methods": {id: config.methods[id]}})
+
+
+def _is_for(key: str, id: str, spec: MethodSpec) -> bool:
+    if key.startswith("methods.*."):
+        return _takes_parameter(spec, key.removeprefix("methods.*."))
+    return key.startswith(f"methods.{id}.")
+
+
+def _implied_method(ids: list[str], keys: list[str], task: str) -> str:
+    """The method whose parameters the keys set, or else the default that has a use for them."""
+    mentioned = [id for id in ids if any(f"{key}.".startswith(f"methods.{id}.") for key in keys)]
+    of_matrix = ("preprocessing.select", "preprocessing.weighting")
+    default = default_id(task, for_matrix=any(key.startswith(of_matrix) for key in keys))
+    return mentioned[0] if mentioned and default not in mentioned else default
+
+
+def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> Source:
+    """The config of the task's standard methods, on those documents."""
+    asked = {key: str(value).lower() for key, value, _ in overrides.values}.get("task", "")
+    task = tasks.get(asked, next(iter(tasks.values())))
+    source = _read(CONFIGS / "common" / f"{task.comparison}.yaml")
+    source.assign("dataset.path", str(documents), Origin(str(documents), Path()))
+    return source
+
+
+def _with_overrides(source: Source, name: str, overrides: Overrides, tasks: Tasks) -> Experiment:
+    before = copy.deepcopy(source)
+    for key, value, flag in overrides.values:
+        _assign(source, key, value, Origin(flag, Path()))
+    experiment = _build(source, name, overrides.methods, tasks)
+    if not overrides.values and not overrides.methods:
+        return experiment
+    try:
+        changed = experiment != _build(before, name, (), tasks)
+    except ChisimError:  # the options mend the config
+        changed = True
+    if not changed:
+        return experiment
+    changes = [f"{x.key}={_flow(x.value)}" for x in overrides.values if x.flag in _IN_CAPTION]
+    return replace(experiment, changed=True, changes=tuple(changes))
+
+
+def _flow(value: Any) -> str:
+    """On one line, as `--set` takes it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:
+    """A config on top of those that it extends."""
+    if path.resolve() in chain:
+        raise ChisimError(f"{path} extends itself")
+    return _extended(read_yaml(path), path.parent, (*chain, path.resolve()))
+
+
+def _extended(source: Source, folder: Path, chain: tuple[Path, ...] = ()) -> Source:
+    _expand_shorthands(source, chain)
+    name = source.values.pop("extends", None)
+    if name is None:
+        return source
+    base_path = find_config(name, folder) if isinstance(name, str) else None
+    if base_path is None:
+        hint = nearest_name(str(name), shipped_configs())
+        raise ChisimError(
+            f"{source.origin(('extends',)).place}: extends: no config '{name}'; {hint}"
+        )
+    base = _read(base_path, chain)
+    base.values.pop("title", None)
+    return Source(
+        _merge(base.values, source.values),
+        base.origins | source.origins,
+        base.problems + source.problems,
+    )
+
+
+def _merge(base: Any, own: Any) -> Any:
+    if not isinstance(base, dict) or not isinstance(own, dict):
+        return own
+    # Another algorithm or source of documents has no use for the settings of the first.
+    if any(key in own and own[key] != base.get(key) for key in ("algorithm", "corpus", "path")):
+        return own
+    return base | {key: _merge(base.get(key), value) for key, value in own.items()}
+
+
+def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
+    """`id: svm` is `id: {algorithm: svm}`, and `dataset` may name a config, corpus or file."""
+    methods = source.values.get("methods")
+    if isinstance(methods, dict):
+        methods |= {id: {"algorithm": x} for id, x in methods.items() if isinstance(x, str)}
+    name = source.values.get("dataset")
+    if not isinstance(name, str):
+        return
+    folder = source.origin(("dataset",)).folder
+    path = find_config(name, folder)
+    if _holds_documents(folder / name, path):
+        source.values["dataset"] = {"path": name}
+        source.origins["dataset", "path"] = source.origin(("dataset",))
+    elif path is None:
+        if name not in CORPORA:
+            hint = nearest_name(name, [*shipped_configs(), *CORPORA])
+            raise ChisimError(
+                f"{source.origin(('dataset',)).place}: dataset: no file or config '{name}'; {hint}"
+            )
+        source.values["dataset"] = {"corpus": name}
+    else:
+        other = _read(path, chain)
+        source.values["dataset"] = other.values.get("dataset")
+        source.origins |= {at: o for at, o in other.origins.items() if at[:1] == ("dataset",)}
+
+
+def _assign(source: Source, key: str, value: Any, origin: Origin) -> None:
+    """`methods.*.NAME` stands for every method that has such a parameter."""
+    keys = [key]
+    methods = source.values.get("methods")
+    if key.startswith("methods.*.") and isinstance(methods, dict):
+        name = key.removeprefix("methods.*.")
+        keys = [f"methods.{id}.{name}" for id in methods if _takes_parameter(methods[id], name)]
+        if not keys:
+            source.problems.append(f"{origin.place}: {key}: no method has a parameter '{name}'")
+    for each in keys:
+        source.assign(each, copy.deepcopy(value), origin)
+    _expand_shorthands(source)
+
+
+def _takes_parameter(spec: Any, parameter: str) -> bool:
+    """False for a method that is itself wrong: validation reports that."""
+    try:
+        return parameter in method_of(spec).defaults()
+    except (ChisimError, KeyError, TypeError, AttributeError):
+        return False
+
+
+def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
+    title = source.values.pop("title", None)
+    metric = source.values.pop("metric", None)
+    published = source.values.pop("published", None)
+    states_task = "task" in source.values
+    points = []
+    for at, variant in _expand_grid(source):
+        if config := validate(variant, keep, tasks):
+            points.append(Point(at, config))
+    valid = tasks[points[0].config.task].metrics if points else [metric]
+    if metric is not None and metric not in valid:
+        source.complain(("metric",), f"unknown value; {nearest_name(str(metric), valid)}")
+    if len({point.config.task for point in points}) > 1:
+        source.complain(("grid", "task"), "a grid cannot mix tasks")
+    values = read_published(source, published or {}, points)
+    if problems := list(dict.fromkeys(source.problems)):
+        count = f"{len(problems)} problems in the config:\n" if len(problems) > 1 else ""
+        raise ChisimError(count + "\n".join(problems))
+    return Experiment(
+        name,
+        str(title or name),
+        metric or valid[0],
+        points,
+        published=values,
+        states_task=states_task,
+    )
+
+
+def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
+    """Every combination of the grid's values, the last key varying fastest."""
+    grid = source.values.pop("grid", None) or {}
+    if not isinstance(grid, dict):
+        source.complain(
+            ("grid",), "expected keys such as `preprocessing.weighting: [binary, count]`"
+        )
+        grid = {}
+    axes = {}
+    for key, values in grid.items():
+        if isinstance(values, dict | list) and values:
+            named = values if isinstance(values, dict) else {_label(v): v for v in values}
+            if len(named) < len(set(map(repr, values))):
+                source.complain(
+                    ("grid", key), "two values would have one label: write `name: value`"
+                )
+            axes[key] = list(named.items())
+        else:
+            source.complain(("grid", key), "expected a list of values, or names with values")
+    if math.prod(map(len, axes.values())) > _GRID_LIMIT:
+        source.complain(("grid",), f"more than {_GRID_LIMIT:,} combinations")
+        return
+    for choices in itertools.product(*axes.values()):
+        variant = Source(copy.deepcopy(source.values), dict(source.origins), source.problems)
+        for key, (_, value) in zip(axes, choices, strict=True):
+            _assign(variant, key, value, source.origin(("grid", key)))
+        yield {key: label for key, (label, _) in zip(axes, choices, strict=True)}, variant
+
+
+def _label(value: Any) -> str:
+    """What a table calls a grid's value."""
+    if isinstance(value, list):
+        return ", ".join(map(_label, value)) or "none"
+    if isinstance(value, dict) and (name := value.get("path") or value.get("corpus")):
+        return Path(str(name)).stem
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "none" if value is None else str(value)

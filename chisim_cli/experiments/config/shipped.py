@@ -1,0 +1,22 @@
+"""The configs that come with chisim."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+# A wheel carries configs/ and data/ inside the package; a checkout has them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
+CONFIGS = _ROOT / "configs"
+
+
+def shipped_configs() -> dict[str, Path]:
+    """By name: `relpol`, `studies/iterations`."""
+    paths = [*sorted(CONFIGS.glob("*.yaml")), *sorted(CONFIGS.glob("studies/*.yaml"))]
+    return {path.relative_to(CONFIGS).with_suffix("").as_posix(): path for path in paths}
+
+
+def find_config(name: str, folder: Path) -> Path | None:
+    """A file relative to `folder`, or else a shipped config or shared part of that name."""
+    with_suffix = name if name.endswith(".yaml") else f"{name}.yaml"
+    candidates = [folder / name, folder / with_suffix]
+    candidates += [CONFIGS / with_suffix, CONFIGS / "studies" / with_suffix]
+    return next((path for path in candidates if path.is_file()), None)

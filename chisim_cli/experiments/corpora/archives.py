@@ -1,0 +1,156 @@
+"""Readers of the public corpora. Each returns the documents and the counts that vouch for them."""
+
+import csv
+import html
+import io
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from chisim_cli.files.documents.document import Document
+
+Members = Iterable[tuple[list[str], str]]  # each file's path, split at slashes, and its text
+Parsed = tuple[list[Document], dict[str, int]]
+
+_LEWIS_PARTS = {"TRAIN": "train", "TEST": "test"}
+_HEADER = re.compile(r"^([^\s:]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
+
+
+def read_newsgroups(members: Members) -> Parsed:
+    documents = [
+        Document(
+            text,
+            frozenset({path[-2]}),
+            "/".join(path[-2:]),
+            part="test" if path[-3].endswith("-test") else "train",
+        )
+        for path, text in members
+        if len(path) >= 3
+    ]
+    return documents, {
+        "messages": len(documents),
+        "test messages": sum(document.part == "test" for document in documents),
+        "groups": len({document.labels for document in documents}),
+    }
+
+
+def keep_headers(message: str, headers: Iterable[str]) -> str:
+    """The values of the named headers, then the body."""
+    head, _, body = message.replace("\r\n", "\n").partition("\n\n")
+    wanted = {header.lower() for header in headers}
+    kept = [value for name, value in _HEADER.findall(head) if name.lower() in wanted]
+    return "\n".join([*kept, body])
+
+
+def read_reuters(members: Members) -> Parsed:
+    """Title and body of the stories that have a body."""
+    stories, counts = _stories(members)
+    documents = [
+        _story(story, f"{_element('TITLE', story)}\n{_element('BODY', story)}")
+        for story in stories
+        if "<BODY>" in story
+    ]
+    return documents, {**counts, "with a body": len(documents)}
+
+
+def read_modapte(members: Members, most_topics: float = math.inf) -> Parsed:
+    """ModApte's stories and topics that occur on both of its sides: all text but the dateline."""
+    stories, counts = _stories(members)
+    # A topic that a story lists twice counts twice, as in the published counts.
+    stories = [x for x in stories if _element("TOPICS", x).count("<D>") <= most_topics]
+    found = [_story(x, _whole_text(x)) for x in stories if x.startswith('TOPICS="YES"')]
+    found = [document for document in found if document.part != "unused"]
+    train, test = ({x for d in found if d.part == p for x in d.labels} for p in ("train", "test"))
+    shared = train & test
+    documents = [replace(d, labels=d.labels & shared) for d in found if d.labels & shared]
+    parts = Counter(f"{document.part} part" for document in documents)
+    return documents, {**counts, **parts, "topics": len(shared)}
+
+
+def _stories(members: Members) -> tuple[list[str], dict[str, int]]:
+    files = (text for path, text in members if path[-1].endswith(".sgm"))
+    stories = [story for text in files for story in text.split("<REUTERS ")[1:]]
+    return stories, {
+        "stories": len(stories),
+        "brief": sum('<TEXT TYPE="BRIEF"' in story for story in stories),
+        "unprocessed": sum('<TEXT TYPE="UNPROC"' in story for story in stories),
+        "ModApte training": sum(x.startswith('TOPICS="YES" LEWISSPLIT="TRAIN"') for x in stories),
+        "ModApte test": sum(x.startswith('TOPICS="YES" LEWISSPLIT="TEST"') for x in stories),
+    }
+
+
+def _story(story: str, text: str) -> Document:
+    topics = re.findall("<D>(.*?)</D>", _element("TOPICS", story))
+    part = _LEWIS_PARTS.get(_attribute("LEWISSPLIT", story), "unused")
+    return Document(html.unescape(text), frozenset(topics), _attribute("NEWID", story), part)
+
+
+def _whole_text(story: str) -> str:
+    text = story[story.index("<TEXT") : story.index("</TEXT>")]
+    return re.sub("<DATELINE>.*?</DATELINE>|<.*?>", " ", text, flags=re.DOTALL)
+
+
+def _attribute(name: str, story: str) -> str:
+    return story.partition(f'{name}="')[2].partition('"')[0]
+
+
+def _element(tag: str, story: str) -> str:
+    return story.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+
+def read_lingspam(members: Members) -> Parsed:
+    """The `bare` copy of each message; the other three are lemmatised or stop-listed."""
+    documents = [
+        Document(
+            text.removeprefix("Subject:"),
+            frozenset({"spam" if path[-1].startswith("spmsg") else "legitimate"}),
+            path[-1],
+        )
+        for path, text in members
+        if "bare" in path and path[-1].endswith(".txt")
+    ]
+    spam = sum("spam" in document.labels for document in documents)
+    return documents, {"messages": len(documents), "spam": spam}
+
+
+def read_ohsumed(members: Members) -> Parsed:
+    """One file name under several categories is one abstract with several labels."""
+    labels = defaultdict(set)
+    abstracts = {}
+    files = 0
+    for path, text in members:
+        if len(path) >= 3:
+            files += 1
+            labels[path[-1]].add(path[-2])
+            abstracts[path[-1]] = text, "test" if path[-3] == "test" else "train"
+    documents = [
+        Document(text, frozenset(labels[name]), name, part)
+        for name, (text, part) in abstracts.items()
+    ]
+    return documents, {
+        "files": files,
+        "abstracts": len(documents),
+        "test": sum(document.part == "test" for document in documents),
+        "with several labels": sum(len(found) > 1 for found in labels.values()),
+        "categories": len(set().union(*labels.values())),
+    }
+
+
+def read_banking77(members: Members) -> Parsed:
+    """The rows of train.csv and test.csv."""
+    documents = []
+    for path, text in members:
+        part = path[-1].removesuffix(".csv")
+        if part in ("train", "test"):
+            rows = csv.DictReader(io.StringIO(text.encode("latin-1").decode()))
+            documents += [
+                Document(row["text"], frozenset({row["category"]}), f"{part}/{number}", part)
+                for number, row in enumerate(rows, start=1)
+            ]
+    return documents, {
+        "questions": len(documents),
+        "test": sum(document.part == "test" for document in documents),
+        "intents": len({document.labels for document in documents}),
+    }

@@ -1,0 +1,181 @@
+"""From a config's dataset to tokenised documents, cached by content and settings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.errors import ChisimError
+from chisim_cli.experiments.config.schema import Dataset
+from chisim_cli.experiments.corpora import download
+from chisim_cli.experiments.corpora.registry import CORPORA
+from chisim_cli.experiments.protocols.choosing import choose_documents, read_files
+from chisim_cli.experiments.runner.provenance import code_digest
+from chisim_cli.features.archive import Archive
+from chisim_cli.files.cache import Cache
+from chisim_cli.files.documents import document_file as user_files
+from chisim_cli.files.documents.document import Document, fingerprint, text_key
+from chisim_cli.files.storage import digest
+from chisim_cli.label_matrices import alphabetical, label_matrix
+from chisim_cli.papers.vectorizer.tokens import Tokens
+
+if TYPE_CHECKING:
+    from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
+
+_SAMPLING_KEYS = {
+    "path",
+    "test_path",
+    "merge",
+    "per_class",
+    "fraction",
+    "documents",
+    "seed",
+    "single_label",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """All that planning an experiment needs to know of its documents."""
+
+    classes: list[str]
+    labels: Labels
+    parts: NDArray[np.str_]  # of its own split
+    groups: Array | None  # a number for each document; those that share one stay together
+    names: list[str]
+    fingerprint: str
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """The labelled documents' texts, and after them any that have no label."""
+
+    strings: list[str] | Archive
+    n_labelled: int
+
+    @property
+    def unlabelled_rows(self) -> Rows:
+        return np.arange(self.n_labelled, len(self.strings))
+
+    def __getitem__(self, rows: Rows) -> Any:
+        if isinstance(self.strings, Archive):
+            return self.strings[rows]
+        return [self.strings[row] for row in rows]
+
+
+Documents = Texts | Tokens  # tokens stand in for texts that every run would tokenise alike
+
+
+class Pool:
+    """The distinct documents of the chosen classes, from which each run draws its sample."""
+
+    def __init__(self, dataset: Dataset, single_label: bool, is_cached: bool = True) -> None:
+        self._dataset = dataset
+        self._single_label = single_label or dataset.single_label
+        self._cache = Cache("documents") if is_cached else None
+        self._loaded = dict[str, Any]()
+        self.key = self._key(_source_digest(dataset))
+
+    def _key(self, source_digest: str) -> str:
+        reading = self._dataset.model_dump(exclude=_SAMPLING_KEYS)
+        return digest(code_digest(), source_digest, reading, self._single_label)
+
+    def _cached(self, name: str, kind: type, make: Callable[[], Any]) -> Any:
+        if name not in self._loaded:
+            value = self._cache.get(f"{self.key}.{name}", kind) if self._cache else None
+            if value is None:
+                value = make()
+                if self._cache:
+                    self._cache.put(f"{self.key}.{name}", value)
+            self._loaded[name] = value
+        return self._loaded[name]
+
+    def summary(self) -> Summary:
+        return self._cached("summary", Summary, lambda: self._read[0])
+
+    def texts(self) -> Texts:
+        return self._cached("texts", Texts, lambda: self._read[1])
+
+    def tokens(self, words: "TextVectorizer") -> Tokens:
+        def tokenize() -> Tokens:
+            texts = self.texts()
+            return tokenize_some(texts[np.arange(texts.n_labelled)], words, self._dataset.source)
+
+        return self._cached(digest(words.stopwords, words.stemming), Tokens, tokenize)
+
+    def n_words(self, words: "TextVectorizer") -> int:
+        name = digest(words.stopwords, words.stemming, "size")
+        return self._cached(name, int, lambda: self.tokens(words).counts.shape[1])
+
+    @cached_property
+    def _read(self) -> tuple[Summary, Texts]:
+        dataset = self._dataset
+        if dataset.corpus:
+            # The copy that passes the counts need not be the one found first.
+            source_digest, found = _read_corpus(dataset.corpus, _source_digest(dataset))
+            self.key = self._key(source_digest)
+            notes = list[str]()
+        else:
+            found, notes, _ = read_files(dataset)
+        documents, more_notes = choose_documents(found, dataset, self._single_label)
+        classes = alphabetical(label for document in documents for label in document.labels)
+        summary = Summary(
+            classes=classes,
+            labels=label_matrix([document.labels for document in documents], classes),
+            parts=np.array([document.part for document in documents]),
+            groups=group_numbers(documents) if dataset.group_column else None,
+            names=[document.name for document in documents],
+            fingerprint=fingerprint(documents),
+            notes=notes + more_notes,
+        )
+        strings = [document.text for document in documents]
+        if not dataset.corpus:
+            strings += _unlabelled(found, documents)
+        return summary, Texts(strings, n_labelled=len(documents))
+
+
+def group_numbers(documents: list[Document]) -> Array:
+    """Equal for documents of one group. A document without a group is one of its own."""
+    names = [document.group or f"\0{row}" for row, document in enumerate(documents)]
+    _, numbers = np.unique(names, return_inverse=True)
+    return numbers
+
+
+def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
+    """The texts without a label, except any that is or could be a test document."""
+    candidates = [d for d in found if not d.is_labelled and d.part == "train"]
+    taken = {text_key(document) for document in chosen} if candidates else set()
+    return [document.text for document in candidates if text_key(document) not in taken]
+
+
+def _source_digest(dataset: Dataset) -> str:
+    if dataset.corpus is None:
+        paths = [Path(path) for path in (dataset.path, dataset.test_path) if path]
+        return digest([user_files.content_digest(path) for path in paths])
+    corpus = CORPORA[dataset.corpus]
+    copies = download.local_archives(corpus)
+    return user_files.content_digest(copies[0] if copies else download.fetch(corpus)[0])
+
+
+@lru_cache(maxsize=2)
+def _read_corpus(name: str, first_copy_digest: str) -> tuple[str, list[Document]]:
+    """The digest of the archive used, and its documents. The second argument keys the memo."""
+    path, documents = download.fetch(CORPORA[name])
+    return user_files.content_digest(path), documents
+
+
+def tokenize_some(texts: list[str], words: "TextVectorizer", source: str) -> Tokens:
+    """The texts' stems, of which there must be some. `source` is for the message."""
+    tokens = words.tokenize(texts)
+    if not tokens.ids.size:
+        raise ChisimError(
+            f"{source}: no words are left after preprocessing. Numbers, single letters and stop"
+            " words are dropped: check the text column and preprocessing.stopwords."
+        )
+    return tokens

@@ -1,0 +1,145 @@
+"""Labelling replayed, with a corpus's own labels as the answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from chisim_cli.analysis.choosing import Adviser
+from chisim_cli.arrays import Array, Rows, dense
+from chisim_cli.classifier.estimator import TextClassifier
+from chisim_cli.experiments.protocols.datasets import Texts
+from chisim_cli.experiments.protocols.fitting import Trial
+from chisim_cli.experiments.protocols.pipelines import Pipeline, descriptions_of
+from chisim_cli.experiments.registry import method_of
+from chisim_cli.features.archive import Archive
+from chisim_cli.features.class_names import class_text
+from chisim_cli.files.storage import digest
+
+Train = Callable[[Trial], Pipeline]
+
+_SMALLEST_BATCH = 25
+_BATCH_SHARE = 0.125  # of the labels so far: the more there are, the less one more changes
+
+
+@dataclass
+class _Pool:
+    """The texts that can be asked about, read once for all runs, methods and budgets."""
+
+    archive: Archive
+    asked: dict[str, Rows] = field(default_factory=dict)  # so far, by what the order depends on
+
+
+@lru_cache(maxsize=1)
+def _pool_of(texts: tuple[str, ...]) -> _Pool:
+    return _Pool(Archive(texts))
+
+
+class Replay:
+    """Of one method in one run. Documents are known by their positions in the training part."""
+
+    def __init__(self, trial: Trial, train: Train) -> None:
+        assert isinstance(trial.documents, Texts)
+        self._trial = trial
+        self._train = train
+        self._n_documents = len(trial.split.train)
+        others = np.append(trial.split.spare, trial.documents.unlabelled_rows)
+        self._pool = _pool_of(tuple(trial.documents[np.append(trial.split.train, others)]))
+        self._adviser: Adviser | None = None
+
+    def with_budget(self, budget: int) -> Trial:
+        """The trial, with only the first so many labels that its strategy asks for."""
+        split = self._trial.split
+        strategy = self._trial.spec.get("labelling", "random")
+        labels = np.flatnonzero(split.train_labels).tolist()
+        key = digest(self._trial.spec, split.random_state, labels, self._preprocessing())
+        asked = self._pool.asked.get(key, np.arange(0))
+        while len(asked) < min(budget, self._n_documents):
+            size = max(_SMALLEST_BATCH, int(_BATCH_SHARE * len(asked)))
+            rng = np.random.default_rng([split.random_state, len(asked)])
+            asked = np.append(asked, _STRATEGIES[strategy](self, asked, size, rng))
+        self._pool.asked[key] = asked
+        return self._knowing(asked[:budget])
+
+    def at_random(self, asked: Rows, size: int, rng: Generator) -> Rows:
+        return rng.permutation(self._unasked(asked))[:size]
+
+    def by_margin(self, asked: Rows, size: int, rng: Generator) -> Rows:
+        """Those nearest to another answer of the method itself; at random until it has two."""
+        if self._trial.split.train_labels[asked].any(axis=0).sum() < 2:
+            return self.at_random(asked, size, rng)
+        trial = self._knowing(asked)
+        text, method = self._train(trial)
+        unasked = self._unasked(asked)
+        multilabel = self._trial.split.train_labels.sum(axis=1).max() > 1
+        margins = _margins(method, text.transform(trial.documents[unasked]), multilabel)
+        return unasked[np.argsort(margins, kind="stable")[:size]]
+
+    def by_herding(self, asked: Rows, size: int, rng: Generator) -> Rows:
+        """As `chisim label` does. Unless classes are named, it knows only those that it has met."""
+        trial = self._trial
+        archive = self._pool.archive
+        if self._adviser is None:
+            settings = TextClassifier(encoder=trial.spec.get("encoder")).space_settings()
+            self._adviser = Adviser(archive, settings)
+        labels = trial.split.train_labels[asked]
+        class_texts = []
+        if named := trial.spec.get("classes"):
+            descriptions = descriptions_of(trial.split.classes, named)
+            class_texts = [class_text(name, text) for name, text in descriptions.items()]
+        else:
+            labels = labels[:, labels.any(axis=0)]
+        rows, firsts = np.unique(archive.rows[: self._n_documents], return_index=True)
+        is_new = ~np.isin(rows, archive.rows[asked])
+        if not is_new.any():  # only repeats are left
+            return self.at_random(asked, size, rng)
+        chosen = self._adviser.choose(
+            size,
+            rows[is_new],
+            labelled=archive.rows[asked],
+            labels=labels,
+            class_texts=class_texts,
+            rng=rng,
+        )
+        return firsts[np.searchsorted(rows, chosen)]
+
+    def _unasked(self, asked: Rows) -> Rows:
+        return np.setdiff1d(np.arange(self._n_documents), asked)
+
+    def _preprocessing(self) -> dict[str, Any] | None:
+        return self._trial.words.get_params() if self._trial.words else None
+
+    def _knowing(self, asked: Rows) -> Trial:
+        """A trial on the pool alone, in which the other documents have no labels."""
+        split = self._trial.split
+        archive = self._pool.archive
+        reads_archive = method_of(self._trial.spec).reads_archive
+        known = replace(
+            split,
+            train=asked,
+            spare=self._unasked(asked),
+            train_labels=split.train_labels[asked],
+            train_groups=None if split.train_groups is None else split.train_groups[asked],
+        )
+        texts = Texts(archive if reads_archive else archive.texts, self._n_documents)
+        return replace(self._trial, documents=texts, split=known)
+
+
+_STRATEGIES = {"random": Replay.at_random, "margin": Replay.by_margin, "herding": Replay.by_herding}
+
+
+def _margins(method: Any, features: Any, multilabel: bool) -> Array:
+    """Between each document's two best classes; with several labels, to its nearest border."""
+    if hasattr(method, "decision_function"):
+        scores = dense(method.decision_function(features))
+    elif hasattr(method, "predict_proba"):
+        scores = np.asarray(method.predict_proba(features)) - 0.5
+    else:
+        raise ValueError("`labelling: margin` needs a decision_function or a predict_proba")
+    if scores.ndim == 1 or multilabel:
+        return np.abs(scores).reshape(len(scores), -1).min(axis=1)
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T
+    return best - second

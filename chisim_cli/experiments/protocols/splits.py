@@ -1,0 +1,171 @@
+"""Each run's sample and split. They depend on the seed and the run's number, and nothing else."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from chisim_cli.analysis.folds import (
+    held_out_folds,
+    rarest_labels,
+    run_randomness,
+)
+from chisim_cli.analysis.sampling import sample_classes, sample_overlapping
+from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.errors import ChisimError, listed, nearest_name
+from chisim_cli.experiments.config import schema
+from chisim_cli.experiments.config.schema import Config, Dataset
+from chisim_cli.experiments.protocols.datasets import Summary
+from chisim_cli.label_matrices import alphabetical, one_hot
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split:
+    """Rows of the pool, and their labels. A clustering has all its documents in `train`."""
+
+    classes: list[str]
+    train: Rows
+    test: Rows
+    spare: Rows  # of the training part, but left out by `train_per_class`
+    train_labels: Labels
+    test_labels: Labels
+    train_groups: Array | None
+    random_state: int  # for the methods, all of which get the same
+    budget: int | None = None  # how many of the training labels a method may ask for
+
+
+# From a sample to its training and test rows. The last argument is the fold's number.
+Divider = Callable[[Config, Summary, Rows, Generator, int], tuple[Rows, Rows]]
+
+
+def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Split:
+    """Sample the pool, divide the sample, and thin out its training part."""
+    dataset = config.dataset
+    protocol = config.protocol
+    repeat, fold = divmod(run, protocol.n_splits // protocol.runs)
+    random_state, rng = run_randomness(protocol.seed, repeat)
+    rows = sample_rows(dataset, pool.classes, pool.labels, rng)
+    classes, labels = merged_classes(dataset, pool.classes, pool.labels)
+    whole_train, test = divide(config, pool, rows, rng, fold)
+    train = whole_train
+    if protocol.train_per_class is not None and len(test):
+        sizes = [protocol.train_per_class] * len(pool.classes)
+        train = whole_train[sample_classes(pool.labels[whole_train], sizes, rng)]
+    return Split(
+        classes=classes,
+        train=train,
+        test=test,
+        spare=np.setdiff1d(whole_train, train),
+        train_labels=labels[train],
+        test_labels=labels[test],
+        train_groups=None if pool.groups is None else pool.groups[train],
+        random_state=random_state,
+        budget=protocol.labels,
+    )
+
+
+def keep_together(config: Config, pool: Summary, rows: Rows, *_: object) -> tuple[Rows, Rows]:
+    """A clustering's divider: it has no test part."""
+    return rows, rows[:0]
+
+
+def hold_out(
+    config: Config, pool: Summary, rows: Rows, rng: Generator, fold: int
+) -> tuple[Rows, Rows]:
+    """A classification's divider: by the dataset's own parts, into folds, or at random."""
+    dataset = config.dataset
+    protocol = config.protocol
+    require_classes(merged_classes(dataset, pool.classes, pool.labels)[0], dataset.source)
+    labels = pool.labels[rows]
+    groups = None if pool.groups is None else pool.groups[rows]
+    if protocol.split == "standard":
+        test = rows[pool.parts[rows] == "test"]
+        rows = rows[pool.parts[rows] == "train"]
+    else:
+        _require_divisible(dataset.source, pool.classes, labels, groups, protocol)
+        if protocol.split == "kfold":
+            folds = held_out_folds(labels, groups, protocol.folds, seed=int(rng.integers(2**31)))
+            test = rows[folds[fold]] if fold < len(folds) else rows[:0]
+        else:
+            test = rows[_random_test_part(labels, groups, protocol.test_fraction, rng)]
+    train = np.setdiff1d(rows, test)
+    if not len(train) or not len(test):
+        raise ChisimError(f"{dataset.source}: the split leaves a side empty")
+    return train, test
+
+
+def _random_test_part(labels: Labels, groups: Array | None, share: float, rng: Generator) -> Rows:
+    if groups is not None:
+        from sklearn.model_selection import GroupShuffleSplit
+
+        splitter = GroupShuffleSplit(1, test_size=share, random_state=int(rng.integers(2**31)))
+        [(_, test)] = splitter.split(groups, groups=groups)
+        return test
+    strata = one_hot(rarest_labels(labels), labels.shape[1])
+    sizes = strata.sum(axis=0)
+    wanted = np.floor(sizes * share + 1e-9)
+    wanted = np.minimum(wanted.clip(1), sizes - 1).clip(0)  # a class keeps one on each side
+    return sample_classes(strata, wanted.astype(int).tolist(), rng)
+
+
+def _require_divisible(
+    source: str, classes: list[str], labels: Labels, groups: Array | None, protocol: schema.Protocol
+) -> None:
+    if groups is not None:
+        n_groups = len(np.unique(groups))
+        tested = math.ceil(protocol.test_fraction * n_groups)
+        if n_groups < (protocol.folds if protocol.split == "kfold" else tested + 1):
+            raise ChisimError(f"{source}: {n_groups} group(s) are too few to split")
+        return
+    small = [
+        f"'{name}'" for name, size in zip(classes, labels.sum(axis=0), strict=True) if size < 2
+    ]
+    if small and labels.sum() == len(labels):
+        raise ChisimError(
+            f"{source}: too small to split, with fewer than 2 distinct documents:"
+            f" class {listed(small)}. Add documents, or choose others with dataset.classes."
+        )
+
+
+def require_classes(classes: list[str], source: str) -> None:
+    if len(classes) < 2:
+        raise ChisimError(
+            f"{source}: only one class, '{''.join(classes)}'; classifying needs two or more"
+        )
+
+
+def sample_rows(dataset: Dataset, classes: list[str], labels: Labels, rng: Generator) -> Rows:
+    """As `per_class`, `fraction` and `documents` ask. The dataset's own seed replaces `rng`."""
+    if dataset.seed is not None:
+        rng = np.random.default_rng(dataset.seed)
+    available = labels.sum(axis=0)
+    if dataset.fraction:
+        sizes = np.round(available * dataset.fraction).clip(1).astype(int).tolist()
+        return sample_classes(labels, sizes, rng)
+    if not dataset.per_class:
+        return np.arange(len(labels))
+    if available.min() < dataset.per_class:
+        raise ChisimError(
+            f"dataset.per_class is {dataset.per_class}, but the class"
+            f" '{classes[available.argmin()]}' has {available.min()} distinct documents"
+        )
+    if dataset.documents:
+        return sample_overlapping(labels, dataset.per_class, dataset.documents, rng)
+    return sample_classes(labels, [dataset.per_class] * len(available), rng)
+
+
+def merged_classes(
+    dataset: Dataset, classes: list[str], labels: Labels
+) -> tuple[list[str], Labels]:
+    """The classes and labels after `dataset.merge`. It follows sampling, which it never changes."""
+    target = {name: name for name in classes}
+    for merged, members in dataset.merge.items():
+        for name in members:
+            if name not in target:
+                raise ChisimError(f"dataset.merge: no class '{name}'; {nearest_name(name, target)}")
+            target[name] = merged
+    remaining = alphabetical(target.values())
+    targets = np.array(list(target.values()))
+    return remaining, np.column_stack([labels[:, targets == x].any(axis=1) for x in remaining])

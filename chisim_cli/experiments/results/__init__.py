@@ -1,0 +1,1 @@
+"""The record of an experiment, and what can be said of its scores."""

@@ -1,0 +1,108 @@
+"""The result store: a folder per experiment, with `scores.json` and `timings.json`."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.experiments.results.migrations import FORMAT_VERSION, migrated
+from chisim_cli.experiments.results.schema import Record, Settings, Timings
+from chisim_cli.features.stop_words import LANGUAGES
+from chisim_cli.files.storage import relative_path, write_atomically
+
+SCORES_FILE = "scores.json"
+TIMINGS_FILE = "timings.json"
+
+_NAMED = ("none", *LANGUAGES)
+_NUMBER_LIST = re.compile(r"\[\n[-+\d\s.,e]+\]")
+
+
+def recorded_folders(results: Path) -> list[Path]:
+    """Not those of runs with changed options."""
+    return sorted(f.parent for f in results.glob(f"*/{SCORES_FILE}") if "@" not in f.parent.name)
+
+
+def find_records(results: Path, names: Sequence[str]) -> list[Record]:
+    """Those named, by their folder or their config, or else all that are recorded."""
+    recorded = {folder.name: folder for folder in recorded_folders(results)}
+    if not names and not recorded:
+        raise ChisimError(f"{results} has no recorded results: run `chisim tables` first")
+    records = []
+    for name in names or recorded:
+        stem = Path(name).stem
+        candidates = [results / name, results / stem, results / "studies" / stem, Path(name)]
+        found = [folder for folder in candidates if (folder / SCORES_FILE).is_file()]
+        if not found:
+            stored = sorted(file.parent.name for file in results.glob(f"*/{SCORES_FILE}"))
+            raise ChisimError(f"{results} has no result '{name}'; {nearest_name(name, stored)}")
+        records.append(read_record(found[0]))
+    return records
+
+
+def write_record(folder: Path, record: Record, timings: Timings) -> None:
+    write_atomically(folder / TIMINGS_FILE, to_json(timings.model_dump()))
+    here = folder.resolve()
+    movable = _with_paths(record, lambda path: relative_path(path, here))
+    write_atomically(folder / SCORES_FILE, to_json(movable.model_dump()))
+
+
+def _with_paths(record: Record, change: Callable[[str], str]) -> Record:
+    """A copy with each path changed. They are absolute in memory, and relative on disk."""
+    record = record.model_copy(deep=True)
+    for point in record.points:
+        for section, key in _places_of_paths(point.config):
+            if section.get(key):
+                section[key] = change(section[key])
+    return record
+
+
+def _places_of_paths(config: Settings) -> Iterator[tuple[dict[str, Any], str]]:
+    yield config.dataset, "path"
+    yield config.dataset, "test_path"
+    preprocessings = [config.preprocessing]
+    for spec in config.methods.values():
+        yield spec, "module_folder"
+        preprocessings.append(spec.get("preprocessing", {}))
+    for preprocessing in preprocessings:
+        if preprocessing.get("stopwords", "none").lower() not in _NAMED:
+            yield preprocessing, "stopwords"
+
+
+def to_json(value: Any) -> str:
+    """Indented, but each list of numbers on one line."""
+    text = json.dumps(value, indent=1, ensure_ascii=False)
+    return _NUMBER_LIST.sub(lambda match: json.dumps(json.loads(match[0])), text) + "\n"
+
+
+def read_record(folder: Path) -> Record:
+    record = _read(folder / SCORES_FILE, Record)
+    return _with_paths(record, lambda path: os.path.normpath(folder.resolve() / path))
+
+
+def read_timings(folder: Path) -> Timings:
+    return _read(folder / TIMINGS_FILE, Timings)
+
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def _read(path: Path, model: type[_Model]) -> _Model:
+    try:
+        content = json.loads(path.read_bytes())
+        version = content["format_version"]
+        if version > FORMAT_VERSION:
+            raise ChisimError(f"{path} has format version {version}: it needs a newer chisim")
+        return model.model_validate(migrated(content))
+    except OSError as error:
+        raise ChisimError(f"cannot read {path}: {error.strerror}") from error
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        raise ChisimError(f"{path} is damaged: {where}: {problem['msg']}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise ChisimError(f"{path} is damaged, or not a chisim result") from error

@@ -1,0 +1,1 @@
+"""Planning an experiment's runs, computing them, and collecting their outcomes."""

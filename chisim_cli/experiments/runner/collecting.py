@@ -1,0 +1,144 @@
+"""From the outcomes of an experiment's runs to its record."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chisim_cli.analysis.paired_documents import compare_on_documents
+from chisim_cli.arrays import Array
+from chisim_cli.experiments.config.schema import Experiment, Point
+from chisim_cli.experiments.protocols.datasets import Pool
+from chisim_cli.experiments.protocols.splits import Split
+from chisim_cli.experiments.protocols.tasks import TASKS, Outcome
+from chisim_cli.experiments.results.schema import DataFacts, PointResult, Record, Settings, Timings
+from chisim_cli.experiments.runner.predictions import Predictions
+from chisim_cli.experiments.runner.provenance import library_versions
+from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
+
+# By cache key: an outcome, why there is none, or None while it is awaited.
+Outcomes = dict[str, Outcome | str | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """All the runs of one point of an experiment."""
+
+    point: Point
+    metric: str
+    pool: Pool
+    words: dict[str, TextVectorizer]  # for each method
+    splits: list[Split]
+    keys: dict[str, list[str]]  # for each method, the cache key of each run's outcome
+
+
+@dataclass(frozen=True)
+class Result:
+    record: Record  # each point without the methods that failed there
+    timings: Timings
+    failures: list[str]
+    predictions: list[Predictions]
+
+
+def collect(experiment: Experiment, plans: list[Plan], outcomes: Outcomes) -> Result:
+    points = []
+    seconds = []
+    failures: list[str] = []
+    predictions = []
+    machines = set()
+    for plan in plans:
+        runs = _finished_runs(plan, outcomes, failures)
+        if not runs:
+            continue
+        predicted = {id: [run.predicted for run in own] for id, own in runs.items()}
+        names = plan.pool.summary().names
+        predictions.append(Predictions(plan.point.at, names, plan.splits, predicted))
+        points.append(_point_result(plan, runs, predicted, _is_headline(plan, plans)))
+        machines |= {run.hardware for own in runs.values() for run in own}
+        seconds.append({id: _by_name([run.seconds for run in own], 5) for id, own in runs.items()})
+    record = Record(
+        name=experiment.name,
+        title=experiment.title,
+        changes=list(experiment.changes),
+        metric=experiment.metric,
+        libraries=library_versions(),
+        published=experiment.published,
+        points=points,
+    )
+    timings = Timings(hardware="; ".join(sorted(machines)), points=seconds)
+    return Result(record, timings, failures, predictions)
+
+
+def _finished_runs(plan: Plan, outcomes: Outcomes, failures: list[str]) -> dict[str, list[Outcome]]:
+    """Of each method that never failed. The others' reasons are added to `failures`."""
+    place = "".join(f" at {key}={label}" for key, label in plan.point.at.items())
+    runs = {}
+    for id, keys in plan.keys.items():
+        found = [outcomes[key] for key in keys]
+        reasons = [outcome for outcome in found if isinstance(outcome, str)]
+        if reasons:
+            failures.append(f"the method {id} failed{place}: {reasons[0]}")
+        else:
+            runs[id] = [outcome for outcome in found if isinstance(outcome, Outcome)]
+    return runs
+
+
+def _is_headline(plan: Plan, plans: list[Plan]) -> bool:
+    """Whether it is a dataset's only point or the last of its learning curve, not of a sweep."""
+    at = plan.point.at
+    of_dataset = [other for other in plans if other.point.at.get("dataset") == at.get("dataset")]
+    return plan is of_dataset[-1] and at.keys() <= {"dataset", "protocol.train_per_class"}
+
+
+def _point_result(
+    plan: Plan,
+    runs: dict[str, list[Outcome]],
+    predicted: dict[str, list[Array]],
+    with_confusion: bool,
+) -> PointResult:
+    config = plan.point.config
+    summary = plan.pool.summary()
+    split = plan.splits[0]
+    confusion = {}
+    if TASKS[config.task].single_label and with_confusion:
+        truth = np.vstack([each.test_labels for each in plan.splits]).T.astype(float)
+        for id, own in predicted.items():
+            confusion[id] = (truth @ np.vstack(own)).astype(int).tolist()
+    tests = None
+    has_one_test_part = all(np.array_equal(each.test, split.test) for each in plan.splits)
+    if config.protocol.split == "standard" and has_one_test_part:
+        tests = compare_on_documents(plan.metric, split.test_labels, predicted)
+    methods = {id: config.methods[id] for id in runs}
+    return PointResult(
+        at=plan.point.at,
+        config=Settings(**config.model_dump(exclude={"methods"}), methods=methods),
+        data=DataFacts(
+            fingerprint=summary.fingerprint,
+            classes=split.classes,
+            train=len(split.train),
+            test=len(split.test),
+            spare=len(split.spare),
+            notes=summary.notes + _shortfall(split, config.protocol.train_per_class),
+        ),
+        scores={id: _by_name([run.scores for run in own], 10) for id, own in runs.items()},
+        confusion=confusion,
+        document_tests=tests,
+        chosen={id: [run.chosen for run in own] for id, own in runs.items() if own[0].chosen},
+    )
+
+
+def _shortfall(split: Split, per_class: int | None) -> list[str]:
+    """A note, if some classes have fewer training documents than were asked for."""
+    sizes = split.train_labels.sum(axis=0)
+    if not per_class or not len(split.test) or sizes.min() >= per_class:
+        return []
+    short = f"{(sizes < per_class).sum()} of {len(sizes)} classes have fewer training documents"
+    return [f"train_per_class is {per_class}, but {short} (as few as {sizes.min()})"]
+
+
+def _by_name(runs: list[dict[str, float]], digits: int) -> dict[str, list[float]]:
+    """Each value that all runs have, as a list over the runs.
+
+    Rounding drops the last bits, which differ between machines, and adding 0.0 drops any −0.0.
+    """
+    shared = [name for name in runs[0] if all(name in run for run in runs)]
+    return {name: [round(float(run[name]), digits) + 0.0 for run in runs] for name in shared}

@@ -1,0 +1,101 @@
+"""Running jobs on this machine's cores or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Generator
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import ExitStack, suppress
+from functools import partial
+
+import psutil
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from chisim_cli.errors import ChisimError, missing_extra
+from chisim_cli.experiments.protocols.datasets import Documents
+from chisim_cli.experiments.protocols.tasks import Outcome
+from chisim_cli.experiments.runner.jobs import Job, run_job
+
+_CONNECT_SECONDS = 10
+
+
+Work = list[tuple[Job, Documents]]
+Finished = Generator[dict[str, Outcome | str], None, None]
+
+
+class LostSchedulerError(ChisimError):
+    """The cluster went away. Nothing was wrong with the call."""
+
+    exit_code = 1
+
+
+def execute(work: Work, jobs: int | None, scheduler: str | None) -> Finished:
+    """Each job's outcomes, as soon as they are ready."""
+    return _on_cluster(work, scheduler) if scheduler else _on_cores(work, jobs)
+
+
+def _on_cores(work: Work, jobs: int | None) -> Finished:
+    # joblib replaces a worker that has grown, as after a large job. Nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    with parallel_config(
+        "loky",
+        n_jobs=min(jobs or cpu_count(), len(work)),
+        max_nbytes=None,
+        initializer=_end_with_parent,
+        initargs=(os.getpid(),),
+    ):
+        parallel = Parallel(return_as="generator_unordered", batch_size=1)
+        with ExitStack() as starting:
+            # The workers start here and inherit this, which leaves Ctrl-C to this process.
+            if threading.current_thread() is threading.main_thread():  # no other may set it
+                handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+                starting.callback(signal.signal, signal.SIGINT, handler)
+            finished = parallel(delayed(run_job)(job, documents) for job, documents in work)
+        yield from finished
+
+
+def _end_with_parent(parent: int) -> None:
+    """Even after `kill -9`, and even if that came while this worker was starting."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # one that replaces another has not inherited it
+
+    def watch() -> None:
+        # Not os.getppid, which on Windows goes on naming a parent that has ended.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _on_cluster(work: Work, address: str) -> Finished:
+    """Not through joblib, which does the work itself if the cluster has one thread in all."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise missing_extra("--scheduler", "dask") from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise ChisimError(f"no Dask scheduler with a worker at {address}: {error}") from error
+    with client:
+        try:
+            corpora = list({documents for _, documents in work})
+            sent = dict(
+                zip(corpora, client.scatter(corpora, broadcast=True, hash=False), strict=True)
+            )
+            # As `partial`, since Dask would take a dataclass apart in search of futures.
+            futures = [client.submit(partial(run_job, job), sent[x], pure=False) for job, x in work]
+            for future in as_completed(futures):
+                yield future.result()
+        except KilledWorker as error:
+            raise BrokenExecutor from error
+        except (CancelledError, OSError, RuntimeError) as error:
+            raise LostSchedulerError(
+                f"lost the Dask scheduler at {address}, or all its workers. Once the cluster is"
+                " back, the same command carries on from the scores saved so far."
+            ) from error

@@ -1,0 +1,1 @@
+"""From records to tables and plots. Nothing here runs an experiment."""

@@ -1,0 +1,184 @@
+"""How a score is shown in any table, and the notes that explain it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from chisim_cli.analysis.significance import ALPHA
+from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.experiments.registry import METHODS
+from chisim_cli.experiments.results.schema import PointResult, Record
+from chisim_cli.experiments.results.significance import is_tested, mean_scores, standings
+from chisim_cli.experiments.results.verdicts import MEANING, METHOD, Difference, Mean
+from chisim_cli.files.writers.table import Cell
+
+CURVE = "protocol.train_per_class"
+VERDICT_NOTE = (
+    "Second line: the published value, ours minus it with its interval, and the verdict:"
+    f" {MEANING}. {METHOD}"
+)
+_WORTH_SHOWING = 0.02  # a design is weak if a gap this large is not significant
+
+
+def number(point: PointResult, value: float, sign: str = "") -> str:
+    """Classification in percent and clustering in fractions, as in the papers."""
+    in_percent = TASKS[point.config.task].in_percent
+    return f"{100 * value:{sign}z.2f}" if in_percent else f"{value:{sign}z.3f}"
+
+
+def mean_text(point: PointResult, mean: Mean) -> str:
+    shown = [mean.value] if mean.std is None else [mean.value, mean.std]
+    return " ± ".join(number(point, value) for value in shown)
+
+
+def difference_text(point: PointResult, difference: Difference) -> str:
+    """Such as "-5.70 (-8.19 to -3.21)"."""
+    text = number(point, difference.value, "+")
+    if difference.interval is None:
+        return text
+    low, high = (number(point, end, "+") for end in difference.interval)
+    return f"{text} ({low} to {high})"
+
+
+def score_cell(
+    point: PointResult, id: str, metric: str, standing: str = "", aside: str = ""
+) -> Cell:
+    if metric not in point.scores[id]:
+        return Cell("")
+    text = mean_text(point, Mean.of(point.scores[id][metric]))
+    if standing == "tied":
+        text += " †"
+    return Cell(text, best=standing == "best", aside=aside)
+
+
+@dataclass(frozen=True)
+class Published:
+    printed: str  # as the paper has it
+    mean: Mean
+
+    @classmethod
+    def of(cls, printed: str, point: PointResult, runs: int) -> "Published":
+        """From text such as "97.8 ± 0.2", in percent or as a fraction, which is over `runs`."""
+        value, _, std = printed.partition("±")
+        scale = 100 if TASKS[point.config.task].in_percent and float(value) > 1 else 1
+        deviation = round(float(std) / scale, 10) if std else None
+        return cls(printed, Mean(round(float(value) / scale, 10), deviation, runs))
+
+    def beside(self, point: PointResult, ours: Mean) -> str:
+        """A cell's second line."""
+        difference = Difference.of(ours, self.mean)
+        return f"{self.printed}, {difference_text(point, difference)}, {difference.verdict}"
+
+
+def caption(record: Record) -> str:
+    """The title, and what options changed in the config that it is the title of."""
+    return f"{record.title}, with {', '.join(record.changes)}" if record.changes else record.title
+
+
+def method_ids(record: Record) -> list[str]:
+    """In the config's order, which the point with the most methods has."""
+    fullest_first = sorted(record.points, key=lambda point: -len(point.scores))
+    return list(dict.fromkeys(id for point in fullest_first for id in point.scores))
+
+
+def is_added(record: Record, id: str) -> bool:
+    """Whether it is one of ours that a table sets apart from the papers' methods beside it."""
+    specs = {id: spec for point in record.points for id, spec in point.config.methods.items()}
+    in_papers = {
+        other: METHODS[spec["algorithm"]].is_published(spec)
+        for other, spec in specs.items()
+        if spec["algorithm"] in METHODS
+    }
+    return any(in_papers.values()) and not in_papers.get(id, True)
+
+
+def place_of(point: PointResult) -> str:
+    return ", ".join(point.at.values())
+
+
+def legend(point: PointResult, compared: str) -> list[str]:
+    """The notes under a table. `compared` says where the best is marked: "in each row", say."""
+    design = TASKS[point.config.task].design(point.config)
+    if point.n_splits > 1:
+        notes = [f"Mean ± sample standard deviation over {point.n_splits} {design.varied}."]
+    else:
+        notes = ["One run, so no deviation."]
+    notes.append(f"Bold: the best {compared}.")
+    if is_tested(point):
+        test = point.document_tests.name if point.document_tests else design.test
+        how = f"{test}, two-sided, {ALPHA:.0%}, Holm's correction over all pairs"
+        notes.append(f"†: not significantly worse than the best ({how}).")
+    elif len(point.scores) > 1:
+        notes.append("No test is possible: that takes two runs or more.")
+    return notes + design.warnings
+
+
+def joint_legend(points: Sequence[tuple[str, PointResult]], compared: str) -> list[str]:
+    """Of labelled rows or columns. A note that is not about them all says which it is about."""
+    labels_of: dict[str, list[str]] = {}
+    for label, point in points:
+        for note in legend(point, compared):
+            labels_of.setdefault(note, []).append(label)
+    every = {label for label, _ in points}
+    return [
+        note if set(labels) == every else f"On {', '.join(dict.fromkeys(labels))}: {note}"
+        for note, labels in labels_of.items()
+    ]
+
+
+def weak_design_note(scored: Iterable[tuple[PointResult, str]]) -> list[str]:
+    """A warning, if in these points and metrics a method far behind the best still gets a †."""
+    gaps = []
+    for point, metric in scored:
+        means = mean_scores(point, metric, point.scores)
+        for id, standing in standings(point, metric, means).items():
+            if standing == "tied":
+                gaps.append((max(means.values()) - means[id], point))
+    if not gaps:
+        return []
+    gap, point = max(gaps, key=lambda pair: pair[0])
+    if gap < _WORTH_SHOWING:
+        return []
+    advice = TASKS[point.config.task].design(point.config).stronger
+    if len(point.scores) > 2:
+        advice += " So would comparing fewer methods."
+    return [
+        f"This design is too weak to show a gap as large as {number(point, gap)},"
+        f" so † does not mean equal. {advice}"
+    ]
+
+
+def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:
+    """The points with their labels. A learning curve ends where it first has all documents."""
+    points = []
+    ended_curves = set()
+    for point in record.points:
+        labels = dict(point.at)
+        if CURVE in labels and point.data.spare == 0:
+            curve = tuple(label for key, label in labels.items() if key != CURVE)
+            if curve in ended_curves:
+                continue
+            ended_curves.add(curve)
+            is_limited = point.config.protocol["train_per_class"] is not None
+            labels[CURVE] = f"{labels[CURVE]} (all)" if is_limited else "all"
+        points.append((point, labels))
+    return points
+
+
+def axis_name(key: str) -> str:
+    """A grid's key without its section: `label_weight` for `methods.*.label_weight`."""
+    return key.partition(".")[2].removeprefix("*.") or key
+
+
+_METRIC_NAMES = {
+    "f_measure": "F",
+    "macro_f1": "macro-F1",
+    "micro_f1": "micro-F1",
+    "omega": "Omega",
+    "bcubed_f": "BCubed F",
+    "micro_precision": "micro-averaged precision",
+}
+
+
+def metric_name(metric: str) -> str:
+    """As prose has it."""
+    return _METRIC_NAMES.get(metric, metric.replace("_", " "))

@@ -1,0 +1,74 @@
+"""The tables and plots in one experiment's folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chisim_cli.errors import ChisimError
+from chisim_cli.experiments.results.schema import Record
+from chisim_cli.experiments.tables.cells import caption
+from chisim_cli.experiments.tables.experiment_tables import (
+    comparison_sheet,
+    pooled_class_table,
+    render,
+)
+from chisim_cli.experiments.tables.ranks import Ranking
+from chisim_cli.files.storage import write_atomically
+from chisim_cli.files.writers.table import to_csv, to_latex, to_markdown
+from chisim_cli.terminal import note
+
+_MOST_PLOTTED_CLASSES = 100
+
+Pictures = dict[str, str]  # what each file shows, by its name
+
+
+def write_tables(folder: Path, record: Record, plot_formats: Sequence[str] = ()) -> Pictures:
+    """The tables in each form, the tests of each pair of methods, and a sweep's plots."""
+    for form, suffix in (("markdown", "md"), ("latex", "tex"), ("csv", "csv")):
+        write_atomically(folder / f"table.{suffix}", render([record], form))
+    pairs = comparison_sheet(record)
+    write_atomically(folder / "comparisons.csv", to_csv([pairs.header, *pairs.rows]))
+    if not record.points[0].at:
+        return {}
+    from chisim_cli.report import figures, plots
+
+    figures.save_plot(plots.sweep_curves(record), folder / "curve.png", plot_formats)
+    ranking = Ranking.of(record)
+    if ranking is None:
+        return {"curve.png": "Curves"}
+    try:
+        diagram = plots.critical_differences(ranking, caption(record))
+        figures.save_plot(diagram, folder / "ranks.png", plot_formats)
+    except ImportError:
+        note('To draw the critical-difference diagram: pip install ".[ranks]" in a checkout')
+    pictures = {"curve.png": "Curves", "ranks.png": "Mean ranks"}
+    return {name: what for name, what in pictures.items() if (folder / name).exists()}
+
+
+def write_classes(folder: Path, record: Record) -> None:
+    table = pooled_class_table(record)
+    if table.rows:
+        rows = [[cell.text for cell in row] for row in table.rows]
+        write_atomically(folder / "classes.md", to_markdown(table))
+        write_atomically(folder / "classes.tex", to_latex(table))
+        write_atomically(folder / "classes.csv", to_csv([table.header, *rows]))
+
+
+def write_confusions(
+    folder: Path, record: Record, plot_formats: Sequence[str], ids: Sequence[str] = ()
+) -> Pictures:
+    """A picture for each point that has confusion matrices, of the methods named or else all."""
+    from chisim_cli.experiments.tables import plots
+    from chisim_cli.files.writers import figures
+
+    pictures = {}
+    for position, point in enumerate(record.points, start=1):
+        if not point.confusion or len(point.data.classes) > _MOST_PLOTTED_CLASSES:
+            continue
+        if missing := set(ids) - point.confusion.keys():
+            raise ChisimError(f"{folder} has no scores of {', '.join(sorted(missing))}")
+        name = f"confusion-{position}.png" if point.at else "confusion.png"
+        title = ", ".join([caption(record), *point.at.values()])
+        figure = plots.confusion_matrices(point, title, ids or list(point.confusion))
+        figures.save_plot(figure, folder / name, plot_formats)
+        pictures[name] = "Confusion matrices"
+    return pictures

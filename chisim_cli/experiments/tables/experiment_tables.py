@@ -1,0 +1,196 @@
+"""The tables of one experiment."""
+
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.analysis.scores import class_scores
+from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.experiments.results.schema import PointResult, Record
+from chisim_cli.experiments.results.significance import comparisons, standings
+from chisim_cli.experiments.results.store import to_json
+from chisim_cli.experiments.results.verdicts import Mean
+from chisim_cli.experiments.tables.cells import (
+    VERDICT_NOTE,
+    Published,
+    axis_name,
+    caption,
+    is_added,
+    joint_legend,
+    legend,
+    method_ids,
+    number,
+    place_of,
+    score_cell,
+    sweep_points,
+    weak_design_note,
+)
+from chisim_cli.experiments.tables.ranks import Ranking
+from chisim_cli.files.sheet import Sheet
+from chisim_cli.files.writers.table import FORMS, Cell, Table, plain_table, to_csv
+
+SUMMARY_COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs")
+COMPARISON_COLUMNS = (
+    "metric",
+    "method",
+    "other",
+    "difference",
+    "low",
+    "high",
+    "p",
+    "p_holm",
+    "test",
+)
+_PICKING = (
+    "To pick a setting from this table is to pick it on test scores; tuning does without them."
+)
+_QUOTED = "Published values are quoted from the config, not measured."
+
+
+def render(records: list[Record], form: str) -> str:
+    if form in FORMS:
+        return "\n".join(FORMS[form](table) for record in records for table in tables_of(record))
+    rows = [
+        row for record in records for point in record.points for row in summary_rows(record, point)
+    ]
+    if form == "csv":
+        return to_csv([SUMMARY_COLUMNS, *rows])
+    return to_json([dict(zip(SUMMARY_COLUMNS, row, strict=True)) for row in rows])
+
+
+def summary_rows(record: Record, point: PointResult) -> list[list[Any]]:
+    """Under SUMMARY_COLUMNS."""
+    place = "; ".join(f"{key}={label}" for key, label in point.at.items())
+    name = f"{record.name} [{place}]" if place else record.name
+    return [
+        [name, id, metric, *Mean.of(runs)]
+        for id, metrics in point.scores.items()
+        for metric, runs in metrics.items()
+    ]
+
+
+def comparison_sheet(record: Record) -> Sheet:
+    """The numbers behind the marks: a row for each pair of methods, after the grid's values."""
+    rows = []
+    for point in record.points:
+        tests = point.document_tests
+        test = tests.name if tests else TASKS[point.config.task].design(point.config).test
+        for pair in comparisons(point, record.metric, point.scores):
+            names = record.metric, pair.method, pair.other
+            p_values = (float(f"{p:.4g}") for p in (pair.p, pair.p_holm))
+            interval = pair.interval or (None, None)
+            rows.append([*point.at.values(), *names, pair.difference, *interval, *p_values, test])
+    return Sheet([*record.points[0].at, *COMPARISON_COLUMNS], rows)
+
+
+def tables_of(record: Record) -> list[Table]:
+    first = record.points[0]
+    if first.at:
+        ranking = Ranking.of(record)
+        return [_sweep_table(record), ranking.table(record)] if ranking else [_sweep_table(record)]
+    recorded = next(iter(first.scores.values()))
+    if any(metric.startswith("recall:") for metric in recorded):  # only for imbalanced classes
+        return [_method_table(record), _class_table(record)]
+    return [_method_table(record)]
+
+
+def _headline_cells(record: Record, point: PointResult) -> dict[str, Cell]:
+    """By id, the scores of the record's metric; and by name, published values of other methods."""
+    place = place_of(point)
+    marks = standings(point, record.metric, point.scores)
+    printed = {name: values[place] for name, values in record.published.items() if place in values}
+    cells = {name: Cell(value) for name, value in printed.items()}
+    for id, scores in point.scores.items():
+        aside = ""
+        if id in printed and record.metric in scores:
+            # A config doesn't say over how many runs a published deviation is: take our number.
+            published = Published.of(printed[id], point, point.n_splits)
+            aside = published.beside(point, Mean.of(scores[record.metric]))
+        cells[id] = score_cell(point, id, record.metric, marks.get(id, ""), aside)
+    return cells
+
+
+def _quoted_names(record: Record) -> list[str]:
+    """The names under `published` that are no method's id."""
+    ids = {id for point in record.points for id in point.scores}
+    return [name for name in record.published if name not in ids]
+
+
+def _closing_notes(record: Record) -> list[str]:
+    notes = weak_design_note((point, record.metric) for point in record.points)
+    quoted = _quoted_names(record)
+    if len(quoted) < len(record.published):
+        notes.append(VERDICT_NOTE)
+    if quoted:
+        notes.append(_QUOTED)
+    return notes
+
+
+def _method_table(record: Record) -> Table:
+    point = record.points[0]
+    task = TASKS[point.config.task]
+    metrics = task.columns(next(iter(point.scores.values())), record.metric)
+    headline = _headline_cells(record, point)
+    notes = [task.describe(point.data), *legend(point, record.metric), *_closing_notes(record)]
+    table = Table(caption(record), ["method", *metrics], rows=[], notes=notes)
+    for id in point.scores:
+        cells = [headline[id] if x == record.metric else score_cell(point, id, x) for x in metrics]
+        part = table.added_rows if is_added(record, id) else table.rows
+        part.append([Cell(id), *cells])
+    for name in _quoted_names(record):
+        cells = [headline[name] if x == record.metric else Cell("") for x in metrics]
+        table.rows.append([Cell(f"{name} (published)"), *cells])
+    return table
+
+
+def _class_table(record: Record) -> Table:
+    point = record.points[0]
+    spread, *_ = legend(point, "")
+    header = ["method", "class", "precision", "recall"]
+    table = Table(f"{caption(record)}, by class", header, rows=[], notes=["In percent.", spread])
+    for id in point.scores:
+        part = table.added_rows if is_added(record, id) else table.rows
+        for name in point.data.classes:
+            cells = [score_cell(point, id, f"{x}:{name}") for x in ("precision", "recall")]
+            part.append([Cell(id), Cell(name), *cells])
+    return table
+
+
+def pooled_class_table(record: Record) -> Table:
+    """From the confusion matrices, of those points that have them."""
+    rows = []
+    for point in record.points:
+        for id, counts in point.confusion.items():
+            true = np.sum(counts, axis=1)
+            scores = class_scores(np.diagonal(counts), true, np.sum(counts, axis=0))
+            for name, size, *own in zip(point.data.classes, true, *scores, strict=True):
+                rows.append([*point.at.values(), id, name, size, *(number(point, x) for x in own)])
+    keys = [axis_name(key) for key in record.points[0].at]
+    header = [*keys, "method", "class", "tested", "precision", "recall", "f1"]
+    title = f"{caption(record)}, by class"
+    return plain_table(title, header, rows, "In percent, over all runs together.")
+
+
+def _sweep_table(record: Record) -> Table:
+    """A row for each point of the grid, and a column for each method."""
+    first = record.points[0]
+    ids = method_ids(record)
+    added = [id for id in ids if is_added(record, id)]
+    headings = {id: id for id in ids if id not in added}
+    headings |= {id: f"{id} ‡" for id in added}
+    headings |= {name: f"{name} (published)" for name in _quoted_names(record)}
+    rows = []
+    for point, labels in sweep_points(record):
+        cells = _headline_cells(record, point)
+        rows.append([*map(Cell, labels.values()), *(cells.get(id, Cell("")) for id in headings)])
+    unit = " in percent" if TASKS[first.config.task].in_percent else ""
+    if any(point.config.protocol["train_per_class"] == 0 for point in record.points):
+        unit += "; a method that needs labels has a blank where there are none"
+    by_dataset = [(point.at.get("dataset", ""), point) for point in record.points]
+    notes = [f"Cells are {record.metric}{unit}.", *joint_legend(by_dataset, "in each row")]
+    notes += [_PICKING, *_closing_notes(record)]
+    if added:
+        notes.append("‡: not in the papers.")
+    return Table(
+        caption(record), [*map(axis_name, first.at), *headings.values()], rows, notes=notes
+    )

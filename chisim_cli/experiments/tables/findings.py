@@ -1,0 +1,93 @@
+"""Tables about the papers' tables: how many cells reproduce, and what was tried on the rest."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from chisim_cli.experiments.results.schema import Record
+from chisim_cli.experiments.results.verdicts import MEANING, METHOD, VERDICTS, Difference, Mean
+from chisim_cli.experiments.tables.cells import difference_text, metric_name, number
+from chisim_cli.experiments.tables.paper_tables import Entry, PaperTable, Recorded
+from chisim_cli.files.writers.table import Cell, Table, plain_table
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A cell that is higher or lower than published."""
+
+    entry: Entry
+    difference: Difference
+    others: list[float]  # its means under the other choices that the studies have
+
+
+def verdict_counts(tables: Mapping[str, PaperTable], results: Recorded) -> Table:
+    """What the papers measured themselves, and apart from it what they quote from others."""
+    table = Table(
+        "Published scores, by verdict",
+        ["table", *VERDICTS],
+        rows=[],
+        notes=[f"Our mean against the published one: {MEANING}. {METHOD}"],
+        added_title="Baselines that a paper quotes from other splits",
+    )
+    for paper in tables.values():
+        for part, is_quoted in ((table.rows, False), (table.added_rows, True)):
+            counts = Counter(x.verdict for x in paper.judged(results) if x.is_quoted == is_quoted)
+            if counts:
+                part.append([Cell(paper.short_title), *(Cell(str(counts[x])) for x in VERDICTS)])
+    return table
+
+
+def misses(paper: PaperTable, results: Recorded, studies: list[Record]) -> list[Miss]:
+    """The lower cells first, then the higher ones, then the quoted baselines."""
+    found = [
+        Miss(entry, entry.difference, [x for study in studies for x in _other_means(entry, study)])
+        for entry in paper.judged(results)
+        if entry.difference and entry.verdict in ("higher", "lower")
+    ]
+    return sorted(found, key=lambda miss: (miss.entry.is_quoted, miss.difference.value > 0))
+
+
+def _other_means(entry: Entry, study: Record) -> list[float]:
+    return [
+        Mean.of(scores[entry.metric]).value
+        for point in study.points
+        if point.at.get("dataset") == entry.experiment
+        for id, scores in point.scores.items()
+        if id in (entry.method, *entry.variants)
+    ]
+
+
+def miss_table(title: str, found: list[Miss]) -> Table:
+    header = ["method", "column", "published", "ours", "difference", "verdict", "other choices"]
+    table = Table(title, header, rows=[], added_title="Quoted from other splits")
+    for miss in found:
+        entry = miss.entry
+        point = entry.point
+        others = ""
+        if miss.others:
+            others = f"{number(point, min(miss.others))} to {number(point, max(miss.others))}"
+        scores = entry.printed, number(point, entry.mean.value)
+        texts = entry.row, entry.column, *scores, difference_text(point, miss.difference)
+        part = table.added_rows if entry.is_quoted else table.rows
+        part.append([*map(Cell, texts), Cell(entry.verdict), Cell(others)])
+    return table
+
+
+def side_by_side(tables: Mapping[str, PaperTable], results: Recorded) -> Table:
+    """A paper's method as printed, beside the other methods named under `side_by_side`."""
+    header: list[str] = []
+    rows = []
+    for paper in tables.values():
+        wanted = paper.layout.get("side_by_side")
+        if not wanted:
+            continue
+        header = ["", "published", *wanted["methods"]]
+        ids = list(wanted["methods"].values())
+        record, _ = results[wanted["experiment"]]
+        scores = record.points[0].scores
+        of_first = [x for x in paper.judged(results) if x.method == ids[0]]
+        printed = {x.metric: x.printed for x in of_first if x.experiment == wanted["experiment"]}
+        for metric in ("precision", "recall", "f_measure", "clusters_per_document"):
+            means = [number(record.points[0], Mean.of(scores[id][metric]).value) for id in ids]
+            rows.append([f"{wanted['label']}: {metric_name(metric)}", printed.get(metric), *means])
+    return plain_table("The word sequence kernel, on stemmed texts", header, rows)

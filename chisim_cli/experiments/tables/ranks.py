@@ -1,0 +1,70 @@
+"""Methods compared across datasets, after Demšar (JMLR, 2006)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from chisim_cli.analysis.significance import ALPHA
+from chisim_cli.arrays import Array
+from chisim_cli.experiments.results.schema import PointResult, Record
+from chisim_cli.experiments.results.significance import mean_scores
+from chisim_cli.experiments.tables.cells import CURVE, caption, number
+from chisim_cli.files.writers.table import Cell, Table
+
+
+@dataclass(frozen=True)
+class Ranking:
+    points: list[PointResult]  # one for each dataset
+    ids: list[str]
+    means: Array  # datasets × methods
+
+    @classmethod
+    def of(cls, record: Record) -> "Ranking | None":
+        """Of a grid over datasets; with learning curves, at the last point of each."""
+        if record.points[0].at.keys() - {CURVE} != {"dataset"}:
+            return None
+        points = list({point.at["dataset"]: point for point in record.points}.values())
+        means = [mean_scores(point, record.metric, point.scores) for point in points]
+        ids = [id for id in means[0] if all(id in of_point for of_point in means)]
+        if len(points) < 2 or len(ids) < 2:
+            return None
+        return cls(points, ids, np.array([[of_point[id] for id in ids] for of_point in means]))
+
+    @property
+    def mean_ranks(self) -> Array:
+        return stats.rankdata(-self.means, axis=1).mean(axis=0)
+
+    @property
+    def critical_difference(self) -> float:
+        """Nemenyi's: two mean ranks that differ by more are significantly different."""
+        n, k = self.means.shape
+        return stats.studentized_range.ppf(1 - ALPHA, k, np.inf) * np.sqrt(k * (k + 1) / (12 * n))
+
+    def test(self) -> str:
+        if len(self.ids) < 3 or not np.ptp(self.means, axis=1).any():
+            return "Friedman's test needs three methods that are not all equal."
+        found = stats.friedmanchisquare(*self.means.T)
+        return f"Friedman's test: statistic {found.statistic:.2f}, p = {found.pvalue:.3g}."
+
+    def table(self, record: Record) -> Table:
+        ranks = self.mean_ranks
+        rows = []
+        for i in np.argsort(ranks, kind="stable"):
+            scores = [
+                Cell(number(point, means[i]), best=bool(means[i] == means.max()))
+                for point, means in zip(self.points, self.means, strict=True)
+            ]
+            rank = Cell(f"{ranks[i]:.2f}", best=bool(ranks[i] == ranks.min()))
+            rows.append([Cell(self.ids[i]), *scores, rank])
+        where = " at the end of each curve" if CURVE in self.points[0].at else ""
+        notes = [
+            f"Mean {record.metric}{where}.",
+            "Bold: the best in each column.",
+            self.test(),
+            f"Nemenyi's critical difference at {ALPHA:.0%} is {self.critical_difference:.2f}.",
+        ]
+        if len(self.points) < 5:
+            notes.append("With fewer than five datasets, these tests can show little.")
+        header = ["method", *(point.at["dataset"] for point in self.points), "mean rank"]
+        return Table(f"{caption(record)}: across datasets", header, rows, notes=notes)

@@ -1,0 +1,79 @@
+"""Which of a repository's files make the encoder, and that they are the same as they were."""
+
+import mmap
+import re
+from pathlib import Path, PurePosixPath
+
+from chisim_cli.errors import ChisimError
+from chisim_cli.features.encoders import hub
+from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.encoders.recipe import configuration_files
+from chisim_cli.files.storage import file_digest
+
+# A well-known encoder: its 8-bit ONNX export, at the revision that our figures come from.
+_MINILM = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
+_MINILM_NAMES = [f"{owner}all-minilm-l6-v2" for owner in ("", "sentence-transformers/", "xenova/")]
+# In order of preference. Model files of version 1 knew no others.
+_USUAL_MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_PORTABLE = "model_quint8_avx2.onnx"  # of sentence-transformers' quantised exports
+# How ONNX's protocol buffer names a file of weights: the key, a length and the name.
+_EXTERNAL_WEIGHTS = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
+
+
+def pinned(name: str) -> Encoder:
+    """The encoder that `name` means now."""
+    if name.lower() in _MINILM_NAMES and not Path(name).is_dir():
+        name = _MINILM
+    source = hub.resolved(name)
+    files = [_USUAL_MODELS[0], hub.TOKENIZER] if source == _MINILM else _files_to_use(source)
+    return Encoder(source, tuple((file, file_digest(hub.fetch(source, file))) for file in files))
+
+
+def checked_paths(encoder: Encoder) -> dict[str, Path]:
+    """Its files by name, the ONNX model first. One that has changed is an error."""
+    source = encoder.source
+    paths = {file: hub.fetch(source, file) for file in encoder.files or _files_in_version_1(source)}
+    for file, sha256 in encoder.digests:
+        if file_digest(paths[file]) != sha256:
+            raise ChisimError(
+                f"{file} of the encoder {source} has changed since the model was trained:"
+                " put it back, or train again"
+            )
+    return paths
+
+
+def _files_to_use(source: str) -> list[str]:
+    names = hub.list_files(source)
+    configuration = configuration_files(names, lambda file: hub.fetch(source, file))
+    model = _model_file(source, names)
+    return [model, *_weight_files(source, model), hub.TOKENIZER, *configuration]
+
+
+def _model_file(source: str, names: list[str]) -> str:
+    others = [name for name in names if name.endswith(".onnx")]
+    others.sort(key=lambda name: (not name.endswith(_PORTABLE), name))
+    for name in (*_USUAL_MODELS, *others):
+        if name in names:
+            return name
+    raise ChisimError(f"the encoder {source} has no ONNX model: name an ONNX export of it")
+
+
+def _weight_files(source: str, model: str) -> list[str]:
+    """Those that a large model keeps beside it."""
+    path = hub.fetch(source, model)
+    if not path.stat().st_size:
+        return []
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        spans = [(x.end(), x.end() + ord(x[1])) for x in _EXTERNAL_WEIGHTS.finditer(content)]
+        names = {content[start:end].decode(errors="replace") for start, end in spans}
+    if any(".." in name or name.startswith("/") for name in names):
+        raise ChisimError(f"the encoder {source} names weights outside its own folder")
+    return [str(PurePosixPath(model).parent / name) for name in sorted(names)]
+
+
+def _files_in_version_1(source: str) -> list[str]:
+    """Such a model file names no files, so they are chosen as they were then."""
+    if source == _MINILM:
+        return [_USUAL_MODELS[0], hub.TOKENIZER]
+    here = [name for name in _USUAL_MODELS if hub.cached(source, name)]
+    return [_model_file(source, here or hub.list_files(source)), hub.TOKENIZER]

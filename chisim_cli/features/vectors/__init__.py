@@ -1,0 +1,1 @@
+"""Texts as dense vectors: from χ-Sim, from LSA or from an encoder."""

@@ -1,0 +1,140 @@
+"""Vectors for finding topics: χ-Sim's beside LSA's, from the content words and their spelling."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows, with_values
+from chisim_cli.features.counts import spelling_counts, stressed_counts
+from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.stop_words import function_words, listed_words
+from chisim_cli.features.vectors.embedding import Embedding, WordVectors, mean_of, vector_parts
+from chisim_cli.features.vectors.word_vectors import lsa_and_chisim, times
+from chisim_cli.features.views import WordList
+from chisim_cli.features.words import Words, is_word
+from chisim_cli.threads import in_threads
+
+_log = logging.getLogger(__name__)
+
+_MOST_WORDS = 50_000
+_WHITENING = 0.35  # χ-Sim's step multiplies the strongest directions again; this evens them out
+
+
+@dataclass(frozen=True, kw_only=True)
+class TopicVectorSettings:
+    """As `TextClusterer` describes them."""
+
+    stopwords: frozenset[str] | None
+    similarity: float
+    spelling: float
+    lead: float
+    encoder: Encoder | None
+    encoder_weight: float
+    dimensions: int
+    sample: tuple[int, ...]  # the documents to learn from
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class TopicVectors:
+    vocabulary: WordList
+    embedding: Embedding
+    documents: Array  # documents × dimensions
+
+    def place(self, texts: list[str]) -> Array:
+        """Other texts, such as descriptions of classes, with no stress on their first words."""
+        words = Words.of(texts)
+        numbers = self.vocabulary.numbers(words.spellings)
+        counts = stressed_counts(words, numbers, len(self.vocabulary), lead=0)
+        return self.embedding.embed(lambda: counts, texts)
+
+
+def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings) -> TopicVectors:
+    """Word vectors learned from a sample of the texts, and a vector for every text."""
+    vocabulary = _content_words(words, settings.stopwords)
+    numbers = vocabulary.numbers(words.spellings)
+    counts = stressed_counts(words, numbers, len(vocabulary), settings.lead)
+    sample = np.array(settings.sample)
+    vectors = _word_vectors(counts[sample], vocabulary.words, settings)
+    parts = vector_parts(
+        vectors, settings.encoder, lambda: counts[sample], [texts[i] for i in sample]
+    )
+    lsa, *others = parts
+    embedding = Embedding(
+        words=vectors,
+        encoder=settings.encoder,
+        weights=_part_weights(settings, float(np.median(words.lengths))),
+        # LSA's part keeps what all documents share.
+        center=np.concatenate([np.zeros(lsa.shape[1], np.float32), *map(mean_of, others)]),
+    )
+
+    def embed(rows: slice) -> Array:
+        _log.info("Placing documents, %d of %d", rows.start, len(texts))
+        return embedding.embed(lambda: counts[rows], texts[rows])
+
+    blocks = in_threads(embed, row_blocks(len(texts), width=256))
+    return TopicVectors(vocabulary, embedding, np.vstack(list(blocks)))
+
+
+def _content_words(words: Words, stopwords: frozenset[str] | None) -> WordList:
+    """The commonest words, without the stop words given, or else those of the texts' languages."""
+    counts = np.bincount(words.ids, minlength=len(words.spellings))
+    if stopwords is None:
+        is_stop_word = function_words(counts, listed_words(words.spellings))
+    else:
+        is_stop_word = np.array([word in stopwords for word in words.spellings], bool)
+    is_content = np.array([is_word(word) for word in words.spellings], bool) & ~is_stop_word
+    if not is_content.any():
+        raise ValueError("the texts have no words, but for numbers, letters and stop words")
+    candidates = np.flatnonzero(is_content)
+    commonest = candidates[np.argsort(-counts[candidates], kind="stable")[:_MOST_WORDS]]
+    return WordList([words.spellings[i] for i in np.sort(commonest)])
+
+
+def _part_weights(settings: TopicVectorSettings, usual_words: float) -> list[float]:
+    """Of LSA's, χ-Sim's and the encoder's part. Their squares sum to 1."""
+    # Few words show little of what co-occurs.
+    for_length = np.interp(np.log(max(usual_words, 1)), np.log([15, 60]), [2.0, 1.0])
+    encoder = (for_length * settings.encoder_weight) ** 2 if settings.encoder else 0.0
+    shares = np.array([1 - settings.similarity, settings.similarity, encoder])
+    return np.sqrt(shares / shares.sum()).tolist()
+
+
+def _word_vectors(counts: Csr, words: list[str], settings: TopicVectorSettings) -> WordVectors:
+    """In two parts: LSA's and χ-Sim's."""
+    themselves = sparse.eye_array(len(words), dtype=np.float32, format="csr")
+    views = [_idf_weighted(counts, themselves)]
+    if settings.spelling:
+        views.append(settings.spelling * _idf_weighted(counts, spelling_counts(words)))
+    features = sparse.hstack(views, format="csr")  # words × features
+    X = unit_rows(counts @ features)
+    lsa, chisim = lsa_and_chisim(X, settings.dimensions, settings.seed)
+    chisim = chisim @ _whitening(times(X, chisim))
+    vectors = np.hstack([times(features, lsa), times(features, chisim)])
+    return WordVectors(np.arange(len(words)), vectors, cuts=[lsa.shape[1]])
+
+
+def _idf_weighted(counts: Csr, view: Csr) -> Csr:
+    """Words × the view's features that recur, times their IDF, for documents of mean length 1."""
+    documents = counts @ view
+    frequency = np.bincount(documents.indices, minlength=view.shape[1])
+    idf = np.log((1 + counts.shape[0]) / frequency.clip(1), dtype=np.float32)
+    idf[frequency < 2] = 0
+    squares = with_values(documents, (documents.data * idf[documents.indices]) ** 2)
+    idf /= np.sqrt(squares.sum(axis=1)).mean() or 1
+    return (view @ sparse.diags_array(idf)).tocsr()[:, np.flatnonzero(idf)]
+
+
+def _whitening(documents: Array) -> Array:
+    """A square matrix that shrinks the directions in which the documents vary most."""
+    if not documents.any():
+        return np.eye(documents.shape[1], dtype=np.float32)
+    from scipy import linalg  # slow to import, and the classifier imports this file
+
+    rows = unit_rows(documents).astype(float)
+    centered = rows - rows.mean(axis=0)
+    variances, directions = linalg.eigh(centered.T @ centered)
+    variances = variances.clip(1e-4 * variances[-1] + 1e-12)
+    return (directions / variances**_WHITENING).astype(np.float32)

@@ -1,0 +1,1 @@
+"""From a sheet's rows to documents, and which of them a dataset has."""

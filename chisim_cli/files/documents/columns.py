@@ -1,0 +1,144 @@
+"""What the user said of a file, and which of its columns hold the text and the labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from chisim_cli.errors import ChisimError, listed
+from chisim_cli.strings import squeeze
+
+# In tiers: a name of the first wins over those of the second.
+_OBVIOUS = {
+    "text": [
+        {"text"},
+        {"texts", "document", "body", "content", "message", "abstract", "review"},
+        {"sentence", "tweet", "comment", "question", "description"},
+    ],
+    "label": [
+        {"label"},
+        {"labels", "class", "category", "categories", "topic", "topics", "tags"},
+        {"intent", "sentiment", "target"},
+    ],
+    "id": [{"id"}],
+}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A column is given by its name or its number from 1. Only `labelled` files need labels."""
+
+    text_column: tuple[str, ...] = ()
+    label_column: tuple[str, ...] = ()
+    split_column: tuple[str, ...] = ()
+    group_column: tuple[str, ...] = ()
+    label_separator: str | None = None
+    no_header: bool = False
+    separator: str | None = None
+    quote: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None  # of a workbook
+    labelled: bool = True
+    labels_optional: bool = False  # a labelled file may then have no label column
+    usual_text: tuple[str, ...] = ()  # the text columns, if none is given and the file has these
+
+    @property
+    def is_by_position(self) -> bool:
+        return any(map(_is_position, self.text_column))
+
+    def _given(self, role: str) -> tuple[str, ...]:
+        return getattr(self, f"{role}_column", ())
+
+    def matches(self, role: str, header: Sequence[Any]) -> list[int]:
+        """The positions in `header` whose names could be those of the role's columns."""
+        given = {_key(name) for name in self._given(role) if not _is_position(name)}
+        names = [_key(cell) for cell in header]
+        usual = [_key(name) for name in self.usual_text] if role == "text" and not given else []
+        if usual and set(usual) <= set(names):
+            return [names.index(name) for name in usual]
+        for tier in [given] if given else _OBVIOUS.get(role, []):
+            if found := [i for i, name in enumerate(names) if name in tier]:
+                return found
+        return []
+
+    def recognised(self, header: Sequence[Any]) -> int:
+        """How many of the text and label columns a row names, if it is taken for the header."""
+        short = [cell if isinstance(cell, str) and len(cell) < 200 else None for cell in header]
+        return sum(bool(self.matches(role, short)) for role in ("text", "label"))
+
+    def positions(self, role: str, header: Sequence[Any], path: Path, hint: str = "") -> list[int]:
+        """Those of the role's columns, or an error that ends with `hint`."""
+        names = [_key(cell) for cell in header]
+        is_numbered = all(map(str.isdecimal, names))  # as pandas names columns, from 0
+        found = []
+        for name in self._given(role):
+            is_name = names.count(_key(name)) == 1
+            is_position = name.isdecimal() and 1 <= int(name) <= len(header)
+            if is_position and not (is_name and is_numbered):
+                found.append(int(name) - 1)
+            elif is_name:
+                found.append(names.index(_key(name)))
+            else:
+                count = "several columns" if _key(name) in names else "no column"
+                raise self._error(f"{count} named '{name}'", role, header, path, hint)
+        if found or role not in _OBVIOUS:
+            return found
+        found = self.matches(role, header)
+        if not found and role == "label" and self.labels_optional:
+            return []
+        if len(found) > 1 and [names[i] for i in found] != [*map(_key, self.usual_text)]:
+            raise self._error(f"several columns could be the {role}", role, header, path, "")
+        if not found and not (role == "text" and self.no_header and len(header) == 1):
+            raise self._error(f"no {role} column", role, header, path, hint)
+        return found or [0]
+
+    def _error(
+        self, problem: str, role: str, header: Sequence[Any], path: Path, hint: str
+    ) -> ChisimError:
+        names = [name for cell in header if (name := cell_text(cell))]
+        if not hint and not self.no_header and not self.recognised(header):
+            hint = " If the first row is a document, add --no-header and give the columns' numbers."
+        option = f"--{role}-column, or " if role in _OBVIOUS else ""
+        return ChisimError(
+            f"{path}: {problem}. Columns found: {listed(names) or 'none'}."
+            f" Name one with {option}dataset.{role}_column in a config.{hint}"
+        )
+
+
+def cell_text(cell: Any) -> str:
+    return "" if cell is None else squeeze(str(cell))
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def _key(cell: Any) -> str:
+    return cell_text(cell).casefold()
+
+
+def _is_position(name: str) -> bool:
+    """A longer number, such as a year, is more likely a column's name."""
+    return name.isdecimal() and len(name) < 4
+
+
+def one_character(value: str, **names: str) -> str:
+    """A separator or quote as users type it."""
+    value = value.replace("\\t", "\t")
+    if len(value) == 1 and value not in "\r\n":
+        return value
+    if value.lower() not in names:
+        raise ValueError(f"should be one character or {' or '.join(names)}, not {value!r}")
+    return names[value.lower()]
+
+
+def separator_of(value: str) -> str:
+    if value in ("'", '"'):
+        raise ValueError("a quote cannot separate cells")
+    return one_character(value, tab="\t", comma=",", semicolon=";", space=" ")
+
+
+def quote_of(value: str) -> str:
+    if value.isspace() or value in (",", ";", "|"):
+        raise ValueError("a separator cannot quote cells")
+    return one_character(value, none="none")

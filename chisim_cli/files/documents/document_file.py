@@ -1,0 +1,122 @@
+"""Users' own documents, and what was made of them: no row is left out without a word."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from chisim_cli.errors import ChisimError, listed
+from chisim_cli.files.documents.columns import Columns, is_blank
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.labels import label_warnings, merge_spellings
+from chisim_cli.files.documents.layout import Layout
+from chisim_cli.files.documents.table_rows import TableRows
+from chisim_cli.files.readers.folders import read_folder, visible_files
+from chisim_cli.files.readers.formats import read_sheet
+from chisim_cli.files.readers.parquet_files import parts_in, read_parquet_parts
+from chisim_cli.files.storage import STANDARD_INPUT, digest, file_digest
+
+DOCUMENT_LIMIT = 10_000_000  # characters: three times War and Peace
+
+BEFORE_AUDIT = "label_before_audit"  # the column in which `audit --apply` keeps the old labels
+INFLATED = (
+    "Accuracy measured on labels that a model helped to correct is inflated: measure it on"
+    " documents labelled without its suggestions"
+)
+
+
+class DocumentFile:
+    """Every document of a file or folder in input order, those without text or label too."""
+
+    def __init__(self, path: Path, columns: Columns) -> None:
+        _require_exists(path)
+        self.path = path
+        self.columns = columns
+        is_folder = path != STANDARD_INPUT and path.is_dir()
+        parts = parts_in(path) if is_folder else []
+        self.is_folder = is_folder and not parts  # one with a file for each document
+        self._count = 0
+        self._empty = 0
+        self._notes: list[str] = []
+        if self.is_folder:
+            self.layout = Layout(header=["text"], texts=[0], labels=[])
+            self._what = "file(s)"
+            self._documents = read_folder(path, columns, self._notes)
+            return
+        sheet = read_parquet_parts(parts, path) if parts else read_sheet(path, columns)
+        if not sheet.header:
+            raise ChisimError(f"{path} holds no documents")
+        rows = TableRows(sheet, path, columns)
+        self.layout = rows.layout
+        self._what = f"row(s): {rows.roles()}"
+        self._documents = iter(rows)
+        self._notes = rows.notes
+
+    @property
+    def other_columns(self) -> list[str]:
+        """The names of a document's `others`."""
+        return [self.layout.header[position] for position in self.layout.other_positions]
+
+    def __iter__(self) -> Iterator[Document]:
+        """They can be read once."""
+        for document in self._documents:
+            if len(document.text) > DOCUMENT_LIMIT:
+                raise ChisimError(
+                    f"{self.path}: document {document.name[:60]} has {len(document.text):,}"
+                    f" characters, over the limit of {DOCUMENT_LIMIT:,}. Split it."
+                )
+            self._count += 1
+            if not document.text:
+                self._empty += 1
+            yield document
+        if not self._count:
+            raise ChisimError(f"{self.path} holds no documents")
+
+    def all(self) -> list[Document]:
+        """For learning from, which takes some text."""
+        documents = list(self)
+        if self._empty == self._count:
+            cause = "; ".join(["every text is empty", *self._notes])
+            raise ChisimError(f"{self.path} holds no documents: {cause}")
+        return documents
+
+    def notes(self, *more: str) -> list[str]:
+        """Once all are read: a line on what was read, then any warnings."""
+        empty = [f"{self._empty:,} without text"] if self._empty else []
+        return ["; ".join([f"read {self._count:,} {self._what}", *more, *empty]), *self._notes]
+
+
+def read_labelled(file: DocumentFile) -> tuple[list[Document], list[str]]:
+    """The documents that have a text, with or without labels, and notes on what was read."""
+    documents, merges = merge_spellings([document for document in file.all() if document.text])
+    labels = sorted({label for document in documents for label in document.labels})
+    if not labels and file.columns.labels_optional:
+        return documents, file.notes("no labels")
+    if not labels:
+        hint = ": put each class's files in a subfolder" if file.is_folder else ""
+        raise ChisimError(f"{file.path}: no document has a label{hint}")
+    found = [f"{len(labels):,} label(s): {listed(labels, 5)}"]
+    if unlabelled := sum(not document.is_labelled for document in documents):
+        found.append(f"{unlabelled:,} without a label")
+    if with_none := sum(document.fits_no_label for document in documents):
+        found.append(f"{with_none:,} to which no label applies")
+    notes = file.notes(*found) + merges + label_warnings(documents)
+    return documents, notes + _corrected_note(file, documents)
+
+
+def _corrected_note(file: DocumentFile, documents: list[Document]) -> list[str]:
+    if BEFORE_AUDIT not in file.other_columns:
+        return []
+    position = file.other_columns.index(BEFORE_AUDIT)
+    corrected = sum(not is_blank(document.others[position]) for document in documents)
+    return [f"{corrected:,} label(s) were changed after an audit. {INFLATED}"] if corrected else []
+
+
+def content_digest(path: Path) -> str:
+    _require_exists(path)
+    if not path.is_dir():
+        return digest(path.suffixes, file_digest(path))
+    return digest([(file.relative_to(path), file_digest(file)) for file in visible_files(path)])
+
+
+def _require_exists(path: Path) -> None:
+    if path != STANDARD_INPUT and not path.exists():
+        raise ChisimError(f"{path}: no such file or folder")

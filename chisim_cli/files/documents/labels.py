@@ -1,0 +1,123 @@
+"""Labels as users write them, and the slips that would make classes of their own."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from chisim_cli.errors import listed
+from chisim_cli.files.documents.columns import cell_text
+from chisim_cli.files.documents.document import Document
+from chisim_cli.strings import fold_case
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")
+_NUMBER_LIST = re.compile(r"\[[-\d.,\s]+\]")  # NumPy prints no commas
+_NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED}|[-\d.]+)\)")
+_ERRORS = {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
+# Fewer repeated texts with different labels than this share are slips, not several labels each.
+_MEANT_AS_SEVERAL = 0.1
+FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True)  # the cells of a 0/1 column
+FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", ""], False)
+
+
+def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
+    """A label, or a list of them as JSON, Python or NumPy writes it."""
+    text = cell.strip() if isinstance(cell, str) else ""
+    if text.startswith(("[", "(", "{")):
+        with suppress(ValueError, SyntaxError, RecursionError):  # a label such as [urgent]
+            text = _NUMPY_SCALAR.sub(r"\1", text)
+            if _NUMBER_LIST.fullmatch(text):
+                cell = [x.removesuffix(".") for x in re.findall(r"[-\d.]+", text)]
+            elif _PYTHON_LIST.fullmatch(text) and not text.startswith('["'):
+                cell = [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
+            elif text.startswith("["):
+                cell = json.loads(text, parse_int=str, parse_float=str)
+    names = [cell_text(item) for item in (cell if isinstance(cell, list) else [cell])]
+    if separator:
+        names = [part.strip() for name in names for part in name.split(separator)]
+    return frozenset(filter(None, names))
+
+
+def is_error(cell: Any) -> bool:
+    """Whether it is what a spreadsheet shows for a formula that failed."""
+    return isinstance(cell, str) and cell in _ERRORS
+
+
+def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str]]:
+    """Labels that differ only in case, or as 1 and 1.0 do, become their commonest spelling."""
+    counts = Counter(label for document in documents for label in document.labels)
+    groups = _alike(sorted(counts, key=lambda label: (-counts[label], label)), label_form)
+    usual = {label: group[0] for group in groups for label in group}
+    merged = [
+        replace(d, labels=frozenset(usual.get(x, x) for x in d.labels)) if usual else d
+        for d in documents
+    ]
+    return merged, [
+        f"merged labels that differ only in case or form: {', '.join(group)} (now {group[0]})"
+        for group in groups
+    ]
+
+
+def has_several_labels(documents: list[Document]) -> bool:
+    """Several or none: in one row, or by many texts that are repeated under different labels."""
+    if any(len(document.labels) > 1 or document.fits_no_label for document in documents):
+        return True
+    labelled_texts = {(d.text, d.labels) for d in documents if d.labels}
+    labels_per_text = Counter(text for text, _ in labelled_texts)
+    with_several = sum(count > 1 for count in labels_per_text.values())
+    return with_several > 2 and with_several >= _MEANT_AS_SEVERAL * len(labels_per_text)
+
+
+def spelled_as(documents: list[Document], classes: Collection[str]) -> list[Document]:
+    """With each label that differs from a class only in case or form spelled as that class."""
+    exact = set(classes)
+    by_form = {label_form(name): name for name in classes}
+
+    @cache
+    def respelled(labels: frozenset[str]) -> frozenset[str]:
+        return frozenset(x if x in exact else by_form.get(label_form(x), x) for x in labels)
+
+    return [replace(document, labels=respelled(document.labels)) for document in documents]
+
+
+def label_warnings(documents: list[Document]) -> list[str]:
+    counts = Counter(label for document in documents for label in document.labels)
+    notes = [
+        f"these labels differ only in punctuation, and stay apart: {listed(map(repr, group))}"
+        for group in _alike(sorted(counts), lambda x: re.sub(r"[\W_]", "", label_form(x)) or x)[:5]
+    ]
+    if alone := sorted(label for label, count in counts.items() if count == 1):
+        notes.append(f"only one document has the label {listed(map(repr, alone), 5)}")
+    if {"-1", "0", "1", "2"} <= counts.keys() and "-2" not in counts:
+        notes.append("-1 is taken for a class; if it means unlabelled, leave those cells empty")
+    for separator in ";|,":
+        parts = Counter(x.strip() for label in counts for x in label.split(separator))
+        joined = sorted(
+            x
+            for x in counts
+            if separator in x and any(parts[part.strip()] > 1 for part in x.split(separator))
+        )
+        if joined:
+            notes.append(
+                f"if {joined[0]!r} is several labels, give --label-separator '{separator}'"
+            )
+    return notes
+
+
+def _alike(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for label in labels:
+        groups[key(label)].append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def label_form(label: str) -> str:
+    """Equal for labels that differ only in case, or as 1 and 1.0 do."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", fold_case(unicodedata.normalize("NFKC", label)))

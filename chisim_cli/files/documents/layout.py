@@ -1,0 +1,73 @@
+"""Where a file has its texts and labels, so that its rows can be written back with new labels."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from chisim_cli.errors import ChisimError
+from chisim_cli.files.documents.document import Document
+
+# Prodigy's verdicts on a row's label.
+ACCEPTED = "accept"
+REJECTED = ("reject", "ignore")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """The columns' names, and the positions of those in each role."""
+
+    header: list[str]
+    texts: list[int]
+    labels: list[int]  # the label column, or several 0/1 columns; empty if there is none
+    id: int | None = None
+    verdict: int | None = None
+
+    @property
+    def text(self) -> int | None:
+        """Of the one text column. Several are joined, so each is also kept among the `others`."""
+        return self.texts[0] if len(self.texts) == 1 else None
+
+    def names(self, positions: list[int]) -> list[str]:
+        return [self.header[position] for position in positions]
+
+    def is_rejected(self, row: Sequence[Any]) -> bool:
+        return self.verdict is not None and row[self.verdict] in REJECTED
+
+    @property
+    def other_positions(self) -> list[int]:
+        """Those of a document's `others`."""
+        return [position for position in range(len(self.header)) if position != self.text]
+
+    def without_labels(self, cells: Sequence[Any]) -> tuple[Any, ...]:
+        """A document's `others`, or their names, but for the labels."""
+        pairs = zip(self.other_positions, cells, strict=True)
+        return tuple(cell for position, cell in pairs if position not in self.labels)
+
+    def with_column(self, name: str) -> "Layout":
+        """With a last column of that name, if it has none."""
+        return self if name in self.header else replace(self, header=[*self.header, name])
+
+    def row(self, document: Document) -> list[Any]:
+        """The document's cells, as the file had them."""
+        cells = list(document.others)
+        if self.text is not None:
+            cells.insert(self.text, document.as_written)
+        return cells + [None] * (len(self.header) - len(cells))
+
+    def relabelled(
+        self, document: Document, labels: Collection[str], separator: str | None
+    ) -> list[Any]:
+        """The same with other labels, written so that the same options read them back."""
+        cells = self.row(document)
+        if self.verdict is not None and labels:
+            cells[self.verdict] = ACCEPTED
+        if len(self.labels) > 1:
+            for label in set(labels).difference(self.header[i] for i in self.labels):
+                raise ChisimError(f"there is no 0/1 column for the label '{label}'")
+            for position in self.labels:
+                cells[position] = int(self.header[position] in labels)
+        elif separator or len(labels) < 2:
+            cells[self.labels[0]] = (separator or "").join(sorted(labels))
+        else:
+            cells[self.labels[0]] = sorted(labels)
+        return cells

@@ -1,0 +1,211 @@
+"""A sheet's rows as documents."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from chisim_cli.errors import ChisimError, listed
+from chisim_cli.files.documents.columns import Columns, cell_text, is_blank
+from chisim_cli.files.documents.document import PARTS, Document
+from chisim_cli.files.documents.labels import FLAGS, is_error, parse_labels
+from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
+from chisim_cli.files.markup import visible_text
+from chisim_cli.files.sheet import HEADER_ROWS, Row, Sheet, UnsavedFormula
+from chisim_cli.strings import whole_characters
+
+_TITLES = {"title", "subject", "headline", "summary"}
+_remembered_labels = lru_cache(4096)(parse_labels)
+
+
+class TableRows:
+    def __init__(self, sheet: Sheet, path: Path, columns: Columns) -> None:
+        if sheet.is_fixed:
+            columns = replace(columns, text_column=(), label_column=())
+        rows = iter(sheet.rows)
+        top = list(islice(rows, HEADER_ROWS))
+        header = [cell_text(name) for name in sheet.header]
+        self._path = path
+        self._columns = columns
+        self._rows = chain(top, rows)
+        self._header = header
+        self._has_header = not sheet.is_fixed
+
+        # The positions of the columns in each role.
+        self._texts = columns.positions("text", header, path)
+        self._labels = []
+        verdict = _verdict_position(header, top)
+        if verdict is not None and "accept" in header and not columns.label_column:
+            columns = replace(columns, label_column=("accept",))  # what Prodigy's user ticked
+        if columns.labelled:
+            self._labels = columns.positions("label", header, path, self._flag_hint(top))
+        self._split = columns.positions("split", header, path)
+        self._group = columns.positions("group", header, path)
+        self._read = self._texts + self._labels
+        if verdict in self._read:  # the user asks for the verdicts themselves
+            verdict = None
+        self._n_errors = 0
+        self._n_rejected = 0
+        self._id = columns.matches("id", header)[:1]
+        self.layout = Layout(
+            header=header,
+            texts=self._texts,
+            labels=self._labels,
+            id=self._id[0] if self._id else None,
+            verdict=verdict,
+        )
+        self._others = self.layout.other_positions
+        self.notes = [*sheet.notes, *self._title_hint()]
+
+    def _title_hint(self) -> list[str]:
+        """A note, if a column looks like the documents' titles and is not read."""
+        unread = [name for i, name in enumerate(self._header) if i not in self._texts]
+        titles = [name for name in unread if name.lower() in _TITLES]
+        if self._columns.text_column or not titles:
+            return []
+        both = f"--text-column '{titles[0]}' --text-column '{self._header[self._texts[0]]}'"
+        return [f"the column {titles[0]} is not read; to add it, give {both}"]
+
+    def roles(self) -> str:
+        def names(positions: list[int]) -> str:
+            return listed((self._header[i] for i in positions), 6)
+
+        used = self._texts + self._labels + self._split + self._group + self._id
+        unused = [i for i in range(len(self._header)) if i not in used]
+        parts = {"text from": self._texts, "labels from": self._labels, "not used:": unused}
+        return "; ".join(f"{role} {names(at)}" for role, at in parts.items() if at)
+
+    def __iter__(self) -> Iterator[Document]:
+        for number, row in enumerate(self._document_rows(), start=1):
+            yield self._document(row, number)
+        if self._n_errors:
+            self.notes.append(f"took {self._n_errors:,} error cell(s), such as #N/A, for empty")
+        if self._n_rejected:
+            self.notes.append(f"{self._n_rejected:,} rejected or ignored row(s) have no label")
+
+    def _values(self, row: Row, number: int) -> Row:
+        """The row without the errors of formulas in its texts and labels."""
+        for i in self._read:
+            if isinstance(row[i], UnsavedFormula):
+                raise ChisimError(
+                    f"{self._path}: row {number} has a formula under {self._header[i]}, but the"
+                    " file doesn't hold its result: open it in a spreadsheet program and save it"
+                )
+            if is_error(row[i]):
+                row = [*row[:i], None, *row[i + 1 :]]
+                self._n_errors += 1
+        return row
+
+    def _document_rows(self) -> Iterator[Row]:
+        """An empty row is no document, but between the texts of a single column it is one."""
+        size = len(self._header)
+        folded = [name.casefold() for name in self._header]
+        has_begun = False
+        empty_run = 0
+        empty_rows = 0
+        headers = 0
+        for row in self._rows:
+            if all(map(is_blank, row)):
+                empty_run += 1
+                continue
+            if len(row) < size:
+                row = list(row) + [None] * (size - len(row))
+            if self._is_header(row, folded):  # it comes again where files were joined
+                headers += 1
+                continue
+            if size == 1 and has_begun:
+                yield from [[""]] * empty_run
+            else:
+                empty_rows += empty_run
+            empty_run = 0
+            has_begun = True
+            yield row
+        if empty_rows:
+            self.notes.append(f"skipped {empty_rows:,} empty row(s)")
+        if headers:
+            self.notes.append(f"skipped {headers:,} repeat(s) of the header")
+
+    def _is_header(self, row: Row, folded: list[str]) -> bool:
+        """`folded` is the header in lower case."""
+        text = row[self._texts[0]]
+        if not self._has_header or not isinstance(text, str):
+            return False
+        if text.strip().casefold() != folded[self._texts[0]]:
+            return False
+        filled = [
+            (cell, name) for cell, name in zip(row, folded, strict=False) if not is_blank(cell)
+        ]
+        all_match = all(cell_text(cell).casefold() == name for cell, name in filled)
+        return all_match and len(filled) >= min(2, len(row))
+
+    def _document(self, row: Row, number: int) -> Document:
+        others = tuple([row[i] for i in self._others])
+        row = self._values(row, number)
+        texts = [str(row[i]) for i in self._texts if not is_blank(row[i])]
+        id = cell_text(row[self._id[0]]) if self._id else ""
+        written = whole_characters("\n".join(texts))
+        visible = visible_text(written)
+        labels = self._labels_of(row, number)
+        if labels and self.layout.is_rejected(row):
+            labels = frozenset()
+            self._n_rejected += 1
+        return Document(
+            text=visible,
+            markup=None if visible == written else written,
+            labels=labels,
+            fits_no_label=len(self._labels) > 1 and not labels and self._has_flags(row),
+            name=id or str(number),
+            part=self._part(row[self._split[0]], number) if self._split else "train",
+            group=cell_text(row[self._group[0]]) if self._group else "",
+            others=others,
+        )
+
+    def _labels_of(self, row: Row, number: int) -> frozenset[str]:
+        if len(self._labels) < 2:
+            cell = row[self._labels[0]] if self._labels else ""
+            parse = _remembered_labels if isinstance(cell, str) else parse_labels
+            return parse(cell, self._columns.label_separator)
+        for i in self._labels:
+            if _flag(row[i]) is None:
+                raise ChisimError(
+                    f"{self._path}: with several label columns each holds 0 or 1, but row {number}"
+                    f" has {cell_text(row[i])[:40]!r} under {self._header[i]}"
+                )
+        return frozenset(self._header[i] for i in self._labels if _flag(row[i]))
+
+    def _has_flags(self, row: Row) -> bool:
+        return not all(is_blank(row[i]) for i in self._labels)
+
+    def _part(self, cell: Any, number: int) -> str:
+        name = cell_text(cell).casefold()
+        if name not in PARTS:
+            raise ChisimError(
+                f"{self._path}: the split of row {number} is {name[:40]!r},"
+                f" not one of {listed(PARTS)}"
+            )
+        return PARTS[name]
+
+    def _flag_hint(self, top: list[Row]) -> str:
+        flags = [
+            name
+            for i, name in enumerate(self._header)
+            if {_flag(row[i]) for row in top if len(row) > i} in ({True, False}, {False})
+        ]
+        options = " ".join(f"--label-column '{name}'" for name in flags[:20])
+        return f" If each 0/1 column is a label, give {options}" if len(flags) > 1 else ""
+
+
+def _verdict_position(header: list[str], top: list[Row]) -> int | None:
+    """Of the column in which Prodigy says whether a row's label was accepted."""
+    names = [name.casefold() for name in header]
+    if "answer" not in names:
+        return None
+    position = names.index("answer")
+    found = {cell_text(row[position]) for row in top if len(row) > position} - {""}
+    return position if found and found <= {ACCEPTED, *REJECTED} else None
+
+
+def _flag(cell: Any) -> bool | None:
+    return FLAGS.get(cell_text(cell).casefold())

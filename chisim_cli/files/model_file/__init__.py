@@ -1,0 +1,1 @@
+"""What all model files share: the container, and the kinds of field."""

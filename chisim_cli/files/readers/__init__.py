@@ -1,0 +1,1 @@
+"""From bytes to a `Sheet` of rows, a file for each format."""

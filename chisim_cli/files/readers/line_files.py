@@ -1,0 +1,51 @@
+"""Files with a document on each line and no header: plain texts, and fastText's format."""
+
+import re
+from itertools import islice
+
+from chisim_cli.files.documents.columns import Columns
+from chisim_cli.files.readers.plain_text import lines_of
+from chisim_cli.files.sheet import HEADER_ROWS, Sheet
+
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+
+
+def is_fasttext(text: str) -> bool:
+    """Its labels may stand anywhere in a line. A table of such labels has a header above them."""
+    top = _top(text)[:3]
+    begins_a_line = any(line.lstrip().startswith("__label__") for line in top)
+    return begins_a_line or (bool(top) and all(map(_FASTTEXT_LABEL.search, top)))
+
+
+def read_fasttext(text: str) -> Sheet:
+    rows = ([_FASTTEXT_LABEL.sub("", x).strip(), _labels(x)] for x in lines_of(text))
+    return Sheet(["text", "label"], rows, is_fixed=True)
+
+
+def _labels(line: str) -> list[str] | None:
+    return _FASTTEXT_LABEL.findall(line) or None
+
+
+def is_one_per_line(text: str, columns: Columns) -> bool:
+    """Unless it has a header, or the tabs of a table."""
+    top = _top(text)
+    needs_labels = columns.labelled and not columns.labels_optional
+    if needs_labels or columns.separator or not top:
+        return False
+    if not columns.no_header:
+        for number, line in enumerate(top):
+            cells = [cell.strip(" \"'") for cell in re.split("[,;\t|]", line)]
+            named = Columns().recognised(cells) + columns.recognised(cells)
+            if named and (number == 0 or (len(cells) > 1 and max(map(len, cells)) < 30)):
+                return False
+    tabs = {line.count("\t") for line in top}
+    return 0 in tabs and not any(name.isdecimal() and name != "1" for name in columns.text_column)
+
+
+def read_lines(text: str) -> Sheet:
+    rows = ([line.removesuffix("\n")] for line in lines_of(text))
+    return Sheet(["text"], rows, ["took each line for a text"], is_fixed=True)
+
+
+def _top(text: str) -> list[str]:
+    return [line.strip("\n") for line in islice(lines_of(text), HEADER_ROWS) if line.strip()]

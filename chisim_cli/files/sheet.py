@@ -1,0 +1,84 @@
+"""A header and rows of cells, which is what every reader gives and every job answers."""
+
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from chisim_cli.files.documents.columns import Columns, is_blank
+
+Row = Sequence[Any]
+
+HEADER_ROWS = 50  # how far down the header may be, under titles
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: Row
+    rows: Iterable[Row]  # to be read once
+    notes: list[str] = field(default_factory=list)
+    is_fixed: bool = False  # its format, not the user, says which the text and label columns are
+
+
+class UnsavedFormula(str):
+    """A workbook's formula, where the file doesn't hold its result."""
+
+
+def find_header(top: Sequence[Row], columns: Columns) -> int:
+    """The first row that names the most columns, or else the first of the usual width.
+
+    It is −1 if there is no header.
+    """
+    if columns.no_header:
+        return -1
+    top = top[:HEADER_ROWS]
+    widths = [width(row) for row in top]
+    named = [
+        0 if _is_a_document(number, top, widths, columns) else columns.recognised(row)
+        for number, row in enumerate(top)
+    ]
+    if any(named):
+        # A title of one cell, such as "Text", gives way to a header that is wider.
+        return max(range(len(named)), key=lambda row: (named[row], widths[row] > 1))
+    if any(widths):
+        return widths.index(most_common([size for size in widths if size]))
+    return 0
+
+
+def _is_a_document(number: int, top: Sequence[Row], widths: list[int], columns: Columns) -> bool:
+    """Whether a row only happens to hold a column's name, such as the label "question".
+
+    Then a table has begun above it. One full row there may still be a title, unless the name
+    comes again in its column.
+    """
+    row = top[number]
+    full_above = sum(size >= max(widths[number], 2) for size in widths[:number])
+    if not full_above or columns.recognised(row) != 1:
+        return False
+    if full_above > 2 or columns.is_by_position:
+        return True
+    position, *_ = columns.matches("text", row) or columns.matches("label", row)
+    below = [other for other in top[number + 1 :] if other != row and len(other) > position]
+    return any(other[position] == row[position] for other in below)
+
+
+def most_common(sizes: list[int]) -> int:
+    """0 if there are none."""
+    return statistics.mode(sizes) if sizes else 0
+
+
+def under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: int) -> Sheet:
+    """`rows` follow the header, which is `top[start]`; or there is none, and `start` is −1."""
+    names = list(top[start]) if 0 <= start < len(top) else []
+    names = (names + [None] * widest)[: max(width(names), widest)]
+    header = [f"column {i}" if is_blank(name) else name for i, name in enumerate(names, start=1)]
+    titles = sum(bool(width(row)) for row in top[: max(start, 0)])
+    return Sheet(header, rows, [f"skipped {titles} row(s) above the header"] if titles else [])
+
+
+def width(row: Row) -> int:
+    """The number of cells, up to the last that isn't empty."""
+    size = len(row)
+    while size and is_blank(row[size - 1]):
+        size -= 1
+    return size

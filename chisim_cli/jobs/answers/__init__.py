@@ -1,0 +1,1 @@
+"""What a job gives back: a row for each document."""

@@ -1,0 +1,125 @@
+"""A trained model's answers about new documents. It imports little, so that it starts quickly."""
+
+from dataclasses import dataclass, fields
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.arrays import Array
+from chisim_cli.classifier.model import Decisions, TextModel
+from chisim_cli.classifier.reasons import top_words
+from chisim_cli.errors import ChisimError
+from chisim_cli.jobs.answers.rows import Answers, joined
+from chisim_cli.terminal import note
+
+LABEL_COLUMNS = ("document", "label", "score", "flag", "text", "confidence", "because")
+NO_TEXT = "no text"
+NO_KNOWN_WORD = "no word in common with the training set"
+NO_LABEL_FITS = "no label fits"
+_TOP_COLUMNS = ("top", "top_confidence")
+_REASONS = 5
+
+UNCALIBRATED = (
+    "the confidence is uncalibrated, as the model had too few labels to check it on."
+    " It ranks the documents, but is not the probability of being right"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerOptions:
+    """What a caller asks of the labels, beyond the labels themselves."""
+
+    min_confidence: float = 0.0
+    no_reasons: bool = False
+    top: int | None = None
+    allow_none: bool = False
+
+    def __post_init__(self) -> None:
+        if self.top is not None and not (isinstance(self.top, Integral) and self.top > 0):
+            raise ChisimError(f"top is a number of labels, 1 or more, not {self.top!r}")
+
+    @property
+    def needing_confidence(self) -> list[str]:
+        """The options given that only a classifier's model can answer."""
+        given = {
+            "--min-confidence": self.min_confidence,
+            "--top": self.top,
+            "--allow-none": self.allow_none,
+        }
+        return [flag for flag, value in given.items() if value]
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "AnswerOptions":
+        """Those among a caller's options, from which they are removed."""
+        return cls(**{field.name: given.pop(field.name, field.default) for field in fields(cls)})
+
+
+@dataclass(frozen=True)
+class ModelLabeller:
+    model: TextModel
+    asked: AnswerOptions
+    is_thread_safe = True
+
+    def __post_init__(self) -> None:
+        if not self.model.calibration.is_learned:
+            note(f"Note: {UNCALIBRATED}")
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return LABEL_COLUMNS + _TOP_COLUMNS if self.asked.top else LABEL_COLUMNS
+
+    @property
+    def row_size(self) -> int:
+        return len(self.model.classes)
+
+    def answer(self, texts: list[str]) -> Answers:
+        model = self.model
+        scored = model.score(texts)
+        decisions = model.decide(scored)
+        _, probabilities, chosen = decisions
+        novelty = model.novelty_scores(scored)
+        is_unknown = novelty[:, 0] == 0
+        if self.asked.allow_none:
+            chosen[is_unknown | self._fits_no_class(novelty)] = False
+        has_label = np.asarray(chosen.any(axis=1))
+        confidence = model.calibration.confidence(probabilities, chosen).round(4)
+        flags = {  # a document gets the first that applies
+            NO_TEXT: np.array([not text for text in texts]),
+            NO_KNOWN_WORD: is_unknown,
+            NO_LABEL_FITS: ~has_label,
+            "unlike the training documents": model.novelty.is_novel(novelty),
+            "low confidence": confidence < self.asked.min_confidence,
+        }
+        because = [""] * len(texts)
+        if not self.asked.no_reasons:
+            words, _ = top_words(model, scored, probabilities.argmax(axis=1), _REASONS)
+            because = [", ".join(own) for own in words]
+        answers: Answers = {
+            "label": joined(model.classes, chosen),
+            "score": scored.margins.max(axis=1).round(4).tolist(),
+            "flag": np.select(list(flags.values()), list(flags), "").tolist(),
+            "confidence": np.where(
+                has_label | model.multilabel, confidence, np.array(None)
+            ).tolist(),
+            "because": [
+                own if shown else "" for own, shown in zip(because, has_label, strict=True)
+            ],
+        }
+        return answers | self._ranked(decisions) if self.asked.top else answers
+
+    def _fits_no_class(self, novelty_scores: Array) -> Array:
+        """A model that has learned when no label applies needs no other rule."""
+        if self.model.calibration.may_be_empty:
+            return np.zeros(len(novelty_scores), bool)
+        return self.model.no_class.is_novel(novelty_scores)
+
+    def _ranked(self, decisions: Decisions) -> Answers:
+        # The margins part the classes whose probabilities round to 0 or 1.
+        order = np.lexsort((-decisions.margins, -decisions.probabilities))[:, : self.asked.top]
+        names = np.array([str(name) for name in self.model.classes], object)[order]
+        probabilities = np.take_along_axis(decisions.probabilities, order, axis=1)
+        return {
+            "top": [";".join(own) for own in names],
+            "top_confidence": [";".join(f"{x:.4f}" for x in own) for own in probabilities],
+        }

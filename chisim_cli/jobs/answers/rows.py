@@ -1,0 +1,121 @@
+"""What the jobs answer: a row for each document, made a batch at a time."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from chisim_cli.arrays import Labels
+from chisim_cli.files.documents.columns import Columns
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.strings import batches
+from chisim_cli.terminal import note
+from chisim_cli.threads import in_threads
+
+_log = logging.getLogger(__name__)
+
+_THREADS = 2  # more would only wait for the interpreter, and take memory
+
+Answers = dict[str, Sequence[Any]]  # by column, in order, for a batch of texts
+
+
+class Answerer(Protocol):
+    """Any fitted method, as the jobs see it."""
+
+    @property
+    def columns(self) -> Sequence[str]: ...
+
+    @property
+    def is_thread_safe(self) -> bool: ...
+
+    @property
+    def row_size(self) -> int:
+        """How many values it works out for each text, such as one for each class."""
+
+    def answer(self, texts: list[str]) -> Answers: ...
+
+
+def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
+    """The answers with the user's other columns. The file is read as the rows are taken."""
+
+    def finish(n_flagged: int) -> None:
+        tell(file.path, file.notes())
+        if n_flagged:
+            tell(file.path, [f"flagged {n_flagged:,} for review"])
+
+    return answer_documents(file, file.other_columns, answerer, finish)
+
+
+def answer_documents(
+    documents: Iterable[Document],
+    other_columns: Sequence[str],
+    answerer: Answerer,
+    finish: Callable[[int], None] | None = None,
+) -> Sheet:
+    """After the last row, `finish` gets the number that were flagged."""
+
+    def answered(batch: list[Document]) -> tuple[list[Document], Answers]:
+        return batch, answerer.answer([document.text for document in batch])
+
+    def rows() -> Iterator[Row]:
+        done = 0
+        flagged = 0
+        row_size = answerer.row_size
+        waiting = batches(documents, size=lambda document: len(document.text) + row_size)
+        threads = _THREADS if answerer.is_thread_safe else 1
+        for batch, answers in in_threads(answered, waiting, threads):
+            yield from rows_of(batch, answerer.columns, answers)
+            done += len(batch)
+            flagged += sum(map(bool, answers.get("flag", ())))
+            _log.info("Answered %s", f"{done:,}")
+        if finish:
+            finish(flagged)
+
+    return Sheet(header_of(answerer.columns, other_columns), rows())
+
+
+def rows_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Iterator[Row]:
+    """Each document's cells under `columns`, and then its other cells."""
+    by_column = {
+        "document": [document.name for document in documents],
+        "text": [document.as_written for document in documents],
+        **answers,
+    }
+    cells = zip(*(by_column[name] for name in columns), strict=True)
+    return (row + document.others for row, document in zip(cells, documents, strict=True))
+
+
+def header_of(columns: Sequence[str], others: Sequence[str]) -> list[str]:
+    """A user's column whose name is taken gets the prefix `input_`."""
+    header = list(columns)
+    for name in others:
+        while name.casefold() in map(str.casefold, header):
+            name = f"input_{name}"
+        header.append(name)
+    return header
+
+
+def joined(names: Sequence[Any], chosen: Labels) -> list[str]:
+    """Each row's names in one cell, from rows × names."""
+    known = np.array([str(name) for name in names], object)
+    cells = np.where(chosen.any(axis=1), known[chosen.argmax(axis=1)], "")
+    for row in np.flatnonzero(chosen.sum(axis=1) > 1):
+        cells[row] = ";".join(known[chosen[row]])
+    return cells.tolist()
+
+
+def tell(path: Path, messages: Iterable[str]) -> None:
+    """Notes about a file, on standard error."""
+    for message in messages:
+        note(f"{path.name}: {message}")
+
+
+def read_texts(path: Path, columns: Columns) -> list[str]:
+    file = DocumentFile(path, columns)
+    texts = [document.text for document in file.all()]
+    tell(path, file.notes())
+    return texts

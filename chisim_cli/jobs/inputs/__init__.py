@@ -1,0 +1,1 @@
+"""What a job is given: options, typed settings, labelled documents and saved models."""

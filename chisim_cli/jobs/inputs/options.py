@@ -1,0 +1,102 @@
+"""What a caller says beside a config or a file: the commands' options, or Python's keywords."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from chisim_cli.errors import ChisimError
+
+if TYPE_CHECKING:
+    from chisim_cli.experiments.config.loading import Overrides
+    from chisim_cli.files.documents.columns import Columns
+
+# The options that stand for a config key.
+_KEYS = {
+    "runs": "protocol.runs",
+    "seed": "protocol.seed",
+    "text_column": "dataset.text_column",
+    "label_column": "dataset.label_column",
+    "label_separator": "dataset.label_separator",
+    "no_header": "dataset.no_header",
+    "separator": "dataset.separator",
+    "quote": "dataset.quote",
+    "encoding": "dataset.encoding",
+    "sheet": "dataset.sheet",
+    "encoder": "methods.*.encoder",
+    "classes": "methods.*.classes",
+    "stemming": "preprocessing.stemming",
+    "stopwords": "preprocessing.stopwords",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Most fields are the option of the same name. It imports little, for `predict`'s sake."""
+
+    text_column: tuple[str, ...] = ()
+    label_column: tuple[str, ...] = ()
+    label_separator: str | None = None
+    no_header: bool = False
+    separator: str | None = None
+    quote: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    stemming: str | None = None
+    stopwords: str | None = None
+    encoder: str | None = None
+    classes: str | list[str] | dict[str, str] | None = None  # a classes file, or its content
+    runs: int | None = None
+    seed: int | None = None
+    memory_limit: float = 2.0  # GiB
+    method: str | None = None  # the one to apply to a user's documents
+    methods: tuple[str, ...] = ()  # those to keep of an experiment's
+    assignments: tuple[str, ...] = ()  # --set, each as KEY.PATH=YAML
+    settings: dict[str, Any] = field(default_factory=dict)  # the same from Python, by KEY.PATH
+
+    def overrides(self) -> "Overrides":
+        """The changes that these options make to a config."""
+        from chisim_cli.experiments.config.loading import Override, Overrides, parse_assignment
+
+        changes = [parse_assignment(assignment) for assignment in self.assignments]
+        changes += [Override(key, value, "settings") for key, value in self.settings.items()]
+        for name, key in _KEYS.items():
+            value = getattr(self, name)
+            if value is None or value is False or value == ():
+                continue
+            flag = f"--{name.replace('_', '-')}"
+            changes.append(Override(key, list(value) if isinstance(value, tuple) else value, flag))
+        return Overrides(changes, self.methods)
+
+    def files(self) -> list[Path]:
+        """Those that the options may name, which no output is to replace."""
+        named = [self.stopwords, self.classes, self.encoder, *self.settings.values()]
+        for assignment in self.assignments:
+            value = assignment.partition("=")[2]
+            named += [value.strip(" \"'"), *re.findall(r"""[^\s{}\[\],:"']+""", value)]
+        paths = [name for name in named if isinstance(name, str | Path)]
+        return [
+            Path(x) for x in paths if os.path.isfile(x) or (x == self.encoder and os.path.isdir(x))
+        ]
+
+    def columns(self) -> "Columns":
+        """How to read a file for a job that has no config. Labels are not asked for."""
+        from chisim_cli.files.documents.columns import Columns, quote_of, separator_of
+
+        try:
+            separator = separator_of(self.separator) if self.separator else None
+            quote = quote_of(self.quote) if self.quote else None
+        except ValueError as error:
+            raise ChisimError(f"--separator or --quote: {error}") from error
+        return Columns(
+            text_column=self.text_column,
+            label_column=self.label_column,
+            label_separator=self.label_separator,
+            no_header=self.no_header,
+            separator=separator,
+            quote=quote,
+            encoding=self.encoding,
+            sheet=None if self.sheet is None else str(self.sheet),
+            labelled=False,
+        )

@@ -1,0 +1,134 @@
+"""Some models' answers about labelled documents that they did not learn from, and their scores."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import compress, product
+
+import numpy as np
+
+from chisim_cli.analysis.intervals import share_with_interval
+from chisim_cli.analysis.paired_documents import DocumentTests, compare_on_documents, resampled
+from chisim_cli.analysis.scores import class_scores, label_counts
+from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.jobs.answers.rows import header_of, joined
+
+_CALIBRATION_BINS = 10
+_FEWEST_ACCEPTED = 10
+
+
+@dataclass(frozen=True)
+class Answered:
+    given: Labels
+    confidence: Array | None  # None if the method has none, or it is not calibrated
+    ranking: Array | None = None  # documents × the best few classes' positions
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    source: str  # a sentence on where the documents are from
+    documents: list[Document]
+    classes: list[str]
+    truth: Labels
+    multilabel: bool
+    models: dict[str, Answered]  # by name
+    baselines: dict[str, Answered] = field(default_factory=dict)  # only their scores are shown
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def metric(self) -> str:
+        return "micro_f1" if self.multilabel else "accuracy"
+
+    def score(self, given: Labels) -> tuple[float, float, float]:
+        """The metric and its 95% interval: Wilson's for accuracy, and a bootstrap's for F1."""
+        if not self.multilabel:
+            return share_with_interval(int(self.is_right(given).sum()), len(given))
+        [scores] = resampled(self.metric, self.truth, [given])
+        low, high = np.quantile(scores[1:], [0.025, 0.975])
+        return scores[0], low, high
+
+    def is_right(self, given: Labels) -> Array:
+        """Whether each document got exactly its labels."""
+        return np.all(given == self.truth, axis=1)
+
+    def class_rows(self, model: str) -> list[tuple[str, int, float, float, float]]:
+        """Each class's name, documents, precision, recall and F1, the worst F1 first."""
+        right, true, given = label_counts(self.truth, self.models[model].given)
+        precision, recall, f1 = (x.tolist() for x in class_scores(right, true, given))
+        rows = zip(self.classes, true.tolist(), precision, recall, f1, strict=True)
+        occurring = compress(rows, true + given > 0)
+        return sorted(occurring, key=lambda row: (row[-1], -row[1]))
+
+    def per_class(self) -> Sheet:
+        """For each model, all labels together under an empty label, and then each class."""
+        rows: list[Row] = []
+        for name, answered in self.models.items():
+            totals = (x.sum(keepdims=True) for x in label_counts(self.truth, answered.given))
+            whole = [round(float(score[0]), 4) for score in class_scores(*totals)]
+            rows.append([name, "", len(self.documents), *whole])
+            for label, size, *scores in self.class_rows(name):
+                rows.append([name, label, size, *(round(score, 4) for score in scores)])
+        return Sheet(["model", "label", "documents", "precision", "recall", "f1"], rows)
+
+    def confusions(self, model: str) -> dict[tuple[int, int], list[int]]:
+        """The documents for each true and given class, the most confident first.
+
+        With several labels, a pair of different classes is a missed label and a wrong one.
+        """
+        answered = self.models[model]
+        order = np.arange(len(self.documents))
+        if answered.confidence is not None:
+            order = np.argsort(-answered.confidence, kind="stable")
+        cells = defaultdict(list)
+        for row in order.tolist():
+            true = set(np.flatnonzero(self.truth[row]).tolist())
+            given = set(np.flatnonzero(answered.given[row]).tolist())
+            for cell in [*((x, x) for x in true & given), *product(true - given, given - true)]:
+                cells[cell].append(row)
+        return cells
+
+    def calibration_curve(self, model: str) -> list[tuple[float, float, int]]:
+        """For each tenth of confidence: its mean, the share right, the documents."""
+        answered = self.models[model]
+        if answered.confidence is None:
+            return []
+        is_right = self.is_right(answered.given)
+        bins = (answered.confidence * _CALIBRATION_BINS).astype(int).clip(max=_CALIBRATION_BINS - 1)
+        masks = [bins == number for number in np.unique(bins)]
+        return [(answered.confidence[x].mean(), is_right[x].mean(), x.sum()) for x in masks]
+
+    def acceptable(self, model: str, precision: float) -> tuple[float, float | None]:
+        """The largest share of the documents that is precise enough, and its least confidence."""
+        answered = self.models[model]
+        if answered.confidence is None:
+            return 0.0, None
+        order = np.argsort(-answered.confidence, kind="stable")
+        ranked = answered.confidence[order].round(4)
+        taken = np.arange(1, len(order) + 1)
+        can_cut = (np.diff(ranked, append=-1) < 0) & (taken >= _FEWEST_ACCEPTED)
+        is_precise = self.is_right(answered.given)[order].cumsum() >= precision * taken
+        cuts = np.flatnonzero(can_cut & is_precise)
+        return (taken[cuts[-1]] / len(order), ranked[cuts[-1]]) if len(cuts) else (0.0, None)
+
+    def paired_tests(self) -> DocumentTests:
+        runs = {name: [answered.given] for name, answered in self.models.items()}
+        return compare_on_documents(self.metric, self.truth, runs)
+
+    def disagreements(self) -> Rows:
+        """The documents on which the models differ."""
+        first, *others = (answered.given for answered in self.models.values())
+        return np.flatnonzero(np.any([np.any(other != first, axis=1) for other in others], axis=0))
+
+    def changed_rows(self) -> Sheet:
+        """The same, with the true labels and each model's."""
+        rows = self.disagreements()
+        documents = [self.documents[row] for row in rows]
+        labels = [self.truth, *(answered.given for answered in self.models.values())]
+        columns = [
+            [document.name for document in documents],
+            *(joined(self.classes, matrix[rows]) for matrix in labels),
+            [document.as_written for document in documents],
+        ]
+        header = header_of(["document", "label"], [*self.models, "text"])
+        return Sheet(header, list(zip(*columns, strict=True)))

@@ -1,1 +1,0 @@
-"""scikit-learn estimators. They know no files, configs or terminal."""

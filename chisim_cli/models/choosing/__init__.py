@@ -1,1 +1,0 @@
-"""Which documents are most worth labelling."""

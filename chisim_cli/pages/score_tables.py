@@ -1,0 +1,157 @@
+"""The tables of an evaluation: of `evaluate`, or of `train`'s folds."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, zip_longest
+
+from chisim_cli.analysis.scores import RANKING_METRICS, label_scores, ranking_scores
+from chisim_cli.analysis.significance import ALPHA, holm
+from chisim_cli.errors import listed
+from chisim_cli.files.writers.table import Table, plain_table
+from chisim_cli.jobs.scoring.class_overview import ClassSummary
+from chisim_cli.jobs.scoring.evaluation import Evaluation
+from chisim_cli.strings import excerpt
+
+_PRECISIONS = (0.90, 0.95, 0.99)
+_CONFUSIONS = 8
+_CHANGED = 10  # rows shown
+_EXCERPT = 60  # characters
+
+_WORDS_WIDTH = 36
+
+
+def evaluation_tables(evaluation: Evaluation) -> list[Table]:
+    tables = [overall_table(evaluation), ranking_table(evaluation)]
+    for model in evaluation.models:
+        tables += model_tables(evaluation, model)
+    if len(evaluation.models) > 1:
+        tables += [paired_table(evaluation), _changed_table(evaluation)]
+    return [table for table in tables if table.rows]
+
+
+def model_tables(evaluation: Evaluation, model: str, with_texts: bool = True) -> list[Table]:
+    of_model = f": {model}" if len(evaluation.models) > 1 else ""
+    tables = [
+        _class_table(evaluation, model),
+        _confusion_table(evaluation, model, with_texts),
+        _acceptable_table(evaluation, model),
+    ]
+    return [replace(table, title=table.title + of_model) for table in tables if table.rows]
+
+
+def _percent(value: float, sign: str = "") -> str:
+    return f"{100 * value:{sign}z.1f}"
+
+
+def overall_table(evaluation: Evaluation) -> Table:
+    rows = []
+    for name, answered in (evaluation.models | evaluation.baselines).items():
+        given = answered.given
+        score, low, high = map(_percent, evaluation.score(given))
+        macro_f1 = label_scores(evaluation.truth, given, ["macro_f1"])["macro_f1"]
+        rows.append([name, score, _percent(macro_f1), f"{low} to {high}"])
+    header = ["method", evaluation.metric, "macro_f1", f"95% interval of {evaluation.metric}"]
+    notes = f"In percent, on {evaluation.source}", *evaluation.notes
+    return plain_table("What to expect", header, rows, *notes)
+
+
+def ranking_table(evaluation: Evaluation) -> Table:
+    """It has rows only where documents have several labels."""
+    rows = [
+        [name, *map(_percent, ranking_scores(evaluation.truth, answered.ranking).values())]
+        for name, answered in (evaluation.models | evaluation.baselines).items()
+        if evaluation.multilabel and answered.ranking is not None
+    ]
+    how = "The share of the first 1, 3 and 5 labels of --top that are right, and nDCG of five."
+    return plain_table("Ranked labels", ["method", *RANKING_METRICS], rows, how)
+
+
+def _class_table(evaluation: Evaluation, model: str) -> Table:
+    rows = [
+        [name, f"{size:,}", *map(_percent, scores)]
+        for name, size, *scores in evaluation.class_rows(model)
+    ]
+    header = ["class", "documents", "precision", "recall", "f1"]
+    return plain_table("By class, the worst first", header, rows)
+
+
+def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Table:
+    confusions = evaluation.confusions(model)
+    mistakes = [(true, given) for true, given in confusions if true != given]
+    mistakes.sort(key=lambda cell: (-len(confusions[cell]), cell))
+    rows = []
+    for true, given in mistakes[:_CONFUSIONS]:
+        documents = confusions[true, given]
+        row = [evaluation.classes[true], evaluation.classes[given], f"{len(documents):,}"]
+        if with_texts:
+            example = evaluation.documents[documents[0]]
+            row.append(f"{example.name}: {excerpt(example.text, _EXCERPT)}")
+        rows.append(row)
+    header = ["true", "taken for", "documents", *(["example"] if with_texts else [])]
+    return plain_table("Commonest confusions", header, rows)
+
+
+def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
+    rows = []
+    for precision in _PRECISIONS:
+        share, confidence = evaluation.acceptable(model, precision)
+        rows.append([f"{precision:.0%}", _percent(share), f"{confidence:g}" if confidence else ""])
+    return plain_table(
+        "What can be accepted unread",
+        ["precision", "share of documents", "--min-confidence"],
+        rows,
+        "The most confident documents, as long as so many of them get exactly their labels."
+        " New documents that differ from these will do worse.",
+    )
+
+
+def paired_table(evaluation: Evaluation) -> Table:
+    tests = evaluation.paired_tests()
+    given = {name: answered.given for name, answered in evaluation.models.items()}
+    scores = {name: evaluation.score(labels)[0] for name, labels in given.items()}
+    pairs = list(combinations(given, 2))
+    rows = []
+    for (a, b), p in zip(pairs, holm([tests.p_values[a][b] for a, b in pairs]), strict=True):
+        first, second = evaluation.is_right(given[a]), evaluation.is_right(given[b])
+        counts = (first & ~second).sum(), (second & ~first).sum()
+        low, high = (_percent(end, "+") for end in tests.intervals[a][b])
+        difference = _percent(scores[a] - scores[b], "+")
+        verdict = "significant" if p < ALPHA else "not significant"
+        rows.append([a, b, *counts, f"{difference} ({low} to {high})", f"{p:.2g}, {verdict}"])
+    header = ["first", "second", "only first right", "only second right", "difference", "p"]
+    how = f"The first's {evaluation.metric} minus the second's, with its 95% interval; {tests.name}"
+    ending = ", with Holm's correction." if len(pairs) > 1 else "."
+    return plain_table("Paired test", header, rows, how + ending)
+
+
+def _changed_table(evaluation: Evaluation) -> Table:
+    changed = evaluation.changed_rows()
+    rows = [[*cells, excerpt(text, _EXCERPT)] for *cells, text in changed.rows]
+    notes = []
+    if len(rows) > _CHANGED:
+        notes.append(f"The first {_CHANGED} of {len(rows):,}. --changes FILE writes them all.")
+    return plain_table("Rows that changed", changed.header, rows[:_CHANGED], *notes)
+
+
+def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
+    """A class takes a row for each of its typical documents."""
+    rows: list[Sequence[str]] = []
+    for summary in classes:
+        texts = [excerpt(text, _EXCERPT) for text in summary.typical]
+        word_lines = textwrap.wrap(", ".join(summary.words), _WORDS_WIDTH)
+        columns = [summary.name], [f"{summary.size:,}"], word_lines, texts
+        rows += zip_longest(*columns, fillvalue="")
+    notes = [
+        "Check that each class has the documents that you mean. If not, add a description to the"
+        " classes file: those of its words above that fit, and others that its documents use."
+    ]
+    if is_tested:
+        unlabelled = listed((x.name for x in classes if not x.n_labelled), 5)
+        notes.insert(0, f"The accuracy is unknown for the classes without labels: {unlabelled}.")
+    else:
+        notes.insert(0, "Without held-out labels, the model cannot know its accuracy.")
+    if not any(summary.n_labelled for summary in classes):
+        notes.insert(1, "Its confidence is uncalibrated.")
+    header = ["class", "documents", "strongest words", "typical documents"]
+    return plain_table("What the model made of the classes", header, rows, *notes)

@@ -1,0 +1,1 @@
+"""The papers' methods and the baselines, close to their equations."""

@@ -1,0 +1,61 @@
+"""Supervised χ-Sim (Hussain and Bisson, section 4)."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from chisim_cli.arrays import Array, Csr, rows_summing_to_one
+from chisim_cli.papers.classification.base import VotingClassifier
+from chisim_cli.papers.kernels.word_similarity import pad_with_classes, word_similarity
+from chisim_cli.papers.linalg import indicator, product
+from chisim_cli.parameters import Count, Natural, NonNegative, Share, parameters
+
+
+@parameters
+class ChiSimClassifier(VotingClassifier):
+    """Classify by word similarities learned from higher-order co-occurrence.
+
+    Parameters
+    ----------
+    label_weight : w, the weight of each class's dummy word (section 4.1).
+    cross_class : λ, the factor on similarities between documents of different classes (4.2).
+    n_iter : t, the number of iterations. With 0, no word is similar to another.
+    decision : "knn" (equation 4.1) or "nearest_class" (equation 4.2).
+    n_neighbors : k. This and `decision` can be changed after fitting.
+
+    Attributes
+    ----------
+    word_similarity_ : words × words, SC without the class columns.
+    """
+
+    label_weight: NonNegative = 2.0
+    cross_class: Share = 0.0
+    n_iter: Natural = 3
+    decision: Literal["knn", "nearest_class"] = "knn"
+    n_neighbors: Count = 3
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn SC from X (documents × words) and the documents' labels."""
+        X, self.codes_ = self._training_data(X, y)
+        n_words = X.shape[1]
+        n_classes = len(self.classes_)
+        padded = pad_with_classes(X, self.codes_, n_classes, self.label_weight)
+        similarity = word_similarity(padded, self.n_iter, self.codes_, self.cross_class)
+        # Training documents and class vectors keep their class column; new documents have none.
+        self._word_rows = similarity[:n_words]
+        self._documents = rows_summing_to_one(padded)
+        class_vectors = rows_summing_to_one(indicator(self.codes_, n_classes).T.tocsr() @ padded)
+        self._class_columns = np.ascontiguousarray(product(class_vectors, similarity).T[:n_words])
+        return self
+
+    @property
+    def word_similarity_(self) -> Array:
+        return self._word_rows[:, : len(self._word_rows)]
+
+    def _similarities(self, X: Csr) -> Array:
+        return product(self._documents, product(rows_summing_to_one(X), self._word_rows).T).T
+
+    def _votes(self, X: Csr) -> Array:
+        if self.decision == "nearest_class":
+            return product(rows_summing_to_one(X), self._class_columns)
+        return super()._votes(X)

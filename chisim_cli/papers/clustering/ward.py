@@ -1,0 +1,66 @@
+"""Ward's clustering of a document similarity, as in Hussain, Bisson and Grimal (2010)."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import squareform
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_non_negative, validate_data
+
+from chisim_cli.arrays import Array, Csr
+from chisim_cli.label_matrices import one_hot
+from chisim_cli.papers.clustering.overlap import OverlappingClusterer
+from chisim_cli.papers.kernels.chisim import row_similarity
+from chisim_cli.papers.linalg import as_csr, right_singular_vectors
+from chisim_cli.parameters import Count, Natural, Positive, Share, check_parameters, parameters
+
+
+@parameters
+class WardClustering(OverlappingClusterer):
+    """Disjoint clusters by Ward's linkage for a document similarity s.
+
+    Parameters
+    ----------
+    similarity : "cosine"; "lsa", the cosine in `rank` dimensions; or "chisim".
+    n_iter, power, prune : as in `ChiSim`.
+    distance : "root" for √(1 − s), which is Euclidean if s is an inner product; "plain" for 1 − s;
+        or "square" for (1 − s)².
+    rank : LSA's dimensions.
+    n_clusters : the number of clusters.
+    """
+
+    n_clusters: Count = 8
+    similarity: Literal["cosine", "lsa", "chisim"] = "chisim"
+    rank: Count = 20
+    n_iter: Natural = 4
+    power: Positive | None = None
+    prune: Share = 0.0
+    distance: Literal["root", "plain", "square"] = "root"
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        check_parameters(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
+        if self.similarity == "chisim":
+            check_non_negative(X, type(self).__name__)
+        self._require_documents(X.shape[0])
+        # Rounded, so that equal distances are equal on every machine.
+        plain = squareform(1 - self._similarities(as_csr(X)), checks=False).clip(0).round(12)
+        exponent = {"root": 0.5, "plain": 1, "square": 2}[self.distance]
+        tree = ward(plain**exponent)
+        labels = fcluster(tree, self.n_clusters, "maxclust")
+        self.memberships_ = one_hot(labels - 1, self.n_clusters)
+        return self
+
+    def _similarities(self, X: Csr) -> Array:
+        if self.similarity == "chisim":
+            return row_similarity(X, self.n_iter, self.power, self.prune)
+        if self.similarity == "lsa":
+            return cosine_similarity(X @ right_singular_vectors(X, self.rank))
+        return cosine_similarity(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = self.similarity == "chisim"
+        return tags

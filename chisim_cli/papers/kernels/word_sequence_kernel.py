@@ -1,0 +1,179 @@
+"""The word sequence kernel (Cancedda et al., 2003; Ben N'Cir et al., equations 1 and 2)."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+
+from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.papers.kernels.gram import Gram, add_cross_product, add_feature_product
+from chisim_cli.papers.kernels.pair_features import WordIndex, pair_feature_blocks
+from chisim_cli.papers.kernels.subsequences import kernel_values
+from chisim_cli.papers.linalg import add_upper_gram, as_csr, mirror_upper
+from chisim_cli.parameters import Count, PositiveShare, check_parameters, parameters
+
+Sequences: TypeAlias = Iterable[Sequence[Hashable] | Array]
+
+# An operator keeps this many feature values (12 bytes each) and makes the rest anew when needed.
+_KEPT_ENTRIES = 80_000_000
+
+
+@parameters
+class WordSequenceKernel(BaseEstimator):
+    """Similarity by shared subsequences of words, each discounted for the span that it covers.
+
+    Call it on two lists of token lists for their Gram matrix, or pass it to `SVC(kernel=...)`.
+    A string stands for its words. A document shorter than `length` is similar to nothing.
+
+    Parameters
+    ----------
+    length : n, the number of words in a subsequence.
+    decay : λ. A subsequence that spans l words weighs λ^l.
+    normalize : divide by √(K(a,a) K(b,b)).
+    sum_lengths : use K_1 + … + K_n in place of K_n.
+    """
+
+    length: Count = 2
+    decay: PositiveShare = 0.9
+    normalize: bool = False
+    sum_lengths: bool = False
+
+    def __call__(self, first: Sequences, second: Sequences | None = None) -> Array:
+        """The dense Gram matrix, len(first) × len(second)."""
+        check_parameters(self)
+        if second is None or second is first:
+            matrix = self._upper_triangle(*_encode(first))
+            return mirror_upper(matrix, self._scale(matrix.diagonal()))
+        first = as_token_lists(first)
+        second = as_token_lists(second)
+        ids, offsets = _encode([*first, *second])
+        matrix = self._rectangle(ids, offsets, len(first))
+        if self.normalize:
+            scale = self._scale(self._diagonal(ids, offsets))
+            matrix *= np.outer(scale[: len(first)], scale[len(first) :])
+        return matrix
+
+    def diag(self, documents: Sequences) -> Array:
+        """K(a, a) for each document."""
+        check_parameters(self)
+        diagonal = self._diagonal(*_encode(documents))
+        return (diagonal > 0).astype(float) if self.normalize else diagonal
+
+    def operator(self, documents: Sequences) -> Gram:
+        """The documents' Gram matrix as an operator. Up to length 2 it is never formed."""
+        check_parameters(self)
+        if self.length > 2:
+            return Gram.of_matrix(self(documents))
+        gram = self._feature_operator(*_encode(documents))
+        return gram.normalized() if self.normalize else gram
+
+    def _diagonal(self, ids: Array, offsets: Array) -> Array:
+        everyone = np.arange(len(offsets) - 1)
+        if self.length > 2:
+            return self._by_dynamic_programming(ids, offsets, everyone, everyone)
+        blocks = self._feature_blocks(ids, offsets)
+        return sum((_squared_columns(block) for block, _ in blocks), np.zeros(len(everyone)))
+
+    def _scale(self, diagonal: Array) -> Array:
+        return reciprocal(np.sqrt(diagonal)) if self.normalize else np.ones(len(diagonal))
+
+    def _upper_triangle(self, ids: Array, offsets: Array) -> Array:
+        n = len(offsets) - 1
+        matrix = np.zeros((n, n))
+        if self.length > 2:
+            for i in range(n):
+                matrix[i, i:] = self._by_dynamic_programming(
+                    ids, offsets, np.full(n - i, i), np.arange(i, n)
+                )
+        else:
+            for block, _ in self._feature_blocks(ids, offsets):
+                add_upper_gram(block, np.ones(block.shape[0]), matrix)
+        return matrix
+
+    def _rectangle(self, ids: Array, offsets: Array, split: int) -> Array:
+        """The documents before `split` against those after it."""
+        after = np.arange(split, len(offsets) - 1)
+        matrix = np.zeros((split, len(after)))
+        if self.length > 2:
+            for i in range(split):
+                matrix[i] = self._by_dynamic_programming(
+                    ids, offsets, np.full(len(after), i), after
+                )
+        else:
+            for block, _ in self._feature_blocks(ids, offsets):
+                add_cross_product(block, matrix)
+        return matrix
+
+    def _by_dynamic_programming(
+        self, ids: Array, offsets: Array, left: Array, right: Array
+    ) -> Array:
+        shortest = 1 if self.sum_lengths else self.length
+        return kernel_values(ids, offsets, left, right, shortest, self.length, float(self.decay))
+
+    def _feature_blocks(
+        self, ids: Array, offsets: Array, start: int | None = None
+    ) -> Iterator[tuple[Csr, int]]:
+        """Features × documents in blocks, each with the `start` that resumes after it."""
+        if start is None and (self.length == 1 or self.sum_lengths):
+            shape = len(offsets) - 1, ids.max(initial=0) + 1
+            words = sparse.csr_array((np.full(len(ids), self.decay), ids, offsets), shape=shape)
+            yield as_csr(words.T), 0
+        if self.length == 2:
+            yield from pair_feature_blocks(WordIndex(ids, offsets), self.decay, start or 0)
+
+    def _feature_operator(self, ids: Array, offsets: Array) -> Gram:
+        diagonal = np.zeros(len(offsets) - 1)
+        kept: list[Csr] = []
+        entries = 0
+        resume = None
+        for block, after in self._feature_blocks(ids, offsets):
+            diagonal += _squared_columns(block)
+            entries += block.nnz
+            if entries <= _KEPT_ENTRIES:
+                kept.append(block)
+                resume = after
+
+        def times(weights: Array) -> Array:
+            weights, out = np.ascontiguousarray(weights), np.zeros(weights.shape)
+            for block in kept:
+                add_feature_product(block, weights, out)
+            if entries > _KEPT_ENTRIES:
+                for block, _ in self._feature_blocks(ids, offsets, resume):
+                    add_feature_product(block, weights, out)
+            return out
+
+        return Gram(times, diagonal)
+
+
+def _squared_columns(block: Csr) -> Array:
+    return np.bincount(block.indices, block.data**2, minlength=block.shape[1])
+
+
+def as_token_lists(documents: Sequences) -> list[Sequence[Hashable]]:
+    if sparse.issparse(documents) or isinstance(documents, str):
+        raise ValueError("the word sequence kernel takes a list of token lists")
+    documents = list(documents)
+    if any(isinstance(word, float | np.floating) for d in documents for word in d[:1]):
+        raise ValueError("the word sequence kernel takes token lists, not a matrix of real numbers")
+    return [_as_token_list(document) for document in documents]
+
+
+def _as_token_list(document: Any) -> Sequence[Hashable]:
+    if isinstance(document, str):
+        return document.split()
+    return document.tolist() if isinstance(document, np.ndarray) else document
+
+
+def _encode(documents: Sequences) -> tuple[Array, Array]:
+    """Number the words. Document i becomes `ids[offsets[i]:offsets[i + 1]]`."""
+    numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    ids: list[int] = []
+    offsets = [0]
+    for document in as_token_lists(documents):
+        ids += map(numbers.__getitem__, document)
+        offsets.append(len(ids))
+    return np.array(ids, np.int32), np.array(offsets)

@@ -1,0 +1,1 @@
+"""The papers' preprocessing: stems, selected and weighted."""

@@ -1,1 +1,0 @@
-"""From recorded results to tables and plots. Nothing here runs an experiment."""

@@ -1,1 +1,0 @@
-"""Recorded scores, and what can be said of them."""

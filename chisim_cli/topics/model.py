@@ -1,0 +1,122 @@
+"""Fitted topics: arrays, and what it takes to place a document among them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.arrays import Array, Labels, row_blocks, unit_rows
+from chisim_cli.features.archive import read_in_batches
+from chisim_cli.features.counts import stressed_counts
+from chisim_cli.features.vectors.embedding import Embedding
+from chisim_cli.features.views import WordList
+from chisim_cli.features.words import Words
+from chisim_cli.files.markup import visible_text
+from chisim_cli.topics.okm import Products, assign
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Groups:
+    coefficients: Array  # (dimensions + 1) × groups: from a document's vector to its scores
+    typical_scores: Array  # the median score of each group's own documents
+    prototypes: Array  # OKM's, among the scores scaled to length 1
+    overlap_penalty: float
+    min_strength: float
+
+    def strengths(self, vectors: Array) -> Array:
+        """Documents × groups, and 0 outside a document's groups. An empty vector is in none."""
+        blocks = row_blocks(len(vectors), len(self.prototypes))
+        return np.vstack([self._strengths(vectors[rows]) for rows in blocks])
+
+    def _strengths(self, vectors: Array) -> Array:
+        scores = _scores(vectors, self.coefficients)
+        points = unit_rows(scores.clip(0)).astype(float)
+        products = Products(
+            own=(points**2).sum(axis=1),
+            cross=np.einsum("ij,kj->ik", points, self.prototypes),
+            between=self.prototypes @ self.prototypes.T,
+        )
+        # OKM can't tell a document on two subjects from one on neither. Its scores can.
+        is_strong = (scores >= self.min_strength * self.typical_scores) & (scores > 0)
+        is_member = assign(products, penalty=self.overlap_penalty) & is_strong
+        is_member[np.arange(len(vectors)), scores.argmax(axis=1)] = True
+        is_member[~vectors.any(axis=1)] = False
+        return np.where(is_member, scores.astype(float).clip(0.01, 1), 0)
+
+    def in_order(self, order: Array) -> "Groups":
+        return replace(
+            self,
+            coefficients=self.coefficients[:, order],
+            typical_scores=self.typical_scores[order],
+            prototypes=self.prototypes[order][:, order],
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tree:
+    """The sub-topics. Topics are numbered from 0: the groups, and then these in their order."""
+
+    parents: Array  # each one's, which has a lower number
+    coefficients: Array  # (dimensions + 1) × sub-topics; a document goes to the best of siblings
+    names: list[str]
+
+    def memberships(self, vectors: Array, in_groups: Labels) -> Labels:
+        """Documents × all topics, from documents × groups."""
+        n_groups = in_groups.shape[1]
+        found = np.hstack([in_groups, np.zeros((len(vectors), len(self.parents)), bool)])
+        for parent in np.unique(self.parents):
+            rows = np.flatnonzero(found[:, parent])
+            children = np.flatnonzero(self.parents == parent)
+            scores = _scores(vectors[rows], self.coefficients[:, children])
+            found[rows, n_groups + children[scores.argmax(axis=1)]] = True
+        return found
+
+    def paths(self, n_groups: int) -> list[str]:
+        """What users call each topic, such as 3 or 3.2."""
+        paths = [str(group + 1) for group in range(n_groups)]
+        n_children: Counter[int] = Counter()
+        for parent in self.parents.tolist():
+            n_children[parent] += 1
+            paths.append(f"{paths[parent]}.{n_children[parent]}")
+        return paths
+
+    def leaves_of(self, memberships: Labels) -> list[list[str]]:
+        """Each document's narrowest topic in each of its groups, in the groups' order."""
+        paths = self.paths(memberships.shape[1] - len(self.parents))
+        leaves = np.setdiff1d(np.arange(len(paths)), self.parents).tolist()
+        leaves.sort(key=lambda topic: int(paths[topic].partition(".")[0]))
+        names = np.array(paths, object)[leaves]
+        return [names[own].tolist() for own in memberships[:, leaves]]
+
+
+def _scores(vectors: Array, coefficients: Array) -> Array:
+    """Not by BLAS, whose sums depend on how many documents come together."""
+    return np.einsum("ij,jk->ik", vectors, coefficients[:-1]) + coefficients[-1]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TopicModel:
+    vocabulary: WordList
+    lead: float
+    embedding: Embedding
+    groups: Groups
+    names: list[str]
+    tree: Tree
+
+    def strengths(self, texts: Any) -> Array:
+        """Documents × groups, for any number of strings or an archive."""
+        found = [
+            self.groups.strengths(self.embed(*batch))
+            for batch in read_in_batches(texts, self.vocabulary)
+        ]
+        return np.vstack([np.zeros((0, len(self.names))), *found])
+
+    def embed(self, texts: Sequence[str], words: Words | None = None) -> Array:
+        if words is None:
+            texts = list(map(visible_text, texts))
+            words = Words.of(texts, self.vocabulary.is_folded)
+        numbers = self.vocabulary.numbers(words.spellings)
+        counts = stressed_counts(words, numbers, len(self.vocabulary), self.lead)
+        return self.embedding.embed(lambda: counts, texts)

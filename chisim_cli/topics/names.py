@@ -1,0 +1,155 @@
+"""Names for groups of texts: their telling words and word pairs, as the texts spell them."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import regex
+
+from chisim_cli.arrays import Array, Csr, Rows, evenly_spaced, offsets_of
+from chisim_cli.features.counts import word_counts
+from chisim_cli.features.distinct_texts import DistinctTexts
+from chisim_cli.features.stop_words import function_words, grammar_words, listed_words
+from chisim_cli.features.views import WordList
+from chisim_cli.features.whole_words import has_unspaced_script, prose, whole_words
+from chisim_cli.features.words import Words, is_word
+from chisim_cli.strings import fold_case
+
+_TELLING = 8  # words for each group
+_IN_NAME = 4
+_MOST_DOCUMENTS = 20_000
+_MOST_CHARACTERS = 3000  # of each document
+_SPELLED_FROM = 30  # documents
+_LEAST_LIFT = 1.5  # how much commoner a telling word is in its group than outside it
+_PAIR_SHARE = 0.4  # of a word's uses, for the pair to stand in its place
+
+
+def name_of(telling: list[str]) -> str:
+    return ", ".join(telling[:_IN_NAME])
+
+
+def telling_words(
+    archive: DistinctTexts,
+    rows: Rows,
+    memberships: Array,
+    dropped: Collection[str],
+    parents: Sequence[int] = (),
+) -> list[list[str]]:
+    """Each topic's words, the most telling first. `memberships` is those rows × topics.
+
+    The last topics may have `parents`, and are then told from the rest of their parent.
+    """
+    sample = evenly_spaced(len(rows), at_most=_MOST_DOCUMENTS)
+    namer = _Namer([archive.texts[row] for row in rows[sample].tolist()], dropped)
+    members = memberships[sample].T
+    everything = [np.ones(len(sample), bool)] * (len(members) - len(parents))
+    return list(map(namer.terms, members, everything + [members[parent] for parent in parents]))
+
+
+def _readable(text: str) -> str:
+    """Its beginning, up to the end of a word and without addresses or markup."""
+    if len(text) > _MOST_CHARACTERS:
+        end = text.rfind(" ", _MOST_CHARACTERS // 2, _MOST_CHARACTERS)
+        text = text[: end if end > 0 else _MOST_CHARACTERS]
+    return prose(text)
+
+
+def _whole_words_of(texts: list[str]) -> Words:
+    """The models' tokens are whole words, but for the scripts that have no spaces."""
+    if not any(map(has_unspaced_script, texts)):
+        return Words.of(texts)
+    lists = [list(map(fold_case, whole_words(text))) for text in texts]
+    spellings = sorted({word for own in lists for word in own})
+    ids = WordList(spellings).numbers([word for own in lists for word in own])
+    return Words(ids, offsets_of(np.array([len(own) for own in lists])), spellings)
+
+
+class _Namer:
+    def __init__(self, texts: list[str], dropped: Collection[str]) -> None:
+        self._texts = list(map(_readable, texts))
+        self._words = _whole_words_of(self._texts)
+        self._spellings = spellings = self._words.spellings
+        self._of_documents = (word_counts(self._words) > 0).astype(np.float32)
+        self._present = self._of_documents.T.tocsr()  # words × documents
+        self._stop_lists = listed_words(spellings)
+        dropped = {*dropped, *grammar_words(spellings, np.bincount(self._words.ids))}
+        self._is_usable = np.array(
+            [len(word) > 1 and is_word(word) and word not in dropped for word in spellings], bool
+        )
+
+    def terms(self, is_member: Array, among: Array) -> list[str]:
+        """What tells the members from the others `among` which they are."""
+        members = self._words.select(np.flatnonzero(is_member))
+        counts = np.bincount(members.ids, minlength=len(self._spellings))
+        is_allowed = self._is_usable & ~function_words(counts, self._stop_lists)
+        inside, outside = (
+            self._of_documents[np.flatnonzero(x)] for x in (is_member, among & ~is_member)
+        )
+        scores = np.where(is_allowed, _telling_scores(inside, outside), 0)
+        terms: list[str] = []
+        taken: list[str] = []  # the words of those terms
+        for number in np.argsort(-scores, kind="stable")[: 5 * _TELLING]:
+            if scores[number] <= 0 or len(terms) == _TELLING:
+                break
+            word = self._spellings[number]
+            if any(_is_form_of(word, other) for other in taken):
+                continue
+            uses = self._texts_with(number, is_member)
+            pair = [self._spellings[i] for i in _usual_pair(members, number, is_allowed)]
+            if pair and set(pair).isdisjoint(taken) and (spelled := _spelling(pair, uses)):
+                terms.append(spelled)
+                taken += pair
+            else:
+                terms.append(_spelling([word], uses) or word)
+                taken.append(word)
+        return terms
+
+    def _texts_with(self, word: int, is_member: Array) -> list[str]:
+        rows = self._present[[word]].indices
+        return [self._texts[row] for row in rows[is_member[rows]][:_SPELLED_FROM]]
+
+
+def _telling_scores(members: Csr, others: Csr) -> Array:
+    """p·log(p/q), where p and q are the shares of members and of others that have a word."""
+    p = members.sum(axis=0) / max(members.shape[0], 1)
+    if not others.shape[0]:  # there is nothing to tell it from
+        return p * (1.01 - p)
+    q = (others.sum(axis=0) + 0.5) / (others.shape[0] + 1)
+    # Words that are only a little commoner come last, for a group that has no better ones.
+    last_resort = np.where((p > q) & (q < 0.3), 1e-3 * p, 0)
+    return np.where(p > _LEAST_LIFT * q, p * np.log(np.maximum(p / q, 1)), last_resort)
+
+
+def _usual_pair(texts: Words, word: int, is_allowed: Array) -> list[int]:
+    """The word with the neighbour that it usually has, if it has one."""
+    places = np.flatnonzero(texts.ids == word)
+    before = texts.ids[places[~np.isin(places, texts.offsets)] - 1]
+    after = texts.ids[places[~np.isin(places + 1, texts.offsets)] + 1]
+    pairs = Counter((other, word) for other in before[is_allowed[before]].tolist())
+    pairs.update((word, other) for other in after[is_allowed[after]].tolist())
+    for (first, second), uses in pairs.most_common(1):
+        if uses >= max(2, _PAIR_SHARE * len(places)) and first != second:
+            return [first, second]
+    return []
+
+
+def _spelling(words: list[str], texts: list[str]) -> str:
+    """The commonest, with its capitals. Nothing but a space or a hyphen may part a pair."""
+    pattern = "[ -]?".join(map(regex.escape, words))
+    pattern = pattern.replace("i", "[iıİ]").replace("ss", "(?:ss|ß)")  # as they were folded
+    if not has_unspaced_script(words[0]):
+        pattern = rf"(?<![\p{{L}}\p{{N}}]){pattern}(?![\p{{L}}\p{{N}}])"
+    find = regex.compile(pattern, regex.IGNORECASE).findall
+    forms = Counter(form for text in texts for form in find(text))
+
+    def weight(form: str) -> int:  # capitals may only mark the start of a sentence
+        return 3 * forms[form] if form.islower() else forms[form]
+
+    return max(forms, key=weight, default="")
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    """Whether they are equal, or one adds an ending to the other, as a plural does."""
+    short, long = sorted((word, other), key=len)
+    adds_an_ending = len(short) > 2 and long.startswith(short) and len(long) <= len(short) + 2
+    return short == long or adds_an_ending

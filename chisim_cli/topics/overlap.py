@@ -1,0 +1,46 @@
+"""Letting the groups overlap: OKM on the documents' scores."""
+
+from functools import partial
+
+import numpy as np
+
+from chisim_cli.arrays import Array, unit_rows
+from chisim_cli.label_matrices import one_hot
+from chisim_cli.topics.model import Groups
+from chisim_cli.topics.okm import Products, minimize, updated_prototypes
+from chisim_cli.topics.regression import scores_of
+
+_MOST_DOCUMENTS = 10_000  # that OKM's prototypes are learned from
+
+
+def overlapping_groups(
+    vectors: Array,
+    coefficients: Array,
+    rng: np.random.Generator,
+    *,
+    overlap_penalty: float,
+    min_strength: float,
+) -> Groups:
+    """OKM starts from the mean of the documents whose best score is for each group."""
+    scores = scores_of(vectors, coefficients)
+    points = unit_rows(scores.clip(0))
+    members = one_hot(scores.argmax(axis=1), scores.shape[1]).T
+    empty = np.flatnonzero(~members.any(axis=1))  # a class that the user named may be
+    members[empty, scores[:, empty].argmax(axis=0)] = True
+    start = np.array([points[own].mean(axis=0) for own in members])
+    sample = points[rng.permutation(len(points))[:_MOST_DOCUMENTS]].astype(float)
+    solution = minimize(
+        [start.astype(float)],
+        partial(Products.of, sample, np.einsum("ij,ij->i", sample, sample)),
+        partial(updated_prototypes, sample, np.ones(len(sample)), overlap_penalty),
+        max_iter=100,
+        tol=1e-4,
+        penalty=overlap_penalty,
+    )
+    return Groups(
+        coefficients=coefficients,
+        typical_scores=np.array([np.median(scores[own, i]) for i, own in enumerate(members)]),
+        prototypes=solution.prototypes,
+        overlap_penalty=float(overlap_penalty),
+        min_strength=float(min_strength),
+    )
