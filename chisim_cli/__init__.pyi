@@ -7,10 +7,9 @@ from .api.documents import label as label
 from .api.documents import predict as predict
 from .api.documents import similar as similar
 from .api.documents import train as train
-from .api.estimators import TextClassifier as TextClassifier
-from .api.estimators import TextClusterer as TextClusterer
 from .api.experiments import load as load
 from .api.experiments import run as run
+from .classifier.estimator import TextClassifier as TextClassifier
 from .errors import ChisimError as ChisimError
 from .features.archive import Archive as Archive
 from .papers.classification.chisim_classifier import ChiSimClassifier as ChiSimClassifier
@@ -30,3 +29,4 @@ from .papers.clustering.ward import WardClustering as WardClustering
 from .papers.kernels.chisim import ChiSim as ChiSim
 from .papers.kernels.word_sequence_kernel import WordSequenceKernel as WordSequenceKernel
 from .papers.vectorizer.text_vectorizer import TextVectorizer as TextVectorizer
+from .topics.estimator import TextClusterer as TextClusterer

@@ -87,7 +87,7 @@ def random_state_of(seed: Any) -> Any:
     return seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)
 
 
-# SciPy has these two and an optimiser, but they take as long to import as a small model to train.
+# SciPy has these two, but they take as long to import as a small model to train.
 def softmax(logits: Array) -> Array:
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)

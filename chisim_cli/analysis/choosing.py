@@ -5,16 +5,14 @@ Oliveira and Sutherland, 2025). With few labels it is unsure of all, so it picks
 each region, which finds the rare classes. With many, it picks along the borders between classes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
 from chisim_cli.analysis.gaussian_process import corrected
 from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
-from chisim_cli.classifier.seeds import shares_from_names
-from chisim_cli.features.archive import Archive
-from chisim_cli.features.vectors.text_space import SpaceSettings
+from chisim_cli.features.vectors.text_space import TextSpace
 
 _SHORTLIST = 1000  # texts, drawn by doubt, among which a batch is picked
 _DOUBT_SCALE = 0.1  # the margin at which the doubt has fallen to 1/e
@@ -24,8 +22,10 @@ _MOST_LABELLED = 3000  # that the quick model learns from
 class Adviser:
     """Texts are known by their rows in `archive.distinct`."""
 
-    def __init__(self, archive: Archive, settings: SpaceSettings) -> None:
-        self._space = archive.distinct.space(np.arange(0), settings)
+    def __init__(self, space: TextSpace, guess: Callable[[Sequence[str]], Array]) -> None:
+        """`guess` gives the space's texts × classes, from the classes' names alone."""
+        self._space = space
+        self._guess_from_names = guess
         self._kernel_columns: dict[int, Array] = {}  # by labelled row
         self._guesses: dict[tuple[str, ...], Array] = {}  # by the classes' texts
 
@@ -79,7 +79,7 @@ class Adviser:
             return np.zeros((len(self._space), n_classes), np.float32)
         key = tuple(class_texts)
         if key not in self._guesses:
-            self._guesses = {key: shares_from_names(self._space, class_texts, "neighbours")}
+            self._guesses = {key: self._guess_from_names(class_texts)}
         return self._guesses[key]
 
 

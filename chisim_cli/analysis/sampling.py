@@ -1,9 +1,16 @@
 """Stratified samples. `labels` is documents × classes, bool; results are row numbers."""
 
-import numpy as np
+from dataclasses import replace
 
+import numpy as np
+from numpy.random import Generator
+
+from chisim_cli.analysis.folds import run_randomness
 from chisim_cli.arrays import Labels, Rows
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.files.documents.dataset import FileDataset
+from chisim_cli.files.documents.document import Document, text_key
+from chisim_cli.label_matrices import alphabetical, label_matrix
 
 _ATTEMPTS = 200
 
@@ -42,3 +49,56 @@ def sample_overlapping(
         f"found no sample of {n_documents} documents with exactly {per_class} in each class: "
         "change dataset.documents or dataset.per_class"
     )
+
+
+def sample_rows(dataset: FileDataset, classes: list[str], labels: Labels, rng: Generator) -> Rows:
+    """As `per_class`, `fraction` and `documents` ask. The dataset's own seed replaces `rng`."""
+    if dataset.seed is not None:
+        rng = np.random.default_rng(dataset.seed)
+    available = labels.sum(axis=0)
+    if dataset.fraction:
+        sizes = np.round(available * dataset.fraction).clip(1).astype(int).tolist()
+        return sample_classes(labels, sizes, rng)
+    if not dataset.per_class:
+        return np.arange(len(labels))
+    if available.min() < dataset.per_class:
+        raise ChisimError(
+            f"dataset.per_class is {dataset.per_class}, but the class"
+            f" '{classes[available.argmin()]}' has {available.min()} distinct documents"
+        )
+    if dataset.documents:
+        return sample_overlapping(labels, dataset.per_class, dataset.documents, rng)
+    return sample_classes(labels, [dataset.per_class] * len(available), rng)
+
+
+def merged_classes(
+    dataset: FileDataset, classes: list[str], labels: Labels
+) -> tuple[list[str], Labels]:
+    """The classes and labels after `dataset.merge`. It follows sampling, which it never changes."""
+    target = {name: name for name in classes}
+    for merged, members in dataset.merge.items():
+        for name in members:
+            if name not in target:
+                raise ChisimError(f"dataset.merge: no class '{name}'; {nearest_name(name, target)}")
+            target[name] = merged
+    remaining = alphabetical(target.values())
+    targets = np.array(list(target.values()))
+    return remaining, np.column_stack([labels[:, targets == x].any(axis=1) for x in remaining])
+
+
+def sampled_and_merged(
+    documents: list[Document], dataset: FileDataset, seed: int
+) -> list[Document]:
+    """The sample that an experiment's first run draws, with its classes merged."""
+    if not (dataset.per_class or dataset.fraction or dataset.merge):
+        return documents
+    order = np.argsort([text_key(document) for document in documents], kind="stable")  # a pool's
+    classes = alphabetical(label for document in documents for label in document.labels)
+    labels = label_matrix([document.labels for document in documents], classes)
+    _, rng = run_randomness(seed, repeat=0)
+    rows = np.sort(order[sample_rows(dataset, classes, labels[order], rng)])
+    classes, labels = merged_classes(dataset, classes, labels)
+    return [
+        replace(documents[row], labels=frozenset(classes[i] for i in np.flatnonzero(labels[row])))
+        for row in rows
+    ]

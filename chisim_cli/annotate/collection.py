@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -13,16 +12,16 @@ from chisim_cli.arrays import Rows
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.examples import NO_LABEL
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiments.protocols.choosing import require_few_classes
-from chisim_cli.experiments.protocols.pipelines import build_pipeline
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import class_text
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.labels import merge_spellings, spelled_as
+from chisim_cli.files.documents.selection import require_few_classes
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.answers.rows import tell
 from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.settings import require_model
-from chisim_cli.jobs.inputs.training_set import training_config
+from chisim_cli.jobs.inputs.settings import CLASSIFIER, require_own_method
+from chisim_cli.jobs.inputs.training_set import classifier_settings
 from chisim_cli.label_matrices import label_matrix
 
 LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says that none applies
@@ -33,13 +32,12 @@ Classes = Mapping[str, str]  # each class's description by its name
 class Collection:
     """Documents are known by their rows. Of copies, only the first is asked about."""
 
-    def __init__(self, path: Path, options: Options) -> None:
+    def __init__(self, path: Source, options: Options) -> None:
         self.path = path
-        self.config = training_config(path, options, unlabelled=())
-        require_model(self.config, "cannot choose documents")
-        self._spec = self.config.only_method[1]
-        self.named: dict[str, str] = self._spec.get("classes") or {}
-        self.columns = replace(self.config.dataset.columns(), labels_optional=True)
+        require_own_method(options, CLASSIFIER, "cannot choose documents")
+        self._settings = classifier_settings(path, options)
+        self.named = self._settings.classes
+        self.columns = replace(self._settings.dataset.columns(), labels_optional=True)
         file = DocumentFile(path, self.columns)
         documents, merges = merge_spellings(file.all())
         self.documents = spelled_as(documents, self.named) if self.named else documents
@@ -80,7 +78,7 @@ class Collection:
 
     @cached_property
     def _adviser(self) -> Adviser:
-        return Adviser(self.archive, self._classifier(self.named).space_settings())
+        return self._classifier(self.named).adviser(self.archive)
 
     def choose(self, count: int, candidates: Rows, labels: LabelsByRow, classes: Classes) -> Rows:
         """Those of the candidates that are most worth labelling, the best first."""
@@ -101,7 +99,7 @@ class Collection:
                 class_texts=[class_text(name, classes[name]) for name in names]
                 if has_names
                 else (),
-                rng=np.random.default_rng([self.config.protocol.seed, len(known)]),
+                rng=np.random.default_rng([self._settings.seed, len(known)]),
             )
         best = candidates[firsts[np.searchsorted(fresh, chosen)]]
         return np.append(best, candidates[~np.isin(candidates, best)])[:count]
@@ -118,7 +116,7 @@ class Collection:
 
     def _classifier(self, classes: Classes) -> TextClassifier:
         # Chosen documents are the hardest, so folds of them would say little of the others.
-        spec = self._spec | {"calibration_folds": 0}
+        classifier = TextClassifier(**self._settings.parameters).set_params(calibration_folds=0)
         if self.named:
-            spec["classes"] = dict(classes)
-        return build_pipeline(spec, None, sorted(classes), self.config.protocol.seed).method
+            classifier.set_params(classes=dict(sorted(classes.items())))
+        return classifier

@@ -2,22 +2,16 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
+from copy import copy
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from chisim_cli.analysis.intervals import share_with_interval
-from chisim_cli.analysis.shares import Reference
 from chisim_cli.annotate.collection import Classes, Collection, LabelsByRow
-from chisim_cli.arrays import Labels, Rows
-from chisim_cli.classifier.calibration import calibrate
+from chisim_cli.arrays import Rows
 from chisim_cli.classifier.estimator import TextClassifier
-from chisim_cli.classifier.model import TextModel
-from chisim_cli.classifier.novelty import Novelty
-from chisim_cli.features.archive import Archive
-from chisim_cli.files.model_file.store import Saved
 from chisim_cli.label_matrices import label_matrix
 
 _FIRST_ON_CURVE = 10  # labels; each later point has twice as many
@@ -90,35 +84,18 @@ class Learner:
             points.append(Accuracy(size, *share_with_interval(n_right, len(checks))))
         return points
 
-    def saved(self, checks: LabelsByRow) -> Saved | None:
-        """The present model. With enough checks, its confidence is calibrated on them."""
-        classifier = self.classifier
+    def calibrated(self, checks: LabelsByRow) -> TextClassifier | None:
+        """The present classifier. With enough checks, its confidence is calibrated on them."""
+        classifier = copy(self.classifier)
         if classifier is None:
             return None
-        model = classifier.model_
-        known = {row: own for row, own in checks.items() if own <= set(model.classes)}
+        classes = classifier.model_.classes
+        known = {row: own for row, own in checks.items() if own <= set(classes)}
         if len(known) >= _ENOUGH_TO_CALIBRATE:
             texts = self._collection.archive[list(known)]
-            model = _calibrated(model, texts, label_matrix(list(known.values()), model.classes))
-        text_columns = list(self._collection.config.dataset.columns().text_column)
-        return Saved(model, classifier.get_params(), text_columns)
-
-
-def _calibrated(model: TextModel, checks: Archive, truth: Labels) -> TextModel:
-    """With all that it would otherwise learn from its folds learned from the random checks."""
-    scored = [model.score(*batch) for batch in model.batches(checks)]
-    margins = np.vstack([batch.margins for batch in scored])
-    novelty_scores = np.vstack([model.novelty_scores(batch) for batch in scored])
-    before = model.calibration
-    calibration = calibrate(margins, truth, before.multilabel, before.may_be_empty)
-    return replace(
-        model,
-        # The threshold stays, or the accuracy shown would not be the saved model's.
-        calibration=replace(calibration, threshold=before.threshold),
-        novelty=Novelty.of_wording(novelty_scores),
-        no_class=Novelty.of_class(novelty_scores),
-        reference=Reference.of(margins, truth),
-    )
+            truth = label_matrix(list(known.values()), classes)
+            classifier.model_ = classifier.model_.recalibrated(texts, truth)
+        return classifier
 
 
 def _key(labels: LabelsByRow, classes: Classes) -> object:

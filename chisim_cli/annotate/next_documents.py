@@ -1,11 +1,10 @@
 """`label --next`: the documents most worth labelling, for a spreadsheet or another tool."""
 
-from pathlib import Path
-
 import numpy as np
 
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.experiments.protocols.pipelines import descriptions_of
+from chisim_cli.files.class_files import descriptions_of
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
 from chisim_cli.jobs.answers.rows import Answers, header_of, rows_of, tell
@@ -14,7 +13,7 @@ from chisim_cli.jobs.inputs.options import Options
 _COLUMNS = ("document", "suggested", "confidence", "text")
 
 
-def next_documents(path: Path, count: int, options: Options) -> Sheet:
+def next_documents(path: Source, count: int, options: Options) -> Sheet:
     """The best first. There is no suggestion until two classes are known."""
     collection = Collection(path, options)
     if collection.named:

@@ -6,10 +6,11 @@ from pathlib import Path
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.journal.progress import Progress
 from chisim_cli.classifier.model import TextModel
+from chisim_cli.files.documents.document_file import document_batches
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.writers.rows import write_file
 from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
-from chisim_cli.jobs.answers.rows import answer_documents
+from chisim_cli.jobs.answers.rows import answer_batches
 
 
 def write_predictions(
@@ -17,7 +18,8 @@ def write_predictions(
 ) -> None:
     """Where the model contradicts the user, the user's label stands, with a flag."""
     labeller = ModelLabeller(model, AnswerOptions())
-    sheet = answer_documents(collection.documents, collection.other_columns, labeller)
+    batches = document_batches(collection.documents, labeller.row_size)
+    sheet = answer_batches(batches, collection.other_columns, labeller)
 
     def rows() -> Iterator[Row]:
         for row, cells in enumerate(sheet.rows):

@@ -21,7 +21,6 @@ from chisim_cli.annotate.outputs import Outputs
 from chisim_cli.annotate.predictions import write_predictions
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.labels import is_error, label_form, parse_labels
-from chisim_cli.files.model_file.store import save_model
 from chisim_cli.files.storage import file_digest
 from chisim_cli.files.writers.escaping import spreadsheet_text
 from chisim_cli.jobs.inputs.options import Options
@@ -142,13 +141,13 @@ class Session:
         with self._exporting:
             self.ledger.take_edits()
             self._learn_present(should_stop=lambda: True)
-            saved = self.learner.saved(self.progress.check_labels())
-            if saved is None:
+            classifier = self.learner.calibrated(self.progress.check_labels())
+            if classifier is None:
                 raise ChisimError("A model needs labelled documents of two classes.")
             model, predictions = self.outputs.model_and_predictions(self.ledger.exported)
-            save_model(model, saved)
+            classifier.save(model, self.collection.columns.text_column)
             self.ledger.record(Export(sha256=file_digest(model)))
-            write_predictions(predictions, saved.model, self.collection, self.progress)
+            write_predictions(predictions, classifier.model_, self.collection, self.progress)
             self.ledger.record(Export(sha256=file_digest(predictions)))
         return model, predictions
 

@@ -8,7 +8,9 @@ from typing import Any
 import pandas as pd
 
 from chisim_cli.annotate.next_documents import next_documents
-from chisim_cli.api.calling import Documents, PathLike, as_files, frame_of, options_of
+from chisim_cli.api.calling import Documents, PathLike, frame_of, options_of, source_of
+from chisim_cli.api.methods import other_classifier, other_clusterer, other_similarity
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.answers.labels import AnswerOptions
 from chisim_cli.jobs.answers.rows import tell
 from chisim_cli.jobs.answers.subsets import By
@@ -21,6 +23,7 @@ from chisim_cli.jobs.evaluate import evaluate as evaluate_job
 from chisim_cli.jobs.predict import predict as predict_job
 from chisim_cli.jobs.similar import similar as similar_job
 from chisim_cli.jobs.train import train as train_job
+from chisim_cli.jobs.working import working
 
 
 def train(
@@ -39,8 +42,14 @@ def train(
     out : the model file to write.
     folds, unlabelled, options : as the command's options. `settings` is a dict for `--set`.
     """
-    with as_files(data, *_if_given(unlabelled)) as (path, *more):
-        expected, _ = train_job(path, Path(out), options_of(options), folds=folds, unlabelled=more)
+    with working():
+        expected, _ = train_job(
+            source_of(data),
+            Path(out),
+            options_of(options),
+            folds=folds,
+            unlabelled=_sources(unlabelled),
+        )
     return frame_of(expected.per_class()) if expected else None
 
 
@@ -54,8 +63,9 @@ def predict(model: PathLike, new: Documents, **options: Any) -> pd.DataFrame:
     options : as the command's options.
     """
     asked = AnswerOptions.taken_from(options)
-    with as_files(new) as [path]:
-        return frame_of(predict_job(Path(model), path, options_of(options), asked))
+    with working():
+        source = source_of(new)
+        return frame_of(predict_job(Path(model), source, options_of(options), asked))
 
 
 def classify(
@@ -73,9 +83,17 @@ def classify(
     unlabelled, options : as the command's options.
     """
     asked = AnswerOptions.taken_from(options)
-    with as_files(data, new, *_if_given(unlabelled)) as (path, new_path, *more):
+    given = options_of(options)
+    with working():
+        source = source_of(data)
         answers, _ = classify_job(
-            path, new_path, options_of(options), asked, folds=0, unlabelled=more
+            source,
+            source_of(new),
+            given,
+            asked,
+            folds=0,
+            unlabelled=_sources(unlabelled),
+            other=other_classifier(source, given),
         )
         return frame_of(answers)
 
@@ -90,8 +108,11 @@ def audit(
     data : the labelled documents.
     folds, unlabelled, options : as the command's options.
     """
-    with as_files(data, *_if_given(unlabelled)) as (path, *more):
-        return frame_of(audit_job(path, options_of(options), folds=folds, unlabelled=more))
+    given = options_of(options)
+    with working():
+        return frame_of(
+            audit_job(source_of(data), given, folds=folds, unlabelled=_sources(unlabelled))
+        )
 
 
 def label(docs: Documents, *, next: int, **options: Any) -> pd.DataFrame:
@@ -103,8 +124,9 @@ def label(docs: Documents, *, next: int, **options: Any) -> pd.DataFrame:
     next : how many to list.
     options : as the command's options.
     """
-    with as_files(docs) as [path]:
-        return frame_of(next_documents(path, next, options_of(options)))
+    with working():
+        source = source_of(docs)
+        return frame_of(next_documents(source, next, options_of(options)))
 
 
 def evaluate(
@@ -121,9 +143,10 @@ def evaluate(
     paths = [Path(models)] if isinstance(models, str | os.PathLike) else list(map(Path, models))
     if data is None:
         return frame_of(describe_models(paths))
-    with as_files(data) as [path]:
-        evaluation = evaluate_job(paths, path, options_of(options))
-    tell(path, evaluation.notes)
+    with working():
+        source = source_of(data)
+        evaluation = evaluate_job(paths, source, options_of(options))
+    tell(source, evaluation.notes)
     return frame_of(evaluation.per_class())
 
 
@@ -144,8 +167,9 @@ def count(
     by, per, date_order, options : as the command's options.
     """
     asked = By(by=by, per=per, date_order=date_order)
-    with as_files(new) as [path]:
-        return frame_of(count_job(Path(model), path, options_of(options), asked).sheet())
+    with working():
+        source = source_of(new)
+        return frame_of(count_job(Path(model), source, options_of(options), asked).sheet())
 
 
 def cluster(
@@ -160,8 +184,11 @@ def cluster(
     save, options : as the command's options. For shares, give the saved model to `count`.
     """
     model = None if save is None else Path(save)
-    with as_files(docs) as [path]:
-        topics = cluster_job(path, options_of(options), n_clusters=n_clusters, save=model, by=By())
+    with working():
+        source = source_of(docs)
+        given = options_of(options)
+        other = other_clusterer(source, given, n_clusters)
+        topics = cluster_job(source, given, n_clusters=n_clusters, save=model, by=By(), other=other)
     return frame_of(topics.per_document())
 
 
@@ -181,10 +208,12 @@ def similar(
     docs, word : the documents, and one of their words.
     top, words, iterations, options : as the command's options.
     """
-    with as_files(docs) as [path]:
+    with working():
+        source = source_of(docs)
         given = options_of(options)
-        return frame_of(similar_job(path, word, given, count=top, n_words=words, n_iter=iterations))
+        other = other_similarity(given, words, iterations)
+        return frame_of(similar_job(source, word, given, count=top, other=other))
 
 
-def _if_given(documents: Documents | None) -> list[Documents]:
-    return [] if documents is None else [documents]
+def _sources(documents: Documents | None) -> list[Source]:
+    return [] if documents is None else [source_of(documents)]

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from chisim_cli.arrays import Array, Labels, rows_summing_to_one, sigmoid
+from chisim_cli.arrays import Array, Labels, rows_summing_to_one, sigmoid, softmax
 from chisim_cli.label_matrices import one_hot
 
 _USUAL_THRESHOLD = -0.2  # where held-out documents are too few to choose it

@@ -1,27 +1,27 @@
-"""Strings in, labels out. Not in the papers.
-
-It follows scikit-learn's conventions without importing it, which takes longer than a small job.
-The public class, in apply/estimators.py, adds scikit-learn's base classes.
-"""
+"""Strings in, labels out. Not in the papers."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from chisim_cli.analysis.shares import Reference
-from chisim_cli.arrays import Array, random_state_of
+from chisim_cli.analysis.choosing import Adviser
+from chisim_cli.analysis.quantification import HeldOutMargins
+from chisim_cli.arrays import Array, Rows, random_state_of
 from chisim_cli.classifier.calibration import calibrate
 from chisim_cli.classifier.examples import Examples, read_examples
 from chisim_cli.classifier.inputs import ViewSettings, build_inputs
 from chisim_cli.classifier.known_texts import KnownTexts
 from chisim_cli.classifier.linear.svms import SvmSettings
 from chisim_cli.classifier.model import TextModel
-from chisim_cli.classifier.novelty import Novelty
-from chisim_cli.classifier.out_of_fold import train_and_hold_out
-from chisim_cli.classifier.pseudo_labels import LabelTeacher, NameTeacher
+from chisim_cli.classifier.model_file.conversion import CLASSIFIER_FORMAT
+from chisim_cli.classifier.novelty import Novelty, NoveltyScores
+from chisim_cli.classifier.out_of_fold import OutOfFold, draw_folds, fit_with_folds
+from chisim_cli.classifier.pseudo_labels import PseudoLabelling, Supervision
 from chisim_cli.classifier.reasons import top_words
-from chisim_cli.classifier.seeds import Spreading
+from chisim_cli.classifier.seeds import Spreading, shares_from_names
+from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes
 from chisim_cli.features.encoders.files import pinned
 from chisim_cli.features.vectors.text_space import SpaceSettings
@@ -31,13 +31,13 @@ from chisim_cli.parameters import (
     NonNegative,
     Positive,
     check_parameters,
-    parameter_types,
     parameters,
 )
+from chisim_cli.text_estimator import TextEstimator
 
 
 @parameters
-class TextClassifier:
+class TextClassifier(TextEstimator):
     """Linear SVMs on five views of a text in any language, one of them χ-Sim's word similarities.
 
     Parameters
@@ -87,17 +87,7 @@ class TextClassifier:
     spreading: Spreading = "neighbours"
     prune: NonNegative = 0.1
 
-    is_multilabel_classifier = True
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        own_class: type = type(self)
-        return {name: getattr(self, name) for name in parameter_types(own_class)}
-
-    def set_params(self, **parameters: Any) -> Self:
-        for name in parameters.keys() - self.get_params().keys():
-            raise ValueError(f"Invalid parameter {name!r} for {type(self).__name__}")
-        vars(self).update(parameters)
-        return self
+    _format = CLASSIFIER_FORMAT
 
     def fit(
         self,
@@ -114,45 +104,79 @@ class TextClassifier:
         other methods, the texts may be an `Archive`. Texts with equal `groups`, such as those of
         one author, stay on one side of the calibration folds.
         """
+        self._fit(self._examples(X, y, unlabelled, groups), self.calibration_folds, most_scored=0)
+        return self
+
+    def fit_out_of_fold(
+        self,
+        X: Iterable[str],
+        y: Any,
+        *,
+        unlabelled: Iterable[str] | None = None,
+        groups: Any = None,
+        folds: int | list[Rows],
+        most_per_fold: int,
+    ) -> OutOfFold:
+        """As `fit`, but it goes on through all folds, and gives the margins of the held-out texts.
+
+        `folds` is their number, or the rows of X that each holds out. The result has rows of X.
+        """
+        examples = self._examples(X, y, unlabelled, groups)
+        if not isinstance(folds, int):
+            folds = [np.unique(examples.example_of[rows]) for rows in folds]
+        found = self._fit(examples, folds, most_per_fold)
+        place = np.full(len(examples.rows) + 1, -1)  # the last is for the unlabelled
+        place[found.rows] = np.arange(len(found.rows))
+        documents = np.flatnonzero(place[examples.example_of] >= 0)
+        return found.select(place[examples.example_of[documents]])._replace(rows=documents)
+
+    def _examples(self, X: Any, y: Any, unlabelled: Any, groups: Any) -> Examples:
         check_parameters(self)
+        return read_examples(X, y, unlabelled=unlabelled, groups=groups, named=self.classes)
+
+    def _fit(self, examples: Examples, folds: int | list[Rows], most_scored: int) -> OutOfFold:
+        """The stages, in order."""
         seed = self._seed()
-        svm_settings = self._svm_settings(seed)
         views = self._view_settings(seed)
+        supervision = self._supervision(examples, views)
+        features, vocabulary, embedding = build_inputs(examples, supervision, views)
 
-        examples = read_examples(X, y, unlabelled=unlabelled, groups=groups, named=self.classes)
-        teacher = self._teacher(examples, views)
-        inputs = build_inputs(examples, teacher, views)
-        linear, held_out = train_and_hold_out(
-            examples, teacher, inputs, svm_settings, self.calibration_folds
+        def held_out_rows() -> list[Rows]:
+            return draw_folds(examples, folds, seed) if isinstance(folds, int) else folds
+
+        linear, out_of_fold = fit_with_folds(
+            features, supervision, self._svm_settings(seed), held_out_rows, most_scored
         )
-        calibration = calibrate(
-            held_out.margins, held_out.labels, examples.multilabel, examples.may_be_empty
-        )
+
+        held_out = out_of_fold.select(out_of_fold.is_calibrating & (self.calibration_folds > 0))
+        margins, labels = held_out.margins, examples.labels[held_out.rows]
+        novelty = NoveltyScores(held_out.known_word_share, margins.max(axis=1))
         fingerprints = examples.archive.words.fingerprints(examples.rows)
-
-        self.model_ = TextModel(
+        self.model_: TextModel = TextModel(
             classes=examples.classes,
             labels_as_matrix=examples.labels_as_matrix,
-            vocabulary=inputs.vocabulary,
-            embedding=inputs.embedding,
+            vocabulary=vocabulary,
+            embedding=embedding,
             linear=linear,
-            calibration=calibration,
-            novelty=Novelty.of_wording(held_out.novelty_scores),
-            no_class=Novelty.of_class(held_out.novelty_scores),
-            reference=Reference.of(held_out.margins, held_out.labels),
+            calibration=calibrate(margins, labels, examples.multilabel, examples.may_be_empty),
+            novelty=Novelty.of_wording(novelty),
+            no_class=Novelty.of_class(novelty),
+            held_out=HeldOutMargins.of(margins, labels),
             known_texts=KnownTexts.of(fingerprints, examples.votes, examples.multilabel),
             grammar_words=examples.archive.grammar_words,
         )
-        return self
+        return out_of_fold
 
-    def _teacher(self, examples: Examples, views: ViewSettings) -> LabelTeacher:
+    def _supervision(self, examples: Examples, views: ViewSettings) -> Supervision:
         if not examples.class_texts:
-            return LabelTeacher(examples)
-        return NameTeacher(examples, self._space_settings(views), self.spreading)
+            return Supervision(examples)
+        return PseudoLabelling(examples, self._space_settings(views), self.spreading)
 
-    def space_settings(self) -> SpaceSettings:
-        """Those of the space in which it spreads class names, so that others can share that."""
-        return self._space_settings(self._view_settings(self._seed()))
+    def adviser(self, archive: Archive) -> Adviser:
+        """For choosing what to label, in the space in which this classifier spreads class names."""
+        settings = self._space_settings(self._view_settings(self._seed()))
+        space = archive.distinct.space(np.arange(0), settings)
+        return Adviser(space, partial(shares_from_names, space, how="neighbours"))
 
     def _space_settings(self, views: ViewSettings) -> SpaceSettings:
         with_chisim = self.similarity != 0
@@ -216,15 +240,23 @@ class TextClassifier:
         """For each text, the words that speak most for its best label, and what each adds to it."""
         self._require_fitted()
         reasons = []
-        for batch in self.model_.batches(X):
-            scored = self.model_.score(*batch)
+        for scored in self.model_.score_batches(X):
             best = self.model_.decide(scored).probabilities.argmax(axis=1)
             words, added = top_words(self.model_, scored, best, top)
             reasons += [list(zip(*own, strict=True)) for own in zip(words, added, strict=True)]
         return reasons
 
-    def _require_fitted(self) -> None:
-        if not hasattr(self, "model_"):
-            from sklearn.exceptions import NotFittedError
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, as for any of scikit-learn's classifiers."""
+        from sklearn.metrics import accuracy_score
 
-            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet.")
+        return accuracy_score(y, self.predict(X), sample_weight=sample_weight)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "classifier"
+        tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_label=True)
+        return tags

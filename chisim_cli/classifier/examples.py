@@ -27,6 +27,7 @@ NO_LABEL = _NoLabel()  # in place of a text's labels: none applies, where [] mea
 class Examples:
     archive: DistinctTexts
     rows: Rows  # of the archive's labelled texts, sorted
+    example_of: Rows  # each given document's position among those, or −1 without a label
     unlabelled_rows: Rows  # of the other texts given
     labels: Labels  # labelled texts × classes
     votes: Csr  # the same: how often each label was given
@@ -75,7 +76,10 @@ def read_examples(
     voters = positions[np.searchsorted(documents, voters)]
     shape = len(rows), len(given.classes)
     votes = Csr((np.ones(len(columns), np.int32), (voters, columns)), shape)
+    example_of = np.full(len(texts), -1)
+    example_of[documents] = positions
     return Examples(
+        example_of=example_of,
         archive=archive.distinct,
         rows=rows,
         unlabelled_rows=np.setdiff1d(archive.rows, rows),

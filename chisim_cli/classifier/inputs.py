@@ -1,15 +1,17 @@
 """What the SVMs see of the texts: four sparse views, and a dense one."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.arrays import Array
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.pseudo_labels import LabelTeacher
+from chisim_cli.classifier.linear.model import Features
+from chisim_cli.classifier.pseudo_labels import Supervision
 from chisim_cli.features.encoders.pins import Encoder
-from chisim_cli.features.vectors.embedding import Embedding, WordVectors, mean_of, vector_parts
-from chisim_cli.features.views import VIEWS, Views, Vocabulary
+from chisim_cli.features.vectors.embedding import Embedding, VectorSource
+from chisim_cli.features.vectors.word_vectors import WordVectors
+from chisim_cli.features.views import VIEWS, Vocabulary
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,17 +26,15 @@ class ViewSettings:
     seed: int
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Inputs:
+class Inputs(NamedTuple):
+    features: Features
+    # These two make the same of new texts.
     vocabulary: Vocabulary
     embedding: Embedding
-    view_weights: Array  # of the sparse views
-    views: Views
-    dense: Array  # documents × dimensions
 
 
-def build_inputs(examples: Examples, teacher: LabelTeacher, settings: ViewSettings) -> Inputs:
-    """The views of the teacher's texts, weighted so that a document's row has length 1."""
+def build_inputs(examples: Examples, supervision: Supervision, settings: ViewSettings) -> Inputs:
+    """Of all the texts that `supervision` may give a label."""
     archive = examples.archive
 
     similarity = settings.similarity
@@ -44,26 +44,16 @@ def build_inputs(examples: Examples, teacher: LabelTeacher, settings: ViewSettin
     weights = np.array([*settings.sparse_weights, similarity, encoder_weight])
     weights = (weights / (np.linalg.norm(weights) or 1)).astype(np.float32)
 
-    vectors = WordVectors.none()
+    sources: list[VectorSource] = [WordVectors.none()]
     if similarity:
-        vectors = archive.word_vectors(settings.dimensions, settings.seed)
-    vocabulary, views = archive.views(teacher.rows, teacher.class_texts)
-    texts = [archive.texts[row] for row in teacher.rows] + teacher.class_texts
-
-    parts = vector_parts(vectors, settings.encoder, views.known_words, texts)
-    embedding = Embedding(
-        words=vectors,
-        encoder=settings.encoder,
-        weights=weights[len(VIEWS) :].tolist(),
-        center=np.concatenate([mean_of(part) for part in parts]),
-    )
-    return Inputs(
-        vocabulary=vocabulary,
-        embedding=embedding,
-        view_weights=weights[: len(VIEWS)],
-        views=views,
-        dense=embedding.join(parts),
-    )
+        sources = [archive.word_vectors(settings.dimensions, settings.seed)]
+    if settings.encoder:
+        sources.append(settings.encoder)
+    vocabulary, views = archive.views(supervision.rows, supervision.class_texts)
+    texts = [archive.texts[row] for row in supervision.rows] + supervision.class_texts
+    view_weights, part_weights = np.split(weights, [len(VIEWS)])
+    embedding, dense = Embedding.fit(sources, part_weights.tolist(), texts, views.known_words)
+    return Inputs(Features(views, view_weights, dense), vocabulary, embedding)
 
 
 def similarity_weight(unlabelled_share: float) -> float:

@@ -13,7 +13,8 @@ from chisim_cli.features.words import Words
 class KnownTexts:
     """It holds fingerprints, from which no text can be read."""
 
-    fingerprints: Array  # sorted; empty in a model of format version 1
+    is_recorded: bool = True  # or else the arrays are empty, whatever it learned from
+    fingerprints: Array  # sorted
     disputed: Array  # those of the texts that were given different labels, sorted
     votes: Array  # disputed texts × classes: how often each label was given
 

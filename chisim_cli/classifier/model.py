@@ -4,22 +4,22 @@ It imports little, so that `chisim predict` starts quickly.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chisim_cli.analysis.shares import Reference
+from chisim_cli.analysis.quantification import HeldOutMargins
 from chisim_cli.arrays import Array, Labels
-from chisim_cli.classifier.calibration import Calibration
+from chisim_cli.classifier.calibration import Calibration, calibrate
 from chisim_cli.classifier.known_texts import KnownTexts
 from chisim_cli.classifier.linear.model import Linear
-from chisim_cli.classifier.novelty import Novelty, novelty_scores
+from chisim_cli.classifier.novelty import Novelty, NoveltyScores, novelty_scores
 from chisim_cli.features.archive import read_in_batches
+from chisim_cli.features.batch import TextBatch
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import Views, Vocabulary
 from chisim_cli.features.words import Words
-from chisim_cli.files.markup import visible_text
 from chisim_cli.label_matrices import one_hot
 
 
@@ -52,25 +52,23 @@ class TextModel:
     calibration: Calibration
     novelty: Novelty  # for the flag
     no_class: Novelty  # for "none of these"
-    reference: Reference
+    held_out: HeldOutMargins  # to correct class shares by
     known_texts: KnownTexts
-    grammar_words: frozenset[str] | None  # never named as reasons; version 1 names any token
+    grammar_words: frozenset[str]  # never named as reasons
 
     @property
     def multilabel(self) -> bool:
         return self.calibration.multilabel
 
-    def batches(self, texts: Any) -> Iterator[tuple[list[str], Words]]:
-        """Strings or an archive, in the parts that `score` takes."""
-        return read_in_batches(texts, self.vocabulary, len(self.classes))
+    def score_batches(self, texts: Any) -> Iterator[ScoredTexts]:
+        """Any number of strings or an archive, a part at a time."""
+        return map(self.score, read_in_batches(texts, row_size=len(self.classes)))
 
-    def score(self, texts: Sequence[str], words: Words | None = None) -> ScoredTexts:
-        if words is None:
-            texts = list(map(visible_text, texts))
-            words = Words.of(texts, self.vocabulary.is_folded)
+    def score(self, batch: TextBatch) -> ScoredTexts:
+        texts, words = batch
         views = self.vocabulary.views(words).with_spelling_kept()
         scales = views.scales(self.linear.squared_weights, self.linear.view_weights)
-        margins = self.linear.margins(views, self.embedding.embed(views.known_words, texts), scales)
+        margins = self.linear.margins(views, self.embedding.embed(texts, views.known_words), scales)
         return ScoredTexts(texts=texts, words=words, views=views, scales=scales, margins=margins)
 
     def decide(self, scored: ScoredTexts) -> Decisions:
@@ -84,13 +82,32 @@ class TextModel:
         """For any number of strings or an archive."""
         none = np.zeros((0, len(self.classes)))
         found = [Decisions(none, none, none.astype(bool))]
-        found += [self.decide(self.score(*batch)) for batch in self.batches(texts)]
+        found += map(self.decide, self.score_batches(texts))
         return Decisions(*map(np.vstack, zip(*found, strict=True)))
 
     def margins(self, texts: Any) -> Array:
         """The same, but only the margins."""
-        found = [self.score(*batch).margins for batch in self.batches(texts)]
+        found = [scored.margins for scored in self.score_batches(texts)]
         return np.vstack([np.zeros((0, len(self.classes))), *found])
 
-    def novelty_scores(self, scored: ScoredTexts) -> Array:
+    def novelty_scores(self, scored: ScoredTexts) -> NoveltyScores:
         return novelty_scores(scored.views, self.linear.squared_weights, scored.margins)
+
+    def recalibrated(self, texts: Any, labels: Labels) -> "TextModel":
+        """With all that it learned from its folds learned from these held-out texts instead.
+
+        Its labels stay as they are, so a threshold does too.
+        """
+        scored = list(self.score_batches(texts))
+        margins = np.vstack([batch.margins for batch in scored])
+        novelty = NoveltyScores(
+            *map(np.concatenate, zip(*map(self.novelty_scores, scored), strict=True))
+        )
+        calibration = calibrate(margins, labels, self.multilabel, self.calibration.may_be_empty)
+        return replace(
+            self,
+            calibration=replace(calibration, threshold=self.calibration.threshold),
+            novelty=Novelty.of_wording(novelty),
+            no_class=Novelty.of_class(novelty),
+            held_out=HeldOutMargins.of(margins, labels),
+        )

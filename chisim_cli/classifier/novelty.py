@@ -1,6 +1,7 @@
 """Which documents are unlike those that a classifier learned from."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,18 @@ UNCLAIMED_MARGIN = -0.3  # a best margin below it gets none, for want of held-ou
 _ENOUGH = 30  # held-out documents
 
 
-def novelty_scores(views: Views, squared_weights: Array, margins: Array) -> Array:
-    """Documents × 2, both low for a novel text: its share of known words, and its best margin."""
+class NoveltyScores(NamedTuple):
+    """For each document. Both are low for a novel text."""
+
+    known_word_share: Array
+    best_margin: Array
+
+
+def novelty_scores(views: Views, squared_weights: Array, margins: Array) -> NoveltyScores:
     is_known = (views.numbers >= 0) & (squared_weights[views.numbers] > 0)  # for each spelling
     words = views.words[views.rows]
     n_known = np.diff(offsets_after_dropping(words.indptr, is_known[words.indices]))
-    return np.column_stack([n_known / np.diff(words.indptr).clip(1), margins.max(axis=1)])
+    return NoveltyScores(n_known / np.diff(words.indptr).clip(1), margins.max(axis=1))
 
 
 @dataclass(frozen=True)
@@ -29,18 +36,18 @@ class Novelty:
     threshold: float
 
     @classmethod
-    def of_wording(cls, held_out_scores: Array) -> "Novelty":
+    def of_wording(cls, held_out: NoveltyScores) -> "Novelty":
         """For the flag on texts from another field, which have other words."""
-        if len(held_out_scores) < _ENOUGH:
+        if len(held_out.best_margin) < _ENOUGH:
             return cls(weights=[0.0, 0.0], threshold=0.0)
-        return cls._learn(held_out_scores, [1.0, 1.0], FALSE_ALARMS)
+        return cls._learn(np.column_stack(held_out), [1.0, 1.0], FALSE_ALARMS)
 
     @classmethod
-    def of_class(cls, held_out_scores: Array) -> "Novelty":
+    def of_class(cls, held_out: NoveltyScores) -> "Novelty":
         """For "none of these": texts from the same field have known words, but a low margin."""
-        if len(held_out_scores) < _ENOUGH:
+        if len(held_out.best_margin) < _ENOUGH:
             return cls(weights=[0.0, 1.0], threshold=UNCLAIMED_MARGIN)
-        return cls._learn(held_out_scores, [0.25, 1.0], GIVEN_UP)
+        return cls._learn(np.column_stack(held_out), [0.25, 1.0], GIVEN_UP)
 
     @classmethod
     def _learn(cls, scores: Array, importance: list[float], share: float) -> "Novelty":
@@ -50,5 +57,5 @@ class Novelty:
         lowest_usual = float(np.quantile(sums, share, method="lower"))
         return cls(weights=weights.tolist(), threshold=round(lowest_usual, 4) - 1e-3)
 
-    def is_novel(self, scores: Array) -> Array:
-        return (scores * self.weights).sum(axis=1) < self.threshold
+    def is_novel(self, scores: NoveltyScores) -> Array:
+        return (np.column_stack(scores) * self.weights).sum(axis=1) < self.threshold

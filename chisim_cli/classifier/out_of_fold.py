@@ -1,78 +1,106 @@
-"""What SVMs make of labelled texts that they were not trained on."""
+"""The one out-of-fold pass: what SVMs make of labelled texts that they were not fitted to.
 
-from collections.abc import Callable, Iterable, Iterator
+Its margins serve calibration, novelty, class shares, `audit` and `train`'s table.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from chisim_cli.analysis.folds import folds_keeping_together, joint_groups
-from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
+from chisim_cli.arrays import Array, Rows, evenly_spaced
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.inputs import Inputs
-from chisim_cli.classifier.linear.model import Linear
-from chisim_cli.classifier.linear.svms import SvmSettings, train_svms
+from chisim_cli.classifier.linear.model import Features, Linear
+from chisim_cli.classifier.linear.svms import SvmSettings, fit_linear
 from chisim_cli.classifier.novelty import novelty_scores
-from chisim_cli.classifier.pseudo_labels import LabelTeacher
+from chisim_cli.classifier.pseudo_labels import Supervision
 from chisim_cli.threads import in_threads
 
-_ENOUGH = 2000  # held-out documents, after which no further fold is trained
+_ENOUGH = 2000  # held-out documents, after which calibration needs no further fold
 _MOST_PER_FOLD = 10_000
 _MOST_MARGINS = 2**23  # documents × classes, in one fold
 _MOST_SIDE_BY_SIDE = 2**23  # entries of the first view; with more, two fits at a time save memory
 
 
-class HeldOutMargins(NamedTuple):
-    """Each array has a row for each held-out document."""
+class OutOfFold(NamedTuple):
+    """Each array has a row for each held-out text."""
 
-    margins: Array
-    novelty_scores: Array
-    labels: Labels
+    rows: Rows
+    fold: Array  # its number
+    margins: Array  # texts × classes
+    known_word_share: Array
+    is_calibrating: Array  # whether it is among the first, which are enough to calibrate on
+
+    def select(self, which: Array) -> "OutOfFold":
+        return OutOfFold(*(values[which] for values in self))
 
 
-def train_and_hold_out(
-    examples: Examples, teacher: LabelTeacher, inputs: Inputs, settings: SvmSettings, n_folds: int
-) -> tuple[Linear, HeldOutMargins]:
-    """The SVMs of all examples; and the margins in as many folds as hold out enough of them.
+def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
+    """The examples that each holds out.
 
-    The two share the threads, since the SVMs of a few classes keep only one busy.
+    Near-copies stay on one side, or the model would seem surer than it is of a new text.
     """
-
-    def train_on_all() -> Linear:
-        return train_svms(inputs, teacher.lesson(np.arange(len(examples.rows))), settings)
-
-    def score_fold(fitting: Rows, held_out: Rows) -> HeldOutMargins:
-        linear = train_svms(inputs, teacher.lesson(fitting), settings)
-        positions = teacher.labelled[held_out]
-        views = inputs.views.select(positions)
-        margins = linear.margins(views, inputs.dense[positions])
-        scores = novelty_scores(views, linear.squared_weights, margins)
-        return HeldOutMargins(margins, scores, examples.labels[held_out])
-
-    def jobs() -> Iterator[Callable[[], Any]]:
-        yield train_on_all
-        most = min(_MOST_PER_FOLD, _MOST_MARGINS // len(examples.classes))
-        n_held_out = 0
-        for fitting, held_out in _folds(examples, n_folds, settings.seed):
-            held_out = held_out[evenly_spaced(len(held_out), at_most=most)]
-            yield partial(score_fold, fitting, held_out)
-            n_held_out += len(held_out)
-            if n_held_out >= min(_ENOUGH, most / 2):
-                break
-
-    is_large = inputs.views.words.nnz > _MOST_SIDE_BY_SIDE
-    linear, *folds = in_threads(lambda job: job(), jobs(), most=2 if is_large else 4)
-    none = HeldOutMargins(
-        np.zeros((0, len(examples.classes))), np.zeros((0, 2)), examples.labels[:0]
-    )
-    return linear, HeldOutMargins(*map(np.vstack, zip(none, *folds, strict=True)))
-
-
-def _folds(examples: Examples, n_folds: int, seed: int) -> Iterable[tuple[Rows, Rows]]:
-    """Near-copies stay on one side, or the model would seem surer than it is of a new text."""
     if not n_folds or not len(examples.rows):
         return []
     groups = examples.archive.near_copies(examples.rows)
     if examples.groups is not None:
         groups = joint_groups(groups, examples.groups)
-    return folds_keeping_together(examples.labels, groups, n_folds, seed)
+    return [rows for _, rows in folds_keeping_together(examples.labels, groups, n_folds, seed)]
+
+
+def fit_with_folds(
+    features: Features,
+    supervision: Supervision,
+    settings: SvmSettings,
+    folds: Callable[[], Iterable[Rows]],
+    most_scored: int,
+) -> tuple[Linear, OutOfFold]:
+    """The SVMs of all examples, and the margins of those held out.
+
+    Beside those that calibration takes, it scores up to `most_scored` in each fold. The fits share
+    the threads, since the SVMs of a few classes keep only one busy.
+    """
+    everything = np.arange(len(supervision.labelled))
+
+    def fit_to(examples: Rows) -> Linear:
+        positions, labels, sample_weight = supervision.targets(examples)
+        return fit_linear(features.select(positions), labels, sample_weight, settings)
+
+    def score_fold(number: int, held_out: Rows, calibrating: Rows) -> OutOfFold:
+        linear = fit_to(np.setdiff1d(everything, held_out))
+        rows = np.union1d(calibrating, _at_most(held_out, most_scored))
+        views, _, dense = features.select(supervision.labelled[rows])
+        margins = linear.margins(views, dense)
+        novelty = novelty_scores(views, linear.squared_weights, margins)
+        numbers = np.full(len(rows), number)
+        return OutOfFold(
+            rows, numbers, margins, novelty.known_word_share, np.isin(rows, calibrating)
+        )
+
+    def jobs() -> Iterator[Callable[[], Any]]:
+        yield partial(fit_to, everything)  # first, so that it runs while the folds are drawn
+        most = min(_MOST_PER_FOLD, _MOST_MARGINS // supervision.n_classes)
+        n_calibrating = 0
+        for number, held_out in enumerate(folds()):
+            has_enough = n_calibrating >= min(_ENOUGH, most / 2)
+            if has_enough and not most_scored:
+                return
+            calibrating = _at_most(held_out, 0 if has_enough else most)
+            n_calibrating += len(calibrating)
+            yield partial(score_fold, number, held_out, calibrating)
+
+    is_large = features.views.words.nnz > _MOST_SIDE_BY_SIDE
+    linear, *scored = in_threads(lambda job: job(), jobs(), most=2 if is_large else 4)
+    return linear, _joined(scored, supervision.n_classes)
+
+
+def _at_most(rows: Rows, count: int) -> Rows:
+    return rows[evenly_spaced(len(rows), at_most=count)] if count else rows[:0]
+
+
+def _joined(folds: Sequence[OutOfFold], n_classes: int) -> OutOfFold:
+    no_rows = np.zeros(0, np.intp)
+    none = OutOfFold(no_rows, no_rows, np.zeros((0, n_classes)), np.zeros(0), np.zeros(0, bool))
+    return OutOfFold(*map(np.concatenate, zip(none, *folds, strict=True)))

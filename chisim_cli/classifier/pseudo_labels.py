@@ -1,4 +1,4 @@
-"""What the SVMs are taught: the labels alone, or also the class names and the labels they imply."""
+"""What the SVMs are fitted to: the labels alone, or also the class names and pseudo-labels."""
 
 from typing import NamedTuple
 
@@ -11,44 +11,45 @@ from chisim_cli.classifier.seeds import Spreading, shares_from_names
 from chisim_cli.features.vectors.text_space import SpaceSettings
 from chisim_cli.label_matrices import one_hot
 
-_TRUST = 0.25  # in a guessed label that has no rival, where a given one has 1
-_NAME_TRUST = 0.3
-_HALF_TRUST_LABELS = 100  # of a class; with many more, its name and guesses no longer count
-_LEAST_TRUST = 0.01  # of the full trust, for guessing to be worth its time
+_GUESS_WEIGHT = 0.25  # of a pseudo-label that has no rival, where a given one has 1
+_NAME_WEIGHT = 0.3
+_HALF_WEIGHT_LABELS = 100  # of a class; with many more, its name and guesses no longer count
+_LEAST_SHARE = 0.01  # of the full weight, for guessing to be worth its time
 _FEWEST_UNLABELLED = 10
 _MOST_CORRECTING = 3000  # labelled texts
 
 
-class Lesson(NamedTuple):
-    """`labels` and `trust` have a row for each of a teacher's texts."""
+class Targets(NamedTuple):
+    """Each has a row for each text to learn from."""
 
-    positions: Rows  # of those to learn from
+    positions: Rows  # among the texts of a `Supervision`
     labels: Labels
-    trust: Array | None
+    sample_weight: Array
 
 
-class LabelTeacher:
+class Supervision:
     """The texts are the archive's `rows`, and after them any `class_texts`."""
 
     def __init__(self, examples: Examples) -> None:
         self.rows = examples.rows
         self.class_texts: list[str] = []
         self.labelled = np.arange(len(examples.rows))  # each example's position among the texts
+        self.n_classes = len(examples.classes)
         self._examples = examples
 
-    def lesson(self, known: Rows) -> Lesson:
+    def targets(self, known: Rows) -> Targets:
         """From those of the examples. The others are held out."""
-        return Lesson(known, self._examples.labels, trust=None)
+        return Targets(known, self._examples.labels[known], np.ones(len(known)))
 
 
-class NameTeacher(LabelTeacher):
+class PseudoLabelling(Supervision):
     """Each class's name is an example too, and unlabelled texts get the label guessed for them."""
 
     def __init__(self, examples: Examples, settings: SpaceSettings, spreading: Spreading) -> None:
         super().__init__(examples)
         self.class_texts = examples.class_texts
         self._space = None
-        is_worth_guessing = _fading(examples.labels).max() > _LEAST_TRUST
+        is_worth_guessing = _fading(examples.labels).max() > _LEAST_SHARE
         if not is_worth_guessing or len(examples.unlabelled_rows) < _FEWEST_UNLABELLED:
             return
         self._correcting = _at_most_per_class(examples.labels, _MOST_CORRECTING)
@@ -60,16 +61,16 @@ class NameTeacher(LabelTeacher):
         self.rows = np.union1d(examples.rows, self._unlabelled)
         self.labelled = np.searchsorted(self.rows, examples.rows)
 
-    def lesson(self, known: Rows) -> Lesson:
+    def targets(self, known: Rows) -> Targets:
         given = self._examples.labels[known]
         n_classes = given.shape[1]
         fading = _fading(given)
         labels = np.vstack(
             [np.zeros((len(self.rows), n_classes), bool), np.eye(n_classes, dtype=bool)]
         )
-        trust = np.append(np.zeros(len(self.rows)), _NAME_TRUST * fading)
+        sample_weight = np.append(np.zeros(len(self.rows)), _NAME_WEIGHT * fading)
         labels[self.labelled[known]] = given
-        trust[self.labelled[known]] = 1
+        sample_weight[self.labelled[known]] = 1
         if self._space is not None:
             scores = self._scores(known)[np.searchsorted(self._space.rows, self._unlabelled)]
             best = scores.argmax(axis=1)
@@ -77,8 +78,9 @@ class NameTeacher(LabelTeacher):
             labels[positions] = one_hot(best, n_classes)
             if self._examples.multilabel:
                 labels[positions] |= scores > 0.5
-            trust[positions] = _TRUST * fading[best] * lead_of_best(scores)
-        return Lesson(np.flatnonzero(trust > _TRUST * _LEAST_TRUST), labels, trust)
+            sample_weight[positions] = _GUESS_WEIGHT * fading[best] * lead_of_best(scores)
+        used = np.flatnonzero(sample_weight > _GUESS_WEIGHT * _LEAST_SHARE)
+        return Targets(used, labels[used], sample_weight[used])
 
     def _scores(self, known: Rows) -> Array:
         """The space's texts × classes, from the names and those examples."""
@@ -89,7 +91,7 @@ class NameTeacher(LabelTeacher):
 
 def _fading(labels: Labels) -> Array:
     """For each class: 1 without labels, and falling towards 0 as it gets many."""
-    return 1 / (1 + (labels.sum(axis=0) / _HALF_TRUST_LABELS) ** 2)
+    return 1 / (1 + (labels.sum(axis=0) / _HALF_WEIGHT_LABELS) ** 2)
 
 
 def _at_most_per_class(labels: Labels, total: int) -> Rows:

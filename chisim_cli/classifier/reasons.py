@@ -4,10 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, offsets_of, with_values
+from chisim_cli.arrays import Array, Csr, offsets_of, unit_rows, with_values
 from chisim_cli.classifier.model import ScoredTexts, TextModel
 from chisim_cli.features.counts import positions_in
-from chisim_cli.features.views import WordList
+from chisim_cli.features.vectors.embedding import Part
+from chisim_cli.features.vectors.word_vectors import WordVectors
+from chisim_cli.features.views import Views, WordList
 from chisim_cli.features.whole_words import address_spans, has_unspaced_script, prose, whole_words
 from chisim_cli.features.words import Words, split
 from chisim_cli.native.kernels import call
@@ -22,8 +24,6 @@ def top_words(
     """For each document, the words that speak most for its class in `codes`; and what each adds."""
     found = contributions(model, scored, codes)
     spellings = np.array(scored.words.spellings, object)
-    if model.grammar_words is None:
-        return _top_tokens(found, spellings, count)
     is_grammar = np.fromiter(map(model.grammar_words.__contains__, spellings), bool)
     found.data[is_grammar[found.indices]] = 0
     _drop_addresses(found, scored)
@@ -105,6 +105,22 @@ def contributions(model: TextModel, scored: ScoredTexts, codes: Array) -> Csr:
         len(views.numbers),
         out=[values],
     )
-    dense = model.linear.dense_coefficients
-    values += model.embedding.contributions(views.words, views.numbers, dense, codes)
+    coefficients = model.linear.dense_coefficients
+    values += _through_vectors(model.embedding.parts[0], views, coefficients, codes)
     return with_values(views.words, values)
+
+
+def _through_vectors(part: Part, views: Views, coefficients: Array, codes: Array) -> Array:
+    """What each entry of `views.words` adds through its word's vector. The center adds to none."""
+    assert isinstance(part.source, WordVectors)
+    counts = views.words
+    if not part.source.dimensions:
+        return np.zeros_like(counts.data)
+    positions = positions_in(part.source.columns, views.numbers)
+    vectors = np.where(positions[:, None] >= 0, part.source.vectors[positions], 0)
+    sums = counts @ vectors
+    # A sum is scaled to length 1, centred, and scaled again.
+    divisors = np.linalg.norm(sums, axis=1) * np.linalg.norm(unit_rows(sums) - part.center, axis=1)
+    rows, words = counts.tocoo().coords
+    per_use = (vectors @ coefficients[: part.source.dimensions])[words, codes[rows]]
+    return part.weight * counts.data * (per_use / divisors.clip(1e-6)[rows])

@@ -1,1 +1,1 @@
-"""The commands: parse, call, print. Each imports its libraries only when it runs."""
+"""The commands. Their options are declared here, and their work is in actions/."""

@@ -1,69 +1,141 @@
-"""Methods that keep no model, made to answer as the two text models do."""
+"""The experiments' methods, for `classify`, `cluster` and `similar` on a user's documents."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Rows
-from chisim_cli.experiments.config.schema import Config
-from chisim_cli.experiments.protocols.datasets import tokenize_some
+from chisim_cli.analysis.sampling import sampled_and_merged
+from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.errors import ChisimError
+from chisim_cli.experiments.config.loading import Overrides, load_method
+from chisim_cli.experiments.config.schema import Config, TaskRules
+from chisim_cli.experiments.config.validation import preprocessing_from_flags
+from chisim_cli.experiments.protocols.choosing import choose_documents
+from chisim_cli.experiments.protocols.datasets import Texts, tokenize_some
+from chisim_cli.experiments.protocols.fitting import Trial
 from chisim_cli.experiments.protocols.pipelines import build_pipeline, build_vectorizer
-from chisim_cli.experiments.protocols.tasks import as_memberships
-from chisim_cli.experiments.registry import method_of
-from chisim_cli.experiments.runner.limits import require_feasible
+from chisim_cli.experiments.protocols.splits import Split
+from chisim_cli.experiments.protocols.tasks import (
+    CLASSIFICATION,
+    CLUSTERING,
+    MULTILABEL,
+    as_memberships,
+)
+from chisim_cli.experiments.registry import default_id, method_of
+from chisim_cli.experiments.runner.limits import require_feasible, require_memory
 from chisim_cli.features.archive import Archive
-from chisim_cli.jobs.answers.labels import LABEL_COLUMNS, NO_KNOWN_WORD, NO_TEXT
-from chisim_cli.jobs.answers.rows import Answers, joined
-from chisim_cli.jobs.inputs.training_set import Training
+from chisim_cli.features.letters import position_of_stem
+from chisim_cli.features.vectors.word_vectors import Neighbours
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.selection import group_numbers, read_files, require_classes
+from chisim_cli.files.readers.frames import Source
+from chisim_cli.files.yaml_source import Override
+from chisim_cli.label_matrices import alphabetical, label_matrix
+from chisim_cli.papers.kernels.word_similarity import word_similarity
+from chisim_cli.papers.linalg import as_csr
+from chisim_cli.papers.vectorizer.selection import select_words
+from chisim_cli.terminal import note
 from chisim_cli.topics.names import name_of, telling_words
 
+_NEEDED = {"encoder": "takes no encoder", "classes": "cannot learn from class names"}
 
-class PipelineLabeller:
-    """Any classifier, fitted to a training set. It gives labels and scores, but no confidence."""
 
-    columns = LABEL_COLUMNS
-    is_thread_safe = False
+@dataclass(frozen=True)
+class MethodCall:
+    """What a command was given."""
 
-    def __init__(self, training: Training, memory_limit: float) -> None:
-        config = training.config
-        _, spec = config.only_method
-        self.row_size = len(training.classes)
-        self._training = training
-        self._words = build_vectorizer(config.preprocessing_of(spec))
+    source: str
+    method: str | None  # if None, the one whose parameters the overrides set
+    overrides: Sequence[Override]
+    memory_limit: float
+
+    def config(self, tasks: Sequence[TaskRules]) -> Config:
+        """With just that method. `tasks` are those that the job can be, the default first."""
+        overrides = Overrides(self.overrides)
+        by_name = {task.name: task for task in tasks}
+        config = load_method(Path(self.source), by_name, self.method, overrides)
+        [(id, spec)] = config.methods.items()
+        for key in overrides.changed_keys:
+            section, _, name = key.replace(".*", "").partition(".")
+            if section == "methods" and name in _NEEDED and name not in spec:
+                default = default_id(tasks[0].family)
+                raise ChisimError(f"{id} {_NEEDED[name]}: use {default}, the default")
+            if section == "protocol" and name != "seed":
+                note(f"{key} is for `chisim run`, and has no effect here")
+            if section == "preprocessing" and method_of(spec).reads(spec) == "text":
+                note(f"{id} reads the text as it is, so {key} has no effect")
+        return config
+
+
+class AnyClassifier:
+    """It is fitted as an experiment would fit it to a training part."""
+
+    def __init__(self, call: MethodCall) -> None:
+        self._config = config = call.config([CLASSIFICATION, MULTILABEL])
+        self._memory_limit = call.memory_limit
+        [self._spec] = config.methods.values()
+        self.dataset = config.dataset
+        self.classes: list[str] = []
+        is_multilabel = config.task == MULTILABEL.name and not config.dataset.single_label
+        self._task = MULTILABEL if is_multilabel else CLASSIFICATION
+        self._words = build_vectorizer(config.preprocessing_of(self._spec))
         self._known_stems: set[str] | None = None  # None for a method that reads the text itself
+
+    def fit(self, data: Source) -> None:
+        documents = self._training_documents(data)
+        self.classes = alphabetical(label for document in documents for label in document.labels)
+        require_classes(self.classes, self.dataset.source)
+        labels = label_matrix([document.labels for document in documents], self.classes)
+        texts = [document.text for document in documents]
+        spec = self._spec
         if method_of(spec).reads(spec) != "text":
-            texts = [document.text for document in training.documents]
-            tokens = tokenize_some(texts, self._words, config.dataset.source)
+            tokens = tokenize_some(texts, self._words, self.dataset.source)
             self._known_stems = set(tokens.stems())
-            shape = len(texts), len(self._words.fit(tokens, training.labels).vocabulary_)
-            require_feasible(spec["algorithm"], spec, shape, memory_limit)
-        self._pipeline = training.fit()
+            shape = len(texts), len(self._words.fit(tokens, labels).vocabulary_)
+            require_feasible(spec["algorithm"], spec, shape, self._memory_limit)
+        rows = np.arange(len(texts))
+        everything = Split(
+            classes=self.classes,
+            train=rows,
+            test=rows[:0],
+            spare=rows[:0],
+            train_labels=labels,
+            test_labels=labels[:0],
+            train_groups=group_numbers(documents) if self.dataset.group_column else None,
+            random_state=self._config.protocol.seed,
+        )
+        trial = Trial(
+            spec, self._words, Texts(texts, len(texts)), everything, self._task.metrics[0]
+        )
+        self._pipeline = self._task.train(trial).pipeline
 
-    def answer(self, texts: list[str]) -> Answers:
-        classes = self._training.classes
-        method = self._pipeline.method
-        features = self._pipeline.text.transform(texts)
-        given = self._training.task.given(method.predict(features), classes)
-        return {
-            "label": joined(classes, given),
-            "score": _scores(method, features) or [None] * len(texts),
-            "flag": self._flags(texts),
-            "confidence": [None] * len(texts),
-            "because": [""] * len(texts),
-        }
+    def _training_documents(self, data: Source) -> list[Document]:
+        dataset = self.dataset
+        found, notes, _ = read_files(data, dataset)
+        found = [document for document in found if document.part != "unused"]
+        documents, more_notes = choose_documents(found, dataset, self._task.single_label)
+        for message in notes + more_notes:
+            note(f"{data.name}: {message}")
+        documents = sampled_and_merged(documents, dataset, self._config.protocol.seed)
+        return [document for document in documents if not dataset.holds_out(document)]
 
-    def _flags(self, texts: list[str]) -> list[str]:
+    def decide(self, texts: list[str]) -> tuple[Labels, list[float | None]]:
+        text, method = self._pipeline
+        features = text.transform(texts)
+        scores: list[float | None] = [*_scores(method, features)]
+        return self._task.given(method.predict(features), self.classes), scores or [None] * len(
+            texts
+        )
+
+    def count_words(self, texts: list[str]) -> list[tuple[int, int]] | None:
         if self._known_stems is None:
-            return ["" if text else NO_TEXT for text in texts]
-        flags = []
-        for stems in self._words.tokenize(texts).sequences():
-            if self._known_stems.isdisjoint(stems):
-                flags.append(NO_KNOWN_WORD)
-            elif self._words.vocabulary_.keys().isdisjoint(stems):
-                flags.append("none of the selected words")
-            else:
-                flags.append("")
-        return flags
+            return None
+        selected = self._words.vocabulary_.keys()
+        of_texts = map(set, self._words.tokenize(texts).sequences())
+        return [(len(own & self._known_stems), len(own & selected)) for own in of_texts]
 
 
 def _scores(method: Any, features: Any) -> list[float]:
@@ -77,20 +149,21 @@ def _scores(method: Any, features: Any) -> list[float]:
     return []
 
 
-class PipelineClusterer:
+class AnyClusterer:
     """Any clusterer, with the fitted attributes of `TextClusterer`. Strengths are equal shares."""
 
     choice_ = None
     absent_classes_ = ()
 
-    def __init__(self, config: Config, n_clusters: int, memory_limit: float) -> None:
-        self._config = config
+    def __init__(self, call: MethodCall, n_clusters: int) -> None:
+        self._config = call.config([CLUSTERING])
+        self.dataset = self._config.dataset
         self._n_clusters = n_clusters
-        self._memory_limit = memory_limit
+        self._memory_limit = call.memory_limit
 
     def fit(self, texts: list[str]) -> Self:
         config = self._config
-        _, spec = config.only_method
+        [spec] = config.methods.values()
         words = build_vectorizer(config.preprocessing_of(spec))
         tokens = tokenize_some(texts, words, config.dataset.source)
         rows = np.flatnonzero(np.diff(tokens.offsets))  # the texts that have words
@@ -122,3 +195,27 @@ def _at_rows(values: Array, rows: Rows, n_rows: int) -> Array:
     whole = np.zeros((n_rows, values.shape[1]))
     whole[rows] = values
     return whole
+
+
+def neighbours_by_equations(
+    texts: list[str],
+    word: str,
+    *,
+    stemming: str | None,
+    stopwords: str | None,
+    n_words: int,
+    n_iter: int,
+    memory_limit: float,
+) -> Neighbours:
+    """Among the `n_words` commonest stems, under equations 2.10 and 2.11."""
+    vectorizer = build_vectorizer(preprocessing_from_flags(stemming=stemming, stopwords=stopwords))
+    tokens = tokenize_some(texts, vectorizer, "the documents")
+    words = tokens.words()
+    [stems] = vectorizer.tokenize([word]).sequences()
+    query = position_of_stem(word, stems, tokens.stems(), words)
+    chosen = np.union1d(select_words(tokens.counts, None, "frequency", n_words), [query])
+    require_memory("similar", "words", len(chosen), memory_limit, "--words")
+    present = as_csr(tokens.counts[:, chosen] > 0)
+    own = int(np.searchsorted(chosen, query))
+    similarities = word_similarity(present, n_iter)[own]
+    return Neighbours([words[i] for i in chosen], own, similarities, present)

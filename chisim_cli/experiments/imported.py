@@ -7,6 +7,9 @@ from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+from sklearn.base import clone, is_classifier
+
 from chisim_cli.errors import ChisimError, nearest_name
 
 
@@ -17,8 +20,6 @@ class Given(str):
 
     @classmethod
     def of(cls, source: Any) -> "Given":
-        import cloudpickle
-
         try:
             content = hashlib.sha256(cloudpickle.dumps(source)).hexdigest()
         except Exception as error:  # an object's own __reduce__ can raise anything
@@ -83,8 +84,6 @@ def build(source: Any, parameters: dict[str, Any]) -> Any:
     A parameter that the class or function doesn't take, such as `svm__C`, is set on its result.
     """
     if _is_object(source):
-        from sklearn.base import clone
-
         arguments = {}
         model = clone(source, safe=False)
     else:
@@ -114,9 +113,8 @@ def _is_object(source: Any) -> bool:
 
 def task_of(model: Any) -> str | None:
     """By its scikit-learn tags, or else by its methods. None if it serves no task."""
-    from sklearn.base import BaseEstimator, is_classifier
 
-    is_tagged = isinstance(model, BaseEstimator) and model.__sklearn_tags__().estimator_type
+    is_tagged = hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().estimator_type
     if is_tagged and is_classifier(model):
         return "classification"
     if hasattr(model, "fit_predict"):

@@ -35,8 +35,6 @@ class Method:
     needs_trivial: bool = True  # whether its tables get the trivial method as a row
     reads_unlabelled: bool = False
     reads_archive: bool = False  # it takes an `Archive` for strings, repeats and all
-    keeps_model: bool = False  # its fitted `model_` can go in a model file
-    is_baseline: bool = False  # what a trained model is shown beside
 
     @property
     def estimator(self) -> Any:
@@ -123,9 +121,8 @@ METHODS = {
         is_default=True,
         reads_unlabelled=True,
         reads_archive=True,
-        keeps_model=True,
     ),
-    "tfidf_svm": _classifier("tfidf_svm:TfidfSVM", input="text", is_baseline=True),
+    "tfidf_svm": _classifier("tfidf_svm:TfidfSVM", input="text"),
     "okm": _clusterer("okm:OverlappingKMeans", in_papers=True),
     "kokm": _clusterer(
         "kokm:KernelOverlappingKMeans", input=_by_kernel, in_papers=_as_printed, dense=_gram_matrix
@@ -142,7 +139,6 @@ METHODS = {
         input="text",
         is_default=True,
         reads_archive=True,
-        keeps_model=True,
     ),
     "lsa_kmeans": _clusterer("text_baselines:LSAKMeans", input="text"),
     "tfidf_nmf": _clusterer("text_baselines:TfidfNMF", input="text"),

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.arrays import Rows
-from chisim_cli.features.views import WordList
-from chisim_cli.features.words import Words
+from chisim_cli.features.batch import TextBatch
+from chisim_cli.features.distinct_texts import DistinctTexts
 from chisim_cli.files.markup import visible_text
 from chisim_cli.strings import as_texts, batches
 
@@ -27,8 +27,6 @@ class Archive:
     """
 
     def __init__(self, texts: Iterable[str]) -> None:
-        from chisim_cli.features.distinct_texts import DistinctTexts  # `predict` needs none
-
         self.texts = list(map(visible_text, as_texts(texts)))
         self.distinct: DistinctTexts = DistinctTexts(self.texts)
         self.rows: Rows = self.distinct.row_of_text  # of each text, in `distinct`
@@ -67,20 +65,13 @@ class Archive:
         return self._sharing([self.texts[i] for i in positions.tolist()], self.rows[positions])
 
 
-def read_in_batches(
-    texts: Any, vocabulary: WordList, row_size: int = 0
-) -> Iterator[tuple[list[str], Words]]:
-    """Strings or an archive, as batches of texts with their words as `vocabulary` spells them.
-
-    `row_size` is how many values each text gets, such as one for each class.
-    """
+def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[TextBatch]:
+    """Strings or an archive. `row_size` is how many values each text gets, such as one a class."""
     start = 0
-    for batch in batches(
-        map(visible_text, as_texts(texts)), size=lambda text: len(text) + row_size
-    ):
-        if isinstance(texts, Archive) and vocabulary.is_folded:
+    for batch in batches(as_texts(texts), size=lambda text: len(text) + row_size):
+        if isinstance(texts, Archive):
             rows = texts.rows[start : start + len(batch)]
-            yield batch, texts.distinct.words.select(rows).without_unused_spellings()
+            yield TextBatch(batch, texts.distinct.words.select(rows).without_unused_spellings())
         else:
-            yield batch, Words.of(batch, vocabulary.is_folded)
+            yield TextBatch.of(batch)
         start += len(batch)

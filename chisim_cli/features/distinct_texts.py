@@ -11,14 +11,13 @@ from chisim_cli.arrays import Array, Rows, evenly_spaced
 from chisim_cli.features.counts import word_counts
 from chisim_cli.features.near_copies import near_copy_groups
 from chisim_cli.features.stop_words import grammar_words
-from chisim_cli.features.vectors.embedding import WordVectors
 from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace
 from chisim_cli.features.vectors.topic_vectors import (
     TopicVectors,
     TopicVectorSettings,
     topic_vectors,
 )
-from chisim_cli.features.vectors.word_vectors import word_vectors
+from chisim_cli.features.vectors.word_vectors import WordVectors, word_vectors
 from chisim_cli.features.views import Views, Vocabulary
 from chisim_cli.features.words import Words
 

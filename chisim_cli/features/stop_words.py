@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.features.letters import split_words
 from chisim_cli.features.whole_words import has_unspaced_script
 from chisim_cli.features.words import split
+from chisim_cli.files.readers.plain_text import read_text
 from chisim_cli.strings import fold_case
 
 _CODES = """
@@ -29,6 +33,8 @@ _ENGLISH_GRAMMAR = """
     there these they this those to us ve was we were will with would you your
     aren couldn didn doesn don hasn haven isn shouldn wasn weren wouldn
 """
+_KEYWORDS = dict.fromkeys(["none", "no", "off", "false"], "none")  # whatever files there are
+_KEYWORDS |= dict.fromkeys(["english", "true"], "english")
 _COMMONEST = 150  # words, among which other languages' grammar words are looked for
 _UNSPACED = ("zh", "ja", "th")
 
@@ -94,3 +100,21 @@ def grammar_words(spellings: Sequence[str], counts: NDArray[np.intp]) -> list[st
         if sum(commonest[word] for word in own) > counts.sum() / 10:
             found |= own
     return sorted(found)
+
+
+def named_stop_words(given: object) -> str | list[str]:
+    """From what a user wrote: "none", the name of a language, or else the words in that file."""
+    if keyword := _KEYWORDS.get(str(given).lower()):
+        return keyword
+    path = Path(str(given)).expanduser()
+    if not path.is_file():
+        if str(path).lower() in LANGUAGES:
+            return str(path).lower()
+        hint = nearest_name(path.name.lower(), LANGUAGES)
+        raise ChisimError(f"stop words: no such file or language as {path}; {hint}")
+    lines = read_text(path).split("\n")
+    # Snowball's lists comment with |, most others with #.
+    words = {word for line in lines for word in split_words(line.split("#")[0].split("|")[0])}
+    if not words:
+        raise ChisimError(f"{path} has no stop words; for none, write `none`")
+    return sorted(words)

@@ -38,11 +38,10 @@ _DOCUMENTS_PER_CALL = 2000
 
 
 class WordList:
-    """Words in a fixed order. `is_folded` says how texts must be split to find them."""
+    """Words in a fixed order."""
 
-    def __init__(self, words: list[str], is_folded: bool = True) -> None:
+    def __init__(self, words: list[str]) -> None:
         self.words = words
-        self.is_folded = is_folded
 
     def __len__(self) -> int:
         return len(self.words)
@@ -112,10 +111,8 @@ class Views:
 class Vocabulary(WordList):
     """The features of all views."""
 
-    def __init__(
-        self, words: list[str], pairs: Array, grams: Array, is_folded: bool = True
-    ) -> None:
-        super().__init__(words, is_folded)
+    def __init__(self, words: list[str], pairs: Array, grams: Array) -> None:
+        super().__init__(words)
         self.pairs = pairs  # sorted `pair_keys`
         self.grams = grams  # sorted `gram_keys`
         self.starts = offsets_of(np.array([len(words), len(words), len(pairs), len(grams)]))

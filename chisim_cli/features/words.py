@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import count, pairwise
 
 import numpy as np
@@ -31,13 +31,9 @@ _WORD = regex.compile(
 _BLOCK_WORDS = 2**18
 
 
-def split(text: str, is_folded: bool = True) -> list[str]:
-    """Lower-case runs of letters and digits; each emoji, currency sign and ! ? % is a word too.
-
-    Model files of version 1 hold words that are in lower case, but not folded.
-    """
-    text = unicodedata.normalize("NFKC", text)
-    text = fold_case(text) if is_folded else text.lower()
+def split(text: str) -> list[str]:
+    """Case-folded runs of letters and digits; each emoji, currency sign and ! ? % is a word too."""
+    text = fold_case(unicodedata.normalize("NFKC", text))
     return _WORD.findall(_UNSPACED_RUN.sub(_letter_pairs, text))
 
 
@@ -60,9 +56,9 @@ class Words:
     spellings: list[str]
 
     @classmethod
-    def of(cls, texts: Iterable[str], is_folded: bool = True) -> "Words":
+    def of(cls, texts: Iterable[str]) -> "Words":
         """The words that `split` gives, with the spellings in alphabetical order."""
-        parts = list(in_threads(partial(_numbered, is_folded=is_folded), batches(texts)))
+        parts = list(in_threads(_numbered, batches(texts)))
         if len(parts) == 1:
             return parts[0]
         spellings = sorted({word for part in parts for word in part.spellings})
@@ -135,11 +131,9 @@ class Words:
         return np.concatenate(found)
 
 
-def _numbered(texts: list[str], is_folded: bool) -> Words:
+def _numbered(texts: list[str]) -> Words:
     # C knows the words of ASCII. Any other text is split here, and goes to it with spaces between.
-    plain = [
-        (text if text.isascii() else " ".join(split(text, is_folded))).encode() for text in texts
-    ]
+    plain = [(text if text.isascii() else " ".join(split(text))).encode() for text in texts]
     content = np.frombuffer(b"".join(plain).lower(), np.uint8)
     # There is room for a word at every character. What is never written takes no memory.
     ids = np.empty(len(content), np.int32)

@@ -1,10 +1,11 @@
 """A classes file: one `name` or `name: description` a line, or a table with those two columns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.files.documents.columns import Columns, cell_text
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.readers.formats import read_sheet
@@ -20,6 +21,20 @@ _NO_CLASS = re.compile(r"[,;\s]*|```\w*|#+ .*")  # an empty row, a code fence, o
 _BULLET = re.compile(r"^[-*•]\s+")
 
 Entry = tuple[str, str, str]  # where it stands, the name and the description
+
+
+def classes_in(given: Any, allows_one: bool = False) -> dict[str, str]:
+    """Descriptions by name, from a file's path, a list of names or a mapping."""
+    if isinstance(given, Path):
+        return read_classes(given, allows_one)
+    if not isinstance(given, list | tuple | dict):
+        raise ChisimError("expected a file, a list of names, or names with descriptions")
+    pairs = given.items() if isinstance(given, dict) else [(name, "") for name in given]
+    entries = [
+        (f"entry {number}", cell_text(name), cell_text(description))
+        for number, (name, description) in enumerate(pairs, start=1)
+    ]
+    return checked_classes(entries, "the list", allows_one)
 
 
 def read_classes(path: Path, allows_one: bool = False) -> dict[str, str]:
@@ -74,3 +89,14 @@ def checked_classes(
     if len(classes) == 1 and not allows_one:
         raise ChisimError(f"{source}: only one class, '{name}'; classifying needs two or more")
     return classes
+
+
+def descriptions_of(classes: Sequence[str], named: dict[str, str]) -> dict[str, str]:
+    """Those of a dataset's classes, in its order and spelling. Each must be among the named."""
+    by_form = {label_form(name): description for name, description in named.items()}
+    for name in classes:
+        if label_form(name) not in by_form:
+            raise ChisimError(
+                f"the label '{name}' is not one of the classes named; {nearest_name(name, named)}"
+            )
+    return {name: by_form[label_form(name)] for name in classes}

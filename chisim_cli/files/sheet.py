@@ -82,3 +82,16 @@ def width(row: Row) -> int:
     while size and is_blank(row[size - 1]):
         size -= 1
     return size
+
+
+def plain_cell(value: Any) -> Any:
+    """As JSON would have it. Some programs store text as bytes."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if hasattr(value, "tolist"):  # NumPy's
+        value = value.tolist()
+    if isinstance(value, list | tuple | set | frozenset):
+        return list(map(plain_cell, value))
+    if isinstance(value, dict):
+        return {key: plain_cell(item) for key, item in value.items()}
+    return None if value != value else value  # NaN

@@ -15,6 +15,10 @@ from chisim_cli.errors import ChisimError
 STANDARD_INPUT = Path("-")
 PRIVATE = 0o600  # a file's mode: for its owner alone
 _OPEN_FILES = ("/dev/fd/", "/dev/std", "/proc/")  # names for what the shell has opened
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries configs/ and data/ inside the package; a checkout has them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
+CONFIGS = _ROOT / "configs"
 
 
 def digest(*parts: Any) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -31,7 +31,7 @@ class Origin:
 
 
 @dataclass
-class Source:
+class KeyTree:
     """A tree of values, where each came from, and the problems found in it so far."""
 
     values: Any
@@ -70,7 +70,7 @@ class Source:
         self.origins[path] = origin
 
 
-def read_yaml(path: Path) -> Source:
+def read_yaml(path: Path) -> KeyTree:
     text = read_text(path)
     source = parse_yaml(text, str(path), path.parent)
     if not isinstance(source.values, dict):
@@ -78,7 +78,7 @@ def read_yaml(path: Path) -> Source:
     return source
 
 
-def parse_yaml(text: str, name: str, folder: Path, key: str = "") -> Source:
+def parse_yaml(text: str, name: str, folder: Path, key: str = "") -> KeyTree:
     """`key` is the dotted key of which the text is the value, if it isn't a whole file."""
     builder = _Builder(name, folder)
     builder.require_size(len(text))
@@ -107,7 +107,7 @@ class _Builder:
         self.name = name
         self.folder = folder
         self.size = 0
-        self.source = Source(None, {(): Origin(f"{name}:1", folder)})
+        self.source = KeyTree(None, {(): Origin(f"{name}:1", folder)})
         self.constructor = yaml.constructor.SafeConstructor()
 
     def require_size(self, size: int) -> None:
@@ -158,3 +158,19 @@ class _Builder:
 
     def _locate(self, path: KeyPath, node: yaml.Node) -> None:
         self.source.origins[path] = Origin(f"{self.name}:{node.start_mark.line + 1}", self.folder)
+
+
+class Override(NamedTuple):
+    key: str  # dotted
+    value: Any
+    flag: str  # the option that gave it, for messages
+
+
+def parse_assignment(assignment: str) -> Override:
+    key, equals, text = assignment.partition("=")
+    if not equals or not key.strip():
+        raise ChisimError(f"--set {assignment}: expected KEY.PATH=VALUE")
+    source = parse_yaml(text, f"--set {key}", Path(), key)
+    if source.problems:
+        raise ChisimError("\n".join(source.problems))
+    return Override(key, source.values, "--set")

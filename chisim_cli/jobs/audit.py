@@ -2,38 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from chisim_cli.analysis.label_errors import corrected_labels, wrong_label_probabilities
 from chisim_cli.arrays import Array
+from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.document_file import INFLATED
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.answers.rows import Answers, header_of, joined, rows_of, tell
 from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.settings import refuse_dataset_keys, require_model
-from chisim_cli.jobs.inputs.training_set import Training, training_config
-from chisim_cli.jobs.scoring.expected import cross_validate, make_folds
-from chisim_cli.jobs.train import NO_MODEL
+from chisim_cli.jobs.inputs.settings import refuse_dataset_keys
+from chisim_cli.jobs.inputs.training_set import classifier_settings, read_training_set
+from chisim_cli.jobs.scoring.held_out import fit_and_hold_out, fold_notes, why_none_is_held_out
 
 _COLUMNS = ("document", "label", "suggested", "confidence", "text")
 _WORTH_READING = 0.2  # the least probability of a wrong label
 
 
-def audit(data: Path, options: Options, *, folds: int, unlabelled: Sequence[Path]) -> Sheet:
+def audit(data: Source, options: Options, *, folds: int, unlabelled: Sequence[Source]) -> Sheet:
     """Those to which a model that never saw them gives other labels, the likeliest error first.
 
     The confidence is the probability that the label is wrong: with several, its worst one.
     """
     refuse_dataset_keys(options, ["test_path", "split_column"], "`audit` checks every row alike")
-    config = training_config(data, options, unlabelled)
-    require_model(config, NO_MODEL)
-    training = Training.read(config, options, unlabelled)
-    notes: list[str] = []
-    held_out = cross_validate(training, make_folds(training, folds, notes))
+    settings = classifier_settings(data, options)
+    training = read_training_set(data, settings, unlabelled)
+    _, held_out = fit_and_hold_out(training, settings, folds, most_per_fold=len(training.documents))
+    if held_out is None:
+        raise ChisimError(why_none_is_held_out(training))
+    notes = fold_notes(training, settings)
     labels = training.labels[held_out.rows]
-    multilabel = not training.task.single_label
+    multilabel = training.multilabel
     wrong = wrong_label_probabilities(held_out.probabilities, held_out.given, labels, multilabel)
     disputed = np.flatnonzero((held_out.given != labels).any(axis=1))
     order = disputed[np.argsort(-wrong[disputed], kind="stable")]

@@ -2,117 +2,63 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from chisim_cli.api.fitted import build_clusterer
-from chisim_cli.arrays import Array, Rows
-from chisim_cli.experiments.config.schema import READING_KEYS, Dataset
-from chisim_cli.experiments.protocols.tasks import CLUSTERING
-from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.dataset import READING_KEYS, FileDataset
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.file_kinds import MODEL
-from chisim_cli.files.model_file.store import Saved, save_model
-from chisim_cli.files.sheet import Sheet
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.writers.outputs import require_output
-from chisim_cli.jobs.answers.groups import GROUP_COLUMNS, describe_groups
-from chisim_cli.jobs.answers.rows import header_of, rows_of, tell
-from chisim_cli.jobs.answers.subsets import By, Subsets, subsets_of
-from chisim_cli.jobs.count import ShareTable
+from chisim_cli.jobs.answers.rows import tell
+from chisim_cli.jobs.answers.subsets import By, subsets_of
+from chisim_cli.jobs.answers.topics import Topic, Topics
 from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.settings import method_config, refuse_dataset_keys, require_model
-from chisim_cli.strings import excerpt
+from chisim_cli.jobs.inputs.settings import (
+    CLUSTERER,
+    refuse_dataset_keys,
+    require_own_method,
+    settings_of,
+)
 from chisim_cli.terminal import note
+from chisim_cli.topics.estimator import TextClusterer
 from chisim_cli.topics.first_groups import STRUCTURED, Choice
 from chisim_cli.topics.names import name_of
 
-_TYPICAL = 3  # documents shown for each group
-_EXCERPT = 70  # characters
-
-
-@dataclass(frozen=True, kw_only=True)
-class Topic:
-    path: str  # such as 3, or 3.2 for a sub-topic of that
-    name: str
-    words: list[str]  # the most telling first
-    description: str  # the user's, if the topic is a class that was named
-    rows: Rows  # of its documents
-
-    @property
-    def is_group(self) -> bool:
-        return "." not in self.path
-
-
-@dataclass(frozen=True, kw_only=True)
-class Topics:
-    documents: list[Document]
-    other_columns: list[str]
-    strengths: Array  # documents × groups, the largest first; 0 outside a document's groups
-    subgroups: list[list[str]]  # each document's narrowest topics
-    tree: list[Topic]  # each followed by its sub-topics
-    vectors: Array  # a row for each document, near those of its like
-    subsets: Subsets  # of the documents that have a text
-
-    @property
-    def groups(self) -> list[Topic]:
-        return [topic for topic in self.tree if topic.is_group]
-
-    def typical(self, topic: Topic) -> list[int]:
-        """The rows of the members that are nearest to the topic's mean, each text once."""
-        vectors = self.vectors[topic.rows]
-        nearest_first = topic.rows[np.argsort(-vectors @ vectors.sum(axis=0), kind="stable")]
-        row_of_text: dict[str, int] = {}
-        for row in nearest_first[:100].tolist():
-            row_of_text.setdefault(self.documents[row].text, row)
-        return list(row_of_text.values())[:_TYPICAL]
-
-    def shares(self) -> ShareTable:
-        has_text = [bool(document.text) for document in self.documents]
-        names = [group.name for group in self.groups]
-        return ShareTable.plain(self.subsets, names, self.strengths[has_text] > 0)
-
-    def per_document(self) -> Sheet:
-        names = [group.name for group in self.groups]
-        answers = describe_groups(self.strengths, names, self.subgroups)
-        header = header_of(GROUP_COLUMNS, self.other_columns)
-        return Sheet(header, rows_of(self.documents, GROUP_COLUMNS, answers))
-
-    def per_group(self) -> Sheet:
-        rows = []
-        for group in self.groups:
-            typical = [self.documents[row] for row in self.typical(group)]
-            names = ", ".join(document.name for document in typical)
-            text = excerpt(typical[0].text, _EXCERPT) if typical else ""
-            words = ", ".join(group.words)
-            if group.name != name_of(group.words):
-                words = f"{group.name}: {words}"
-            rows.append((int(group.path), len(group.rows), words, f"{names}: {text}"))
-        return Sheet(["group", "documents", "telling words", "most typical"], rows)
-
-    def per_subtopic(self) -> Sheet:
-        rows = [
-            (f"{x.path} ", len(x.rows), ", ".join(x.words)) for x in self.tree if not x.is_group
-        ]
-        return Sheet(["subgroup", "documents", "telling words"], rows)
-
 
 def cluster(
-    docs: Path, options: Options, *, n_clusters: int | None, save: Path | None, by: By
+    docs: Source,
+    options: Options,
+    *,
+    n_clusters: int | None,
+    save: Path | None,
+    by: By,
+    other: Any = None,
 ) -> Topics:
-    """Without `n_clusters`, the number is chosen from the data. `save` is for the model."""
+    """Without `n_clusters`, the number is chosen from the data. `save` is for the model.
+
+    `other` is the method to use, if the options name one that is not the default. It has a
+    `dataset`, and once fitted the attributes of a `TextClusterer`.
+    """
     require_output(save, MODEL, docs, *options.files(), flag="--save")
-    config = method_config(docs, [CLUSTERING], options)
-    choosing = Dataset.model_fields.keys() - {"path", *READING_KEYS}
+    choosing = FileDataset.model_fields.keys() - set(READING_KEYS) | {"headers", "keep_repeats"}
     refuse_dataset_keys(options, choosing, "`cluster` groups every row, and reads no labels")
     if save:
-        require_model(config, "has no model that can be saved")
-    clusterer = build_clusterer(config, n_clusters, options.memory_limit)
-    columns = config.dataset.columns(labelled=False)
-    file = DocumentFile(Path(config.dataset.source), columns)
+        require_own_method(options, CLUSTERER, "has no model that can be saved")
+    if not n_clusters:
+        require_own_method(options, CLUSTERER, "needs -k")
+    if other:
+        clusterer, dataset, classes = other, other.dataset, {}
+    else:
+        settings = settings_of(docs, options, CLUSTERER, TextClusterer)
+        clusterer = TextClusterer(**settings.with_defaults(n_clusters=n_clusters))
+        dataset, classes = settings.dataset, settings.classes
+
+    columns = dataset.columns(labelled=False)
+    file = DocumentFile(docs, columns)
     position = by.position_in(file)
     documents = file.all()
     tell(docs, file.notes())
@@ -121,14 +67,14 @@ def cluster(
     clusterer.fit([document.text for document in documents])
     tell(docs, _notes(clusterer, n_clusters))
     if save:
-        save_model(save, Saved(clusterer.model_, clusterer.get_params(), list(columns.text_column)))
+        clusterer.save(save, columns.text_column)
         note(f"Wrote {save}. Next: chisim predict {save} NEW")
     return Topics(
         documents=documents,
         other_columns=file.other_columns,
         strengths=clusterer.strengths_,
         subgroups=clusterer.subgroups_,
-        tree=_tree(clusterer, config.only_method[1].get("classes") or {}),
+        tree=_tree(clusterer, classes),
         subsets=subsets,
         vectors=clusterer.embedding_,
     )

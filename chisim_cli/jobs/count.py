@@ -9,18 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.intervals import Shares, plain_shares
-from chisim_cli.analysis.shares import ShareEstimator
+from chisim_cli.analysis.quantification import Quantifier
 from chisim_cli.arrays import Array, Labels
-from chisim_cli.classifier.model import TextModel
+from chisim_cli.classifier.model import ScoredTexts, TextModel
 from chisim_cli.classifier.novelty import FALSE_ALARMS
 from chisim_cli.errors import ChisimError
-from chisim_cli.features.words import Words
-from chisim_cli.files.model_file.store import load_model
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.answers.rows import tell
 from chisim_cli.jobs.answers.subsets import By, Subsets, subsets_of
 from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.predict import open_for
+from chisim_cli.jobs.inputs.saved_models import load_any_model, open_for
 from chisim_cli.terminal import note
 
 _log = logging.getLogger(__name__)
@@ -66,9 +65,9 @@ class _Answered(NamedTuple):
     is_novel: Array
 
 
-def count(model: Path, new: Path, options: Options, asked: By) -> ShareTable:
+def count(model: Path, new: Source, options: Options, asked: By) -> ShareTable:
     """Each class's share of the documents that have a text, in each subset."""
-    saved = load_model(model)
+    saved = load_any_model(model)
     file = open_for(saved, new, options.columns())
     position = asked.position_in(file)
     documents = [document for document in file.all() if document.text]
@@ -92,10 +91,10 @@ def _class_shares(model: TextModel, texts: list[str], subsets: Subsets) -> Share
             " The shares assume that each class's texts stay alike, and may be far off"
         )
     table = ShareTable.plain(subsets, list(map(str, model.classes)), given)
-    if not model.reference.is_enough:
+    if not model.held_out.is_enough:
         note(PLAIN.format("this model holds too few held-out labels"))
         return table
-    estimator = ShareEstimator(model.reference, model.calibration)
+    estimator = Quantifier(model.held_out, model.calibration)
     shares = []
     for name, rows in subsets.rows.items():
         _log.info("Correcting the shares %s", name)
@@ -104,9 +103,10 @@ def _class_shares(model: TextModel, texts: list[str], subsets: Subsets) -> Share
 
 
 def _answered(model: TextModel, texts: list[str]) -> _Answered:
-    def of_batch(batch: tuple[list[str], Words]) -> _Answered:
-        scored = model.score(*batch)
+    def of_batch(scored: ScoredTexts) -> _Answered:
         is_novel = model.novelty.is_novel(model.novelty_scores(scored))
         return _Answered(model.decide(scored).chosen, scored.margins.astype(np.float32), is_novel)
 
-    return _Answered(*map(np.concatenate, zip(*map(of_batch, model.batches(texts)), strict=True)))
+    return _Answered(
+        *map(np.concatenate, zip(*map(of_batch, model.score_batches(texts)), strict=True))
+    )

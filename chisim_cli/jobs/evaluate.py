@@ -5,27 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from chisim_cli.analysis.scores import RANKED
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.errors import ChisimError, listed
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.documents.document_file import read_labelled
 from chisim_cli.files.documents.labels import spelled_as
-from chisim_cli.files.model_file.store import load_model
+from chisim_cli.files.model_file.store import stored_version
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.answers.rows import tell
 from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.predict import open_for
-from chisim_cli.jobs.scoring.evaluation import Answered, Evaluation
-from chisim_cli.label_matrices import alphabetical, best_first, label_matrix
+from chisim_cli.jobs.inputs.saved_models import load_any_model, open_for
+from chisim_cli.jobs.scoring.evaluation import Evaluation, answers_of, trained_on_note
+from chisim_cli.label_matrices import alphabetical, label_matrix
 
 _MOST_LISTED = 50  # classes or groups
 
 
-def evaluate(models: Sequence[Path], data: Path, options: Options) -> Evaluation:
-    saved = {str(path): load_model(path) for path in models}
+def evaluate(models: Sequence[Path], data: Source, options: Options) -> Evaluation:
+    saved = {str(path): load_any_model(path) for path in models}
     if len(saved) < len(models):
         raise ChisimError("a model is named twice")
     for name, one in saved.items():
@@ -56,26 +54,6 @@ def evaluate(models: Sequence[Path], data: Path, options: Options) -> Evaluation
     )
 
 
-def answers_of(model: TextModel, texts: Archive, classes: list[str]) -> Answered:
-    """Its labels as documents × `classes`, which include its own."""
-    margins, probabilities, chosen = model.decisions(texts)
-    column = {name: position for position, name in enumerate(classes)}
-    given = np.zeros((len(texts), len(classes)), bool)
-    columns = np.array([column[str(label)] for label in model.classes])
-    given[:, columns] = chosen
-    confidence = model.calibration.confidence(probabilities, chosen)
-    return Answered(given, confidence, columns[best_first(margins, RANKED)])
-
-
-def trained_on_note(name: str, model: TextModel, texts: Archive) -> list[str]:
-    if not len(model.known_texts.fingerprints) and model.calibration.is_learned:  # version 1
-        return [f"The file {name} doesn't record which texts it was trained on."]
-    seen = int(model.known_texts.were_seen(texts.distinct.words)[texts.rows].sum())
-    if not seen:
-        return []
-    return [f"{seen:,} of these are texts that {name} was trained on, which inflates its scores."]
-
-
 def _unknown_class_note(name: str, model: TextModel, true_classes: set[str]) -> list[str]:
     unknown = sorted(true_classes.difference(map(str, model.classes)))
     if not unknown:
@@ -90,7 +68,7 @@ def describe_models(models: Sequence[Path]) -> Sheet:
 
 
 def _facts(path: Path) -> dict[str, Any]:
-    saved = load_model(path)
+    saved = load_any_model(path)
     model = saved.model
     facts: dict[str, Any] = {"kind": saved.kind}
     if saved.kind == "classifier":
@@ -99,7 +77,7 @@ def _facts(path: Path) -> dict[str, Any]:
         )
         facts["labels a document"] = "several" if model.multilabel else "one"
         n_labelled = len(model.known_texts.fingerprints)
-        facts["labelled texts"] = n_labelled if saved.format_version > 1 else "not recorded"
+        facts["labelled texts"] = n_labelled if model.known_texts.is_recorded else "not recorded"
         facts["confidence"] = "calibrated" if model.calibration.is_learned else "uncalibrated"
     else:
         facts["groups"] = f"{len(model.names):,}: {' | '.join(model.names[:_MOST_LISTED])}"
@@ -110,6 +88,6 @@ def _facts(path: Path) -> dict[str, Any]:
         "parameters": ", ".join(
             f"{key}={value}" for key, value in saved.parameters.items() if key != "classes"
         ),
-        "format version": saved.format_version,
+        "format version": stored_version(path),
         "size": f"{path.stat().st_size / 2**20:.1f} MiB",
     }

@@ -1,70 +1,43 @@
 """`similar`: the words nearest to a word."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, unit_rows
-from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.experiments.config.validation import preprocessing_from_flags
-from chisim_cli.experiments.protocols.datasets import tokenize_some
-from chisim_cli.experiments.protocols.pipelines import build_vectorizer
-from chisim_cli.experiments.runner.limits import require_memory
+from chisim_cli.arrays import unit_rows
+from chisim_cli.errors import ChisimError
 from chisim_cli.features.counts import word_counts
-from chisim_cli.features.vectors.word_vectors import word_vectors
-from chisim_cli.features.words import Words, split
+from chisim_cli.features.letters import position_of_stem, split_words
+from chisim_cli.features.stop_words import named_stop_words, stop_words
+from chisim_cli.features.vectors.word_vectors import Neighbours, word_vectors
+from chisim_cli.features.words import Words, is_word, split
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.answers.rows import read_texts
 from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.papers.kernels.word_similarity import word_similarity
-from chisim_cli.papers.linalg import as_csr
-from chisim_cli.papers.vectorizer.selection import select_words
-from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
 
 _DIMENSIONS = 128
 _MOST_DOCUMENTS = 50_000  # that vectors are learned from, beside those that have the word
-_USUAL_STEMS = 2000
-_USUAL_ITERATIONS = 3
-
-
-@dataclass(frozen=True)
-class _Neighbours:
-    words: list[str]
-    own: int  # the position of the word asked about
-    similarities: Array  # of each word to it
-    counts: Csr  # documents × words
 
 
 def similar(
-    docs: Path, word: str, options: Options, *, count: int, n_words: int | None, n_iter: int | None
+    docs: Source,
+    word: str,
+    options: Options,
+    *,
+    count: int,
+    other: Callable[[list[str], str], Neighbours] | None = None,
 ) -> Sheet:
-    """The `count` nearest words, by χ-Sim's word vectors.
-
-    With `n_words`, `n_iter` or a stemmer, it is by the paper's own equations instead.
-    """
-    preprocessing = preprocessing_from_flags(stemming=options.stemming, stopwords=options.stopwords)
-    vectorizer = build_vectorizer(preprocessing)
+    """The `count` nearest words: by χ-Sim's word vectors, or else as `other` finds them."""
+    dropped = stop_words(named_stop_words(options.stopwords or "english"))
     texts = read_texts(docs, options.columns())
-    if n_words or n_iter or options.stemming:
-        neighbours = _by_equations(
-            texts,
-            vectorizer,
-            word,
-            n_words=n_words or _USUAL_STEMS,
-            n_iter=n_iter or _USUAL_ITERATIONS,
-            memory_limit=options.memory_limit,
-        )
-    else:
-        neighbours = _by_vectors(texts, vectorizer, word)
-    return _nearest(neighbours, count)
+    return _nearest(other(texts, word) if other else _by_vectors(texts, word, dropped), count)
 
 
-def _by_vectors(texts: list[str], vectorizer: TextVectorizer, word: str) -> _Neighbours:
+def _by_vectors(texts: list[str], word: str, dropped: frozenset[str]) -> Neighbours:
     """Over the whole vocabulary, by the cosine of the word vectors that the classifier uses."""
     words = Words.of(texts)
-    query = _find_word(word, words.spellings, vectorizer)
+    query = _find_word(word, words.spellings, dropped)
     firsts, _ = words.distinct()
     counts = word_counts(words.select(firsts))
     is_used = counts[:, [query]].toarray().ravel() > 0
@@ -78,34 +51,12 @@ def _by_vectors(texts: list[str], vectorizer: TextVectorizer, word: str) -> _Nei
     similarities = vectors @ vectors[own] * frequency / (frequency + 1)
 
     spellings = [words.spellings[i] for i in found.columns]
-    dropped = vectorizer.stop_words()
     is_dull = [x in dropped or x.isdigit() or (len(x) < 2 and x.isascii()) for x in spellings]
     similarities[is_dull] = 0
-    return _Neighbours(spellings, own, similarities.round(4), word_counts(words)[:, found.columns])
+    return Neighbours(spellings, own, similarities.round(4), word_counts(words)[:, found.columns])
 
 
-def _by_equations(
-    texts: list[str],
-    vectorizer: TextVectorizer,
-    word: str,
-    *,
-    n_words: int,
-    n_iter: int,
-    memory_limit: float,
-) -> _Neighbours:
-    """Among the `n_words` commonest stems, under equations 2.10 and 2.11."""
-    tokens = tokenize_some(texts, vectorizer, "the documents")
-    words = tokens.words()
-    query = _find_stem(word, tokens.stems(), words, vectorizer)
-    chosen = np.union1d(select_words(tokens.counts, None, "frequency", n_words), [query])
-    require_memory("similar", "words", len(chosen), memory_limit, "--words")
-    present = as_csr(tokens.counts[:, chosen] > 0)
-    own = int(np.searchsorted(chosen, query))
-    similarities = word_similarity(present, n_iter)[own]
-    return _Neighbours([words[i] for i in chosen], own, similarities, present)
-
-
-def _nearest(neighbours: _Neighbours, count: int) -> Sheet:
+def _nearest(neighbours: Neighbours, count: int) -> Sheet:
     similarities = neighbours.similarities
     own = neighbours.own
     ranked = np.argsort(-similarities.round(12), kind="stable")[: count + 1]
@@ -121,26 +72,14 @@ def _nearest(neighbours: _Neighbours, count: int) -> Sheet:
     return Sheet(["word", "similarity", "documents together", "flag"], rows)
 
 
-def _find_word(word: str, spellings: list[str], vectorizer: TextVectorizer) -> int:
+def _find_word(word: str, spellings: list[str], dropped: frozenset[str]) -> int:
     """The position of the word as it is spelled, or else of a word with its stem."""
     parts = split(word)
-    if len(parts) == 1 and parts[0] in spellings and parts[0] not in vectorizer.stop_words():
+    if len(parts) == 1 and parts[0] in spellings and parts[0] not in dropped:
         return spellings.index(parts[0])
-    stems = [" ".join(own) for own in vectorizer.tokenize(spellings).sequences()]
-    return _find_stem(word, stems, spellings, vectorizer)
+    from nltk.stem import PorterStemmer  # slow to import, and seldom needed
 
-
-def _find_stem(
-    word: str, known: Sequence[str], words: Sequence[str], vectorizer: TextVectorizer
-) -> int:
-    """The position of the word's stem among the `known` stems, which are those of `words`."""
-    [stems] = vectorizer.tokenize([word]).sequences()
-    if len(stems) > 1:
-        raise ChisimError(f"'{word}' is several words: give one")
-    if not stems:
-        raise ChisimError(
-            f"'{word}' is dropped in preprocessing: a stop word, number or single letter"
-        )
-    if stems[0] not in known:
-        raise ChisimError(f"'{word}' is not in the documents; {nearest_name(word, words)}")
-    return known.index(stems[0])
+    stem = PorterStemmer().stem
+    kept = [x for x in split_words(word) if x not in dropped and is_word(x)]
+    stems = ["" if spelling in dropped else stem(spelling) for spelling in spellings]
+    return position_of_stem(word, list(map(stem, kept)), stems, spellings)

@@ -1,4 +1,4 @@
-"""What every job on a user's documents does before and around its work."""
+"""What every job on a user's documents does around its work."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

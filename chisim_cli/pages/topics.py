@@ -10,7 +10,7 @@ from sklearn.manifold import TSNE
 
 from chisim_cli.arrays import Array
 from chisim_cli.files.writers.csv_rows import plain_value
-from chisim_cli.jobs.cluster import Topics
+from chisim_cli.jobs.answers.topics import Topics
 from chisim_cli.pages.html_file import write_html
 from chisim_cli.strings import shortened
 

@@ -6,22 +6,21 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.arrays import Array, Labels, Rows, random_state_of
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
 from chisim_cli.features.encoders.files import pinned
 from chisim_cli.features.stop_words import stop_words
 from chisim_cli.features.vectors.topic_vectors import TopicVectors, TopicVectorSettings
 from chisim_cli.parameters import Count, NonNegative, Share, check_parameters, parameters
+from chisim_cli.text_estimator import TextEstimator
 from chisim_cli.topics.consensus import agreed_groups
 from chisim_cli.topics.first_groups import choose_number
 from chisim_cli.topics.kept_classes import with_classes
 from chisim_cli.topics.model import TopicModel, Tree
+from chisim_cli.topics.model_file import CLUSTERER_FORMAT
 from chisim_cli.topics.names import name_of, telling_words
 from chisim_cli.topics.overlap import overlapping_groups
 from chisim_cli.topics.subtopics import grow_tree
@@ -33,7 +32,7 @@ _MOST_DOCUMENTS = 10_000  # that the word vectors are learned from
 
 
 @parameters
-class TextClusterer(BaseEstimator):
+class TextClusterer(TextEstimator):
     """Overlapping topics of texts in any language: OKM on vectors from χ-Sim's word similarities.
 
     Parameters
@@ -82,13 +81,15 @@ class TextClusterer(BaseEstimator):
     classes: Classes | None = None
     depth: Count = 3
 
+    _format = CLUSTERER_FORMAT
+
     def fit(self, X: Iterable[str], y: None = None) -> Self:
         """Find the groups of strings or an `Archive`.
 
         The texts' order changes nothing, and a repeated one counts once.
         """
         check_parameters(self)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = np.random.default_rng(random_state_of(self.random_state).randint(2**31))
         archive = Archive.of(X)
         self._require_documents(len(archive))
         rows, copy_of = np.unique(archive.rows, return_inverse=True)
@@ -119,7 +120,7 @@ class TextClusterer(BaseEstimator):
             names[group] = name
 
         n_groups = len(largest_first)
-        self.model_ = TopicModel(
+        self.model_: TopicModel = TopicModel(
             vocabulary=space.vocabulary,
             lead=float(self.lead),
             embedding=space.embedding,
@@ -208,11 +209,5 @@ class TextClusterer(BaseEstimator):
 
     def transform(self, X: Iterable[str]) -> Array:
         """The strengths of new texts."""
-        check_is_fitted(self)
+        self._require_fitted()
         return self.model_.strengths(X)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags

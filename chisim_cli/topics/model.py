@@ -1,7 +1,6 @@
 """Fitted topics: arrays, and what it takes to place a document among them."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from chisim_cli.arrays import Array, Labels, row_blocks, unit_rows
 from chisim_cli.features.archive import read_in_batches
+from chisim_cli.features.batch import TextBatch
 from chisim_cli.features.counts import stressed_counts
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import WordList
-from chisim_cli.features.words import Words
-from chisim_cli.files.markup import visible_text
 from chisim_cli.topics.okm import Products, assign
 
 
@@ -107,16 +105,10 @@ class TopicModel:
 
     def strengths(self, texts: Any) -> Array:
         """Documents × groups, for any number of strings or an archive."""
-        found = [
-            self.groups.strengths(self.embed(*batch))
-            for batch in read_in_batches(texts, self.vocabulary)
-        ]
+        found = [self.groups.strengths(self.embed(batch)) for batch in read_in_batches(texts)]
         return np.vstack([np.zeros((0, len(self.names))), *found])
 
-    def embed(self, texts: Sequence[str], words: Words | None = None) -> Array:
-        if words is None:
-            texts = list(map(visible_text, texts))
-            words = Words.of(texts, self.vocabulary.is_folded)
-        numbers = self.vocabulary.numbers(words.spellings)
-        counts = stressed_counts(words, numbers, len(self.vocabulary), self.lead)
-        return self.embedding.embed(lambda: counts, texts)
+    def embed(self, batch: TextBatch) -> Array:
+        numbers = self.vocabulary.numbers(batch.words.spellings)
+        counts = stressed_counts(batch.words, numbers, len(self.vocabulary), self.lead)
+        return self.embedding.embed(batch.texts, lambda: counts)

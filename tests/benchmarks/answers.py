@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli import TextClassifier
+from chisim_cli.analysis.quantification import Quantifier
 from chisim_cli.analysis.scores import ranking_scores
-from chisim_cli.analysis.shares import ShareEstimator
 from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
 from chisim_cli.label_matrices import best_first, label_matrix
 from tests.benchmarks import rivals
@@ -56,7 +56,7 @@ def shares():
     ratios = []
     for name in ("r8", "ohsumed-single", "20ng", "banking77"):
         model, test = fitted(name).model_, halves(name)[1]
-        estimator = ShareEstimator(model.reference, model.calibration)
+        estimator = Quantifier(model.reference, model.calibration)
         margins, _, given = model.decisions(test.text)
         members = [np.flatnonzero(test.label == label) for label in model.classes]
         rng = np.random.default_rng(0)

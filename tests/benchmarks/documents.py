@@ -13,7 +13,7 @@ import pandas as pd
 import chisim_cli
 from chisim_cli import load
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.experiments.config.shipped import CONFIGS
+from chisim_cli.files.storage import CONFIGS
 from chisim_cli.jobs.inputs.options import Options
 from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
 from tests.helpers import COMMAND, chromium
@@ -162,7 +162,7 @@ def labelling():
         collection = Collection(docs, Options(classes=named))
         rows = collection.rows
         labels = {
-            x: frozenset([truth.label[int(collection.first_of[x].name) - 1]]) for x in rows[:200]
+            x: frozenset([truth.label[int(collection.documents[x].name) - 1]]) for x in rows[:200]
         }
         choosing = partial(collection.choose, 25, rows[200:], labels, classes)
         for what, step in (

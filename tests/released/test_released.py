@@ -9,6 +9,7 @@ import pytest
 
 import chisim_cli
 from chisim_cli.cli.main import main
+from chisim_cli.features.stop_words import grammar_words
 from tests.annotate.sitting import Sitting, written
 from tests.helpers import EXAMPLE, ROOT, records, require_corpus, require_encoder, write
 
@@ -110,8 +111,15 @@ def test_the_shipped_configs_keep_their_names():
 
 
 def assert_same_answers(output, expected):
+    """But for a model of version 1, whose reasons no longer name words such as "the"."""
     for new, old in zip(records(output), records(expected.read_text()), strict=True):
         assert [name for name in new if name in old] == list(old)
+        if V3 not in expected.parents:
+            reasons = set(old.pop("because", "").split(", ")) - {
+                *grammar_words([], np.zeros(0)),
+                "",
+            }
+            assert reasons <= set(new.get("because", "").split(", "))
         for name in old.keys() & {"score", "confidence"}:
             assert float(new[name]) == pytest.approx(float(old.pop(name)), abs=2e-4)
         assert old.items() <= new.items()
@@ -122,6 +130,18 @@ def test_a_model_of_format_1_gives_its_answers(chisim, kind):
     folder = V1.parent / "models-1"
     output = chisim("predict", folder / f"{kind}.chisim", folder / "new.txt").stdout
     assert_same_answers(output, folder / f"{kind}.csv")
+
+
+@pytest.mark.parametrize(("kind", "column"), [("classifier", "label"), ("clusterer", "groups")])
+def test_a_model_whose_words_were_not_folded_keeps_its_labels(chisim, kind, column):
+    """But for the words that folding makes one: Maße and Masse, sınır and sinir."""
+    model = V1.parent / "models-1" / f"unfolded-{kind}.chisim"
+    today = records(chisim("predict", model, model.with_name("unfolded.txt")).stdout)
+    released = records(model.with_suffix(".csv").read_text())
+    changed = {
+        x["text"] for x, old in zip(today, released, strict=True) if x[column] != old[column]
+    }
+    assert changed <= {"maße", "masse", "sınır"}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from chisim_cli.annotate.journal.class_changes import renamed_classes
 from chisim_cli.annotate.journal.events import Event, Start
 from chisim_cli.annotate.journal.progress import Progress
 from chisim_cli.errors import ChisimError
-from chisim_cli.experiments.protocols.pipelines import descriptions_of
+from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import relative_path
 from chisim_cli.jobs.inputs.options import Options
 

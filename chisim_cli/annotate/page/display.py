@@ -7,6 +7,7 @@ from typing import Any
 from chisim_cli.annotate.session import CHECK_EVERY, Session
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.reasons import top_words
+from chisim_cli.features.batch import TextBatch
 from chisim_cli.files.documents.columns import cell_text
 from chisim_cli.strings import shortened, squeeze
 
@@ -100,7 +101,7 @@ def _is_skipped(session: Session, row: int) -> bool:
 
 
 def _suggestion(model: TextModel, text: str) -> dict[str, Any]:
-    scored = model.score([text])
+    scored = model.score(TextBatch.of([text]))
     order = (-scored.margins[0]).argsort(kind="stable")
     [words], _ = top_words(model, scored, order[:1], _REASONS)
     return {"likeliest": [model.classes[i] for i in order], "words": words}

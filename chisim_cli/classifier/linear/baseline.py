@@ -45,10 +45,10 @@ class TfidfBaseline:
         squared_weights = np.where(frequency > 0, idf**2, 0).astype(np.float32)
         no_dense = np.zeros((len(fitting), 0), np.float32)
         problem = problem_of(views, squared_weights, _VIEW_WEIGHTS, no_dense)
-        equal_classes, equal_trust = np.ones(labels.shape[1]), np.ones(len(fitting))
+        equal_classes, equal_documents = np.ones(labels.shape[1]), np.ones(len(fitting))
         least = np.full(len(frequency), 1e-3 if labels.shape[1] > MANY_CLASSES else 0, np.float32)
         coefficients, dense = solve_all(
-            problem, labels, equal_classes, equal_trust, least, _SETTINGS
+            problem, labels, equal_classes, equal_documents, least, _SETTINGS
         )
         linear = Linear(
             squared_weights=squared_weights,

@@ -1,12 +1,24 @@
-"""Fitted linear SVMs."""
+"""What the SVMs read, and what is left of fitting them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr
+from chisim_cli.arrays import Array, Csr, Rows
 from chisim_cli.features.views import Views
 from chisim_cli.native.kernels import call
+
+
+class Features(NamedTuple):
+    """Some documents, weighted so that each has length 1."""
+
+    views: Views
+    view_weights: Array
+    dense: Array  # documents × dimensions
+
+    def select(self, documents: Rows) -> "Features":
+        return Features(self.views.select(documents), self.view_weights, self.dense[documents])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

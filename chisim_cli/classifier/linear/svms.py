@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from chisim_cli.arrays import Array, Csr, Labels
-from chisim_cli.classifier.inputs import Inputs
-from chisim_cli.classifier.linear.model import Linear
+from chisim_cli.classifier.linear.model import Features, Linear
 from chisim_cli.classifier.linear.shortlists import MANY_CLASSES, Shortlists
 from chisim_cli.classifier.linear.solver import Problem, batches_of_classes, pruned, solve
 from chisim_cli.classifier.linear.weights import (
@@ -16,7 +15,6 @@ from chisim_cli.classifier.linear.weights import (
     half_precision,
     squared_feature_weights,
 )
-from chisim_cli.classifier.pseudo_labels import Lesson
 from chisim_cli.features.views import PAIRS, Views
 from chisim_cli.threads import in_threads
 
@@ -37,28 +35,24 @@ class SvmSettings:
     seed: int
 
 
-def train_svms(inputs: Inputs, lesson: Lesson, settings: SvmSettings) -> Linear:
-    """The features' weights too come from the lesson's texts alone."""
-    views = inputs.views.select(lesson.positions)
-    labels = lesson.labels[lesson.positions]
+def fit_linear(X: Features, labels: Labels, sample_weight: Array, settings: SvmSettings) -> Linear:
+    """The features' weights too come from these documents alone."""
+    views = X.views
     frequency = document_frequency(views)
     pair_frequency = frequency[views.starts[PAIRS] : views.starts[PAIRS + 1]]
     pair_frequency[pair_frequency < 2] = 0
     squared_weights = squared_feature_weights(views, labels, frequency, settings.log_ratio_power)
-    problem = problem_of(
-        views, squared_weights, inputs.view_weights, inputs.dense[lesson.positions]
-    )
+    problem = problem_of(views, squared_weights, X.view_weights, X.dense)
 
     sizes = labels.sum(axis=0)
     class_weights = sizes.mean() / sizes.clip(1)  # a small class's documents cost more
-    trust = np.ones(len(labels)) if lesson.trust is None else lesson.trust[lesson.positions]
     # A coefficient matters by its size, and by the number of documents that it acts on.
     prune = settings.prune * min(1, len(labels) / _FULLY_PRUNED)
     least = prune / np.sqrt(frequency.clip(1).astype(np.float32))
-    coefficients, dense = solve_all(problem, labels, class_weights, trust, least, settings)
+    coefficients, dense = solve_all(problem, labels, class_weights, sample_weight, least, settings)
     return Linear(
         squared_weights=squared_weights,
-        view_weights=inputs.view_weights,
+        view_weights=X.view_weights,
         coefficients=coefficients,
         dense_coefficients=dense[:-1],
         intercepts=INTERCEPT * dense[-1],
@@ -81,13 +75,13 @@ def solve_all(
     problem: Problem,
     labels: Labels,
     class_weights: Array,
-    trust: Array,
+    sample_weight: Array,
     least: Array,
     settings: SvmSettings,
 ) -> tuple[Csr, Array]:
     """The features' coefficients that exceed their `least`, and the dense columns'; × classes.
 
-    An error costs C times its document's `trust`, and on a class's own documents its weight too.
+    An error costs C times its `sample_weight`, and on a class's own documents the class's weight.
     """
     n_documents, n_classes = labels.shape
     shortlists = None
@@ -100,7 +94,9 @@ def solve_all(
         own = labels[:, classes[0] : classes[-1] + 1]
         rows = shortlists.of(own) if shortlists else np.arange(n_documents)
         part = problem.select(rows)
-        costs = settings.C * np.where(own[rows], class_weights[classes], 1) * trust[rows, None]
+        costs = (
+            settings.C * np.where(own[rows], class_weights[classes], 1) * sample_weight[rows, None]
+        )
         table = solve(part, own[rows], costs, settings.tol, settings.seed)
         used = np.flatnonzero(document_frequency(part.views)) if shortlists else seen
         return pruned(table, used, least, len(classes)), table[len(least) :, : len(classes)].copy()

@@ -1,33 +1,31 @@
-"""Fitted models to the fields of schema.py, and back."""
+"""A fitted classifier to the fields of schema.py, and back."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
-from chisim_cli.analysis.shares import Reference
+from chisim_cli.analysis.quantification import HeldOutMargins
 from chisim_cli.arrays import Array, Csr, offsets_of
 from chisim_cli.classifier.calibration import Calibration
 from chisim_cli.classifier.known_texts import KnownTexts
 from chisim_cli.classifier.linear.model import Linear
 from chisim_cli.classifier.model import TextModel
-from chisim_cli.classifier.model_file.schema import Fields
+from chisim_cli.classifier.model_file.migrations import MIGRATIONS
+from chisim_cli.classifier.model_file.schema import SCHEMA, rules
 from chisim_cli.classifier.novelty import Novelty
-from chisim_cli.features.encoders.pins import Encoder
-from chisim_cli.features.vectors.embedding import Embedding, WordVectors
-from chisim_cli.features.views import Vocabulary, WordList
-
-if TYPE_CHECKING:
-    from chisim_cli.topics.model import TopicModel
+from chisim_cli.features.vectors.stored import embedding_fields, embedding_of
+from chisim_cli.features.views import Vocabulary
+from chisim_cli.files.model_file.fields import Fields, check_fields
+from chisim_cli.files.model_file.store import ModelFormat
 
 
-def classifier_fields(model: TextModel) -> Fields:
+def _fields_of(model: TextModel) -> Fields:
     coefficients = model.linear.coefficients
     return {
         "classes": model.classes,
         "labels_as_matrix": model.labels_as_matrix,
         "words": model.vocabulary.words,
-        "case_folded": model.vocabulary.is_folded,
-        **_embedding_fields(model.embedding),
+        **embedding_fields(model.embedding),
         "pairs": model.vocabulary.pairs,
         "grams": model.vocabulary.grams,
         "squared_feature_weights": _in_fewest_bits(model.linear.squared_weights),
@@ -47,27 +45,23 @@ def classifier_fields(model: TextModel) -> Fields:
         "novelty_threshold": model.novelty.threshold,
         "no_class_weights": model.no_class.weights,
         "no_class_threshold": model.no_class.threshold,
-        "held_out_margins": model.reference.margins,
-        "held_out_labels": np.packbits(model.reference.labels, axis=1),
+        "held_out_margins": model.held_out.margins,
+        "held_out_labels": np.packbits(model.held_out.labels, axis=1),
+        "records_its_texts": model.known_texts.is_recorded,
         "labelled_texts": model.known_texts.fingerprints,
-        "grammar_words": sorted(model.grammar_words) if model.grammar_words else None,
+        "grammar_words": sorted(model.grammar_words),
         "disputed_texts": model.known_texts.disputed,
         "disputed_votes": model.known_texts.votes,
     }
 
 
-def classifier_of(fields: Fields) -> TextModel:
-    vocabulary = Vocabulary(
-        words=fields["words"],
-        pairs=fields["pairs"],
-        grams=fields["grams"],
-        is_folded=fields["case_folded"],
-    )
+def _model_of(fields: Fields) -> TextModel:
+    vocabulary = Vocabulary(words=fields["words"], pairs=fields["pairs"], grams=fields["grams"])
     return TextModel(
         classes=fields["classes"],
         labels_as_matrix=fields["labels_as_matrix"],
         vocabulary=vocabulary,
-        embedding=_embedding_of(fields),
+        embedding=embedding_of(fields),
         linear=Linear(
             squared_weights=fields["squared_feature_weights"].astype(np.float32),
             view_weights=fields["view_weights"],
@@ -87,12 +81,13 @@ def classifier_of(fields: Fields) -> TextModel:
         no_class=Novelty(
             weights=fields["no_class_weights"], threshold=fields["no_class_threshold"]
         ),
-        reference=Reference(
+        held_out=HeldOutMargins(
             margins=fields["held_out_margins"],
             labels=np.unpackbits(fields["held_out_labels"], 1, len(fields["classes"])).astype(bool),
         ),
-        grammar_words=frozenset(fields["grammar_words"]) if fields["grammar_words"] else None,
+        grammar_words=frozenset(fields["grammar_words"]),
         known_texts=KnownTexts(
+            is_recorded=fields["records_its_texts"],
             fingerprints=fields["labelled_texts"],
             disputed=fields["disputed_texts"],
             votes=fields["disputed_votes"],
@@ -116,74 +111,10 @@ def _coefficients_of(fields: Fields) -> Csr:
     return Csr((values, indices, indptr), (len(counts), len(fields["classes"])))
 
 
-def clusterer_fields(model: "TopicModel") -> Fields:
-    return {
-        "names": model.names,
-        "words": model.vocabulary.words,
-        "case_folded": model.vocabulary.is_folded,
-        **_embedding_fields(model.embedding),
-        "lead": model.lead,
-        "coefficients": model.groups.coefficients,
-        "typical_scores": model.groups.typical_scores,
-        "prototypes": model.groups.prototypes,
-        "overlap_penalty": model.groups.overlap_penalty,
-        "min_strength": model.groups.min_strength,
-        "subtopic_parents": model.tree.parents,
-        "subtopic_coefficients": model.tree.coefficients,
-        "subtopic_names": model.tree.names,
-    }
-
-
-def clusterer_of(fields: Fields) -> "TopicModel":
-    # Imported here, so that `predict` with a classifier starts without scikit-learn.
-    from chisim_cli.topics.model import Groups, TopicModel, Tree
-
-    return TopicModel(
-        names=fields["names"],
-        vocabulary=WordList(fields["words"], is_folded=fields["case_folded"]),
-        embedding=_embedding_of(fields),
-        lead=fields["lead"],
-        tree=Tree(
-            parents=fields["subtopic_parents"].astype(np.int32),
-            coefficients=fields["subtopic_coefficients"],
-            names=fields["subtopic_names"],
-        ),
-        groups=Groups(
-            coefficients=fields["coefficients"],
-            typical_scores=fields["typical_scores"],
-            prototypes=fields["prototypes"],
-            overlap_penalty=fields["overlap_penalty"],
-            min_strength=fields["min_strength"],
-        ),
-    )
-
-
-def _embedding_fields(embedding: Embedding) -> Fields:
-    return {
-        "words_with_vectors": embedding.words.columns,
-        "word_vectors": embedding.words.vectors,
-        "word_vector_cuts": embedding.words.cuts,
-        "encoder": embedding.encoder.source if embedding.encoder else None,
-        "encoder_files": dict(embedding.encoder.digests) if embedding.encoder else {},
-        "part_weights": embedding.weights,
-        "center": embedding.center,
-    }
-
-
-def _embedding_of(fields: Fields) -> Embedding:
-    return Embedding(
-        words=WordVectors(
-            columns=fields["words_with_vectors"],
-            vectors=fields["word_vectors"],
-            cuts=fields["word_vector_cuts"],
-        ),
-        encoder=_encoder_of(fields),
-        weights=fields["part_weights"],
-        center=fields["center"],
-    )
-
-
-def _encoder_of(fields: Fields) -> Encoder | None:
-    if fields["encoder"] is None:
-        return None
-    return Encoder(fields["encoder"], tuple(fields["encoder_files"].items()))
+CLASSIFIER_FORMAT = ModelFormat(
+    kind="classifier",
+    fields_of=_fields_of,
+    model_of=_model_of,
+    check=partial(check_fields, schema=SCHEMA, rules=rules),
+    migrations=MIGRATIONS,
+)

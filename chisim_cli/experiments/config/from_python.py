@@ -6,11 +6,11 @@ from typing import Any
 
 from chisim_cli.experiments.imported import Given
 from chisim_cli.files.storage import digest, write_atomically
-from chisim_cli.files.yaml_source import Origin, Source
+from chisim_cli.files.yaml_source import KeyTree, Origin
 
 
-def source_of(config: dict[str, Any]) -> Source:
-    return Source(_plain(config), {(): Origin("the config", Path())})
+def source_of(config: dict[str, Any]) -> KeyTree:
+    return KeyTree(_plain(config), {(): Origin("the config", Path())})
 
 
 def with_frames_as_files(value: Any, folder: Path, key: str = "") -> Any:

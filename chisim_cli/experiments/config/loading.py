@@ -8,31 +8,32 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.experiments.config.from_python import source_of
 from chisim_cli.experiments.config.published import read_published
 from chisim_cli.experiments.config.schema import Config, Experiment, Point, Tasks
 from chisim_cli.experiments.config.several_labels import any_with_several_labels
-from chisim_cli.experiments.config.shipped import CONFIGS, find_config, shipped_configs
+from chisim_cli.experiments.config.shipped import find_config, shipped_configs
 from chisim_cli.experiments.config.validation import validate
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import MethodSpec, default_id, method_of
 from chisim_cli.files.readers.formats import SUFFIXES
 from chisim_cli.files.readers.packed import inner_name
-from chisim_cli.files.yaml_source import SIZE_LIMIT, Origin, Source, parse_yaml, read_yaml
+from chisim_cli.files.storage import CONFIGS
+from chisim_cli.files.yaml_source import (
+    SIZE_LIMIT,
+    KeyTree,
+    Origin,
+    Override,
+    read_yaml,
+)
 from chisim_cli.terminal import note
 
 _GRID_LIMIT = 1000
 _MULTILABEL = "multilabel"
 _IN_CAPTION = ("--set", "--seed", "--stemming", "--stopwords")
-
-
-class Override(NamedTuple):
-    key: str  # dotted
-    value: Any
-    flag: str  # the option that gave it, for messages
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,6 @@ class Overrides:
 
 
 NO_OVERRIDES = Overrides()
-
-
-def parse_assignment(assignment: str) -> Override:
-    key, equals, text = assignment.partition("=")
-    if not equals or not key.strip():
-        raise ChisimError(f"--set {assignment}: expected KEY.PATH=VALUE")
-    source = parse_yaml(text, f"--set {key}", Path(), key)
-    if source.problems:
-        raise ChisimError("\n".join(source.problems))
-    return Override(key, source.values, "--set")
 
 
 def load_experiments(
@@ -156,7 +147,7 @@ def _implied_method(ids: list[str], keys: list[str], task: str) -> str:
     return mentioned[0] if mentioned and default not in mentioned else default
 
 
-def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> Source:
+def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> KeyTree:
     """The config of the task's standard methods, on those documents."""
     asked = {key: str(value).lower() for key, value, _ in overrides.values}.get("task", "")
     task = tasks.get(asked, next(iter(tasks.values())))
@@ -165,7 +156,7 @@ def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> Source:
     return source
 
 
-def _with_overrides(source: Source, name: str, overrides: Overrides, tasks: Tasks) -> Experiment:
+def _with_overrides(source: KeyTree, name: str, overrides: Overrides, tasks: Tasks) -> Experiment:
     before = copy.deepcopy(source)
     for key, value, flag in overrides.values:
         _assign(source, key, value, Origin(flag, Path()))
@@ -187,14 +178,14 @@ def _flow(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _read(path: Path, chain: tuple[Path, ...] = ()) -> Source:
+def _read(path: Path, chain: tuple[Path, ...] = ()) -> KeyTree:
     """A config on top of those that it extends."""
     if path.resolve() in chain:
         raise ChisimError(f"{path} extends itself")
     return _extended(read_yaml(path), path.parent, (*chain, path.resolve()))
 
 
-def _extended(source: Source, folder: Path, chain: tuple[Path, ...] = ()) -> Source:
+def _extended(source: KeyTree, folder: Path, chain: tuple[Path, ...] = ()) -> KeyTree:
     _expand_shorthands(source, chain)
     name = source.values.pop("extends", None)
     if name is None:
@@ -207,7 +198,7 @@ def _extended(source: Source, folder: Path, chain: tuple[Path, ...] = ()) -> Sou
         )
     base = _read(base_path, chain)
     base.values.pop("title", None)
-    return Source(
+    return KeyTree(
         _merge(base.values, source.values),
         base.origins | source.origins,
         base.problems + source.problems,
@@ -223,7 +214,7 @@ def _merge(base: Any, own: Any) -> Any:
     return base | {key: _merge(base.get(key), value) for key, value in own.items()}
 
 
-def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
+def _expand_shorthands(source: KeyTree, chain: tuple[Path, ...] = ()) -> None:
     """`id: svm` is `id: {algorithm: svm}`, and `dataset` may name a config, corpus or file."""
     methods = source.values.get("methods")
     if isinstance(methods, dict):
@@ -249,7 +240,7 @@ def _expand_shorthands(source: Source, chain: tuple[Path, ...] = ()) -> None:
         source.origins |= {at: o for at, o in other.origins.items() if at[:1] == ("dataset",)}
 
 
-def _assign(source: Source, key: str, value: Any, origin: Origin) -> None:
+def _assign(source: KeyTree, key: str, value: Any, origin: Origin) -> None:
     """`methods.*.NAME` stands for every method that has such a parameter."""
     keys = [key]
     methods = source.values.get("methods")
@@ -271,7 +262,7 @@ def _takes_parameter(spec: Any, parameter: str) -> bool:
         return False
 
 
-def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
+def _build(source: KeyTree, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
     title = source.values.pop("title", None)
     metric = source.values.pop("metric", None)
     published = source.values.pop("published", None)
@@ -299,7 +290,7 @@ def _build(source: Source, name: str, keep: Sequence[str], tasks: Tasks) -> Expe
     )
 
 
-def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
+def _expand_grid(source: KeyTree) -> Iterator[tuple[dict[str, str], KeyTree]]:
     """Every combination of the grid's values, the last key varying fastest."""
     grid = source.values.pop("grid", None) or {}
     if not isinstance(grid, dict):
@@ -322,7 +313,7 @@ def _expand_grid(source: Source) -> Iterator[tuple[dict[str, str], Source]]:
         source.complain(("grid",), f"more than {_GRID_LIMIT:,} combinations")
         return
     for choices in itertools.product(*axes.values()):
-        variant = Source(copy.deepcopy(source.values), dict(source.origins), source.problems)
+        variant = KeyTree(copy.deepcopy(source.values), dict(source.origins), source.problems)
         for key, (_, value) in zip(axes, choices, strict=True):
             _assign(variant, key, value, source.origin(("grid", key)))
         yield {key: label for key, (label, _) in zip(axes, choices, strict=True)}, variant

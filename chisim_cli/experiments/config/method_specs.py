@@ -10,7 +10,6 @@ from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.experiments import imported
 from chisim_cli.experiments.config import schema
 from chisim_cli.experiments.config.problems import NAMED_LISTS, complain, resolve_path
-from chisim_cli.experiments.config.shipped import CONFIGS
 from chisim_cli.experiments.registry import (
     METHODS,
     RUN_PARAMETERS,
@@ -21,9 +20,9 @@ from chisim_cli.experiments.registry import (
     method_id,
     method_of,
 )
-from chisim_cli.files.class_files import checked_classes, read_classes
-from chisim_cli.files.documents.columns import cell_text
-from chisim_cli.files.yaml_source import KeyPath, Source
+from chisim_cli.files.class_files import classes_in
+from chisim_cli.files.storage import CONFIGS
+from chisim_cli.files.yaml_source import KeyPath, KeyTree
 from chisim_cli.parameters import parameter_types
 
 
@@ -43,7 +42,9 @@ def _as_json(value: Any) -> Any:
     return value if isinstance(value, str | float | int | None) else str(value)
 
 
-def resolve_methods(source: Source, keep: Sequence[str], task: str | None) -> dict[str, MethodSpec]:
+def resolve_methods(
+    source: KeyTree, keep: Sequence[str], task: str | None
+) -> dict[str, MethodSpec]:
     """The checked specs by id: those in `keep` if any, and the task's trivial method."""
     given = {id: spec for id, spec in source.values["methods"].items() if spec is not None}
     methods = {id: _resolve_method(source, id, x, task, list(given)) for id, x in given.items()}
@@ -66,7 +67,7 @@ def _trivial_methods(methods: dict[str, MethodSpec], task: str | None) -> dict[s
 
 
 def _resolve_method(
-    source: Source, id: str, spec: Any, task: str | None, ids: list[str]
+    source: KeyTree, id: str, spec: Any, task: str | None, ids: list[str]
 ) -> MethodSpec:
     """The spec with every default filled in; empty if it is too wrong for that."""
     at = ("methods", id)
@@ -116,32 +117,23 @@ def _resolve_method(
 
 
 def _named_classes(
-    source: Source, at: KeyPath, given: Any, allows_one: bool
+    source: KeyTree, at: KeyPath, given: Any, allows_one: bool
 ) -> dict[str, str] | None:
     """Descriptions by name, from a file, a list or a mapping.
 
     The spec holds them in place of the file's name, so that records and cache keys do too.
     """
+    if isinstance(given, str):
+        places = [source.origin(at).folder / os.path.expanduser(given), CONFIGS / given]
+        given = next((path for path in places if path.is_file()), places[0])
     try:
-        if isinstance(given, str):
-            places = [source.origin(at).folder / os.path.expanduser(given), CONFIGS / given]
-            return read_classes(
-                next((path for path in places if path.is_file()), places[0]), allows_one
-            )
-        if isinstance(given, list | dict):
-            pairs = given.items() if isinstance(given, dict) else [(name, "") for name in given]
-            entries = [
-                (f"entry {number}", cell_text(name), cell_text(description))
-                for number, (name, description) in enumerate(pairs, start=1)
-            ]
-            return checked_classes(entries, "the list", allows_one)
-        source.complain(at, "expected a file, a list of names, or names with descriptions")
+        return classes_in(given, allows_one)
     except ChisimError as error:
         source.complain(at, str(error))
-    return None
+        return None
 
 
-def _labelling(source: Source, at: KeyPath, spec: MethodSpec) -> dict[str, str]:
+def _labelling(source: KeyTree, at: KeyPath, spec: MethodSpec) -> dict[str, str]:
     if spec.get("labelling") is None:
         return {}
     strategy = str(spec["labelling"]).lower()
@@ -151,7 +143,7 @@ def _labelling(source: Source, at: KeyPath, spec: MethodSpec) -> dict[str, str]:
     return {"labelling": strategy}
 
 
-def _tuning(source: Source, at: KeyPath, spec: MethodSpec) -> MethodSpec:
+def _tuning(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:
     tune = spec.get("tune")
     if not tune:
         return {}
@@ -161,7 +153,7 @@ def _tuning(source: Source, at: KeyPath, spec: MethodSpec) -> MethodSpec:
     return {"tune": {key: list(values) for key, values in tune.items()}}
 
 
-def _own_preprocessing(source: Source, at: KeyPath, spec: MethodSpec) -> MethodSpec:
+def _own_preprocessing(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:
     """The keys in which a method's preprocessing differs from the config's."""
     if spec.get("preprocessing") is None:
         return {}
@@ -176,7 +168,7 @@ def _own_preprocessing(source: Source, at: KeyPath, spec: MethodSpec) -> MethodS
     return {"preprocessing": checked.model_dump(include=set(given))}
 
 
-def _checked(source: Source, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
+def _checked(source: KeyTree, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
     """A registered method's parameters, validated against their declared types."""
     types = parameter_types(method.estimator)
     checked = {}
@@ -194,7 +186,7 @@ def _checked(source: Source, at: KeyPath, method: Method, values: MethodSpec) ->
     return checked
 
 
-def _tried(source: Source, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
+def _tried(source: KeyTree, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
     """The parameters of a user's own method, which can only be checked by building it."""
     try:
         estimator = imported.build(method.estimator, method.parameters(values, 2, 0))

@@ -1,16 +1,15 @@
-"""What the checks of a config share: its paths, and pydantic's errors in a user's words."""
+"""What the checks of a config share: its paths, and where each problem lies."""
 
 import os
-import re
 from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from chisim_cli.errors import nearest_name
 from chisim_cli.experiments.config import schema
 from chisim_cli.experiments.config.schema import Config
 from chisim_cli.features.stop_words import LANGUAGES
-from chisim_cli.files.yaml_source import KeyPath, Source
+from chisim_cli.files.keys import explained
+from chisim_cli.files.yaml_source import KeyPath, KeyTree
 
 NAMED_LISTS = ("english", "none", "no", "off")  # whatever files there are
 _KEYS: dict[KeyPath, list[str]] = {
@@ -22,7 +21,7 @@ _KEYS: dict[KeyPath, list[str]] = {
 }
 
 
-def resolve_path(source: Source, at: KeyPath, keywords: Sequence[str] = ()) -> None:
+def resolve_path(source: KeyTree, at: KeyPath, keywords: Sequence[str] = ()) -> None:
     """Make the path at that key absolute, starting from the file that gave it.
 
     `keywords` are values that are no paths. Where there are any, a language's name is none either,
@@ -45,21 +44,7 @@ def _keys_at(path: KeyPath) -> list[str]:
     return _KEYS[path[2:] if path[:1] == ("methods",) else path]
 
 
-def complain(source: Source, at: KeyPath, error: ValidationError) -> None:
+def complain(source: KeyTree, at: KeyPath, error: ValidationError) -> None:
     for problem in error.errors():
         path = (*at, *problem["loc"])
-        kind = problem["type"]
-        message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
-        if kind == "extra_forbidden":
-            message = f"unknown key; {nearest_name(str(path[-1]), _keys_at(path[:-1]))}"
-        elif kind == "literal_error":
-            names = re.findall("'(.*?)'", problem["ctx"]["expected"])
-            value = str(problem["input"])
-            message = f"unknown value '{value}'; {nearest_name(value, names)}"
-        elif kind == "missing":
-            message = "is missing"
-        elif kind == "model_type":
-            message = f"expected keys ({', '.join(_keys_at(path))}), not {problem['input']!r:.60}"
-        elif kind != "value_error":
-            message += f", not {problem['input']!r:.60}"
-        source.complain(path, message)
+        source.complain(path, explained(problem, lambda parent: _keys_at((*at, *parent))))

@@ -5,12 +5,12 @@ from typing import Any
 
 from chisim_cli.errors import nearest_name
 from chisim_cli.experiments.config.schema import Point
-from chisim_cli.files.yaml_source import Source
+from chisim_cli.files.yaml_source import KeyTree
 
 _VALUE = re.compile(r"(\d*\.?\d+)\s*%?\s*(?:(?:±|\+-|\+/-)\s*(\d*\.?\d+)\s*%?)?")
 
 
-def read_published(source: Source, given: Any, points: list[Point]) -> dict[str, dict[str, str]]:
+def read_published(source: KeyTree, given: Any, points: list[Point]) -> dict[str, dict[str, str]]:
     """By method or name, then by the point's labels ("" without a grid): "97.8 ± 0.2", say."""
     if not isinstance(given, dict):
         source.complain(("published",), "expected names with values, such as `BERT: 97.8`")

@@ -5,34 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from chisim_cli.errors import nearest_name
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import MethodSpec
-from chisim_cli.files.documents.columns import Columns, quote_of, separator_of
+from chisim_cli.files.documents.dataset import FileDataset
+from chisim_cli.files.keys import Section, one_of
 from chisim_cli.files.readers.folders import split_of
 from chisim_cli.papers.vectorizer.selection import Criterion, Weighting
 from chisim_cli.papers.vectorizer.tokens import snowball_languages
-from chisim_cli.parameters import Count, Folds, Natural, Number, PositiveShare, Share
+from chisim_cli.parameters import Count, Folds, Natural, Number, Share
 
 
 def _means_none(value: Any) -> bool:
     return value is None or value is False or str(value).lower() in ("none", "no", "off")
-
-
-def _one_of(*names: str) -> BeforeValidator:
-    """One of the names, in any case and with or without its hyphens and underscores."""
-
-    def plain(name: str) -> str:
-        return name.lower().replace("-", "").replace("_", "")
-
-    def validate(value: Any) -> str:
-        if match := [name for name in names if plain(name) == plain(str(value))]:
-            return match[0]
-        raise ValueError(f"unknown value '{value}'; {nearest_name(str(value), names)}")
-
-    return BeforeValidator(validate)
 
 
 def _switch(default: str) -> BeforeValidator:
@@ -61,78 +48,19 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _as_tuple(names: str | list[str] | None) -> tuple[str, ...]:
-    if isinstance(names, list):
-        return tuple(names)
-    return (names,) if names else ()
+class Dataset(FileDataset):
+    """Or else a public corpus."""
 
-
-def _names(value: Any) -> Any:
-    """One column is a string, and several are a list. A column's number is a name too."""
-    given = value if isinstance(value, list | tuple) else [value]
-    names = [str(name) for name in given if name is not None]
-    return names if len(names) > 1 else next(iter(names), None)
-
-
-_Names = Annotated[str | list[str] | None, BeforeValidator(_names)]
-
-# The keys of a dataset that say how to read its files, not which documents to take.
-READING_KEYS = (
-    "text_column",
-    "label_column",
-    "label_separator",
-    "no_header",
-    "separator",
-    "quote",
-    "encoding",
-    "sheet",
-)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Dataset(Section):
-    corpus: Annotated[str, _one_of(*CORPORA)] | None = None
-    path: str | None = None
-    classes: Annotated[list[str], Field(min_length=1)] | None = None
-    merge: dict[str, list[str]] = {}
-    per_class: Count | None = None
-    fraction: PositiveShare | None = None
-    documents: Count | None = None
-    seed: Natural | None = None
-    single_label: bool = False
-    headers: Annotated[list[str], BeforeValidator(_as_list)] = ["Subject"]
-    text_column: _Names = None
-    label_column: _Names = None
-    label_separator: Annotated[str, Field(min_length=1)] | None = None
-    no_header: bool = False
-    separator: Annotated[str, AfterValidator(separator_of)] | None = None
-    quote: Annotated[str, AfterValidator(quote_of)] | None = None
-    encoding: str | None = None
-    # Records of datasets that name no sheet don't mention it.
-    sheet: Annotated[str | None, BeforeValidator(_names), Field(exclude_if=lambda x: x is None)] = (
-        None
-    )
-    test_path: str | None = None
-    split_column: str | None = None
-    group_column: str | None = None
+    corpus: Annotated[str, one_of(*CORPORA)] | None = None
+    headers: Annotated[list[str], BeforeValidator(_as_list)] = Field(["Subject"])
     keep_repeats: bool = False
-    part: Annotated[str, _one_of("train", "test")] | None = None
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _has_one_source(self) -> Self:
         if (self.corpus is None) == (self.path is None):
             raise ValueError("give either `corpus` or `path`")
-        if self.per_class and self.fraction:
-            raise ValueError("give `per_class` or `fraction`, not both")
-        if self.documents and not self.per_class:
-            raise ValueError("`documents` needs `per_class`")
         if self.corpus and (self.test_path or self.split_column or self.group_column):
             raise ValueError("`test_path`, `split_column` and `group_column` are for a `path`")
-        if self.test_path and self.split_column:
-            raise ValueError("give `test_path` or `split_column`, not both")
         return self
 
     @property
@@ -148,25 +76,9 @@ class Dataset(Section):
     def source(self) -> str:
         return self.corpus or str(self.path)
 
-    def columns(self, labelled: bool = True) -> Columns:
-        """How to read its files; or if not `labelled`, a file of texts alone that is like them."""
-        return Columns(
-            text_column=_as_tuple(self.text_column),
-            label_column=_as_tuple(self.label_column),
-            split_column=_as_tuple(self.split_column) if labelled else (),
-            group_column=_as_tuple(self.group_column) if labelled else (),
-            label_separator=self.label_separator,
-            no_header=self.no_header,
-            separator=self.separator,
-            quote=self.quote,
-            encoding=self.encoding,
-            sheet=self.sheet,
-            labelled=labelled,
-        )
-
 
 class Select(Section):
-    by: Annotated[Criterion, _one_of(*get_args(Criterion))] = "info_gain"
+    by: Annotated[Criterion, one_of(*get_args(Criterion))] = "info_gain"
     top: Count = 1000
     min_documents: Count = 1
     min_share: Share = 0.0
@@ -175,7 +87,7 @@ class Select(Section):
 class Preprocessing(Section):
     stopwords: Annotated[str, _switch("english")] = "english"
     stemming: Annotated[str, _switch("porter"), AfterValidator(_known_stemmer)] = "porter"
-    weighting: Annotated[Weighting, _one_of(*get_args(Weighting))] = "binary"
+    weighting: Annotated[Weighting, one_of(*get_args(Weighting))] = "binary"
     select: Annotated[Select | None, BeforeValidator(lambda v: None if _means_none(v) else v)] = (
         Select()
     )
@@ -189,7 +101,7 @@ class Protocol(Section):
     runs: Annotated[Count, Field(le=10_000)] = 10
     seed: Natural = 0
     test_fraction: Annotated[Number, Field(gt=0, lt=1)] = 0.5
-    split: Annotated[str, _one_of("random", "standard", "kfold")] = "random"
+    split: Annotated[str, one_of("random", "standard", "kfold")] = "random"
     train_per_class: Annotated[Natural | None, BeforeValidator(_all_is_no_limit)] = None
     folds: Annotated[Folds, Field(le=1000)] = 5
     # The budget of a replayed labelling. Records of other experiments don't mention it.
@@ -220,16 +132,10 @@ class Config(Section):
     def preprocessing_of(self, spec: MethodSpec) -> Preprocessing:
         return Preprocessing(**self.preprocessing.model_dump() | spec.get("preprocessing", {}))
 
-    @property
-    def only_method(self) -> tuple[str, MethodSpec]:
-        """The id and spec, in the config of a job on a user's documents."""
-        [(id, spec)] = self.methods.items()
-        return id, spec
-
 
 @dataclass(frozen=True)
 class TaskRules:
-    """What reading a config needs to know of a task. The tasks are in experiment/tasks.py."""
+    """What reading a config needs to know of a task. The tasks are in protocols/tasks.py."""
 
     name: str
     family: str  # the task of the methods that serve it

@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parents[2]
-# A wheel carries configs/ and data/ inside the package; a checkout has them beside it.
-_ROOT = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
-CONFIGS = _ROOT / "configs"
+from chisim_cli.files.storage import CONFIGS
 
 
 def shipped_configs() -> dict[str, Path]:

@@ -10,10 +10,10 @@ from chisim_cli.experiments.config.method_specs import resolve_methods
 from chisim_cli.experiments.config.problems import NAMED_LISTS, complain, resolve_path
 from chisim_cli.experiments.config.schema import Config, Tasks
 from chisim_cli.experiments.corpora.registry import CORPORA
-from chisim_cli.files.yaml_source import Source
+from chisim_cli.files.yaml_source import KeyTree
 
 
-def validate(source: Source, keep: Sequence[str], tasks: Tasks) -> Config | None:
+def validate(source: KeyTree, keep: Sequence[str], tasks: Tasks) -> Config | None:
     """The resolved config, with only the methods in `keep` if any. Problems go to the source."""
     known = len(source.problems)
     resolve_path(source, ("dataset", "path"))
@@ -40,7 +40,7 @@ def validate(source: Source, keep: Sequence[str], tasks: Tasks) -> Config | None
     return config if len(source.problems) == known else None
 
 
-def _without_labels(source: Source, config: Config) -> Config:
+def _without_labels(source: KeyTree, config: Config) -> Config:
     """Only the methods that are given the classes' names. Tables have a blank for the others."""
     methods = {id: spec for id, spec in config.methods.items() if spec.get("classes")}
     if not methods:
@@ -49,7 +49,7 @@ def _without_labels(source: Source, config: Config) -> Config:
     return config.model_copy(update={"methods": methods})
 
 
-def _with_split(source: Source, config: Config, splits: Sequence[str]) -> Config:
+def _with_split(source: KeyTree, config: Config, splits: Sequence[str]) -> Config:
     """A dataset that comes with a split is by default run on that, once, and as it stands."""
     dataset = config.dataset
     protocol = config.protocol

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +14,17 @@ from chisim_cli.errors import ChisimError
 from chisim_cli.experiments.config.schema import Dataset
 from chisim_cli.experiments.corpora import download
 from chisim_cli.experiments.corpora.registry import CORPORA
-from chisim_cli.experiments.protocols.choosing import choose_documents, read_files
+from chisim_cli.experiments.protocols.choosing import choose_documents
 from chisim_cli.experiments.runner.provenance import code_digest
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.cache import Cache
 from chisim_cli.files.documents import document_file as user_files
 from chisim_cli.files.documents.document import Document, fingerprint, text_key
+from chisim_cli.files.documents.selection import group_numbers, read_files
 from chisim_cli.files.storage import digest
 from chisim_cli.label_matrices import alphabetical, label_matrix
+from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
 from chisim_cli.papers.vectorizer.tokens import Tokens
-
-if TYPE_CHECKING:
-    from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
 
 _SAMPLING_KEYS = {
     "path",
@@ -102,14 +101,14 @@ class Pool:
     def texts(self) -> Texts:
         return self._cached("texts", Texts, lambda: self._read[1])
 
-    def tokens(self, words: "TextVectorizer") -> Tokens:
+    def tokens(self, words: TextVectorizer) -> Tokens:
         def tokenize() -> Tokens:
             texts = self.texts()
             return tokenize_some(texts[np.arange(texts.n_labelled)], words, self._dataset.source)
 
         return self._cached(digest(words.stopwords, words.stemming), Tokens, tokenize)
 
-    def n_words(self, words: "TextVectorizer") -> int:
+    def n_words(self, words: TextVectorizer) -> int:
         name = digest(words.stopwords, words.stemming, "size")
         return self._cached(name, int, lambda: self.tokens(words).counts.shape[1])
 
@@ -122,7 +121,7 @@ class Pool:
             self.key = self._key(source_digest)
             notes = list[str]()
         else:
-            found, notes, _ = read_files(dataset)
+            found, notes, _ = read_files(Path(dataset.source), dataset)
         documents, more_notes = choose_documents(found, dataset, self._single_label)
         classes = alphabetical(label for document in documents for label in document.labels)
         summary = Summary(
@@ -138,13 +137,6 @@ class Pool:
         if not dataset.corpus:
             strings += _unlabelled(found, documents)
         return summary, Texts(strings, n_labelled=len(documents))
-
-
-def group_numbers(documents: list[Document]) -> Array:
-    """Equal for documents of one group. A document without a group is one of its own."""
-    names = [document.group or f"\0{row}" for row, document in enumerate(documents)]
-    _, numbers = np.unique(names, return_inverse=True)
-    return numbers
 
 
 def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
@@ -170,7 +162,7 @@ def _read_corpus(name: str, first_copy_digest: str) -> tuple[str, list[Document]
     return user_files.content_digest(path), documents
 
 
-def tokenize_some(texts: list[str], words: "TextVectorizer", source: str) -> Tokens:
+def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
     """The texts' stems, of which there must be some. `source` is for the message."""
     tokens = words.tokenize(texts)
     if not tokens.ids.size:

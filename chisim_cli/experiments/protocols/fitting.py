@@ -4,9 +4,10 @@ import inspect
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from sklearn.model_selection import GroupKFold, ParameterGrid
 
 from chisim_cli.analysis.folds import rarest_labels, stratified_folds
 from chisim_cli.arrays import Array, Rows
@@ -14,9 +15,7 @@ from chisim_cli.experiments.protocols.datasets import Documents, Texts
 from chisim_cli.experiments.protocols.pipelines import Pipeline, build_pipeline
 from chisim_cli.experiments.protocols.splits import Split
 from chisim_cli.experiments.registry import MethodSpec
-
-if TYPE_CHECKING:
-    from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
+from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
 
 TUNING_FOLDS = 3
 
@@ -28,7 +27,7 @@ class Trial:
     """One method in one run."""
 
     spec: MethodSpec
-    words: "TextVectorizer | None"  # None will do for a method that reads text
+    words: TextVectorizer
     documents: Documents
     split: Split
     metric: str  # to tune by
@@ -62,7 +61,6 @@ def best_setting(trial: Trial, score: Callable[[Setting, Rows, Rows], float]) ->
     """
     if not trial.spec.get("tune") or not len(trial.split.train):
         return {}
-    from sklearn.model_selection import GroupKFold, ParameterGrid
 
     split = trial.split
     settings = list(ParameterGrid(trial.spec["tune"]))

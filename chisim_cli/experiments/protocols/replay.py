@@ -13,10 +13,11 @@ from chisim_cli.arrays import Array, Rows, dense
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.experiments.protocols.datasets import Texts
 from chisim_cli.experiments.protocols.fitting import Trial
-from chisim_cli.experiments.protocols.pipelines import Pipeline, descriptions_of
+from chisim_cli.experiments.protocols.pipelines import Pipeline
 from chisim_cli.experiments.registry import method_of
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import class_text
+from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import digest
 
 Train = Callable[[Trial], Pipeline]
@@ -83,8 +84,7 @@ class Replay:
         trial = self._trial
         archive = self._pool.archive
         if self._adviser is None:
-            settings = TextClassifier(encoder=trial.spec.get("encoder")).space_settings()
-            self._adviser = Adviser(archive, settings)
+            self._adviser = TextClassifier(encoder=trial.spec.get("encoder")).adviser(archive)
         labels = trial.split.train_labels[asked]
         class_texts = []
         if named := trial.spec.get("classes"):
@@ -109,8 +109,8 @@ class Replay:
     def _unasked(self, asked: Rows) -> Rows:
         return np.setdiff1d(np.arange(self._n_documents), asked)
 
-    def _preprocessing(self) -> dict[str, Any] | None:
-        return self._trial.words.get_params() if self._trial.words else None
+    def _preprocessing(self) -> dict[str, Any]:
+        return self._trial.words.get_params()
 
     def _knowing(self, asked: Rows) -> Trial:
         """A trial on the pool alone, in which the other documents have no labels."""

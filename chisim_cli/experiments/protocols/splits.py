@@ -6,19 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from sklearn.model_selection import GroupShuffleSplit
 
 from chisim_cli.analysis.folds import (
     held_out_folds,
     rarest_labels,
     run_randomness,
 )
-from chisim_cli.analysis.sampling import sample_classes, sample_overlapping
+from chisim_cli.analysis.sampling import (
+    merged_classes,
+    sample_classes,
+    sample_rows,
+)
 from chisim_cli.arrays import Array, Labels, Rows
-from chisim_cli.errors import ChisimError, listed, nearest_name
+from chisim_cli.errors import ChisimError, listed
 from chisim_cli.experiments.config import schema
-from chisim_cli.experiments.config.schema import Config, Dataset
+from chisim_cli.experiments.config.schema import Config
 from chisim_cli.experiments.protocols.datasets import Summary
-from chisim_cli.label_matrices import alphabetical, one_hot
+from chisim_cli.files.documents.selection import require_classes
+from chisim_cli.label_matrices import one_hot
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,8 +104,6 @@ def hold_out(
 
 def _random_test_part(labels: Labels, groups: Array | None, share: float, rng: Generator) -> Rows:
     if groups is not None:
-        from sklearn.model_selection import GroupShuffleSplit
-
         splitter = GroupShuffleSplit(1, test_size=share, random_state=int(rng.integers(2**31)))
         [(_, test)] = splitter.split(groups, groups=groups)
         return test
@@ -127,45 +131,3 @@ def _require_divisible(
             f"{source}: too small to split, with fewer than 2 distinct documents:"
             f" class {listed(small)}. Add documents, or choose others with dataset.classes."
         )
-
-
-def require_classes(classes: list[str], source: str) -> None:
-    if len(classes) < 2:
-        raise ChisimError(
-            f"{source}: only one class, '{''.join(classes)}'; classifying needs two or more"
-        )
-
-
-def sample_rows(dataset: Dataset, classes: list[str], labels: Labels, rng: Generator) -> Rows:
-    """As `per_class`, `fraction` and `documents` ask. The dataset's own seed replaces `rng`."""
-    if dataset.seed is not None:
-        rng = np.random.default_rng(dataset.seed)
-    available = labels.sum(axis=0)
-    if dataset.fraction:
-        sizes = np.round(available * dataset.fraction).clip(1).astype(int).tolist()
-        return sample_classes(labels, sizes, rng)
-    if not dataset.per_class:
-        return np.arange(len(labels))
-    if available.min() < dataset.per_class:
-        raise ChisimError(
-            f"dataset.per_class is {dataset.per_class}, but the class"
-            f" '{classes[available.argmin()]}' has {available.min()} distinct documents"
-        )
-    if dataset.documents:
-        return sample_overlapping(labels, dataset.per_class, dataset.documents, rng)
-    return sample_classes(labels, [dataset.per_class] * len(available), rng)
-
-
-def merged_classes(
-    dataset: Dataset, classes: list[str], labels: Labels
-) -> tuple[list[str], Labels]:
-    """The classes and labels after `dataset.merge`. It follows sampling, which it never changes."""
-    target = {name: name for name in classes}
-    for merged, members in dataset.merge.items():
-        for name in members:
-            if name not in target:
-                raise ChisimError(f"dataset.merge: no class '{name}'; {nearest_name(name, target)}")
-            target[name] = merged
-    remaining = alphabetical(target.values())
-    targets = np.array(list(target.values()))
-    return remaining, np.column_stack([labels[:, targets == x].any(axis=1) for x in remaining])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.multiclass import OneVsRestClassifier
 
 from chisim_cli.analysis.scores import (
     RANKED,
@@ -25,6 +26,7 @@ from chisim_cli.experiments.protocols.fitting import (
     timed,
 )
 from chisim_cli.experiments.protocols.pipelines import Pipeline
+from chisim_cli.experiments.protocols.replay import Replay
 from chisim_cli.experiments.protocols.splits import Divider, hold_out, keep_together
 from chisim_cli.experiments.registry import METHODS, MethodSpec
 from chisim_cli.experiments.results.schema import DataFacts, Settings
@@ -131,7 +133,6 @@ class Classification(Task):
     def _within_budget(self, trial: Trial) -> Trial:
         if trial.split.budget is None:
             return trial
-        from chisim_cli.experiments.protocols.replay import Replay
 
         replay = Replay(trial, train=lambda so_far: self.train(so_far).pipeline)
         return replay.with_budget(trial.split.budget)
@@ -197,7 +198,6 @@ class Multilabel(Classification):
         """A method that gives one label learns each class against the rest."""
         if takes_several_labels(pipeline.method):
             return pipeline
-        from sklearn.multiclass import OneVsRestClassifier
 
         return pipeline._replace(method=OneVsRestClassifier(pipeline.method))
 
@@ -221,12 +221,7 @@ class Multilabel(Classification):
 
 
 def takes_several_labels(model: Any) -> bool:
-    if getattr(model, "is_multilabel_classifier", False):  # spares importing scikit-learn
-        return True
-    from sklearn.base import BaseEstimator
-    from sklearn.utils import get_tags
-
-    tags = get_tags(model).classifier_tags if isinstance(model, BaseEstimator) else None
+    tags = model.__sklearn_tags__().classifier_tags if hasattr(model, "__sklearn_tags__") else None
     return bool(tags and tags.multi_label)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from chisim_cli.experiments.config.schema import Experiment, Point
 from chisim_cli.experiments.protocols.datasets import Documents, Pool
-from chisim_cli.experiments.protocols.pipelines import build_vectorizer, descriptions_of
+from chisim_cli.experiments.protocols.pipelines import build_vectorizer
 from chisim_cli.experiments.protocols.splits import draw_split
 from chisim_cli.experiments.protocols.tasks import TASKS, Outcome
 from chisim_cli.experiments.registry import METHODS, MethodSpec, method_of
@@ -19,6 +19,7 @@ from chisim_cli.experiments.runner.provenance import estimator_digest
 from chisim_cli.experiments.runner.workers import execute
 from chisim_cli.features.encoders.files import pinned
 from chisim_cli.files.cache import Cache, trim_cache
+from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import digest, require_writable
 from chisim_cli.terminal import progress_bar
 

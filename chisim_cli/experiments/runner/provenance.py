@@ -13,6 +13,8 @@ from inspect import isclass, isfunction, isroutine
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
+
 from chisim_cli.experiments.imported import nested_parameters
 from chisim_cli.files.storage import digest, file_digest
 
@@ -105,8 +107,6 @@ def _digests(files: Iterable[Path]) -> list[str]:
 
 @cache
 def hardware() -> str:
-    from joblib import cpu_count
-
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))

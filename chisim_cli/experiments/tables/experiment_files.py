@@ -29,7 +29,8 @@ def write_tables(folder: Path, record: Record, plot_formats: Sequence[str] = ())
     write_atomically(folder / "comparisons.csv", to_csv([pairs.header, *pairs.rows]))
     if not record.points[0].at:
         return {}
-    from chisim_cli.report import figures, plots
+    from chisim_cli.experiments.tables import plots
+    from chisim_cli.files.writers import figures
 
     figures.save_plot(plots.sweep_curves(record), folder / "curve.png", plot_formats)
     ranking = Ranking.of(record)

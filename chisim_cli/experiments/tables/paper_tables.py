@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from chisim_cli.experiments.config.shipped import CONFIGS
 from chisim_cli.experiments.results.schema import PointResult, Record, Timings
 from chisim_cli.experiments.results.significance import standings
 from chisim_cli.experiments.results.verdicts import Difference, Mean
@@ -16,6 +15,7 @@ from chisim_cli.experiments.tables.cells import (
     score_cell,
     weak_design_note,
 )
+from chisim_cli.files.storage import CONFIGS
 from chisim_cli.files.writers.table import Cell, Table
 from chisim_cli.files.yaml_source import read_yaml
 

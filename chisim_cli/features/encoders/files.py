@@ -13,8 +13,8 @@ from chisim_cli.files.storage import file_digest
 # A well-known encoder: its 8-bit ONNX export, at the revision that our figures come from.
 _MINILM = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
 _MINILM_NAMES = [f"{owner}all-minilm-l6-v2" for owner in ("", "sentence-transformers/", "xenova/")]
-# In order of preference. Model files of version 1 knew no others.
-_USUAL_MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+# In order of preference.
+USUAL_MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _PORTABLE = "model_quint8_avx2.onnx"  # of sentence-transformers' quantised exports
 # How ONNX's protocol buffer names a file of weights: the key, a length and the name.
 _EXTERNAL_WEIGHTS = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
@@ -25,14 +25,18 @@ def pinned(name: str) -> Encoder:
     if name.lower() in _MINILM_NAMES and not Path(name).is_dir():
         name = _MINILM
     source = hub.resolved(name)
-    files = [_USUAL_MODELS[0], hub.TOKENIZER] if source == _MINILM else _files_to_use(source)
-    return Encoder(source, tuple((file, file_digest(hub.fetch(source, file))) for file in files))
+    files = [USUAL_MODELS[0], hub.TOKENIZER] if source == _MINILM else _files_to_use(source)
+    return Encoder(source, tuple(digests_of(source, files).items()))
+
+
+def digests_of(source: str, files: list[str]) -> dict[str, str]:
+    return {file: file_digest(hub.fetch(source, file)) for file in files}
 
 
 def checked_paths(encoder: Encoder) -> dict[str, Path]:
     """Its files by name, the ONNX model first. One that has changed is an error."""
     source = encoder.source
-    paths = {file: hub.fetch(source, file) for file in encoder.files or _files_in_version_1(source)}
+    paths = {file: hub.fetch(source, file) for file in encoder.files}
     for file, sha256 in encoder.digests:
         if file_digest(paths[file]) != sha256:
             raise ChisimError(
@@ -52,7 +56,7 @@ def _files_to_use(source: str) -> list[str]:
 def _model_file(source: str, names: list[str]) -> str:
     others = [name for name in names if name.endswith(".onnx")]
     others.sort(key=lambda name: (not name.endswith(_PORTABLE), name))
-    for name in (*_USUAL_MODELS, *others):
+    for name in (*USUAL_MODELS, *others):
         if name in names:
             return name
     raise ChisimError(f"the encoder {source} has no ONNX model: name an ONNX export of it")
@@ -69,11 +73,3 @@ def _weight_files(source: str, model: str) -> list[str]:
     if any(".." in name or name.startswith("/") for name in names):
         raise ChisimError(f"the encoder {source} names weights outside its own folder")
     return [str(PurePosixPath(model).parent / name) for name in sorted(names)]
-
-
-def _files_in_version_1(source: str) -> list[str]:
-    """Such a model file names no files, so they are chosen as they were then."""
-    if source == _MINILM:
-        return [_USUAL_MODELS[0], hub.TOKENIZER]
-    here = [name for name in _USUAL_MODELS if hub.cached(source, name)]
-    return [_model_file(source, here or hub.list_files(source)), hub.TOKENIZER]

@@ -51,13 +51,11 @@ def encode(encoder: Encoder, texts: Sequence[str]) -> NDArray[np.float32]:
 
 
 class LoadedEncoder:
-    def __init__(self, paths: dict[str, Path], follows_configuration: bool) -> None:
+    def __init__(self, paths: dict[str, Path], takes_pooled_output: bool) -> None:
         from tokenizers import Tokenizer, Truncation
 
         self.recipe = read_recipe(paths)
-        self.key = digest(follows_configuration, self.recipe, *map(file_digest, paths.values()))[
-            :32
-        ]
+        self.key = digest(takes_pooled_output, self.recipe, *map(file_digest, paths.values()))[:32]
         self._session = _session(next(iter(paths.values())))
         self._tokenizer = Tokenizer.from_file(str(paths[TOKENIZER])).compile()
         self._truncation = Truncation(self.recipe.most_tokens)
@@ -65,7 +63,7 @@ class LoadedEncoder:
         if unknown := [x.name for x in self._inputs if x.name not in _INPUTS]:
             raise ValueError(f"its ONNX model needs the input {unknown[0]}")
         outputs = [output.name for output in self._session.get_outputs()]
-        self._output = _POOLED if follows_configuration and _POOLED in outputs else outputs[0]
+        self._output = _POOLED if takes_pooled_output and _POOLED in outputs else outputs[0]
         if self.recipe.later_layers and self._output != _POOLED:
             raise ValueError(
                 f"it has a {self.recipe.later_layers[0]} layer that its ONNX model lacks."
@@ -104,7 +102,7 @@ def _session(model: Path) -> Any:
 def _load(encoder: Encoder) -> LoadedEncoder:
     paths = checked_paths(encoder)
     try:
-        return LoadedEncoder(paths, follows_configuration=bool(encoder.digests))
+        return LoadedEncoder(paths, encoder.takes_pooled_output)
     except ImportError as error:
         raise missing_extra("an encoder", "encoder") from error
     except Exception as error:  # both libraries raise bare exceptions

@@ -13,9 +13,8 @@ from scipy import sparse
 from chisim_cli.arrays import Array, Csr, Rows, row_blocks, rows_summing_to_one, unit_rows
 from chisim_cli.features.counts import renumbered, word_counts
 from chisim_cli.features.encoders.pins import Encoder
-from chisim_cli.features.encoders.running import encode
-from chisim_cli.features.vectors.embedding import joined_parts, mean_of
-from chisim_cli.features.vectors.word_vectors import lsa_and_chisim, times
+from chisim_cli.features.vectors.embedding import Embedding, VectorSource
+from chisim_cli.features.vectors.word_vectors import Projection, lsa_and_chisim
 from chisim_cli.features.views import Vocabulary
 from chisim_cli.features.words import Words
 
@@ -49,7 +48,6 @@ class TextSpace:
 
     def __init__(self, rows: Rows, words: Words, texts: list[str], settings: SpaceSettings) -> None:
         self.rows = rows
-        self._settings = settings
         self._vocabulary = Vocabulary.of(words, rows[:0])
         counts = self._counts(words)
         frequency = np.bincount(counts.indices, minlength=counts.shape[1])
@@ -60,13 +58,16 @@ class TextSpace:
 
         _log.info("Learning word similarities")
         lsa, chisim = lsa_and_chisim(wording, _DIMENSIONS, settings.seed)
-        self._projections = [lsa, chisim] if settings.with_chisim else [lsa]
-        self._weights = [_LSA_WEIGHT, 1.0][: len(self._projections)]
+        sources: list[VectorSource] = [Projection(lsa)]
+        weights = [_LSA_WEIGHT]
+        if settings.with_chisim:
+            sources.append(Projection(chisim))
+            weights.append(1.0)
         if settings.encoder:
-            self._weights.append(encoder_weight(np.median(words.lengths)))
-        parts = self._parts(wording, texts)
-        self._centers = [mean_of(part) for part in parts]
-        self.points = Points(wording, self._joined(parts))
+            sources.append(settings.encoder)
+            weights.append(encoder_weight(np.median(words.lengths)))
+        self._embedding, vectors = Embedding.fit(sources, weights, texts, lambda: wording)
+        self.points = Points(wording, unit_rows(vectors))
 
         _log.info("Finding each text's neighbours")
         self.neighbours = neighbour_means(self.points.vectors, _NEIGHBOURS)
@@ -78,7 +79,7 @@ class TextSpace:
     def place(self, texts: Sequence[str]) -> Points:
         """Other texts, such as the names of classes, in the same space."""
         wording = self._wording(self._counts(Words.of(texts)))
-        return Points(wording, self._joined(self._parts(wording, texts)))
+        return Points(wording, unit_rows(self._embedding.embed(texts, lambda: wording)))
 
     def kernel(self, positions: Rows, among: Rows | None = None) -> Array:
         """All texts, or those `among`, × those at `positions`: how alike they are, from 0 to 1."""
@@ -119,15 +120,6 @@ class TextSpace:
             _SPELLING_WEIGHT * unit_rows(weighted[:, n_words:]),
         )
         return unit_rows(sparse.hstack(views, format="csr"))
-
-    def _parts(self, wording: Csr, texts: Sequence[str]) -> list[Array]:
-        parts = [unit_rows(times(wording, projection)) for projection in self._projections]
-        if self._settings.encoder:
-            parts.append(encode(self._settings.encoder, texts))
-        return parts
-
-    def _joined(self, parts: list[Array]) -> Array:
-        return unit_rows(joined_parts(parts, self._centers, self._weights))
 
 
 def encoder_weight(usual_words: float) -> float:

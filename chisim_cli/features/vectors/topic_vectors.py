@@ -10,8 +10,8 @@ from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows, with_values
 from chisim_cli.features.counts import spelling_counts, stressed_counts
 from chisim_cli.features.encoders.pins import Encoder
 from chisim_cli.features.stop_words import function_words, listed_words
-from chisim_cli.features.vectors.embedding import Embedding, WordVectors, mean_of, vector_parts
-from chisim_cli.features.vectors.word_vectors import lsa_and_chisim, times
+from chisim_cli.features.vectors.embedding import Embedding, VectorSource
+from chisim_cli.features.vectors.word_vectors import WordVectors, lsa_and_chisim, times
 from chisim_cli.features.views import WordList
 from chisim_cli.features.words import Words, is_word
 from chisim_cli.threads import in_threads
@@ -48,7 +48,7 @@ class TopicVectors:
         words = Words.of(texts)
         numbers = self.vocabulary.numbers(words.spellings)
         counts = stressed_counts(words, numbers, len(self.vocabulary), lead=0)
-        return self.embedding.embed(lambda: counts, texts)
+        return self.embedding.embed(texts, lambda: counts)
 
 
 def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings) -> TopicVectors:
@@ -57,22 +57,18 @@ def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings)
     numbers = vocabulary.numbers(words.spellings)
     counts = stressed_counts(words, numbers, len(vocabulary), settings.lead)
     sample = np.array(settings.sample)
-    vectors = _word_vectors(counts[sample], vocabulary.words, settings)
-    parts = vector_parts(
-        vectors, settings.encoder, lambda: counts[sample], [texts[i] for i in sample]
-    )
-    lsa, *others = parts
-    embedding = Embedding(
-        words=vectors,
-        encoder=settings.encoder,
-        weights=_part_weights(settings, float(np.median(words.lengths))),
-        # LSA's part keeps what all documents share.
-        center=np.concatenate([np.zeros(lsa.shape[1], np.float32), *map(mean_of, others)]),
-    )
+    sources: list[VectorSource] = [*_word_vectors(counts[sample], vocabulary.words, settings)]
+    if settings.encoder:
+        sources.append(settings.encoder)
+    weights = _part_weights(settings, float(np.median(words.lengths)))
+    sampled = [texts[i] for i in sample]
+    lsa, *others = Embedding.fit(sources, weights, sampled, lambda: counts[sample])[0].parts
+    # LSA's part keeps what all documents share.
+    embedding = Embedding([lsa._replace(center=np.zeros_like(lsa.center)), *others])
 
     def embed(rows: slice) -> Array:
         _log.info("Placing documents, %d of %d", rows.start, len(texts))
-        return embedding.embed(lambda: counts[rows], texts[rows])
+        return embedding.embed(texts[rows], lambda: counts[rows])
 
     blocks = in_threads(embed, row_blocks(len(texts), width=256))
     return TopicVectors(vocabulary, embedding, np.vstack(list(blocks)))
@@ -102,8 +98,10 @@ def _part_weights(settings: TopicVectorSettings, usual_words: float) -> list[flo
     return np.sqrt(shares / shares.sum()).tolist()
 
 
-def _word_vectors(counts: Csr, words: list[str], settings: TopicVectorSettings) -> WordVectors:
-    """In two parts: LSA's and χ-Sim's."""
+def _word_vectors(
+    counts: Csr, words: list[str], settings: TopicVectorSettings
+) -> list[WordVectors]:
+    """LSA's, and χ-Sim's."""
     themselves = sparse.eye_array(len(words), dtype=np.float32, format="csr")
     views = [_idf_weighted(counts, themselves)]
     if settings.spelling:
@@ -112,8 +110,7 @@ def _word_vectors(counts: Csr, words: list[str], settings: TopicVectorSettings) 
     X = unit_rows(counts @ features)
     lsa, chisim = lsa_and_chisim(X, settings.dimensions, settings.seed)
     chisim = chisim @ _whitening(times(X, chisim))
-    vectors = np.hstack([times(features, lsa), times(features, chisim)])
-    return WordVectors(np.arange(len(words)), vectors, cuts=[lsa.shape[1]])
+    return [WordVectors(np.arange(len(words)), times(features, x)) for x in (lsa, chisim)]
 
 
 def _idf_weighted(counts: Csr, view: Csr) -> Csr:

@@ -5,15 +5,59 @@ length 1 for each word of the TF-IDF matrix X. A word's vector is its row of SC 
 1, where V holds X's leading right singular vectors but the first, which all documents share.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import numpy as np
 
 from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows
-from chisim_cli.features.vectors.embedding import WordVectors
+from chisim_cli.features.vectors.embedding import Counts
 from chisim_cli.native.kernels import call
 from chisim_cli.threads import in_threads
 
 _ITERATIONS = 2
 _SPARE_DIRECTIONS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class WordVectors:
+    """A text's vector is the sum of its words'."""
+
+    columns: Array  # the words that have a vector, sorted
+    vectors: Array  # those words × dimensions
+
+    @classmethod
+    def none(cls) -> "WordVectors":
+        return cls(np.zeros(0, np.intp), np.zeros((0, 0), np.float32))
+
+    @property
+    def dimensions(self) -> int:
+        return self.vectors.shape[1]
+
+    def vectors_of(self, texts: Sequence[str], counts: Counts) -> Array:
+        if not self.dimensions:
+            return np.zeros((len(texts), 0), np.float32)
+        return unit_rows(counts()[:, self.columns] @ self.vectors)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """The same where every column of the counts has a vector, which allows a quicker product."""
+
+    vectors: Array
+
+    def vectors_of(self, texts: Sequence[str], counts: Counts) -> Array:
+        return unit_rows(times(counts(), self.vectors))
+
+
+class Neighbours(NamedTuple):
+    """How alike some words are to one of them."""
+
+    words: list[str]
+    own: int  # the position of that one
+    similarities: Array  # of each word to it
+    counts: Csr  # documents × words
 
 
 def word_vectors(counts: Csr, dimensions: int, seed: int, min_documents: int = 2) -> WordVectors:
@@ -24,7 +68,7 @@ def word_vectors(counts: Csr, dimensions: int, seed: int, min_documents: int = 2
     X = counts[:, columns]
     X.data *= idf[X.indices]
     _, vectors = lsa_and_chisim(unit_rows(X), dimensions, seed)
-    return WordVectors(columns, vectors * idf[:, None], cuts=[])
+    return WordVectors(columns, vectors * idf[:, None])
 
 
 def lsa_and_chisim(X: Csr, dimensions: int, seed: int) -> tuple[Array, Array]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from chisim_cli.errors import ChisimError, listed
@@ -66,7 +65,9 @@ class Columns:
         short = [cell if isinstance(cell, str) and len(cell) < 200 else None for cell in header]
         return sum(bool(self.matches(role, short)) for role in ("text", "label"))
 
-    def positions(self, role: str, header: Sequence[Any], path: Path, hint: str = "") -> list[int]:
+    def positions(
+        self, role: str, header: Sequence[Any], path: object, hint: str = ""
+    ) -> list[int]:
         """Those of the role's columns, or an error that ends with `hint`."""
         names = [_key(cell) for cell in header]
         is_numbered = all(map(str.isdecimal, names))  # as pandas names columns, from 0
@@ -93,7 +94,7 @@ class Columns:
         return found or [0]
 
     def _error(
-        self, problem: str, role: str, header: Sequence[Any], path: Path, hint: str
+        self, problem: str, role: str, header: Sequence[Any], path: object, hint: str
     ) -> ChisimError:
         names = [name for cell in header if (name := cell_text(cell))]
         if not hint and not self.no_header and not self.recognised(header):

@@ -1,6 +1,6 @@
 """Users' own documents, and what was made of them: no row is left out without a word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chisim_cli.errors import ChisimError, listed
@@ -11,8 +11,11 @@ from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.table_rows import TableRows
 from chisim_cli.files.readers.folders import read_folder, visible_files
 from chisim_cli.files.readers.formats import read_sheet
+from chisim_cli.files.readers.frames import Frame, Source
 from chisim_cli.files.readers.parquet_files import parts_in, read_parquet_parts
+from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.storage import STANDARD_INPUT, digest, file_digest
+from chisim_cli.strings import batches
 
 DOCUMENT_LIMIT = 10_000_000  # characters: three times War and Peace
 
@@ -24,24 +27,21 @@ INFLATED = (
 
 
 class DocumentFile:
-    """Every document of a file or folder in input order, those without text or label too."""
+    """Every document of a source in input order, those without text or label too."""
 
-    def __init__(self, path: Path, columns: Columns) -> None:
-        _require_exists(path)
+    def __init__(self, path: Source, columns: Columns) -> None:
         self.path = path
         self.columns = columns
-        is_folder = path != STANDARD_INPUT and path.is_dir()
-        parts = parts_in(path) if is_folder else []
-        self.is_folder = is_folder and not parts  # one with a file for each document
         self._count = 0
         self._empty = 0
         self._notes: list[str] = []
-        if self.is_folder:
+        sheet = path.sheet() if isinstance(path, Frame) else _sheet_at(path, columns)
+        self.is_folder = sheet is None  # one with a file for each document
+        if sheet is None:
             self.layout = Layout(header=["text"], texts=[0], labels=[])
             self._what = "file(s)"
-            self._documents = read_folder(path, columns, self._notes)
+            self._documents = read_folder(Path(str(path)), columns, self._notes)
             return
-        sheet = read_parquet_parts(parts, path) if parts else read_sheet(path, columns)
         if not sheet.header:
             raise ChisimError(f"{path} holds no documents")
         rows = TableRows(sheet, path, columns)
@@ -70,8 +70,12 @@ class DocumentFile:
         if not self._count:
             raise ChisimError(f"{self.path} holds no documents")
 
+    def batches(self, row_size: int = 0) -> Iterator[list[Document]]:
+        """Each takes bounded memory, with `row_size` values worked out for each document."""
+        return document_batches(self, row_size)
+
     def all(self) -> list[Document]:
-        """For learning from, which takes some text."""
+        """For fitting, the one step that needs them all at once, and some text."""
         documents = list(self)
         if self._empty == self._count:
             cause = "; ".join(["every text is empty", *self._notes])
@@ -82,6 +86,19 @@ class DocumentFile:
         """Once all are read: a line on what was read, then any warnings."""
         empty = [f"{self._empty:,} without text"] if self._empty else []
         return ["; ".join([f"read {self._count:,} {self._what}", *more, *empty]), *self._notes]
+
+
+def _sheet_at(path: Path, columns: Columns) -> Sheet | None:
+    """None for a folder that is no table."""
+    _require_exists(path)
+    if path == STANDARD_INPUT or not path.is_dir():
+        return read_sheet(path, columns)
+    parts = parts_in(path)
+    return read_parquet_parts(parts, path) if parts else None
+
+
+def document_batches(documents: Iterable[Document], row_size: int) -> Iterator[list[Document]]:
+    return batches(documents, size=lambda document: len(document.text) + row_size)
 
 
 def read_labelled(file: DocumentFile) -> tuple[list[Document], list[str]]:

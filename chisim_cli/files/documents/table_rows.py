@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from chisim_cli.errors import ChisimError, listed
@@ -13,6 +12,7 @@ from chisim_cli.files.documents.document import PARTS, Document
 from chisim_cli.files.documents.labels import FLAGS, is_error, parse_labels
 from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.files.markup import visible_text
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import HEADER_ROWS, Row, Sheet, UnsavedFormula
 from chisim_cli.strings import whole_characters
 
@@ -21,7 +21,7 @@ _remembered_labels = lru_cache(4096)(parse_labels)
 
 
 class TableRows:
-    def __init__(self, sheet: Sheet, path: Path, columns: Columns) -> None:
+    def __init__(self, sheet: Sheet, path: Source, columns: Columns) -> None:
         if sheet.is_fixed:
             columns = replace(columns, text_column=(), label_column=())
         rows = iter(sheet.rows)

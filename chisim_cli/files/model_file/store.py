@@ -1,59 +1,73 @@
-"""Saving and loading a model. Loading one runs no code from it."""
+"""The container of a model file. Loading one runs no code from it.
+
+It is NumPy's .npz. Its entry `header` is JSON in UTF-8, with these keys:
+
+    format_version   a whole number
+    kind             "classifier" or "clusterer"
+    parameters       those of the estimator that made the model
+    text_columns     the columns that it learned from, if they were named
+    values           the model's fields that are not arrays
+
+Each field that is an array is an entry of its own. classifier/model_file/schema.py and
+topics/model_file.py list the fields.
+"""
 
 import json
 import zipfile
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from chisim_cli.classifier.model import TextModel
-from chisim_cli.classifier.model_file import conversion
-from chisim_cli.classifier.model_file.migrations import FORMAT_VERSION, Arrays, Header, migrated
-from chisim_cli.classifier.model_file.schema import Fields
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.file_kinds import MODEL, require_kind
-from chisim_cli.files.model_file.checks import check_fields
+from chisim_cli.files.model_file.fields import Fields
 from chisim_cli.files.model_file.values import decode_value, encode_value
 from chisim_cli.files.storage import atomic_file
 
-_TO_FIELDS: dict[str, Callable[[Any], Fields]] = {
-    "classifier": conversion.classifier_fields,
-    "clusterer": conversion.clusterer_fields,
-}
-_FROM_FIELDS: dict[str, Callable[[Fields], Any]] = {
-    "classifier": conversion.classifier_of,
-    "clusterer": conversion.clusterer_of,
-}
+FORMAT_VERSION = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class ModelFormat:
+    """How one kind of model becomes fields, and back."""
+
+    kind: str
+    fields_of: Callable[[Any], Fields]
+    model_of: Callable[[Fields], Any]
+    check: Callable[[Fields], None]
+    migrations: Mapping[int, Callable[[Fields], Fields]]  # each from that version to the next
+
+
+@dataclass(frozen=True, kw_only=True)
 class Saved:
-    """A fitted model, with what its file says of how it was made."""
+    """A model, with what its file says of how it was made."""
 
+    kind: str
     model: Any
-    parameters: dict[str, Any]  # of the estimator that made it
-    text_columns: list[str] = field(default_factory=list)  # those that it learned from
-    format_version: int = FORMAT_VERSION  # of the file that it was read from
-
-    @property
-    def kind(self) -> str:
-        return "classifier" if isinstance(self.model, TextModel) else "clusterer"
+    parameters: dict[str, Any]
+    text_columns: list[str]
 
 
-def save_model(path: Path, saved: Saved) -> None:
-    fields = _TO_FIELDS[saved.kind](saved.model)
-    check_fields(saved.kind, fields)
+def save_model(
+    path: Path,
+    form: ModelFormat,
+    model: Any,
+    parameters: dict[str, Any],
+    text_columns: Sequence[str],
+) -> None:
+    fields = form.fields_of(model)
+    form.check(fields)
     arrays: dict[str, Any] = {
-        name: value for name, value in fields.items() if isinstance(value, np.ndarray)
+        x: value for x, value in fields.items() if isinstance(value, np.ndarray)
     }
     header = {
         "format_version": FORMAT_VERSION,
-        "kind": saved.kind,
-        "parameters": saved.parameters,
-        "text_columns": saved.text_columns,
+        "kind": form.kind,
+        "parameters": parameters,
+        "text_columns": list(text_columns),
         "values": {name: value for name, value in fields.items() if name not in arrays},
     }
     content = json.dumps(header, default=encode_value).encode()
@@ -62,16 +76,23 @@ def save_model(path: Path, saved: Saved) -> None:
         np.savez(file, header=np.frombuffer(content, np.uint8), **arrays)
 
 
-def load_model(path: Path) -> Saved:
+def load_model(path: Path, *formats: ModelFormat) -> Saved:
+    """A model of one of those formats, brought up to today's version and checked."""
     try:
         header, arrays = _read(path)
-        version = header["format_version"]
-        header, arrays = migrated(header, arrays)
-        fields = header["values"] | arrays
-        check_fields(header["kind"], fields)
-        model = _FROM_FIELDS[header["kind"]](fields)
-        text_columns = [str(name) for name in header["text_columns"]]
-        return Saved(model, dict(header["parameters"]), text_columns, version)
+        form = next((form for form in formats if form.kind == header["kind"]), None)
+        if form is None:
+            raise ChisimError(f"{path} is not the model of a {formats[0].kind}")
+        fields = header.get("values", header) | arrays
+        for version in range(header["format_version"], FORMAT_VERSION):
+            fields = form.migrations[version](fields)
+        form.check(fields)
+        return Saved(
+            kind=form.kind,
+            model=form.model_of(fields),
+            parameters=dict(header["parameters"]),
+            text_columns=[str(name) for name in header["text_columns"]],
+        )
     except ChisimError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -80,7 +101,12 @@ def load_model(path: Path) -> Saved:
         raise ChisimError(f"{path} is damaged, or not a chisim model") from error
 
 
-def _read(path: Path) -> tuple[Header, Arrays]:
+def stored_version(path: Path) -> int:
+    """Of a file that loads."""
+    return _read(path)[0]["format_version"]
+
+
+def _read(path: Path) -> tuple[dict[str, Any], Fields]:
     with path.open("rb") as file, zipfile.ZipFile(file) as archive:
         if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.filelist):
             raise ValueError("it could unpack to any size")

@@ -10,7 +10,7 @@ from typing import Any
 from chisim_cli.errors import ChisimError, missing_extra
 from chisim_cli.files.readers.folders import visible_files
 from chisim_cli.files.readers.packed import require_unpackable
-from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.files.sheet import Row, Sheet, plain_cell
 from chisim_cli.strings import natural_order
 
 _NO_LABEL = -1  # in a column that Hugging Face's metadata calls a ClassLabel
@@ -84,7 +84,7 @@ def _rows(table: Any) -> Iterator[Row]:
     for batch in table.to_batches(4096):
         columns = []
         for name, column in zip(table.column_names, batch.columns, strict=True):
-            cells = list(map(_plain, column.to_pylist()))
+            cells = list(map(plain_cell, column.to_pylist()))
             if name in class_labels:
                 cells = [None if cell == _NO_LABEL else cell for cell in cells]
             columns.append(cells)
@@ -100,14 +100,3 @@ def _class_label_columns(metadata: dict[bytes, bytes]) -> list[str]:
 
 def _is_class_label(feature: Any) -> bool:
     return isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
-
-
-def _plain(value: Any) -> Any:
-    """As JSON would have it. Some programs store text as bytes."""
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return None if value != value else value  # NaN

@@ -7,16 +7,19 @@ from pathlib import Path
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.file_kinds import form_of, require_kind
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.storage import STANDARD_INPUT, is_stream, real_path, require_writable
 
 
-def require_output(out: Path | None, kind: str, *inputs: Path | None, flag: str = "--out") -> None:
+def require_output(
+    out: Path | None, kind: str, *inputs: Source | None, flag: str = "--out"
+) -> None:
     """Refuse, before any work, a file that cannot be written, or whose writing would lose one."""
     if out is None:
         return
     if out.is_dir():
         raise ChisimError(f"{flag} {out} is a folder: name a file")
-    if not out.is_char_device() and any(path and _is_within(out, path) for path in inputs):
+    if not out.is_char_device() and any(isinstance(x, Path) and _is_within(out, x) for x in inputs):
         raise ChisimError(
             f"{flag} {out} would change the input or another output: name another file"
         )
@@ -29,7 +32,7 @@ def require_output(out: Path | None, kind: str, *inputs: Path | None, flag: str 
 
 
 def require_rows_output(
-    out: Path | None, form: str | None, *inputs: Path | None, flag: str = "--out"
+    out: Path | None, form: str | None, *inputs: Source | None, flag: str = "--out"
 ) -> None:
     """The same for rows, in the form asked for or else in that of the name."""
     if out is None:

@@ -1,20 +1,18 @@
 """What `cluster` and `predict` say of each document's groups."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from chisim_cli.arrays import Array
+from chisim_cli.features.batch import TextBatch
 from chisim_cli.jobs.answers.rows import Answers, joined
-
-if TYPE_CHECKING:
-    from chisim_cli.topics.model import TopicModel
+from chisim_cli.topics.model import TopicModel
 
 GROUP_COLUMNS = ("document", "groups", "text", "strengths", "names", "subgroups")
 
 
 @dataclass(frozen=True)
 class ModelGrouper:
-    model: "TopicModel"
+    model: TopicModel
 
     columns = GROUP_COLUMNS
     is_thread_safe = True
@@ -25,7 +23,7 @@ class ModelGrouper:
 
     def answer(self, texts: list[str]) -> Answers:
         tree = self.model.tree
-        vectors = self.model.embed(texts)
+        vectors = self.model.embed(TextBatch.of(texts))
         strengths = self.model.groups.strengths(vectors)
         subgroups = tree.leaves_of(tree.memberships(vectors, strengths > 0))
         return describe_groups(strengths, self.model.names, subgroups)

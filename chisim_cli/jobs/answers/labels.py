@@ -8,8 +8,10 @@ import numpy as np
 
 from chisim_cli.arrays import Array
 from chisim_cli.classifier.model import Decisions, TextModel
+from chisim_cli.classifier.novelty import NoveltyScores
 from chisim_cli.classifier.reasons import top_words
 from chisim_cli.errors import ChisimError
+from chisim_cli.features.batch import TextBatch
 from chisim_cli.jobs.answers.rows import Answers, joined
 from chisim_cli.terminal import note
 
@@ -75,11 +77,11 @@ class ModelLabeller:
 
     def answer(self, texts: list[str]) -> Answers:
         model = self.model
-        scored = model.score(texts)
+        scored = model.score(TextBatch.of(texts))
         decisions = model.decide(scored)
         _, probabilities, chosen = decisions
         novelty = model.novelty_scores(scored)
-        is_unknown = novelty[:, 0] == 0
+        is_unknown = novelty.known_word_share == 0
         if self.asked.allow_none:
             chosen[is_unknown | self._fits_no_class(novelty)] = False
         has_label = np.asarray(chosen.any(axis=1))
@@ -108,10 +110,10 @@ class ModelLabeller:
         }
         return answers | self._ranked(decisions) if self.asked.top else answers
 
-    def _fits_no_class(self, novelty_scores: Array) -> Array:
+    def _fits_no_class(self, novelty_scores: NoveltyScores) -> Array:
         """A model that has learned when no label applies needs no other rule."""
         if self.model.calibration.may_be_empty:
-            return np.zeros(len(novelty_scores), bool)
+            return np.zeros(len(novelty_scores.best_margin), bool)
         return self.model.no_class.is_novel(novelty_scores)
 
     def _ranked(self, decisions: Decisions) -> Answers:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,8 +10,8 @@ from chisim_cli.arrays import Labels
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Row, Sheet
-from chisim_cli.strings import batches
 from chisim_cli.terminal import note
 from chisim_cli.threads import in_threads
 
@@ -47,11 +46,11 @@ def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
         if n_flagged:
             tell(file.path, [f"flagged {n_flagged:,} for review"])
 
-    return answer_documents(file, file.other_columns, answerer, finish)
+    return answer_batches(file.batches(answerer.row_size), file.other_columns, answerer, finish)
 
 
-def answer_documents(
-    documents: Iterable[Document],
+def answer_batches(
+    batches: Iterable[list[Document]],
     other_columns: Sequence[str],
     answerer: Answerer,
     finish: Callable[[int], None] | None = None,
@@ -64,10 +63,8 @@ def answer_documents(
     def rows() -> Iterator[Row]:
         done = 0
         flagged = 0
-        row_size = answerer.row_size
-        waiting = batches(documents, size=lambda document: len(document.text) + row_size)
         threads = _THREADS if answerer.is_thread_safe else 1
-        for batch, answers in in_threads(answered, waiting, threads):
+        for batch, answers in in_threads(answered, batches, threads):
             yield from rows_of(batch, answerer.columns, answers)
             done += len(batch)
             flagged += sum(map(bool, answers.get("flag", ())))
@@ -108,13 +105,13 @@ def joined(names: Sequence[Any], chosen: Labels) -> list[str]:
     return cells.tolist()
 
 
-def tell(path: Path, messages: Iterable[str]) -> None:
+def tell(path: Source, messages: Iterable[str]) -> None:
     """Notes about a file, on standard error."""
     for message in messages:
         note(f"{path.name}: {message}")
 
 
-def read_texts(path: Path, columns: Columns) -> list[str]:
+def read_texts(path: Source, columns: Columns) -> list[str]:
     file = DocumentFile(path, columns)
     texts = [document.text for document in file.all()]
     tell(path, file.notes())

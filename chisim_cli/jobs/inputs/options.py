@@ -4,36 +4,15 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from chisim_cli.errors import ChisimError
-
-if TYPE_CHECKING:
-    from chisim_cli.experiments.config.loading import Overrides
-    from chisim_cli.files.documents.columns import Columns
-
-# The options that stand for a config key.
-_KEYS = {
-    "runs": "protocol.runs",
-    "seed": "protocol.seed",
-    "text_column": "dataset.text_column",
-    "label_column": "dataset.label_column",
-    "label_separator": "dataset.label_separator",
-    "no_header": "dataset.no_header",
-    "separator": "dataset.separator",
-    "quote": "dataset.quote",
-    "encoding": "dataset.encoding",
-    "sheet": "dataset.sheet",
-    "encoder": "methods.*.encoder",
-    "classes": "methods.*.classes",
-    "stemming": "preprocessing.stemming",
-    "stopwords": "preprocessing.stopwords",
-}
+from chisim_cli.files.documents.columns import Columns, quote_of, separator_of
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Most fields are the option of the same name. It imports little, for `predict`'s sake."""
+    """Most fields are the option of the same name."""
 
     text_column: tuple[str, ...] = ()
     label_column: tuple[str, ...] = ()
@@ -55,20 +34,6 @@ class Options:
     assignments: tuple[str, ...] = ()  # --set, each as KEY.PATH=YAML
     settings: dict[str, Any] = field(default_factory=dict)  # the same from Python, by KEY.PATH
 
-    def overrides(self) -> "Overrides":
-        """The changes that these options make to a config."""
-        from chisim_cli.experiments.config.loading import Override, Overrides, parse_assignment
-
-        changes = [parse_assignment(assignment) for assignment in self.assignments]
-        changes += [Override(key, value, "settings") for key, value in self.settings.items()]
-        for name, key in _KEYS.items():
-            value = getattr(self, name)
-            if value is None or value is False or value == ():
-                continue
-            flag = f"--{name.replace('_', '-')}"
-            changes.append(Override(key, list(value) if isinstance(value, tuple) else value, flag))
-        return Overrides(changes, self.methods)
-
     def files(self) -> list[Path]:
         """Those that the options may name, which no output is to replace."""
         named = [self.stopwords, self.classes, self.encoder, *self.settings.values()]
@@ -80,10 +45,8 @@ class Options:
             Path(x) for x in paths if os.path.isfile(x) or (x == self.encoder and os.path.isdir(x))
         ]
 
-    def columns(self) -> "Columns":
-        """How to read a file for a job that has no config. Labels are not asked for."""
-        from chisim_cli.files.documents.columns import Columns, quote_of, separator_of
-
+    def columns(self) -> Columns:
+        """How to read a file for a job that learns nothing. Labels are not asked for."""
         try:
             separator = separator_of(self.separator) if self.separator else None
             quote = quote_of(self.quote) if self.quote else None

@@ -8,11 +8,11 @@ from itertools import compress, islice
 import numpy as np
 
 from chisim_cli.arrays import Array, evenly_spaced
-from chisim_cli.features.archive import Archive
+from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.class_names import class_text
 from chisim_cli.features.stop_words import function_words, listed_words
 from chisim_cli.features.words import is_word, split
-from chisim_cli.jobs.inputs.training_set import Training
+from chisim_cli.jobs.inputs.training_set import TrainingSet
 from chisim_cli.topics.names import telling_words
 
 _TYPICAL = 3  # documents
@@ -29,12 +29,10 @@ class ClassSummary:
     typical: list[str]  # texts
 
 
-def summarise_classes(training: Training) -> list[ClassSummary]:
+def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSummary]:
     """Of the model, applied to the texts that it learned from."""
-    texts = training.texts.strings
-    assert isinstance(texts, Archive)
+    texts = training.texts
     sample = texts[evenly_spaced(len(texts), at_most=_MOST_DOCUMENTS)]
-    model = training.saved.model
     margins, _, chosen = model.decisions(sample)
     words = telling_words(sample.distinct, sample.rows, chosen, dropped=())
     summaries = []
@@ -55,31 +53,30 @@ def summarise_classes(training: Training) -> list[ClassSummary]:
     return summaries
 
 
-def absent_name_notes(training: Training) -> Iterator[str]:
+def absent_name_notes(training: TrainingSet, descriptions: dict[str, str]) -> Iterator[str]:
     """A warning for each class without labels whose name and description occur in no text."""
-    texts = training.texts.strings
-    if not training.descriptions or not isinstance(texts, Archive):
+    if not descriptions:
         return
-    words = texts.distinct.words
+    words = training.texts.distinct.words
     counts = np.bincount(words.ids, minlength=len(words.spellings))
     is_content = ~function_words(counts, listed_words(words.spellings))
     known = {word for word in compress(words.spellings, is_content) if is_word(word)}
     for name, n_labelled in zip(training.classes, training.labels.sum(axis=0), strict=True):
-        own = split(class_text(name, training.descriptions[name]))
+        own = split(class_text(name, descriptions[name]))
         if n_labelled or not known.isdisjoint(own):
             continue
         alike = [x for word in own[:10] for x in get_close_matches(word, sorted(known), 2, 0.75)]
         advice = "describe it in words that its documents use, as `name: word, word`"
         if alike:
             advice += f", perhaps {', '.join(alike[:_SUGGESTED])}"
-        elif unclaimed := _unclaimed_words(training, words.spellings, counts, known):
+        elif unclaimed := _unclaimed_words(descriptions, words.spellings, counts, known):
             advice += f". Common words that no class has: {', '.join(unclaimed)}"
         yield f"Warning: the class '{name}' occurs nowhere in the texts; {advice}"
 
 
 def _unclaimed_words(
-    training: Training, spellings: list[str], counts: Array, known: set[str]
+    descriptions: dict[str, str], spellings: list[str], counts: Array, known: set[str]
 ) -> list[str]:
-    claimed = {word for item in training.descriptions.items() for word in split(class_text(*item))}
+    claimed = {word for item in descriptions.items() for word in split(class_text(*item))}
     commonest = (spellings[i] for i in np.argsort(-counts, kind="stable"))
     return list(islice((x for x in commonest if x in known and x not in claimed), 3 * _SUGGESTED))

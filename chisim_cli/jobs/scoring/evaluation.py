@@ -8,11 +8,14 @@ import numpy as np
 
 from chisim_cli.analysis.intervals import share_with_interval
 from chisim_cli.analysis.paired_documents import DocumentTests, compare_on_documents, resampled
-from chisim_cli.analysis.scores import class_scores, label_counts
+from chisim_cli.analysis.scores import RANKED, class_scores, label_counts
 from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.archive import Archive
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.answers.rows import header_of, joined
+from chisim_cli.label_matrices import best_first
 
 _CALIBRATION_BINS = 10
 _FEWEST_ACCEPTED = 10
@@ -132,3 +135,23 @@ class Evaluation:
         ]
         header = header_of(["document", "label"], [*self.models, "text"])
         return Sheet(header, list(zip(*columns, strict=True)))
+
+
+def answers_of(model: TextModel, texts: Archive, classes: list[str]) -> Answered:
+    """Its labels as documents × `classes`, which include its own."""
+    margins, probabilities, chosen = model.decisions(texts)
+    column = {name: position for position, name in enumerate(classes)}
+    given = np.zeros((len(texts), len(classes)), bool)
+    columns = np.array([column[str(label)] for label in model.classes])
+    given[:, columns] = chosen
+    confidence = model.calibration.confidence(probabilities, chosen)
+    return Answered(given, confidence, columns[best_first(margins, RANKED)])
+
+
+def trained_on_note(name: str, model: TextModel, texts: Archive) -> list[str]:
+    if not model.known_texts.is_recorded:
+        return [f"The file {name} doesn't record which texts it was trained on."]
+    seen = int(model.known_texts.were_seen(texts.distinct.words)[texts.rows].sum())
+    if not seen:
+        return []
+    return [f"{seen:,} of these are texts that {name} was trained on, which inflates its scores."]

@@ -1,6 +1,5 @@
 """Texts to sequences of stems."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -8,19 +7,11 @@ from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 from scipy import sparse
 
 from chisim_cli.arrays import Array, Rows, offsets_after_dropping, offsets_of
-from chisim_cli.strings import fold_case
-
-# Chinese and Japanese put no spaces between words, so each of their characters is a token.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_WORD = regex.compile(
-    rf"[{_UNSPACED}]|[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{M}}]--[{_UNSPACED}]]*", regex.V1
-)
-_ASCII_LETTERS = {code: chr(code).lower() if chr(code).isalpha() else " " for code in range(128)}
+from chisim_cli.features.letters import split_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +47,6 @@ class Tokens:
         shifts = np.repeat(self.offsets[rows] - offsets[:-1], lengths)
         ids = self.ids[np.arange(offsets[-1]) + shifts]
         return replace(self, ids=ids, offsets=offsets, counts=self.counts[rows])
-
-
-def split_words(text: str) -> list[str]:
-    """Lower-case runs of letters, in any script."""
-    if text.isascii():  # the same result, several times sooner
-        return text.translate(_ASCII_LETTERS).split()
-    return _WORD.findall(fold_case(unicodedata.normalize("NFKC", text)))
 
 
 def snowball_languages() -> tuple[str, ...]:

@@ -1,0 +1,34 @@
+"""`chisim count`."""
+
+from pathlib import Path
+from typing import Any
+
+from chisim_cli.files.writers.outputs import require_output, require_rows_output
+from chisim_cli.files.writers.rows import deliver
+from chisim_cli.jobs.answers.subsets import By
+from chisim_cli.jobs.count import count as count_job
+from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.working import working
+from chisim_cli.terminal import note
+
+
+def count(
+    model: Path,
+    new: Path,
+    plot: Path | None,
+    out: Path | None,
+    form: str | None,
+    **given: Any,
+) -> None:
+    require_rows_output(out, form, model, new)
+    if plot:
+        from chisim_cli.pages.share_plot import plot_format, write_share_plot
+
+        require_output(plot, plot_format(plot), model, new, out, flag="--plot")
+    with working():
+        by = By.taken_from(given)
+        table = count_job(model, new, Options(**given), by)
+        if plot:
+            write_share_plot(plot, table)
+            note(f"Wrote {plot}")
+        deliver(table.sheet(), out, form, f"Shares in {new.name}")
