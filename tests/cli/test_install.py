@@ -89,15 +89,11 @@ def install(place, requirement, pins):
 
 
 @pytest.mark.xdist_group("install")
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_chisim_runs_the_readme(place, source):
+def test_an_installed_wheel_runs_the_readme(place):
     require_corpus("reuters21578"), require_corpus("20ng-bydate"), require_encoder()
-    address = f"git+file://localhost{place / 'source'}"  # older pips want a host
-    if source == "wheel":
-        call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
-        [wheel] = Path("dist").resolve().glob("*.whl")
-        address = wheel.as_uri()
-    chisim = install(place, f"chisim[encoder,label] @ {address}", ROOT / "constraints.txt")
+    call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
+    [wheel] = Path("dist").resolve().glob("*.whl")
+    chisim = install(place, f"chisim[encoder,label] @ {wheel.as_uri()}", ROOT / "constraints.txt")
     check_commands(ROOT / "README.md", partial(call, chisim), [chisim])
     measured = "results/overlap-table-1.csv"
     assert Path(measured).read_text() == (ROOT / measured).read_text()
@@ -112,7 +108,8 @@ def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch
     }
     bounds = [x for own in (project["dependencies"], *extras.values()) for x in own if ">=" in x]
     pins = write("lowest.txt", re.sub(r"\[.*\]", "", "\n".join(bounds)).replace(">=", "=="))
-    chisim = install(place, f"chisim[{','.join(extras)}] @ {(place / 'source').as_uri()}", pins)
+    repository = f"git+file://localhost{place / 'source'}"  # older pips want a host
+    chisim = install(place, f"chisim[{','.join(extras)}] @ {repository}", pins)
 
     scores = means(call(chisim, "run", "demo", "--runs", 1, "--jobs", 1, "--format", "csv"))
     assert min(scores.values()) > 0.4

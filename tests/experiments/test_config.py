@@ -131,7 +131,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for 
         ("extends: bad.yaml", "extends itself"),
         ("extends: relpoll", "did you mean 'relpol'"),
         ("extends: demo\ndataset: {corpus: lingspam, path: x}", "either `corpus` or `path`"),
-        ("extends: demo\ndataset: [mail.csv]", "expected keys (corpus, path"),
+        ("extends: demo\ndataset: [mail.csv]", "expected keys (path, classes"),
         ("extends: demo\nmethods: [svm]", "methods"),
         ("extends: demo\nmethods: {svm: {C: [1, -1]}}", "greater than 0"),
         ("extends: demo\nprotocol: {split: standard}", "a standard split"),

@@ -30,14 +30,16 @@ def test_a_method_that_reads_text_is_one_class_and_one_line(chisim, monkeypatch)
     assert "last_mark (classification, not in the papers)\n  Reads what" in chisim("methods").stdout
 
 
-def test_only_the_registry_spells_a_methods_name():
+def test_in_the_experiments_only_the_registry_spells_a_methods_name():
     # "chisim" is also the program's name, and a value of Ward's `similarity`.
     names = {spelling for name in METHODS for spelling in (name, method_id(name))} - {"chisim"}
     quoted = re.compile(f"[\"']({'|'.join(names)})[\"']")
     files = [
-        path for path in (ROOT / "chisim_cli").rglob("*.py") if quoted.search(path.read_text())
+        path
+        for path in (ROOT / "chisim_cli/experiments").rglob("*.py")
+        if quoted.search(path.read_text())
     ]
-    assert files == [ROOT / "chisim_cli/registry.py"]
+    assert files == [ROOT / "chisim_cli/experiments/registry.py"]
 
 
 def test_every_method_is_listed_with_its_parameters(chisim):

@@ -46,9 +46,10 @@ def fit_and_score(
 
 def _in_folds(held_out: HeldOut, training: TrainingSet, settings: Settings) -> Evaluation:
     rows = held_out.rows
-    everything = np.arange(len(training.documents))
+    # In the order of the texts' hashes, so that the order of the file changes no baseline.
+    everything = np.argsort(training.labelled_texts.rows, kind="stable")
     tested = [rows[held_out.fold == number] for number in np.unique(held_out.fold)]
-    folds = [(np.setdiff1d(everything, own), own) for own in tested]
+    folds = [(everything[~np.isin(everything, own)], own) for own in tested]
     notes = fold_notes(training, settings)
     if n_untested := len(everything) - len(rows):
         notes.append(f"{n_untested:,} were not held out, as when their class has no other text.")
