@@ -17,6 +17,11 @@ ifneq ($(wildcard ../shared/corpora),)
 export CHISIM_MIRROR ?= $(abspath ../shared/corpora)
 endif
 
+# OpenBLAS rounds otherwise with AVX-512, which is enough to change a clustering into many groups.
+ifneq ($(shell grep -s -m1 avx512f /proc/cpuinfo),)
+export OPENBLAS_CORETYPE ?= Haswell
+endif
+
 .PHONY: demo tables benchmarks studies check check-studies test test-fast lint bench benchmark install pins
 
 demo: install
