@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 _QUIET_SECONDS = 3
+ALWAYS = {"always": True}  # the `extra` of a log record that is news, and not progress
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -25,10 +26,15 @@ class _Progress(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.start = self.last = time.monotonic()
+        self.told: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         now = time.monotonic()
-        if now - self.last >= _QUIET_SECONDS:
+        if hasattr(record, "always"):
+            if record.getMessage() not in self.told:  # each fit would say it again
+                note(record.getMessage())
+            self.told.add(record.getMessage())
+        elif now - self.last >= _QUIET_SECONDS:
             self.last = now
             note(f"[{now - self.start:.0f} s] {record.getMessage()}")
 

@@ -7,10 +7,12 @@ from hypothesis import settings
 
 from chisim_cli.cli.main import main
 from chisim_cli.files.cache import cache_folder
-from tests.helpers import chromium
+from tests.helpers import chromium, require_encoder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+os.environ["CHISIM_ENCODER"] = "none"  # which is quicker; a test can ask for the fixture `auto`
 
 _mirror = os.environ.get("CHISIM_MIRROR", "")
 _ARCHIVES = Path(_mirror) if _mirror and os.path.isdir(_mirror) else cache_folder() / "archives"
@@ -22,7 +24,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"require", "require_corpus", "require_encoder", "compile_latex"} & set(
             item.function.__code__.co_names
-        ):
+        ) or "auto" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
 
 
@@ -34,6 +36,13 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("CHISIM_MIRROR", str(_ARCHIVES))
     monkeypatch.setenv("CHISIM_OFFLINE", "1")
     monkeypatch.delenv("CHISIM_MEMORY_LIMIT", raising=False)
+
+
+@pytest.fixture
+def auto(monkeypatch):
+    """The default as users have it, with the real encoders."""
+    require_encoder()
+    monkeypatch.delenv("CHISIM_ENCODER")
 
 
 @pytest.fixture

@@ -35,6 +35,8 @@ def options_of(given: dict[str, Any]) -> Options:
             raise ChisimError(f"unknown option '{name}'; {nearest_name(name, known)}")
         if name in ("text_column", "label_column"):
             value = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
+        if name == "encoder" and value is None:  # in `Options`, None is for not given
+            value = "none"
         values[name] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return Options(**values)
 

@@ -10,6 +10,12 @@ from chisim_cli.analysis.choosing import Adviser
 from chisim_cli.analysis.quantification import HeldOutMargins
 from chisim_cli.arrays import Array, Rows, random_state_of
 from chisim_cli.classifier.calibration import calibrate
+from chisim_cli.classifier.cascade import FEWEST_HELD_OUT
+from chisim_cli.classifier.encoder_weight import (
+    USUAL_WEIGHT,
+    why_no_encoder,
+    with_best_encoder_weight,
+)
 from chisim_cli.classifier.examples import Examples, read_examples
 from chisim_cli.classifier.inputs import ViewSettings, build_inputs
 from chisim_cli.classifier.known_texts import KnownTexts
@@ -17,13 +23,19 @@ from chisim_cli.classifier.linear.svms import SvmSettings
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.model_file.conversion import CLASSIFIER_FORMAT
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores
-from chisim_cli.classifier.out_of_fold import OutOfFold, draw_folds, fit_with_folds
+from chisim_cli.classifier.out_of_fold import (
+    OutOfFold,
+    draw_folds,
+    fit_with_cascade,
+    fit_with_folds,
+)
 from chisim_cli.classifier.pseudo_labels import PseudoLabelling, Supervision
 from chisim_cli.classifier.reasons import top_words
 from chisim_cli.classifier.seeds import Spreading, shares_from_names
 from chisim_cli.features.archive import Archive
-from chisim_cli.features.class_names import Classes
-from chisim_cli.features.encoders.files import pinned
+from chisim_cli.features.class_names import Classes, class_text, described
+from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
+from chisim_cli.features.encoders.pins import Encoder
 from chisim_cli.features.vectors.text_space import SpaceSettings
 from chisim_cli.parameters import (
     Count,
@@ -42,14 +54,16 @@ class TextClassifier(TextEstimator):
 
     Parameters
     ----------
-    encoder : a sentence encoder to add as a view, such as "all-MiniLM-L6-v2": a Hugging Face
-        repository (with @REVISION or not) or a folder, that has an ONNX model.
+    encoder : a sentence encoder to add as a view. "auto" takes one for the texts' language, or none
+        for long texts with many labels. None or "none" takes none. Any other is a Hugging Face
+        repository (with @REVISION or not) or a folder, with an ONNX model or BERT's safetensors.
     C : the cost of errors. A class's own documents cost more if they are few.
     words, lead, pairs, spelling : the weights of the views of all words, the first 30, neighbouring
         words, and runs of four characters. 0 leaves a view out.
     similarity : the weight of χ-Sim's view. By default 1.6 times the square of the share of the
-        documents that have no label: where all have one, it adds little.
-    encoder_weight : the weight of the encoder's view.
+        documents that have no label: where all have one, it adds little. Half that with an encoder.
+    encoder_weight : the weight of the encoder's view. By default 2, or less if held-out labels show
+        that to be better, as for a language that it does not know.
     dimensions : the length of χ-Sim's word vectors.
     log_ratio_power : the exponent of each feature's naive Bayes log-ratio. 0 leaves only its IDF.
     tol : the solver stops when the root mean square of each class's projected gradients is less.
@@ -63,6 +77,8 @@ class TextClassifier(TextEstimator):
     prune : a coefficient is dropped if its size, times the root of the number of texts that have
         its feature, is less. Below 10,000 texts the bound shrinks in proportion. 0 keeps them all,
         at full precision.
+    cascade : whether to skip the encoder for a new text whose words leave no doubt. It takes 1,000
+        held-out labels, one for each text, to learn where that is.
 
     Attributes
     ----------
@@ -70,14 +86,14 @@ class TextClassifier(TextEstimator):
     calibrated_ : whether any labelled texts could be held out to calibrate `predict_proba`.
     """
 
-    encoder: str | None = None
+    encoder: str | None = AUTO
     C: Positive = 3.0
     words: NonNegative = 0.7
     lead: NonNegative = 0.7
     pairs: NonNegative = 0.7
     spelling: NonNegative = 1.0
     similarity: NonNegative | None = None
-    encoder_weight: NonNegative = 1.5
+    encoder_weight: NonNegative | None = None
     dimensions: Count = 128
     log_ratio_power: NonNegative = 0.6
     tol: Positive = 0.05
@@ -86,6 +102,7 @@ class TextClassifier(TextEstimator):
     classes: Classes | None = None
     spreading: Spreading = "neighbours"
     prune: NonNegative = 0.1
+    cascade: bool = True
 
     _format = CLASSIFIER_FORMAT
 
@@ -137,16 +154,27 @@ class TextClassifier(TextEstimator):
     def _fit(self, examples: Examples, folds: int | list[Rows], most_scored: int) -> OutOfFold:
         """The stages, in order."""
         seed = self._seed()
-        views = self._view_settings(seed)
-        supervision = self._supervision(examples, views)
-        features, vocabulary, embedding = build_inputs(examples, supervision, views)
+        svms = self._svm_settings(seed)
+        encoder = chosen_encoder(
+            self.encoder, examples.archive, examples.class_texts, why_no_encoder(examples)
+        )
+        supervision = self._supervision(examples, self._space_settings(encoder, seed))
+        inputs = build_inputs(examples, supervision, self._view_settings(encoder, seed))
+        if encoder and self.encoder_weight is None:
+            inputs = with_best_encoder_weight(inputs, examples, supervision, svms)
 
         def held_out_rows() -> list[Rows]:
             return draw_folds(examples, folds, seed) if isinstance(folds, int) else folds
 
-        linear, out_of_fold = fit_with_folds(
-            features, supervision, self._svm_settings(seed), held_out_rows, most_scored
-        )
+        cascade = None
+        if inputs.embedding.encoder and self._may_cascade(examples):
+            linear, out_of_fold, cascade = fit_with_cascade(
+                inputs, supervision, svms, held_out_rows(), most_scored
+            )
+        else:
+            linear, out_of_fold = fit_with_folds(
+                inputs.features, supervision, svms, held_out_rows, most_scored
+            )
 
         held_out = out_of_fold.select(out_of_fold.is_calibrating & (self.calibration_folds > 0))
         margins, labels = held_out.margins, examples.labels[held_out.rows]
@@ -155,9 +183,10 @@ class TextClassifier(TextEstimator):
         self.model_: TextModel = TextModel(
             classes=examples.classes,
             labels_as_matrix=examples.labels_as_matrix,
-            vocabulary=vocabulary,
-            embedding=embedding,
+            vocabulary=inputs.vocabulary,
+            embedding=inputs.embedding,
             linear=linear,
+            cascade=cascade,
             calibration=calibrate(margins, labels, examples.multilabel, examples.may_be_empty),
             novelty=Novelty.of_wording(novelty),
             no_class=Novelty.of_class(novelty),
@@ -167,30 +196,35 @@ class TextClassifier(TextEstimator):
         )
         return out_of_fold
 
-    def _supervision(self, examples: Examples, views: ViewSettings) -> Supervision:
+    def _may_cascade(self, examples: Examples) -> bool:
+        is_wanted = self.cascade and self.calibration_folds > 0
+        return is_wanted and not examples.multilabel and len(examples.rows) >= FEWEST_HELD_OUT
+
+    def _supervision(self, examples: Examples, space: SpaceSettings) -> Supervision:
         if not examples.class_texts:
             return Supervision(examples)
-        return PseudoLabelling(examples, self._space_settings(views), self.spreading)
+        return PseudoLabelling(examples, space, self.spreading)
 
     def adviser(self, archive: Archive) -> Adviser:
         """For choosing what to label, in the space in which this classifier spreads class names."""
-        settings = self._space_settings(self._view_settings(self._seed()))
-        space = archive.distinct.space(np.arange(0), settings)
+        descriptions = described(self.classes, fewest=1) if self.classes else {}
+        class_texts = [class_text(*item) for item in descriptions.items()]
+        encoder = chosen_encoder(self.encoder, archive.distinct, class_texts, why_none=None)
+        space = archive.distinct.space(np.arange(0), self._space_settings(encoder, self._seed()))
         return Adviser(space, partial(shares_from_names, space, how="neighbours"))
 
-    def _space_settings(self, views: ViewSettings) -> SpaceSettings:
-        with_chisim = self.similarity != 0
-        return SpaceSettings(with_chisim=with_chisim, encoder=views.encoder, seed=views.seed)
+    def _space_settings(self, encoder: Encoder | None, seed: int) -> SpaceSettings:
+        return SpaceSettings(with_chisim=self.similarity != 0, encoder=encoder, seed=seed)
 
     def _seed(self) -> int:
         return random_state_of(self.random_state).randint(2**31)
 
-    def _view_settings(self, seed: int) -> ViewSettings:
+    def _view_settings(self, encoder: Encoder | None, seed: int) -> ViewSettings:
         return ViewSettings(
             sparse_weights=(self.words, self.lead, self.pairs, self.spelling),
             similarity=self.similarity,
-            encoder=pinned(self.encoder) if self.encoder else None,
-            encoder_weight=self.encoder_weight,
+            encoder=encoder,
+            encoder_weight=USUAL_WEIGHT if self.encoder_weight is None else self.encoder_weight,
             dimensions=self.dimensions,
             seed=seed,
         )

@@ -32,6 +32,28 @@ class Inputs(NamedTuple):
     vocabulary: Vocabulary
     embedding: Embedding
 
+    def without_encoder(self) -> tuple[Features, float]:
+        """The other features as they are, and the squared length that those have."""
+        of_words, _ = self.embedding.parts
+        features = self.features._replace(dense=self.features.dense[:, : len(of_words.center)])
+        return features, float((features.view_weights**2).sum() + of_words.weight**2)
+
+    def with_encoder_scaled(self, factor: float) -> "Inputs":
+        """With the encoder's weight times `factor`, or for 0 without it. Lengths stay 1."""
+        views, view_weights, dense = self.features
+        of_words, of_encoder = self.embedding.parts
+        scale = float(np.linalg.norm([*view_weights, of_words.weight, factor * of_encoder.weight]))
+        if factor == 1 or not scale:
+            return self
+        n_of_words = len(of_words.center)
+        parts = [of_words._replace(weight=of_words.weight / scale)]
+        columns = [dense[:, :n_of_words] / scale]
+        if factor:
+            parts.append(of_encoder._replace(weight=factor * of_encoder.weight / scale))
+            columns.append(dense[:, n_of_words:] * (factor / scale))
+        features = Features(views, view_weights / scale, np.hstack(columns))
+        return Inputs(features, self.vocabulary, Embedding(parts))
+
 
 def build_inputs(examples: Examples, supervision: Supervision, settings: ViewSettings) -> Inputs:
     """Of all the texts that `supervision` may give a label."""
@@ -40,6 +62,8 @@ def build_inputs(examples: Examples, supervision: Supervision, settings: ViewSet
     similarity = settings.similarity
     if similarity is None:
         similarity = similarity_weight(examples.unlabelled_share)
+        if settings.encoder:  # it knows of similar words too
+            similarity /= 2
     encoder_weight = settings.encoder_weight if settings.encoder else 0.0
     weights = np.array([*settings.sparse_weights, similarity, encoder_weight])
     weights = (weights / (np.linalg.norm(weights) or 1)).astype(np.float32)

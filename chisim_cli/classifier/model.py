@@ -12,6 +12,7 @@ import numpy as np
 from chisim_cli.analysis.quantification import HeldOutMargins
 from chisim_cli.arrays import Array, Labels
 from chisim_cli.classifier.calibration import Calibration, calibrate
+from chisim_cli.classifier.cascade import Cascade
 from chisim_cli.classifier.known_texts import KnownTexts
 from chisim_cli.classifier.linear.model import Linear
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores, novelty_scores
@@ -49,6 +50,7 @@ class TextModel:
     vocabulary: Vocabulary
     embedding: Embedding
     linear: Linear
+    cascade: Cascade | None
     calibration: Calibration
     novelty: Novelty  # for the flag
     no_class: Novelty  # for "none of these"
@@ -68,8 +70,22 @@ class TextModel:
         texts, words = batch
         views = self.vocabulary.views(words).with_spelling_kept()
         scales = views.scales(self.linear.squared_weights, self.linear.view_weights)
-        margins = self.linear.margins(views, self.embedding.embed(texts, views.known_words), scales)
+        margins = self._margins(texts, views, scales)
         return ScoredTexts(texts=texts, words=words, views=views, scales=scales, margins=margins)
+
+    def _margins(self, texts: Sequence[str], views: Views, scales: Array) -> Array:
+        if self.cascade is None:
+            dense = self.embedding.embed(texts, views.known_words)
+            return self.linear.margins(views, dense, scales)
+        of_words, of_encoder = (Embedding([part]) for part in self.embedding.parts)
+        dense = of_words.embed(texts, views.known_words)
+        margins = self.cascade.of_words.margins(views, dense, scales)
+        doubtful = np.flatnonzero(~self.cascade.is_sure(margins))
+        if len(doubtful):
+            vectors = of_encoder.embed([texts[row] for row in doubtful.tolist()], views.known_words)
+            dense = np.hstack([dense[doubtful], vectors])
+            margins[doubtful] = self.linear.margins(views.select(doubtful), dense, scales[doubtful])
+        return margins
 
     def decide(self, scored: ScoredTexts) -> Decisions:
         probabilities = self.calibration.probabilities(scored.margins)

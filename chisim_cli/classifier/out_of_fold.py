@@ -4,6 +4,7 @@ Its margins serve calibration, novelty, class shares, `audit` and `train`'s tabl
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,7 +12,9 @@ import numpy as np
 
 from chisim_cli.analysis.folds import folds_keeping_together, joint_groups
 from chisim_cli.arrays import Array, Rows, evenly_spaced
+from chisim_cli.classifier.cascade import Cascade
 from chisim_cli.classifier.examples import Examples
+from chisim_cli.classifier.inputs import Inputs
 from chisim_cli.classifier.linear.model import Features, Linear
 from chisim_cli.classifier.linear.svms import SvmSettings, fit_linear
 from chisim_cli.classifier.novelty import novelty_scores
@@ -94,6 +97,30 @@ def fit_with_folds(
     is_large = features.views.words.nnz > _MOST_SIDE_BY_SIDE
     linear, *scored = in_threads(lambda job: job(), jobs(), most=2 if is_large else 4)
     return linear, _joined(scored, supervision.n_classes)
+
+
+def fit_with_cascade(
+    inputs: Inputs,
+    supervision: Supervision,
+    settings: SvmSettings,
+    folds: list[Rows],
+    most_scored: int,
+) -> tuple[Linear, OutOfFold, Cascade | None]:
+    """The same with the encoder and without it. The margins are as the cascade would give them."""
+    linear, found = fit_with_folds(
+        inputs.features, supervision, settings, lambda: folds, most_scored
+    )
+    without, squared_length = inputs.without_encoder()
+    if not squared_length:
+        return linear, found, None
+    settings = replace(settings, C=settings.C / squared_length)  # as for texts of length 1
+    of_words, by_words = fit_with_folds(without, supervision, settings, lambda: folds, most_scored)
+    first = found.is_calibrating
+    cascade = Cascade.fit(of_words, by_words.margins[first], found.margins[first])
+    if cascade:
+        is_sure = cascade.is_sure(by_words.margins)
+        found.margins[is_sure] = by_words.margins[is_sure]
+    return linear, found, cascade
 
 
 def _at_most(rows: Rows, count: int) -> Rows:

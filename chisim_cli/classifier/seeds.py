@@ -11,46 +11,27 @@ from chisim_cli.label_matrices import one_hot
 
 Spreading = Literal["neighbours", "class_columns", "none"]
 
-_MENTION = 0.1  # of the shared wording that a class's best few texts have with its name
-_BEST_FEW = 5
-_SEED_SHARE = 0.7  # of the texts that mention a class and are nearest to it
-_SIZE_POWER = 0.4  # 0 takes all classes for equally large, and 1 lets the largest swallow others
-_SIZE_ROUNDS = 2
+# With a lower power, a crowd of texts that is far from every name, such as tables of figures, seeds
+# whichever is nearest by chance. With a higher one, a broad class has too few seeds.
+_SEED_POWER = 4
+_REACH = 0.9  # further, and the classes of a small archive run together
+_ENOUGH_TEXTS = 500  # among fewer, a text's neighbours say less than an encoder does of it
+_SIZE_POWER = 0.3  # 0 takes all classes for equally large, and 1 lets the largest swallow others
 
 
 def shares_from_names(space: TextSpace, class_texts: Sequence[str], how: Spreading) -> Array:
-    """Texts × classes, in rows that sum to 1, or to 0 for a text that no seed reaches."""
-    names = space.place(class_texts)
-    cosines = space.points.vectors @ names.vectors.T
+    """Texts × classes, in rows that sum to 1 at most, and to 0 for a text that no seed reaches."""
+    cosines = space.points.vectors @ space.place_names(class_texts).T
     if how == "none":
         return one_hot(cosines.argmax(axis=1), len(class_texts)).astype(np.float32)
-    # A vague name is somewhat near to every text, and would win too many.
-    nearness = cosines * reciprocal(np.sqrt(cosines.std(axis=0)))
-    nearness = spread(space.neighbours, nearness, reach=0.7, steps=10)
-    seeds = _seeds(nearness, (space.points.wording @ names.wording.T).toarray())
+    seeds = cosines.clip(0) ** _SEED_POWER
     seeds *= reciprocal(seeds.sum(axis=0))  # every class starts with the same mass
+    # If the texts know only a few of the names, those would claim them all, and outvote labels.
+    trust = float(seeds.any(axis=0).mean()) ** 2
     if how == "class_columns":
-        return _with_class_sizes(_through_words(space.points.wording, seeds))
-    return _with_class_sizes(spread(space.neighbours, seeds, reach=0.95, steps=30))
-
-
-def _seeds(nearness: Array, shared_wording: Array) -> Array:
-    """Texts × classes: 1 for the texts that are nearest to a name and use some of its words.
-
-    Nearness alone would do for most classes. But a crowd of texts that are far from every name,
-    such as tables of figures, is nearest to one of them by chance, and would seed the wrong class.
-    A share of the texts, not a number, lets a broad class have seeds in all its corners.
-    """
-    nearest = nearness.argmax(axis=1)
-    seeds = np.zeros(nearness.shape, np.float32)
-    for column, shared in enumerate(shared_wording.T):
-        mentions = shared > _MENTION * np.sort(shared)[-_BEST_FEW:].min()
-        candidates = np.flatnonzero((nearest == column) & mentions)
-        if not len(candidates):  # then whatever is nearest, as an encoder may still know the name
-            candidates = np.flatnonzero((nearest == column) & (nearness[:, column] > 0))
-        best_first = candidates[np.argsort(-nearness[candidates, column], kind="stable")]
-        seeds[best_first[: max(_BEST_FEW, int(_SEED_SHARE * len(candidates)))], column] = 1
-    return seeds
+        return trust * _with_class_sizes(_through_words(space.points.wording, seeds))
+    reach = _REACH * (min(1, len(space) / _ENOUGH_TEXTS) if space.has_encoder else 1)
+    return trust * _with_class_sizes(spread(space.neighbours, seeds, reach=reach, steps=25))
 
 
 def _through_words(wording: Csr, seeds: Array) -> Array:
@@ -67,7 +48,7 @@ def _with_class_sizes(mass: Array) -> Array:
     """Each text's shares, leaning towards the classes that have turned out to be large."""
     shares = rows_summing_to_one(mass.astype(float))
     leaning = shares
-    for _ in range(_SIZE_ROUNDS):
+    for _ in range(2):
         sizes = rows_summing_to_one(leaning**2).mean(axis=0)
         leaning = rows_summing_to_one(shares * sizes**_SIZE_POWER)
     return leaning.astype(np.float32)

@@ -87,7 +87,10 @@ def output_format(
 
 method = combined(
     click.option(
-        "--encoder", metavar="NAME", help="Add a sentence encoder, such as all-MiniLM-L6-v2."
+        "--encoder",
+        metavar="auto|none|NAME",
+        help="A sentence encoder: one that suits the texts, none, or a repository or folder."
+        "  [default: auto]",
     ),
     click.option("--method", metavar="ID", help="A method id or algorithm (`chisim methods`)."),
     settings,

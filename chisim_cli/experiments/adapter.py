@@ -58,9 +58,14 @@ class MethodCall:
         by_name = {task.name: task for task in tasks}
         config = load_method(Path(self.source), by_name, self.method, overrides)
         [(id, spec)] = config.methods.items()
+        declined = {key for key, value, _ in self.overrides if str(value).lower() == "none"}
         for key in overrides.changed_keys:
             section, _, name = key.replace(".*", "").partition(".")
-            if section == "methods" and name in _NEEDED and name not in spec:
+            if (
+                section == "methods"
+                and name in _NEEDED.keys() - spec.keys()
+                and key not in declined
+            ):
                 default = default_id(tasks[0].family)
                 raise ChisimError(f"{id} {_NEEDED[name]}: use {default}, the default")
             if section == "protocol" and name != "seed":
@@ -154,6 +159,7 @@ class AnyClusterer:
 
     choice_ = None
     absent_classes_ = ()
+    placeholders_ = ()
 
     def __init__(self, call: MethodCall, n_clusters: int) -> None:
         self._config = call.config([CLUSTERING])

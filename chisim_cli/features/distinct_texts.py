@@ -9,6 +9,7 @@ import numpy as np
 
 from chisim_cli.arrays import Array, Rows, evenly_spaced
 from chisim_cli.features.counts import word_counts
+from chisim_cli.features.language import language_shares
 from chisim_cli.features.near_copies import near_copy_groups
 from chisim_cli.features.stop_words import grammar_words
 from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace
@@ -61,6 +62,10 @@ class DistinctTexts:
     def grammar_words(self) -> frozenset[str]:
         counts = np.bincount(self.words.ids[:_COUNTED_WORDS])
         return frozenset(grammar_words(self.words.spellings, counts))
+
+    @cached_property
+    def languages(self) -> dict[str, float]:
+        return language_shares(self.texts)
 
     def near_copies(self, rows: Rows) -> Array:
         """A number for each of those rows, equal for near-copies.

@@ -23,6 +23,7 @@ CACHE_PARTS = {
     "archives": "downloaded corpora",
     "documents": "datasets, read and tokenised",
     "scores": "finished runs",
+    "encoders": "encoders, in 8 bits",
     "vectors": "an encoder's vectors",
     # Nothing fills these, but a cache may still have users' words there.
     "frames": "",

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from chisim_cli.errors import listed
 from chisim_cli.files.documents.dataset import READING_KEYS, FileDataset
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.file_kinds import MODEL
@@ -105,7 +106,10 @@ def _notes(clusterer: Any, n_clusters: int | None) -> Iterator[str]:
     if n_clusters and n_groups < n_clusters:
         yield f"the documents fall into only {n_groups} of the {n_clusters} groups"
     alone = np.count_nonzero(~clusterer.strengths_.any(axis=1))
-    if alone:
+    if clusterer.placeholders_:
+        examples = listed([repr(text) for text in clusterer.placeholders_])
+        yield f"{alone:,} are in no group, as they say nothing of a topic: {examples}"
+    elif alone:
         yield f"{alone:,} without words, or with none in common, are in no group"
 
 

@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 from chisim_cli.arrays import Array, Labels, Rows, random_state_of
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
-from chisim_cli.features.encoders.files import pinned
+from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
+from chisim_cli.features.encoders.pins import Encoder
 from chisim_cli.features.stop_words import stop_words
 from chisim_cli.features.vectors.topic_vectors import TopicVectors, TopicVectorSettings
 from chisim_cli.parameters import Count, NonNegative, Share, check_parameters, parameters
@@ -23,12 +24,16 @@ from chisim_cli.topics.model import TopicModel, Tree
 from chisim_cli.topics.model_file import CLUSTERER_FORMAT
 from chisim_cli.topics.names import name_of, telling_words
 from chisim_cli.topics.overlap import overlapping_groups
+from chisim_cli.topics.placeholders import placeholder_rows
 from chisim_cli.topics.subtopics import grow_tree
 
 _log = logging.getLogger(__name__)
 
 MOST_GROUPS = 500
 _MOST_DOCUMENTS = 10_000  # that the word vectors are learned from
+_SHORT = 30  # words; with fewer, many texts have none that tells their topic
+_WORDS_ENCODED = 100  # of a text, about
+_MOST_ENCODED = 2_000_000  # words, which take some minutes
 
 
 @parameters
@@ -38,7 +43,8 @@ class TextClusterer(TextEstimator):
     Parameters
     ----------
     n_clusters : the number of groups. None chooses it from the data, between 2 and 40.
-    encoder : a sentence encoder to add, as for `TextClassifier`.
+    encoder : a sentence encoder to add, as for `TextClassifier`. "auto" takes none if it would have
+        to read over two million words.
     stopwords : what to leave out of the texts: a language such as "french", a list of words,
         or "none". By default, the function words of the languages found in the texts.
     similarity : χ-Sim's share of a document's vector. LSA has the rest.
@@ -63,12 +69,13 @@ class TextClusterer(TextEstimator):
     subgroups_ : for each document, its narrowest topic in each of its groups, such as "3.2".
     topic_words_ : the telling words of every group and sub-topic, by such numbers.
     absent_classes_ : those of `classes` that are left out, since no text has any of their words.
+    placeholders_ : the repeated texts, such as "No comment", that are in no group.
     embedding_ : documents × dimensions.
     choice_ : without `n_clusters`, the `modularity` of each number tried, the `best` and `rivals`.
     """
 
     n_clusters: Count | None = None
-    encoder: str | None = None
+    encoder: str | None = AUTO
     stopwords: str | list[str] | None = None
     similarity: Share = 0.25
     spelling: NonNegative = 0.8
@@ -94,10 +101,23 @@ class TextClusterer(TextEstimator):
         self._require_documents(len(archive))
         rows, copy_of = np.unique(archive.rows, return_inverse=True)
 
-        space = archive.distinct.topic_vectors(self._vector_settings(len(archive.distinct), rng))
+        descriptions = described(self.classes, fewest=1) if self.classes else {}
+        class_texts = {str(name): class_text(name, x) for name, x in descriptions.items()}
+        lengths = archive.distinct.words.lengths
+        encoder = chosen_encoder(
+            self.encoder, archive.distinct, list(class_texts.values()), _why_no_encoder(lengths)
+        )
+        settings = self._vector_settings(len(archive.distinct), encoder, rng)
+        space = archive.distinct.topic_vectors(settings)
+        placeholders = placeholder_rows(
+            archive.distinct, rows, np.bincount(copy_of), space.vocabulary
+        )
+        space = space.without(np.union1d(placeholders, np.flatnonzero(lengths == 0)))
+
         vectors = self._usable(space.documents, rows)
-        kept = self._kept_classes(space)
-        coefficients = self._find_groups(vectors, list(kept.values()), rng)
+        kept = self._kept_classes(space, class_texts)
+        are_vague = encoder is None and bool(np.median(lengths) < _SHORT)
+        coefficients = self._find_groups(vectors, list(kept.values()), rng, are_vague)
         groups = overlapping_groups(
             vectors,
             coefficients,
@@ -127,6 +147,7 @@ class TextClusterer(TextEstimator):
             groups=groups.in_order(largest_first),
             names=names[:n_groups],
             tree=replace(tree, names=names[n_groups:]),
+            placeholders=[archive.distinct.texts[row] for row in placeholders],
         )
         self.telling_words_ = words[:n_groups]
         self.topic_words_ = dict(zip(tree.paths(n_groups), words, strict=True))
@@ -136,24 +157,23 @@ class TextClusterer(TextEstimator):
         self.embedding_ = space.documents[archive.rows]
         return self
 
-    def _kept_classes(self, space: TopicVectors) -> dict[str, Array]:
+    def _kept_classes(self, space: TopicVectors, class_texts: dict[str, str]) -> dict[str, Array]:
         """The vector of each named class that has one."""
-        descriptions = described(self.classes, fewest=1) if self.classes else {}
-        texts = [class_text(*item) for item in descriptions.items()]
-        vectors = (
-            dict(zip(map(str, descriptions), space.place(texts), strict=True)) if texts else {}
-        )
+        texts = list(class_texts.values())
+        vectors = dict(zip(class_texts, space.place(texts), strict=True)) if texts else {}
         self.absent_classes_ = [name for name, vector in vectors.items() if not vector.any()]
         return {name: vector for name, vector in vectors.items() if vector.any()}
 
-    def _find_groups(self, vectors: Array, classes: list[Array], rng: np.random.Generator) -> Array:
+    def _find_groups(
+        self, vectors: Array, classes: list[Array], rng: np.random.Generator, are_vague: bool
+    ) -> Array:
         """Coefficients from a document's vector to each group's score, the classes' first."""
         self.choice_ = None if self.n_clusters or classes else choose_number(vectors, rng)
         _log.info("Finding groups")
         if classes:
             return with_classes(vectors, np.array(classes), self.n_clusters, rng)
         n_groups = self.choice_.best if self.choice_ else self.n_clusters or 1
-        return agreed_groups(vectors, n_groups, rng)
+        return agreed_groups(vectors, n_groups, rng, are_vague)
 
     def _find_subtopics(self, vectors: Array, in_groups: Labels, rng: np.random.Generator) -> Tree:
         """They are named later, with the groups."""
@@ -171,14 +191,16 @@ class TextClusterer(TextEstimator):
         if wanted > MOST_GROUPS:
             raise ValueError(f"more clusters ({wanted:,}) than the limit, {MOST_GROUPS}")
 
-    def _vector_settings(self, n_documents: int, rng: np.random.Generator) -> TopicVectorSettings:
+    def _vector_settings(
+        self, n_documents: int, encoder: Encoder | None, rng: np.random.Generator
+    ) -> TopicVectorSettings:
         sample = np.sort(rng.permutation(n_documents)[:_MOST_DOCUMENTS])
         return TopicVectorSettings(
             stopwords=None if self.stopwords is None else stop_words(self.stopwords),
             similarity=self.similarity,
             spelling=self.spelling,
             lead=self.lead,
-            encoder=pinned(self.encoder) if self.encoder else None,
+            encoder=encoder,
             encoder_weight=self.encoder_weight,
             dimensions=min(self.dimensions, max(n_documents // 3, self.n_clusters or 2)),
             sample=tuple(sample.tolist()),
@@ -199,6 +221,10 @@ class TextClusterer(TextEstimator):
     def names_(self) -> list[str]:
         return self.model_.names
 
+    @property
+    def placeholders_(self) -> list[str]:
+        return self.model_.placeholders
+
     def fit_predict(self, X: Iterable[str], y: None = None) -> Array:
         """The memberships of the texts."""
         return self.fit(X).memberships_
@@ -211,3 +237,9 @@ class TextClusterer(TextEstimator):
         """The strengths of new texts."""
         self._require_fitted()
         return self.model_.strengths(X)
+
+
+def _why_no_encoder(lengths: Array) -> str | None:
+    if lengths.clip(max=_WORDS_ENCODED).sum() > _MOST_ENCODED:
+        return "so many words would take long. To use one all the same, name it with --encoder"
+    return None

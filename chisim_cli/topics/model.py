@@ -13,6 +13,7 @@ from chisim_cli.features.counts import stressed_counts
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import WordList
 from chisim_cli.topics.okm import Products, assign
+from chisim_cli.topics.placeholders import is_placeholder
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,6 +103,7 @@ class TopicModel:
     groups: Groups
     names: list[str]
     tree: Tree
+    placeholders: list[str]  # texts that are in no group
 
     def strengths(self, texts: Any) -> Array:
         """Documents × groups, for any number of strings or an archive."""
@@ -111,4 +113,8 @@ class TopicModel:
     def embed(self, batch: TextBatch) -> Array:
         numbers = self.vocabulary.numbers(batch.words.spellings)
         counts = stressed_counts(batch.words, numbers, len(self.vocabulary), self.lead)
-        return self.embedding.embed(batch.texts, lambda: counts)
+        vectors = self.embedding.embed(batch.texts, lambda: counts)
+        vectors[batch.words.lengths == 0] = 0  # an encoder has a vector even for no text
+        if self.placeholders:
+            vectors[is_placeholder(batch.words, self.placeholders)] = 0
+        return vectors

@@ -44,6 +44,7 @@ SCHEMA = {
     "subtopic_parents": integers("sub-topics"),
     "subtopic_coefficients": floats("dimensions and intercept", "sub-topics"),
     "subtopic_names": list_of(str, "sub-topics"),
+    "placeholders": list_of(str, "placeholders"),  # texts that are in no group
 }
 _PATHS_IN_1 = {
     **EMBEDDING_PATHS_IN_1,
@@ -82,6 +83,7 @@ def _fields_of(model: TopicModel) -> Fields:
         "subtopic_parents": model.tree.parents,
         "subtopic_coefficients": model.tree.coefficients,
         "subtopic_names": model.tree.names,
+        "placeholders": model.placeholders,
     }
 
 
@@ -91,6 +93,7 @@ def _model_of(fields: Fields) -> TopicModel:
         vocabulary=WordList(fields["words"]),
         embedding=embedding_of(fields),
         lead=fields["lead"],
+        placeholders=fields["placeholders"],
         tree=Tree(
             parents=fields["subtopic_parents"].astype(np.int32),
             coefficients=fields["subtopic_coefficients"],
@@ -116,10 +119,14 @@ def _from_1(old: Fields) -> Fields:
     }
 
 
+def _from_2(old: Fields) -> Fields:
+    return embedding_from_2(old) | {"placeholders": []}
+
+
 CLUSTERER_FORMAT = ModelFormat(
     kind="clusterer",
     fields_of=_fields_of,
     model_of=_model_of,
     check=partial(check_fields, schema=SCHEMA, rules=_rules),
-    migrations={1: _from_1, 2: embedding_from_2},
+    migrations={1: _from_1, 2: _from_2},
 )

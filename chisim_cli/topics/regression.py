@@ -23,11 +23,12 @@ class Ridge:
         ridge = max(_LEAST_RIDGE, _RIDGE * n_documents / dimensions)
         self._inverse = linalg.inv(gram + ridge * np.eye(dimensions))
 
-    def coefficients(self, targets: Array) -> Array:
+    def coefficients(self, targets: Array, equal_sizes: bool = False) -> Array:
         """(Dimensions + 1) × targets, with the intercepts last."""
         products = self._vectors.T @ targets.astype(self._vectors.dtype)
         slopes = self._inverse @ (products - np.outer(self._mean, targets.sum(axis=0)))
-        intercepts = targets.mean(axis=0) - self._mean @ slopes
+        sizes = 1 / targets.shape[1] if equal_sizes else targets.mean(axis=0)
+        intercepts = sizes - self._mean @ slopes
         return np.vstack([slopes, intercepts]).astype(np.float32)
 
 
@@ -35,18 +36,23 @@ def scores_of(vectors: Array, coefficients: Array) -> Array:
     return vectors @ coefficients[:-1] + coefficients[-1]
 
 
-def spread_groups(vectors: Array, sample: Rows, groups: Array) -> Array:
+def spread_groups(vectors: Array, sample: Rows, groups: Array, are_vague: bool = False) -> Array:
     """Coefficients from vectors to each group's score. `groups` are those of the sampled rows.
 
     Ridge regression also sharpens the groups, since each round learns from the scores of the one
     before. A group that ends up as no document's best is dropped.
+
+    A vector that says little scores by the groups' sizes alone, so it joins the largest, which then
+    draws more. Where many `are_vague`, the groups are therefore taken for equally large.
     """
     if len(np.unique(groups)) > MANY_GROUPS:
         return spread_by_centroids(vectors, sample, groups)
-    coefficients = Ridge(vectors[sample]).coefficients(groups[:, None] == np.unique(groups))
+    first_targets = groups[:, None] == np.unique(groups)
+    coefficients = Ridge(vectors[sample]).coefficients(first_targets, equal_sizes=are_vague)
     ridge = Ridge(vectors)
     for _ in range(_ROUNDS - 1):
-        coefficients = ridge.coefficients(_shares(scores_of(vectors, coefficients)))
+        targets = _shares(scores_of(vectors, coefficients))
+        coefficients = ridge.coefficients(targets, equal_sizes=are_vague)
     in_use = np.unique(scores_of(vectors, coefficients).argmax(axis=1))
     return coefficients[:, in_use]
 

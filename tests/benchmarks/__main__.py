@@ -1,5 +1,6 @@
 """`make benchmark`: figures of speed and trust, from one run. Name sections to run only those."""
 
+import os
 import sys
 
 from chisim_cli.experiments.runner.provenance import hardware
@@ -13,9 +14,11 @@ SECTIONS = {
         *(documents.first_train, documents.names, documents.labelling),
         *(documents.cluster, documents.topic_page, documents.growth),
         *(answers.ranking, answers.none, answers.shares, quality.leaves),
-        *(quality.calibration, quality.audit, quality.novelty, quality.number, quality.encoder),
+        *(quality.calibration, quality.audit, quality.novelty, quality.number),
+        documents.encoder,
     )
 }
+os.environ["CHISIM_ENCODER"] = "none"  # a section that wants one names it
 print(f"{hardware()}\n\n| measurement | times | result | target | met |\n|---|---|---|---|---|")
 for name in sys.argv[1:] or SECTIONS:
     for row in SECTIONS[name]():

@@ -13,7 +13,6 @@ from tests.benchmarks import rivals
 from tests.benchmarks.documents import OUT
 from tests.benchmarks.measuring import at_least, at_most, met
 from tests.benchmarks.quality import fitted, halves
-from tests.helpers import ENCODER
 
 
 def ranking():
@@ -34,19 +33,19 @@ def ranking():
 
 def none():
     """A random quarter of the classes is left out of training, in each of three draws."""
-    for name, encoder in (("20ng", None), ("banking77", None), ("banking77", ENCODER)):
+    for name in ("20ng", "banking77"):
         train, test = halves(name)
         classes = np.unique(train.label)
         caught, given_up = [], []
         for seed in range(3):
             unseen = np.random.default_rng(seed).choice(classes, len(classes) // 4, replace=False)
             known = train[~train.label.isin(unseen)]
-            model = TextClassifier(encoder).fit(known.text, known.label).model_
+            model = TextClassifier().fit(known.text, known.label).model_
             labeller = ModelLabeller(model, AnswerOptions(allow_none=True, no_reasons=True))
             is_none = np.array(labeller.answer(list(test.text))["label"]) == ""
             caught.append(is_none[test.label.isin(unseen)].mean())
             given_up.append(is_none[~test.label.isin(unseen)].mean())
-        what = f"`--allow-none` catches unseen classes, {name}{' with the encoder' * bool(encoder)}"
+        what = f"`--allow-none` catches unseen classes, {name}"
         yield at_least(what, "", 100 * np.mean(caught), 75, "%")
         yield at_most("It gives up of the others", "", 100 * np.mean(given_up), 10, "%")
 
@@ -56,7 +55,7 @@ def shares():
     ratios = []
     for name in ("r8", "ohsumed-single", "20ng", "banking77"):
         model, test = fitted(name).model_, halves(name)[1]
-        estimator = Quantifier(model.reference, model.calibration)
+        estimator = Quantifier(model.held_out, model.calibration)
         margins, _, given = model.decisions(test.text)
         members = [np.flatnonzero(test.label == label) for label in model.classes]
         rng = np.random.default_rng(0)

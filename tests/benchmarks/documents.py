@@ -16,7 +16,7 @@ from chisim_cli.annotate.collection import Collection
 from chisim_cli.files.storage import CONFIGS
 from chisim_cli.jobs.inputs.options import Options
 from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
-from tests.helpers import COMMAND, chromium
+from tests.helpers import COMMAND, ENCODER, chromium
 
 _FOLDER = tempfile.TemporaryDirectory()
 OUT, MODEL = Path(_FOLDER.name, "out.csv"), Path(_FOLDER.name, "model")
@@ -131,6 +131,30 @@ def names():
     theirs = whole_process(*COMMAND, "cluster", rows, "-k", 20, "--out", OUT)[0]
     yield ratio("`train --classes`, 100,000 short rows / `cluster`", ours, theirs, 3)
     yield at_most("The same, peak memory", "", peak, 3, " GiB")
+
+
+def encoder():
+    """Each process starts with an empty cache, so it also writes the encoder's graph."""
+    auto = "--encoder", ENCODER
+    rows, classes = short_rows(100_000), Path(_FOLDER.name, "classes.txt")
+    classes.write_text("\n".join(sorted(set(newsgroups().label))))
+    for name, options in (
+        ("train", ["--classes", classes, "--out", MODEL]),
+        ("cluster", ["-k", 20]),
+    ):
+        time, peak = whole_process(*COMMAND, name, rows, *options, *auto)
+        yield at_most(
+            f"`{name}` with the encoder, 100,000 short rows", f"{peak:.2g} GiB", time, 300, " s"
+        )
+
+    times = []
+    for cascade in ("yes", "no"):
+        setting = "--set", f"methods.chisim-text.cascade={cascade}"
+        whole_process(
+            *COMMAND, "train", half("train", "banking77"), "--out", MODEL, *auto, *setting
+        )
+        times.append(fastest(*COMMAND, "predict", MODEL, half("test", "banking77"), repeats=2))
+    yield ratio("`predict` on BANKING77, with the cascade / without", *times, 1)
 
 
 def cluster():

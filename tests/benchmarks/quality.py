@@ -12,7 +12,7 @@ from chisim_cli import TextClassifier, TextClusterer
 from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
 from tests.benchmarks.documents import MODEL, OUT, corpus, saved
 from tests.benchmarks.measuring import at_least, at_most, met
-from tests.helpers import COMMAND, ENCODER
+from tests.helpers import COMMAND
 
 
 @cache
@@ -21,8 +21,8 @@ def halves(name):
 
 
 @cache
-def fitted(name, encoder=None):
-    return TextClassifier(encoder).fit(halves(name)[0].text, halves(name)[0].label)
+def fitted(name):
+    return TextClassifier().fit(halves(name)[0].text, halves(name)[0].label)
 
 
 def chisim(*arguments):
@@ -132,14 +132,4 @@ def number():
         near,
         8,
         " of 10",
-    )
-
-
-def encoder():
-    test = halves("banking77")[1]
-    plain, encoded = (
-        100 * fitted("banking77", x).score(test.text, test.label) for x in (None, ENCODER)
-    )
-    yield at_least(
-        "Accuracy on banking77 with the encoder", f"without: {plain:.1f}%", encoded, 93, "%"
     )

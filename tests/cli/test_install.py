@@ -12,14 +12,12 @@ import pandas as pd
 import pytest
 
 from tests.helpers import (
-    ENCODER,
     EXAMPLE,
     ROOT,
     means,
     records,
     require,
     require_corpus,
-    require_encoder,
     write,
 )
 from tests.manual import check_commands, label_on_the_page
@@ -89,19 +87,18 @@ def install(place, requirement, pins):
 
 
 @pytest.mark.xdist_group("install")
-def test_an_installed_wheel_runs_the_readme(place):
-    require_corpus("reuters21578"), require_corpus("20ng-bydate"), require_encoder()
+def test_an_installed_wheel_runs_the_readme(place, auto):
+    require_corpus("reuters21578"), require_corpus("20ng-bydate")
     call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
     [wheel] = Path("dist").resolve().glob("*.whl")
-    chisim = install(place, f"chisim[encoder,label] @ {wheel.as_uri()}", ROOT / "constraints.txt")
+    chisim = install(place, f"chisim[label] @ {wheel.as_uri()}", ROOT / "constraints.txt")
     check_commands(ROOT / "README.md", partial(call, chisim), [chisim])
     measured = "results/overlap-table-1.csv"
     assert Path(measured).read_text() == (ROOT / measured).read_text()
 
 
 @pytest.mark.xdist_group("install")
-def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch):
-    require_encoder()
+def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch, auto):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = {
         k: v for k, v in project["optional-dependencies"].items() if k not in ("bench", "dev")
@@ -114,7 +111,7 @@ def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch
     scores = means(call(chisim, "run", "demo", "--runs", 1, "--jobs", 1, "--format", "csv"))
     assert min(scores.values()) > 0.4
     pd.read_csv(EXAMPLE).to_parquet("a.parquet")
-    call(chisim, "train", "a.parquet", "--out", "m", "--folds", 0, "--encoder", ENCODER)
+    call(chisim, "train", "a.parquet", "--out", "m", "--folds", 0, "--encoder", "auto")
     assert records(call(chisim, "predict", "m", write("new.txt", "flour")))[0]["label"] == "baking"
     archive = "data/example-archive.csv"
     assert records(call(chisim, "count", "m", archive, "--by", "date", "--plot", "a.png"))

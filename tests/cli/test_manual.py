@@ -17,7 +17,6 @@ from tests.helpers import (
     compile_latex,
     load_experiment,
     require_corpus,
-    require_encoder,
     write,
 )
 from tests.manual import PAGES, blocks, check_commands, commands, scores_beat_chance
@@ -36,8 +35,8 @@ def checkout():
 @pytest.mark.parametrize(
     "page", [x for x in PAGES if commands(x)], ids=lambda page: str(page.relative_to(ROOT))
 )
-def test_a_pages_commands(chisim, checkout, page):
-    require_corpus("20ng-bydate"), require_corpus("reuters21578"), require_encoder()
+def test_a_pages_commands(chisim, checkout, page, auto):
+    require_corpus("20ng-bydate"), require_corpus("reuters21578")
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.M)
     assert {target for name, target, *_ in commands(page) if name == "make"} <= set(targets)
     check_commands(page, lambda *command: chisim(*command).stdout, COMMAND)
@@ -64,7 +63,7 @@ def test_the_worked_example_here_and_on_dask(chisim, checkout, monkeypatch):
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:40])
-def test_a_python_example(checkout, code):
+def test_a_python_example(checkout, code, auto):
     exec(code, {"__name__": "example"})
 
 

@@ -101,7 +101,7 @@ def test_position_ids():
         ({"files": {POOLING: {"pooling_mode": ["cls", "max"]}}}, "pools by cls and max"),
         ({"files": {"config.json": []}}, "should hold a dict"),
         ({"more_input": "task_id"}, "needs the input task_id"),
-        ({"model": "model.bin"}, "has no ONNX model"),
+        ({"model": "model.bin"}, "neither an ONNX model nor"),
     ],
 )
 def test_what_cannot_be_followed_is_refused(options, message):
@@ -193,6 +193,7 @@ def test_a_hub_is_asked_once_and_its_error_picks_no_other_file(hub):
     encoder(model="model.onnx")
     encoder({POOLING: {"pooling_mode": "cls"}}, external=True)
     train = ["train", EXAMPLE, "--encoder", "our/tiny", "--out", "m", "--folds", 0]
+    train += ["--set", "methods.chisim-text.encoder_weight=1"]  # or the labels would drop it
     hub.broken = ["onnx/model.onnx"]
     assert "could not get the encoder" in call(*train).stderr
     hub.broken = []

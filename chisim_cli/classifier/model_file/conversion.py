@@ -7,11 +7,12 @@ import numpy as np
 from chisim_cli.analysis.quantification import HeldOutMargins
 from chisim_cli.arrays import Array, Csr, offsets_of
 from chisim_cli.classifier.calibration import Calibration
+from chisim_cli.classifier.cascade import Cascade
 from chisim_cli.classifier.known_texts import KnownTexts
 from chisim_cli.classifier.linear.model import Linear
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.model_file.migrations import MIGRATIONS
-from chisim_cli.classifier.model_file.schema import SCHEMA, rules
+from chisim_cli.classifier.model_file.schema import NO_CASCADE, SCHEMA, rules
 from chisim_cli.classifier.novelty import Novelty
 from chisim_cli.features.vectors.stored import embedding_fields, embedding_of
 from chisim_cli.features.views import Vocabulary
@@ -20,7 +21,6 @@ from chisim_cli.files.model_file.store import ModelFormat
 
 
 def _fields_of(model: TextModel) -> Fields:
-    coefficients = model.linear.coefficients
     return {
         "classes": model.classes,
         "labels_as_matrix": model.labels_as_matrix,
@@ -30,11 +30,8 @@ def _fields_of(model: TextModel) -> Fields:
         "grams": model.vocabulary.grams,
         "squared_feature_weights": _in_fewest_bits(model.linear.squared_weights),
         "view_weights": model.linear.view_weights,
-        "coefficients": _in_fewest_bits(coefficients.data),
-        "coefficient_classes": _in_fewest_bits(coefficients.indices),
-        "coefficients_per_feature": _in_fewest_bits(np.diff(coefficients.indptr)),
-        "dense_coefficients": model.linear.dense_coefficients,
-        "intercepts": model.linear.intercepts,
+        **_svm_fields(model.linear, ""),
+        **_cascade_fields(model.cascade),
         "margin_slope": model.calibration.slope,
         "margin_shift": model.calibration.shift,
         "odds_line": model.calibration.odds_line,
@@ -62,13 +59,8 @@ def _model_of(fields: Fields) -> TextModel:
         labels_as_matrix=fields["labels_as_matrix"],
         vocabulary=vocabulary,
         embedding=embedding_of(fields),
-        linear=Linear(
-            squared_weights=fields["squared_feature_weights"].astype(np.float32),
-            view_weights=fields["view_weights"],
-            coefficients=_coefficients_of(fields),
-            dense_coefficients=fields["dense_coefficients"],
-            intercepts=fields["intercepts"],
-        ),
+        linear=_svms_of(fields, ""),
+        cascade=_cascade_of(fields),
         calibration=Calibration(
             slope=fields["margin_slope"],
             shift=fields["margin_shift"],
@@ -103,12 +95,40 @@ def _in_fewest_bits(values: Array) -> Array:
     return halved if (halved == values).all() else values
 
 
-def _coefficients_of(fields: Fields) -> Csr:
-    counts = fields["coefficients_per_feature"].astype(np.int64)
-    values = fields["coefficients"].astype(np.float32)
-    indices = fields["coefficient_classes"].astype(np.int32)
+def _svm_fields(linear: Linear, prefix: str) -> Fields:
+    coefficients = linear.coefficients
+    return {
+        f"{prefix}coefficients": _in_fewest_bits(coefficients.data),
+        f"{prefix}coefficient_classes": _in_fewest_bits(coefficients.indices),
+        f"{prefix}coefficients_per_feature": _in_fewest_bits(np.diff(coefficients.indptr)),
+        f"{prefix}dense_coefficients": linear.dense_coefficients,
+        f"{prefix}intercepts": linear.intercepts,
+    }
+
+
+def _svms_of(fields: Fields, prefix: str) -> Linear:
+    counts = fields[f"{prefix}coefficients_per_feature"].astype(np.int64)
+    values = fields[f"{prefix}coefficients"].astype(np.float32)
+    indices = fields[f"{prefix}coefficient_classes"].astype(np.int32)
     indptr = offsets_of(counts).astype(np.int32)
-    return Csr((values, indices, indptr), (len(counts), len(fields["classes"])))
+    return Linear(
+        squared_weights=fields["squared_feature_weights"].astype(np.float32),
+        view_weights=fields["view_weights"],
+        coefficients=Csr((values, indices, indptr), (len(counts), len(fields["classes"]))),
+        dense_coefficients=fields[f"{prefix}dense_coefficients"],
+        intercepts=fields[f"{prefix}intercepts"],
+    )
+
+
+def _cascade_fields(cascade: Cascade | None) -> Fields:
+    if cascade is None:
+        return NO_CASCADE
+    return _svm_fields(cascade.of_words, "cascade_") | {"cascade_least_lead": cascade.least_lead}
+
+
+def _cascade_of(fields: Fields) -> Cascade | None:
+    least_lead = fields["cascade_least_lead"]
+    return None if least_lead is None else Cascade(_svms_of(fields, "cascade_"), least_lead)
 
 
 CLASSIFIER_FORMAT = ModelFormat(

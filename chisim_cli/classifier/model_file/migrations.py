@@ -3,6 +3,7 @@
 import numpy as np
 
 from chisim_cli.arrays import Array, Csr, offsets_of
+from chisim_cli.classifier.model_file.schema import NO_CASCADE
 from chisim_cli.classifier.novelty import UNCLAIMED_MARGIN
 from chisim_cli.features.counts import START
 from chisim_cli.features.stop_words import grammar_words
@@ -60,7 +61,7 @@ def _from_1(old: Fields) -> Fields:
 
 def _from_2(old: Fields) -> Fields:
     """One that began as version 1 has no grammar words, and its words are not folded."""
-    fields = embedding_from_2(old)
+    fields = embedding_from_2(old) | NO_CASCADE
     if not old["case_folded"]:
         fields |= _folded_features(old)
     fields["records_its_texts"] = old["grammar_words"] is not None

@@ -35,6 +35,13 @@ SCHEMA = {
     "coefficients_per_feature": integers("features"),
     "dense_coefficients": floats("dimensions", "classes"),
     "intercepts": floats("classes"),
+    # The same of the cascade's SVMs, which do without the encoder. They may have no classes.
+    "cascade_coefficients": floats("cascade's coefficients"),
+    "cascade_coefficient_classes": integers("cascade's coefficients"),
+    "cascade_coefficients_per_feature": integers("cascade's features"),
+    "cascade_dense_coefficients": floats("cascade's dimensions", "cascade's classes"),
+    "cascade_intercepts": floats("cascade's classes"),
+    "cascade_least_lead": NUMBER | None,  # null if there is no cascade
     "margin_slope": NUMBER,  # from margins to log-odds
     "margin_shift": NUMBER,
     "odds_line": list_of(NUMBER, "two"),  # a slope and shift for the best class's log-odds
@@ -52,6 +59,14 @@ SCHEMA = {
     "grammar_words": list_of(str, "grammar words"),  # never named as reasons
     "disputed_texts": integers("disputed texts"),  # of those that were given different labels
     "disputed_votes": integers("disputed texts", "classes"),
+}
+NO_CASCADE: Fields = {
+    "cascade_coefficients": np.zeros(0, np.float32),
+    "cascade_coefficient_classes": np.zeros(0, np.uint8),
+    "cascade_coefficients_per_feature": np.zeros(0, np.uint8),
+    "cascade_dense_coefficients": np.zeros((0, 0), np.float32),
+    "cascade_intercepts": np.zeros(0, np.float32),
+    "cascade_least_lead": None,
 }
 
 
@@ -72,13 +87,25 @@ def rules(fields: Fields, sizes: Sizes) -> Rules:
     weights = fields["squared_feature_weights"]
     yield "squared_feature_weights", len(weights) == n_features and not np.signbit(weights).any()
 
-    counts = fields["coefficients_per_feature"]
-    yield "coefficients_per_feature", is_within(counts, n_classes + 1)
-    yield "coefficients_per_feature", counts.sum(dtype=np.int64) == sizes["coefficients"] < 2**31
-    yield "coefficient_classes", is_within(fields["coefficient_classes"], n_classes)
+    yield from _coefficient_rules(fields, "")
+    if fields["cascade_least_lead"] is not None:
+        yield "cascade_least_lead", fields["encoder"] is not None and not fields["word_vector_cuts"]
+        yield "cascade_coefficients_per_feature", sizes["cascade's features"] == n_features
+        shape = sizes["word dimensions"], n_classes
+        yield "cascade_dense_coefficients", fields["cascade_dense_coefficients"].shape == shape
+        yield from _coefficient_rules(fields, "cascade_")
 
     packed = fields["held_out_labels"]
     yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
     for name in ("labelled_texts", "disputed_texts"):
         yield name, fields[name].dtype == np.uint64
     yield "disputed_votes", is_within(fields["disputed_votes"], 2**31)
+
+
+def _coefficient_rules(fields: Fields, prefix: str) -> Rules:
+    n_classes = len(fields["classes"])
+    name = f"{prefix}coefficients_per_feature"
+    yield name, is_within(fields[name], n_classes + 1)
+    yield name, fields[name].sum(dtype=np.int64) == len(fields[f"{prefix}coefficients"]) < 2**31
+    name = f"{prefix}coefficient_classes"
+    yield name, is_within(fields[name], n_classes)

@@ -149,8 +149,41 @@ def read_banking77(members: Members) -> Parsed:
                 Document(row["text"], frozenset({row["category"]}), f"{part}/{number}", part)
                 for number, row in enumerate(rows, start=1)
             ]
-    return documents, {
-        "questions": len(documents),
+    return documents, _counts(documents, "questions", "intents")
+
+
+def read_sib200(members: Members) -> Parsed:
+    """One language's train.tsv and test.tsv. Its dev.tsv is for choosing defaults."""
+    documents = []
+    for path, text in members:
+        part = path[-1].removesuffix(".tsv")
+        if part in ("train", "test"):
+            rows = csv.DictReader(io.StringIO(text.encode("latin-1").decode()), delimiter="\t")
+            documents += [
+                Document(row["text"], frozenset({row["category"]}), row["index_id"], part)
+                for row in rows
+            ]
+    return documents, _counts(documents, "sentences", "topics")
+
+
+def read_emotions(members: Members) -> Parsed:
+    """TweetEval's training and test parts, whose texts and labels are in parallel files."""
+    lines = {path[-1]: text.encode("latin-1").decode().splitlines() for path, text in members}
+    names = dict(line.split("\t") for line in lines.get("mapping.txt", ()))
+    documents = []
+    for part in ("train", "test"):
+        texts = lines.get(f"{part}_text.txt", ())
+        codes = lines.get(f"{part}_labels.txt", ())
+        documents += [
+            Document(text, frozenset({names.get(code, code)}), f"{part}/{number}", part)
+            for number, (text, code) in enumerate(zip(texts, codes, strict=False), start=1)
+        ]
+    return documents, _counts(documents, "tweets", "emotions")
+
+
+def _counts(documents: list[Document], what: str, classes: str) -> dict[str, int]:
+    return {
+        what: len(documents),
         "test": sum(document.part == "test" for document in documents),
-        "intents": len({document.labels for document in documents}),
+        classes: len({document.labels for document in documents}),
     }

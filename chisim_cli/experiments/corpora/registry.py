@@ -50,13 +50,14 @@ def _members(archive: Path) -> archives.Members:
 
 
 def _files_in(folder: Path) -> archives.Members:
-    for file in sorted(folder.glob("*.csv")):
+    for file in sorted(folder.glob("[!.]*.*")):
         yield [file.name], file.read_bytes().decode("latin-1")
 
 
 _BYDATE = "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"
 _19997 = "ab7bbf82b7831f7dbb1a09d9312f66fa78565c8de25526999b0d66f69d37e414"
 _REUTERS = "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30"
+_SIB200 = "eng_Latn deu_Latn spa_Latn rus_Cyrl arb_Arab hin_Deva zho_Hans tha_Thai swh_Latn"
 
 _ALL = [
     Corpus(
@@ -131,6 +132,23 @@ _ALL = [
         archives.read_banking77,
         {"questions": 13_083, "test": 3_080, "intents": 77},
         addresses={},
+    ),
+    Corpus(
+        "emotions",
+        "tweeteval/emotion",
+        archives.read_emotions,
+        {"tweets": 4_678, "test": 1_421, "emotions": 4},
+        addresses={},
+    ),
+    *(
+        Corpus(
+            f"sib200-{language[:3]}",
+            f"sib200/{language}",
+            archives.read_sib200,
+            {"sentences": 905, "test": 204, "topics": 7},
+            addresses={},
+        )
+        for language in _SIB200.split()
     ),
 ]
 CORPORA = {corpus.name: corpus for corpus in _ALL}

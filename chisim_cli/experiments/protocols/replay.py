@@ -84,7 +84,9 @@ class Replay:
         trial = self._trial
         archive = self._pool.archive
         if self._adviser is None:
-            self._adviser = TextClassifier(encoder=trial.spec.get("encoder")).adviser(archive)
+            self._adviser = TextClassifier(
+                encoder=trial.spec.get("encoder"), classes=trial.spec.get("classes")
+            ).adviser(archive)
         labels = trial.split.train_labels[asked]
         class_texts = []
         if named := trial.spec.get("classes"):

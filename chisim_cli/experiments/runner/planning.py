@@ -17,6 +17,7 @@ from chisim_cli.experiments.runner.jobs import Job, set_after_fit
 from chisim_cli.experiments.runner.limits import require_feasible
 from chisim_cli.experiments.runner.provenance import estimator_digest
 from chisim_cli.experiments.runner.workers import execute
+from chisim_cli.features.encoders.choice import AUTO, encoder_name
 from chisim_cli.features.encoders.files import pinned
 from chisim_cli.files.cache import Cache, trim_cache
 from chisim_cli.files.class_files import descriptions_of
@@ -115,7 +116,8 @@ def _encoder_digests(spec: MethodSpec) -> list[Any]:
     if spec["algorithm"] not in METHODS:
         return []
     names = [spec.get("encoder"), *spec.get("tune", {}).get("encoder", [])]
-    return [pinned(name).digests for name in names if name]
+    # What `auto` may take is pinned in the source, which the key covers.
+    return [pinned(x).digests if x and x != AUTO else x for x in map(encoder_name, names)]
 
 
 def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[list[str]]:

@@ -2,17 +2,19 @@
 
 import mmap
 import re
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.encoders import hub
+from chisim_cli.features.encoders.catalogue import MOST_TOKENS, known_encoder
+from chisim_cli.features.encoders.graphs import CONFIG, WEIGHTS, require_known_architecture
 from chisim_cli.features.encoders.pins import Encoder
 from chisim_cli.features.encoders.recipe import configuration_files
 from chisim_cli.files.storage import file_digest
 
-# A well-known encoder: its 8-bit ONNX export, at the revision that our figures come from.
-_MINILM = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
-_MINILM_NAMES = [f"{owner}all-minilm-l6-v2" for owner in ("", "sentence-transformers/", "xenova/")]
+# Both pool by the mean, which is what an encoder without a configuration does.
+_FILES_OF_KNOWN = [WEIGHTS, hub.TOKENIZER, CONFIG]
 # In order of preference.
 USUAL_MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _PORTABLE = "model_quint8_avx2.onnx"  # of sentence-transformers' quantised exports
@@ -22,23 +24,38 @@ _EXTERNAL_WEIGHTS = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 def pinned(name: str) -> Encoder:
     """The encoder that `name` means now."""
-    if name.lower() in _MINILM_NAMES and not Path(name).is_dir():
-        name = _MINILM
+    known = None if Path(name).is_dir() else known_encoder(name)
+    if known:
+        return _of_files(known.source, _FILES_OF_KNOWN, MOST_TOKENS)
     source = hub.resolved(name)
-    files = [USUAL_MODELS[0], hub.TOKENIZER] if source == _MINILM else _files_to_use(source)
-    return Encoder(source, tuple(digests_of(source, files).items()))
+    return _of_files(source, _files_to_use(source), most_tokens=None)
+
+
+def _of_files(source: str, files: list[str], most_tokens: int | None) -> Encoder:
+    return Encoder(source, tuple(digests_of(source, files).items()), most_tokens=most_tokens)
 
 
 def digests_of(source: str, files: list[str]) -> dict[str, str]:
-    return {file: file_digest(hub.fetch(source, file)) for file in files}
+    return {file: _digest(hub.fetch(source, file)) for file in files}
+
+
+def _digest(path: Path) -> str:
+    status = path.stat()
+    return _remembered_digest(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@cache
+def _remembered_digest(path: Path, _state: tuple[int, ...]) -> str:
+    """Weights take up to a second to read, and each fit asks."""
+    return file_digest(path)
 
 
 def checked_paths(encoder: Encoder) -> dict[str, Path]:
-    """Its files by name, the ONNX model first. One that has changed is an error."""
+    """Its files by name, the model first. One that has changed is an error."""
     source = encoder.source
     paths = {file: hub.fetch(source, file) for file in encoder.files}
     for file, sha256 in encoder.digests:
-        if file_digest(paths[file]) != sha256:
+        if _digest(paths[file]) != sha256:
             raise ChisimError(
                 f"{file} of the encoder {source} has changed since the model was trained:"
                 " put it back, or train again"
@@ -50,16 +67,19 @@ def _files_to_use(source: str) -> list[str]:
     names = hub.list_files(source)
     configuration = configuration_files(names, lambda file: hub.fetch(source, file))
     model = _model_file(source, names)
+    if model == WEIGHTS:
+        require_known_architecture(source, hub.fetch(source, CONFIG))
+        return [WEIGHTS, hub.TOKENIZER, *configuration]
     return [model, *_weight_files(source, model), hub.TOKENIZER, *configuration]
 
 
 def _model_file(source: str, names: list[str]) -> str:
     others = [name for name in names if name.endswith(".onnx")]
     others.sort(key=lambda name: (not name.endswith(_PORTABLE), name))
-    for name in (*USUAL_MODELS, *others):
+    for name in (*USUAL_MODELS, *others, WEIGHTS):
         if name in names:
             return name
-    raise ChisimError(f"the encoder {source} has no ONNX model: name an ONNX export of it")
+    raise ChisimError(f"the encoder {source} has neither an ONNX model nor {WEIGHTS}")
 
 
 def _weight_files(source: str, model: str) -> list[str]:

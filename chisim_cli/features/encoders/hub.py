@@ -5,11 +5,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, missing_extra, without_password
+from chisim_cli.errors import ChisimError, without_password
 from chisim_cli.files.storage import write_atomically
 from chisim_cli.terminal import note
 
 TOKENIZER = "tokenizer.json"
+
+
+class UnreachableError(ChisimError):
+    """The hub did not give an encoder's file."""
 
 
 def resolved(name: str) -> str:
@@ -59,12 +63,10 @@ def list_files(source: str) -> list[str]:
 
 @contextmanager
 def _hub(source: str) -> Iterator[Any]:
-    try:
-        import huggingface_hub
-    except ImportError as error:
-        raise missing_extra("an encoder", "encoder") from error
+    import huggingface_hub  # slow to import
+
     try:
         yield huggingface_hub
     except Exception as error:  # from the hub, its HTTP client or the disk
         reason = without_password(str(error).strip().partition("\n")[0])
-        raise ChisimError(f"could not get the encoder {source}: {reason}") from error
+        raise UnreachableError(f"could not get the encoder {source}: {reason}") from error

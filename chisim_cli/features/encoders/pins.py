@@ -11,6 +11,7 @@ class Encoder:
     source: str  # REPOSITORY@REVISION, or a folder's absolute path
     digests: tuple[tuple[str, str], ...]  # the SHA-256 of each file that it uses, by name
     takes_pooled_output: bool = True  # if its ONNX model has one; or else it pools the tokens
+    most_tokens: int | None = None  # to read of a text, if fewer than it can
 
     @property
     def files(self) -> list[str]:

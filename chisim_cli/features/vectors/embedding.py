@@ -12,12 +12,22 @@ from chisim_cli.features.encoders.pins import Encoder
 
 Counts = Callable[[], Csr]  # gives texts × words, and is called only if a source needs them
 
+_PHRASINGS = ("{}", "This is about {}.", "It was {}.")
+
 
 class VectorSource(Protocol):
     """Its kinds are `WordVectors`, `Projection` and `Encoder`."""
 
     def vectors_of(self, texts: Sequence[str], counts: Counts) -> Array:
         """Texts × dimensions, in rows of length 1 or 0."""
+
+
+class _Phrased(NamedTuple):
+    encoder: Encoder
+
+    def vectors_of(self, texts: Sequence[str], counts: object = None) -> Array:
+        found = [self.encoder.vectors_of([*map(own.format, texts)]) for own in _PHRASINGS]
+        return unit_rows(np.mean(found, axis=0))
 
 
 class Part(NamedTuple):
@@ -51,6 +61,21 @@ class Embedding:
     def embed(self, texts: Sequence[str], counts: Counts) -> Array:
         """Texts × dimensions."""
         return self._joined(_vectors([part.source for part in self.parts], texts, counts))
+
+    def for_names(self, names: Sequence[str]) -> "Embedding":
+        """The one that gives the names of classes vectors to compare with the texts'.
+
+        An encoder reads them within sentences. What several names share, such as their language
+        or their brevity, is taken off.
+        """
+        parts = []
+        for part in self.parts:
+            if isinstance(part.source, Encoder):
+                phrased = _Phrased(part.source)
+                shared = phrased.vectors_of(names).mean(axis=0) if len(names) > 1 else part.center
+                part = Part(phrased, part.weight, shared)
+            parts.append(part)
+        return Embedding(parts)
 
     def _joined(self, found: list[Array]) -> Array:
         """Side by side: centred, scaled again and weighted. An empty row stays empty."""

@@ -29,6 +29,7 @@ def embedding_from_2(fields: Fields) -> Fields:
         vectors = means(positions, len(columns)) @ fields["word_vectors"]
         fields |= {"words": words, "words_with_vectors": columns, "word_vectors": vectors}
     fields["encoder_takes_pooled_output"] = bool(fields["encoder_files"])
+    fields["encoder_most_tokens"] = None
     if fields["encoder"] is not None and not fields["encoder_files"]:
         fields["encoder_files"] = _files_as_first_chosen(fields["encoder"])
     return fields

@@ -25,8 +25,9 @@ EMBEDDING_SCHEMA = {
     "word_vectors": floats("words with vectors", "word dimensions"),
     "word_vector_cuts": list_of(int, "cuts"),  # where a new part of the vectors begins
     "encoder": str | None,  # REPOSITORY@REVISION, or a folder
-    "encoder_files": dict,  # the SHA-256 of each, by name, the ONNX model first
+    "encoder_files": dict,  # the SHA-256 of each, by name, the model first
     "encoder_takes_pooled_output": bool,
+    "encoder_most_tokens": int | None,  # to read of a text, if fewer than it can
     "part_weights": list_of(NUMBER, "parts"),  # those of the words, then the encoder's
     "center": floats("dimensions"),  # subtracted from a document's vector
 }
@@ -42,6 +43,7 @@ def embedding_rules(fields: Fields, sizes: Sizes) -> Rules:
     yield "part_weights", sizes["parts"] >= len(ends) - 1 + has_encoder
     encoder_dimensions = sizes["dimensions"] - sizes["word dimensions"]
     yield "center", encoder_dimensions > 0 if has_encoder else encoder_dimensions == 0
+    yield "encoder_most_tokens", (fields["encoder_most_tokens"] or 1) > 0
     digests = fields["encoder_files"].values()
     yield "encoder_files", set(map(type, digests)) == ({str} if has_encoder else set())
 
@@ -56,6 +58,7 @@ def embedding_fields(embedding: Embedding) -> Fields:
         "encoder": encoder and encoder.source,
         "encoder_files": dict(encoder.digests) if encoder else {},
         "encoder_takes_pooled_output": bool(encoder and encoder.takes_pooled_output),
+        "encoder_most_tokens": encoder and encoder.most_tokens,
         "part_weights": [part.weight for part in embedding.parts],
         "center": np.concatenate([part.center for part in embedding.parts]),
     }
@@ -69,7 +72,12 @@ def embedding_of(fields: Fields) -> Embedding:
         for own in np.hsplit(vectors, cuts)
     ]
     if fields["encoder"] is not None:
-        digests = tuple(fields["encoder_files"].items())
-        sources.append(Encoder(fields["encoder"], digests, fields["encoder_takes_pooled_output"]))
+        encoder = Encoder(
+            source=fields["encoder"],
+            digests=tuple(fields["encoder_files"].items()),
+            takes_pooled_output=fields["encoder_takes_pooled_output"],
+            most_tokens=fields["encoder_most_tokens"],
+        )
+        sources.append(encoder)
     centers = np.split(fields["center"], [*cuts, vectors.shape[1]])
     return Embedding(list(map(Part, sources, fields["part_weights"], centers)))

@@ -48,6 +48,7 @@ class TextSpace:
 
     def __init__(self, rows: Rows, words: Words, texts: list[str], settings: SpaceSettings) -> None:
         self.rows = rows
+        self.has_encoder = settings.encoder is not None
         self._vocabulary = Vocabulary.of(words, rows[:0])
         counts = self._counts(words)
         frequency = np.bincount(counts.indices, minlength=counts.shape[1])
@@ -76,10 +77,10 @@ class TextSpace:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def place(self, texts: Sequence[str]) -> Points:
-        """Other texts, such as the names of classes, in the same space."""
-        wording = self._wording(self._counts(Words.of(texts)))
-        return Points(wording, unit_rows(self._embedding.embed(texts, lambda: wording)))
+    def place_names(self, names: Sequence[str]) -> Array:
+        """Classes × dimensions, in rows of length 1."""
+        wording = self._wording(self._counts(Words.of(names)))
+        return unit_rows(self._embedding.for_names(names).embed(names, lambda: wording))
 
     def kernel(self, positions: Rows, among: Rows | None = None) -> Array:
         """All texts, or those `among`, × those at `positions`: how alike they are, from 0 to 1."""

@@ -1,12 +1,12 @@
 """Vectors for finding topics: χ-Sim's beside LSA's, from the content words and their spelling."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows, with_values
+from chisim_cli.arrays import Array, Csr, Rows, row_blocks, unit_rows, with_values
 from chisim_cli.features.counts import spelling_counts, stressed_counts
 from chisim_cli.features.encoders.pins import Encoder
 from chisim_cli.features.stop_words import function_words, listed_words
@@ -42,6 +42,14 @@ class TopicVectors:
     vocabulary: WordList
     embedding: Embedding
     documents: Array  # documents × dimensions
+
+    def without(self, rows: Rows) -> "TopicVectors":
+        """With empty vectors for those documents."""
+        if not len(rows):
+            return self
+        documents = self.documents.copy()
+        documents[rows] = 0
+        return replace(self, documents=documents)
 
     def place(self, texts: list[str]) -> Array:
         """Other texts, such as descriptions of classes, with no stress on their first words."""

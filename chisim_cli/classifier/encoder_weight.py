@@ -1,0 +1,59 @@
+"""How much the encoder counts, if at all: held-out labels say so."""
+
+import numpy as np
+
+from chisim_cli.arrays import Array, evenly_spaced
+from chisim_cli.classifier.calibration import calibrate
+from chisim_cli.classifier.examples import Examples
+from chisim_cli.classifier.inputs import Inputs
+from chisim_cli.classifier.linear.model import Features
+from chisim_cli.classifier.linear.svms import SvmSettings, fit_linear
+from chisim_cli.classifier.out_of_fold import draw_folds
+from chisim_cli.classifier.pseudo_labels import Supervision
+from chisim_cli.threads import in_threads
+
+USUAL_WEIGHT = 2.0
+_FACTORS = (1, 0.4, 0)  # of the usual weight
+_FOLDS = 4
+_MOST_EXAMPLES = 1500
+_FEWEST_HELD_OUT = 30
+_MANY_LABELS = 2000
+_LONG = 50  # words, on average
+
+
+def why_no_encoder(examples: Examples) -> str | None:
+    """Where one would cost minutes and add nothing."""
+    lengths = examples.archive.words.lengths[examples.rows]
+    if len(lengths) >= _MANY_LABELS and lengths.mean() >= _LONG:
+        return "the texts are long, and many have labels"
+    return None
+
+
+def with_best_encoder_weight(
+    inputs: Inputs, examples: Examples, supervision: Supervision, settings: SvmSettings
+) -> Inputs:
+    """A lower weight must beat the usual one by more than a standard error of the difference."""
+    sample = evenly_spaced(len(examples.rows), at_most=_MOST_EXAMPLES)
+    folds = [np.intersect1d(fold, sample) for fold in draw_folds(examples, _FOLDS, settings.seed)]
+    folds = [fold for fold in folds if 0 < len(fold) < len(sample)]
+    if sum(map(len, folds)) < _FEWEST_HELD_OUT:
+        return inputs
+    truth = examples.labels[np.concatenate(folds)]
+
+    def margins_of(features: Features, held_out: Array) -> Array:
+        fitting = np.setdiff1d(sample, held_out)
+        X = features.select(supervision.labelled[fitting])
+        linear = fit_linear(X, examples.labels[fitting], np.ones(len(fitting)), settings)
+        views, _, dense = features.select(supervision.labelled[held_out])
+        return linear.margins(views, dense)
+
+    def brier_scores(factor: float) -> Array:
+        features = inputs.with_encoder_scaled(factor).features
+        margins = np.vstack([margins_of(features, fold) for fold in folds])
+        calibration = calibrate(margins, truth, examples.multilabel, examples.may_be_empty)
+        return ((calibration.probabilities(margins) - truth) ** 2).sum(axis=1)
+
+    losses = np.array(list(in_threads(brier_scores, _FACTORS)))
+    gains = losses[0] - losses
+    sure_gains = gains.mean(axis=1) - gains.std(axis=1) / np.sqrt(len(truth))
+    return inputs.with_encoder_scaled(_FACTORS[sure_gains.argmax()])

@@ -1,0 +1,128 @@
+"""BERT (Devlin et al., 2019) as an ONNX graph in 8 bits, written from its safetensors weights.
+
+Each token is quantised by its own scale, where ONNX Runtime's quantiser takes one scale for a whole
+batch. So a text's vector does not depend on the other texts of its batch. The graph has no
+attention mask: the texts of a batch must have the same number of tokens.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from chisim_cli.arrays import Array
+
+_RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
+_LARGEST = 127
+# Without VNNI, x86 adds pairs of products in 16 bits, which larger weights could overflow.
+_LARGEST_WEIGHT = 64
+
+
+def bert_graph(weights_file: Path, config: dict[str, Any]) -> bytes:
+    """From `input_ids`, texts × tokens, to texts × tokens × dimensions."""
+    with safe_open(weights_file, "numpy") as weights:
+        graph = _Bert(weights, config)
+        states = graph.embeddings("input_ids")
+        for number in range(config["num_hidden_layers"]):
+            states = graph.layer(states, f"encoder.layer.{number}")
+    inputs = [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"])]
+    outputs = [helper.make_tensor_value_info(states, TensorProto.FLOAT, None)]
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "bert", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)],
+        ir_version=9,
+    )
+    return model.SerializeToString()
+
+
+class _Bert:
+    """Each method adds nodes, and gives the name of their output."""
+
+    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+        self._weights = weights
+        self._config = config
+        # A model that was saved with a task's head has its BERT under this name.
+        self._prefix = "bert." if any(x.startswith("bert.") for x in weights.keys()) else ""  # noqa: SIM118
+
+    def embeddings(self, ids: str) -> str:
+        words, scales = _quantised_rows(self._weight("embeddings.word_embeddings.weight"), _LARGEST)
+        of_words = self._node("Cast", self._node("Gather", words, ids), to=TensorProto.FLOAT)
+        of_words = self._node("Mul", of_words, self._node("Gather", scales, ids))
+
+        places = self._weight("embeddings.position_embeddings.weight")
+        places = places + self._weight("embeddings.token_type_embeddings.weight")[0]
+        n_tokens = self._node("Shape", ids, start=1)
+        of_places = self._node("Slice", places, np.array([0]), n_tokens)
+        return self._normalised_sum(of_words, of_places, "embeddings")
+
+    def layer(self, states: str, name: str) -> str:
+        quantised = self._quantised(states)
+        query, key, value = (
+            self._dense(quantised, f"{name}.attention.self.{part}")
+            for part in ("query", "key", "value")
+        )
+        n_heads = self._config["num_attention_heads"]
+        attended = self._node(
+            "MultiHeadAttention", query, key, value, domain=_RUNTIME, num_heads=n_heads
+        )
+        attended = self._dense(self._quantised(attended), f"{name}.attention.output.dense")
+        states = self._normalised_sum(attended, states, f"{name}.attention.output")
+
+        inner = self._dense(self._quantised(states), f"{name}.intermediate.dense")
+        inner = self._node("Gelu", inner, domain=_RUNTIME)
+        output = self._dense(self._quantised(inner), f"{name}.output.dense")
+        return self._normalised_sum(output, states, f"{name}.output")
+
+    def _quantised(self, states: str) -> tuple[str, str]:
+        """In 8 bits, as shares of each token's largest value; and those values."""
+        largest = self._node("ReduceMax", self._node("Abs", states), np.array([-1]))
+        largest = self._node("Max", largest, np.float32(1e-9))
+        shares = self._node("Mul", states, self._node("Reciprocal", largest))
+        return self._node(
+            "QuantizeLinear", shares, np.float32(1 / _LARGEST), np.uint8(128)
+        ), largest
+
+    def _dense(self, quantised: tuple[str, str], name: str) -> str:
+        shares, largest = quantised
+        matrix, scales = _quantised_rows(self._weight(f"{name}.weight"), _LARGEST_WEIGHT)
+        product = self._node(
+            "MatMulIntegerToFloat",
+            *(shares, matrix.T, np.float32(1 / _LARGEST), scales[:, 0], np.uint8(128)),
+            domain=_RUNTIME,
+        )
+        return self._node("Add", self._node("Mul", product, largest), self._weight(f"{name}.bias"))
+
+    def _normalised_sum(self, one: str, other: str, name: str) -> str:
+        return self._node(
+            "LayerNormalization",
+            self._node("Add", one, other),
+            self._weight(f"{name}.LayerNorm.weight"),
+            self._weight(f"{name}.LayerNorm.bias"),
+            epsilon=float(self._config.get("layer_norm_eps", 1e-12)),
+        )
+
+    def _weight(self, name: str) -> Array:
+        return self._weights.get_tensor(self._prefix + name).astype(np.float32, copy=False)
+
+    def _node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        """An input is another node's output, or an array."""
+        names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
+        output = f"{operator}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, values: Any) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.array(values, order="C"), name))
+        return name
+
+
+def _quantised_rows(matrix: Array, largest: int) -> tuple[Array, Array]:
+    """Whole numbers up to `largest`, and the scale of each row."""
+    scales = np.maximum(matrix.max(axis=1), -matrix.min(axis=1)).clip(1e-9)[:, None] / largest
+    scaled = matrix / scales
+    return np.rint(scaled, out=scaled).astype(np.int8), scales

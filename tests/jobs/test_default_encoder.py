@@ -1,0 +1,134 @@
+"""`--encoder auto`: which one it takes, and what that gives."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import chisim_cli
+from chisim_cli import TextClassifier, TextClusterer, load
+from chisim_cli.features.encoders import hub, running
+from tests.helpers import EXAMPLE, ROOT, as_csv, example_rows, records, require_corpus, write
+
+DATA = ROOT / "data"
+TEXTS, LABELS = map(list, zip(*example_rows(), strict=True))
+ARCHIVE = DATA / "example-archive.csv"
+
+
+@pytest.fixture
+def no_hub(monkeypatch):
+    """The default as users have it, on a machine that cannot get an encoder."""
+
+    def fail(source, file):
+        raise hub.UnreachableError(f"could not get the encoder {source}")
+
+    monkeypatch.delenv("CHISIM_ENCODER")
+    monkeypatch.setattr(hub, "fetch", fail)
+
+
+def parts(name):
+    rows = load(name)
+    return rows[rows.split == "train"], rows[rows.split == "test"]
+
+
+def test_german_texts_and_names_give_a_model(chisim, auto):
+    texts, names = DATA / "example-german.csv", DATA / "example-german-classes.txt"
+    said = chisim("train", texts, "--classes", names, "--out", "m").stderr
+    assert said.count("multilingual-MiniLM-L12-v2 (480 MB): the texts are in German") == 1
+    given = [row["label"] for row in records(chisim("predict", "m", texts).stdout)]
+    assert (np.repeat(["Rechnung", "Lieferung", "Anmeldung"], 10) == given).mean() > 0.7
+
+
+def test_names_may_be_in_another_language_than_the_texts(auto):
+    names = {"Sternkunde": "astronomy", "Backen": "baking"}
+    names |= {"Radfahren": "cycling", "Gartenarbeit": "gardening"}
+    given = TextClassifier(classes=list(names)).fit(TEXTS).predict(TEXTS)
+    assert np.mean([names[x] == label for x, label in zip(given, LABELS, strict=True)]) > 0.65
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["train", EXAMPLE, "--out", "m"],
+        ["classify", EXAMPLE, EXAMPLE],
+        ["audit", EXAMPLE],
+        ["cluster", EXAMPLE, "-k", 4],
+        ["label", ARCHIVE, "--next", 5],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_missing_encoder_stops_the_command_and_none_needs_no_hub(chisim, no_hub, command):
+    said = chisim(*command, status=2).stderr
+    assert "all-MiniLM-L6-v2 (91 MB): the texts are in English" in said
+    assert "--encoder none" in said and not Path("m").exists()
+    assert "encoder" not in chisim(*command, "--encoder", "None").stderr
+
+
+def test_none_in_python_in_configs_and_with_another_method(chisim, no_hub):
+    assert len(chisim_cli.classify(EXAMPLE, TEXTS[:3], encoder=None)) == 3
+    method = "{algorithm: chisim_text, encoder: null}"
+    chisim("run", write("c.yaml", f"dataset: {EXAMPLE}\nmethods: {{m: {method}}}"), "--runs", 1)
+    chisim("classify", EXAMPLE, EXAMPLE, "--method", "svm", "--encoder", "none")
+
+
+def test_long_texts_with_many_labels_need_no_encoder(chisim, no_hub):
+    rng = random.Random(0)
+    words = {x: " ".join(t for t, own in example_rows() if own == x).split() for x in LABELS}
+    rows = [(" ".join(rng.sample(words[x], 60)), x) for x in LABELS * 17]
+    said = chisim("train", write("long.csv", as_csv(rows)), "--out", "m", "--folds", 0).stderr
+    assert "Using no encoder: the texts are long" in said
+
+
+def test_labels_turn_down_an_encoder_that_does_not_know_the_language(chisim, auto):
+    require_corpus("sib200-swh")
+    weights = {}
+    for language in ("swh", "deu"):
+        rows = load(f"sib200-{language}")
+        embedding = TextClassifier().fit(rows.text, rows.label).model_.embedding
+        weights[language] = embedding.parts[-1].weight if embedding.encoder else 0
+    assert weights["swh"] < 0.6 < weights["deu"]
+
+    texts = write("swahili.txt", "\n".join(load("sib200-swh").text[:50]))
+    names = ROOT / "configs/classes/sib200.txt"
+    said = chisim("train", texts, "--classes", names, "--out", "m").stderr
+    assert "does not know Swahili, so class names cannot be trusted" in said
+
+
+def test_names_serve_classes_that_cut_across_topics(auto):
+    require_corpus("emotions")
+    rows = load("emotions")[::4]
+    model = TextClassifier(classes=sorted(set(rows.label))).fit(rows.text)
+    assert model.score(rows.text, rows.label) > 0.55
+
+
+def test_a_small_archive_keeps_to_the_names(auto):
+    require_corpus("emotions")
+    rows = load("emotions")[::40]
+    names = sorted(set(rows.label))
+    default, nearest = (
+        TextClassifier(classes=names, spreading=how).fit(rows.text).score(rows.text, rows.label)
+        for how in ("neighbours", "none")
+    )
+    assert default > nearest - 0.05
+
+
+def test_the_cascade_spares_the_encoder_and_keeps_the_labels(auto, monkeypatch):
+    require_corpus("banking77")
+    train, test = (x[x.label < "card_swallowed"] for x in parts("banking77"))
+    whole = TextClassifier(cascade=False).fit(train.text, train.label).predict(test.text)
+    TextClassifier().fit(train.text, train.label).save("m")
+    model = TextClassifier.load("m")
+
+    encoded, encode = [], running.encode
+    monkeypatch.setattr(running, "encode", lambda x, own: encoded.extend(own) or encode(x, own))
+    assert (model.predict(test.text) == whole).mean() > 0.98
+    assert 0 < len(encoded) < len(test) / 2
+    together = model.decision_function(test.text[:40])
+    assert (np.vstack([model.decision_function([x]) for x in test.text[:40]]) == together).all()
+
+
+def test_an_empty_text_is_in_no_topic(auto):
+    topics = TextClusterer(4).fit([*TEXTS, ""])
+    assert topics.memberships_.any(axis=1).tolist() == [True] * 120 + [False]
+    assert topics.predict(["", "a loaf"]).any(axis=1).tolist() == [False, True]
