@@ -3,9 +3,9 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 STUDIES := $(basename $(notdir $(wildcard configs/studies/*.yaml)))
-ENCODER_STUDIES := $(filter encoder% names-only-% names-banking77 short-topics,$(STUDIES))
+ENCODER_STUDIES := $(filter encoder% %-encoder names-% sib200-% short-%,$(STUDIES))
 TOPIC_STUDIES := reuters-top10 ohsumed-all 20ng-topics
-SLOW_STUDIES := $(ENCODER_STUDIES) $(filter names-% labelling-%,$(STUDIES)) $(TOPIC_STUDIES) few-labels chisim-text-parts chisim-svm-parts \
+SLOW_STUDIES := $(ENCODER_STUDIES) $(filter labelling-%,$(STUDIES)) $(TOPIC_STUDIES) few-labels chisim-text-parts chisim-svm-parts \
 	unsupervised-choices learning-curve 20ng-all vocabulary unsupervised-readings unsupervised-seed baseline-readings
 REPORT := $(BIN)/chisim report $(addprefix --update ,README.md docs/findings.md docs/benchmarks.md)
 
@@ -45,10 +45,11 @@ check: install
 	$(BIN)/chisim check $(ARGS)
 
 # What fits into CI's time. `chisim check --results results/studies` checks them all.
+# An encoder's last bits depend on the processor, so its scores are checked by tests with some room.
 check-studies: $(VENV)/.dev
 	$(BIN)/chisim check --results results/studies --runs 1 $(filter-out $(SLOW_STUDIES),$(STUDIES))
-	$(BIN)/chisim check --results results/studies --runs 1 --method chisim-okm $(TOPIC_STUDIES) short-topics
-	$(BIN)/chisim check --results results/studies --runs 1 --method names names-only-r8 names-only-banking77
+	$(BIN)/chisim check --results results/studies --runs 1 --method chisim-okm $(TOPIC_STUDIES)
+	$(BIN)/chisim check --results results/studies --runs 1 --method words-only names-only-r8 names-only-banking77 short-topics
 	$(BIN)/chisim check --results results/studies --runs 1 --method herding labelling-r8
 
 test: $(VENV)/.dev

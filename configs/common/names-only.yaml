@@ -2,7 +2,8 @@
 protocol: {train_per_class: 0, runs: 1}
 methods:
   names: {algorithm: chisim_text}
-  with-encoder: {algorithm: chisim_text, encoder: all-MiniLM-L6-v2}
+  words-only: {algorithm: chisim_text, encoder: null}
+  words-no-chisim: {algorithm: chisim_text, encoder: null, similarity: 0}
   no-chisim: {algorithm: chisim_text, similarity: 0}
   class-columns: {algorithm: chisim_text, spreading: class_columns}
   nearest-name: {algorithm: chisim_text, spreading: none}

@@ -1,5 +1,5 @@
 # From class names to many labels. A study gives `names` its classes.
-# Calibration changes no label, so it is left out.
+# Calibration is left out, to save its time.
 protocol: {runs: 3}
 methods:
   names: {algorithm: chisim_text, calibration_folds: 0}

@@ -13,5 +13,5 @@ methods:
   spectral-okm: {algorithm: spectral_okm}
   spectral-wsk: {algorithm: spectral_okm, kernel: wsk}
   spectral-kmeans: {algorithm: spectral_kmeans}
-  chisim-okm: {algorithm: chisim_okm}
+  chisim-okm: {algorithm: chisim_okm, encoder: null}
   nmf: {algorithm: nmf}

@@ -10,4 +10,4 @@ methods:
   kokm-linear-subpoly: null
   tfidf-nmf: {algorithm: tfidf_nmf}
   lsa-kmeans: {algorithm: lsa_kmeans}
-  chisim-okm-no-chisim: {algorithm: chisim_okm, similarity: 0}
+  chisim-okm-no-chisim: {algorithm: chisim_okm, encoder: null, similarity: 0}

@@ -1,6 +1,9 @@
-title: chisim-text with all-MiniLM-L6-v2 as one more view
+title: Long texts with all labels, where chisim-text takes no encoder
 methods:
   chisim-text: {algorithm: chisim_text}
-  with-encoder: {algorithm: chisim_text, encoder: sentence-transformers/all-MiniLM-L6-v2}
+  with-encoder: {algorithm: chisim_text, encoder: all-MiniLM-L6-v2}
 grid:
-  dataset: [r8, r52, ohsumed-single, 20ng]
+  dataset:
+    r8: r8
+    ohsumed-single: ohsumed-single
+    20ng: {corpus: 20ng-bydate, headers: Subject, keep_repeats: yes}

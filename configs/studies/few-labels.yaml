@@ -2,7 +2,8 @@ title: Few labels, and what χ-Sim's word similarities add
 extends: ../common/text.yaml
 protocol: {runs: 3}
 methods:
-  no-similarity: {algorithm: chisim_text, similarity: 0}
+  chisim-text: {encoder: null}
+  no-similarity: {algorithm: chisim_text, encoder: null, similarity: 0}
 grid:
   dataset:
     20ng: {corpus: 20ng-bydate, headers: Subject, keep_repeats: yes}

@@ -3,8 +3,6 @@ extends: ../common/names.yaml
 dataset: banking77
 methods:
   names: {classes: ../classes/banking77.txt}
-  with-encoder:
-    {algorithm: chisim_text, classes: ../classes/banking77.txt, encoder: all-MiniLM-L6-v2, calibration_folds: 0}
 grid:
   protocol.train_per_class: [0, 1, 5, 10, 50]
 published:  # Zhang et al., EMNLP 2021; and Lin et al., EACL 2023, with texts written by a large model

@@ -19,7 +19,8 @@ dataset:
      rec.autos, rec.motorcycles, rec.sport.baseball, rec.sport.hockey]
 methods:
   names: {classes: &classes ../classes/20ng-five.txt}
-  with-encoder: {classes: *classes}
+  words-only: {classes: *classes}
+  words-no-chisim: {classes: *classes}
   no-chisim: {classes: *classes}
   class-columns: {classes: *classes}
   nearest-name: {classes: *classes}

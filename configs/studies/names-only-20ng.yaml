@@ -3,7 +3,8 @@ extends: ../common/names-only.yaml
 dataset: {corpus: 20ng-bydate, headers: Subject, keep_repeats: yes}
 methods:
   names: {classes: &classes ../classes/20ng.txt}
-  with-encoder: {classes: *classes}
+  words-only: {classes: *classes}
+  words-no-chisim: {classes: *classes}
   no-chisim: {classes: *classes}
   class-columns: {classes: *classes}
   nearest-name: {classes: *classes}

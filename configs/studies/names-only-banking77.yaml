@@ -3,7 +3,8 @@ extends: ../common/names-only.yaml
 dataset: banking77
 methods:
   names: {classes: &classes ../classes/banking77.txt}
-  with-encoder: {classes: *classes}
+  words-only: {classes: *classes}
+  words-no-chisim: {classes: *classes}
   no-chisim: {classes: *classes}
   class-columns: {classes: *classes}
   nearest-name: {classes: *classes}

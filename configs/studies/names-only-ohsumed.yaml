@@ -3,7 +3,8 @@ extends: ../common/names-only.yaml
 dataset: ohsumed-single
 methods:
   names: {classes: &classes ../classes/ohsumed.txt}
-  with-encoder: {classes: *classes}
+  words-only: {classes: *classes}
+  words-no-chisim: {classes: *classes}
   no-chisim: {classes: *classes}
   class-columns: {classes: *classes}
   nearest-name: {classes: *classes}

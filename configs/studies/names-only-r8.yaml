@@ -3,7 +3,8 @@ extends: ../common/names-only.yaml
 dataset: r8
 methods:
   names: {classes: &classes ../classes/r8.txt}
-  with-encoder: {classes: *classes}
+  words-only: {classes: *classes}
+  words-no-chisim: {classes: *classes}
   no-chisim: {classes: *classes}
   class-columns: {classes: *classes}
   nearest-name: {classes: *classes}

@@ -8,6 +8,6 @@ methods:
   chisim-okm-no-chisim: {algorithm: chisim_okm, similarity: 0}
   lsa-kmeans: {algorithm: lsa_kmeans}
   tfidf-nmf: {algorithm: tfidf_nmf}
-  with-encoder: {algorithm: chisim_okm, encoder: all-MiniLM-L6-v2}
+  words-only: {algorithm: chisim_okm, encoder: null}
   bertopic: {algorithm: bertopic}
   bertopic-hdbscan: {algorithm: bertopic, clustering: hdbscan}
