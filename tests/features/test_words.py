@@ -69,7 +69,7 @@ def test_the_encoder_knows_meanings_and_caches_its_vectors(monkeypatch):
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert len(snapshot("cache/vectors")) == 1
     monkeypatch.setattr(
-        "chisim_cli.features.encoders.running.LoadedEncoder.vector",
+        "chisim_cli.features.encoders.running.LoadedEncoder.batches",
         lambda *_: pytest.fail("not cached"),
     )
     assert (encode(pinned(ENCODER), texts[::-1]) == vectors[::-1]).all()

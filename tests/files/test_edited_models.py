@@ -35,7 +35,7 @@ VALUES = [
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    """With word vectors, a disputed text and sub-topics, so that no field is empty."""
+    """With word vectors, a disputed text and sub-topics, so that only the cascade's are empty."""
     folder = tmp_path_factory.mktemp("models")
     rows = example_rows()
     data = write(folder / "d.csv", as_csv([*rows, (rows[0][0], "baking")]))
@@ -52,6 +52,8 @@ def models(tmp_path_factory):
 @st.composite
 def edits_of_array(draw, array):
     how = draw(st.sampled_from(["entry", "all", "cut", "longer", "reversed", "type", "axes"]))
+    if not array.size:
+        array = np.ones((1,) * array.ndim, array.dtype)
     if how in ("entry", "all"):
         is_float = array.dtype.kind == "f"
         edited = array.astype(draw(st.sampled_from([array.dtype, float if is_float else np.int64])))

@@ -93,12 +93,21 @@ def test_a_command_keeps_its_arguments_and_flags(name, released):
     assert set(released["flags"]) <= {flag for p in command.params for flag in p.opts}
 
 
+# The changelog has the upgrade step for each.
+NEW_DEFAULTS = {
+    "TextClassifier": {"encoder": "auto", "encoder_weight": None},
+    "TextClusterer": {"encoder": "auto"},
+}
+
+
 @pytest.mark.parametrize(("name", "released"), of_each_release("names"))
 def test_a_public_name_keeps_its_parameters_in_order(name, released):
     estimator = getattr(chisim_cli, name)
     parameters = inspect.signature(estimator).parameters.values()
     defaults = [[p.name, None if p.default is p.empty else p.default] for p in parameters]
-    expected = [list(item) for item in released["parameters"].items()]
+    expected = [
+        [key, NEW_DEFAULTS.get(name, {}).get(key, x)] for key, x in released["parameters"].items()
+    ]
     assert json.loads(json.dumps(defaults))[: len(expected)] == expected
     for method, parameters in released["methods"].items():
         today = [x for x in inspect.signature(getattr(estimator, method)).parameters if x != "self"]
