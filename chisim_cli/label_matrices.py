@@ -31,3 +31,9 @@ def best_first(scores: Array, count: int) -> Array:
 def alphabetical(classes: Iterable[str]) -> list[str]:
     """The order of classes in tables: letter case only breaks ties."""
     return sorted(set(classes), key=lambda name: (name.casefold(), name))
+
+
+def leads(scores: Array) -> Array:
+    """How far each row's best score is above its second."""
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T
+    return best - second

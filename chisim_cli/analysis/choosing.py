@@ -13,6 +13,7 @@ from numpy.random import Generator
 from chisim_cli.analysis.gaussian_process import corrected
 from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
 from chisim_cli.features.vectors.text_space import TextSpace
+from chisim_cli.label_matrices import leads
 
 _SHORTLIST = 1000  # texts, drawn by doubt, among which a batch is picked
 _DOUBT_SCALE = 0.1  # the margin at which the doubt has fallen to 1/e
@@ -87,10 +88,9 @@ def margins(scores: Array, multilabel: bool) -> Array:
     """How far each text is from another answer, where a class that applies scores about 1."""
     # Two columns of 0 stand for the classes that nobody has named yet.
     padded = np.hstack([scores, np.zeros((len(scores), max(0, 2 - scores.shape[1])))])
-    second, best = np.partition(padded, -2, axis=1)[:, -2:].T
     if multilabel:
-        return np.minimum(best, 2 * np.abs(scores - 0.5).min(axis=1))
-    return best - second
+        return np.minimum(padded.max(axis=1), 2 * np.abs(scores - 0.5).min(axis=1))
+    return leads(padded)
 
 
 def herd(kernel: Array, *, weights: Array, covered: Array, count: int) -> Rows:

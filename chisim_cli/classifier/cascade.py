@@ -9,6 +9,7 @@ import numpy as np
 
 from chisim_cli.arrays import Array
 from chisim_cli.classifier.linear.model import Linear
+from chisim_cli.label_matrices import leads
 
 FEWEST_HELD_OUT = 1000  # texts, to measure so small a share as this:
 _MOST_CHANGED = 0.003  # of the held-out texts, whose label may differ for the cascade
@@ -27,16 +28,11 @@ class Cascade:
         """
         if len(margins) < FEWEST_HELD_OUT:
             return None
-        leads = _leads(by_words)
-        surest_first = np.argsort(-leads, kind="stable")
+        lead = leads(by_words)
+        surest_first = np.argsort(-lead, kind="stable")
         is_changed = by_words.argmax(axis=1) != margins.argmax(axis=1)
         sure = surest_first[is_changed[surest_first].cumsum() <= _MOST_CHANGED * len(margins)]
-        return cls(of_words, float(leads[sure[-1]])) if len(sure) > len(margins) / 10 else None
+        return cls(of_words, float(lead[sure[-1]])) if len(sure) > len(margins) / 10 else None
 
     def is_sure(self, by_words: Array) -> Array:
-        return _leads(by_words) > self.least_lead
-
-
-def _leads(margins: Array) -> Array:
-    second, best = np.partition(margins, -2, axis=1)[:, -2:].T
-    return best - second
+        return leads(by_words) > self.least_lead
