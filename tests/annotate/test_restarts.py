@@ -93,11 +93,11 @@ def test_ids_that_are_only_row_numbers_move_no_label(start, docs):
 def test_without_an_id_the_answer_is_kept_and_shown_and_undo_passes_over_it(start, docs):
     *_, before_last, text = answer_twelve(start)
     as_it_was = docs.read_text()
-    write(docs, as_it_was.replace(text, text[1:]))
+    write(docs, as_it_was.replace(text, text[:-1]))
     sitting = start()
     [stray] = sitting.get("status")["strays"]
     assert (stray["excerpt"], stray["labels"]) == (text, [TRUTH[text]]) and text in sitting.stderr
-    assert sitting.question(stray["row"])["text"] == text[1:]
+    assert sitting.question(stray["row"])["text"] == text[:-1]
     assert sitting.post("undo")["question"]["text"] == before_last
     write(docs, as_it_was)
     start()
