@@ -1,3 +1,4 @@
+from .api.documents import agree as agree
 from .api.documents import audit as audit
 from .api.documents import classify as classify
 from .api.documents import cluster as cluster

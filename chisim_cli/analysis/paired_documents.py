@@ -7,11 +7,9 @@ import numpy as np
 import scipy  # which loads its parts when they are first used
 from pydantic import BaseModel
 
-from chisim_cli.analysis.scores import SCORES_OF_COUNTS
+from chisim_cli.analysis.scores import resampled
 from chisim_cli.analysis.significance import PairedTest, t_interval, t_test
-from chisim_cli.arrays import Array, Csr, Labels, row_blocks
-
-_RESAMPLES = 1000
+from chisim_cli.arrays import Array, Labels
 
 
 class DocumentTests(BaseModel):
@@ -56,23 +54,6 @@ def _mcnemar(first: Array, second: Array) -> PairedTest:
     difference = (only_first - only_second) / n
     variance = ((differing + 1) / n - difference**2) / n
     return PairedTest(p, t_interval(difference, variance, freedom=np.inf))
-
-
-def resampled(metric: str, truth: Labels, runs: list[Labels]) -> Array:
-    """Scores, runs × resamples of the documents. The first is the documents as they are.
-
-    Every call with as many documents draws the same resamples, so two methods' scores are paired.
-    """
-    rng = np.random.default_rng(0)
-    n = len(truth)
-    outcomes = [[Csr(x, dtype=float) for x in (given & truth, truth, given)] for given in runs]
-    blocks = []
-    for rows in row_blocks(_RESAMPLES + 1, n):
-        draws = rng.multinomial(n, np.full(n, 1 / n), rows.stop - rows.start).astype(float)
-        if rows.start == 0:
-            draws[0] = 1
-        blocks.append([SCORES_OF_COUNTS[metric](*(draws @ x for x in run)) for run in outcomes])
-    return np.hstack(blocks)
 
 
 def _bootstrap(differences: Array) -> PairedTest:

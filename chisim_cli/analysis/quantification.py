@@ -1,152 +1,122 @@
-"""The share of each class among new documents, corrected for the classifier's errors.
+"""The share of each class in a batch that has no labels, corrected for the classifier's errors.
 
-It is the EM of Saerens, Latinne and Decaestecker (2002) on probabilities that have a bias for each
-class (Alexandari, Kundaje and Shrikumar, 2020). It assumes that a class's texts stay alike while
-its share moves. The intervals come from a Bayesian bootstrap of the held-out and the new documents.
+A batch's mean probabilities are the mix of each class's mean probabilities. Solving that for the
+mix is the probabilistic adjusted count (Bella et al., 2010), which assumes that a class's texts
+stay alike while its share moves. Here it is a Bayesian linear regression, so the interval widens,
+and the correction fades, where a class's mean is known from few labels.
 """
 
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.analysis.intervals import Shares, plain_shares
-from chisim_cli.arrays import Array, Labels, evenly_spaced, rows_summing_to_one, softmax
+from chisim_cli.analysis.intervals import Shares, Z
+from chisim_cli.arrays import Array, Labels
 
-_ENOUGH = 30  # held-out documents
-_ENOUGH_PER_CLASS = 2
-_REPLICATES = 200
-# A held-out document counts as so much evidence: it shows the errors of a fold's model, which are
-# only like those of the final one.
-_HELD_OUT_WORTH = 0.5
-_MOST_RESAMPLED = 5000  # new documents; each then stands for several
-_SHARPENING = 1.2  # of the calibrated slope: the model learned from more than its folds did
-_MARGIN_STEP = 0.05  # with several labels, margins are counted in bins of this width
-_BIAS_STEPS = 30
-_MOST_STEPS = 500
-_TOLERANCE = 2e-5
+FEWEST_HELD_OUT = 30  # labelled texts, to correct by
+_MOST_JOINT = 1000  # classes; more are each taken against the rest, since time goes by their cube
+_PRIOR_LABELS = 30  # of a class, as which the model's own idea of its errors counts
+# A held-out label shows the errors of a fold's model, which are only like those of the final one.
+_HELD_OUT_WORTH = 0.6
+_UNEXPLAINED = 0.2  # of a correction: its error, however many the labels
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOutMargins:
-    """Held-out documents that were drawn as the new ones are, apart from the mix of classes."""
+class Evidence(NamedTuple):
+    """What training showed of a model's errors."""
 
-    margins: Array  # documents × classes, in 16 bits
-    labels: Labels
+    typical: Array  # texts × classes: the probabilities of a sample of its archive
+    probabilities: Array  # the same of held-out texts, but not of those chosen for being hard
+    labels: Labels  # of those
+    n_labelled: Array  # each class's held-out labels, chosen ones too
 
-    @classmethod
-    def of(cls, margins: Array, labels: Labels) -> "HeldOutMargins":
-        return cls(margins.astype(np.float16), labels)
-
-    @property
-    def is_enough(self) -> bool:
-        n_documents, n_classes = self.labels.shape
-        return n_documents >= max(_ENOUGH, _ENOUGH_PER_CLASS * n_classes)
-
-
-class MarginScale(Protocol):
-    """How a classifier's margins become log-odds."""
-
-    @property
-    def slope(self) -> float: ...
-
-    @property
-    def shift(self) -> float: ...
-
-    @property
-    def multilabel(self) -> bool: ...
+    def of_one_class(self, column: int) -> "Evidence":
+        """As two classes: without it, and with it."""
+        with_it = self.n_labelled[column]
+        return Evidence(
+            _against_rest(self.typical[:, column]),
+            _against_rest(self.probabilities[:, column]),
+            _against_rest(self.labels[:, column].astype(int)) > 0,
+            np.array([max(len(self.labels), self.n_labelled.max()) - with_it, with_it]),
+        )
 
 
 class Quantifier:
-    """For one model, and any number of samples of new documents."""
+    """For one model, and any number of batches."""
 
-    def __init__(self, held_out: HeldOutMargins, calibration: MarginScale) -> None:
-        self._calibration = calibration
-        margins = held_out.margins.astype(np.float32)
-        weights = _resampled(np.full(len(margins), _HELD_OUT_WORTH), seed=0) / _HELD_OUT_WORTH
-        if not calibration.multilabel:
-            labels = rows_summing_to_one(held_out.labels.astype(np.float32))
-            self._factors = [likelihood_factors(self._exclusive(margins), labels, weights)]
-            return
-        self._factors = []
-        for own, has_label in zip(margins.T, held_out.labels.T, strict=True):
-            labels = np.column_stack([~has_label, has_label]).astype(np.float32)
-            self._factors.append(likelihood_factors(self._without_and_with(own), labels, weights))
+    def __init__(self, evidence: Evidence, multilabel: bool) -> None:
+        n_classes = len(evidence.n_labelled)
+        self._is_joint = not multilabel and n_classes <= _MOST_JOINT
+        parts = [evidence] if self._is_joint else map(evidence.of_one_class, range(n_classes))
+        self._regressions = list(map(_Regression, parts))
 
-    def shares(self, margins: Array) -> Shares:
-        """From the new documents × classes."""
-        if self._calibration.multilabel:
-            pairs = zip(margins.T, self._factors, strict=True)
-            replicates = np.array([self._of_one_label(*pair) for pair in pairs])
-        else:
-            replicates = self._of_all_classes(margins)
-        low, high = np.quantile(replicates[:, 1:], [0.025, 0.975], axis=1).clip(0, 1)
-        # The bootstrap cannot draw a class that the sample happens to lack.
-        _, _, unseen = plain_shares(np.zeros(1), len(margins))
-        share = replicates[:, 0].clip(0, 1)
-        return Shares(share, low.clip(0, share).clip(max=1 - unseen), high.clip(share).clip(unseen))
-
-    def _of_all_classes(self, margins: Array) -> Array:
-        """Classes × the estimate and then its replicates."""
-        [factors] = self._factors
-        probabilities = self._exclusive(margins)
-        sample = probabilities[evenly_spaced(len(margins), at_most=_MOST_RESAMPLED)]
-        stands_for = np.full(len(sample), len(margins) / len(sample))
-        replicates = most_likely_shares(sample, factors, _resampled(stands_for, seed=1))
-        if len(sample) == len(margins):
-            return replicates
-        whole = most_likely_shares(probabilities, factors[:, :1], np.ones((len(margins), 1)))
-        return replicates - replicates[:, :1] + whole
-
-    def _of_one_label(self, margins: Array, factors: Array) -> Array:
-        bins, counts = np.unique((margins / _MARGIN_STEP).round(), return_counts=True)
-        probabilities = self._without_and_with(bins * _MARGIN_STEP)
-        return most_likely_shares(probabilities, factors, _resampled(counts, seed=1))[1]
-
-    def _exclusive(self, margins: Array) -> Array:
-        return _floored(softmax(_SHARPENING * self._calibration.slope * margins.astype(np.float32)))
-
-    def _without_and_with(self, margins: Array) -> Array:
-        logits = self._calibration.slope * margins.astype(np.float32) + self._calibration.shift
-        return _floored(softmax(np.column_stack([np.zeros_like(logits), logits])))
+    def shares(self, size: int, mean_probabilities: Array, counted: Array) -> Shares:
+        """Among so many documents, of which the `counted` shares were given each label."""
+        if self._is_joint:
+            return self._regressions[0].shares(size, mean_probabilities, counted)
+        means = _against_rest(mean_probabilities)
+        by_class = zip(self._regressions, means, _against_rest(counted), strict=True)
+        found = np.array([regression.shares(size, *own) for regression, *own in by_class])
+        return Shares(*found[:, :, 1].T)
 
 
-def likelihood_factors(probabilities: Array, labels: Array, weights: Array) -> Array:
-    """Classes × replicates: what turns P(class | text) into a multiple of P(text | class).
+class _Regression:
+    """For classes of which each document has one."""
 
-    That is each class's bias, under which the held-out probabilities sum to the labels, over its
-    held-out share. One more document on each side keeps the bias of a rare class near 1.
-    `weights` is held-out documents × replicates.
-    """
-    true_counts = labels.T @ weights
-    biases = np.ones_like(true_counts)
-    for _ in range(_BIAS_STEPS):
-        per_unit_bias = probabilities.T @ (weights / (probabilities @ biases))
-        biases = (true_counts + 1) / (per_unit_bias + 1)
-    expected_counts = biases * (probabilities.T @ (weights / (probabilities @ biases)))
-    return biases / expected_counts.clip(1)
+    def __init__(self, evidence: Evidence) -> None:
+        self._typical = typical = evidence.typical
+        self._n_labelled = evidence.n_labelled
+        # If the probabilities are true, they say which class each unlabelled text has.
+        self._membership = typical / typical.sum(axis=0).clip(1e-12)
+        self._believed_means = self._membership.T @ typical
+        observed = evidence.labels.T @ evidence.probabilities
+        sizes = evidence.labels.sum(axis=0)[:, None]
+        # True classes × mean probabilities.
+        self._means = (observed + _PRIOR_LABELS * self._believed_means) / (sizes + _PRIOR_LABELS)
+
+    def shares(self, size: int, mean_probabilities: Array, counted: Array) -> Shares:
+        uncorrected = (mean_probabilities + counted) / 2
+        share = uncorrected
+        for _ in range(2):  # the noise depends on the shares, so the first round only finds those
+            share, variance = self._posterior(size, mean_probabilities, uncorrected, share)
+        radius = Z * np.sqrt(variance + 1 / size**2)
+
+        # Apply the correction as far as it stands out from its own noise.
+        squared_change = ((share - uncorrected) ** 2).sum()
+        applied = squared_change / (squared_change + variance.sum())
+        estimate = uncorrected + applied * (share - uncorrected)
+        return Shares(
+            estimate, (share - radius).clip(0, estimate), (share + radius).clip(estimate, 1)
+        )
+
+    def _posterior(
+        self, size: int, observed: Array, prior_mean: Array, guess: Array
+    ) -> tuple[Array, Array]:
+        """Each share's mean and variance. Before the batch is seen, it may be off by all of it."""
+        means = self._means
+        prior_variance = ((guess + prior_mean) / 2 + 0.25 / len(guess)) ** 2
+        # Given that the shares sum to 1.
+        prior = (
+            np.diag(prior_variance)
+            - np.outer(prior_variance, prior_variance) / prior_variance.sum()
+        )
+        gain = np.linalg.solve(
+            means.T @ prior @ means + self._noise(size, guess), means.T @ prior
+        ).T
+        share = (prior_mean + gain @ (observed - prior_mean @ means)).clip(0)
+        variance = np.diag(prior - gain @ means.T @ prior).clip(1e-12)
+        return share / share.sum(), variance
+
+    def _noise(self, size: int, share: Array) -> Array:
+        """The covariance of a batch's mean probabilities around those that its shares predict."""
+        from_batch = share / size
+        from_labels = share**2 / (_HELD_OUT_WORTH * (self._n_labelled + 1))
+        weights = from_batch + from_labels
+        # Σ weight · (the covariance of a class's probabilities)
+        second_moments = (self._typical.T * (self._membership @ weights)) @ self._typical
+        scatter = second_moments - (self._believed_means.T * weights) @ self._believed_means
+        unexplained = _UNEXPLAINED * (share @ self._means - share)
+        return scatter + np.diag(unexplained**2 + 1e-9)
 
 
-def most_likely_shares(probabilities: Array, factors: Array, weights: Array) -> Array:
-    """Classes × replicates, by EM. `weights` is new documents × replicates."""
-    weights = (weights / weights.sum(axis=0)).astype(np.float32)
-    shares = np.full(factors.shape, 1 / len(factors), np.float32)
-    for _ in range(_MOST_STEPS):
-        scaled = shares * factors
-        updated = _floored(scaled * (probabilities.T @ (weights / (probabilities @ scaled))))
-        has_settled = np.abs(updated - shares).max() < _TOLERANCE
-        shares = updated
-        if has_settled:
-            break
-    return shares.astype(float)
-
-
-def _resampled(counts: Array, seed: int) -> Array:
-    """Rows × replicates: the counts themselves, and then the bootstrap's weights in their place."""
-    draws = np.random.default_rng(seed).gamma(counts[:, None], size=(len(counts), _REPLICATES))
-    return np.column_stack([counts, draws]).astype(np.float32)
-
-
-def _floored(values: Array) -> Array:
-    """Products of smaller numbers would leave single precision, which is also very slow."""
-    return np.maximum(values, 1e-12).astype(np.float32)
+def _against_rest(values: Array) -> Array:
+    return np.column_stack([1 - values, values])

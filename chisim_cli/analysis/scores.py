@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, reciprocal, row_blocks
+from chisim_cli.arrays import Array, Csr, Labels, reciprocal, row_blocks
 
 RANKING_METRICS = ("precision_at_1", "precision_at_3", "precision_at_5", "ndcg_at_5")
 RANKED = 5  # classes, as many as those need
+_RESAMPLES = 1000
 
 
 def _mean_where(values: Array, counted: Array) -> Array:
@@ -15,19 +16,19 @@ def _mean_where(values: Array, counted: Array) -> Array:
 
 
 def _micro_f1(right: Array, true: Array, given: Array) -> Array:
-    return 2 * right.sum(axis=-1) / (true + given).sum(axis=-1)
+    return 2 * right.sum(axis=-1) / (true + given).sum(axis=-1).clip(1)
 
 
 def _macro_f1(right: Array, true: Array, given: Array) -> Array:
-    return _mean_where(2 * right * reciprocal(true + given), true + given > 0)
+    return _mean_where(2 * right * reciprocal(true + given), true > 0)
 
 
 def _balanced_accuracy(right: Array, true: Array, given: Array) -> Array:
     return _mean_where(right * reciprocal(true), true > 0)
 
 
-# From each class's counts of right, true and given labels, along the last axis. A class that is
-# neither true nor given has no score, and is left out of the mean.
+# From each class's counts of right, true and given labels, along the last axis. A class that has
+# no test document has no score, and is left out of the mean.
 SCORES_OF_COUNTS: dict[str, Callable[[Array, Array, Array], Array]] = {
     "accuracy": _micro_f1,  # the same, with one label each
     "macro_f1": _macro_f1,
@@ -56,6 +57,23 @@ def label_scores(
     for i, name in enumerate(classes):
         scores |= {f"precision:{name}": precision[i], f"recall:{name}": recall[i]}
     return scores
+
+
+def resampled(metric: str, truth: Labels, runs: list[Labels]) -> Array:
+    """Scores, runs × resamples of the documents. The first is the documents as they are.
+
+    Every call with as many documents draws the same resamples, so two methods' scores are paired.
+    """
+    rng = np.random.default_rng(0)
+    n = len(truth)
+    outcomes = [[Csr(x, dtype=float) for x in (given & truth, truth, given)] for given in runs]
+    blocks = []
+    for rows in row_blocks(_RESAMPLES + 1, n):
+        draws = rng.multinomial(n, np.full(n, 1 / n), rows.stop - rows.start).astype(float)
+        if rows.start == 0:
+            draws[0] = 1
+        blocks.append([SCORES_OF_COUNTS[metric](*(draws @ x for x in run)) for run in outcomes])
+    return np.hstack(blocks)
 
 
 def ranking_scores(truth: Labels, ranking: Array) -> dict[str, float]:

@@ -8,14 +8,18 @@ import numpy as np
 
 from chisim_cli.analysis.choosing import Adviser
 from chisim_cli.annotate.journal.identities import Identities
+from chisim_cli.annotate.random_draws import RandomDraws
 from chisim_cli.arrays import Rows
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.examples import NO_LABEL
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import class_text
+from chisim_cli.files.documents.columns import is_blank
+from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.labels import merge_spellings, spelled_as
+from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.selection import require_few_classes
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.answers.rows import tell
@@ -34,6 +38,7 @@ class Collection:
 
     def __init__(self, path: Source, options: Options) -> None:
         self.path = path
+        self.options = options
         require_own_method(options, CLASSIFIER, "cannot choose documents")
         self._settings = classifier_settings(path, options)
         self.named = self._settings.classes
@@ -41,7 +46,7 @@ class Collection:
         file = DocumentFile(path, self.columns)
         documents, merges = merge_spellings(file.all())
         self.documents = spelled_as(documents, self.named) if self.named else documents
-        self.layout = file.layout
+        self.layout = _without_own_drawn(file.layout, self.documents)
         self.is_folder = file.is_folder
         self.other_columns = file.other_columns
         tell(path, file.notes() + merges)
@@ -50,7 +55,8 @@ class Collection:
         if not self.archive.distinct.words.ids.size:
             raise ChisimError(f"{path} has no document with any words")
         has_names = file.is_folder or file.layout.id is not None
-        self.identities = Identities(self.documents, file.layout, has_names)
+        self.identities = Identities(self.documents, self.layout, has_names)
+        self.draws = RandomDraws(self.documents, self.identities)
         self.given = {row: x.labels for row, x in enumerate(self.documents) if x.is_labelled}
 
         self.input_classes = sorted(set().union(*self.given.values()))
@@ -104,19 +110,39 @@ class Collection:
         best = candidates[firsts[np.searchsorted(fresh, chosen)]]
         return np.append(best, candidates[~np.isin(candidates, best)])[:count]
 
-    def fit(self, labels: LabelsByRow, classes: Classes, rows: Rows) -> TextClassifier | None:
-        """To those texts, with or without labels. None while fewer than two classes are known."""
+    def fit(
+        self,
+        labels: LabelsByRow,
+        classes: Classes,
+        rows: Rows,
+        drawn: Mapping[int, str] | None = None,
+    ) -> TextClassifier | None:
+        """To those texts, with or without labels. None while fewer than two classes are known.
+
+        Only with `drawn` does it take the time to hold labels out, as a model to be kept must.
+        """
         lists = [
             (sorted(labels[row]) or NO_LABEL) if row in labels else [] for row in rows.tolist()
         ]
-        if len(classes if self.named else set().union(*lists)) < 2:
+        if not lists or len(classes if self.named else set().union(*lists)) < 2:
             return None
         y = lists if self.multilabel else [own[0] if own else None for own in lists]
-        return self._classifier(classes).fit(self.archive[rows], y)
+        classifier = self._classifier(classes)
+        if drawn is None:
+            return classifier.set_params(calibration_folds=0).fit(self.archive[rows], y)
+        return classifier.fit(self.archive[rows], y, drawn=[drawn.get(x) for x in rows.tolist()])
 
     def _classifier(self, classes: Classes) -> TextClassifier:
-        # Chosen documents are the hardest, so folds of them would say little of the others.
-        classifier = TextClassifier(**self._settings.parameters).set_params(calibration_folds=0)
+        classifier = TextClassifier(**self._settings.parameters)
         if self.named:
             classifier.set_params(classes=dict(sorted(classes.items())))
         return classifier
+
+
+def _without_own_drawn(layout: Layout, documents: list[Document]) -> Layout:
+    """A column `drawn` that holds anything else is the user's own, and is never written to."""
+    if layout.drawn is None:
+        return layout
+    at = layout.other_positions.index(layout.drawn)
+    is_ours = all(document.drawn or is_blank(document.others[at]) for document in documents)
+    return layout if is_ours else replace(layout, drawn=None)

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from copy import copy
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,12 +9,11 @@ import numpy as np
 
 from chisim_cli.analysis.intervals import share_with_interval
 from chisim_cli.annotate.collection import Classes, Collection, LabelsByRow
+from chisim_cli.annotate.journal.progress import Progress
 from chisim_cli.arrays import Rows
 from chisim_cli.classifier.estimator import TextClassifier
-from chisim_cli.label_matrices import label_matrix
 
 _FIRST_ON_CURVE = 10  # labels; each later point has twice as many
-_ENOUGH_TO_CALIBRATE = 30  # checks
 
 Predictions = dict[int, frozenset[str]]  # by row
 
@@ -61,9 +59,8 @@ class Learner:
 
     def _fit(self, labels: LabelsByRow, classes: Classes) -> TextClassifier | None:
         # One that was held out may have been labelled in a spreadsheet, and is then no check.
-        rows = np.union1d(self._training_rows, np.intersect1d(self._held_out, list(labels))).astype(
-            int
-        )
+        labelled_anyway = np.intersect1d(self._held_out, list(labels))
+        rows = np.union1d(self._training_rows, labelled_anyway).astype(int)
         classifier = self._collection.fit(labels, classes, rows)
         predictions = {}
         if classifier and len(self._held_out):
@@ -84,18 +81,13 @@ class Learner:
             points.append(Accuracy(size, *share_with_interval(n_right, len(checks))))
         return points
 
-    def calibrated(self, checks: LabelsByRow) -> TextClassifier | None:
-        """The present classifier. With enough checks, its confidence is calibrated on them."""
-        classifier = copy(self.classifier)
-        if classifier is None:
-            return None
-        classes = classifier.model_.classes
-        known = {row: own for row, own in checks.items() if own <= set(classes)}
-        if len(known) >= _ENOUGH_TO_CALIBRATE:
-            texts = self._collection.archive[list(known)]
-            truth = label_matrix(list(known.values()), classes)
-            classifier.model_ = classifier.model_.recalibrated(texts, truth)
-        return classifier
+    def final_model(self, progress: Progress) -> TextClassifier | None:
+        """Of all the labels, as `train` would make it of the labelled file."""
+        collection = self._collection
+        rows = np.flatnonzero([bool(document.text) for document in collection.documents])
+        drawn = collection.draws.of_labelled(progress)
+        with self._fitting:
+            return collection.fit(progress.all_labels(), progress.classes, rows, drawn)
 
 
 def _key(labels: LabelsByRow, classes: Classes) -> object:

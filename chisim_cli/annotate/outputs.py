@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.file_kinds import form_of
-from chisim_cli.files.storage import file_digest, is_stream
+from chisim_cli.files.storage import file_digest, is_stream, real_path
 from chisim_cli.files.writers.outputs import journal_of, require_output
 
 _READABLE = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
@@ -21,13 +21,15 @@ class Outputs:
     def journal(self) -> Path:
         return journal_of(self.labelled)
 
-    def require_safe(self, *inputs: Path) -> None:
+    def require_safe(self, docs: Path, *inputs: Path) -> None:
         """Refuse, before any work, what would replace an input or someone's labels."""
         if is_stream(self.labelled):
             raise ChisimError(f"--out {self.labelled} is rewritten as you go: name a file")
         if self.labelled.suffix.lower() not in _READABLE:
             raise ChisimError(f"--out {self.labelled}: end the name in {', '.join(_READABLE)}")
-        require_output(self.labelled, form_of(self.labelled), *inputs)
+        if self.journal.exists() and real_path(docs) == real_path(self.labelled):
+            raise ChisimError(f"{docs} is the output: as DOCS, give the file that it was made from")
+        require_output(self.labelled, form_of(self.labelled), docs, *inputs)
         if self.labelled.exists() and not self.journal.exists():
             raise ChisimError(
                 f"{self.labelled} exists, but its journal {self.journal.name} does not."

@@ -9,25 +9,22 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli.annotate.background import Background
-from chisim_cli.annotate.collection import Collection
+from chisim_cli.annotate.class_names import class_name
 from chisim_cli.annotate.journal.events import Answer, ClassEdit, Export
-from chisim_cli.annotate.journal.file import read_events
 from chisim_cli.annotate.journal.ledger import Ledger
 from chisim_cli.annotate.journal.progress import Progress
-from chisim_cli.annotate.journal.resuming import with_remembered
+from chisim_cli.annotate.journal.resuming import resumed
 from chisim_cli.annotate.journal.strays import Strays
 from chisim_cli.annotate.learner import Learner
 from chisim_cli.annotate.outputs import Outputs
 from chisim_cli.annotate.predictions import write_predictions
 from chisim_cli.errors import ChisimError
-from chisim_cli.files.documents.labels import is_error, label_form, parse_labels
+from chisim_cli.files.documents.draws import RANDOM_EVERY
 from chisim_cli.files.storage import file_digest
-from chisim_cli.files.writers.escaping import spreadsheet_text
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.strings import squeeze
 
-CHECK_EVERY = 5  # questions
-_MOST_CHECKS = 1000
+_MOST_TO_COME = 2500  # random draws in one sitting; they give any share to within 2 points
 _QUEUE = 25  # documents chosen in advance, so that none has to be waited for
 
 
@@ -36,21 +33,18 @@ class StaleError(ChisimError):
 
 
 class Session:
-    def __init__(self, docs: Path, out: Path, options: Options) -> None:
-        self.outputs = outputs = Outputs(out)
-        outputs.require_safe(docs, *options.files())
-        self.options = with_remembered(options, read_events(outputs.journal), out.parent)
-        self.collection = collection = Collection(docs, self.options)
-        self.ledger = Ledger(collection, outputs, self.options)
+    def __init__(self, docs: Path, out: Path, options: Options, only_random: bool) -> None:
+        self.outputs = Outputs(out)
+        self.collection = collection = resumed(docs, self.outputs, options)
+        self.ledger = Ledger(collection, self.outputs)
         self.strays = Strays(collection, self.progress)
+        self.check_every = 1 if only_random else RANDOM_EVERY
         self._exporting = threading.Lock()
 
-        # Set aside before any choosing, or the checks would be the documents that it passed over.
+        # Random answers are the page's checks: its own model learns from none of them.
         progress = self.progress
-        unlabelled = [row for row in collection.rows.tolist() if row not in collection.given]
-        drawn = unlabelled[: min(len(unlabelled) // CHECK_EVERY, _MOST_CHECKS)]
-        self.held_out = [row for row in drawn if row in progress.checks or progress.is_open(row)]
-        self.held_out += sorted(progress.checks.difference(drawn))
+        draws = collection.draws.in_order if only_random else collection.draws.set_aside
+        self.held_out = [*filter(progress.is_open, draws)][:_MOST_TO_COME] + sorted(progress.checks)
         self._choosable = collection.rows[~np.isin(collection.rows, self.held_out)]
 
         self.learner = Learner(collection, np.array(self.held_out, int))
@@ -92,7 +86,10 @@ class Session:
         """Of the text to ask about, if any is left."""
         progress = self.progress
         check = next(filter(progress.is_open, self.held_out), None)
-        if check is not None and len(progress.checks) < (len(progress.asked) + 1) // CHECK_EVERY:
+        if (
+            check is not None
+            and len(progress.checks) < (len(progress.asked) + 1) // self.check_every
+        ):
             return check
         # The rest, if answers outran the queue; and copies whose label was removed.
         rows = chain(self._queue, self._choosable.tolist(), progress.corrected)
@@ -106,12 +103,9 @@ class Session:
             names = sorted({self._class_name(label) for label in labels})
             if len(names) > 1 and not self.collection.multilabel:
                 raise ChisimError("A document has one label here.")
-            present = self.progress.labels_of(row)
-            if not names and present is not None:
+            if not names and self.progress.labels_of(row) is not None:
                 return  # moving on from a label leaves it as it is
-            identities = self.collection.identities
-            rows = [x for x in identities.copies(row) if self.progress.labels_of(x) == present]
-            about = identities.describe(rows)
+            about = self.ledger.about_copies(row)
             self.ledger.record(Answer(**about, labels=names, is_check=self.is_check(row)))
 
     def edit_class(self, revision: int, name: str, description: str, old_name: str | None) -> None:
@@ -137,11 +131,10 @@ class Session:
         return rows[0] if rows else None
 
     def write_model(self) -> tuple[Path, Path]:
-        """The model of all answers so far but the checks, and its answers for all documents."""
+        """The model of all answers so far, and its answers for all documents."""
         with self._exporting:
             self.ledger.take_edits()
-            self._learn_present(should_stop=lambda: True)
-            classifier = self.learner.calibrated(self.progress.check_labels())
+            classifier = self.learner.final_model(self.progress)
             if classifier is None:
                 raise ChisimError("A model needs labelled documents of two classes.")
             model, predictions = self.outputs.model_and_predictions(self.ledger.exported)
@@ -160,19 +153,7 @@ class Session:
             self._learning.stop()
 
     def _class_name(self, typed: str) -> str:
-        """In the spelling of the class that it names, if it names one."""
-        name = squeeze(typed)
-        for known in self.progress.classes:
-            if label_form(known) == label_form(name):
-                return known
-        layout = self.collection.layout
-        other_columns = [x for i, x in enumerate(layout.header) if i not in layout.labels]
-        if self.collection.has_flag_columns and name.casefold() in map(str.casefold, other_columns):
-            raise ChisimError(f"Each class is a column here, and '{name}' is taken.")
-        is_one_label = parse_labels(name, self.collection.columns.label_separator) == {name}
-        if not is_one_label or is_error(name) or spreadsheet_text(name) != name:
-            raise ChisimError(f"'{name}' would not be read back as one label: try another name.")
-        return name
+        return class_name(typed, self.progress.classes, self.collection)
 
     @contextmanager
     def _changing(self, revision: int) -> Iterator[None]:

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from chisim_cli.annotate.next_documents import next_documents
+from chisim_cli.annotate.lists.next_documents import next_documents
 from chisim_cli.api.calling import Documents, PathLike, frame_of, options_of, source_of
 from chisim_cli.api.methods import other_classifier, other_clusterer, other_similarity
 from chisim_cli.files.readers.frames import Source
+from chisim_cli.jobs.agree import agree as agree_job
 from chisim_cli.jobs.answers.labels import AnswerOptions
 from chisim_cli.jobs.answers.rows import tell
 from chisim_cli.jobs.answers.subsets import By
@@ -32,6 +33,7 @@ def train(
     *,
     folds: int = 5,
     unlabelled: Documents | None = None,
+    random_sample: bool = False,
     **options: Any,
 ) -> pd.DataFrame | None:
     """Learn from labelled documents, and save the model. Returns `evaluate`'s rows for its folds.
@@ -40,7 +42,7 @@ def train(
     ----------
     data : a file, a folder or a DataFrame.
     out : the model file to write.
-    folds, unlabelled, options : as the command's options. `settings` is a dict for `--set`.
+    folds, unlabelled, random_sample, options : as the command's. `settings` is a dict for `--set`.
     """
     with working():
         expected, _ = train_job(
@@ -49,6 +51,7 @@ def train(
             options_of(options),
             folds=folds,
             unlabelled=_sources(unlabelled),
+            random_sample=random_sample,
         )
     return frame_of(expected.per_class()) if expected else None
 
@@ -115,18 +118,18 @@ def audit(
         )
 
 
-def label(docs: Documents, *, next: int, **options: Any) -> pd.DataFrame:
+def label(docs: Documents, *, next: int, only_random: bool = False, **options: Any) -> pd.DataFrame:
     """The unlabelled documents that are most worth labelling, as `chisim label --next` lists them.
 
     Parameters
     ----------
     docs : documents, with labels for none or some.
     next : how many to list.
-    options : as the command's options.
+    only_random, options : as the command's options.
     """
     with working():
         source = source_of(docs)
-        return frame_of(next_documents(source, next, options_of(options)))
+        return frame_of(next_documents(source, next, options_of(options), only_random))
 
 
 def evaluate(
@@ -157,6 +160,7 @@ def count(
     by: str | None = None,
     per: str | None = None,
     date_order: str | None = None,
+    random_sample: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
     """Each class's share of the new documents, corrected for the model's errors, with intervals.
@@ -164,12 +168,28 @@ def count(
     Parameters
     ----------
     model, new : a model file, and the documents to count.
-    by, per, date_order, options : as the command's options.
+    by, per, date_order, random_sample, options : as the command's options.
     """
     asked = By(by=by, per=per, date_order=date_order)
     with working():
         source = source_of(new)
-        return frame_of(count_job(Path(model), source, options_of(options), asked).sheet())
+        table = count_job(Path(model), source, options_of(options), asked, random_sample)
+    shares = frame_of(table.sheet())
+    shares.attrs["methods"] = table.paragraph
+    return shares
+
+
+def agree(*files: Documents, out: PathLike | None = None, **options: Any) -> pd.DataFrame:
+    """How well coders agree, on the whole and by class.
+
+    Parameters
+    ----------
+    files : each coder's labelled documents, or a model file.
+    out, options : as the command's options.
+    """
+    with working():
+        sources = list(map(source_of, files))
+        return frame_of(agree_job(sources, options_of(options), Path(out) if out else None))
 
 
 def cluster(

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, rows_summing_to_one, sigmoid, softmax
+from chisim_cli.arrays import Array, Labels, Rows, rows_summing_to_one, sigmoid, softmax
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM
 from chisim_cli.label_matrices import one_hot
 
 _USUAL_THRESHOLD = -0.2  # where held-out documents are too few to choose it
@@ -58,6 +59,16 @@ class Calibration:
         if self.multilabel:
             return np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
         return probabilities.max(axis=1)
+
+
+def fit_to_calibrate(drawn: Array, order: Array) -> Rows:
+    """Of held-out texts. Beside random ones, the first chosen ones only fill up their number."""
+    if RANDOM not in drawn:
+        return np.arange(len(drawn))
+    others = np.flatnonzero(drawn != CHOSEN)
+    chosen = np.flatnonzero(drawn == CHOSEN)
+    in_order = chosen[np.argsort(order[chosen], kind="stable")]
+    return np.union1d(others, in_order[: max(0, _ENOUGH - len(others))])
 
 
 def calibrate(

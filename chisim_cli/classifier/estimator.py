@@ -1,13 +1,13 @@
 """Strings in, labels out. Not in the papers."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from chisim_cli.analysis.choosing import Adviser
-from chisim_cli.analysis.quantification import HeldOutMargins
 from chisim_cli.arrays import Array, Rows, random_state_of
 from chisim_cli.classifier.calibration import calibrate
 from chisim_cli.classifier.cascade import FEWEST_HELD_OUT
@@ -28,9 +28,16 @@ from chisim_cli.classifier.out_of_fold import (
     draw_folds,
     fit_with_cascade,
     fit_with_folds,
+    most_per_fold,
 )
 from chisim_cli.classifier.pseudo_labels import PseudoLabelling, Supervision
 from chisim_cli.classifier.reasons import top_words
+from chisim_cli.classifier.remembering import (
+    calibrating_texts,
+    held_out_texts,
+    provenance_of,
+    typical_margins,
+)
 from chisim_cli.classifier.seeds import Spreading, shares_from_names
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
@@ -112,6 +119,7 @@ class TextClassifier(TextEstimator):
         y: Any = None,
         unlabelled: Iterable[str] | None = None,
         groups: Any = None,
+        drawn: Any = None,
     ) -> Self:
         """Learn from texts, and from `unlabelled` ones which words are alike.
 
@@ -119,9 +127,11 @@ class TextClassifier(TextEstimator):
         A text whose label is None, "" or [] counts as unlabelled, and so does a row of −1. A row of
         0 means that no label applies, and the model may then answer with none. Here and in the
         other methods, the texts may be an `Archive`. Texts with equal `groups`, such as those of
-        one author, stay on one side of the calibration folds.
+        one author, stay on one side of the calibration folds. `drawn` says of each text how it was
+        picked for labelling: "random", "chosen", or "" if that is not known.
         """
-        self._fit(self._examples(X, y, unlabelled, groups), self.calibration_folds, most_scored=0)
+        examples = self._examples(X, y, unlabelled, groups, drawn)
+        self._fit(examples, self.calibration_folds, most_scored=0)
         return self
 
     def fit_out_of_fold(
@@ -131,25 +141,29 @@ class TextClassifier(TextEstimator):
         *,
         unlabelled: Iterable[str] | None = None,
         groups: Any = None,
+        drawn: Any = None,
         folds: int | list[Rows],
-        most_per_fold: int,
+        most_scored: int,
     ) -> OutOfFold:
         """As `fit`, but it goes on through all folds, and gives the margins of the held-out texts.
 
-        `folds` is their number, or the rows of X that each holds out. The result has rows of X.
+        `folds` is their number, or the rows of X that each holds out. The result has rows of X,
+        up to `most_scored` of each fold.
         """
-        examples = self._examples(X, y, unlabelled, groups)
+        examples = self._examples(X, y, unlabelled, groups, drawn)
         if not isinstance(folds, int):
             folds = [np.unique(examples.example_of[rows]) for rows in folds]
-        found = self._fit(examples, folds, most_per_fold)
+        found = self._fit(examples, folds, most_scored)
         place = np.full(len(examples.rows) + 1, -1)  # the last is for the unlabelled
         place[found.rows] = np.arange(len(found.rows))
         documents = np.flatnonzero(place[examples.example_of] >= 0)
         return found.select(place[examples.example_of[documents]])._replace(rows=documents)
 
-    def _examples(self, X: Any, y: Any, unlabelled: Any, groups: Any) -> Examples:
+    def _examples(self, X: Any, y: Any, unlabelled: Any, groups: Any, drawn: Any) -> Examples:
         check_parameters(self)
-        return read_examples(X, y, unlabelled=unlabelled, groups=groups, named=self.classes)
+        return read_examples(
+            X, y, unlabelled=unlabelled, groups=groups, drawn=drawn, named=self.classes
+        )
 
     def _fit(self, examples: Examples, folds: int | list[Rows], most_scored: int) -> OutOfFold:
         """The stages, in order."""
@@ -166,6 +180,11 @@ class TextClassifier(TextEstimator):
         def held_out_rows() -> list[Rows]:
             return draw_folds(examples, folds, seed) if isinstance(folds, int) else folds
 
+        # Counting and confidence will ask for each text of an archive that is partly labelled.
+        keeps_all = len(supervision.guessed) > 0 or any(examples.drawn)
+        if keeps_all:
+            most_scored = max(most_scored, most_per_fold(len(examples.classes)))
+
         cascade = None
         if inputs.embedding.encoder and self._may_cascade(examples):
             linear, out_of_fold, cascade = fit_with_cascade(
@@ -176,25 +195,31 @@ class TextClassifier(TextEstimator):
                 inputs.features, supervision, svms, held_out_rows, most_scored
             )
 
-        held_out = out_of_fold.select(out_of_fold.is_calibrating & (self.calibration_folds > 0))
-        margins, labels = held_out.margins, examples.labels[held_out.rows]
-        novelty = NoveltyScores(held_out.known_word_share, margins.max(axis=1))
+        usable = out_of_fold if self.calibration_folds else out_of_fold.select(np.arange(0))
+        calibrating = calibrating_texts(usable, examples)
+        margins, labels = calibrating.margins, examples.labels[calibrating.rows]
+        calibration = calibrate(margins, labels, examples.multilabel, examples.may_be_empty)
+        novelty = NoveltyScores(calibrating.known_word_share, margins.max(axis=1))
+        held_out = held_out_texts(usable if keeps_all else calibrating, examples, supervision)
         fingerprints = examples.archive.words.fingerprints(examples.rows)
-        self.model_: TextModel = TextModel(
+        model = TextModel(
             classes=examples.classes,
             labels_as_matrix=examples.labels_as_matrix,
             vocabulary=inputs.vocabulary,
             embedding=inputs.embedding,
             linear=linear,
             cascade=cascade,
-            calibration=calibrate(margins, labels, examples.multilabel, examples.may_be_empty),
+            calibration=calibration,
             novelty=Novelty.of_wording(novelty),
             no_class=Novelty.of_class(novelty),
-            held_out=HeldOutMargins.of(margins, labels),
+            held_out=held_out,
+            typical_margins=np.zeros((0, len(examples.classes)), np.float16),
             known_texts=KnownTexts.of(fingerprints, examples.votes, examples.multilabel),
             grammar_words=examples.archive.grammar_words,
+            provenance=provenance_of(examples, held_out, calibration),
         )
-        return out_of_fold
+        self.model_: TextModel = replace(model, typical_margins=typical_margins(model, examples))
+        return out_of_fold.select(out_of_fold.rows < len(examples.rows))
 
     def _may_cascade(self, examples: Examples) -> bool:
         is_wanted = self.cascade and self.calibration_folds > 0

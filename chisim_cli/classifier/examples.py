@@ -12,6 +12,7 @@ from chisim_cli.arrays import Array, Csr, Labels, Rows, dense, offsets_of, with_
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
 from chisim_cli.features.distinct_texts import DistinctTexts
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM, draw_of
 from chisim_cli.label_matrices import label_matrix
 from chisim_cli.strings import as_texts
 
@@ -31,6 +32,7 @@ class Examples:
     unlabelled_rows: Rows  # of the other texts given
     labels: Labels  # labelled texts × classes
     votes: Csr  # the same: how often each label was given
+    drawn: Array  # of each labelled text: RANDOM if any copy was, or else CHOSEN, or else empty
     groups: Array | None  # equal for texts that must be on one side of a fold
     classes: list[Any]
     class_texts: list[str]  # each one's name and description, if the classes were named
@@ -48,7 +50,7 @@ class Examples:
 
 
 def read_examples(
-    X: Any, y: Any, *, unlabelled: Any, groups: Any, named: Classes | None
+    X: Any, y: Any, *, unlabelled: Any, groups: Any, drawn: Any, named: Classes | None
 ) -> Examples:
     """A repeated text counts once, with all its labels.
 
@@ -85,6 +87,7 @@ def read_examples(
         unlabelled_rows=np.setdiff1d(archive.rows, rows),
         labels=(votes if given.multilabel else _main_votes(votes)).astype(bool).toarray(),
         votes=votes,
+        drawn=_draws_of_texts(drawn, example_of, len(rows)),
         groups=None if groups is None else _groups_of_texts(groups, documents, positions),
         classes=given.classes,
         class_texts=[class_text(x, descriptions[x]) for x in given.classes if x in descriptions],
@@ -97,6 +100,18 @@ def _main_votes(votes: Csr) -> Csr:
     """Those that are at least half of their text's most."""
     most = np.maximum.reduceat(votes.data, votes.indptr[:-1])
     return with_values(votes, 2 * votes.data >= np.repeat(most, np.diff(votes.indptr)))
+
+
+def _draws_of_texts(drawn: Any, example_of: Rows, n_examples: int) -> Array:
+    of_texts = np.full(n_examples, "", object)
+    if drawn is None:
+        return of_texts
+    of_documents = np.array([draw_of(cell) for cell in drawn], object)
+    if len(of_documents) != len(example_of):
+        raise ValueError(f"there are {len(example_of)} texts but {len(of_documents)} of `drawn`")
+    for draw in (CHOSEN, RANDOM):
+        of_texts[example_of[(of_documents == draw) & (example_of >= 0)]] = draw
+    return of_texts
 
 
 def _groups_of_texts(groups: Any, documents: Rows, texts: Rows) -> Array:

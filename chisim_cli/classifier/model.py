@@ -4,24 +4,29 @@ It imports little, so that `chisim predict` starts quickly.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chisim_cli.analysis.quantification import HeldOutMargins
-from chisim_cli.arrays import Array, Labels
-from chisim_cli.classifier.calibration import Calibration, calibrate
+from chisim_cli.analysis.quantification import FEWEST_HELD_OUT, Evidence, Quantifier
+from chisim_cli.arrays import Array, Labels, evenly_spaced
+from chisim_cli.classifier.calibration import Calibration
 from chisim_cli.classifier.cascade import Cascade
+from chisim_cli.classifier.held_out_texts import HeldOutTexts
 from chisim_cli.classifier.known_texts import KnownTexts
 from chisim_cli.classifier.linear.model import Linear
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores, novelty_scores
+from chisim_cli.classifier.provenance import Provenance
 from chisim_cli.features.archive import read_in_batches
 from chisim_cli.features.batch import TextBatch
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import Views, Vocabulary
 from chisim_cli.features.words import Words
+from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.label_matrices import one_hot
+
+_MOST_TYPICAL = 4000  # texts, by which shares are corrected
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,9 +59,11 @@ class TextModel:
     calibration: Calibration
     novelty: Novelty  # for the flag
     no_class: Novelty  # for "none of these"
-    held_out: HeldOutMargins  # to correct class shares by
+    held_out: HeldOutTexts
+    typical_margins: Array  # of a sample of its archive; none if the held-out texts are one
     known_texts: KnownTexts
     grammar_words: frozenset[str]  # never named as reasons
+    provenance: Provenance | None  # if its file records it
 
     @property
     def multilabel(self) -> bool:
@@ -88,11 +95,50 @@ class TextModel:
         return margins
 
     def decide(self, scored: ScoredTexts) -> Decisions:
-        probabilities = self.calibration.probabilities(scored.margins)
+        probabilities = self.calibration.probabilities(self._modest_margins(scored))
         chosen = self.calibration.chosen(scored.margins)
         disputed = self.known_texts.settle(scored.words, probabilities)
         chosen[disputed] = one_hot(probabilities[disputed].argmax(axis=1), len(self.classes))
         return Decisions(scored.margins, probabilities, chosen)
+
+    def _modest_margins(self, scored: ScoredTexts) -> Array:
+        """A text learned as a guess gets its held-out margins, in its classes' own order."""
+        if not self.held_out.has_guesses:
+            return scored.margins
+        found = self.held_out.find(scored.words.fingerprints())
+        rows = np.flatnonzero((found >= 0) & self.held_out.is_guessed[found])
+        order = np.argsort(-scored.margins[rows], axis=1, kind="stable")
+        margins = scored.margins.copy()
+        margins[rows[:, None], order] = -np.sort(-self.held_out.margins[found[rows]], axis=1)
+        return margins
+
+    def unseen_margins(self, scored: ScoredTexts) -> Array:
+        """As if it had learned from none of the texts, as far as its folds held them out."""
+        found = self.held_out.find(scored.words.fingerprints())
+        margins = scored.margins.copy()
+        margins[found >= 0] = self.held_out.margins[found[found >= 0]]
+        return margins
+
+    def knows_by_heart(self, words: Words) -> Array:
+        """Whether it may have learned each text's label, and has no held-out margins for it."""
+        was_seen = self.known_texts.were_seen(words) | (not self.known_texts.is_recorded)
+        return was_seen & (self.held_out.find(words.fingerprints()) < 0)
+
+    def quantifier(self) -> Quantifier | None:
+        """None if too few labels were held out."""
+        held_out = self.held_out
+        if (~held_out.is_guessed).sum() < FEWEST_HELD_OUT:
+            return None
+        typical = self.typical_margins if len(self.typical_margins) else held_out.margins
+        typical = typical[evenly_spaced(len(typical), at_most=_MOST_TYPICAL)]
+        is_fair = np.isin(held_out.drawn, ("", RANDOM))
+        evidence = Evidence(
+            typical=self.calibration.probabilities(typical.astype(float)),
+            probabilities=self.calibration.probabilities(held_out.margins[is_fair].astype(float)),
+            labels=held_out.labels[is_fair],
+            n_labelled=held_out.labels.sum(axis=0),
+        )
+        return Quantifier(evidence, self.multilabel)
 
     def decisions(self, texts: Any) -> Decisions:
         """For any number of strings or an archive."""
@@ -108,22 +154,3 @@ class TextModel:
 
     def novelty_scores(self, scored: ScoredTexts) -> NoveltyScores:
         return novelty_scores(scored.views, self.linear.squared_weights, scored.margins)
-
-    def recalibrated(self, texts: Any, labels: Labels) -> "TextModel":
-        """With all that it learned from its folds learned from these held-out texts instead.
-
-        Its labels stay as they are, so a threshold does too.
-        """
-        scored = list(self.score_batches(texts))
-        margins = np.vstack([batch.margins for batch in scored])
-        novelty = NoveltyScores(
-            *map(np.concatenate, zip(*map(self.novelty_scores, scored), strict=True))
-        )
-        calibration = calibrate(margins, labels, self.multilabel, self.calibration.may_be_empty)
-        return replace(
-            self,
-            calibration=replace(calibration, threshold=self.calibration.threshold),
-            novelty=Novelty.of_wording(novelty),
-            no_class=Novelty.of_class(novelty),
-            held_out=HeldOutMargins.of(margins, labels),
-        )

@@ -3,7 +3,7 @@
 Its margins serve calibration, novelty, class shares, `audit` and `train`'s table.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from chisim_cli.classifier.linear.model import Features, Linear
 from chisim_cli.classifier.linear.svms import SvmSettings, fit_linear
 from chisim_cli.classifier.novelty import novelty_scores
 from chisim_cli.classifier.pseudo_labels import Supervision
+from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.threads import in_threads
 
 _ENOUGH = 2000  # held-out documents, after which calibration needs no further fold
@@ -30,7 +31,7 @@ _MOST_SIDE_BY_SIDE = 2**23  # entries of the first view; with more, two fits at 
 class OutOfFold(NamedTuple):
     """Each array has a row for each held-out text."""
 
-    rows: Rows
+    rows: Rows  # as a `Supervision` numbers them
     fold: Array  # its number
     margins: Array  # texts × classes
     known_word_share: Array
@@ -38,6 +39,11 @@ class OutOfFold(NamedTuple):
 
     def select(self, which: Array) -> "OutOfFold":
         return OutOfFold(*(values[which] for values in self))
+
+
+def most_per_fold(n_classes: int) -> int:
+    """The texts whose margins a model keeps."""
+    return min(_MOST_PER_FOLD, _MOST_MARGINS // n_classes)
 
 
 def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
@@ -50,31 +56,43 @@ def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
     groups = examples.archive.near_copies(examples.rows)
     if examples.groups is not None:
         groups = joint_groups(groups, examples.groups)
-    return [rows for _, rows in folds_keeping_together(examples.labels, groups, n_folds, seed)]
+    folds = [rows for _, rows in folds_keeping_together(examples.labels, groups, n_folds, seed)]
+    is_random = np.isin(groups, groups[examples.drawn == RANDOM])
+    if not is_random.any() or not folds:
+        return folds
+    # Random texts give the accuracy. So their folds keep every other text to learn from, and
+    # hold out even a class's only text, which would flatter the model if it were spared.
+    _, group_of = np.unique(groups[is_random], return_inverse=True)
+    of_random = [np.flatnonzero(is_random)[group_of % n_folds == n] for n in range(n_folds)]
+    of_others = [fold[~is_random[fold]] for fold in folds]
+    return [fold for fold in of_random + of_others if 0 < len(fold) < len(groups)]
 
 
 def fit_with_folds(
     features: Features,
     supervision: Supervision,
     settings: SvmSettings,
-    folds: Callable[[], Iterable[Rows]],
+    folds: Callable[[], list[Rows]],
     most_scored: int,
 ) -> tuple[Linear, OutOfFold]:
     """The SVMs of all examples, and the margins of those held out.
 
-    Beside those that calibration takes, it scores up to `most_scored` in each fold. The fits share
-    the threads, since the SVMs of a few classes keep only one busy.
+    Beside those that calibration takes, it scores up to `most_scored` examples in each fold, and
+    as many guessed texts. The fits share the threads, since the SVMs of a few classes keep only
+    one busy.
     """
-    everything = np.arange(len(supervision.labelled))
+    everything = np.arange(len(supervision.positions))
+    guessed = everything[len(supervision.labelled) :]
 
     def fit_to(examples: Rows) -> Linear:
         positions, labels, sample_weight = supervision.targets(examples)
         return fit_linear(features.select(positions), labels, sample_weight, settings)
 
-    def score_fold(number: int, held_out: Rows, calibrating: Rows) -> OutOfFold:
-        linear = fit_to(np.setdiff1d(everything, held_out))
+    def score_fold(number: int, held_out: Rows, calibrating: Rows, unguessed: Rows) -> OutOfFold:
+        linear = fit_to(np.setdiff1d(everything, np.append(held_out, unguessed)))
         rows = np.union1d(calibrating, _at_most(held_out, most_scored))
-        views, _, dense = features.select(supervision.labelled[rows])
+        rows = np.append(rows, _at_most(unguessed, most_scored))
+        views, _, dense = features.select(supervision.positions[rows])
         margins = linear.margins(views, dense)
         novelty = novelty_scores(views, linear.squared_weights, margins)
         numbers = np.full(len(rows), number)
@@ -84,15 +102,18 @@ def fit_with_folds(
 
     def jobs() -> Iterator[Callable[[], Any]]:
         yield partial(fit_to, everything)  # first, so that it runs while the folds are drawn
-        most = min(_MOST_PER_FOLD, _MOST_MARGINS // supervision.n_classes)
+        most = most_per_fold(supervision.n_classes)
         n_calibrating = 0
-        for number, held_out in enumerate(folds()):
+        all_folds = folds()
+        for number, held_out in enumerate(all_folds):
             has_enough = n_calibrating >= min(_ENOUGH, most / 2)
             if has_enough and not most_scored:
                 return
             calibrating = _at_most(held_out, 0 if has_enough else most)
             n_calibrating += len(calibrating)
-            yield partial(score_fold, number, held_out, calibrating)
+            yield partial(
+                score_fold, number, held_out, calibrating, guessed[number :: len(all_folds)]
+            )
 
     is_large = features.views.words.nnz > _MOST_SIDE_BY_SIDE
     linear, *scored = in_threads(lambda job: job(), jobs(), most=2 if is_large else 4)

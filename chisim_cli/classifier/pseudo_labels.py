@@ -28,17 +28,26 @@ class Targets(NamedTuple):
 
 
 class Supervision:
-    """The texts are the archive's `rows`, and after them any `class_texts`."""
+    """The texts are the archive's `rows`, and after them any `class_texts`.
+
+    Those that a fold can hold out are numbered: the labelled ones first, and then the guessed.
+    """
 
     def __init__(self, examples: Examples) -> None:
         self.rows = examples.rows
         self.class_texts: list[str] = []
         self.labelled = np.arange(len(examples.rows))  # each example's position among the texts
+        self.guessed = np.arange(0)  # the same of the texts that get a pseudo-label
         self.n_classes = len(examples.classes)
         self._examples = examples
 
+    @property
+    def positions(self) -> Rows:
+        """Of each numbered text."""
+        return np.append(self.labelled, self.guessed)
+
     def targets(self, known: Rows) -> Targets:
-        """From those of the examples. The others are held out."""
+        """From the texts with those numbers. The others are held out."""
         return Targets(known, self._examples.labels[known], np.ones(len(known)))
 
 
@@ -57,11 +66,15 @@ class PseudoLabelling(Supervision):
         self._guess = shares_from_names(space, self.class_texts, spreading)
         self._in_space = np.searchsorted(space.rows, examples.rows[self._correcting])
         self._kernel = space.kernel(self._in_space)
-        self._unlabelled = np.intersect1d(examples.unlabelled_rows, space.rows)
-        self.rows = np.union1d(examples.rows, self._unlabelled)
+        unlabelled = np.intersect1d(examples.unlabelled_rows, space.rows)
+        self.rows = np.union1d(examples.rows, unlabelled)
         self.labelled = np.searchsorted(self.rows, examples.rows)
+        self.guessed = np.searchsorted(self.rows, unlabelled)
 
     def targets(self, known: Rows) -> Targets:
+        is_labelled = known < len(self.labelled)
+        positions = self.positions[known[~is_labelled]]  # of the texts to guess
+        known = known[is_labelled]
         given = self._examples.labels[known]
         n_classes = given.shape[1]
         fading = _fading(given)
@@ -72,9 +85,8 @@ class PseudoLabelling(Supervision):
         labels[self.labelled[known]] = given
         sample_weight[self.labelled[known]] = 1
         if self._space is not None:
-            scores = self._scores(known)[np.searchsorted(self._space.rows, self._unlabelled)]
+            scores = self._scores(known)[np.searchsorted(self._space.rows, self.rows[positions])]
             best = scores.argmax(axis=1)
-            positions = np.searchsorted(self.rows, self._unlabelled)
             labels[positions] = one_hot(best, n_classes)
             if self._examples.multilabel:
                 labels[positions] |= scores > 0.5

@@ -1,4 +1,4 @@
-"""`label`: from an unlabelled file to a good model, with few labels."""
+"""`label` and `agree`: getting labels from people."""
 
 from typing import Any
 
@@ -15,8 +15,15 @@ from chisim_cli.cli.loading import act
     "count",
     type=click.IntRange(1),
     metavar="N",
-    help="Open no page, but write the N documents that are most worth labelling.",
+    help="Open no page, but list the next N documents to label.",
 )
+@click.option(
+    "--answers",
+    type=options.PATH,
+    metavar="FILE",
+    help="Open no page, but take in such a list, with its column `label` filled in.",
+)
+@click.option("--only-random", is_flag=True, help="Draw every document at random, not every fifth.")
 @options.answers
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The page's; 0 for any.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
@@ -29,4 +36,20 @@ def label(**arguments: Any) -> None:
     act("label:label", arguments)
 
 
-COMMANDS = [label]
+@click.command()
+@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="FILE FILE...")
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="DISAGREEMENTS",
+    help="List the documents on which they differ, for `label --answers`.",
+)
+@options.output_format(None, "The form of the output.  [default: csv]")
+@options.reading
+@options.labels
+def agree(**arguments: Any) -> None:
+    """How well coders agree: each FILE has one coder's labels, or is a model."""
+    act("agree:agree", arguments)
+
+
+COMMANDS = [label, agree]

@@ -12,9 +12,11 @@ from chisim_cli.cli.loading import act
 @click.argument("model", type=options.PATH)
 @click.argument("new", type=options.PATH)
 @options.by
+@options.random_sample
 @click.option("--plot", type=options.PATH, metavar="FILE", help="Draw them, as .png, .pdf or .svg.")
 @options.answers
 @options.reading
+@options.labels
 def count(**arguments: Any) -> None:
     """Each class's share of the documents in NEW, corrected for the errors of MODEL."""
     act("count:count", arguments)

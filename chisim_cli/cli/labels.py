@@ -69,6 +69,7 @@ _html = options.combined(
 @click.argument("data", type=options.PATH)
 @click.option("--out", type=options.PATH, required=True, metavar="MODEL", help="The file to write.")
 @_folds(5)
+@options.random_sample
 @_html
 @_learning
 def train(**arguments: Any) -> None:

@@ -132,3 +132,10 @@ by = combined(
         help="How to read 01/02/03, where the other dates don't show it.",
     ),
 )
+
+
+random_sample = click.option(
+    "--random-sample",
+    is_flag=True,
+    help="The file's labelled rows were drawn from it at random.",
+)

@@ -18,6 +18,7 @@ _THREE_NUMBERS = re.compile(
     rf"(?:{_WEEKDAY_OR_TIME})*+"
     r"(\d{1,4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{1,4})\.?(?:[ T,_(].*)?"
 )
+_NUMBERS_AND_TIME = re.compile(r"(.{0,12}?\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})[ T,_]")
 _YEAR_AND_MONTH = re.compile(r"(?P<y>\d{4})[./-](?P<m>\d\d?)|(?P<m2>\d\d?)[./-](?P<y2>\d{4})")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일].*)?")
 _UNIX_TIME = re.compile(r"(\d{9,10})(\d{3})?(\.\d+)?")  # in seconds or milliseconds
@@ -58,6 +59,16 @@ def periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any,
                 f" --date-order {' or '.join(f'{x} ({ORDERS[x]})' for x in readings)}"
             )
     return first
+
+
+def day_part(cell: Any, order: str | None) -> Any:
+    """A cell that names the same day, and no time. Any other stays as it is."""
+    if isinstance(cell, datetime):
+        return cell.date()
+    if found := _NUMBERS_AND_TIME.match(str(cell)):  # which may yet be read in any order
+        return found[1]
+    when = _read(cell, order or "dmy")
+    return when.day if when and when.finest == "day" else cell
 
 
 def first_day(period: str, per: str) -> date:

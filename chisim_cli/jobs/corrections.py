@@ -11,7 +11,7 @@ from chisim_cli.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns, cell_text
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import BEFORE_AUDIT, INFLATED, DocumentFile
-from chisim_cli.files.documents.labels import label_form, parse_labels, spelled_as
+from chisim_cli.files.documents.labels import as_classes, label_form, parse_labels, spelled_as
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.round_trip import surviving
 from chisim_cli.files.sheet import Sheet
@@ -78,7 +78,7 @@ def _read_reviewed(reviewed: Path, classes: set[str]) -> list[tuple[_Row, frozen
     names = [name.casefold() for name in file.other_columns]
     if "document" not in names:
         raise ChisimError(f"{reviewed} has no column `document`: give the output of `chisim audit`")
-    rows = [replace(row, labels=_as_classes(row.labels, classes)) for row in file if row.labels]
+    rows = [replace(row, labels=as_classes(row.labels, classes)) for row in file if row.labels]
     rows = spelled_as(rows, classes)
     if new := {label for row in rows for label in row.labels} - classes:
         tell(reviewed, [f"these classes are new: {listed(map(repr, sorted(new)), 5)}"])
@@ -86,15 +86,9 @@ def _read_reviewed(reviewed: Path, classes: set[str]) -> list[tuple[_Row, frozen
     for row in rows:
         cells = dict(zip(names, row.others, strict=True))
         name = cell_text(cells.pop("document"))
-        labels = _as_classes(parse_labels(cells.pop("label", None), None), classes)
+        labels = as_classes(parse_labels(cells.pop("label", None), None), classes)
         found.append((_Row.of(replace(row, name=name, labels=labels), cells.items()), row.labels))
     return found
-
-
-def _as_classes(cells: frozenset[str], classes: set[str]) -> frozenset[str]:
-    """Undo what writing did: joining several labels, and guarding one that is like a formula."""
-    cells = frozenset(cell if cell in classes else cell.removeprefix("'") for cell in cells)
-    return cells if cells <= classes else parse_labels(list(cells), separator=";")
 
 
 def _by_position(

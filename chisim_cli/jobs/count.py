@@ -1,29 +1,28 @@
 """`count`: how much of an archive is about each class."""
 
-import logging
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.analysis.intervals import Shares, plain_shares
-from chisim_cli.analysis.quantification import Quantifier
-from chisim_cli.arrays import Array, Labels
-from chisim_cli.classifier.model import ScoredTexts, TextModel
+from chisim_cli.analysis.intervals import plain_shares
+from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.novelty import FALSE_ALARMS
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, listed
+from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.answers.subsets import By, Subsets, subsets_of
+from chisim_cli.jobs.answers.subsets import By
+from chisim_cli.jobs.counting.from_sample import SampleCount
+from chisim_cli.jobs.counting.share_table import ShareTable
+from chisim_cli.jobs.counting.tallies import Tallies, Tally, judge
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.inputs.saved_models import load_any_model, open_for
+from chisim_cli.jobs.scoring.methods_paragraph import methods_paragraph
 from chisim_cli.terminal import note
+from chisim_cli.topics.model import TopicModel
 
-_log = logging.getLogger(__name__)
-_MOST_MARGINS = 2**28  # documents × classes
 _FREQUENT = 3 * FALSE_ALARMS  # a share of novel documents that chance doesn't explain
 _FEWEST_NOVEL = 5
 PLAIN = (
@@ -31,82 +30,124 @@ PLAIN = (
     " The intervals cover the sample, but not the model's errors"
 )
 
-
-@dataclass(frozen=True, kw_only=True)
-class ShareTable:
-    subsets: Subsets
-    labels: list[str]
-    counts: list[Array]  # for each subset, the documents that were given each label
-    shares: list[Shares]  # for each subset
-    is_corrected: bool
-
-    @classmethod
-    def plain(cls, subsets: Subsets, labels: list[str], given: Labels) -> "ShareTable":
-        counts = [given[rows].sum(axis=0) for rows in subsets.rows.values()]
-        shares = list(map(plain_shares, counts, map(len, subsets.rows.values())))
-        return cls(subsets=subsets, labels=labels, counts=counts, shares=shares, is_corrected=False)
-
-    def sheet(self) -> Sheet:
-        def rows() -> Iterator[Row]:
-            for name, counts, shares in zip(
-                self.subsets.rows, self.counts, self.shares, strict=True
-            ):
-                columns = self.labels, counts.tolist(), *np.round(shares, 4).tolist()
-                yield from ((name, *cells) for cells in zip(*columns, strict=True))
-
-        return Sheet(["group", "label", "documents", "share", "low", "high"], rows())
+Estimated = tuple[ShareTable, str]  # with a sentence on how
 
 
-class _Answered(NamedTuple):
-    """Each has a row for each document."""
-
-    given: Labels
-    margins: Array
-    is_novel: Array
-
-
-def count(model: Path, new: Source, options: Options, asked: By) -> ShareTable:
+def count(path: Path, new: Source, options: Options, by: By, random_sample: bool) -> ShareTable:
     """Each class's share of the documents that have a text, in each subset."""
-    saved = load_any_model(model)
-    file = open_for(saved, new, options.columns())
-    position = asked.position_in(file)
-    documents = [document for document in file.all() if document.text]
-    tell(new, file.notes())
-    subsets = subsets_of(documents, position, asked)
-    texts = [document.text for document in documents]
-    if saved.kind == "classifier":
-        return _class_shares(saved.model, texts, subsets)
-    note(PLAIN.format("topics have no labelled documents"))
-    return ShareTable.plain(subsets, saved.model.names, saved.model.strengths(texts) > 0)
+    saved = load_any_model(path)
+    model = saved.model
+    is_classifier = isinstance(model, TextModel)
+    if random_sample and not is_classifier:
+        raise ChisimError("--random-sample is for labels, and this is a model of topics")
+    columns = replace(
+        options.columns(),
+        labelled=random_sample,
+        labelled_if_drawn=is_classifier,
+        random_sample=random_sample,
+    )
+    file = open_for(saved, new, columns)
+    names = list(map(str, model.classes)) if is_classifier else model.names
+    tallies = _tallied(model, file, by, row_size=len(names))
+
+    subsets, groups = tallies.by_subset()
+    plain = ShareTable(
+        subsets=subsets,
+        labels=names,
+        sizes=[group.size for group in groups],
+        counts=[group.given for group in groups],
+        shares=[plain_shares(group.given, group.size) for group in groups],
+    )
+    whole = Tally.sum_of(groups)
+    if any(row.drawn == RANDOM for row in whole.labelled):
+        table, how = _from_sample(plain, groups, SampleCount(whole, names, model.multilabel))
+    elif random_sample:
+        raise ChisimError(f"--random-sample: no document of {new.name} has a label")
+    else:
+        _warn_of_novelty(tallies.n_novel, whole.size)
+        table, how = _from_model(plain, groups, model)
+    data = f"The shares are those among the {whole.size:,} documents of {new.name}"
+    data += f", by {subsets.per or subsets.column}." if subsets.column else "."
+    return replace(table, paragraph=methods_paragraph(model, data, how))
 
 
-def _class_shares(model: TextModel, texts: list[str], subsets: Subsets) -> ShareTable:
-    if len(texts) * len(model.classes) > _MOST_MARGINS:
-        most = _MOST_MARGINS // len(model.classes)
-        raise ChisimError(f"with so many classes, the limit is {most:,} documents: count a sample")
-    given, margins, is_novel = _answered(model, texts)
-    if is_novel.mean() > _FREQUENT and is_novel.sum() >= _FEWEST_NOVEL:
+def _tallied(model: TextModel | TopicModel, file: DocumentFile, by: By, row_size: int) -> Tallies:
+    tallies = Tallies(by, by.position_in(file))
+    for batch in file.batches(row_size):
+        if documents := [document for document in batch if document.text]:
+            tallies.add(documents, judge(model, [document.text for document in documents]))
+    file.require_text()
+    tell(file.path, file.notes())
+    return tallies
+
+
+def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleCount) -> Estimated:
+    estimator = (
+        "the difference estimator, with the model's held-out probabilities at a tuned weight of"
+        f" {sample.weight:.2f} (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
+    )
+    if not sample.uses_model:
+        estimator = "their own shares"
+        note("Note: the model cannot help, as it did not hold these labels out: train it again")
+    how = (
+        f"They were estimated from a labelled random sample of {sample.size:,}, by {estimator}."
+        " The 95% intervals are Wilson's, at the effective sample size."
+    )
+    if sample.n_known_before:
+        how += f" Another {sample.n_known_before:,} labelled documents count as they are."
+    name = "the difference estimator" if sample.uses_model else "the sample alone"
+    note(f"Estimated by {name}, from {sample.size:,} random labels. {_advice(sample, groups)}")
+    if sample.new_classes:
+        note(f"Note: the sample has classes that the model lacks: {listed(sample.new_classes, 5)}")
+    if n_blind := sum(not sample.has_sample(group) for group in groups):
+        note(f"Warning: {n_blind:,} group(s) have no random label, so their shares may be anything")
+    table = replace(
+        plain,
+        labels=sample.classes,
+        counts=[np.pad(counts, (0, len(sample.new_classes))) for counts in plain.counts],
+        shares=list(map(sample.shares, groups)),
+        title=f"Shares from {sample.size:,} random labels",
+    )
+    return table, how
+
+
+def _advice(sample: SampleCount, groups: list[Tally]) -> str:
+    for_whole = sample.more_labels_needed(Tally.sum_of(groups))
+    for_groups = max(map(sample.more_labels_needed, groups))
+    if not for_whole and not for_groups:
+        return "No more are needed for ±2 points"
+    in_groups = f", and {for_groups:,} more in every group" if len(groups) > 1 else ""
+    return (
+        f"About {for_whole:,} more random labels would give ±2 points{in_groups}:"
+        " `chisim label --only-random` draws them"
+    )
+
+
+def _from_model(plain: ShareTable, groups: list[Tally], model: TextModel | TopicModel) -> Estimated:
+    quantifier = model.quantifier() if isinstance(model, TextModel) else None
+    if quantifier is None:
+        is_of_topics = isinstance(model, TopicModel)
+        lacking = (
+            "topics have no labels" if is_of_topics else "this model holds too few held-out labels"
+        )
+        note(PLAIN.format(lacking))
+        return (
+            plain,
+            "They are plain counts, whose intervals (Wilson's) leave out the model's errors.",
+        )
+    note("Estimated by the adjusted count, as the file holds no random labels")
+    shares = [quantifier.shares(x.size, x.probabilities / x.size, x.given / x.size) for x in groups]
+    how = (
+        "They were corrected for the model's errors on held-out texts by a Bayesian form of the"
+        " probabilistic adjusted count (Bella et al., 2010), which assumes that each class's texts"
+        " are like those learned from. The 95% intervals include the error of that correction."
+    )
+    return replace(plain, shares=shares, title="Corrected shares"), how
+
+
+def _warn_of_novelty(n_novel: int, size: int) -> None:
+    if n_novel > _FREQUENT * size and n_novel >= _FEWEST_NOVEL:
         note(
-            f"Warning: {is_novel.mean():.0%} of the documents are unlike the training documents."
+            f"Warning: {n_novel / size:.0%} of the documents are unlike the training documents."
             " The shares assume that each class's texts stay alike, and may be far off"
         )
-    table = ShareTable.plain(subsets, list(map(str, model.classes)), given)
-    if not model.held_out.is_enough:
-        note(PLAIN.format("this model holds too few held-out labels"))
-        return table
-    estimator = Quantifier(model.held_out, model.calibration)
-    shares = []
-    for name, rows in subsets.rows.items():
-        _log.info("Correcting the shares %s", name)
-        shares.append(estimator.shares(margins[rows]))
-    return replace(table, shares=shares, is_corrected=True)
-
-
-def _answered(model: TextModel, texts: list[str]) -> _Answered:
-    def of_batch(scored: ScoredTexts) -> _Answered:
-        is_novel = model.novelty.is_novel(model.novelty_scores(scored))
-        return _Answered(model.decide(scored).chosen, scored.margins.astype(np.float32), is_novel)
-
-    return _Answered(
-        *map(np.concatenate, zip(*map(of_batch, model.score_batches(texts)), strict=True))
-    )

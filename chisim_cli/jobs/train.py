@@ -16,7 +16,7 @@ from chisim_cli.jobs.scoring.class_overview import (
     summarise_classes,
 )
 from chisim_cli.jobs.scoring.evaluation import Evaluation
-from chisim_cli.jobs.scoring.expected import fit_and_score
+from chisim_cli.jobs.scoring.expected import fit_and_score, with_score
 from chisim_cli.terminal import note
 
 
@@ -28,18 +28,26 @@ class Prospects(NamedTuple):
 
 
 def train(
-    data: Source, out: Path, options: Options, *, folds: int, unlabelled: Sequence[Source]
+    data: Source,
+    out: Path,
+    options: Options,
+    *,
+    folds: int,
+    unlabelled: Sequence[Source],
+    random_sample: bool,
 ) -> Prospects:
     """Write the model to `out`."""
     require_output(out, MODEL, data, *unlabelled, *options.files())
     settings = classifier_settings(data, options)
-    training = read_training_set(data, settings, unlabelled)
+    training = read_training_set(data, settings, unlabelled, random_sample)
     tell(data, absent_name_notes(training, settings.classes))
     classifier, expected = fit_and_score(training, settings, folds)
 
     has_unlabelled_class = not training.labels.any(axis=0).all()
     is_unchecked = bool(settings.classes) and (has_unlabelled_class or not expected)
     classes = summarise_classes(classifier.model_, training) if is_unchecked else []
+    if expected:  # the file is to cite the figure that the table shows
+        classifier.model_ = with_score(classifier.model_, expected)
     # Last, so that a failure leaves any earlier model as it was.
     classifier.save(out, settings.dataset.columns().text_column)
     note(f"Wrote {out}. Next: chisim predict {out} NEW")

@@ -1,5 +1,6 @@
 """The tables of an evaluation: of `evaluate`, or of `train`'s folds."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -48,7 +49,7 @@ def overall_table(evaluation: Evaluation) -> Table:
     rows = []
     for name, answered in (evaluation.models | evaluation.baselines).items():
         given = answered.given
-        score, low, high = map(_percent, evaluation.score(given))
+        score, low, high = map(_percent, evaluation.score(given)[:3])
         macro_f1 = label_scores(evaluation.truth, given, ["macro_f1"])["macro_f1"]
         rows.append([name, score, _percent(macro_f1), f"{low} to {high}"])
     header = ["method", evaluation.metric, "macro_f1", f"95% interval of {evaluation.metric}"]
@@ -73,7 +74,10 @@ def _class_table(evaluation: Evaluation, model: str) -> Table:
         for name, size, *scores in evaluation.class_rows(model)
     ]
     header = ["class", "documents", "precision", "recall", "f1"]
-    return plain_table("By class, the worst first", header, rows)
+    notes = []
+    if untested := evaluation.untested_classes:
+        notes.append(f"No test document has {listed(untested, 10)}, so macro_f1 leaves them out.")
+    return plain_table("By class, the worst first", header, rows, *notes)
 
 
 def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Table:
@@ -93,16 +97,26 @@ def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Ta
 
 
 def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
+    n_documents = len(evaluation.documents)
     rows = []
     for precision in _PRECISIONS:
-        share, confidence = evaluation.acceptable(model, precision)
-        rows.append([f"{precision:.0%}", _percent(share), f"{confidence:g}" if confidence else ""])
+        count, confidence = evaluation.acceptable(model, precision)
+        fewest = math.ceil(math.log(0.05) / math.log(precision))  # if all of them are right
+        cells = [
+            _percent(count / n_documents),
+            f"{confidence or 0:g}",
+            f"{count:,} of {n_documents:,}",
+        ]
+        if not count:
+            reason = "too few to promise" if n_documents < fewest else "none can be promised"
+            cells = [_percent(0), "", f"{reason}: it takes {fewest} right in a row"]
+        rows.append([f"{precision:.0%}", *cells])
     return plain_table(
         "What can be accepted unread",
-        ["precision", "share of documents", "--min-confidence"],
+        ["precision", "share of documents", "--min-confidence", "documents"],
         rows,
-        "The most confident documents, as long as so many of them get exactly their labels."
-        " New documents that differ from these will do worse.",
+        "Accept the documents with that confidence unread, and at least so many of them will be"
+        " right. That holds with 95% certainty, for new documents that are like these.",
     )
 
 

@@ -70,6 +70,10 @@ def _changes(evaluation: Evaluation) -> Section:
 
 def _matrix(evaluation: Evaluation, model: str, with_texts: bool) -> Section:
     worst_first = [name for name, *_ in evaluation.class_rows(model)]
+    was_given = evaluation.models[model].given.sum(axis=0)
+    worst_first += [
+        x for x in evaluation.untested_classes if was_given[evaluation.classes.index(x)]
+    ]
     shown = alphabetical(worst_first[:_MOST_CLASSES])
     place = {evaluation.classes.index(name): i for i, name in enumerate(shown)}
     cells = [

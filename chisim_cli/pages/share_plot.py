@@ -14,7 +14,7 @@ from chisim_cli.errors import ChisimError
 from chisim_cli.files.storage import write_atomically
 from chisim_cli.files.writers.figures import figure_bytes, styled
 from chisim_cli.jobs.answers.subsets import EMPTY
-from chisim_cli.jobs.count import ShareTable
+from chisim_cli.jobs.counting.share_table import ShareTable
 from chisim_cli.strings import shortened
 
 _MOST_BARS = 30
@@ -31,7 +31,7 @@ def plot_format(path: Path) -> str:
 @styled
 def write_share_plot(path: Path, table: ShareTable) -> None:
     shares: Array = np.array(table.shares)  # subsets × (share, low, high) × classes
-    sizes = np.array([len(rows) for rows in table.subsets.rows.values()])
+    sizes = np.array(table.sizes)
     largest_first = np.argsort(-sizes @ shares[:, 0], kind="stable")
     if table.subsets.column:
         shown = largest_first[:_MOST_PANELS]
@@ -40,7 +40,7 @@ def write_share_plot(path: Path, table: ShareTable) -> None:
         shown = largest_first[:_MOST_BARS]
         figure = Figure((7, 1.2 + 0.25 * len(shown)), layout="constrained")
         _bars(figure.subplots(), [table.labels[i] for i in shown], shares[0][:, shown])
-    title = "Corrected shares" if table.is_corrected else "Shares of the labels given"
+    title = table.title
     if table.subsets.column:
         title += f" by {table.subsets.per or shortened(table.subsets.column, 30)}"
     if len(shown) < len(table.labels):

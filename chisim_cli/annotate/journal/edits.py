@@ -13,9 +13,7 @@ from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.labels import label_form
-from chisim_cli.files.documents.round_trip import surviving
-
-_COMPARED = 30_000  # characters of a text; a spreadsheet's cell holds hardly more
+from chisim_cli.files.documents.round_trip import surviving, surviving_text
 
 
 class Edits(NamedTuple):
@@ -143,5 +141,5 @@ class _Signs(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, cells: tuple[object, ...], labels: LabelSet) -> "_Signs":
-        text = surviving(document.as_written[:_COMPARED])
+        text = surviving_text(document)
         return cls(text, surviving(document.name), tuple(map(surviving, cells)), labels)

@@ -34,11 +34,12 @@ class AboutRows(_Event):
 
 
 class Answer(AboutRows):
-    """Given on the page. With no labels, the text is skipped."""
+    """Given on the page or in a list. With no labels, the text is skipped."""
 
     event: Literal["answer"] = "answer"
     labels: list[str]
-    is_check: bool  # drawn at random, and so kept out of training
+    is_check: bool  # drawn at random
+    list_key: str = ""  # a hash of the documents of the list that it came in
 
 
 class Correction(AboutRows):

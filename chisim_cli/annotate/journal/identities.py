@@ -23,7 +23,7 @@ class Identities:
         self._documents = documents
         self._layout = layout
         self.texts = [text_key(document).hex()[:32] for document in documents]
-        self.spellings = [_short_hash(squeeze(document.as_written)) for document in documents]
+        self.spellings = [short_hash(squeeze(document.as_written)) for document in documents]
         self._rows_of_text = defaultdict(list)
         self._copies = defaultdict(list)
         for row, text in enumerate(self.texts):
@@ -86,5 +86,5 @@ class Identities:
         return sorted({*rows, *corrected})
 
 
-def _short_hash(text: str) -> str:
+def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]

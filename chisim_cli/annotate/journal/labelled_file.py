@@ -3,22 +3,25 @@
 import hashlib
 import io
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.files.documents.draws import DRAWN
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.file_kinds import form_of
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.storage import PRIVATE, file_digest, write_atomically
 from chisim_cli.files.writers.rows import write_rows
+from chisim_cli.jobs.answers.rows import header_of
 
 
 class Written(BaseModel):
@@ -73,7 +76,7 @@ class LabelledFile:
         """What the file is to hold."""
         layout = output_layout(self._collection, progress)
         labels = progress.all_labels()
-        rows = (self._row(row, layout, progress) for row in range(len(self._collection.documents)))
+        rows = self._rows(layout, progress)
         content = io.BytesIO()
         write_rows(content, Sheet(layout.header, rows), form_of(self.path), "Labels")
         record = Written(
@@ -84,7 +87,15 @@ class LabelledFile:
         )
         return Version(content.getvalue(), record)
 
-    def _row(self, row: int, layout: Layout, progress: Progress) -> Row:
+    def _rows(self, layout: Layout, progress: Progress) -> Iterator[Row]:
+        assert layout.drawn is not None
+        drawn = self._collection.draws.of_labelled(progress)
+        for row in range(len(self._collection.documents)):
+            cells = self._cells(row, layout, progress)
+            cells[layout.drawn] = drawn.get(row) or None
+            yield cells
+
+    def _cells(self, row: int, layout: Layout, progress: Progress) -> list[Any]:
         document = self._collection.documents[row]
         if self._collection.is_folder:
             document = replace(document, others=(document.name,))
@@ -104,6 +115,16 @@ class LabelledFile:
 
 
 def output_layout(collection: Collection, progress: Progress) -> Layout:
+    """The input's, with columns for the labels and for how they were drawn."""
+    layout = _with_labels(collection, progress)
+    if layout.drawn is not None:
+        return layout
+    *_, free_name = header_of(layout.header, [DRAWN])
+    header = [free_name if name.casefold() == DRAWN else name for name in layout.header]
+    return replace(layout, header=[*header, DRAWN], drawn=len(header))
+
+
+def _with_labels(collection: Collection, progress: Progress) -> Layout:
     """The input's, with a label column if it has none; or with a 0/1 column for each class."""
     layout = collection.layout
     if collection.is_folder:

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from typing import Any
 
 from chisim_cli.annotate.collection import Collection, LabelSet
 from chisim_cli.annotate.journal.edits import EditReader
@@ -12,21 +13,21 @@ from chisim_cli.annotate.journal.progress import Progress
 from chisim_cli.annotate.journal.resuming import starting_events
 from chisim_cli.annotate.outputs import Outputs
 from chisim_cli.errors import ChisimError
-from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.terminal import note
 
 
 class Ledger:
     """Whoever records an event holds `lock` from the moment of reading `progress`."""
 
-    def __init__(self, collection: Collection, outputs: Outputs, options: Options) -> None:
+    def __init__(self, collection: Collection, outputs: Outputs) -> None:
         self.lock = threading.RLock()
         self.notices: list[str] = []  # of what it did unasked
-        self._collection = collection
+        self.collection = collection
+        self.outputs = outputs
         self._file = LabelledFile(outputs.labelled, collection)
         self._journal = Journal(outputs.journal)
         try:
-            starts = starting_events(collection, options, self._journal.events, outputs.journal)
+            starts = starting_events(collection, self._journal.events, outputs.journal)
             self.record(*starts)
             for old, new in starts[0].renamed.items() if starts else ():
                 self._tell(f"The class '{old}' is now '{new}', as in the classes file.")
@@ -49,7 +50,14 @@ class Ledger:
         with self.lock:
             if events:
                 self._journal.append(*events)
-            self.progress = Progress(self._journal.events, self._collection)
+            self.progress = Progress(self._journal.events, self.collection)
+
+    def about_copies(self, row: int) -> dict[str, Any]:
+        """The fields of an answer about the row, and about its copies that have the same labels."""
+        identities = self.collection.identities
+        present = self.progress.labels_of(row)
+        rows = [copy for copy in identities.copies(row) if self.progress.labels_of(copy) == present]
+        return identities.describe(rows)
 
     def write(self) -> None:
         """Bring the labelled file up to date."""
@@ -78,10 +86,10 @@ class Ledger:
     def _record_edits(self, was_running: bool) -> str:
         """Returns what it did, in words."""
         try:
-            edits = EditReader(self._file, self._collection, self.progress).edits(was_running)
+            edits = EditReader(self._file, self.collection, self.progress).edits(was_running)
         except ChisimError as error:
             return f"its labels could not be read ({error})"
-        identities = self._collection.identities
+        identities = self.collection.identities
         alike: defaultdict[tuple[int, LabelSet], list[int]] = defaultdict(list)
         for row, labels in edits.labels.items():
             alike[identities.original[row], labels].append(row)

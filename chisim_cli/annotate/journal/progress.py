@@ -34,6 +34,7 @@ class Progress:
         self.asked: dict[int, None] = {}  # originals answered or skipped on the page, likewise
         self.checks: set[int] = set()  # those of them that were drawn at random
         self.corrected: set[int] = set()  # whose last word came from the labelled file
+        self.listed: dict[tuple[str, int], list[str]] = {}  # what each list last said of a row
         self.changes: list[Change] = []
         self.strays: dict[tuple[str, str], Stray] = {}
         self.last_step: tuple[Undo, list[int]] | None = None  # what takes it back, and its rows
@@ -113,6 +114,8 @@ class Progress:
         self.asked[original] = None
         if answer.is_check:
             self.checks.add(original)
+        if answer.list_key:
+            self.listed[answer.list_key, original] = answer.labels
         self.last_step = Undo(), rows
         if labels:
             self.changes.append(Change(position, rows, self.labels_of(rows[0])))

@@ -8,27 +8,42 @@ from typing import Any
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.journal.class_changes import renamed_classes
 from chisim_cli.annotate.journal.events import Event, Start
+from chisim_cli.annotate.journal.file import read_events
 from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.annotate.outputs import Outputs
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import relative_path
 from chisim_cli.jobs.inputs.options import Options
 
-_REMEMBERED = (
-    *("text_column", "label_column", "label_separator", "no_header", "separator", "quote"),
-    *("encoding", "sheet", "classes", "encoder", "method", "seed", "assignments"),
+OF_THE_MODEL = ("label_separator", "encoder", "method", "seed", "assignments")
+_OF_THE_FILE = (
+    "text_column",
+    "label_column",
+    "no_header",
+    "separator",
+    "quote",
+    "encoding",
+    "sheet",
 )
+_REMEMBERED = (*_OF_THE_FILE, "classes", *OF_THE_MODEL)
 
 
-def with_remembered(options: Options, events: Sequence[Event], folder: Path) -> Options:
-    """With those of the last start that are not given now. `folder` is the journal's."""
-    starts = _starts(events)
+def resumed(docs: Path, outputs: Outputs, given: Options) -> Collection:
+    """The documents, read as when they were last labelled into that output."""
+    outputs.require_safe(docs, *given.files())
+    return Collection(docs, with_remembered(given, outputs.journal))
+
+
+def with_remembered(options: Options, journal: Path, names: Sequence[str] = _REMEMBERED) -> Options:
+    """With those of the last start that are not given now, and are among `names`."""
+    starts = _starts(read_events(journal))
     if not starts:
         return options
-    stored = starts[-1].options.items()
+    stored = [(name, value) for name, value in starts[-1].options.items() if name in names]
     earlier: dict[str, Any] = {x: tuple(y) if isinstance(y, list) else y for x, y in stored}
     if "classes" in earlier:
-        file = folder / earlier["classes"]
+        file = journal.parent / earlier["classes"]
         earlier["classes"] = relative_path(file, Path()) if file.is_file() else starts[-1].classes
     return replace(options, **earlier | given_options(options))
 
@@ -38,9 +53,7 @@ def given_options(options: Options) -> dict[str, Any]:
     return {name: x for name, x in values.items() if x is not None and x is not False and x != ()}
 
 
-def starting_events(
-    collection: Collection, options: Options, events: Sequence[Event], journal: Path
-) -> list[Start]:
+def starting_events(collection: Collection, events: Sequence[Event], journal: Path) -> list[Start]:
     """One that records this start, if anything has changed. Refuses what would lose labels."""
     starts = _starts(events)
     known: frozenset[str] = frozenset()
@@ -48,7 +61,7 @@ def starting_events(
         known = known - start.removed | start.added
     present = frozenset(collection.identities.spellings)
     start = Start(
-        options=_as_stored(options, starts, journal.parent),
+        options=_as_stored(collection.options, starts, journal.parent),
         text_columns=collection.layout.names(collection.layout.texts),
         classes=collection.named,
         renamed={},

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import islice
 from typing import Any
 
-from chisim_cli.annotate.session import CHECK_EVERY, Session
+from chisim_cli.annotate.session import Session
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.reasons import top_words
 from chisim_cli.features.batch import TextBatch
@@ -32,7 +32,7 @@ def status(session: Session) -> dict[str, Any]:
         "texts": len(session.collection.rows),
         "training": len(training),
         "checks": len(checks),
-        "checkEvery": CHECK_EVERY,
+        "checkEvery": session.check_every,
         "skipped": sum(_is_skipped(session, row) for row in progress.asked),
         "skippedChecks": len(progress.checks) - len(checks),
         "curve": [point._asdict() for point in session.learner.curve(checks)],

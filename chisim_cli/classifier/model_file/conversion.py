@@ -4,16 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from chisim_cli.analysis.quantification import HeldOutMargins
+from chisim_cli.analysis.intervals import Score
 from chisim_cli.arrays import Array, Csr, offsets_of
 from chisim_cli.classifier.calibration import Calibration
 from chisim_cli.classifier.cascade import Cascade
+from chisim_cli.classifier.held_out_texts import HeldOutTexts
 from chisim_cli.classifier.known_texts import KnownTexts
 from chisim_cli.classifier.linear.model import Linear
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.model_file.migrations import MIGRATIONS
-from chisim_cli.classifier.model_file.schema import NO_CASCADE, SCHEMA, rules
+from chisim_cli.classifier.model_file.schema import NO_CASCADE, NO_PROVENANCE, SCHEMA, rules
 from chisim_cli.classifier.novelty import Novelty
+from chisim_cli.classifier.provenance import Provenance
 from chisim_cli.features.vectors.stored import embedding_fields, embedding_of
 from chisim_cli.features.views import Vocabulary
 from chisim_cli.files.model_file.fields import Fields, check_fields
@@ -42,6 +44,9 @@ def _fields_of(model: TextModel) -> Fields:
         "novelty_threshold": model.novelty.threshold,
         "no_class_weights": model.no_class.weights,
         "no_class_threshold": model.no_class.threshold,
+        "held_out_texts": model.held_out.fingerprints,
+        "held_out_kinds": model.held_out.kinds,
+        "typical_margins": model.typical_margins,
         "held_out_margins": model.held_out.margins,
         "held_out_labels": np.packbits(model.held_out.labels, axis=1),
         "records_its_texts": model.known_texts.is_recorded,
@@ -49,6 +54,7 @@ def _fields_of(model: TextModel) -> Fields:
         "grammar_words": sorted(model.grammar_words),
         "disputed_texts": model.known_texts.disputed,
         "disputed_votes": model.known_texts.votes,
+        **_provenance_fields(model.provenance),
     }
 
 
@@ -73,7 +79,11 @@ def _model_of(fields: Fields) -> TextModel:
         no_class=Novelty(
             weights=fields["no_class_weights"], threshold=fields["no_class_threshold"]
         ),
-        held_out=HeldOutMargins(
+        typical_margins=fields["typical_margins"],
+        provenance=_provenance_of(fields),
+        held_out=HeldOutTexts(
+            fingerprints=fields["held_out_texts"],
+            kinds=fields["held_out_kinds"],
             margins=fields["held_out_margins"],
             labels=np.unpackbits(fields["held_out_labels"], 1, len(fields["classes"])).astype(bool),
         ),
@@ -129,6 +139,34 @@ def _cascade_fields(cascade: Cascade | None) -> Fields:
 def _cascade_of(fields: Fields) -> Cascade | None:
     least_lead = fields["cascade_least_lead"]
     return None if least_lead is None else Cascade(_svms_of(fields, "cascade_"), least_lead)
+
+
+def _provenance_fields(provenance: Provenance | None) -> Fields:
+    if provenance is None:
+        return NO_PROVENANCE
+    return {
+        "chisim_version": provenance.chisim_version,
+        "random_texts": provenance.n_random,
+        "chosen_texts": provenance.n_chosen,
+        "unlabelled_texts": provenance.n_unlabelled,
+        "has_class_names": provenance.has_class_names,
+        "score": list(provenance.score or ()),
+        "scored_on": provenance.scored_on,
+    }
+
+
+def _provenance_of(fields: Fields) -> Provenance | None:
+    if fields["chisim_version"] is None:
+        return None
+    return Provenance(
+        chisim_version=fields["chisim_version"],
+        n_random=fields["random_texts"],
+        n_chosen=fields["chosen_texts"],
+        n_unlabelled=fields["unlabelled_texts"],
+        has_class_names=fields["has_class_names"],
+        score=Score(*fields["score"]) if fields["score"] else None,
+        scored_on=fields["scored_on"],
+    )
 
 
 CLASSIFIER_FORMAT = ModelFormat(

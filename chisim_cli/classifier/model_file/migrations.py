@@ -3,7 +3,7 @@
 import numpy as np
 
 from chisim_cli.arrays import Array, Csr, offsets_of
-from chisim_cli.classifier.model_file.schema import NO_CASCADE
+from chisim_cli.classifier.model_file.schema import NO_CASCADE, NO_PROVENANCE
 from chisim_cli.classifier.novelty import UNCLAIMED_MARGIN
 from chisim_cli.features.counts import START
 from chisim_cli.features.stop_words import grammar_words
@@ -61,7 +61,11 @@ def _from_1(old: Fields) -> Fields:
 
 def _from_2(old: Fields) -> Fields:
     """One that began as version 1 has no grammar words, and its words are not folded."""
-    fields = embedding_from_2(old) | NO_CASCADE
+    fields = embedding_from_2(old) | NO_CASCADE | NO_PROVENANCE
+    n_held_out = len(old["held_out_margins"])
+    fields["held_out_texts"] = np.full(n_held_out, 2**64 - 1, np.uint64)  # which no text has
+    fields["held_out_kinds"] = np.zeros(n_held_out, np.uint8)
+    fields["typical_margins"] = old["held_out_margins"][:0]
     if not old["case_folded"]:
         fields |= _folded_features(old)
     fields["records_its_texts"] = old["grammar_words"] is not None

@@ -5,6 +5,8 @@ The names are the format's, and conversion.py alone maps them to the classes.
 
 import numpy as np
 
+from chisim_cli.classifier.held_out_texts import KINDS
+from chisim_cli.classifier.provenance import OF_FOLDS, OF_RANDOM_SAMPLE, OF_TEST_PART
 from chisim_cli.features.counts import START
 from chisim_cli.features.vectors.stored import EMBEDDING_SCHEMA, embedding_rules
 from chisim_cli.features.views import VIEWS
@@ -52,13 +54,32 @@ SCHEMA = {
     "novelty_threshold": NUMBER,
     "no_class_weights": list_of(NUMBER, "two"),  # the same, for "none of these"
     "no_class_threshold": NUMBER,
-    "held_out_margins": floats("held-out texts", "classes"),  # to correct shares by
+    "held_out_texts": integers("held-out texts"),  # their fingerprints, sorted
+    "held_out_kinds": integers("held-out texts"),  # 0 labelled, 1 at random, 2 chosen; 3 guessed
+    "held_out_margins": floats("held-out texts", "classes"),
     "held_out_labels": integers("held-out texts", "bytes of labels"),  # a bit for each class
+    "typical_margins": floats("typical texts", "classes"),  # of a sample of its archive
     "records_its_texts": bool,
     "labelled_texts": integers("labelled texts"),  # their fingerprints, sorted
     "grammar_words": list_of(str, "grammar words"),  # never named as reasons
     "disputed_texts": integers("disputed texts"),  # of those that were given different labels
     "disputed_votes": integers("disputed texts", "classes"),
+    "chisim_version": str | None,  # that made it; if null, the six fields below say nothing
+    "random_texts": int,  # how many of the labelled ones were drawn at random
+    "chosen_texts": int,
+    "unlabelled_texts": int,
+    "has_class_names": bool,
+    "score": list_of(NUMBER, "score"),  # it, its interval's ends and the texts tested; or empty
+    "scored_on": str,  # "random", "folds" or "test"
+}
+NO_PROVENANCE: Fields = {
+    "chisim_version": None,
+    "random_texts": 0,
+    "chosen_texts": 0,
+    "unlabelled_texts": 0,
+    "has_class_names": False,
+    "score": [],
+    "scored_on": OF_FOLDS,
 }
 NO_CASCADE: Fields = {
     "cascade_coefficients": np.zeros(0, np.float32),
@@ -97,7 +118,10 @@ def rules(fields: Fields, sizes: Sizes) -> Rules:
 
     packed = fields["held_out_labels"]
     yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
-    for name in ("labelled_texts", "disputed_texts"):
+    yield "held_out_kinds", is_within(fields["held_out_kinds"], len(KINDS))
+    yield "score", sizes["score"] in (0, 4)
+    yield "scored_on", fields["scored_on"] in (OF_RANDOM_SAMPLE, OF_FOLDS, OF_TEST_PART)
+    for name in ("held_out_texts", "labelled_texts", "disputed_texts"):
         yield name, fields[name].dtype == np.uint64
     yield "disputed_votes", is_within(fields["disputed_votes"], 2**31)
 

@@ -16,6 +16,7 @@ def count(
     model: Path,
     new: Path,
     plot: Path | None,
+    random_sample: bool,
     out: Path | None,
     form: str | None,
     **given: Any,
@@ -27,8 +28,9 @@ def count(
         require_output(plot, plot_format(plot), model, new, out, flag="--plot")
     with working():
         by = By.taken_from(given)
-        table = count_job(model, new, Options(**given), by)
+        table = count_job(model, new, Options(**given), by, random_sample)
         if plot:
             write_share_plot(plot, table)
             note(f"Wrote {plot}")
         deliver(table.sheet(), out, form, f"Shares in {new.name}")
+    note(f"\n{table.paragraph}")

@@ -4,15 +4,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import click
+
 from chisim_cli.cli.actions.scores import require_page, show_scores, write_scores_page
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.file_kinds import PAGE, is_model_file
 from chisim_cli.files.writers.outputs import require_output, require_rows_output
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.evaluate import describe_models
+from chisim_cli.jobs.evaluate import describe_models, paragraph_of
 from chisim_cli.jobs.evaluate import evaluate as evaluate_job
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.working import working
+from chisim_cli.terminal import printable
 
 
 def evaluate(
@@ -33,6 +36,8 @@ def evaluate(
         if html or changes:
             raise ChisimError("--html and --changes need labelled documents after the models")
         deliver(describe_models(files), out, form or (None if out else "text"), "Model files")
+        for path in files:
+            _cite(paragraph_of(path), to_stderr=bool(form) and not out)
         return
     if changes and len(models) < 2:
         raise ChisimError("--changes needs two models or more")
@@ -45,3 +50,9 @@ def evaluate(
     write_scores_page(html, evaluation, f"Scores on {data.name}", with_texts)
     if changes:
         deliver(evaluation.changed_rows(), changes, None, "Rows that changed")
+    if len(models) == 1:
+        _cite(paragraph_of(models[0], evaluation), to_stderr=not (out or is_read_by_a_person))
+
+
+def _cite(paragraph: str, to_stderr: bool) -> None:
+    click.echo(f"\n{printable(paragraph)}", err=to_stderr)

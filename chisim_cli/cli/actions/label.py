@@ -1,13 +1,21 @@
 """`chisim label`."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.annotate.next_documents import next_documents
+from chisim_cli.annotate.hints import closing_notes, opening_notes
+from chisim_cli.annotate.journal.ledger import Ledger
+from chisim_cli.annotate.journal.resuming import resumed
+from chisim_cli.annotate.lists.answers import AnswerList
+from chisim_cli.annotate.lists.next_documents import next_documents
+from chisim_cli.annotate.outputs import Outputs
+from chisim_cli.annotate.session import Session
 from chisim_cli.errors import ChisimError, missing_extra
 from chisim_cli.files.writers.outputs import require_rows_output
 from chisim_cli.files.writers.rows import deliver
+from chisim_cli.jobs.answers.rows import tell
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.working import working
 from chisim_cli.terminal import note
@@ -16,41 +24,59 @@ from chisim_cli.terminal import note
 def label(
     docs: Path,
     count: int | None,
+    answers: Path | None,
+    only_random: bool,
     out: Path | None,
     form: str | None,
     port: int,
     no_browser: bool,
     **given: Any,
 ) -> None:
+    options = Options(**given)
+    if count and answers:
+        raise ChisimError("give --answers first, and then ask the labelled file for --next")
     if count:
-        _write_next(docs, count, out, form, Options(**given))
+        require_rows_output(out, form, docs, *options.files())
+        with working():
+            listed = next_documents(docs, count, options, only_random, replaced=out)
+            deliver(listed, out, form, f"To label in {docs.name}")
     elif out is None:
-        raise ChisimError("give --out FILE to label on a page, or --next N for a list")
+        raise ChisimError("give --out FILE for the labels, or --next N for a list")
     elif form:
-        raise ChisimError("--format is for --next; the page goes by the ending of --out")
+        raise ChisimError("--format is for --next; the labelled file goes by the ending of --out")
+    elif answers:
+        _take_answers(docs, answers, out, options)
     else:
-        _open_page(docs, out, port, not no_browser, Options(**given))
+        _open_page(docs, out, options, only_random, port, not no_browser)
 
 
-def _write_next(docs: Path, count: int, out: Path | None, form: str | None, given: Options) -> None:
-    require_rows_output(out, form, docs, *given.files())
-    with working():
-        deliver(next_documents(docs, count, given), out, form, f"To label in {docs.name}")
+def _take_answers(docs: Path, answers: Path, out: Path, given: Options) -> None:
+    outputs = Outputs(out)
+    outputs.require_safe(docs, answers)
+    collection = resumed(docs, outputs, given)
+    answer_list = AnswerList(answers, collection)
+    with closing(Ledger(collection, outputs)) as ledger:
+        _say(opening_notes(ledger, given))
+        tell(answers, answer_list.take_into(ledger))
+    _say(closing_notes(ledger, by_list=True))
 
 
-def _open_page(docs: Path, out: Path, port: int, opens_browser: bool, given: Options) -> None:
+def _open_page(
+    docs: Path, out: Path, given: Options, only_random: bool, port: int, opens_browser: bool
+) -> None:
     try:
         from chisim_cli.annotate.page.server import serve
     except ModuleNotFoundError as error:
         raise missing_extra("the page", "label") from error
-    from chisim_cli.annotate.hints import closing_notes, opening_notes
-    from chisim_cli.annotate.session import Session
 
     with working():
-        session = Session(docs, out, given)
+        session = Session(docs, out, given, only_random)
     with closing(session):
-        for line in opening_notes(session, given):
-            note(line)
+        _say(opening_notes(session.ledger, given))
         serve(session, port, opens_browser)
-    for line in closing_notes(session):
+    _say(closing_notes(session.ledger, by_list=False))
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
         note(line)

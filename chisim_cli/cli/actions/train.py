@@ -23,6 +23,7 @@ def train(
     folds: int,
     html: Path | None,
     with_texts: bool,
+    random_sample: bool,
     unlabelled: tuple[Path, ...],
     **given: Any,
 ) -> None:
@@ -32,7 +33,12 @@ def train(
     require_output(html, PAGE, data, out, *unlabelled, *Options(**given).files(), flag="--html")
     with working():
         expected, classes = train_job(
-            data, out, Options(**given), folds=folds, unlabelled=unlabelled
+            data,
+            out,
+            Options(**given),
+            folds=folds,
+            unlabelled=unlabelled,
+            random_sample=random_sample,
         )
     if classes:
         click.echo(to_text(class_overview_table(classes, is_tested=bool(expected))))

@@ -19,6 +19,7 @@ from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import class_text
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import digest
+from chisim_cli.label_matrices import leads
 
 Train = Callable[[Trial], Pipeline]
 
@@ -51,13 +52,17 @@ class Replay:
         self._pool = _pool_of(tuple(trial.documents[np.append(trial.split.train, others)]))
         self._adviser: Adviser | None = None
 
-    def with_budget(self, budget: int) -> Trial:
-        """The trial, with only the first so many labels that its strategy asks for."""
+    def with_budget(self, budget: int, n_random: int = 0) -> Trial:
+        """The trial, with only the first so many labels that its strategy asks for.
+
+        The first `n_random` of them are drawn at random.
+        """
         split = self._trial.split
         strategy = self._trial.spec.get("labelling", "random")
         labels = np.flatnonzero(split.train_labels).tolist()
-        key = digest(self._trial.spec, split.random_state, labels, self._preprocessing())
-        asked = self._pool.asked.get(key, np.arange(0))
+        key = digest(self._trial.spec, split.random_state, labels, self._preprocessing(), n_random)
+        first = self.at_random(np.arange(0), n_random, np.random.default_rng(split.random_state))
+        asked = self._pool.asked.get(key, first)
         while len(asked) < min(budget, self._n_documents):
             size = max(_SMALLEST_BATCH, int(_BATCH_SHARE * len(asked)))
             rng = np.random.default_rng([split.random_state, len(asked)])
@@ -143,5 +148,4 @@ def _margins(method: Any, features: Any, multilabel: bool) -> Array:
         raise ValueError("`labelling: margin` needs a decision_function or a predict_proba")
     if scores.ndim == 1 or multilabel:
         return np.abs(scores).reshape(len(scores), -1).min(axis=1)
-    second, best = np.partition(scores, -2, axis=1)[:, -2:].T
-    return best - second
+    return leads(scores)

@@ -102,6 +102,11 @@ def hold_out(
     return train, test
 
 
+def hold_out_once(config: Config, pool: Summary, rows: Rows, *_: object) -> tuple[Rows, Rows]:
+    """The same parts in every run, so that what is learned without labels is learned once."""
+    return hold_out(config, pool, rows, np.random.default_rng(config.protocol.seed), fold=0)
+
+
 def _random_test_part(labels: Labels, groups: Array | None, share: float, rng: Generator) -> Rows:
     if groups is not None:
         splitter = GroupShuffleSplit(1, test_size=share, random_state=int(rng.integers(2**31)))

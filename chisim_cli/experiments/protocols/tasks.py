@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.multiclass import OneVsRestClassifier
@@ -17,6 +18,7 @@ from chisim_cli.analysis.scores import (
 )
 from chisim_cli.arrays import Array, Labels, Rows, dense
 from chisim_cli.experiments.config.schema import TaskRules
+from chisim_cli.experiments.protocols.coverage import archive_scores, batch_scores
 from chisim_cli.experiments.protocols.fitting import (
     TUNING_FOLDS,
     Setting,
@@ -27,10 +29,12 @@ from chisim_cli.experiments.protocols.fitting import (
 )
 from chisim_cli.experiments.protocols.pipelines import Pipeline
 from chisim_cli.experiments.protocols.replay import Replay
-from chisim_cli.experiments.protocols.splits import Divider, hold_out, keep_together
-from chisim_cli.experiments.registry import METHODS, MethodSpec
+from chisim_cli.experiments.protocols.splits import Divider, hold_out, hold_out_once, keep_together
+from chisim_cli.experiments.registry import METHODS, MethodSpec, method_of
 from chisim_cli.experiments.results.schema import DataFacts, Settings
 from chisim_cli.experiments.runner.provenance import hardware
+from chisim_cli.features.archive import Archive
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM, RANDOM_EVERY
 from chisim_cli.label_matrices import best_first, one_hot
 
 Variants = list[Setting]  # parameters to set after the fit; each gives an outcome
@@ -69,6 +73,8 @@ class Task(TaskRules):
     divide: Divider
     single_label: bool
     in_percent: bool
+
+    has_best_method: ClassVar[bool] = True  # or else no score is one to maximise
 
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
         raise NotImplementedError
@@ -220,6 +226,55 @@ class Multilabel(Classification):
         return ranking_scores(truth, best_first(dense(scores).astype(float), RANKED))
 
 
+class Counting(Classification):
+    """The training part is an archive, of which `protocol.labels` get labels as `label` asks."""
+
+    has_best_method = False
+
+    def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
+        split = trial.split
+        if split.budget is None or not method_of(trial.spec).reads_archive:
+            raise ValueError("counting needs protocol.labels, and the algorithm chisim_text")
+        is_chosen = trial.spec.get("labelling", "random") != "random"
+        n_random = split.budget // RANDOM_EVERY if is_chosen else split.budget
+        replay = Replay(trial, train=lambda so_far: self.train(so_far).pipeline)
+        known = replay.with_budget(split.budget, n_random)
+        asked, unlabelled = known.split.train, known.split.spare
+        targets = np.array(split.classes)[known.split.train_labels.argmax(axis=1)]
+        drawn = np.where(np.arange(len(asked)) < n_random, RANDOM, CHOSEN)
+        learn = partial(
+            known.build({}).method.fit, unlabelled=known.documents[unlabelled], drawn=drawn
+        )
+        classifier, seconds = timed(learn, known.documents[asked], targets)
+
+        model = classifier.model_
+        columns = [split.classes.index(name) for name in model.classes]  # those that it has met
+        archive = Archive.of(known.documents[np.arange(len(split.train))])
+        truth = split.train_labels[:, columns]
+        scores = archive_scores(model, archive, truth, asked[:n_random], unlabelled)
+        new = model.decisions(trial.documents[split.test])
+        rng = np.random.default_rng(split.random_state)
+        true_classes = split.test_labels.argmax(axis=1)
+        scores |= batch_scores(model, new, split.test_labels[:, columns], true_classes, rng)
+        given = one_hot(np.array(columns)[new.chosen.argmax(axis=1)], len(split.classes))
+        yield Outcome(scores, {"fit_seconds": seconds}, given)
+
+    def columns(self, recorded: Collection[str], metric: str) -> list[str]:
+        return list(self.metrics)
+
+    def design(self, config: Settings) -> Design:
+        notes = [
+            "Each trial draws its labels anew from one archive, and fits a model; with a strategy,"
+            f" one label in {RANDOM_EVERY} is still random. Coverage is the share of 95% intervals"
+            " that hold the truth, over the classes that have labels. relative_width is against"
+            " the random labels' own interval. overconfidence is the mean confidence less the"
+            " accuracy, on the archive's unlabelled rows. A trial has four new batches of 500,"
+            " three of them with the classes' shares shifted at random; their errors are means"
+            " over the classes, and counting_error is that of counting the model's labels."
+        ]
+        return Design("trials", "paired t-test", "More runs would do better.", notes)
+
+
 def takes_several_labels(model: Any) -> bool:
     tags = model.__sklearn_tags__().classifier_tags if hasattr(model, "__sklearn_tags__") else None
     return bool(tags and tags.multi_label)
@@ -323,4 +378,20 @@ CLUSTERING = Clustering(
     single_label=False,
     in_percent=False,
 )
-TASKS: Mapping[str, Task] = {task.name: task for task in (CLASSIFICATION, MULTILABEL, CLUSTERING)}
+COUNTING = Counting(
+    name="counting",
+    family="classification",
+    comparison="text",
+    metrics=(
+        *("archive_coverage", "relative_width", "accuracy_coverage", "overconfidence"),
+        *("batch_coverage", "batch_width", "batch_error", "counting_error"),
+    ),
+    preprocessing={},
+    splits=("random",),
+    divide=hold_out_once,
+    single_label=True,
+    in_percent=True,
+)
+TASKS: Mapping[str, Task] = {
+    task.name: task for task in (CLASSIFICATION, MULTILABEL, CLUSTERING, COUNTING)
+}

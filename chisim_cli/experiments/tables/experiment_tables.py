@@ -85,6 +85,8 @@ def comparison_sheet(record: Record) -> Sheet:
 
 def tables_of(record: Record) -> list[Table]:
     first = record.points[0]
+    if not TASKS[first.config.task].has_best_method:
+        return [_means_table(record)]
     if first.at:
         ranking = Ranking.of(record)
         return [_sweep_table(record), ranking.table(record)] if ranking else [_sweep_table(record)]
@@ -92,6 +94,21 @@ def tables_of(record: Record) -> list[Table]:
     if any(metric.startswith("recall:") for metric in recorded):  # only for imbalanced classes
         return [_method_table(record), _class_table(record)]
     return [_method_table(record)]
+
+
+def _means_table(record: Record) -> Table:
+    """A row for each point and method, and every score's mean."""
+    first = record.points[0]
+    task = TASKS[first.config.task]
+    rows = [
+        [*point.at.values(), id, *(f"{100 * np.mean(scores[x]):z.1f}" for x in task.metrics)]
+        for point in record.points
+        for id, scores in point.scores.items()
+    ]
+    header = [*map(axis_name, first.at), "method", *task.metrics]
+    design = task.design(first.config)
+    how = f"Means over {first.n_splits} {design.varied}, in percent."
+    return plain_table(caption(record), header, rows, how, *design.warnings)
 
 
 def _headline_cells(record: Record, point: PointResult) -> dict[str, Cell]:

@@ -20,7 +20,13 @@ _OBVIOUS = {
         {"intent", "sentiment", "target"},
     ],
     "id": [{"id"}],
+    "drawn": [{"drawn"}],
 }
+
+
+class MissingColumnError(ChisimError):
+    role = ""
+    header: Sequence[Any] = ()
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,8 @@ class Columns:
     sheet: str | None = None  # of a workbook
     labelled: bool = True
     labels_optional: bool = False  # a labelled file may then have no label column
+    labelled_if_drawn: bool = False  # labels are read if a column says how they were drawn
+    random_sample: bool = False  # whether all labelled rows were drawn at random
     usual_text: tuple[str, ...] = ()  # the text columns, if none is given and the file has these
 
     @property
@@ -100,10 +108,12 @@ class Columns:
         if not hint and not self.no_header and not self.recognised(header):
             hint = " If the first row is a document, add --no-header and give the columns' numbers."
         option = f"--{role}-column, or " if role in _OBVIOUS else ""
-        return ChisimError(
+        error = MissingColumnError(
             f"{path}: {problem}. Columns found: {listed(names) or 'none'}."
             f" Name one with {option}dataset.{role}_column in a config.{hint}"
         )
+        error.role, error.header = role, header
+        return error
 
 
 def cell_text(cell: Any) -> str:

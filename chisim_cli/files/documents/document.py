@@ -22,6 +22,7 @@ class Document:
     group: str = ""  # its author or thread, say, whose documents stay on one side of a split
     others: tuple[Any, ...] = ()  # the other cells of its row
     fits_no_label: bool = False  # as its 0/1 columns say, which is not the same as unlabelled
+    drawn: str = ""  # how it was picked for labelling; see draws.py
     markup: str | None = None  # its cell, where `text` is only the visible part of that
 
     @property

@@ -6,6 +6,7 @@ from pathlib import Path
 from chisim_cli.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns, is_blank
 from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.draws import as_random_sample
 from chisim_cli.files.documents.labels import label_warnings, merge_spellings
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.table_rows import TableRows
@@ -66,7 +67,7 @@ class DocumentFile:
             self._count += 1
             if not document.text:
                 self._empty += 1
-            yield document
+            yield as_random_sample(document) if self.columns.random_sample else document
         if not self._count:
             raise ChisimError(f"{self.path} holds no documents")
 
@@ -77,10 +78,14 @@ class DocumentFile:
     def all(self) -> list[Document]:
         """For fitting, the one step that needs them all at once, and some text."""
         documents = list(self)
+        self.require_text()
+        return documents
+
+    def require_text(self) -> None:
+        """Once all are read."""
         if self._empty == self._count:
             cause = "; ".join(["every text is empty", *self._notes])
             raise ChisimError(f"{self.path} holds no documents: {cause}")
-        return documents
 
     def notes(self, *more: str) -> list[str]:
         """Once all are read: a line on what was read, then any warnings."""

@@ -45,6 +45,16 @@ def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
     return frozenset(filter(None, names))
 
 
+def as_classes(cells: frozenset[str], classes: Collection[str]) -> frozenset[str]:
+    """Undo what writing did: joining several labels, and guarding one that is like a formula."""
+    forms = set(map(label_form, classes))
+    cells = frozenset(
+        cell if label_form(cell) in forms else cell.removeprefix("'") for cell in cells
+    )
+    are_known = all(label_form(cell) in forms for cell in cells)
+    return cells if are_known else parse_labels(list(cells), separator=";")
+
+
 def is_error(cell: Any) -> bool:
     """Whether it is what a spreadsheet shows for a formula that failed."""
     return isinstance(cell, str) and cell in _ERRORS

@@ -21,6 +21,7 @@ class Layout:
     labels: list[int]  # the label column, or several 0/1 columns; empty if there is none
     id: int | None = None
     verdict: int | None = None
+    drawn: int | None = None
 
     @property
     def text(self) -> int | None:
@@ -39,9 +40,10 @@ class Layout:
         return [position for position in range(len(self.header)) if position != self.text]
 
     def without_labels(self, cells: Sequence[Any]) -> tuple[Any, ...]:
-        """A document's `others`, or their names, but for the labels."""
+        """A document's `others`, or their names, but for the labels and how they were drawn."""
+        left_out = {*self.labels, self.drawn}
         pairs = zip(self.other_positions, cells, strict=True)
-        return tuple(cell for position, cell in pairs if position not in self.labels)
+        return tuple(cell for position, cell in pairs if position not in left_out)
 
     def with_column(self, name: str) -> "Layout":
         """With a last column of that name, if it has none."""

@@ -25,9 +25,13 @@ class Found(NamedTuple):
     layout: Layout  # of the file at `path`
 
 
-def read_files(source: Source, dataset: FileDataset, labels_optional: bool = False) -> Found:
+def read_files(
+    source: Source, dataset: FileDataset, labels_optional: bool = False, random_sample: bool = False
+) -> Found:
     """The documents of the source, and of the dataset's `test_path`."""
-    columns = replace(dataset.columns(), labels_optional=labels_optional)
+    columns = replace(
+        dataset.columns(), labels_optional=labels_optional, random_sample=random_sample
+    )
     file = DocumentFile(source, columns)
     documents, notes = read_labelled(file)
     if dataset.test_path:

@@ -9,6 +9,7 @@ from typing import Any
 from chisim_cli.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns, cell_text, is_blank
 from chisim_cli.files.documents.document import PARTS, Document
+from chisim_cli.files.documents.draws import draw_of
 from chisim_cli.files.documents.labels import FLAGS, is_error, parse_labels
 from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.files.markup import visible_text
@@ -39,7 +40,8 @@ class TableRows:
         verdict = _verdict_position(header, top)
         if verdict is not None and "accept" in header and not columns.label_column:
             columns = replace(columns, label_column=("accept",))  # what Prodigy's user ticked
-        if columns.labelled:
+        self._drawn = _drawn_positions(columns, header, top)
+        if columns.labelled or (columns.labelled_if_drawn and self._drawn):
             self._labels = columns.positions("label", header, path, self._flag_hint(top))
         self._split = columns.positions("split", header, path)
         self._group = columns.positions("group", header, path)
@@ -55,6 +57,7 @@ class TableRows:
             labels=self._labels,
             id=self._id[0] if self._id else None,
             verdict=verdict,
+            drawn=self._drawn[0] if self._drawn else None,
         )
         self._others = self.layout.other_positions
         self.notes = [*sheet.notes, *self._title_hint()]
@@ -72,7 +75,7 @@ class TableRows:
         def names(positions: list[int]) -> str:
             return listed((self._header[i] for i in positions), 6)
 
-        used = self._texts + self._labels + self._split + self._group + self._id
+        used = self._texts + self._labels + self._split + self._group + self._id + self._drawn
         unused = [i for i in range(len(self._header)) if i not in used]
         parts = {"text from": self._texts, "labels from": self._labels, "not used:": unused}
         return "; ".join(f"{role} {names(at)}" for role, at in parts.items() if at)
@@ -159,6 +162,7 @@ class TableRows:
             name=id or str(number),
             part=self._part(row[self._split[0]], number) if self._split else "train",
             group=cell_text(row[self._group[0]]) if self._group else "",
+            drawn=draw_of(row[self._drawn[0]]) if self._drawn else "",
             others=others,
         )
 
@@ -195,6 +199,15 @@ class TableRows:
         ]
         options = " ".join(f"--label-column '{name}'" for name in flags[:20])
         return f" If each 0/1 column is a label, give {options}" if len(flags) > 1 else ""
+
+
+def _drawn_positions(columns: Columns, header: list[str], top: list[Row]) -> list[int]:
+    """Of the column `drawn`, unless it is a user's own, with other values."""
+    for position in columns.matches("drawn", header)[:1]:
+        cells = [row[position] for row in top if len(row) > position and row != header]
+        if any(map(draw_of, cells)) or all(map(is_blank, cells)):
+            return [position]
+    return []
 
 
 def _verdict_position(header: list[str], top: list[Row]) -> int | None:

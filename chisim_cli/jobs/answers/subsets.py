@@ -1,6 +1,7 @@
 """`--by` and `--per`: the documents in subsets, by a column's value or by the period of a date."""
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, fields
 from datetime import date
 from typing import Any
@@ -17,7 +18,7 @@ from chisim_cli.files.documents.labels import label_form
 from chisim_cli.strings import natural_order
 
 EMPTY = "(empty)"
-_MOST_SUBSETS = 10_000
+MOST_SUBSETS = 10_000
 _MOST_DAYS = 62  # without --per, more are taken by the month
 
 
@@ -68,10 +69,13 @@ class Subsets:
         return {x: first_day(x, self.per) for x in self.rows if self.per and x != EMPTY}
 
     @classmethod
-    def of(cls, cells: list[Any], asked: By) -> "Subsets":
-        """From each document's cell in the column."""
-        cells = [cell_text(cell) if isinstance(cell, list | dict) else cell for cell in cells]
-        counts = Counter(cell for cell in cells if not is_blank(cell))
+    def of(cls, cells: list[Any], asked: By, sizes: list[int] | None = None) -> "Subsets":
+        """From each document's cell in the column; or from cells that stand for `sizes` of them."""
+        cells = list(map(hashable, cells))
+        counts: Counter[Any] = Counter()
+        for cell, size in zip(cells, sizes or [1] * len(cells), strict=True):
+            if not is_blank(cell):
+                counts[cell] += size
         per = asked.per
         try:
             if not per and are_days(counts):
@@ -83,12 +87,16 @@ class Subsets:
         rows = defaultdict(list)
         for row, cell in enumerate(cells):
             rows[name_of.get(cell, EMPTY)].append(row)
-        if len(rows) > _MOST_SUBSETS:
+        if len(rows) > MOST_SUBSETS:
             raise ChisimError(
-                f"--by {asked.by} makes {len(rows):,} groups, over the limit of {_MOST_SUBSETS:,}"
+                f"--by {asked.by} makes {len(rows):,} groups, over the limit of {MOST_SUBSETS:,}"
             )
         in_order = sorted(rows, key=lambda name: (name == EMPTY, natural_order(name)))
         return cls({name: np.array(rows[name]) for name in in_order}, str(asked.by), per)
+
+
+def hashable(cell: Any) -> Hashable:
+    return cell_text(cell) if isinstance(cell, list | dict) else cell
 
 
 def subsets_of(documents: list[Document], position: int | None, asked: By) -> Subsets:

@@ -10,7 +10,7 @@ from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.answers.groups import GROUP_COLUMNS, describe_groups
 from chisim_cli.jobs.answers.rows import header_of, rows_of
 from chisim_cli.jobs.answers.subsets import Subsets
-from chisim_cli.jobs.count import ShareTable
+from chisim_cli.jobs.counting.share_table import ShareTable
 from chisim_cli.strings import excerpt
 from chisim_cli.topics.names import name_of
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from chisim_cli.analysis.sampling import sampled_and_merged
 from chisim_cli.arrays import Array, Labels
 from chisim_cli.classifier.estimator import TextClassifier
@@ -42,6 +44,10 @@ class TrainingSet:
     def labelled_texts(self) -> Archive:
         return self.texts[: len(self.documents)]
 
+    @property
+    def drawn(self) -> Array:
+        return np.array([document.drawn for document in self.documents], object)
+
     def fit_arguments(self) -> dict[str, Any]:
         """As `TextClassifier.fit` takes them."""
         lists = [sorted(document.labels) or NO_LABEL for document in self.documents]
@@ -50,14 +56,17 @@ class TrainingSet:
             "y": lists if self.multilabel else [label for [label] in lists],
             "unlabelled": self.texts[len(self.documents) :],
             "groups": self.groups,
+            "drawn": self.drawn,
         }
 
 
 def read_training_set(
-    source: Source, settings: Settings, unlabelled: Sequence[Source]
+    source: Source, settings: Settings, unlabelled: Sequence[Source], random_sample: bool = False
 ) -> TrainingSet:
     dataset = settings.dataset
-    found, notes, layout = read_files(source, dataset, labels_optional=bool(settings.classes))
+    found, notes, layout = read_files(
+        source, dataset, labels_optional=bool(settings.classes), random_sample=random_sample
+    )
     if settings.classes:
         found = spelled_as(found, settings.classes)
     labelled, multilabel, more_notes = labelled_documents(found, dataset, settings.task)

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress, product
 
 import numpy as np
 
-from chisim_cli.analysis.intervals import share_with_interval
-from chisim_cli.analysis.paired_documents import DocumentTests, compare_on_documents, resampled
+from chisim_cli.analysis.intervals import Score, lowest_share, score_with_interval
+from chisim_cli.analysis.paired_documents import DocumentTests, compare_on_documents
 from chisim_cli.analysis.scores import RANKED, class_scores, label_counts
 from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.classifier.model import TextModel
@@ -18,7 +19,6 @@ from chisim_cli.jobs.answers.rows import header_of, joined
 from chisim_cli.label_matrices import best_first
 
 _CALIBRATION_BINS = 10
-_FEWEST_ACCEPTED = 10
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Answered:
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
     source: str  # a sentence on where the documents are from
+    scored_on: str  # the same, as a model's provenance has it
     documents: list[Document]
     classes: list[str]
     truth: Labels
@@ -43,25 +44,24 @@ class Evaluation:
     def metric(self) -> str:
         return "micro_f1" if self.multilabel else "accuracy"
 
-    def score(self, given: Labels) -> tuple[float, float, float]:
-        """The metric and its 95% interval: Wilson's for accuracy, and a bootstrap's for F1."""
-        if not self.multilabel:
-            return share_with_interval(int(self.is_right(given).sum()), len(given))
-        [scores] = resampled(self.metric, self.truth, [given])
-        low, high = np.quantile(scores[1:], [0.025, 0.975])
-        return scores[0], low, high
+    def score(self, given: Labels) -> Score:
+        return score_with_interval(self.truth, given, self.multilabel)
 
     def is_right(self, given: Labels) -> Array:
         """Whether each document got exactly its labels."""
         return np.all(given == self.truth, axis=1)
 
     def class_rows(self, model: str) -> list[tuple[str, int, float, float, float]]:
-        """Each class's name, documents, precision, recall and F1, the worst F1 first."""
+        """Each tested class's name, documents, precision, recall and F1, the worst F1 first."""
         right, true, given = label_counts(self.truth, self.models[model].given)
         precision, recall, f1 = (x.tolist() for x in class_scores(right, true, given))
         rows = zip(self.classes, true.tolist(), precision, recall, f1, strict=True)
-        occurring = compress(rows, true + given > 0)
-        return sorted(occurring, key=lambda row: (row[-1], -row[1]))
+        tested = compress(rows, true > 0)
+        return sorted(tested, key=lambda row: (row[-1], -row[1]))
+
+    @property
+    def untested_classes(self) -> list[str]:
+        return list(compress(self.classes, self.truth.sum(axis=0) == 0))
 
     def per_class(self) -> Sheet:
         """For each model, all labels together under an empty label, and then each class."""
@@ -101,18 +101,26 @@ class Evaluation:
         masks = [bins == number for number in np.unique(bins)]
         return [(answered.confidence[x].mean(), is_right[x].mean(), x.sum()) for x in masks]
 
-    def acceptable(self, model: str, precision: float) -> tuple[float, float | None]:
-        """The largest share of the documents that is precise enough, and its least confidence."""
+    def acceptable(self, model: str, precision: float) -> tuple[int, float | None]:
+        """How many of the surest documents are so precise, and their least confidence.
+
+        The precision must hold at its lower confidence bound, to which a text's copies add nothing.
+        """
         answered = self.models[model]
         if answered.confidence is None:
-            return 0.0, None
+            return 0, None
         order = np.argsort(-answered.confidence, kind="stable")
         ranked = answered.confidence[order].round(4)
-        taken = np.arange(1, len(order) + 1)
-        can_cut = (np.diff(ranked, append=-1) < 0) & (taken >= _FEWEST_ACCEPTED)
-        is_precise = self.is_right(answered.given)[order].cumsum() >= precision * taken
-        cuts = np.flatnonzero(can_cut & is_precise)
-        return (taken[cuts[-1]] / len(order), ranked[cuts[-1]]) if len(cuts) else (0.0, None)
+        is_first = self._is_first_copy[order]
+        n_right = (is_first & self.is_right(answered.given)[order]).cumsum()
+        is_precise = lowest_share(n_right, is_first.cumsum()) >= precision
+        cuts = np.flatnonzero(is_precise & (np.diff(ranked, append=-1) < 0))
+        return (int(cuts[-1]) + 1, ranked[cuts[-1]]) if len(cuts) else (0, None)
+
+    @cached_property
+    def _is_first_copy(self) -> Array:
+        rows = {(x.text, x.labels): row for row, x in reversed(list(enumerate(self.documents)))}
+        return np.isin(np.arange(len(self.documents)), list(rows.values()))
 
     def paired_tests(self) -> DocumentTests:
         runs = {name: [answered.given] for name, answered in self.models.items()}
@@ -137,9 +145,18 @@ class Evaluation:
         return Sheet(header, list(zip(*columns, strict=True)))
 
 
-def answers_of(model: TextModel, texts: Archive, classes: list[str]) -> Answered:
-    """Its labels as documents × `classes`, which include its own."""
+def answers_of(
+    model: TextModel, texts: Archive, classes: list[str], unseen: bool = False
+) -> Answered:
+    """Its labels as documents × `classes`, which include its own.
+
+    With `unseen`, a text that it learned from is answered by the fold that held it out.
+    """
     margins, probabilities, chosen = model.decisions(texts)
+    if unseen:
+        margins = np.vstack([model.unseen_margins(scored) for scored in model.score_batches(texts)])
+        probabilities = model.calibration.probabilities(margins)
+        chosen = model.calibration.chosen(margins)
     column = {name: position for position, name in enumerate(classes)}
     given = np.zeros((len(texts), len(classes)), bool)
     columns = np.array([column[str(label)] for label in model.classes])
@@ -148,10 +165,14 @@ def answers_of(model: TextModel, texts: Archive, classes: list[str]) -> Answered
     return Answered(given, confidence, columns[best_first(margins, RANKED)])
 
 
-def trained_on_note(name: str, model: TextModel, texts: Archive) -> list[str]:
+def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = False) -> list[str]:
     if not model.known_texts.is_recorded:
         return [f"The file {name} doesn't record which texts it was trained on."]
-    seen = int(model.known_texts.were_seen(texts.distinct.words)[texts.rows].sum())
-    if not seen:
-        return []
-    return [f"{seen:,} of these are texts that {name} was trained on, which inflates its scores."]
+    words = texts.distinct.words
+    n_seen = int(model.known_texts.were_seen(words)[texts.rows].sum())
+    n_inflating = int(model.knows_by_heart(words)[texts.rows].sum()) if unseen else n_seen
+    notes = {
+        f"are texts that {name} was trained on, which inflates its scores": n_inflating,
+        f"are answered by the fold of {name} that held them out": n_seen - n_inflating,
+    }
+    return [f"{count:,} of these {what}." for what, count in notes.items() if count]

@@ -1,6 +1,7 @@
 """What to expect of a new classifier, beside two baselines."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,8 +9,11 @@ from chisim_cli.analysis.scores import RANKED
 from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.linear.baseline import TfidfBaseline
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.classifier.provenance import OF_FOLDS, OF_RANDOM_SAMPLE, OF_TEST_PART
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.archive import Archive
+from chisim_cli.files.documents.draws import RANDOM, is_representative
 from chisim_cli.jobs.inputs.settings import CLASSIFIER, Settings
 from chisim_cli.jobs.inputs.training_set import TrainingSet
 from chisim_cli.jobs.scoring.evaluation import Answered, Evaluation, answers_of, trained_on_note
@@ -20,9 +24,15 @@ from chisim_cli.jobs.scoring.held_out import (
     why_none_is_held_out,
 )
 from chisim_cli.label_matrices import best_first, label_matrix, one_hot
+from chisim_cli.terminal import note
 from chisim_cli.threads import in_threads
 
 _MOST_MARGINS = 2**25  # documents × classes
+
+ONLY_CHOSEN = (
+    "No accuracy can be given: every labelled document was chosen, and those are the hardest."
+    " `chisim label --only-random` draws some that can tell"
+)
 
 Fold = tuple[Rows, Rows]  # the rows to fit, and those held out
 
@@ -32,7 +42,8 @@ def fit_and_score(
 ) -> tuple[TextClassifier, Evaluation | None]:
     """The scores are on the test part if one was named, or else out of fold.
 
-    There are none if `n_folds` is 0, or the model is of names and too few labels to hold any out.
+    There are none if `n_folds` is 0, if all labels were chosen, or if the model is of names and
+    too few labels to hold any out.
     """
     if not n_folds or training.test_documents:
         classifier = TextClassifier(**settings.parameters).fit(**training.fit_arguments())
@@ -41,25 +52,51 @@ def fit_and_score(
     classifier, held_out = fit_and_hold_out(training, settings, n_folds, most_per_fold)
     if held_out is None and not settings.classes:
         raise ChisimError(f"{why_none_is_held_out(training)}: give --folds 0")
-    return classifier, _in_folds(held_out, training, settings) if held_out else None
+    if held_out is None:
+        return classifier, None
+    tested = held_out.select(is_representative(training.drawn[held_out.rows]))
+    if not len(tested.rows):
+        note(ONLY_CHOSEN)
+        return classifier, None
+    return classifier, _in_folds(tested, held_out, training, settings)
 
 
-def _in_folds(held_out: HeldOut, training: TrainingSet, settings: Settings) -> Evaluation:
-    rows = held_out.rows
+def with_score(model: TextModel, expected: Evaluation) -> TextModel:
+    assert model.provenance is not None
+    score = expected.score(expected.models[CLASSIFIER.id].given)
+    provenance = replace(model.provenance, score=score, scored_on=expected.scored_on)
+    return replace(model, provenance=provenance)
+
+
+def _in_folds(
+    tested: HeldOut, held_out: HeldOut, training: TrainingSet, settings: Settings
+) -> Evaluation:
+    """`tested` are those of the held-out documents that stand for new ones."""
+    rows = tested.rows
     # In the order of the texts' hashes, so that the order of the file changes no baseline.
     everything = np.argsort(training.labelled_texts.rows, kind="stable")
-    tested = [rows[held_out.fold == number] for number in np.unique(held_out.fold)]
-    folds = [(everything[~np.isin(everything, own)], own) for own in tested]
+    folds = [
+        (
+            everything[~np.isin(everything, held_out.rows[held_out.fold == number])],
+            rows[tested.fold == number],
+        )
+        for number in np.unique(tested.fold)
+    ]
     notes = fold_notes(training, settings)
-    if n_untested := len(everything) - len(rows):
+    if n_untested := len(everything) - len(held_out.rows):
         notes.append(f"{n_untested:,} were not held out, as when their class has no other text.")
+    if n_others := len(held_out.rows) - len(rows):
+        notes.append(f"The other {n_others:,} labels are learned from, but not tested.")
+    is_random = set(training.drawn[rows]) == {RANDOM}
+    documents = "documents drawn at random" if is_random else "documents"
     return Evaluation(
-        source=f"{len(rows):,} documents, each held out in one of {len(folds)} folds.",
+        source=f"{len(rows):,} {documents}, each held out in one of {len(folds)} folds.",
+        scored_on=OF_RANDOM_SAMPLE if is_random else OF_FOLDS,
         documents=[training.documents[row] for row in rows],
         classes=training.classes,
         truth=training.labels[rows],
         multilabel=training.multilabel,
-        models={CLASSIFIER.id: Answered(held_out.given, held_out.confidence, held_out.ranking)},
+        models={CLASSIFIER.id: Answered(tested.given, tested.confidence, tested.ranking)},
         baselines=_baselines(training.labelled_texts, training, folds),
         notes=notes,
     )
@@ -71,6 +108,7 @@ def _on_test_part(classifier: TextClassifier, training: TrainingSet) -> Evaluati
     fitting, tested = np.split(np.arange(len(both)), [len(training.documents)])
     return Evaluation(
         source=f"{len(tested):,} documents, of the test part, which the model did not learn from.",
+        scored_on=OF_TEST_PART,
         documents=documents,
         classes=training.classes,
         truth=label_matrix([document.labels for document in documents], training.classes),

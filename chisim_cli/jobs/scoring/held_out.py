@@ -7,7 +7,7 @@ import numpy as np
 from chisim_cli.analysis.folds import held_out_folds, run_randomness
 from chisim_cli.analysis.scores import RANKED
 from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
-from chisim_cli.classifier.calibration import calibrate
+from chisim_cli.classifier.calibration import calibrate, fit_to_calibrate
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.out_of_fold import OutOfFold
 from chisim_cli.files.documents.document import text_key
@@ -30,6 +30,9 @@ class HeldOut:
     confidence: Array
     ranking: Array  # the best few classes' positions
 
+    def select(self, which: Array) -> "HeldOut":
+        return HeldOut(**{name: values[which] for name, values in vars(self).items()})
+
 
 def fit_and_hold_out(
     training: TrainingSet, settings: Settings, n_folds: int, most_per_fold: int
@@ -39,7 +42,7 @@ def fit_and_hold_out(
     n_folds = classifier.calibration_folds or n_folds
     folds = n_folds if training.groups is None else _group_folds(training, n_folds, settings.seed)
     found = classifier.fit_out_of_fold(
-        **training.fit_arguments(), folds=folds, most_per_fold=most_per_fold
+        **training.fit_arguments(), folds=folds, most_scored=most_per_fold
     )
     return classifier, _answers(found, training) if len(found.rows) else None
 
@@ -97,9 +100,10 @@ def _answers(found: OutOfFold, training: TrainingSet) -> HeldOut:
     found = found.select(np.argsort(found.fold, kind="stable"))
     labels = training.labels[found.rows]
     may_be_empty = not training.labels.any(axis=1).all()
+    usable = fit_to_calibrate(training.drawn[found.rows], training.labelled_texts.rows[found.rows])
 
     def answer_fold(number: int) -> tuple[Labels, Array, Array]:
-        others = np.flatnonzero(found.fold != number)
+        others = usable[found.fold[usable] != number]
         others = others[evenly_spaced(len(others), at_most=_MOST_CALIBRATING)]
         calibration = calibrate(
             found.margins[others], labels[others], training.multilabel, may_be_empty

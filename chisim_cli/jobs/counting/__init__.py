@@ -1,0 +1,1 @@
+"""From a model's answers to each class's share: sums by group, estimates, and their table."""

@@ -1,0 +1,8 @@
+title: How often the intervals hold, with many classes
+extends: ../common/coverage.yaml
+protocol: {runs: 10}
+grid:
+  dataset:
+    20ng: {corpus: 20ng-bydate, fraction: 0.35, seed: 0}
+    banking77: {corpus: banking77, fraction: 0.5, seed: 0}
+  protocol.labels: [100, 200, 2000]
