@@ -44,7 +44,7 @@ def audit(data: Source, options: Options, *, folds: int, unlabelled: Sequence[So
         f"{is_suggested.sum():,} row(s) have a suggestion that is more likely right than their"
         " label. In the others, fill in `suggested` where you find the label wrong"
     )
-    tell(data, [*notes, _worth_reading(wrong[order]), suggesting, INFLATED])
+    tell(data, [*notes, _worth_reading(wrong[order], n_wrong=wrong.sum()), suggesting, INFLATED])
 
     answers: Answers = {
         "label": joined(training.classes, labels[order]),
@@ -58,13 +58,13 @@ def audit(data: Source, options: Options, *, folds: int, unlabelled: Sequence[So
     return Sheet(header_of(_COLUMNS, others), rows_of(documents, _COLUMNS, answers))
 
 
-def _worth_reading(wrong: Array) -> str:
+def _worth_reading(wrong: Array, n_wrong: float) -> str:
     """From the disputed rows' probabilities of being wrong, the highest first."""
     worth = wrong[wrong >= _WORTH_READING]
-    disputed = f"the model disagrees with {len(wrong):,} label(s)"
+    overall = f"about {n_wrong:,.0f} label(s) are wrong. The model disagrees with {len(wrong):,}"
     if not len(worth):
-        return f"{disputed}, but none is worth reading: it is more likely wrong itself"
+        return f"{overall}, but none is worth reading: it is more likely wrong itself"
     return (
-        f"{disputed}. The first {len(worth):,} row(s) are worth reading: each has a chance of"
+        f"{overall}. The first {len(worth):,} row(s) are worth reading: each has a chance of"
         f" {_WORTH_READING:.0%} or more to be wrong, and about {worth.sum():,.0f} of them are"
     )

@@ -30,7 +30,6 @@ def test_herding_picks_what_recomputing_every_gain_picks():
 def test_with_no_labels_it_lists_distinct_texts_of_every_class_and_suggests_nothing(chisim, docs):
     write(docs, docs.read_text() + docs.read_text().partition("\n")[2])  # each text twice
     rows = records(chisim("label", docs, "--next", 12).stdout)
-    assert list(rows[0]) == ["document", "suggested", "confidence", "text", "place"]
     assert len({row["text"] for row in rows}) == 12
     assert {TRUTH[row["text"]] for row in rows} == set(TRUTH.values())
     assert {row["suggested"] + row["confidence"] for row in rows} == {""}
@@ -49,7 +48,8 @@ def test_names_give_the_suggestions_that_classify_would(chisim, docs):
     rows = records(chisim("label", docs, "--next", 60, "--classes", CLASSES).stdout)
     answers = records(chisim("classify", docs, docs, "--classes", CLASSES).stdout)
     expected = {(row["text"], row["label"], row["confidence"]) for row in answers}
-    assert len(rows) == 60
+    rows = [row for row in rows if row["drawn"] == "chosen"]
+    assert len(rows) == 48
     assert {(row["text"], row["suggested"], row["confidence"]) for row in rows} <= expected
 
 

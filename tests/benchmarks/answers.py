@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli import TextClassifier
-from chisim_cli.analysis.quantification import Quantifier
 from chisim_cli.analysis.scores import ranking_scores
 from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
 from chisim_cli.label_matrices import best_first, label_matrix
@@ -55,8 +54,8 @@ def shares():
     ratios = []
     for name in ("r8", "ohsumed-single", "20ng", "banking77"):
         model, test = fitted(name).model_, halves(name)[1]
-        estimator = Quantifier(model.held_out, model.calibration)
-        margins, _, given = model.decisions(test.text)
+        estimator = model.quantifier()
+        _, probabilities, given = model.decisions(test.text)
         members = [np.flatnonzero(test.label == label) for label in model.classes]
         rng = np.random.default_rng(0)
         ours, counting, covered = [], [], []
@@ -64,7 +63,9 @@ def shares():
             sizes = rng.multinomial(1000, mix)
             rows = np.concatenate(list(map(rng.choice, members, sizes)))
             truth = sizes / 1000
-            share, low, high = estimator.shares(margins[rows])
+            share, low, high = estimator.shares(
+                1000, probabilities[rows].mean(axis=0), given[rows].mean(axis=0)
+            )
             ours.append(np.abs(share - truth).mean())
             counting.append(np.abs(given[rows].mean(axis=0) - truth).mean())
             covered.append((low <= truth + 1e-6) & (truth <= high))

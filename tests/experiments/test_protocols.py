@@ -185,3 +185,13 @@ def test_load_and_errors():
     )
     with pytest.raises(ChisimError, match="did you mean 'svm__C'"):
         compare(DATA, "random", tune={"svm__c": [1]})
+
+
+def test_the_task_counting_measures_coverage_for_each_way_of_drawing(chisim):
+    methods = {how: {"algorithm": "chisim_text", "labelling": how} for how in ("random", "herding")}
+    path = config(methods, "task: counting\nprotocol: {runs: 3, labels: 40, test_fraction: 0.3}")
+    output = chisim("run", path, "--format", "csv").stdout
+    for metric in ("archive_coverage", "batch_coverage"):
+        assert min(means(output, metric).values()) > 0.8
+    assert all(0.3 < width < 1.1 for width in means(output, "relative_width").values())
+    assert "Means over 3 trials" in chisim("run", path).stdout

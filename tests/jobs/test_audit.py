@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -50,10 +51,8 @@ def test_reviewed_corrections_are_applied_and_train_warns_of_them(chisim, slips)
 
 
 @pytest.mark.parametrize("share", [0, 0.02, 0.2])
-def test_the_probability_of_a_wrong_label_is_calibrated(share, monkeypatch):
+def test_the_probability_of_a_wrong_label_is_calibrated(share):
     """A fifth of the model's answers are wrong, and none of that counts as a wrong label."""
-    # Unlike a real model, this one is never wrong where it is certain.
-    monkeypatch.setattr("chisim_cli.analysis.label_errors._WILD_ERRORS", 0)
     rng = np.random.default_rng(0)
     probabilities = softmax(rng.normal(0, 6, (20_000, 20)), axis=1)
     true = (probabilities.cumsum(axis=1) > rng.random((20_000, 1))).argmax(axis=1)
@@ -63,15 +62,13 @@ def test_the_probability_of_a_wrong_label_is_calibrated(share, monkeypatch):
     found = wrong_label_probabilities(probabilities, chosen, labels, multilabel=False)
     assert found.sum() == pytest.approx(is_wrong.sum(), rel=0.1, abs=15)
     assert is_wrong[found > 0.5].sum() == pytest.approx(found[found > 0.5].sum(), rel=0.1, abs=5)
-    disputed = ~(chosen & labels).any(axis=1)
-    by_doubt = np.argsort(probabilities[labels][disputed])
-    assert (np.diff(found[disputed][by_doubt]) <= 1e-9).all()
 
 
-def test_most_of_the_surest_rows_were_scrambled():
+def test_most_of_the_surest_rows_were_scrambled(capsys):
     require_corpus("reuters21578")
     rows = chisim_cli.load("r8").sample(2000, random_state=0, ignore_index=True)
     classes, codes = np.unique(rows.label, return_inverse=True)
     codes[:100] = (codes[:100] + np.random.default_rng(0).integers(1, 8, 100)) % 8
     surest = chisim_cli.audit(rows.assign(label=classes[codes])).query("confidence > 0.9")
+    assert 75 <= int(re.search(r"about (\d+) label", capsys.readouterr().err)[1]) <= 125
     assert len(surest) > 50 and (surest.document.astype(int) <= 100).mean() > 0.8

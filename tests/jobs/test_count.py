@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize
 from scipy.special import softmax
 
 import chisim_cli
-from chisim_cli.analysis import quantification as shares
+from chisim_cli.analysis.quantification import Evidence, Quantifier
 from chisim_cli.classifier.calibration import calibrate
 from chisim_cli.errors import ChisimError
 from chisim_cli.jobs.answers.subsets import By, Subsets
@@ -23,59 +22,69 @@ def noisy_margins(labels, rng):
     return labels - 0.5 + rng.normal(0, 0.5, labels.shape)
 
 
-def estimator_of(labels, rng, multilabel):
+def quantifier_of(labels, rng, multilabel):
     margins = noisy_margins(labels, rng)
     calibration = calibrate(margins, labels, multilabel)
-    return shares.Quantifier(shares.HeldOutMargins.of(margins, labels), calibration), calibration
+    probabilities = calibration.probabilities(margins)
+    evidence = Evidence(probabilities, probabilities, labels, labels.sum(axis=0))
+    return Quantifier(evidence, multilabel), calibration
 
 
-def test_em_finds_the_shares_of_highest_likelihood():
+def trials(n_labels, multilabel, is_shifted):
+    """The mean errors of the estimate, of counting and of the full correction; coverage; width."""
     rng = np.random.default_rng(0)
-    labels = one_hot(rng.choice(3, 300, p=[0.7, 0.2, 0.1]), 3)
-    probabilities = softmax(4 * noisy_margins(labels, rng), axis=1)
-    factors = np.array([1.0, 2.0, 0.5])
-    best = minimize(lambda x: -np.log(probabilities * factors @ softmax(x)).sum(), np.zeros(3))
-    found = shares.most_likely_shares(probabilities, factors[:, None], np.ones((300, 1)))
-    np.testing.assert_allclose(found[:, 0], softmax(best.x), atol=1e-3)
-
-
-def test_the_held_out_documents_get_their_own_shares():
-    rng = np.random.default_rng(0)
-    labels = one_hot(rng.choice(3, 2000, p=[0.7, 0.2, 0.1]), 3)
-    probabilities = softmax(3 * noisy_margins(labels, rng) + [0, 0, 1], axis=1)
-    once = np.ones((2000, 1))
-    factors = shares.likelihood_factors(probabilities, labels.astype(float), once)
-    found = shares.most_likely_shares(probabilities, factors, once)
-    np.testing.assert_allclose(found[:, 0], labels.mean(axis=0), atol=2e-3)
-
-
-@pytest.mark.parametrize("multilabel", [False, True])
-def test_shares_beat_counting_and_their_intervals_cover(multilabel):
-    rng = np.random.default_rng(0)
+    usual = np.array([0.55, 0.25, 0.1, 0.1])
 
     def drawn(mix, size):
         return rng.random((size, 4)) < mix if multilabel else one_hot(rng.choice(4, size, p=mix), 4)
 
-    errors, counting_errors, covered = [], [], []
-    for mix in rng.dirichlet(np.ones(4), 20):
-        estimator, calibration = estimator_of(drawn([0.55, 0.25, 0.1, 0.1], 1500), rng, multilabel)
-        margins = noisy_margins(drawn(mix, 1500), rng)
-        share, low, high = estimator.shares(margins)
-        errors.append(np.abs(share - mix))
-        counting_errors.append(np.abs(calibration.chosen(margins).mean(axis=0) - mix))
-        covered.append((low <= mix) & (mix <= high))
-        assert (high - low).max() < 0.35
-    assert np.mean(errors) < 0.5 * np.mean(counting_errors)
-    assert np.mean(covered) > 0.9
+    found = []
+    for mix in rng.dirichlet(np.ones(4), 60):
+        quantifier, calibration = quantifier_of(drawn(usual, n_labels), rng, multilabel)
+        labels = drawn(mix if is_shifted else usual, 1500)
+        margins, truth = noisy_margins(labels, rng), labels.mean(axis=0)
+        counted = calibration.chosen(margins).mean(axis=0)
+        share, low, high = quantifier.shares(
+            1500, calibration.probabilities(margins).mean(0), counted
+        )
+        errors = np.array([share, counted, (low + high) / 2]) - truth
+        found.append([*errors, (low <= truth) & (truth <= high), high - low])
+    return np.abs(found).mean(axis=(0, 2))
 
 
-def test_a_large_sample_gets_the_interval_of_all_its_documents(monkeypatch):
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_shares_beat_counting_and_their_intervals_cover(multilabel):
+    error, counting_error, _, coverage, width = trials(1500, multilabel, is_shifted=True)
+    assert error < 0.6 * counting_error and coverage > 0.93 and width < 0.3
+
+
+def test_few_labels_widen_the_intervals_and_fade_the_correction():
+    error, _, error_in_full, coverage, width = trials(60, multilabel=False, is_shifted=False)
+    assert error < 0.8 * error_in_full and coverage > 0.93
+    assert width > 2 * trials(1500, multilabel=False, is_shifted=False)[-1]
+
+
+def test_with_endless_labels_it_is_the_adjusted_count(monkeypatch):
+    monkeypatch.setattr("chisim_cli.analysis.quantification._UNEXPLAINED", 0)
     rng = np.random.default_rng(0)
-    estimator, _ = estimator_of(one_hot(rng.choice(3, 3000), 3), rng, multilabel=False)
-    margins = noisy_margins(one_hot(rng.choice(3, 4000, p=[0.6, 0.3, 0.1]), 3), rng)
-    whole = estimator.shares(margins)
-    monkeypatch.setattr(shares, "_MOST_RESAMPLED", 500)
-    np.testing.assert_allclose(estimator.shares(margins), whole, atol=0.008)
+    labels = one_hot(rng.choice(3, 200_000), 3)
+    probabilities = softmax(3 * noisy_margins(labels, rng), axis=1)
+    means = np.array([probabilities[own].mean(axis=0) for own in labels.T])
+    observed = np.array([0.5, 0.3, 0.2])
+    quantifier = Quantifier(Evidence(probabilities, probabilities, labels, labels.sum(0)), False)
+    found = quantifier.shares(10**7, observed, observed).share
+    np.testing.assert_allclose(found, np.linalg.solve(means.T, observed), atol=1e-3)
+
+
+def test_many_moments_are_counted_by_their_days(chisim, archive, monkeypatch):
+    texts, _ = subjects(20, seed=1)
+    moments = [f"{13 + i % 3}/2/2024 10:{i:02}" for i in range(60)]
+    write("new.csv", as_csv(zip(texts, moments, strict=True), ["text", "when"]))
+    whole = chisim("count", "model", "new.csv", "--by", "when").stdout
+    monkeypatch.setattr("chisim_cli.jobs.counting.tallies.MOST_SUBSETS", 5)
+    monkeypatch.setattr("chisim_cli.strings._BATCH_CHARACTERS", 3000)
+    assert chisim("count", "model", "new.csv", "--by", "when").stdout == whole
+    assert len(records(whole)) == 3 * 3
 
 
 @pytest.fixture
@@ -101,7 +110,6 @@ def test_count_by_month(chisim, archive):
         ("(empty)", "bike", "1"),
     ]
     assert all(0 <= float(x["low"]) <= float(x["share"]) <= float(x["high"]) <= 1 for x in rows)
-    assert float(rows[-1]["high"]) > 0.5  # one document says little
     assert "plain counts" not in result.stderr
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
 

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from chisim_cli.analysis.difference_estimator import DifferenceEstimate, Sample, best_weight
+from chisim_cli.label_matrices import one_hot
+
+
+def archive(quality, size=5000, mix=(0.6, 0.3, 0.09, 0.01)):
+    """Labels, and probabilities that are right to that degree and biased towards the last class."""
+    rng = np.random.default_rng(0)
+    labels = one_hot(rng.choice(len(mix), size, p=mix), len(mix))
+    scores = np.exp(quality * labels + rng.normal(size=labels.shape) + (np.arange(len(mix)) > 0))
+    return labels, scores / scores.sum(axis=1, keepdims=True)
+
+
+def estimate(labels, probabilities, rows, weight=None):
+    sample = Sample(labels[rows], probabilities[rows])
+    weight = best_weight(sample) if weight is None else weight
+    return DifferenceEstimate(sample, len(labels), probabilities.mean(axis=0), weight)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("quality", [1, 3])
+def test_it_gives_what_ppi_py_gives(quality):
+    from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
+
+    labels, probabilities = archive(quality, size=100_000, mix=(0.6, 0.4))
+    share, low, high = np.array(estimate(labels, probabilities, np.arange(1000)).shares())[:, 1]
+    arguments = labels[:1000, 1].astype(float), probabilities[:1000, 1], probabilities[1000:, 1]
+    assert share == pytest.approx(ppi_mean_pointestimate(*arguments)[0], abs=5e-4)
+    their_low, their_high = np.ravel(ppi_mean_ci(*arguments, alpha=0.05))
+    assert 0.98 < (high - low) / (their_high - their_low) < 1.1  # ours allows for cross-fitting
+
+
+@pytest.mark.parametrize(("quality", "widest"), [(-2, 1.01), (0, 1.01), (5, 0.7)])
+def test_intervals_cover_however_poor_the_model_is(quality, widest):
+    labels, probabilities = archive(quality)
+    truth, rng, found = labels.mean(axis=0), np.random.default_rng(1), []
+    for _ in range(400):
+        rows = rng.choice(len(labels), 200, replace=False)
+        share, low, high = estimate(labels, probabilities, rows).shares()
+        _, own_low, own_high = estimate(labels, probabilities, rows, weight=0).shares()
+        found.append(
+            [share - truth, (low <= truth) & (truth <= high), high - low, own_high - own_low]
+        )
+    bias, coverage, width, own_width = np.mean(found, axis=0)
+    assert np.abs(bias).max() < 0.004 and 0.93 < coverage.mean() < 0.99
+    assert width.sum() < widest * own_width.sum()
+
+
+def test_without_a_model_it_is_wilsons_interval():
+    labels, probabilities = archive(0, size=10**6, mix=(0.6, 0.4))
+    _, low, high = estimate(labels, probabilities, np.arange(50), weight=0).shares()
+    expected = stats.binomtest(int(labels[:50, 1].sum()), 50).proportion_ci(method="wilson")
+    assert (low[1], high[1]) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_labels_that_it_asks_for_give_that_width():
+    labels, probabilities = archive(3)
+    needed = estimate(labels, probabilities, np.arange(400)).labels_needed(0.02)
+    _, low, high = estimate(labels, probabilities, np.arange(needed)).shares()
+    assert (high - low).max() / 2 == pytest.approx(0.02, abs=0.003)

@@ -1,0 +1,168 @@
+"""What `train`, `evaluate` and `count` make of the column `drawn`."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import chisim_cli
+from chisim_cli import TextClassifier
+from chisim_cli.files.class_files import classes_in
+from tests.helpers import EXAMPLE, ROOT, as_csv, records, require_corpus, subjects, write
+from tests.jobs.test_estimate import expected, made_up
+
+HEADER = ("text", "label", "drawn", "desk")
+TEXTS, _lists = subjects(200)
+ROWS = random.Random(0).sample([(x, y) for x, [y] in zip(TEXTS, _lists, strict=True)], 600)
+ROWS = [row for number, row in enumerate(ROWS) if row[1] != "bike" or number % 2]
+TRUE_SHARES = {x: np.mean([label == x for _, label in ROWS]) for x in ("bike", "bread", "sky")}
+
+
+def archive(n_random=100, n_chosen=0, drawn="random", name="a.csv"):
+    """The chosen rows are the hardest there can be: their labels have nothing to do with them."""
+    rng = random.Random(0)
+    rows = [
+        (text, *((label, drawn) if number < n_random else ("", "")), "ab"[number % 2])
+        for number, (text, label) in enumerate(ROWS)
+    ]
+    rows += [(made_up(rng, 9), rng.choice([*TRUE_SHARES]), "Chosen", "a") for _ in range(n_chosen)]
+    return write(name, as_csv(rows, HEADER))
+
+
+def shares_of(output, group=""):
+    rows = [row for row in records(output) if row["group"] == group]
+    return {row["label"]: [float(row[x]) for x in ("low", "share", "high")] for row in rows}
+
+
+def test_trains_accuracy_is_that_of_the_random_rows_and_it_learns_from_all(chisim):
+    output = chisim("train", archive(40, n_chosen=160), "--out", "m").stdout
+    assert expected(output) > 95 and "on 40 documents drawn at random" in output
+    assert len(TextClassifier.load("m").model_.known_texts.fingerprints) == 200
+    paragraph = " ".join(chisim("evaluate", "m").stdout.split())
+    assert "200 labelled texts (40 drawn at random, 160 chosen by active learning)" in paragraph
+    assert f"accuracy was {expected(output):.1f}% (95% interval" in paragraph
+
+
+def test_chosen_rows_alone_give_no_figure(chisim):
+    result = chisim("train", archive(60, drawn="chosen"), "--out", "m")
+    assert "What to expect" not in result.stdout and "No accuracy can be given" in result.stderr
+    assert "accuracy is unknown" in " ".join(chisim("evaluate", "m").stdout.split())
+    assert (
+        "was chosen" in chisim("train", "a.csv", "--out", "m", "--random-sample", status=2).stderr
+    )
+
+
+def test_a_random_text_that_is_alone_in_its_class_counts_as_a_mistake(chisim):
+    path = archive(30)
+    write(path, path.read_text() + "".join(f"only {x} here,{x},random,a\n" for x in "pqrstuvwxy"))
+    output = chisim("train", path, "--out", "m").stdout
+    assert "on 40 documents" in output and expected(output) <= 75
+
+
+def test_evaluate_scores_the_random_rows_as_the_folds_did(chisim):
+    rng = random.Random(0)
+    rows = [(made_up(rng, 9), rng.choice("xy"), how, "") for how in ["random", "chosen"] * 60]
+    data = write("d.csv", as_csv(rows, HEADER))
+    promised = expected(chisim("train", data, "--out", "m").stdout)
+    whole, *_ = records(chisim("evaluate", "m", data).stdout)
+    assert whole["documents"] == "60" and 100 * float(whole["f1"]) == pytest.approx(
+        promised, abs=0.1
+    )
+    assert promised < 70
+
+
+@pytest.mark.parametrize("model", ["of the sample", "that mixes the classes up", "that lacks one"])
+def test_shares_are_right_whatever_the_model(chisim, model):
+    swapped = {"sky": "bread", "bread": "bike", "bike": "sky"}
+    learned = {
+        "of the sample": archive(),
+        "that mixes the classes up": write(
+            "b.csv", as_csv((f"{x} so", swapped[y]) for x, y in ROWS)
+        ),
+        "that lacks one": write("c.csv", as_csv((f"{x} so", y) for x, y in ROWS if y != "bike")),
+    }[model]
+    chisim("train", learned, "--out", "m", "--folds", 0)
+    result = chisim("count", "m", "a.csv")
+    found = shares_of(result.stdout)
+    for name, (low, _, high) in found.items():
+        assert low <= TRUE_SHARES[name] <= high
+        in_sample = sum(label == name for _, label in ROWS[:100])
+        own_low, own_high = stats.binomtest(in_sample, 100).proportion_ci(method="wilson")
+        assert high - low < (0.5 if model == "of the sample" else 1) * (own_high - own_low)
+    assert len(found) == 3 and sum(share for _, share, _ in found.values()) == pytest.approx(
+        1, abs=1e-3
+    )
+    assert "by the difference estimator, from 100 random labels" in result.stderr
+    assert "documents of a.csv" in " ".join(result.stderr.split())
+
+
+def test_the_option_says_what_the_column_does(chisim):
+    chisim("train", archive(), "--out", "m")
+    archive(drawn="", name="plain.csv")
+    chisim("train", "plain.csv", "--out", "n", "--random-sample")
+    by_column = chisim("count", "m", "a.csv", "--by", "desk").stdout
+    assert chisim("count", "n", "plain.csv", "--by", "desk", "--random-sample").stdout == by_column
+    assert "adjusted count" in chisim("count", "n", "plain.csv").stderr
+    assert chisim_cli.count("n", "plain.csv", random_sample=True).attrs["methods"].count("PPI++")
+
+
+def test_a_group_without_a_random_label_promises_nothing(chisim):
+    path = archive()
+    write(path, path.read_text() + f"{TEXTS[0]} again,,,c\n" * 5)
+    chisim("train", path, "--out", "m")
+    result = chisim("count", "m", path, "--by", "desk")
+    assert {(low, high) for low, _, high in shares_of(result.stdout, "c").values()} == {(0, 1)}
+    assert "1 group(s) have no random label" in result.stderr
+    assert max(high - low for low, _, high in shares_of(result.stdout, "a").values()) < 0.25
+
+
+def test_labels_from_before_the_draw_count_as_they_are(chisim):
+    path = archive(len(ROWS))
+    write(path, path.read_text() + "".join(f"comet {n},sky,,a\n" for n in range(len(ROWS))))
+    chisim("train", path, "--out", "m", "--folds", 0)
+    result = chisim("count", "m", path)
+    assert shares_of(result.stdout)["bread"] == [round(TRUE_SHARES["bread"] / 2, 4)] * 3
+    assert "No more are needed" in result.stderr
+
+
+def test_a_model_that_held_nothing_out_is_left_out_of_it(chisim):
+    TextClassifier(calibration_folds=0).fit(*zip(*ROWS[:100], strict=True)).save("m")
+    result = chisim("count", "m", archive())
+    assert "by the sample alone" in result.stderr and re.search(r"About \d+ more", result.stderr)
+    assert shares_of(result.stdout)["sky"][1] == sum(y == "sky" for _, y in ROWS[:100]) / 100
+
+
+def test_a_users_own_column_drawn_means_nothing(chisim):
+    output = chisim("train", archive(drawn="by Ann"), "--out", "m").stdout
+    assert "on 100 documents, each" in output
+
+
+def test_few_documents_promise_no_high_precision(chisim):
+    output = chisim("train", archive(100), "--out", "m").stdout
+    assert re.search(r"^95% +100.0 +[\d.]+ +100 of 100", output, re.M)
+    assert re.search(r"^99% +0.0 +too few to promise: it takes 299", output, re.M)
+    copies = write("copies.csv", as_csv(ROWS[:20] * 20))
+    assert re.search(r"^90% +0.0", chisim("evaluate", "m", copies).stderr, re.M)
+
+
+def test_classes_without_test_documents_have_no_score(chisim):
+    chisim("train", EXAMPLE, "--out", "m", "--folds", 0)
+    rows = [("Knead the dough and flour the tin.", "baking")] * 9 + [("Oil the chain.", "baking")]
+    result = chisim("evaluate", "m", write("new.csv", as_csv(rows)))
+    assert [row["label"] for row in records(result.stdout)] == ["", "baking"]
+    assert re.search(r"^m +90.0 +94.7", result.stderr, re.M)
+
+
+def test_confidence_is_true_on_the_archive_whose_guesses_it_learned():
+    require_corpus("ohsumed")
+    rows = chisim_cli.load("ohsumed-single").sample(2000, random_state=0, ignore_index=True)
+    classes = classes_in(ROOT / "configs/classes/ohsumed.txt")
+    model = TextClassifier(classes=classes).fit(rows.text[:300], rows.label[:300], rows.text[300:])
+    rest = rows[300:]
+    confidence = model.predict_proba(rest.text)
+    assert confidence.max(axis=1).mean() == pytest.approx(
+        model.score(rest.text, rest.label), abs=0.04
+    )
+    assert (model.classes_[confidence.argmax(axis=1)] == model.predict(rest.text)).mean() > 0.99
