@@ -7,6 +7,8 @@ import sys
 
 _STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")
 _OBJECTS_PER_COLLECTION = 200_000  # at Python's 700, collecting takes a tenth of `predict`'s time
+# After each loop in C, a thread waits so long for the one that reads rows. Python's own is 5 ms.
+_SWITCH_SECONDS = 0.0002
 
 
 def run() -> None:
@@ -20,6 +22,7 @@ def run() -> None:
         if signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
             signal.signal(number, stop)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         _silence_libraries()
         from chisim_cli.cli.main import main

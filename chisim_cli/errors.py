@@ -1,7 +1,8 @@
 """The one exception that reaches users as a message instead of a traceback."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -23,6 +24,17 @@ def listed(names: Iterable[str], limit: int = 25) -> str:
     names = [name if len(name) <= 60 else name[:57] + "..." for name in names]
     more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
+
+
+@contextmanager
+def opening(path: object, kind: str) -> Iterator[None]:
+    """Around a library's reader, which passes on whatever a damaged file makes it raise."""
+    try:
+        yield
+    except (ChisimError, MemoryError):
+        raise
+    except Exception as error:
+        raise ChisimError(f"{path} cannot be opened as {kind}: {error}") from error
 
 
 def missing_extra(what: str, extra: str) -> ChisimError:

@@ -17,7 +17,7 @@ FEWEST_HELD_OUT = 30  # labelled texts, to correct by
 _MOST_JOINT = 1000  # classes; more are each taken against the rest, since time goes by their cube
 _PRIOR_LABELS = 30  # of a class, as which the model's own idea of its errors counts
 # A held-out label shows the errors of a fold's model, which are only like those of the final one.
-_HELD_OUT_WORTH = 0.6
+_HELD_OUT_WORTH = 0.75
 _UNEXPLAINED = 0.2  # of a correction: its error, however many the labels
 
 

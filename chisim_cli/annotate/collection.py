@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,10 @@ from chisim_cli.label_matrices import label_matrix
 LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says that none applies
 LabelsByRow = Mapping[int, frozenset[str]]
 Classes = Mapping[str, str]  # each class's description by its name
+
+_MOST_GUESSED = (
+    3000  # texts that the quick model learns from by the names; more add next to nothing
+)
 
 
 class Collection:
@@ -95,42 +100,56 @@ class Collection:
         is_useful = ~np.isin(fresh, list(known)) & (self.archive.distinct.words.lengths[fresh] > 0)
         chosen = fresh[is_useful]
         if len(chosen) > 1:
-            names = sorted(classes)
-            has_names = bool(self.named) and len(names) > 1
             chosen = self._adviser.choose(
                 count,
                 chosen,
                 labelled=np.array(list(known), int),
-                labels=label_matrix(list(known.values()), names),
-                class_texts=[class_text(name, classes[name]) for name in names]
-                if has_names
-                else (),
+                labels=label_matrix(list(known.values()), sorted(classes)),
+                class_texts=self._class_texts(classes),
                 rng=np.random.default_rng([self._settings.seed, len(known)]),
             )
         best = candidates[firsts[np.searchsorted(fresh, chosen)]]
         return np.append(best, candidates[~np.isin(candidates, best)])[:count]
 
-    def fit(
-        self,
-        labels: LabelsByRow,
-        classes: Classes,
-        rows: Rows,
-        drawn: Mapping[int, str] | None = None,
+    def quick_model(
+        self, labels: LabelsByRow, classes: Classes, rows: Rows
     ) -> TextClassifier | None:
-        """To those texts, with or without labels. None while fewer than two classes are known.
+        """For suggestions, from those texts. None while fewer than two classes are known."""
+        if class_texts := self._class_texts(classes):
+            # Features are counted once for all texts, or each new label would have them recounted.
+            distinct = self.archive.distinct
+            distinct.views(np.arange(len(distinct)), class_texts)
+            is_labelled = np.isin(rows, list(labels))
+            unlabelled = rows[~is_labelled]
+            by_hash = unlabelled[np.argsort(self.archive.rows[unlabelled], kind="stable")]
+            rows = np.union1d(rows[is_labelled], by_hash[:_MOST_GUESSED])
+        classifier = self._classifier(classes).set_params(calibration_folds=0)
+        return self._fitted(classifier, labels, rows)
 
-        Only with `drawn` does it take the time to hold labels out, as a model to be kept must.
-        """
+    def full_model(
+        self, labels: LabelsByRow, classes: Classes, drawn: Mapping[int, str]
+    ) -> TextClassifier | None:
+        """As `train` would make it of the labelled file."""
+        rows = np.flatnonzero([bool(document.text) for document in self.documents])
+        return self._fitted(
+            self._classifier(classes), labels, rows, list(map(drawn.get, rows.tolist()))
+        )
+
+    def _fitted(
+        self, classifier: TextClassifier, labels: LabelsByRow, rows: Rows, drawn: Any = None
+    ) -> TextClassifier | None:
         lists = [
             (sorted(labels[row]) or NO_LABEL) if row in labels else [] for row in rows.tolist()
         ]
-        if not lists or len(classes if self.named else set().union(*lists)) < 2:
+        if not lists or len(classifier.classes or set().union(*lists)) < 2:
             return None
         y = lists if self.multilabel else [own[0] if own else None for own in lists]
-        classifier = self._classifier(classes)
-        if drawn is None:
-            return classifier.set_params(calibration_folds=0).fit(self.archive[rows], y)
-        return classifier.fit(self.archive[rows], y, drawn=[drawn.get(x) for x in rows.tolist()])
+        return classifier.fit(self.archive[rows], y, drawn=drawn)
+
+    def _class_texts(self, classes: Classes) -> list[str]:
+        """None unless the user has named the classes."""
+        has_names = bool(self.named) and len(classes) > 1
+        return [class_text(name, classes[name]) for name in sorted(classes)] if has_names else []
 
     def _classifier(self, classes: Classes) -> TextClassifier:
         classifier = TextClassifier(**self._settings.parameters)

@@ -61,7 +61,7 @@ class Learner:
         # One that was held out may have been labelled in a spreadsheet, and is then no check.
         labelled_anyway = np.intersect1d(self._held_out, list(labels))
         rows = np.union1d(self._training_rows, labelled_anyway).astype(int)
-        classifier = self._collection.fit(labels, classes, rows)
+        classifier = self._collection.quick_model(labels, classes, rows)
         predictions = {}
         if classifier and len(self._held_out):
             names = classifier.classes_
@@ -82,12 +82,9 @@ class Learner:
         return points
 
     def final_model(self, progress: Progress) -> TextClassifier | None:
-        """Of all the labels, as `train` would make it of the labelled file."""
-        collection = self._collection
-        rows = np.flatnonzero([bool(document.text) for document in collection.documents])
-        drawn = collection.draws.of_labelled(progress)
+        drawn = self._collection.draws.of_labelled(progress)
         with self._fitting:
-            return collection.fit(progress.all_labels(), progress.classes, rows, drawn)
+            return self._collection.full_model(progress.all_labels(), progress.classes, drawn)
 
 
 def _key(labels: LabelsByRow, classes: Classes) -> object:

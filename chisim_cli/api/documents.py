@@ -22,6 +22,7 @@ from chisim_cli.jobs.count import count as count_job
 from chisim_cli.jobs.evaluate import describe_models
 from chisim_cli.jobs.evaluate import evaluate as evaluate_job
 from chisim_cli.jobs.predict import predict as predict_job
+from chisim_cli.jobs.scoring.drift import drift_sheet
 from chisim_cli.jobs.similar import similar as similar_job
 from chisim_cli.jobs.train import train as train_job
 from chisim_cli.jobs.working import working
@@ -56,19 +57,21 @@ def train(
     return frame_of(expected.per_class()) if expected else None
 
 
-def predict(model: PathLike, new: Documents, **options: Any) -> pd.DataFrame:
+def predict(
+    model: PathLike, new: Documents, *, scheduler: str | None = None, **options: Any
+) -> pd.DataFrame:
     """A row for each new document, with its labels or groups.
 
     Parameters
     ----------
     model : a model file.
     new : a file, a folder, a DataFrame or a list of texts.
-    options : as the command's options.
+    scheduler, options : as the command's options.
     """
     asked = AnswerOptions.taken_from(options)
     with working():
         source = source_of(new)
-        return frame_of(predict_job(Path(model), source, options_of(options), asked))
+        return frame_of(predict_job(Path(model), source, options_of(options), asked, scheduler))
 
 
 def classify(
@@ -140,7 +143,7 @@ def evaluate(
     Parameters
     ----------
     models : a model file, or several.
-    data : labelled documents.
+    data : documents. Without labels, it says what to expect of them and how they have drifted.
     options : as the command's options.
     """
     paths = [Path(models)] if isinstance(models, str | os.PathLike) else list(map(Path, models))
@@ -148,9 +151,11 @@ def evaluate(
         return frame_of(describe_models(paths))
     with working():
         source = source_of(data)
-        evaluation = evaluate_job(paths, source, options_of(options))
-    tell(source, evaluation.notes)
-    return frame_of(evaluation.per_class())
+        found = evaluate_job(paths, source, options_of(options))
+    if isinstance(found, list):
+        return frame_of(drift_sheet(found))
+    tell(source, found.notes)
+    return frame_of(found.per_class())
 
 
 def count(
@@ -160,6 +165,7 @@ def count(
     by: str | None = None,
     per: str | None = None,
     date_order: str | None = None,
+    scheduler: str | None = None,
     random_sample: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
@@ -168,12 +174,12 @@ def count(
     Parameters
     ----------
     model, new : a model file, and the documents to count.
-    by, per, date_order, random_sample, options : as the command's options.
+    by, per, date_order, scheduler, random_sample, options : as the command's options.
     """
     asked = By(by=by, per=per, date_order=date_order)
     with working():
         source = source_of(new)
-        table = count_job(Path(model), source, options_of(options), asked, random_sample)
+        table = count_job(Path(model), source, options_of(options), asked, random_sample, scheduler)
     shares = frame_of(table.sheet())
     shares.attrs["methods"] = table.paragraph
     return shares

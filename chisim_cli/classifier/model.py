@@ -124,16 +124,20 @@ class TextModel:
         was_seen = self.known_texts.were_seen(words) | (not self.known_texts.is_recorded)
         return was_seen & (self.held_out.find(words.fingerprints()) < 0)
 
+    @property
+    def archive_margins(self) -> Array:
+        """Of a sample of the texts that it was trained among, as if it had not seen them."""
+        margins = self.typical_margins if len(self.typical_margins) else self.held_out.margins
+        return margins[evenly_spaced(len(margins), at_most=_MOST_TYPICAL)]
+
     def quantifier(self) -> Quantifier | None:
         """None if too few labels were held out."""
         held_out = self.held_out
         if (~held_out.is_guessed).sum() < FEWEST_HELD_OUT:
             return None
-        typical = self.typical_margins if len(self.typical_margins) else held_out.margins
-        typical = typical[evenly_spaced(len(typical), at_most=_MOST_TYPICAL)]
         is_fair = np.isin(held_out.drawn, ("", RANDOM))
         evidence = Evidence(
-            typical=self.calibration.probabilities(typical.astype(float)),
+            typical=self.calibration.probabilities(self.archive_margins.astype(float)),
             probabilities=self.calibration.probabilities(held_out.margins[is_fair].astype(float)),
             labels=held_out.labels[is_fair],
             n_labelled=held_out.labels.sum(axis=0),

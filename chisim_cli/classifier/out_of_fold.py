@@ -60,8 +60,9 @@ def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
     is_random = np.isin(groups, groups[examples.drawn == RANDOM])
     if not is_random.any() or not folds:
         return folds
-    # Random texts give the accuracy. So their folds keep every other text to learn from, and
-    # hold out even a class's only text, which would flatter the model if it were spared.
+    # Random texts give the accuracy. So their folds are smaller and keep every other text to learn
+    # from. They hold out even a class's only text, which would flatter the model if it were spared.
+    n_folds *= 2
     _, group_of = np.unique(groups[is_random], return_inverse=True)
     of_random = [np.flatnonzero(is_random)[group_of % n_folds == n] for n in range(n_folds)]
     of_others = [fold[~is_random[fold]] for fold in folds]

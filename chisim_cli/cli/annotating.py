@@ -44,7 +44,7 @@ def label(**arguments: Any) -> None:
     metavar="DISAGREEMENTS",
     help="List the documents on which they differ, for `label --answers`.",
 )
-@options.output_format(None, "The form of the output.  [default: csv]")
+@options.output_format(None, "The form of the output.  [default: csv]", options.ROW_FORMATS)
 @options.reading
 @options.labels
 def agree(**arguments: Any) -> None:

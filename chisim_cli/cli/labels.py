@@ -79,9 +79,10 @@ def train(**arguments: Any) -> None:
 
 @click.command()
 @click.argument("model", type=options.PATH)
-@click.argument("new", type=options.PATH)
+@click.argument("new", type=options.PATH, nargs=-1, required=True)
 @options.answers
 @_asking
+@options.scheduler
 @options.reading
 def predict(**arguments: Any) -> None:
     """Label or group the documents in NEW (- for standard input) with a saved MODEL."""
@@ -120,7 +121,7 @@ def audit(**arguments: Any) -> None:
 
 
 @click.command()
-@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="MODEL... [DATA]")
+@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="MODEL... [DATA...]")
 @options.answers
 @_html
 @click.option(
@@ -129,12 +130,19 @@ def audit(**arguments: Any) -> None:
     metavar="FILE",
     help="Write the rows on which the models differ.",
 )
+@click.option(
+    "--min-accuracy",
+    type=click.FloatRange(0, 100),
+    metavar="X",
+    help="Exit with 1 if the accuracy is lower, or cannot be told. As 0.85 or 85.",
+)
 @options.reading
 @options.labels
 def evaluate(**arguments: Any) -> None:
     """Score saved MODELs on the labelled documents in DATA; without it, say what each holds.
 
     Each class's scores go to standard output or --out, and a report to read goes beside them.
+    If DATA has no labels, it says what to expect of them, and how they have drifted.
     """
     act("evaluate:evaluate", arguments)
 

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import click
 
 PATH = click.Path(path_type=Path, readable=False)
 FORMATS = ["text", "markdown", "latex", "csv", "json"]
+ROW_FORMATS = [*FORMATS, "jsonl"]
 
 
 def combined(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -35,9 +36,10 @@ memory_limit = click.option(
     metavar="GIB",
     help="Refuse a job with a larger dense word or Gram matrix.",
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 resources = combined(
     click.option("--jobs", type=click.IntRange(1), help="Worker processes.  [default: all cores]"),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    scheduler,
     memory_limit,
 )
 reading = combined(
@@ -79,9 +81,9 @@ settings = combined(
 
 
 def output_format(
-    default: str | None, help: str = "The form of the output."
+    default: str | None, help: str = "The form of the output.", forms: Sequence[str] = FORMATS
 ) -> Callable[[Any], Any]:
-    choice = click.Choice(FORMATS, case_sensitive=False)
+    choice = click.Choice(forms, case_sensitive=False)
     return click.option("--format", "form", type=choice, default=default, help=help)
 
 
@@ -99,7 +101,7 @@ answers = combined(
     click.option(
         "--out", type=PATH, metavar="FILE", help="Write a .csv, .xlsx, .json or .parquet file."
     ),
-    output_format(None, "The form of the output.  [default: that of --out, or csv]"),
+    output_format(None, "The form of the output.  [default: that of --out, or csv]", ROW_FORMATS),
 )
 
 

@@ -11,7 +11,7 @@ from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.features.letters import split_words
 from chisim_cli.features.whole_words import has_unspaced_script
 from chisim_cli.features.words import split
-from chisim_cli.files.readers.plain_text import read_text
+from chisim_cli.files.streams.decoding import read_text
 from chisim_cli.strings import fold_case
 
 _CODES = """

@@ -119,13 +119,18 @@ class Words:
         _, firsts, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
         return firsts, copy_of
 
+    @cached_property
+    def _spelling_hashes(self) -> NDArray[np.uint64]:
+        return np.array([zlib.crc32(word.encode()) for word in self.spellings], np.uint64)
+
     def fingerprints(self, rows: Rows | None = None) -> NDArray[np.uint64]:
         """A hash of each document's words in order. It is the same among any other documents."""
-        of_spellings = np.array([zlib.crc32(word.encode()) for word in self.spellings], np.uint64)
         found = []
         for block in map(self.select, self.blocks(rows)):
             places = np.arange(len(block.ids)) - np.repeat(block.offsets[:-1], block.lengths)
-            hashes = mixed(of_spellings[block.ids] | places.astype(np.uint64) << np.uint64(32))
+            hashes = mixed(
+                self._spelling_hashes[block.ids] | places.astype(np.uint64) << np.uint64(32)
+            )
             sums = np.append(np.uint64(0), np.cumsum(hashes))  # they wrap around
             found.append(np.diff(sums[block.offsets]))
         return np.concatenate(found)

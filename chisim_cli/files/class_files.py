@@ -9,7 +9,7 @@ from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.files.documents.columns import Columns, cell_text
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.readers.formats import read_sheet
-from chisim_cli.files.readers.plain_text import read_text
+from chisim_cli.files.streams.decoding import read_text
 from chisim_cli.strings import squeeze
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".json", ".jsonl")

@@ -30,6 +30,8 @@ _COMPACT = re.compile(
 )
 _ISO_8601 = re.compile(r"(\d{8}|\d{4}-?W\d\d(?P<weekday>-?\d)?|\d{4}-\d{3})(?:[T ].+)?")
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_WORD_AND_YEAR = re.compile(r"[^\W\d].*\d\d|\d{4}.*[^\W\d]")
+_YEAR_AND_TIME = re.compile(r"(.*\d{4})\D{1,6}\d\d?:\d\d")
 _LONGEST = 80  # characters
 
 
@@ -40,6 +42,27 @@ class When(NamedTuple):
 
 def periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any, str]:
     """Each cell's period, such as 2024-03. All cells must have their numbers in the same order."""
+    english = _with_english_months(cells)
+    periods = _periods_of(list(english.values()), per, order)
+    return {cell: periods[own] for cell, own in english.items()}
+
+
+def _with_english_months(cells: Collection[Any]) -> dict[Any, Any]:
+    texts = {cell: cell_text(cell) for cell in cells if _may_be_foreign(cell)}
+    if not texts:
+        return {cell: cell for cell in cells}
+    from chisim_cli.files.month_names import in_english  # which takes a second
+
+    translated = in_english(set(texts.values()))
+    return {cell: translated.get(texts.get(cell, ""), cell) for cell in cells}
+
+
+def _may_be_foreign(cell: Any) -> bool:
+    is_like_a_date = isinstance(cell, str) and len(cell) <= _LONGEST and _WORD_AND_YEAR.search(cell)
+    return bool(is_like_a_date) and not any(_read(cell, order) for order in ORDERS)
+
+
+def _periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any, str]:
     _require_one_kind_of_number(cells)
     readings = {}
     problems = []
@@ -65,8 +88,8 @@ def day_part(cell: Any, order: str | None) -> Any:
     """A cell that names the same day, and no time. Any other stays as it is."""
     if isinstance(cell, datetime):
         return cell.date()
-    if found := _NUMBERS_AND_TIME.match(str(cell)):  # which may yet be read in any order
-        return found[1]
+    if found := _NUMBERS_AND_TIME.match(str(cell)) or _YEAR_AND_TIME.match(str(cell)):
+        return found[1]  # which may yet be read in any order or language
     when = _read(cell, order or "dmy")
     return when.day if when and when.finest == "day" else cell
 
@@ -86,7 +109,10 @@ def are_days(cells: Collection[Any]) -> bool:
         is_number = cell_text(cell).replace(".", "", 1).isdecimal()
         return not is_number and any(when and when.finest == "day" for when in found)
 
-    return bool(cells) and all(map(names_a_day, cells))
+    may_be_days = all(names_a_day(cell) or _may_be_foreign(cell) for cell in cells)
+    return (
+        bool(cells) and may_be_days and all(map(names_a_day, _with_english_months(cells).values()))
+    )
 
 
 def _require_one_kind_of_number(cells: Collection[Any]) -> None:

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from chisim_cli.errors import ChisimError, listed, missing_extra
-from chisim_cli.files.readers.packed import COMPRESSORS
 from chisim_cli.files.storage import is_stream
+from chisim_cli.files.streams.packed import COMPRESSORS
 
 MODEL = "model"
 PAGE = "html"

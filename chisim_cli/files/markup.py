@@ -61,8 +61,8 @@ def _without_markup(text: str) -> str:
     return "".join(pieces)
 
 
-def page_text(markup: str) -> str:
-    """Without its scripts, styles and hidden parts."""
+def page_text(markup: str, unwanted: str = "") -> str:
+    """Without its scripts, styles and hidden parts, nor those that the CSS selector finds."""
     from bs4 import BeautifulSoup
 
     markup = _COMMENT.sub("", markup)
@@ -76,7 +76,9 @@ def page_text(markup: str) -> str:
     )
     with warnings.catch_warnings(action="ignore"):  # that it looks like a file name, or like XML
         page = BeautifulSoup("".join(escaped), "html.parser")
-    for element in page.select("script, style, template, noscript, [hidden]"):
+    for element in page.select(
+        f"script, style, template, noscript, [hidden], {unwanted}".rstrip(", ")
+    ):
         element.extract()
     for element in page(list(_INLINE)):  # they don't end a word
         element.unwrap()

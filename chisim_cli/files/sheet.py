@@ -1,23 +1,64 @@
 """A header and rows of cells, which is what every reader gives and every job answers."""
 
 import statistics
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any
 
-from chisim_cli.files.documents.columns import Columns, is_blank
+from chisim_cli.files.documents.columns import Columns, is_blank, name_key
 
 Row = Sequence[Any]
+Block = Sequence[Sequence[Any]]  # some rows, as columns
 
 HEADER_ROWS = 50  # how far down the header may be, under titles
+_OF_SURVEYS = {"responseid", "recordeddate", "startdate", "respondent id", "respondent_id"}
 
 
 @dataclass(frozen=True)
 class Sheet:
     header: Row
     rows: Iterable[Row]  # to be read once
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # reading the rows may add to them
     is_fixed: bool = False  # its format, not the user, says which the text and label columns are
+    kind: str = ""  # its format or the tool that wrote it, as a note names it
+    # The columns that its kind has for the roles "text", "label" and "id", if the user names none.
+    usual: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    aliases: dict[str, str] = field(
+        default_factory=dict
+    )  # columns by other names, such as questions
+    is_live: bool = False  # from a pipe, so that its later rows may be long in coming
+
+    @property
+    def names(self) -> list[str]:
+        """The header, in the form in which names are compared."""
+        return [name_key(name) for name in self.header]
+
+    def peeked(self, count: int = HEADER_ROWS) -> tuple[list[Row], "Sheet"]:
+        """Its first rows, and a sheet that still has them."""
+        rows = iter(self.rows)
+        top = list(islice(rows, count))
+        return top, replace(self, rows=chain(top, rows))
+
+
+@dataclass(frozen=True)
+class RowsInBlocks:
+    """Rows that are made a block at a time. A writer is quicker by the column."""
+
+    blocks: Iterable[Block]
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(zip(*block, strict=True) for block in self.blocks)
+
+
+def blocks_of(rows: Iterable[Row], size: int = 2000) -> Iterator[Block]:
+    """As they were made, or else of so many rows."""
+    if isinstance(rows, RowsInBlocks):
+        yield from (block for block in rows.blocks if len(block[0]))
+        return
+    remaining = iter(rows)
+    while some := list(islice(remaining, size)):
+        yield list(zip(*some, strict=True))
 
 
 class UnsavedFormula(str):
@@ -32,6 +73,9 @@ def find_header(top: Sequence[Row], columns: Columns) -> int:
     if columns.no_header:
         return -1
     top = top[:HEADER_ROWS]
+    for number, row in enumerate(top):
+        if is_survey_header(row):  # the rows below it name the columns too
+            return number
     widths = [width(row) for row in top]
     named = [
         0 if _is_a_document(number, top, widths, columns) else columns.recognised(row)
@@ -43,6 +87,11 @@ def find_header(top: Sequence[Row], columns: Columns) -> int:
     if any(widths):
         return widths.index(most_common([size for size in widths if size]))
     return 0
+
+
+def is_survey_header(row: Row) -> bool:
+    names = {cell.strip().casefold() for cell in row if isinstance(cell, str)}
+    return len(row) > 1 and not names.isdisjoint(_OF_SURVEYS)
 
 
 def _is_a_document(number: int, top: Sequence[Row], widths: list[int], columns: Columns) -> bool:
@@ -74,6 +123,17 @@ def under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: in
     header = [f"column {i}" if is_blank(name) else name for i, name in enumerate(names, start=1)]
     titles = sum(bool(width(row)) for row in top[: max(start, 0)])
     return Sheet(header, rows, [f"skipped {titles} row(s) above the header"] if titles else [])
+
+
+def padded(row: Row, size: int) -> list[Any]:
+    return [*row, *[None] * (size - len(row))]
+
+
+def sheet_of_records(records: Iterable[dict[str, Any]], **more: Any) -> Sheet:
+    """With a column for each key that any record has."""
+    held = list(records)
+    header = list(dict.fromkeys(key for record in held for key in record))
+    return Sheet(header, ([record.get(key) for key in header] for record in held), **more)
 
 
 def width(row: Row) -> int:

@@ -1,6 +1,7 @@
 """`count`: how much of an archive is about each class."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.answers.rows import tell
+from chisim_cli.jobs.answers.streaming import streamed
 from chisim_cli.jobs.answers.subsets import By
 from chisim_cli.jobs.counting.from_sample import SampleCount
 from chisim_cli.jobs.counting.share_table import ShareTable
@@ -33,7 +35,9 @@ PLAIN = (
 Estimated = tuple[ShareTable, str]  # with a sentence on how
 
 
-def count(path: Path, new: Source, options: Options, by: By, random_sample: bool) -> ShareTable:
+def count(
+    path: Path, new: Source, options: Options, by: By, random_sample: bool, scheduler: str | None
+) -> ShareTable:
     """Each class's share of the documents that have a text, in each subset."""
     saved = load_any_model(path)
     model = saved.model
@@ -48,7 +52,7 @@ def count(path: Path, new: Source, options: Options, by: By, random_sample: bool
     )
     file = open_for(saved, new, columns)
     names = list(map(str, model.classes)) if is_classifier else model.names
-    tallies = _tallied(model, file, by, row_size=len(names))
+    tallies = _tallied(model, file, by, len(names), scheduler)
 
     subsets, groups = tallies.by_subset()
     plain = ShareTable(
@@ -71,11 +75,13 @@ def count(path: Path, new: Source, options: Options, by: By, random_sample: bool
     return replace(table, paragraph=methods_paragraph(model, data, how))
 
 
-def _tallied(model: TextModel | TopicModel, file: DocumentFile, by: By, row_size: int) -> Tallies:
+def _tallied(
+    model: TextModel | TopicModel, file: DocumentFile, by: By, n_classes: int, scheduler: str | None
+) -> Tallies:
     tallies = Tallies(by, by.position_in(file))
-    for batch in file.batches(row_size):
-        if documents := [document for document in batch if document.text]:
-            tallies.add(documents, judge(model, [document.text for document in documents]))
+    batches = ([x for x in batch if x.text] for batch in file.batches(row_size=n_classes))
+    for documents, judged in streamed(partial(judge, model), batches, scheduler):
+        tallies.add(documents, judged)
     file.require_text()
     tell(file.path, file.notes())
     return tallies

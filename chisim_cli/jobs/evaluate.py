@@ -1,80 +1,77 @@
-"""`evaluate`: saved models, scored on labelled documents."""
+"""`evaluate`: saved models, scored on labelled documents or tried on new ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.classifier.model import TextModel
-from chisim_cli.classifier.provenance import OF_RANDOM_SAMPLE, OF_TEST_PART
 from chisim_cli.errors import ChisimError, listed
-from chisim_cli.features.archive import Archive
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.documents.document_file import read_labelled
-from chisim_cli.files.documents.draws import RANDOM, is_representative
-from chisim_cli.files.documents.labels import spelled_as
 from chisim_cli.files.model_file.store import stored_version
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.answers.rows import tell
+from chisim_cli.jobs.answers.streaming import streamed
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.inputs.saved_models import load_any_model, load_classifier, open_for
-from chisim_cli.jobs.scoring.evaluation import Evaluation, answers_of, trained_on_note
+from chisim_cli.jobs.scoring.drift import Drift, observe
+from chisim_cli.jobs.scoring.evaluation import Evaluation
 from chisim_cli.jobs.scoring.methods_paragraph import methods_paragraph, score_text
-from chisim_cli.label_matrices import alphabetical, label_matrix
+from chisim_cli.jobs.scoring.saved_models import scored
 
 _MOST_LISTED = 50  # classes or groups
 
 
-def evaluate(models: Sequence[Path], data: Source, options: Options) -> Evaluation:
-    saved = {str(path): load_classifier(path) for path in models}
-    if len(saved) < len(models):
+class LowAccuracyError(ChisimError):
+    exit_code = 1
+
+
+def evaluate(
+    paths: Sequence[Path], data: Source, options: Options, keeps_all: bool = False
+) -> Evaluation | list[Drift]:
+    """Their scores; or if no document has a label, what each is to expect of the documents."""
+    saved = {str(path): load_classifier(path) for path in paths}
+    if len(saved) < len(paths):
         raise ChisimError("a model is named twice")
-    file = open_for(next(iter(saved.values())), data, replace(options.columns(), labelled=True))
-    documents, notes = read_labelled(file)
-    tell(data, notes)
+    models = {name: one.model for name, one in saved.items()}
+    columns = replace(options.columns(), labelled=True, labels_optional=True)
+    file = open_for(next(iter(saved.values())), data, columns)
+    batches = file.batches(row_size=sum(len(model.classes) for model in models.values()))
+    first_with_labels = []
 
-    known = [str(label) for one in saved.values() for label in one.model.classes]
-    documents = spelled_as([document for document in documents if document.is_labelled], known)
-    documents, notes = _representative(documents)
-    is_random = all(document.drawn == RANDOM for document in documents)
-    true_classes = {label for document in documents for label in document.labels}
-    classes = alphabetical([*known, *true_classes])
-    texts = Archive([document.text for document in documents])
-    for name, one in saved.items():
-        notes += _unknown_class_note(name, one.model, true_classes)
-        notes += trained_on_note(name, one.model, texts, unseen=is_random)
-    has_several = any(len(document.labels) != 1 for document in documents)
-    how = "documents drawn at random from" if is_random else "labelled documents of"
-    return Evaluation(
-        source=f"{len(documents):,} {how} {data.name}.",
-        scored_on=OF_RANDOM_SAMPLE if is_random else OF_TEST_PART,
-        documents=documents,
-        classes=classes,
-        truth=label_matrix([document.labels for document in documents], classes),
-        multilabel=has_several or any(one.model.multilabel for one in saved.values()),
-        models={
-            name: answers_of(one.model, texts, classes, is_random) for name, one in saved.items()
-        },
-        notes=notes,
-    )
+    def until_labelled() -> Iterator[list[Document]]:
+        for batch in batches:
+            if any(document.text and document.is_labelled for document in batch):
+                first_with_labels.append(batch)
+                return
+            yield [document for document in batch if document.text]
+
+    drifts = [Drift(name, model) for name, model in models.items()]
+    for _, observed in streamed(partial(observe, list(models.values())), until_labelled()):
+        for drift, own in zip(drifts, observed, strict=True):
+            drift.add(own)
+    if first_with_labels:
+        return scored(models, file, chain(first_with_labels, batches), keeps_all)
+    file.require_text()
+    tell(data, file.notes("no labels"))
+    return drifts
 
 
-def _representative(documents: list[Document]) -> tuple[list[Document], list[str]]:
-    """Those that stand for the others, if any do; and a note."""
-    kept = list(compress(documents, is_representative([document.drawn for document in documents])))
-    if not kept:
-        return documents, ["All were chosen as the hardest, so other documents will score higher."]
-    n_others = len(documents) - len(kept)
-    return kept, [f"The other {n_others:,} labels were not drawn at random."] if n_others else []
-
-
-def _unknown_class_note(name: str, model: TextModel, true_classes: set[str]) -> list[str]:
-    unknown = sorted(true_classes.difference(map(str, model.classes)))
-    if not unknown:
-        return []
-    return [f"{name} has no class {listed(map(repr, unknown), 5)}: such documents count as wrong."]
+def require_accuracy(found: Evaluation | list[Drift], least: float) -> None:
+    """`least` is a share, or if it is above 1 a percentage."""
+    least = least / 100 if least > 1 else least
+    accuracies: list[tuple[str, float | None]]
+    if isinstance(found, Evaluation):
+        accuracies = [(name, found.score(name).value) for name in found.models]
+    else:
+        accuracies = [(drift.name, drift.expected_accuracy) for drift in found]
+    for name, accuracy in accuracies:
+        if accuracy is None:
+            raise LowAccuracyError(f"the accuracy of {name} cannot be told: label some documents")
+        if accuracy < least:
+            raise LowAccuracyError(f"the accuracy of {name} is {accuracy:.1%}, below {least:.1%}")
 
 
 def describe_models(models: Sequence[Path]) -> Sheet:
@@ -87,7 +84,7 @@ def paragraph_of(path: Path, evaluation: Evaluation | None = None) -> str:
     """For a methods section: on the model, and on its score in the evaluation."""
     findings = []
     if evaluation:
-        score = evaluation.score(evaluation.models[str(path)].given)
+        score = evaluation.score(str(path))
         tested = evaluation.source.removesuffix(".")
         findings = [f"On {tested}, its {score_text(score, evaluation.multilabel)}."]
         findings += evaluation.notes

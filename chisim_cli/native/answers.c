@@ -2,17 +2,66 @@
 // with sorted rows, and `scales` is documents x views.
 #include "internal.h"
 
+// Rows of `coefficients` with their zeros filled in, so that one instruction adds several classes.
+// A row is filled in when it is first met, if enough of it is not zero and there is room.
+struct DenseRows {
+    int32_t *place;  // of each feature's row in `values`, plus one; or 0
+    float *values;
+    int64_t width, n_rows, most_rows;
+};
+
+#define DENSE_VALUES (1 << 22)
+
+static inline const float *dense_row(struct DenseRows *dense, const Sparse *coefficients,
+                                     int32_t feature) {
+    if (dense->place[feature]) return dense->values + (dense->place[feature] - 1) * dense->width;
+    int64_t start = coefficients->indptr[feature], end = coefficients->indptr[feature + 1];
+    if (6 * (end - start) < dense->width || dense->n_rows == dense->most_rows) return NULL;
+    float *row = dense->values + dense->n_rows * dense->width;
+    for (int64_t p = start; p < end; p++) row[coefficients->indices[p]] += coefficients->data[p];
+    dense->place[feature] = ++dense->n_rows;
+    return row;
+}
+
+// First where each of a document's rows is, and then the rows.
+static inline void fetch_rows(const struct Document *document, const struct DenseRows *dense,
+                              const Sparse *coefficients) {
+    const int32_t *features = document->features;
+    for (int64_t j = 0; j < document->starts[N_VIEWS]; j++) {
+        FETCH(dense->place + features[j]);
+        FETCH(coefficients->indptr + features[j]);
+    }
+    for (int64_t j = 0; j < document->starts[N_VIEWS]; j++) {
+        int64_t place = dense->place[features[j]], start = coefficients->indptr[features[j]];
+        FETCH(place ? dense->values + (place - 1) * dense->width : coefficients->data + start);
+        FETCH(place ? (void *)(dense->values + place * dense->width - 1) : coefficients->indices + start);
+    }
+}
+
 // Add to `margins`, documents x classes, what the sparse views give.
-int64_t add_margins(const Views *views, const float *scales, const Sparse *coefficients,
-                    int64_t n_classes, float *margins) {
+WIDE int64_t add_margins(const Views *views, const float *scales, const Sparse *coefficients,
+                         int64_t n_classes, float *margins) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
-    for (int64_t i = 0; i < views->n_documents; i++) {
+    struct DenseRows dense = {
+        .place = calloc(views->starts[N_VIEWS] + 1, sizeof(int32_t)),
+        .values = calloc(DENSE_VALUES, sizeof(float)),
+        .width = n_classes,
+        .most_rows = DENSE_VALUES / n_classes,
+    };
+    int has_memory = dense.place && dense.values;
+    for (int64_t i = 0; has_memory && i < views->n_documents; i++) {
         float *restrict sums = margins + i * n_classes;
         read_document(&document, views, i);
+        fetch_rows(&document, &dense, coefficients);
         for (int view = 0; view < N_VIEWS; view++) {
             for (int64_t j = document.starts[view]; j < document.starts[view + 1]; j++) {
                 float value = scales[i * N_VIEWS + view] * document.values[j];
+                const float *restrict whole = dense_row(&dense, coefficients, document.features[j]);
+                if (whole) {
+                    for (int64_t c = 0; c < n_classes; c++) sums[c] += value * whole[c];
+                    continue;
+                }
                 const int64_t *row = coefficients->indptr + document.features[j];
                 for (int64_t p = row[0], end = row[1]; p < end; p++) {
                     sums[coefficients->indices[p]] += value * coefficients->data[p];
@@ -20,8 +69,10 @@ int64_t add_margins(const Views *views, const float *scales, const Sparse *coeff
             }
         }
     }
+    free(dense.place);
+    free(dense.values);
     close_document(&document);
-    return 0;
+    return has_memory ? 0 : NO_MEMORY;
 }
 
 static float coefficient(const Sparse *coefficients, int64_t feature, int32_t class) {
@@ -32,6 +83,8 @@ static float coefficient(const Sparse *coefficients, int64_t feature, int32_t cl
     return size && coefficients->indices[low] == class ? coefficients->data[low] : 0;
 }
 
+#define MEMOS 16
+
 // For each entry of `views->words`, what its word adds to the margin of its document's class.
 // `pairs` has the vocabulary's pair keys, and `spelling_of` the inverse of `views->numbers`.
 int64_t word_contributions(const Views *views, const float *scales, const Sparse *coefficients,
@@ -40,17 +93,26 @@ int64_t word_contributions(const Views *views, const float *scales, const Sparse
     const Sparse *words = views->words, *lead = views->lead, *grams = views->grams;
     const int64_t *first = views->starts;
     struct Word { float total, by_spelling; } *found = malloc((n_spellings + 1) * sizeof *found);
-    if (!found) return NO_MEMORY;
+    // What a word's spelling gave some classes, since words and classes come again and again.
+    struct Memo { int32_t class_plus_one; float spelled; } *memos = calloc((n_spellings + 1) * MEMOS, sizeof *memos);
+    if (!found || !memos) {
+        free(found);
+        free(memos);
+        return NO_MEMORY;
+    }
     for (int64_t i = 0; i < views->n_documents; i++, scales += N_VIEWS) {
         int64_t row = views->rows[i];
         for (int64_t p = words->indptr[row]; p < words->indptr[row + 1]; p++) {
             int32_t word = words->indices[p], number = views->numbers[word];
-            float spelled = 0;
-            for (int64_t q = grams->indptr[word]; q < grams->indptr[word + 1]; q++) {
-                spelled += grams->data[q] * coefficient(coefficients, first[SPELLING] + grams->indices[q], classes[i]);
+            struct Memo *memo = memos + (int64_t)word * MEMOS + classes[i] % MEMOS;
+            if (memo->class_plus_one != classes[i] + 1) {
+                *memo = (struct Memo){classes[i] + 1, 0};
+                for (int64_t q = grams->indptr[word]; q < grams->indptr[word + 1]; q++) {
+                    memo->spelled += grams->data[q] * coefficient(coefficients, first[SPELLING] + grams->indices[q], classes[i]);
+                }
             }
             float itself = number < 0 ? 0 : coefficient(coefficients, first[WORDS] + number, classes[i]);
-            found[word].by_spelling = scales[SPELLING] * spelled;
+            found[word].by_spelling = scales[SPELLING] * memo->spelled;
             found[word].total = words->data[p] * (scales[WORDS] * itself + found[word].by_spelling);
         }
         for (int64_t p = lead->indptr[row]; p < lead->indptr[row + 1]; p++) {
@@ -70,6 +132,7 @@ int64_t word_contributions(const Views *views, const float *scales, const Sparse
         }
     }
     free(found);
+    free(memos);
     return 0;
 }
 

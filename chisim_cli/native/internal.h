@@ -14,6 +14,14 @@
 #define WIDE
 #endif
 
+// A table's rows are fetched in no order, so each is asked for some turns before it is needed.
+#define AHEAD 20
+#ifdef __GNUC__
+#define FETCH(address) __builtin_prefetch(address)
+#else
+#define FETCH(address)
+#endif
+
 enum { WORDS, LEAD, PAIRS, SPELLING, N_VIEWS };
 
 // One document's features and their values. View v has those from starts[v] up to starts[v + 1].

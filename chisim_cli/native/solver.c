@@ -14,6 +14,7 @@
 #ifdef __GNUC__
 #define LANES 4
 typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4)));
+typedef float TwoLanes __attribute__((vector_size(8 * LANES), aligned(4)));
 #define UNROLLED static inline __attribute__((always_inline))
 #else
 #define LANES 1
@@ -24,10 +25,16 @@ typedef float Lanes;
 struct Row { float of_class[MOST_WIDTH]; };
 
 UNROLLED void add_times(float *restrict target, float factor, const float *source, int width) {
-    for (int k = 0; k < width; k += LANES) *(Lanes *)(target + k) += factor * *(Lanes *)(source + k);
+    int k = 0;
+#ifdef __GNUC__
+    for (; k + 2 * LANES <= width; k += 2 * LANES) {
+        *(TwoLanes *)(target + k) += factor * *(TwoLanes *)(source + k);
+    }
+#endif
+    for (; k < width; k += LANES) *(Lanes *)(target + k) += factor * *(Lanes *)(source + k);
 }
 
-static void read_scaled(struct Document *document, const Problem *problem, int64_t i) {
+UNROLLED void read_scaled(struct Document *document, const Problem *problem, int64_t i) {
     read_document(document, problem->views, i);
     for (int view = 0; view < N_VIEWS; view++) {
         float scale = problem->scales[i * N_VIEWS + view];
@@ -46,6 +53,12 @@ UNROLLED struct Row margins_of(const struct Document *document, const Problem *p
     }
     for (int64_t j = 0; j < document->starts[N_VIEWS]; j++) {
         int64_t feature = document->features[j];
+        if (j + AHEAD < document->starts[N_VIEWS]) {
+            int64_t later = document->features[j + AHEAD];
+            FETCH(coefficients + later * width);
+            FETCH(coefficients + later * width + width - 1);
+            FETCH(problem->squared_weights + later);
+        }
         add_times(sum.of_class, document->values[j], coefficients + feature * width, width);
     }
     return sum;
@@ -113,7 +126,7 @@ UNROLLED int64_t descend_in(const Problem *problem, const uint8_t *is_member, co
 // `is_member`, `ridge` and `alpha` are documents x classes, and `orders` has permutations of the
 // documents. `table` gets the coefficients: a row for each feature, and then for each dense column.
 // Its `width` is 8, 16, 20 or 24.
-int64_t descend(const Problem *problem, const uint8_t *is_member, const float *ridge,
+WIDE int64_t descend(const Problem *problem, const uint8_t *is_member, const float *ridge,
                 int64_t n_classes, const int32_t *orders, int64_t n_orders, double tol,
                 int64_t width, float *alpha, uint8_t *is_resting, float *table) {
 #define DESCEND(width) descend_in(problem, is_member, ridge, n_classes, orders, n_orders, tol, \

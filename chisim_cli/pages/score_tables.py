@@ -6,7 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
 
-from chisim_cli.analysis.scores import RANKING_METRICS, label_scores, ranking_scores
+from chisim_cli.analysis.scores import (
+    RANKING_METRICS,
+    SCORES_OF_COUNTS,
+    label_scores,
+    ranking_scores,
+)
 from chisim_cli.analysis.significance import ALPHA, holm
 from chisim_cli.errors import listed
 from chisim_cli.files.writers.table import Table, plain_table
@@ -47,10 +52,9 @@ def _percent(value: float, sign: str = "") -> str:
 
 def overall_table(evaluation: Evaluation) -> Table:
     rows = []
-    for name, answered in (evaluation.models | evaluation.baselines).items():
-        given = answered.given
-        score, low, high = map(_percent, evaluation.score(given)[:3])
-        macro_f1 = label_scores(evaluation.truth, given, ["macro_f1"])["macro_f1"]
+    for name in evaluation.models | evaluation.baselines:
+        score, low, high = map(_percent, evaluation.score(name)[:3])
+        macro_f1 = float(SCORES_OF_COUNTS["macro_f1"](*evaluation.counts(name)))
         rows.append([name, score, _percent(macro_f1), f"{low} to {high}"])
     header = ["method", evaluation.metric, "macro_f1", f"95% interval of {evaluation.metric}"]
     notes = f"In percent, on {evaluation.source}", *evaluation.notes
@@ -123,7 +127,8 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
 def paired_table(evaluation: Evaluation) -> Table:
     tests = evaluation.paired_tests()
     given = {name: answered.given for name, answered in evaluation.models.items()}
-    scores = {name: evaluation.score(labels)[0] for name, labels in given.items()}
+    metric = evaluation.metric
+    scores = {x: label_scores(evaluation.truth, given[x], [metric])[metric] for x in given}
     pairs = list(combinations(given, 2))
     rows = []
     for (a, b), p in zip(pairs, holm([tests.p_values[a][b] for a, b in pairs]), strict=True):

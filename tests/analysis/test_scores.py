@@ -36,7 +36,7 @@ def test_label_scores_match_scikit_learn_even_if_a_class_is_absent(seed):
     ours = scores.label_scores(one_hot[true], one_hot[predicted], scores.SCORES_OF_COUNTS, "ab")
     theirs = {
         "accuracy": metrics.accuracy_score(true, predicted),
-        "macro_f1": metrics.f1_score(true, predicted, average="macro"),
+        "macro_f1": metrics.f1_score(true, predicted, average="macro", labels=np.unique(true)),
         "micro_f1": metrics.f1_score(true, predicted, average="micro"),
         "balanced_accuracy": metrics.balanced_accuracy_score(true, predicted),
         "precision:b": metrics.precision_score(true == 1, predicted == 1),

@@ -15,7 +15,7 @@ SECTIONS = {
         *(documents.cluster, documents.topic_page, documents.growth),
         *(answers.ranking, answers.none, answers.shares, quality.leaves),
         *(quality.calibration, quality.audit, quality.novelty, quality.number),
-        documents.encoder,
+        *(documents.encoder, documents.streaming, quality.drift),
     )
 }
 os.environ["CHISIM_ENCODER"] = "none"  # a section that wants one names it

@@ -74,20 +74,20 @@ def classify():
         theirs = fastest(*RIVAL, "svm", *files, OUT)
         rival = (pd.read_csv(OUT).label == truth).mean()
         what = f"`classify`, {name} ({right:.1%} right) / TF-IDF and LinearSVC ({rival:.1%})"
-        yield ratio(what, ours, theirs, 0.8)
+        yield ratio(what, ours, theirs, 0.6)
 
 
 def train():
     command = [*COMMAND, "train", half("train"), "--out", MODEL]
     with_folds, without = fastest(*command, repeats=2), fastest(*command, "--folds", 0)
-    yield ratio("`train` / `train --folds 0`", with_folds, without, 2.5)
+    yield ratio("`train` / `train --folds 0`", with_folds, without, 2)
     yield at_most("Its model file", "", mebibytes(MODEL), 15, " MiB")
     ten = saved("ten", newsgroups()[:10])
     yield at_most("`predict`, ten posts", "", fastest(*COMMAND, "predict", MODEL, ten), 0.5, " s")
 
 
 def predict():
-    n, train = 200_000, half("train")
+    n, train = 150_000, half("train")
     rows = short_rows(n)
     whole_process(*COMMAND, "train", train, "--out", MODEL, "--folds", 0)
     command = [*COMMAND, "predict", MODEL, rows, "--out", OUT]
@@ -96,13 +96,27 @@ def predict():
     for rival in ("svm", "fasttext"):
         whole_process(*RIVAL, f"{rival}_train", train, MODEL)
         rates[rival] = n / fastest(*RIVAL, f"{rival}_predict", MODEL, rows, OUT)
-    for what, ours, theirs in (
-        ("`predict --no-reasons`, 200,000 short rows / TF-IDF and LinearSVC", without, "svm"),
-        ("The same / fastText", without, "fasttext"),
-        ("`predict` with reasons / fastText", with_reasons, "fasttext"),
-    ):
-        detail = f"{ours:,.0f} / {rates[theirs]:,.0f} rows/s"
-        yield at_least(what, detail, ours / rates[theirs], 1, "×")
+    what = "`predict --no-reasons`, 150,000 short rows / TF-IDF and LinearSVC"
+    yield ratio(what, n / without, n / rates["svm"], 0.5)
+    detail = f"{with_reasons:,.0f} / {rates['fasttext']:,.0f} rows/s"
+    what = "`predict` with reasons / fastText"
+    yield at_least(what, detail, with_reasons / rates["fasttext"], 1.5, "×")
+
+
+def streaming():
+    """The same 100,000 short rows again and again, each process under a cap of 1 GiB."""
+    header, _, rows = short_rows(100_000).read_text().partition("\n")
+    whole_process(*COMMAND, "train", half("train"), "--out", MODEL, "--folds", 0)
+    capped = ["prlimit", f"--data={2**30}", *COMMAND]
+    peaks = {}
+    for n_copies in (1, 10, 100):
+        with OUT.open("w") as file:
+            file.writelines([header, "\n", *[rows] * n_copies])
+        for command in ("predict", "count", "evaluate")[: 2 if n_copies == 100 else 3]:
+            time, peaks[command, n_copies] = whole_process(*capped, command, MODEL, OUT)
+            what = f"`{command}`, {100_000 * n_copies:,} short rows: memory / that of 100,000"
+            detail = f"{time:.3g} s, {1024 * peaks[command, n_copies]:.0f} MiB"
+            yield at_most(what, detail, peaks[command, n_copies] / peaks[command, 1], 1.2, "×")
 
 
 def many_labels():
@@ -191,7 +205,7 @@ def labelling():
         choosing = partial(collection.choose, 25, rows[200:], labels, classes)
         for what, step in (
             ("Choosing", choosing),
-            ("Refitting", partial(collection.fit, labels, classes, rows)),
+            ("Refitting", partial(collection.quick_model, labels, classes, rows)),
         ):
             step()  # it reads the archive, once
             what += " after an answer, 20,000 posts" + ", with class names" * bool(named)
@@ -212,7 +226,7 @@ def growth():
     files = {n: posts(n) for n in (200_000, 20_000, 2_000)}
     # After each command come the larger size and its GiB. FILE stands for so many posts.
     calls = [
-        ("train", 200_000, 4, FILE, "--folds", 0, "--out", MODEL),
+        ("train", 200_000, 2.5, FILE, "--folds", 0, "--out", MODEL),
         ("predict", 200_000, 4, MODEL, FILE, "--out", OUT),
         ("classify", 200_000, 2, FILE, FILE, "--out", OUT),
         ("cluster", 200_000, 4, FILE, "-k", 20, "--out", OUT),

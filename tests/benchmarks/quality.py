@@ -88,6 +88,57 @@ def audit():
         yield at_least("Test accuracy gained by accepting them", detail, min(gains), 0, " points")
 
 
+def drift():
+    """Batches of 1,000. An answer is sound if it is within 5 points, or says that it can't tell."""
+
+    def answers(model, batches):
+        model.save(MODEL)
+        for batch in batches:
+            rows = chisim_cli.evaluate(MODEL, list(batch.text)).set_index("property").value
+            truth = (model.predict(batch.text) == batch.label.to_numpy()).mean()
+            said = rows["expected accuracy"]
+            yield said == "can't tell", said == "can't tell" or abs(said - truth) <= 0.05
+
+    def row(what, found, least_sound, most_silent=1):
+        silent, sound = np.mean(found, axis=0)
+        is_met = met(sound >= least_sound and silent <= most_silent)
+        return [
+            what,
+            f"can't tell: {silent:.0%}",
+            f"{sound:.0%} sound",
+            f"≥ {least_sound:.0%}",
+            is_met,
+        ]
+
+    for name in ("r8", "20ng", "ohsumed-single", "banking77"):
+        rows = pd.concat(halves(name)).sample(frac=1, random_state=0)
+        unseen = np.unique(rows.label)[1::5]
+        is_known = ~rows.label.isin(unseen)
+        train, alike, new = rows[is_known][:2500], rows[is_known][2500:], rows[~is_known]
+        model = TextClassifier().fit(train.text, train.label)
+        batches = (alike.sample(1000, random_state=seed) for seed in range(20))
+        yield row(
+            f"Batches like the training data, {name}", list(answers(model, batches)), 0.95, 0.05
+        )
+        batches = (
+            pd.concat([alike.sample(1000 - n, random_state=n), new.sample(n, random_state=n)])
+            for n in range(30, 330, 30)
+        )
+        yield row("With 3 to 30% of unseen classes", list(answers(model, batches)), 1)
+
+    later = halves("20ng")[1]
+    bodies = later.assign(text=later.text.str.partition("\n\n")[2])
+    sources = [later, bodies, bodies.assign(text=bodies.text.str[:200]), halves("r8")[1]]
+    batches = (source.sample(1000, random_state=0) for source in sources)
+    what = "Other sources: later posts, without headers, their openings, and news"
+    yield row(what, list(answers(fitted("20ng"), batches)), 1)
+    english, *others = (
+        chisim_cli.load(f"sib200-{code}") for code in ("eng", "deu", "spa", "rus", "zho", "swh")
+    )
+    model = TextClassifier().fit(english.text, english.label)
+    yield row("Five other languages", list(answers(model, others)), 1)
+
+
 def leaves():
     for part, rows in zip(("training", "test"), halves("banking77"), strict=True):
         found = len({leaf for own in TextClusterer().fit(rows.text).subgroups_ for leaf in own})

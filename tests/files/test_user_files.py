@@ -183,7 +183,7 @@ BAD = {
     "d.csv:3: a quoted cell": lambda: write("d.csv", 'text,label\na,b\n"open,c\nd,e\n'),
     "d.jsonl:2:": lambda: write("d.jsonl", '{"text": "a", "label": "b"}\n{"text": '),
     "holds no documents": lambda: write("d.csv", ""),
-    "is not text": lambda: write("d.csv", b"MZ\3\4\0\0"),
+    "is not text": lambda: write("d.csv", b"text\nno\0\0"),
     "cannot be opened as an xlsx": lambda: write("d.xlsx", CLEAN),
     "several sheets": lambda: workbook([("text", "label"), *ROWS], other_sheet=[("text", "label")]),
     ".xls files can't be read": lambda: write("d.xls", "x"),

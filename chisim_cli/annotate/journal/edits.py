@@ -70,7 +70,11 @@ class EditReader:
         file = DocumentFile(self._file.path, columns)
         documents = [replace(x, others=file.layout.without_labels(x.others)) for x in file]
         if self._collection.is_folder:
-            return [replace(x, name=str(x.others[0]), others=()) for x in documents if x.others]
+            return [
+                replace(x, name=str(x.others[0]), others=x.others[1:])
+                for x in documents
+                if x.others
+            ]
         return documents
 
     def _class(self, label: str) -> str:

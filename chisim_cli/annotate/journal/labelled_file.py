@@ -98,7 +98,7 @@ class LabelledFile:
     def _cells(self, row: int, layout: Layout, progress: Progress) -> list[Any]:
         document = self._collection.documents[row]
         if self._collection.is_folder:
-            document = replace(document, others=(document.name,))
+            document = replace(document, others=(document.name, *document.others))
         labels = progress.labels_of(row)
         if labels is not None:
             return layout.relabelled(document, labels, self._collection.columns.label_separator)
@@ -128,7 +128,7 @@ def _with_labels(collection: Collection, progress: Progress) -> Layout:
     """The input's, with a label column if it has none; or with a 0/1 column for each class."""
     layout = collection.layout
     if collection.is_folder:
-        layout = Layout(header=["file", "text"], texts=[1], labels=[], id=0)
+        layout = Layout(header=["file", *layout.header], texts=[1], labels=[], id=0)
     if not layout.labels:
         layout = layout.with_column("label")
         return replace(layout, labels=[layout.header.index("label")])

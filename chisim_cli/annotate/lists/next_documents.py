@@ -61,7 +61,11 @@ def _drawn_rows(collection: Collection, classes: Classes, count: int, every: int
     candidates = collection.rows[~np.isin(collection.rows, reserved)]
     chosen = []
     if n_chosen := int((~is_random).sum()):
-        chosen = collection.choose(n_chosen, candidates, given, classes).tolist()
+        # Choosing must not steer clear of the random rows, or they would be harder than others.
+        known = {
+            row: own for row, own in given.items() if collection.documents[row].drawn != RANDOM
+        }
+        chosen = collection.choose(n_chosen, candidates, known, classes).tolist()
 
     drawn: dict[int, str] = {}
     next_chosen = iter(chosen)
@@ -78,7 +82,9 @@ def _drawn_rows(collection: Collection, classes: Classes, count: int, every: int
 def _suggestions(collection: Collection, classes: Classes, drawn: dict[int, str]) -> Answers:
     """None until two classes are known. A random row gets none, which might sway its labeller."""
     chosen = [row for row, how in drawn.items() if how == CHOSEN]
-    classifier = collection.fit(collection.given, classes, collection.rows) if chosen else None
+    classifier = None
+    if chosen:
+        classifier = collection.quick_model(collection.given, classes, collection.rows)
     labels, confidence = {}, {}
     if classifier:
         labeller = ModelLabeller(classifier.model_, AnswerOptions(no_reasons=True))

@@ -17,8 +17,8 @@ from chisim_cli.experiments.runner.planning import Resources, run_experiments
 from chisim_cli.experiments.runner.recorded import experiment_of
 from chisim_cli.experiments.tables.experiment_tables import render
 from chisim_cli.experiments.tables.paper_tables import paper_tables
-from chisim_cli.files.readers.plain_text import read_text
 from chisim_cli.files.storage import write_atomically
+from chisim_cli.files.streams.decoding import read_text
 from chisim_cli.files.writers.table import to_text
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.inputs.overrides import overrides_of

@@ -20,8 +20,8 @@ from chisim_cli.experiments.config.validation import validate
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import MethodSpec, default_id, method_of
 from chisim_cli.files.readers.formats import SUFFIXES
-from chisim_cli.files.readers.packed import inner_name
 from chisim_cli.files.storage import CONFIGS
+from chisim_cli.files.streams.packed import inner_name
 from chisim_cli.files.yaml_source import (
     SIZE_LIMIT,
     KeyTree,

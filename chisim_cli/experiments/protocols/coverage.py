@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from chisim_cli.analysis.difference_estimator import DifferenceEstimate, Sample, best_weight
-from chisim_cli.analysis.intervals import Shares
+from chisim_cli.analysis.intervals import Shares, Z
 from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.classifier.model import Decisions, TextModel
 from chisim_cli.features.archive import Archive
@@ -57,8 +57,12 @@ def batch_scores(
     names = ("batch_coverage", "batch_width", "batch_error", "counting_error")
     promised = model.provenance.score
     accuracy = (new.chosen & truth).any(axis=1).mean()
+    # The new documents are only a sample too, so their accuracy has an error of its own.
+    own_error = Z * np.sqrt(accuracy * (1 - accuracy) / len(truth))
+    end = promised.high if accuracy > promised.value else promised.low
+    is_held = abs(accuracy - promised.value) <= np.hypot(end - promised.value, own_error)
     return dict(zip(names, np.mean(found, axis=0), strict=True)) | {
-        "accuracy_coverage": float(promised.low <= accuracy <= promised.high)
+        "accuracy_coverage": float(is_held)
     }
 
 

@@ -51,17 +51,19 @@ class Replay:
         others = np.append(trial.split.spare, trial.documents.unlabelled_rows)
         self._pool = _pool_of(tuple(trial.documents[np.append(trial.split.train, others)]))
         self._adviser: Adviser | None = None
+        self._n_random = 0
 
     def with_budget(self, budget: int, n_random: int = 0) -> Trial:
         """The trial, with only the first so many labels that its strategy asks for.
 
-        The first `n_random` of them are drawn at random.
+        The first `n_random` of them are drawn at random, and herding learns nothing from those.
         """
         split = self._trial.split
         strategy = self._trial.spec.get("labelling", "random")
         labels = np.flatnonzero(split.train_labels).tolist()
         key = digest(self._trial.spec, split.random_state, labels, self._preprocessing(), n_random)
         first = self.at_random(np.arange(0), n_random, np.random.default_rng(split.random_state))
+        self._n_random = n_random
         asked = self._pool.asked.get(key, first)
         while len(asked) < min(budget, self._n_documents):
             size = max(_SMALLEST_BATCH, int(_BATCH_SHARE * len(asked)))
@@ -92,7 +94,8 @@ class Replay:
             self._adviser = TextClassifier(
                 encoder=trial.spec.get("encoder"), classes=trial.spec.get("classes")
             ).adviser(archive)
-        labels = trial.split.train_labels[asked]
+        known = asked[self._n_random :]
+        labels = trial.split.train_labels[known]
         class_texts = []
         if named := trial.spec.get("classes"):
             descriptions = descriptions_of(trial.split.classes, named)
@@ -106,7 +109,7 @@ class Replay:
         chosen = self._adviser.choose(
             size,
             rows[is_new],
-            labelled=archive.rows[asked],
+            labelled=archive.rows[known],
             labels=labels,
             class_texts=class_texts,
             rng=rng,

@@ -6,29 +6,19 @@ import threading
 import time
 import warnings
 from collections.abc import Generator
-from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, suppress
 from functools import partial
 
 import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from chisim_cli.errors import ChisimError, missing_extra
+from chisim_cli.dask_cluster import connected
 from chisim_cli.experiments.protocols.datasets import Documents
 from chisim_cli.experiments.protocols.tasks import Outcome
 from chisim_cli.experiments.runner.jobs import Job, run_job
 
-_CONNECT_SECONDS = 10
-
-
 Work = list[tuple[Job, Documents]]
 Finished = Generator[dict[str, Outcome | str], None, None]
-
-
-class LostSchedulerError(ChisimError):
-    """The cluster went away. Nothing was wrong with the call."""
-
-    exit_code = 1
 
 
 def execute(work: Work, jobs: int | None, scheduler: str | None) -> Finished:
@@ -73,29 +63,13 @@ def _end_with_parent(parent: int) -> None:
 
 def _on_cluster(work: Work, address: str) -> Finished:
     """Not through joblib, which does the work itself if the cluster has one thread in all."""
-    try:
-        from distributed import Client, KilledWorker, as_completed
-    except ImportError as error:
-        raise missing_extra("--scheduler", "dask") from error
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS)
-        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise ChisimError(f"no Dask scheduler with a worker at {address}: {error}") from error
-    with client:
-        try:
-            corpora = list({documents for _, documents in work})
-            sent = dict(
-                zip(corpora, client.scatter(corpora, broadcast=True, hash=False), strict=True)
-            )
-            # As `partial`, since Dask would take a dataclass apart in search of futures.
-            futures = [client.submit(partial(run_job, job), sent[x], pure=False) for job, x in work]
-            for future in as_completed(futures):
-                yield future.result()
-        except KilledWorker as error:
-            raise BrokenExecutor from error
-        except (CancelledError, OSError, RuntimeError) as error:
-            raise LostSchedulerError(
-                f"lost the Dask scheduler at {address}, or all its workers. Once the cluster is"
-                " back, the same command carries on from the scores saved so far."
-            ) from error
+    advice = " Once the cluster is back, the same command carries on from the scores saved so far."
+    with connected(address, advice) as client:
+        from distributed import as_completed
+
+        corpora = list({documents for _, documents in work})
+        sent = dict(zip(corpora, client.scatter(corpora, broadcast=True, hash=False), strict=True))
+        # As `partial`, since Dask would take a dataclass apart in search of futures.
+        futures = [client.submit(partial(run_job, job), sent[x], pure=False) for job, x in work]
+        for future in as_completed(futures):
+            yield future.result()

@@ -1,7 +1,7 @@
 """What the user said of a file, and which of its columns hold the text and the labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from chisim_cli.errors import ChisimError, listed
@@ -47,25 +47,45 @@ class Columns:
     labels_optional: bool = False  # a labelled file may then have no label column
     labelled_if_drawn: bool = False  # labels are read if a column says how they were drawn
     random_sample: bool = False  # whether all labelled rows were drawn at random
+    is_streamed: bool = False  # the job keeps no document, so a file may unpack to any size
     usual_text: tuple[str, ...] = ()  # the text columns, if none is given and the file has these
+    of_kind: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict, hash=False
+    )  # `Sheet.usual`
 
     @property
     def is_by_position(self) -> bool:
         return any(map(_is_position, self.text_column))
+
+    def for_sheet(self, usual: Mapping[str, tuple[str, ...]], aliases: dict[str, str]) -> "Columns":
+        """With the names that a `Sheet` has for the columns, and its own where none were given."""
+
+        def resolved(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(aliases.get(name_key(name), name) for name in names)
+
+        roles = ("text_column", "label_column", "split_column", "group_column", "usual_text")
+        given: dict[str, Any] = {role: resolved(getattr(self, role)) for role in roles}
+        return replace(self, **given, of_kind=usual)
 
     def _given(self, role: str) -> tuple[str, ...]:
         return getattr(self, f"{role}_column", ())
 
     def matches(self, role: str, header: Sequence[Any]) -> list[int]:
         """The positions in `header` whose names could be those of the role's columns."""
-        given = {_key(name) for name in self._given(role) if not _is_position(name)}
-        names = [_key(cell) for cell in header]
-        usual = [_key(name) for name in self.usual_text] if role == "text" and not given else []
-        if usual and set(usual) <= set(names):
-            return [names.index(name) for name in usual]
+        given = {name_key(name) for name in self._given(role) if not _is_position(name)}
+        names = [name_key(cell) for cell in header]
+        if not given and (usual := self._usual(role, names)):
+            return usual
         for tier in [given] if given else _OBVIOUS.get(role, []):
             if found := [i for i, name in enumerate(names) if name in tier]:
                 return found
+        return []
+
+    def _usual(self, role: str, names: list[str]) -> list[int]:
+        """Those that a model learned from, or else those that the file's kind has."""
+        for usual in (self.usual_text if role == "text" else (), self.of_kind.get(role, ())):
+            if usual and set(map(name_key, usual)) <= set(names):
+                return [names.index(name_key(name)) for name in usual]
         return []
 
     def recognised(self, header: Sequence[Any]) -> int:
@@ -77,25 +97,25 @@ class Columns:
         self, role: str, header: Sequence[Any], path: object, hint: str = ""
     ) -> list[int]:
         """Those of the role's columns, or an error that ends with `hint`."""
-        names = [_key(cell) for cell in header]
+        names = [name_key(cell) for cell in header]
         is_numbered = all(map(str.isdecimal, names))  # as pandas names columns, from 0
         found = []
         for name in self._given(role):
-            is_name = names.count(_key(name)) == 1
+            is_name = names.count(name_key(name)) == 1
             is_position = name.isdecimal() and 1 <= int(name) <= len(header)
             if is_position and not (is_name and is_numbered):
                 found.append(int(name) - 1)
             elif is_name:
-                found.append(names.index(_key(name)))
+                found.append(names.index(name_key(name)))
             else:
-                count = "several columns" if _key(name) in names else "no column"
+                count = "several columns" if name_key(name) in names else "no column"
                 raise self._error(f"{count} named '{name}'", role, header, path, hint)
         if found or role not in _OBVIOUS:
             return found
         found = self.matches(role, header)
         if not found and role == "label" and self.labels_optional:
             return []
-        if len(found) > 1 and [names[i] for i in found] != [*map(_key, self.usual_text)]:
+        if len(found) > 1 and not self._usual(role, names):
             raise self._error(f"several columns could be the {role}", role, header, path, "")
         if not found and not (role == "text" and self.no_header and len(header) == 1):
             raise self._error(f"no {role} column", role, header, path, hint)
@@ -124,7 +144,7 @@ def is_blank(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def _key(cell: Any) -> str:
+def name_key(cell: Any) -> str:
     return cell_text(cell).casefold()
 
 

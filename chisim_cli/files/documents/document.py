@@ -13,8 +13,10 @@ PARTS = dict.fromkeys(["train", "training", "dev", "val", "valid", "validation"]
 PARTS |= {"test": "test", "testing": "test", "unused": "unused"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Document:
+    """It is never changed. It is not frozen either, which would triple the time to make one."""
+
     text: str
     labels: frozenset[str]
     name: str = ""

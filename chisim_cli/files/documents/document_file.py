@@ -10,12 +10,13 @@ from chisim_cli.files.documents.draws import as_random_sample
 from chisim_cli.files.documents.labels import label_warnings, merge_spellings
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.table_rows import TableRows
-from chisim_cli.files.readers.folders import read_folder, visible_files
+from chisim_cli.files.readers.folders import Folder, visible_files
 from chisim_cli.files.readers.formats import read_sheet
-from chisim_cli.files.readers.frames import Frame, Source
-from chisim_cli.files.readers.parquet_files import parts_in, read_parquet_parts
+from chisim_cli.files.readers.frames import Files, Frame, Source
+from chisim_cli.files.readers.joined import read_joined, tables_in
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.storage import STANDARD_INPUT, digest, file_digest
+from chisim_cli.files.streams.pipes import timely_batches
 from chisim_cli.strings import batches
 
 DOCUMENT_LIMIT = 10_000_000  # characters: three times War and Peace
@@ -35,21 +36,21 @@ class DocumentFile:
         self.columns = columns
         self._count = 0
         self._empty = 0
-        self._notes: list[str] = []
-        sheet = path.sheet() if isinstance(path, Frame) else _sheet_at(path, columns)
+        sheet = _sheet_of(path, columns)
         self.is_folder = sheet is None  # one with a file for each document
+        self.is_live = sheet is not None and sheet.is_live
+        self.aliases = sheet.aliases if sheet else {}
+        self._documents: Folder | TableRows
         if sheet is None:
-            self.layout = Layout(header=["text"], texts=[0], labels=[])
-            self._what = "file(s)"
-            self._documents = read_folder(Path(str(path)), columns, self._notes)
+            self._documents = Folder(Path(str(path)), columns)
+            self.layout = Layout(
+                header=["text", *self._documents.other_columns], texts=[0], labels=[]
+            )
             return
         if not sheet.header:
             raise ChisimError(f"{path} holds no documents")
-        rows = TableRows(sheet, path, columns)
-        self.layout = rows.layout
-        self._what = f"row(s): {rows.roles()}"
-        self._documents = iter(rows)
-        self._notes = rows.notes
+        self._documents = TableRows(sheet, path, columns)
+        self.layout = self._documents.layout
 
     @property
     def other_columns(self) -> list[str]:
@@ -69,10 +70,17 @@ class DocumentFile:
                 self._empty += 1
             yield as_random_sample(document) if self.columns.random_sample else document
         if not self._count:
-            raise ChisimError(f"{self.path} holds no documents")
+            raise ChisimError(
+                "\n".join([f"{self.path} holds no documents", *self._documents.notes])
+            )
 
     def batches(self, row_size: int = 0) -> Iterator[list[Document]]:
-        """Each takes bounded memory, with `row_size` values worked out for each document."""
+        """Each takes bounded memory, with `row_size` values worked out for each document.
+
+        While a pipe is silent, what has come is given at once, and then empty batches.
+        """
+        if self.is_live:
+            return timely_batches(self, size=lambda document: len(document.text) + row_size)
         return document_batches(self, row_size)
 
     def all(self) -> list[Document]:
@@ -84,22 +92,29 @@ class DocumentFile:
     def require_text(self) -> None:
         """Once all are read."""
         if self._empty == self._count:
-            cause = "; ".join(["every text is empty", *self._notes])
+            cause = "; ".join(["every text is empty", *self._documents.notes])
             raise ChisimError(f"{self.path} holds no documents: {cause}")
 
     def notes(self, *more: str) -> list[str]:
         """Once all are read: a line on what was read, then any warnings."""
         empty = [f"{self._empty:,} without text"] if self._empty else []
-        return ["; ".join([f"read {self._count:,} {self._what}", *more, *empty]), *self._notes]
+        kind = [f"format: {self._documents.kind}"] if self._documents.kind else []
+        first = "; ".join([f"read {self._count:,} {self._documents.what}", *more, *empty, *kind])
+        return [first, *self._documents.notes]
 
 
-def _sheet_at(path: Path, columns: Columns) -> Sheet | None:
+def _sheet_of(source: Source, columns: Columns) -> Sheet | None:
     """None for a folder that is no table."""
-    _require_exists(path)
-    if path == STANDARD_INPUT or not path.is_dir():
-        return read_sheet(path, columns)
-    parts = parts_in(path)
-    return read_parquet_parts(parts, path) if parts else None
+    if isinstance(source, Frame):
+        return source.sheet()
+    for path in source.paths if isinstance(source, Files) else [source]:
+        _require_exists(path)
+    if isinstance(source, Files):
+        return read_joined(source.paths, columns)
+    if source == STANDARD_INPUT or not source.is_dir():
+        return read_sheet(source, columns)
+    tables = tables_in(source)
+    return read_joined(tables, columns, source) if tables else None
 
 
 def document_batches(documents: Iterable[Document], row_size: int) -> Iterator[list[Document]]:
@@ -108,7 +123,14 @@ def document_batches(documents: Iterable[Document], row_size: int) -> Iterator[l
 
 def read_labelled(file: DocumentFile) -> tuple[list[Document], list[str]]:
     """The documents that have a text, with or without labels, and notes on what was read."""
-    documents, merges = merge_spellings([document for document in file.all() if document.text])
+    return with_merged_labels(file.all(), file)
+
+
+def with_merged_labels(
+    read: list[Document], file: DocumentFile
+) -> tuple[list[Document], list[str]]:
+    """The same for all that have been read of the file."""
+    documents, merges = merge_spellings([document for document in read if document.text])
     labels = sorted({label for document in documents for label in document.labels})
     if not labels and file.columns.labels_optional:
         return documents, file.notes("no labels")

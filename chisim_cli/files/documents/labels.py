@@ -107,7 +107,7 @@ def label_warnings(documents: list[Document]) -> list[str]:
         notes.append(f"only one document has the label {listed(map(repr, alone), 5)}")
     if {"-1", "0", "1", "2"} <= counts.keys() and "-2" not in counts:
         notes.append("-1 is taken for a class; if it means unlabelled, leave those cells empty")
-    for separator in ";|,":
+    for separator in ";|,#":
         parts = Counter(x.strip() for label in counts for x in label.split(separator))
         joined = sorted(
             x

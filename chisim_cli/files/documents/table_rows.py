@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 from chisim_cli.errors import ChisimError, listed
@@ -14,10 +14,11 @@ from chisim_cli.files.documents.labels import FLAGS, is_error, parse_labels
 from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.files.markup import visible_text
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.files.sheet import HEADER_ROWS, Row, Sheet, UnsavedFormula
-from chisim_cli.strings import whole_characters
+from chisim_cli.files.sheet import HEADER_ROWS, Row, Sheet, UnsavedFormula, padded
+from chisim_cli.strings import batches, whole_characters
 
 _TITLES = {"title", "subject", "headline", "summary"}
+_NONE = frozenset[str]()
 _remembered_labels = lru_cache(4096)(parse_labels)
 
 
@@ -25,12 +26,13 @@ class TableRows:
     def __init__(self, sheet: Sheet, path: Source, columns: Columns) -> None:
         if sheet.is_fixed:
             columns = replace(columns, text_column=(), label_column=())
-        rows = iter(sheet.rows)
-        top = list(islice(rows, HEADER_ROWS))
+        columns = columns.for_sheet(sheet.usual, sheet.aliases)
+        top, sheet = sheet.peeked()
+        self.kind = sheet.kind
         header = [cell_text(name) for name in sheet.header]
         self._path = path
         self._columns = columns
-        self._rows = chain(top, rows)
+        self._rows = sheet.rows
         self._header = header
         self._has_header = not sheet.is_fixed
 
@@ -50,7 +52,7 @@ class TableRows:
             verdict = None
         self._n_errors = 0
         self._n_rejected = 0
-        self._id = columns.matches("id", header)[:1]
+        self._id = self._id_position(sheet.is_live)
         self.layout = Layout(
             header=header,
             texts=self._texts,
@@ -60,7 +62,27 @@ class TableRows:
             drawn=self._drawn[0] if self._drawn else None,
         )
         self._others = self.layout.other_positions
-        self.notes = [*sheet.notes, *self._title_hint()]
+        self.notes = sheet.notes
+        self.notes += self._title_hint()
+
+    def _id_position(self, is_live: bool) -> list[int]:
+        """Of the column that names the documents, if it tells the first rows apart."""
+        found = self._columns.matches("id", self._header)[:1]
+        if not found:
+            return []
+        rows = iter(self._rows)
+        if is_live:
+            first = list(islice(rows, HEADER_ROWS))
+        else:
+            first = next(
+                batches(rows, size=lambda row: sum(len(x) for x in row if isinstance(x, str))), []
+            )
+        self._rows = chain(first, rows)
+        # A text may come again under its own id, as once for each of its labels.
+        cells = (padded(row, len(self._header)) for row in first)
+        named = {tuple(cell_text(row[i]) for i in (*found, *self._texts)) for row in cells}
+        ids = [id for id, *_ in named if id]
+        return found if len(set(ids)) == len(ids) else []
 
     def _title_hint(self) -> list[str]:
         """A note, if a column looks like the documents' titles and is not read."""
@@ -71,18 +93,22 @@ class TableRows:
         both = f"--text-column '{titles[0]}' --text-column '{self._header[self._texts[0]]}'"
         return [f"the column {titles[0]} is not read; to add it, give {both}"]
 
-    def roles(self) -> str:
+    @property
+    def what(self) -> str:
         def names(positions: list[int]) -> str:
             return listed((self._header[i] for i in positions), 6)
 
         used = self._texts + self._labels + self._split + self._group + self._id + self._drawn
         unused = [i for i in range(len(self._header)) if i not in used]
         parts = {"text from": self._texts, "labels from": self._labels, "not used:": unused}
-        return "; ".join(f"{role} {names(at)}" for role, at in parts.items() if at)
+        return "row(s): " + "; ".join(f"{role} {names(at)}" for role, at in parts.items() if at)
 
     def __iter__(self) -> Iterator[Document]:
-        for number, row in enumerate(self._document_rows(), start=1):
-            yield self._document(row, number)
+        is_plain = not (
+            self._labels or self._split or self._group or self._drawn or self._texts[1:]
+        )
+        document_of = self._plain_document if is_plain else self._document
+        yield from map(document_of, self._document_rows(), count(1))
         if self._n_errors:
             self.notes.append(f"took {self._n_errors:,} error cell(s), such as #N/A, for empty")
         if self._n_rejected:
@@ -105,16 +131,23 @@ class TableRows:
         """An empty row is no document, but between the texts of a single column it is one."""
         size = len(self._header)
         folded = [name.casefold() for name in self._header]
+        text_at = self._texts[0]
+        longest_name = max(len(folded[text_at]), len("None"))
         has_begun = False
         empty_run = 0
         empty_rows = 0
         headers = 0
         for row in self._rows:
+            # Most rows show at once that they are documents. No header's name is so long.
+            if len(row) == size and not empty_run and len(str(row[text_at]).strip()) > longest_name:
+                has_begun = True
+                yield row
+                continue
             if all(map(is_blank, row)):
                 empty_run += 1
                 continue
             if len(row) < size:
-                row = list(row) + [None] * (size - len(row))
+                row = padded(row, size)
             if self._is_header(row, folded):  # it comes again where files were joined
                 headers += 1
                 continue
@@ -142,6 +175,18 @@ class TableRows:
         ]
         all_match = all(cell_text(cell).casefold() == name for cell, name in filled)
         return all_match and len(filled) >= min(2, len(row))
+
+    def _plain_document(self, row: Row, number: int) -> Document:
+        """The same as `_document`, but quicker, for a row of one ordinary text and no labels."""
+        at = self._texts[0]
+        text = row[at]
+        if type(text) is not str or not text[:1].isalnum() or "<" in text or "&" in text:
+            return self._document(row, number)
+        name = (self._id and cell_text(row[self._id[0]])) or str(number)
+        others = (*row[:at], *row[at + 1 : len(self._header)])
+        return Document(
+            text if text.isascii() else whole_characters(text), _NONE, name, others=others
+        )
 
     def _document(self, row: Row, number: int) -> Document:
         others = tuple([row[i] for i in self._others])

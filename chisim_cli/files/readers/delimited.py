@@ -2,15 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns
-from chisim_cli.files.readers.plain_text import lines_of
+from chisim_cli.files.readers.r_tables import WithoutMissingValues
 from chisim_cli.files.sheet import (
     HEADER_ROWS,
     Row,
@@ -20,24 +21,22 @@ from chisim_cli.files.sheet import (
     under_header,
     width,
 )
+from chisim_cli.files.streams.decoding import lines_of
+from chisim_cli.files.streams.text import LONGEST_LINE, Text
 
 _BARE_ADVICE = "if quotes are part of the texts, give --quote none"
 _SINGLE_ADVICE = 'if cells are in single quotes, give --quote "\'"'
-_QUOTED = r'"[^"]*+"'  # a cell with a quote in it is two of these
-_QUOTED_HEADER = re.compile(r'^"[^"\n]*"(?:[,;\t]"[^"\n]*")*$', re.MULTILINE)
-_BARE_NA = re.compile(r"NA(?<![^,;\t\n]NA)(?![^,;\t\n])")
-_NOT_STRINGS = re.compile(rf"{_QUOTED}|\b(?:NA|NaN|Inf|TRUE|FALSE)\b|\de[-+]\d")
 
 
 @dataclass(frozen=True)
 class _Dialect:
-    text: str
+    text: str  # or its head
     separator: str
     quote: str | None
 
-    def reader(self, strict: bool = True) -> Any:
+    def reader(self, lines: Iterable[str], strict: bool = True) -> Any:
         return csv.reader(
-            lines_of(self.text),
+            lines,
             delimiter=self.separator,
             quotechar=self.quote,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
@@ -46,7 +45,7 @@ class _Dialect:
         )
 
     def top(self) -> list[Row]:
-        return list(islice(self.reader(strict=False), HEADER_ROWS))
+        return list(islice(self.reader(lines_of(self.text), strict=False), HEADER_ROWS))
 
     def fit(self, columns: Columns) -> tuple[float, int]:
         """How well this dialect suits the file, and then a number that breaks ties.
@@ -70,17 +69,117 @@ class _Dialect:
         return bool(re.search(rf"(^|{edge}) *'.*' *({edge}|$)", line)) and line.count("'") > 1
 
 
-@dataclass(frozen=True)
-class _Trial:
-    sheet: Sheet
-    problem: str = ""
-    merged: str = ""  # lines that quotes make one row, though each looks like a row
+class _Reading:
+    """The rows under one dialect, and what shows of it while they are read."""
+
+    def __init__(self, dialect: _Dialect, columns: Columns, path: Path) -> None:
+        self.dialect = dialect
+        self.merged = ""  # lines that quotes make one row, though each looks like a row
+        self.widest = 0
+        self._path = path
+        self._top = top = dialect.top()
+        self._start = start = find_header(top, columns)
+        if start < 0:
+            self._allowed = most_common([len(row) for row in top if width(row)])
+            return
+        if _has_row_names(dialect, top, start):
+            top[start] = ["row name" if columns.matches("id", top[start]) else "id", *top[start]]
+        self._allowed = len(top[start]) if top else 0
+
+    def rows(self, lines: Iterable[str], may_be_cut: bool = False) -> Iterator[Row]:
+        reader = self.dialect.reader(lines)
+        line = 1
+        try:
+            for _ in islice(reader, self._start + 1):
+                line = reader.line_num + 1
+            for row in reader:
+                if len(row) > self.widest and (row[-1] or len(row) > self.widest + 1):
+                    self._widen(row, line)
+                if reader.line_num > line and not self.merged and self._looks_like_rows(row):
+                    self.merged = f"{line} to {reader.line_num}"
+                line = reader.line_num + 1
+                yield row
+        except csv.Error as error:
+            if not (may_be_cut and "end of data" in str(error)):
+                problem = 'a quoted cell is not closed properly; inside one, write " as "", or'
+                raise ChisimError(f"{self._path}:{line}: {problem} {_BARE_ADVICE}") from error
+
+    def problem(self, lines: Iterable[str], may_be_cut: bool) -> ChisimError | None:
+        """It reads every row and keeps none, so that a fault shows before anything is done."""
+        try:
+            deque(self.rows(lines, may_be_cut), maxlen=0)
+        except ChisimError as error:
+            return error
+        return None
+
+    def sheet(self, lines: Iterable[str], is_measured: bool) -> Sheet:
+        """Where not every row has been seen, each column may yet have a cell."""
+        size = min(self.widest, self._allowed) if is_measured else self._allowed
+        return under_header(self._top, self._start, self.rows(lines), size)
+
+    def _widen(self, row: list[str], line: int) -> None:
+        self.widest = max(self.widest, width(row))
+        if self.widest > self._allowed:
+            separator = self.dialect.separator
+            advice = f"put quotes around a text that contains {separator!r}"
+            if self.dialect.has_single_quotes(separator.join(row)):
+                advice += f", or {_SINGLE_ADVICE}"
+            problem = f"{self.widest} cells under a header of {self._allowed}"
+            raise ChisimError(f"{self._path}:{line}: {problem}; {advice}")
+
+    def _looks_like_rows(self, row: list[str]) -> bool:
+        separator = self.dialect.separator
+        lines = [line for line in separator.join(row).split("\n") if line]
+        return len(lines) > 1 and all(line.count(separator) == self._allowed - 1 for line in lines)
 
 
-def read_delimited(text: str, path: Path, columns: Columns) -> Sheet:
+def read_delimited(text: Text, columns: Columns) -> Sheet:
     """The separator is the one under which the header looks most like one."""
-    csv.field_size_limit(2**31 - 1)
-    dialects = list(_dialects(_without_missing_values(text), columns))
+    csv.field_size_limit(LONGEST_LINE)
+    path = text.content.path
+    table = WithoutMissingValues(text)
+    dialects = _best_dialects(table.head, path, columns)
+    # A long file is read twice only where its head leaves the dialect open.
+    tries_all = text.content.is_whole or (len(dialects) > 1 and text.content.is_repeatable)
+
+    def tried(dialect: _Dialect) -> tuple[_Reading, ChisimError | None]:
+        reading = _Reading(dialect, columns, path)
+        lines = table.lines() if tries_all else lines_of(table.head)
+        return reading, reading.problem(lines, may_be_cut=not tries_all)
+
+    failed = []
+    for reading, problem in map(tried, dialects):
+        if problem:
+            failed.append((reading, problem))
+            continue
+        _refuse_single_quotes(reading.dialect, path, columns)
+        sheet = reading.sheet(table.lines(), tries_all)
+        if (
+            reading.merged
+            and not columns.quote
+            and reading.dialect.separator == "\t"
+            and len(sheet.header) > 1
+        ):
+            bare, problem = tried(replace(reading.dialect, quote=None))
+            if not problem:
+                sheet = bare.sheet(table.lines(), tries_all)
+                sheet.notes.append(f"kept the quotes of lines {reading.merged} as text")
+                return sheet
+        return sheet if columns.quote else replace(sheet, rows=_noting_merges(sheet, reading))
+    (first, problem), *_ = failed
+    _refuse_single_quotes(first.dialect, path, columns)
+    columns.positions("text", first.sheet([], tries_all).header, path)
+    raise problem
+
+
+def _noting_merges(sheet: Sheet, reading: _Reading) -> Iterator[Row]:
+    yield from sheet.rows
+    if reading.merged:
+        sheet.notes.append(f"lines {reading.merged} are one row in quotes; {_BARE_ADVICE}")
+
+
+def _best_dialects(head: str, path: Path, columns: Columns) -> list[_Dialect]:
+    dialects = list(_dialects(head, columns))
     fits = [dialect.fit(columns) for dialect in dialects]
     best = [dialect for dialect, fit in zip(dialects, fits, strict=True) if fit == max(fits)]
     # A one-column header fits every separator, but tells nothing in favour of bare quotes.
@@ -88,38 +187,7 @@ def read_delimited(text: str, path: Path, columns: Columns) -> Sheet:
         best = [dialect for dialect in best if dialect.quote] or best
     if max(fits)[0] == 0 and columns.no_header:  # one column, in which a comma is text
         best.sort(key=lambda dialect: dialect.separator != "\t")
-    trials = []
-    for dialect in best:
-        trial = _try(dialect, columns)
-        trials.append(trial)
-        if trial.problem:
-            continue
-        _refuse_single_quotes(dialect, path, columns)
-        if not trial.merged or columns.quote:
-            return trial.sheet
-        if dialect.separator == "\t" and len(trial.sheet.header) > 1:
-            bare = _try(replace(dialect, quote=None), columns)
-            if not bare.problem:
-                bare.sheet.notes.append(f"kept the quotes of lines {trial.merged} as text")
-                return bare.sheet
-        trial.sheet.notes.append(f"lines {trial.merged} are one row in quotes; {_BARE_ADVICE}")
-        return trial.sheet
-    _refuse_single_quotes(best[0], path, columns)
-    columns.positions("text", trials[0].sheet.header, path)
-    raise ChisimError(f"{path}:{trials[0].problem}")
-
-
-def _without_missing_values(text: str) -> str:
-    """R's `write.csv` quotes every string, so there a bare NA is an empty cell."""
-    if '"' not in text or not _BARE_NA.search(text):
-        return text
-    header = _QUOTED_HEADER.search(text)
-    if not header or text.count("\n", 0, header.start()) > HEADER_ROWS:
-        return text
-    titles, table = text[: header.start()], text[header.start() :]
-    if re.search(r"[^\W\d]", _NOT_STRINGS.sub("", table)):  # then quotes tell nothing
-        return text
-    return titles + re.sub(rf"({_QUOTED})|\bNA\b", r"\1", table)
+    return best
 
 
 def _dialects(text: str, columns: Columns) -> Iterator[_Dialect]:
@@ -127,41 +195,6 @@ def _dialects(text: str, columns: Columns) -> Iterator[_Dialect]:
         yield _Dialect(text, separator, None if columns.quote == "none" else columns.quote or '"')
     if not columns.quote and columns.separator in (None, "\t"):
         yield _Dialect(text, "\t", None)  # most programs write TSV without quoting
-
-
-def _try(dialect: _Dialect, columns: Columns) -> _Trial:
-    """Reads every row and keeps none, so that a fault shows before anything is done."""
-    top = dialect.top()
-    start = find_header(top, columns)
-    if start < 0:
-        allowed = most_common([len(row) for row in top if width(row)])
-    else:
-        if _has_row_names(dialect, top, start):
-            top[start] = ["row name" if columns.matches("id", top[start]) else "id", *top[start]]
-        allowed = len(top[start]) if top else 0
-    reader = dialect.reader()
-    line = 1
-    widest = 0
-    problem = ""
-    merged = ""
-    try:
-        for number, row in enumerate(reader):
-            if number > start and len(row) > widest:
-                widest = max(widest, width(row))
-            if widest > allowed:
-                advice = f"put quotes around a text that contains {dialect.separator!r}"
-                problem = f"{line}: {widest} cells under a header of {allowed}; {advice}"
-                if dialect.has_single_quotes(dialect.separator.join(row)):
-                    problem += f", or {_SINGLE_ADVICE}"
-                break
-            if reader.line_num > line and not merged and _look_like_rows(row, dialect, allowed):
-                merged = f"{line} to {reader.line_num}"
-            line = reader.line_num + 1
-    except csv.Error:
-        problem = f'{line}: a quoted cell is not closed properly; inside one, write " as "", or '
-        problem += _BARE_ADVICE
-    rows = islice(dialect.reader(), start + 1, None)
-    return _Trial(under_header(top, start, rows, min(widest, allowed)), problem, merged)
 
 
 def _has_row_names(dialect: _Dialect, top: list[Row], start: int) -> bool:
@@ -173,11 +206,6 @@ def _has_row_names(dialect: _Dialect, top: list[Row], start: int) -> bool:
     beginning = dialect.text[: 2**16]
     is_quoted = f'\n"{rows[0][0]}"{dialect.separator}' in beginning and beginning.startswith('"')
     return len(names) == len(rows) and (is_quoted or all(map(str.isdecimal, names)))
-
-
-def _look_like_rows(row: list[str], dialect: _Dialect, size: int) -> bool:
-    lines = [line for line in dialect.separator.join(row).split("\n") if line]
-    return all(line.count(dialect.separator) == size - 1 for line in lines) and any(pairwise(lines))
 
 
 def _refuse_single_quotes(dialect: _Dialect, path: Path, columns: Columns) -> None:

@@ -3,68 +3,82 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from chisim_cli.errors import listed
+from chisim_cli.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import PARTS, Document
 from chisim_cli.files.documents.labels import parse_labels
 from chisim_cli.files.markup import page_text
-from chisim_cli.files.readers.plain_text import decode, read_file
+from chisim_cli.files.readers.formats import read_one_document
+from chisim_cli.files.sheet import Sheet
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
-NOT_TEXT = {
-    ".pdf",
-    ".doc",
-    ".docx",
-    ".odt",
-    ".rtf",
-    ".ppt",
-    ".pptx",
-    ".xls",
-    ".ods",
-    ".epub",
-    ".tar",
-    ".tgz",
-    ".7z",
-}
-_NOT_DOCUMENTS = NOT_TEXT | {
-    ".zip",
-    ".parquet",
-    ".xlsx",
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".css",
-    ".js",
-}
+_NOT_DOCUMENTS = (".zip", ".css", ".js")
 _MOST_NOTES = 5
+_MOST_NAMED = 20  # unreadable files
 _PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
+_OF_MAIL = ("date", "sender")
 
 
-def read_folder(folder: Path, columns: Columns, notes: list[str]) -> Iterator[Document]:
-    """A file that can't be read is a document without text. `notes` are added at the end."""
-    parts = split_of(folder)
-    encoding_notes: list[str] = []
-    unreadable = []
-    for file in visible_files(folder):
-        name = file.relative_to(folder)
-        text = ""
+class Folder:
+    what = "file(s)"
+
+    def __init__(self, folder: Path, columns: Columns) -> None:
+        self.notes: list[str] = []  # once all are read
+        self._folder = folder
+        self._columns = columns
+        self._files = visible_files(folder)
+        has_mail = any(file.suffix.lower() == ".eml" for file in self._files)
+        self.other_columns = _OF_MAIL if has_mail else ()
+        self._kinds: dict[str, None] = {}
+
+    @property
+    def kind(self) -> str:
+        return ", ".join(self._kinds)
+
+    def __iter__(self) -> Iterator[Document]:
+        """A file that can't be read is named, and is no document."""
+        parts = split_of(self._folder)
+        encoding_notes: list[str] = []
+        problems = []
+        for file in self._files:
+            name = file.relative_to(self._folder)
+            try:
+                text, cells = self._read(file, encoding_notes)
+            except ChisimError as error:
+                problems.append(str(error).replace(str(file), name.as_posix()))
+                continue
+            above = name.parts[1:-1] if parts else name.parts[:-1]  # the class's folder comes first
+            separator = self._columns.label_separator
+            yield Document(
+                text=text.strip(),
+                labels=parse_labels(above[0], separator) if above else frozenset(),
+                name=name.as_posix(),
+                part=parts.get(name.parts[0], "train"),
+                others=tuple(map(cells.get, self.other_columns)),
+            )
+        if parts:
+            self.notes.append(f"found the classes under {listed(parts)}")
+        if problems:
+            self.notes += [
+                f"left out {len(problems):,} unreadable file(s):",
+                *problems[:_MOST_NAMED],
+            ]
+        self.notes += list(dict.fromkeys(encoding_notes))[:_MOST_NOTES]
+
+    def _read(self, file: Path, notes: list[str]) -> tuple[str, dict[str, Any]]:
+        """Its text, and any other cells by name."""
         if file.suffix.lower() in _NOT_DOCUMENTS:
-            unreadable.append(name.as_posix())
-        else:
-            text, own_notes = decode(read_file(file)[0], file, columns.encoding)
-            encoding_notes += own_notes
-            if file.suffix.lower() in (".html", ".htm", ".xhtml") or _PAGE.match(text):
-                text = page_text(text)
-        above = name.parts[1:-1] if parts else name.parts[:-1]  # the class's folder comes first
-        labels = parse_labels(above[0], columns.label_separator) if above else frozenset()
-        yield Document(text.strip(), labels, name.as_posix(), parts.get(name.parts[0], "train"))
-    if parts:
-        notes.append(f"found the classes under {listed(parts)}")
-    if unreadable:
-        notes.append(f"unreadable, so save them as text: {listed(unreadable, 5)}")
-    notes += list(dict.fromkeys(encoding_notes))[:_MOST_NOTES]
+            raise ChisimError(f"{file} is no document")
+        kind, found = read_one_document(file, self._columns)
+        self._kinds[kind] = None
+        if isinstance(found, Sheet):
+            cells = dict(zip(found.header, next(iter(found.rows)), strict=True))
+            parts = (cells[name] for name in found.usual.get("text", ["text"]))
+            return "\n".join(filter(None, parts)), cells
+        notes += found.notes
+        return page_text(found.text) if _PAGE.match(found.text) else found.text, {}
 
 
 def split_of(folder: Path) -> dict[str, str]:

@@ -1,5 +1,6 @@
-"""A DataFrame or a list of texts: one more source of rows, beside files."""
+"""The sources of rows beside a file: several files, and a DataFrame or a list of texts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,4 +22,20 @@ class Frame:
         return Sheet(list(self.data.columns), rows)
 
 
-Source = Path | Frame
+@dataclass(frozen=True)
+class Files:
+    paths: tuple[Path, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.paths[0].name} and {len(self.paths) - 1:,} more"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Source = Path | Files | Frame
+
+
+def source_of_files(paths: Sequence[Path]) -> Source:
+    return paths[0] if len(paths) == 1 else Files(tuple(paths))

@@ -1,33 +1,47 @@
 """JSON Lines, and JSON arrays of objects or of texts."""
 
 import json
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.files.documents.columns import cell_text
-from chisim_cli.files.readers.plain_text import lines_of
+from chisim_cli.files.documents.columns import Columns, cell_text
 from chisim_cli.files.sheet import Sheet
+from chisim_cli.files.streams.decoding import lines_of
+from chisim_cli.files.streams.text import Text
+
+Record = dict[str, Any]
 
 # Decimal keeps a label such as 1.10 as it was written.
 _parse = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None).decode
 
 
-def looks_like_json(text: str) -> bool:
-    return bool(re.match(r'\s*(\[\s*[{"]|\{\s*")', text))
+def read_json(text: Text, columns: Columns) -> Sheet:
+    """JSON Lines are read as they come. An array is held in memory."""
+    path = text.content.path
+    if text.content.is_whole or not _are_lines(text.head):
+        return _read_whole(text.whole(), path)
+    # The columns must be known before the first row.
+    named_in = text.lines() if text.content.is_repeatable else lines_of(text.head)
+    return _sheet(_objects(text.lines(), path), keys_from=_objects(named_in, path))
 
 
-def read_json(text: str, path: Path) -> Sheet:
+def _are_lines(head: str) -> bool:
+    first, _, rest = head.lstrip().partition("\n")
+    return first.startswith("{") and first.rstrip().endswith("}") and bool(rest)
+
+
+def _read_whole(text: str, path: Path) -> Sheet:
     try:
         whole = _parse(text)
     except (ValueError, RecursionError) as error:
         if text.lstrip().startswith("["):
             raise ChisimError(f"{path} is not one whole JSON array: {error}") from error
-        return _sheet(lambda: _objects(text, path))
+        return _sheet(_objects(lines_of(text), path), keys_from=_objects(lines_of(text), path))
     if isinstance(whole, dict):
         whole = _records_in(whole, is_one_line="\n" not in text.strip())
     if not isinstance(whole, list) or not all(isinstance(item, dict | str) for item in whole):
@@ -35,7 +49,8 @@ def read_json(text: str, path: Path) -> Sheet:
             f"{path}: expected a JSON array with an object for each document;"
             ' from pandas, save it with orient="records"'
         )
-    return _sheet(lambda: (x if isinstance(x, dict) else {"text": x} for x in whole))
+    records = [item if isinstance(item, dict) else {"text": item} for item in whole]
+    return _sheet(records, keys_from=records)
 
 
 def _records_in(whole: dict[str, Any], is_one_line: bool) -> list[Any] | None:
@@ -48,8 +63,8 @@ def _records_in(whole: dict[str, Any], is_one_line: bool) -> list[Any] | None:
     return lists[0] if len(lists) == 1 else None
 
 
-def _objects(text: str, path: Path) -> Iterator[dict[str, Any]]:
-    for number, line in enumerate(lines_of(text), start=1):
+def _objects(lines: Iterable[str], path: Path) -> Iterator[Record]:
+    for number, line in enumerate(lines, start=1):
         if line.strip():
             try:
                 record = _parse(line)
@@ -60,17 +75,28 @@ def _objects(text: str, path: Path) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def _sheet(records: Callable[[], Iterable[dict[str, Any]]]) -> Sheet:
+def _sheet(records: Iterable[Record], keys_from: Iterable[Record]) -> Sheet:
     """Keys that differ only in case or spaces are one column."""
     header: dict[str, str] = {}
-    for key in dict.fromkeys(key for record in records() for key in record):
+    for key in dict.fromkeys(chain.from_iterable(keys_from)):
         header.setdefault(cell_text(key).casefold(), key)
-    position = cache(lambda key: list(header).index(cell_text(key).casefold()))
+    names = list(header.values())
+    notes: list[str] = []
 
-    def row(record: dict[str, Any]) -> list[Any]:
+    @cache
+    def position(key: str) -> int | None:
+        if cell_text(key).casefold() in header:
+            return list(header).index(cell_text(key).casefold())
+        notes.append(f"Warning: left out the key {key[:40]!r}, which the first lines lack")
+        return None
+
+    def row(record: Record) -> list[Any]:
+        if list(record) == names:
+            return list(record.values())
         cells = [None] * len(header)
         for key, value in record.items():
-            cells[position(key)] = value
+            if (at := position(key)) is not None:
+                cells[at] = value
         return cells
 
-    return Sheet(list(header.values()), map(row, records()))
+    return Sheet(names, map(row, records), notes)

@@ -4,8 +4,9 @@ import re
 from itertools import islice
 
 from chisim_cli.files.documents.columns import Columns
-from chisim_cli.files.readers.plain_text import lines_of
 from chisim_cli.files.sheet import HEADER_ROWS, Sheet
+from chisim_cli.files.streams.decoding import lines_of
+from chisim_cli.files.streams.text import Text
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
@@ -17,8 +18,8 @@ def is_fasttext(text: str) -> bool:
     return begins_a_line or (bool(top) and all(map(_FASTTEXT_LABEL.search, top)))
 
 
-def read_fasttext(text: str) -> Sheet:
-    rows = ([_FASTTEXT_LABEL.sub("", x).strip(), _labels(x)] for x in lines_of(text))
+def read_fasttext(text: Text, columns: Columns) -> Sheet:
+    rows = ([_FASTTEXT_LABEL.sub("", x).strip(), _labels(x)] for x in text.lines())
     return Sheet(["text", "label"], rows, is_fixed=True)
 
 
@@ -42,8 +43,8 @@ def is_one_per_line(text: str, columns: Columns) -> bool:
     return 0 in tabs and not any(name.isdecimal() and name != "1" for name in columns.text_column)
 
 
-def read_lines(text: str) -> Sheet:
-    rows = ([line.removesuffix("\n")] for line in lines_of(text))
+def read_lines(text: Text, columns: Columns) -> Sheet:
+    rows = ([line.removesuffix("\n")] for line in text.lines())
     return Sheet(["text"], rows, ["took each line for a text"], is_fixed=True)
 
 

@@ -1,4 +1,4 @@
-"""Parquet files, and folders of Parquet parts."""
+"""Parquet files."""
 
 import io
 import json
@@ -8,59 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from chisim_cli.errors import ChisimError, missing_extra
-from chisim_cli.files.readers.folders import visible_files
-from chisim_cli.files.readers.packed import require_unpackable
+from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.sheet import Row, Sheet, plain_cell
-from chisim_cli.strings import natural_order
+from chisim_cli.files.streams.content import Content
+from chisim_cli.files.streams.packed import require_unpackable
 
+_BATCH = 256  # rows; few, since a text that repeats is stored once and may be long
 _NO_LABEL = -1  # in a column that Hugging Face's metadata calls a ClassLabel
 
 
-def read_parquet(content: bytes, path: Path) -> Sheet:
-    with _arrow(path) as pyarrow:
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
-        require_unpackable(_unpacked_size(file.metadata), path)
-        # Texts that repeat stay packed until their batch is read.
-        flat = [column.path for column in file.schema]
-        table = pyarrow.parquet.ParquetFile(io.BytesIO(content), read_dictionary=flat).read()
-    return Sheet(table.column_names, _rows(table))
-
-
-def parts_in(folder: Path) -> list[Path]:
-    """Its Parquet files, if the rest is only what Spark and Hugging Face put beside them."""
-    files = [x for x in visible_files(folder) if not _is_bookkeeping(x.relative_to(folder))]
-    parts = [file for file in files if file.suffix.lower() == ".parquet"]
-    others = set(files).difference(parts)
-    is_one_table = all(file.suffix in (".md", ".json") for file in others)
-    return sorted(parts, key=lambda part: natural_order(part.as_posix())) if is_one_table else []
-
-
-def _is_bookkeeping(name: Path) -> bool:
-    """Such as _SUCCESS, and all in _temporary/. A partition's column may begin with _ too."""
-    return any(part.startswith("_") and "=" not in part for part in name.parts)
-
-
-def read_parquet_parts(parts: list[Path], folder: Path) -> Sheet:
-    """As one table. A subfolder such as `label=sport` gives its rows that cell, as text."""
-    with _arrow(folder) as pyarrow:
-        from pyarrow import dataset
-
-        descriptions = list(map(pyarrow.parquet.read_metadata, parts))
-        require_unpackable(sum(map(_unpacked_size, descriptions)), folder)
-        if len({frozenset(x.schema.names) for x in descriptions}) > 1:
-            raise ChisimError(f"{folder}: its Parquet files have different columns; name one")
-        stored = descriptions[0].schema.to_arrow_schema()
-        subfolders = (name for part in parts for name in part.relative_to(folder).parts[:-1])
-        keys = dict.fromkeys(name.partition("=")[0] for name in subfolders if "=" in name)
-        # Left to itself, pyarrow would make the number 7 of 007.
-        types = [(key, pyarrow.string()) for key in keys if key not in stored.names]
-        whole = dataset.dataset(
-            [part.as_posix() for part in parts],
-            partitioning=dataset.partitioning(pyarrow.schema(types), flavor="hive"),
-            partition_base_dir=folder.as_posix(),
-        )
-        table = whole.to_table()
-    return Sheet(table.column_names, _rows(table), [f"joined {len(parts):,} Parquet file(s)"])
+def read_parquet(content: Content, columns: Columns) -> Sheet:
+    is_plain = not (content.is_pipe or content.is_packed)
+    source = content.path if is_plain else io.BytesIO(content.whole())
+    with _arrow(content.path) as pyarrow:
+        description = pyarrow.parquet.read_metadata(source)
+    groups = map(description.row_group, range(description.num_row_groups))
+    sizes = [group.total_byte_size for group in groups]
+    require_unpackable(max(sizes, default=0) if columns.is_streamed else sum(sizes), content.path)
+    names = description.schema.to_arrow_schema().names
+    return Sheet(names, _rows(source, description, content.path))
 
 
 @contextmanager
@@ -75,20 +41,18 @@ def _arrow(path: Path) -> Iterator[Any]:
         raise ChisimError(f"{path} cannot be opened as a Parquet file: {error}") from error
 
 
-def _unpacked_size(metadata: Any) -> int:
-    return sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
-
-
-def _rows(table: Any) -> Iterator[Row]:
-    class_labels = _class_label_columns(table.schema.metadata or {})
-    for batch in table.to_batches(4096):
-        columns = []
-        for name, column in zip(table.column_names, batch.columns, strict=True):
-            cells = list(map(plain_cell, column.to_pylist()))
-            if name in class_labels:
-                cells = [None if cell == _NO_LABEL else cell for cell in cells]
-            columns.append(cells)
-        yield from zip(*columns, strict=True)
+def _rows(source: Any, description: Any, path: Path) -> Iterator[Row]:
+    class_labels = _class_label_columns(description.metadata or {})
+    with _arrow(path) as pyarrow:
+        file = pyarrow.parquet.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
+        for batch in file.iter_batches(_BATCH, use_threads=False):
+            columns = []
+            for name, column in zip(batch.schema.names, batch.columns, strict=True):
+                cells = [x if type(x) is str else plain_cell(x) for x in column.to_pylist()]
+                if name in class_labels:
+                    cells = [None if cell == _NO_LABEL else cell for cell in cells]
+                columns.append(cells)
+            yield from zip(*columns, strict=True)
 
 
 def _class_label_columns(metadata: dict[bytes, bytes]) -> list[str]:

@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, listed, nearest_name
+from chisim_cli.errors import ChisimError, listed, nearest_name, opening
 from chisim_cli.files.documents.columns import Columns, cell_text
-from chisim_cli.files.readers.packed import require_unpackable
 from chisim_cli.files.sheet import Row, Sheet, UnsavedFormula, find_header, under_header, width
+from chisim_cli.files.streams.content import Content
+from chisim_cli.files.streams.packed import require_unpackable
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
@@ -20,18 +21,15 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _UNCALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
-def read_xlsx(content: bytes, path: Path, columns: Columns) -> Sheet:
+def read_xlsx(file: Content, columns: Columns) -> Sheet:
     """The sheet that was named, or else the one visible sheet that has the columns."""
-    try:
+    content, path = file.whole(), file.path
+    with opening(path, "an xlsx workbook"):
         entries = zipfile.ZipFile(io.BytesIO(content)).filelist
         require_unpackable(sum(entry.file_size for entry in entries), path)
         with warnings.catch_warnings(action="ignore"):  # about styles, which don't matter here
             found = _worksheets(content, path, columns.sheet)
             sheets = {title: _as_sheet(rows, columns) for title, rows in found if rows}
-    except (ChisimError, MemoryError):
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
-        raise ChisimError(f"{path} cannot be opened as an xlsx workbook: {error}") from error
     most = max((columns.recognised(sheet.header) for sheet in sheets.values()), default=0)
     best = [title for title, sheet in sheets.items() if columns.recognised(sheet.header) == most]
     if most and len(best) > 1:

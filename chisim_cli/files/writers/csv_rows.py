@@ -1,24 +1,42 @@
 """Rows as CSV, in which users' text stays text."""
 
-import csv
 import json
 from collections.abc import Iterable, Sequence
 from datetime import date, time
 from decimal import Decimal
+from itertools import chain, islice
 from typing import Any
 
-from chisim_cli.files.writers.escaping import spreadsheet_text
+from chisim_cli.files.sheet import Row, blocks_of
+from chisim_cli.files.writers.escaping import spreadsheet_text, spreadsheet_texts
 
 
-def write_csv(
-    out: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], separator: str = ","
-) -> None:
-    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
-    lines = iter(rows)
-    first = next(lines, None)  # before the header, so that an early fault leaves no output
-    writer.writerow(map(spreadsheet_text, header))
-    for part in ([] if first is None else [first], lines):
-        writer.writerows(map(_cell, row) for row in part)
+def write_csv(out: Any, header: Sequence[str], rows: Iterable[Row], separator: str = ",") -> None:
+    blocks = blocks_of(rows)
+    first = list(islice(blocks, 1))  # before the header, so that an early fault leaves no output
+    for block in chain([[[name] for name in header]], first, blocks):
+        columns = [_quoted(_texts(cells), separator, is_alone=len(block) == 1) for cells in block]
+        out.write("\n".join(map(separator.join, zip(*columns, strict=True))) + "\n")
+        out.flush()  # whoever reads a pipe is waiting
+
+
+def _texts(cells: Sequence[Any]) -> list[str]:
+    kinds = set(map(type, cells))
+    if kinds == {str}:
+        return spreadsheet_texts(cells)
+    if kinds <= {float, int}:
+        return list(map(str, cells))
+    return ["" if cell is None else str(_cell(cell)) for cell in cells]
+
+
+def _quoted(texts: list[str], separator: str, is_alone: bool) -> list[str]:
+    """As the `csv` module would, which goes a character at a time and takes five times as long."""
+    return [
+        '"' + text.replace('"', '""') + '"'
+        if separator in text or '"' in text or "\n" in text or (is_alone and not text)
+        else text
+        for text in texts
+    ]
 
 
 def _cell(value: Any) -> Any:

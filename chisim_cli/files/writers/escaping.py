@@ -1,6 +1,7 @@
 """Users' text stays text in Markdown, LaTeX and spreadsheets."""
 
 import re
+from collections.abc import Sequence
 
 from chisim_cli.terminal import printable
 
@@ -48,3 +49,11 @@ def spreadsheet_text(text: str) -> str:
         text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
     return f"'{text}" if is_formula else text
+
+
+def spreadsheet_texts(texts: Sequence[str]) -> list[str]:
+    """The same for many, of which few need it."""
+    joined = "".join(texts)
+    if "\r" in joined or "\0" in joined:
+        return list(map(spreadsheet_text, texts))
+    return [text if not text or text[0].isalnum() else spreadsheet_text(text) for text in texts]

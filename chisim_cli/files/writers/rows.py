@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from chisim_cli.files.file_kinds import form_of
-from chisim_cli.files.readers.packed import COMPRESSORS
-from chisim_cli.files.sheet import Sheet
+from chisim_cli.files.sheet import Block, RowsInBlocks, Sheet, blocks_of
 from chisim_cli.files.storage import atomic_file
+from chisim_cli.files.streams.packed import COMPRESSORS
 from chisim_cli.files.writers.csv_rows import json_value, write_csv
 from chisim_cli.files.writers.parquet_rows import write_parquet
 from chisim_cli.files.writers.workbook import write_workbook
@@ -34,14 +34,16 @@ def write_file(rows: Sheet, out: Path, form: str | None, title: str) -> int:
     """It is whole or as it was. Returns the number of rows."""
     count = 0
 
-    def counted() -> Iterator[Any]:
+    def counted() -> Iterator[Block]:
         nonlocal count
-        for row in rows.rows:
-            count += 1
-            yield row
+        for block in blocks_of(rows.rows):
+            count += len(block[0])
+            yield block
 
     with atomic_file(out) as file:
-        write_rows(file, Sheet(rows.header, counted()), form_of(out, form), title, out.suffix)
+        write_rows(
+            file, Sheet(rows.header, RowsInBlocks(counted())), form_of(out, form), title, out.suffix
+        )
     return count
 
 
@@ -65,23 +67,32 @@ class _Terminal:
     def write(self, text: str) -> None:
         sys.stdout.write(printable(text))
 
+    def flush(self) -> None:
+        sys.stdout.flush()
+
 
 def _write(out: Any, rows: Sheet, form: str, title: str) -> None:
     if form in ("csv", "tsv"):
         write_csv(out, rows.header, rows.rows, "," if form == "csv" else "\t")
-    elif form in ("json", "jsonl"):
-        opening, between, closing = ("[\n", ",\n", "\n]\n") if form == "json" else ("", "\n", "\n")
-        encode = json.JSONEncoder(ensure_ascii=False, default=json_value).encode
-        out.write(opening)
-        for number, row in enumerate(rows.rows):
-            if number:
-                out.write(between)
-            out.write(encode(dict(zip(rows.header, row, strict=True))))
-        out.write(closing)
+    elif form == "jsonl":
+        for objects in _json_objects(rows):
+            out.write("\n".join(objects) + "\n")
+            out.flush()
+    elif form == "json":
+        out.write("[\n")
+        for number, objects in enumerate(_json_objects(rows)):
+            out.write((",\n" if number else "") + ",\n".join(objects))
+        out.write("\n]\n")
     else:
         from chisim_cli.files.writers.table import FORMS
 
         out.write(FORMS[form](as_table(rows, title)))
+
+
+def _json_objects(rows: Sheet) -> Iterator[list[str]]:
+    encode = json.JSONEncoder(ensure_ascii=False, default=json_value).encode
+    for block in blocks_of(rows.rows):
+        yield [encode(dict(zip(rows.header, row, strict=True))) for row in zip(*block, strict=True)]
 
 
 def as_table(rows: Sheet, title: str) -> "Table":

@@ -1,6 +1,5 @@
 """What the jobs answer: a row for each document, made a batch at a time."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
@@ -11,13 +10,9 @@ from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.files.sheet import Block, Row, RowsInBlocks, Sheet
+from chisim_cli.jobs.answers.streaming import THREADS, streamed
 from chisim_cli.terminal import note
-from chisim_cli.threads import in_threads
-
-_log = logging.getLogger(__name__)
-
-_THREADS = 2  # more would only wait for the interpreter, and take memory
 
 Answers = dict[str, Sequence[Any]]  # by column, in order, for a batch of texts
 
@@ -38,7 +33,7 @@ class Answerer(Protocol):
     def answer(self, texts: list[str]) -> Answers: ...
 
 
-def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
+def answer_all(file: DocumentFile, answerer: Answerer, scheduler: str | None = None) -> Sheet:
     """The answers with the user's other columns. The file is read as the rows are taken."""
 
     def finish(n_flagged: int) -> None:
@@ -46,7 +41,8 @@ def answer_all(file: DocumentFile, answerer: Answerer) -> Sheet:
         if n_flagged:
             tell(file.path, [f"flagged {n_flagged:,} for review"])
 
-    return answer_batches(file.batches(answerer.row_size), file.other_columns, answerer, finish)
+    batches = file.batches(answerer.row_size)
+    return answer_batches(batches, file.other_columns, answerer, finish, scheduler)
 
 
 def answer_batches(
@@ -54,36 +50,35 @@ def answer_batches(
     other_columns: Sequence[str],
     answerer: Answerer,
     finish: Callable[[int], None] | None = None,
+    scheduler: str | None = None,
 ) -> Sheet:
     """After the last row, `finish` gets the number that were flagged."""
 
-    def answered(batch: list[Document]) -> tuple[list[Document], Answers]:
-        return batch, answerer.answer([document.text for document in batch])
-
-    def rows() -> Iterator[Row]:
-        done = 0
+    def blocks() -> Iterator[Block]:
         flagged = 0
-        threads = _THREADS if answerer.is_thread_safe else 1
-        for batch, answers in in_threads(answered, batches, threads):
-            yield from rows_of(batch, answerer.columns, answers)
-            done += len(batch)
+        threads = THREADS if answerer.is_thread_safe else 1
+        for batch, answers in streamed(answerer.answer, batches, scheduler, threads):
+            yield _block_of(batch, answerer.columns, answers)
             flagged += sum(map(bool, answers.get("flag", ())))
-            _log.info("Answered %s", f"{done:,}")
         if finish:
             finish(flagged)
 
-    return Sheet(header_of(answerer.columns, other_columns), rows())
+    return Sheet(header_of(answerer.columns, other_columns), RowsInBlocks(blocks()))
 
 
-def rows_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Iterator[Row]:
+def rows_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Iterable[Row]:
     """Each document's cells under `columns`, and then its other cells."""
+    return RowsInBlocks([_block_of(documents, columns, answers)])
+
+
+def _block_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Block:
     by_column = {
         "document": [document.name for document in documents],
-        "text": [document.as_written for document in documents],
+        "text": [document.markup or document.text for document in documents],
         **answers,
     }
-    cells = zip(*(by_column[name] for name in columns), strict=True)
-    return (row + document.others for row, document in zip(cells, documents, strict=True))
+    others = zip(*[document.others for document in documents], strict=True)
+    return [*(by_column[name] for name in columns), *others]
 
 
 def header_of(columns: Sequence[str], others: Sequence[str]) -> list[str]:

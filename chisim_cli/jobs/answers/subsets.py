@@ -11,7 +11,7 @@ import numpy as np
 from chisim_cli.arrays import Rows
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.files.dates import ORDERS, PERIODS, are_days, first_day, periods_of
-from chisim_cli.files.documents.columns import cell_text, is_blank
+from chisim_cli.files.documents.columns import cell_text, is_blank, name_key
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.labels import label_form
@@ -46,7 +46,7 @@ class By:
         """Of the column among a document's `others`."""
         if self.by is None:
             return None
-        name = cell_text(self.by)
+        name = file.aliases.get(name_key(self.by), cell_text(self.by))
         names = [label_form(column) for column in file.other_columns]
         if names.count(label_form(name)) > 1:
             raise ChisimError(f"{file.path} has several columns named '{name}': give a number")

@@ -25,4 +25,6 @@ def load_classifier(path: Path) -> Saved:
 
 def open_for(saved: Saved, source: Source, columns: Columns) -> DocumentFile:
     """By default, the text is in the columns that the model learned from."""
-    return DocumentFile(source, replace(columns, usual_text=tuple(saved.text_columns)))
+    return DocumentFile(
+        source, replace(columns, usual_text=tuple(saved.text_columns), is_streamed=True)
+    )

@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, product
+from typing import NamedTuple
 
 import numpy as np
 
 from chisim_cli.analysis.intervals import Score, lowest_share, score_with_interval
 from chisim_cli.analysis.paired_documents import DocumentTests, compare_on_documents
-from chisim_cli.analysis.scores import RANKED, class_scores, label_counts
+from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores, label_counts
 from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.archive import Archive
@@ -28,6 +29,14 @@ class Answered:
     ranking: Array | None = None  # documents × the best few classes' positions
 
 
+class Totals(NamedTuple):
+    """Of a file that is too large to keep. The arrays have a row for each kind of outcome."""
+
+    truth: Labels
+    given: dict[str, Labels]  # by model
+    weights: Array  # how many documents have the outcome
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
     source: str  # a sentence on where the documents are from
@@ -39,13 +48,33 @@ class Evaluation:
     models: dict[str, Answered]  # by name
     baselines: dict[str, Answered] = field(default_factory=dict)  # only their scores are shown
     notes: list[str] = field(default_factory=list)
+    totals: Totals | None = None  # if `documents` are only a sample
 
     @property
     def metric(self) -> str:
         return "micro_f1" if self.multilabel else "accuracy"
 
-    def score(self, given: Labels) -> Score:
-        return score_with_interval(self.truth, given, self.multilabel)
+    @property
+    def n_documents(self) -> int:
+        return int(self.totals.weights.sum()) if self.totals else len(self.documents)
+
+    def counts(self, model: str) -> tuple[Array, Array, Array]:
+        """Each class's numbers of right, true and given labels. `model` may be a baseline."""
+        if self.totals is None:
+            return label_counts(self.truth, (self.models | self.baselines)[model].given)
+        truth, given, weights = self.totals
+        return weights @ (truth & given[model]), weights @ truth, weights @ given[model]
+
+    def score(self, model: str) -> Score:
+        given = (self.models | self.baselines)[model].given
+        score = score_with_interval(self.truth, given, self.multilabel)
+        if self.totals is None:
+            return score
+        # The sample's interval, narrowed to that of all the documents.
+        value = float(SCORES_OF_COUNTS[self.metric](*self.counts(model)))
+        narrowing = np.sqrt(score.n_tested / self.n_documents)
+        low, high = (value + narrowing * (end - score.value) for end in (score.low, score.high))
+        return Score(value, max(low, 0), min(high, 1), self.n_documents)
 
     def is_right(self, given: Labels) -> Array:
         """Whether each document got exactly its labels."""
@@ -53,7 +82,7 @@ class Evaluation:
 
     def class_rows(self, model: str) -> list[tuple[str, int, float, float, float]]:
         """Each tested class's name, documents, precision, recall and F1, the worst F1 first."""
-        right, true, given = label_counts(self.truth, self.models[model].given)
+        right, true, given = self.counts(model)
         precision, recall, f1 = (x.tolist() for x in class_scores(right, true, given))
         rows = zip(self.classes, true.tolist(), precision, recall, f1, strict=True)
         tested = compress(rows, true > 0)
@@ -61,15 +90,15 @@ class Evaluation:
 
     @property
     def untested_classes(self) -> list[str]:
-        return list(compress(self.classes, self.truth.sum(axis=0) == 0))
+        return list(compress(self.classes, (self.totals or self).truth.sum(axis=0) == 0))
 
     def per_class(self) -> Sheet:
         """For each model, all labels together under an empty label, and then each class."""
         rows: list[Row] = []
-        for name, answered in self.models.items():
-            totals = (x.sum(keepdims=True) for x in label_counts(self.truth, answered.given))
+        for name in self.models:
+            totals = (x.sum(keepdims=True) for x in self.counts(name))
             whole = [round(float(score[0]), 4) for score in class_scores(*totals)]
-            rows.append([name, "", len(self.documents), *whole])
+            rows.append([name, "", self.n_documents, *whole])
             for label, size, *scores in self.class_rows(name):
                 rows.append([name, label, size, *(round(score, 4) for score in scores)])
         return Sheet(["model", "label", "documents", "precision", "recall", "f1"], rows)
@@ -157,12 +186,21 @@ def answers_of(
         margins = np.vstack([model.unseen_margins(scored) for scored in model.score_batches(texts)])
         probabilities = model.calibration.probabilities(margins)
         chosen = model.calibration.chosen(margins)
-    column = {name: position for position, name in enumerate(classes)}
-    given = np.zeros((len(texts), len(classes)), bool)
-    columns = np.array([column[str(label)] for label in model.classes])
-    given[:, columns] = chosen
     confidence = model.calibration.confidence(probabilities, chosen)
-    return Answered(given, confidence, columns[best_first(margins, RANKED)])
+    ranking = _columns_of(model, classes)[best_first(margins, RANKED)]
+    return Answered(among_classes(chosen, model, classes), confidence, ranking)
+
+
+def among_classes(chosen: Labels, model: TextModel, classes: list[str]) -> Labels:
+    """From documents × the model's classes."""
+    given = np.zeros((len(chosen), len(classes)), bool)
+    given[:, _columns_of(model, classes)] = chosen
+    return given
+
+
+def _columns_of(model: TextModel, classes: list[str]) -> Rows:
+    column = {name: position for position, name in enumerate(classes)}
+    return np.array([column[str(label)] for label in model.classes])
 
 
 def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = False) -> list[str]:

@@ -63,7 +63,7 @@ def fit_and_score(
 
 def with_score(model: TextModel, expected: Evaluation) -> TextModel:
     assert model.provenance is not None
-    score = expected.score(expected.models[CLASSIFIER.id].given)
+    score = expected.score(CLASSIFIER.id)
     provenance = replace(model.provenance, score=score, scored_on=expected.scored_on)
     return replace(model, provenance=provenance)
 

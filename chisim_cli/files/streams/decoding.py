@@ -1,18 +1,17 @@
-"""Users' files as bytes and as text."""
+"""From bytes to text."""
 
+import codecs
 import io
 import json
 import re
-import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from chisim_cli.errors import ChisimError, listed
-from chisim_cli.files.readers.packed import unpacked
-from chisim_cli.files.storage import STANDARD_INPUT
+from chisim_cli.files.streams.content import Content
 
 _STRAY = re.compile("[\udc80-\udcff]")  # what "surrogateescape" makes of a byte that is not UTF-8
 _SOUND = re.compile("[^\0-\x7f\udc80-\udcff]")
@@ -24,25 +23,14 @@ class Decoded(NamedTuple):
     notes: list[str]
 
 
-def read_file(path: Path) -> tuple[bytes, str]:
-    """Its content and its name; or if it is compressed, those of the file inside."""
-    try:
-        content = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
-    except OSError as error:
-        raise ChisimError(f"cannot read {path}: {error.strerror}") from error
-    return unpacked(content, path)
-
-
-def decode(content: bytes, path: Path, encoding: str | None = None) -> Decoded:
+def decode(content: bytes, path: Path, encoding: str | None = None, first_line: int = 1) -> Decoded:
     """The text has a line feed for each line's end."""
-    try:
-        text, notes = (content.decode(encoding), []) if encoding else _as_found(content, path)
-    except UnicodeError as error:
-        raise ChisimError(f"{path} is not in {encoding}, as --encoding says: {error}") from error
-    except LookupError as error:
-        raise ChisimError(f"--encoding {encoding}: unknown; try utf-8, gbk or cp1251") from error
+    with encoding_errors(path, encoding):
+        text, notes = (
+            (content.decode(encoding), []) if encoding else _as_found(content, path, first_line)
+        )
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        line = text.count("\n", 0, text.index("\0")) + first_line
         raise ChisimError(
             f"{path} is not text: line {line} has a NUL character."
             " Save it as UTF-8, or name its --encoding."
@@ -51,11 +39,26 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> Decoded:
     return Decoded(text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", ""), notes)
 
 
-def _as_found(content: bytes, path: Path) -> Decoded:
+@contextmanager
+def encoding_errors(path: Path, encoding: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise ChisimError(f"{path} is not in {encoding}, as --encoding says: {error}") from error
+    except LookupError as error:
+        raise ChisimError(f"--encoding {encoding}: unknown; try utf-8, gbk or cp1251") from error
+
+
+def wide_encoding(start: bytes) -> str | None:
+    """UTF-16 or UTF-32, if a byte-order mark says so."""
+    marked = json.detect_encoding(start)
+    return marked if marked in ("utf-16", "utf-32") else None
+
+
+def _as_found(content: bytes, path: Path, first_line: int) -> Decoded:
     """By its byte-order mark, as UTF-8, or else as Excel saves it."""
-    marked = json.detect_encoding(content)
-    if marked in ("utf-16", "utf-32"):
-        return Decoded(content.decode(marked, "replace"), [])
+    if wide := wide_encoding(content):
+        return Decoded(content.decode(wide, "replace"), [])
     with suppress(UnicodeDecodeError):
         return Decoded(content.decode(), [])
     from ftfy.badness import is_bad  # few files come here
@@ -65,16 +68,16 @@ def _as_found(content: bytes, path: Path) -> Decoded:
     as_windows = content.decode("windows-1252", "replace")
     n_sound = len(_SOUND.findall(as_utf8))
     # Now and then, two of Excel's letters are sound UTF-8 too. ftfy tells those from `MÃ¼ller`.
-    is_utf8 = marked == "utf-8-sig" or n_sound > len(_STRAY.findall(as_utf8))
+    is_utf8 = content.startswith(codecs.BOM_UTF8) or n_sound > len(_STRAY.findall(as_utf8))
     if not (is_utf8 or (n_sound and is_bad(as_windows))):
         return Decoded(as_windows, [f"the encoding is taken to be windows-1252; {advice}"])
-    lines = (str(n) for n, line in enumerate(lines_of(as_utf8), start=1) if _STRAY.search(line))
+    lines = (str(n) for n, line in enumerate(lines_of(as_utf8), first_line) if _STRAY.search(line))
     stray = f"line {listed(lines, 5)} of {path.name} has bytes that are not UTF-8"
     return Decoded(as_utf8.translate(_AS_WINDOWS), [f"{stray}, read as windows-1252; {advice}"])
 
 
 def read_text(path: Path) -> str:
-    return decode(read_file(path)[0], path).text
+    return decode(Content(path).whole(), path).text
 
 
 def lines_of(text: str) -> Iterator[str]:

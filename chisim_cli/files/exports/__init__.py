@@ -1,0 +1,1 @@
+"""What survey tools, labelling tools, trackers, databases and mail programs export."""
