@@ -1,4 +1,6 @@
 import os
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,8 @@ from hypothesis import settings
 
 from chisim_cli.cli.main import main
 from chisim_cli.files.cache import cache_folder
-from tests.helpers import chromium, require_encoder
+from tests.browsing import BROWSERS, Page
+from tests.helpers import require_encoder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -60,7 +63,16 @@ def chisim():
     return call
 
 
+@pytest.fixture(scope="session")
+def browsers():
+    """By name. Each is started once, when it is first asked for."""
+    with ExitStack() as started:
+        yield cache(lambda name: started.enter_context(BROWSERS[name]()))
+
+
 @pytest.fixture
-def browser():
-    with chromium() as chrome:
-        yield chrome
+def page(request, browsers):
+    """A new tab, in Chromium unless the test is marked `in_both_browsers`."""
+    tab = Page(browsers(getattr(request, "param", "chromium")))
+    yield tab
+    tab.close()

@@ -145,26 +145,3 @@ def compile_latex(*tables):
     result = subprocess.run(call, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stdout[-2000:]
     return result.stdout
-
-
-def chromium():
-    """Headless, and unable to look up any host."""
-    from selenium import webdriver
-    from selenium.webdriver.chrome.service import Service
-
-    driver = shutil.which("chromedriver")
-    require(driver, "Chromium and its driver")
-    options = webdriver.ChromeOptions()
-    flags = [
-        "headless",
-        "disable-dev-shm-usage",
-        "disable-background-networking",
-        "disable-component-update",
-        "window-size=1400,1300",
-        "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("no-sandbox")  # Chromium has none for root
-    for flag in flags:
-        options.add_argument(f"--{flag}")
-    return webdriver.Chrome(options, Service(driver))

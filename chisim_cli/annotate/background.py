@@ -6,15 +6,18 @@ from collections.abc import Callable
 
 from chisim_cli.errors import ChisimError
 
+_RETRY = 1.0  # seconds
+
 
 class Background:
     """It does its job again after each `wake`; calls that come during the job count as one."""
 
-    def __init__(self, job: Callable[[], None], rest: float) -> None:
+    def __init__(self, job: Callable[[], None], rest: float, retries: bool = False) -> None:
         """After the job it rests for `rest` times as long, which leaves the cores to the page."""
         self.problem = ""  # why the job failed last time
         self._job = job
         self._rest = rest
+        self._retries = retries
         self._wanted = threading.Event()
         self._stopped = threading.Event()
         self._is_working = False
@@ -51,3 +54,6 @@ class Background:
                 self.problem = str(error) or "out of memory"
             self._is_working = False
             self._stopped.wait(self._rest * (time.perf_counter() - start))
+            if self.problem and self._retries:
+                self._stopped.wait(_RETRY)
+                self.wake()

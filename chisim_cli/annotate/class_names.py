@@ -3,7 +3,7 @@
 from chisim_cli.annotate.collection import Classes, Collection
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.draws import DRAWN
-from chisim_cli.files.documents.labels import is_error, label_form, parse_labels
+from chisim_cli.files.documents.labels import NONE_APPLIES, is_error, label_form, parse_labels
 from chisim_cli.files.writers.escaping import spreadsheet_text
 from chisim_cli.strings import squeeze
 
@@ -20,6 +20,7 @@ def class_name(typed: str, classes: Classes, collection: Collection) -> str:
     if collection.has_flag_columns and is_taken:
         raise ChisimError(f"Each class is a column here, and '{name}' is taken.")
     is_one_label = parse_labels(name, collection.columns.label_separator) == {name}
-    if not is_one_label or is_error(name) or spreadsheet_text(name) != name:
+    is_reserved = is_error(name) or name == NONE_APPLIES
+    if not is_one_label or is_reserved or spreadsheet_text(name) != name:
         raise ChisimError(f"'{name}' would not be read back as one label: try another name.")
     return name

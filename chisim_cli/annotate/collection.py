@@ -33,9 +33,8 @@ LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says th
 LabelsByRow = Mapping[int, frozenset[str]]
 Classes = Mapping[str, str]  # each class's description by its name
 
-_MOST_GUESSED = (
-    3000  # texts that the quick model learns from by the names; more add next to nothing
-)
+# The quick model learns from so many texts by the names; more add next to nothing.
+_MOST_GUESSED = 3000
 
 
 class Collection:
@@ -69,7 +68,7 @@ class Collection:
             self.input_classes = self.layout.names(self.layout.labels)
         require_few_classes(len(self.input_classes), self.documents, str(path))
         self.multilabel = (
-            any(len(document.labels) > 1 for document in self.documents)
+            any(len(x.labels) > 1 or x.fits_no_label for x in self.documents)
             or bool(self.columns.label_separator)
             or self.has_flag_columns
         )

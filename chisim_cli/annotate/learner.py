@@ -77,7 +77,7 @@ class Learner:
             return []
         points = []
         for size, predicted in self._curve:
-            n_right = sum(predicted[row] == labels for row, labels in checks.items())
+            n_right = sum(predicted.get(row) == labels for row, labels in checks.items())
             points.append(Accuracy(size, *share_with_interval(n_right, len(checks))))
         return points
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from chisim_cli.annotate.background import Background
 from chisim_cli.annotate.class_names import class_name
-from chisim_cli.annotate.journal.events import Answer, ClassEdit, Export
+from chisim_cli.annotate.collection import Classes
+from chisim_cli.annotate.journal.events import Answer, ClassEdit, Export, Remark
 from chisim_cli.annotate.journal.ledger import Ledger
-from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.annotate.journal.progress import Progress, Step
 from chisim_cli.annotate.journal.resuming import resumed
 from chisim_cli.annotate.journal.strays import Strays
 from chisim_cli.annotate.learner import Learner
@@ -22,7 +23,6 @@ from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.draws import RANDOM_EVERY
 from chisim_cli.files.storage import file_digest
 from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.strings import squeeze
 
 _MOST_TO_COME = 2500  # random draws in one sitting; they give any share to within 2 points
 _QUEUE = 25  # documents chosen in advance, so that none has to be waited for
@@ -53,7 +53,9 @@ class Session:
         self._learn_present(should_stop=lambda: True)
         self._chooser = Background(self._choose, rest=0)
         self._learning = Background(self._learn, rest=0.5)
-        self._writer = Background(self.ledger.write, rest=5)
+        self._writer = Background(
+            self.ledger.write, rest=5, retries=True
+        )  # a spreadsheet may lock it
         self._learning.wake()
 
     @property
@@ -78,14 +80,17 @@ class Session:
         return row is not None and 0 <= row < len(documents) and bool(documents[row].text.strip())
 
     def is_check(self, row: int) -> bool:
+        """Only in its turn is a text drawn at random. One that a search has found is chosen."""
         original = self.collection.identities.original[row]
-        is_to_come = original in self.held_out and self.progress.is_open(original)
-        return is_to_come or original in self.progress.checks
+        return original == self._next_check() or original in self.progress.checks
+
+    def _next_check(self) -> int | None:
+        return next(filter(self.progress.is_open, self.held_out), None)
 
     def next_row(self) -> int | None:
         """Of the text to ask about, if any is left."""
         progress = self.progress
-        check = next(filter(progress.is_open, self.held_out), None)
+        check = self._next_check()
         if (
             check is not None
             and len(progress.checks) < (len(progress.asked) + 1) // self.check_every
@@ -95,40 +100,46 @@ class Session:
         rows = chain(self._queue, self._choosable.tolist(), progress.corrected)
         return next((row for row in rows if progress.is_open(row) and self.has_text(row)), check)
 
-    def answer(self, revision: int, row: int, labels: Sequence[str]) -> None:
-        """With no labels, skip the text. A label that is no class yet becomes one."""
+    def answer(
+        self, revision: int, row: int, labels: Sequence[str] | None, remark: Remark | None = None
+    ) -> Step | None:
+        """None skips the text, and no labels say that none applies. A new label becomes a class."""
         if not self.has_text(row):
             raise ChisimError("There is no such document.")
         with self._changing(revision):
-            names = sorted({self._class_name(label) for label in labels})
-            if len(names) > 1 and not self.collection.multilabel:
+            progress = self.progress
+            if remark == progress.remarks.get(row, Remark()):
+                remark = None
+            if labels is None and (present := progress.labels_of(row)) is not None:
+                if not remark:
+                    return None  # moving on from a label leaves it as it is
+                labels = sorted(present)
+            names = {class_name(x, progress.classes, self.collection) for x in labels or ()}
+            if labels is not None and len(names) != 1 and not self.collection.multilabel:
                 raise ChisimError("A document has one label here.")
-            if not names and self.progress.labels_of(row) is not None:
-                return  # moving on from a label leaves it as it is
-            about = self.ledger.about_copies(row)
-            self.ledger.record(Answer(**about, labels=names, is_check=self.is_check(row)))
-
-    def edit_class(self, revision: int, name: str, description: str, old_name: str | None) -> None:
-        """Add a class; or give the class `old_name` that name and description."""
-        with self._changing(revision):
-            if old_name is not None and old_name not in self.progress.classes:
-                raise ChisimError(f"There is no class '{old_name}'.")
-            existing = self._class_name(name)
-            if existing in self.progress.classes and existing != old_name:
-                raise ChisimError(f"There is a class '{existing}' already.")
-            edit = ClassEdit(
-                name=squeeze(name), description=squeeze(description), old_name=old_name
+            answer = Answer(
+                **self.ledger.about_copies(row),
+                labels=sorted(names),
+                fits_none=labels is not None and not names,
+                is_check=self.is_check(row),
+                remark=remark,
             )
-            self.ledger.record(edit)
+            self.ledger.record(answer)
+            return self.progress.last_step
 
-    def undo(self, revision: int) -> int | None:
-        """Take back the last answer or edit. Returns the row of the text, if it was an answer."""
+    def edit_classes(self, revision: int, edit_of: Callable[[Classes], ClassEdit]) -> Step | None:
         with self._changing(revision):
-            if not self.progress.last_step:
+            self.ledger.record(edit_of(self.progress.classes))
+            return self.progress.last_step
+
+    def undo(self, revision: int) -> Step:
+        """Take back the last answer or edit, and return it."""
+        with self._changing(revision):
+            step = self.progress.last_step
+            if not step:
                 raise ChisimError("There is nothing to undo.")
-            undo, rows = self.progress.last_step
-            self.ledger.record(undo)
-        return rows[0] if rows else None
+            self.ledger.record(step.undo)
+        return step
 
     def write_model(self) -> tuple[Path, Path]:
         """The model of all answers so far, and its answers for all documents."""
@@ -152,9 +163,6 @@ class Session:
             self._chooser.stop()
             self._learning.stop()
 
-    def _class_name(self, typed: str) -> str:
-        return class_name(typed, self.progress.classes, self.collection)
-
     @contextmanager
     def _changing(self, revision: int) -> Iterator[None]:
         with self.ledger.lock:
@@ -168,7 +176,8 @@ class Session:
     def _choose(self) -> None:
         progress = self.progress
         labels = progress.training_labels()
-        candidates = self._choosable[~np.isin(self._choosable, [*labels, *progress.asked])]
+        skipped = filter(progress.is_skipped, progress.asked)
+        candidates = self._choosable[~np.isin(self._choosable, [*labels, *skipped])]
         self._queue = self.collection.choose(_QUEUE, candidates, labels, progress.classes).tolist()
 
     def _learn(self) -> None:

@@ -47,10 +47,20 @@ def visible_text(text: str) -> str:
     return text
 
 
+def is_web_page(text: str) -> bool:
+    """Whether all of it is markup, and not just some tags that a writer has quoted."""
+    is_enclosed = text.lstrip().startswith("<") and text.rstrip().endswith(">")
+    return is_enclosed and _has_page_parts(text, _paired(list(_TAG.finditer(text))))
+
+
+def _has_page_parts(text: str, paired: set[Tag]) -> bool:
+    return bool(_PAGE_START.match(text)) or any(_name(tag) in _OF_PAGES for tag in paired)
+
+
 def _without_markup(text: str) -> str:
     tags = list(_TAG.finditer(text))
     paired = _paired(tags)
-    if _PAGE_START.match(text) or any(_name(tag) in _OF_PAGES for tag in paired):
+    if _has_page_parts(text, paired):
         return page_text(text)
     used = [tag for tag in tags if _name(tag) in _KNOWN and (tag in paired or _stands_alone(tag))]
     pieces = []

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
 
+from chisim_cli.analysis.paired_documents import compare_on_documents
 from chisim_cli.analysis.scores import (
     RANKING_METRICS,
     SCORES_OF_COUNTS,
@@ -16,9 +17,10 @@ from chisim_cli.analysis.significance import ALPHA, holm
 from chisim_cli.errors import listed
 from chisim_cli.files.writers.table import Table, plain_table
 from chisim_cli.jobs.scoring.class_overview import ClassSummary
-from chisim_cli.jobs.scoring.evaluation import Evaluation
+from chisim_cli.jobs.scoring.evaluation import NO_CLASS, Evaluation
 from chisim_cli.strings import excerpt
 
+NO_CLASS_NAME = "(no label)"
 _PRECISIONS = (0.90, 0.95, 0.99)
 _CONFUSIONS = 8
 _CHANGED = 10  # rows shown
@@ -43,7 +45,7 @@ def model_tables(evaluation: Evaluation, model: str, with_texts: bool = True) ->
         _confusion_table(evaluation, model, with_texts),
         _acceptable_table(evaluation, model),
     ]
-    return [replace(table, title=table.title + of_model) for table in tables if table.rows]
+    return [replace(table, title=table.title + of_model) for table in tables]
 
 
 def _percent(value: float, sign: str = "") -> str:
@@ -86,15 +88,16 @@ def _class_table(evaluation: Evaluation, model: str) -> Table:
 
 def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Table:
     confusions = evaluation.confusions(model)
+    names = dict(enumerate(evaluation.classes)) | {NO_CLASS: NO_CLASS_NAME}
     mistakes = [(true, given) for true, given in confusions if true != given]
     mistakes.sort(key=lambda cell: (-len(confusions[cell]), cell))
     rows = []
     for true, given in mistakes[:_CONFUSIONS]:
         documents = confusions[true, given]
-        row = [evaluation.classes[true], evaluation.classes[given], f"{len(documents):,}"]
+        row = [names[true], names[given], f"{len(documents):,}"]
         if with_texts:
             example = evaluation.documents[documents[0]]
-            row.append(f"{example.name}: {excerpt(example.text, _EXCERPT)}")
+            row.append(f"{example.name}: {excerpt(example.as_shown, _EXCERPT)}")
         rows.append(row)
     header = ["true", "taken for", "documents", *(["example"] if with_texts else [])]
     return plain_table("Commonest confusions", header, rows)
@@ -125,23 +128,36 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
 
 
 def paired_table(evaluation: Evaluation) -> Table:
-    tests = evaluation.paired_tests()
-    given = {name: answered.given for name, answered in evaluation.models.items()}
+    """Only on documents that are new to every model, or the one that knew them would win."""
+    kept = evaluation.new_to_all
+    pairs = list(combinations(evaluation.models, 2))
+    if not len(kept):
+        verdict = "none: these texts were trained on, so test on others"
+        return plain_table(
+            "Paired test", ["first", "second", "verdict"], [(*x, verdict) for x in pairs]
+        )
+
     metric = evaluation.metric
-    scores = {x: label_scores(evaluation.truth, given[x], [metric])[metric] for x in given}
-    pairs = list(combinations(given, 2))
+    truth = evaluation.truth[kept]
+    given = {name: answered.given[kept] for name, answered in evaluation.models.items()}
+    tests = compare_on_documents(metric, truth, {name: [own] for name, own in given.items()})
+    scores = {name: label_scores(truth, own, [metric])[metric] for name, own in given.items()}
     rows = []
     for (a, b), p in zip(pairs, holm([tests.p_values[a][b] for a, b in pairs]), strict=True):
-        first, second = evaluation.is_right(given[a]), evaluation.is_right(given[b])
+        first, second = ((given[name] == truth).all(axis=1) for name in (a, b))
         counts = (first & ~second).sum(), (second & ~first).sum()
         low, high = (_percent(end, "+") for end in tests.intervals[a][b])
         difference = _percent(scores[a] - scores[b], "+")
         verdict = "significant" if p < ALPHA else "not significant"
         rows.append([a, b, *counts, f"{difference} ({low} to {high})", f"{p:.2g}, {verdict}"])
     header = ["first", "second", "only first right", "only second right", "difference", "p"]
-    how = f"The first's {evaluation.metric} minus the second's, with its 95% interval; {tests.name}"
-    ending = ", with Holm's correction." if len(pairs) > 1 else "."
-    return plain_table("Paired test", header, rows, how + ending)
+    how = f"The first's {metric} minus the second's, with its 95% interval; {tests.name}"
+    notes = [how + (", with Holm's correction." if len(pairs) > 1 else ".")]
+    if n_known := len(evaluation.documents) - len(kept):
+        notes.insert(
+            0, f"On {len(kept):,} documents: a model was trained on the other {n_known:,}."
+        )
+    return plain_table("Paired test", header, rows, *notes)
 
 
 def _changed_table(evaluation: Evaluation) -> Table:

@@ -1,7 +1,7 @@
 """One HTML file in which to explore topics. It needs no network, and users' text stays text."""
 
 import logging
-import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +9,23 @@ import numpy as np
 from sklearn.manifold import TSNE
 
 from chisim_cli.arrays import Array
+from chisim_cli.files.storage import digest
 from chisim_cli.files.writers.csv_rows import plain_value
 from chisim_cli.jobs.answers.topics import Topics
-from chisim_cli.pages.html_file import write_html
-from chisim_cli.strings import shortened
+from chisim_cli.pages.html_file import CHARACTERS, fitted, write_html
 
 _log = logging.getLogger(__name__)
 MAPPED = 2000
 LISTED = 100_000
-CHARACTERS = 30_000_000
 CELL_CHARACTERS = 200
 _COLUMN_CHARACTERS = 10_000_000
+_NOTICE = (
+    "This page holds the documents' texts and other columns. Share it as you would share them."
+)
 
 
 def write_page(path: Path, topics: Topics, title: str) -> None:
-    write_html(path, "topics", title, _content(topics))
+    write_html(path, "topics", title, _NOTICE, _content(topics))
 
 
 def _content(topics: Topics) -> dict[str, Any]:
@@ -38,9 +40,9 @@ def _content(topics: Topics) -> dict[str, Any]:
 
     notes = _notes(members)
     documents = [topics.documents[row] for row in listed]
-    texts = _fitted([document.text for document in documents], CHARACTERS, "Texts", notes)
+    texts = fitted([document.as_shown for document in documents], CHARACTERS, "Texts", notes)
     cells = [str(plain_value(cell, "")) for document in documents for cell in document.others]
-    cells = _fitted(cells, _COLUMN_CHARACTERS, "Other columns", notes, CELL_CHARACTERS)
+    cells = fitted(cells, _COLUMN_CHARACTERS, "Other columns", notes, CELL_CHARACTERS)
     return {
         "notes": " ".join(notes),
         "topics": [
@@ -54,8 +56,10 @@ def _content(topics: Topics) -> dict[str, Any]:
             }
             for topic, rows in zip(topics.tree, typical, strict=True)
         ],
-        "shared": (members.T.astype(np.float32) @ members).astype(int).tolist(),
-        "alone": int((~members.any(axis=1)).sum()),
+        # Edits are kept under this, so they come back on a page of the same topics and no other.
+        "key": digest([(x.path, x.name, x.words, len(x.rows)) for x in topics.tree])[:16],
+        # From these follow the size and overlap of any merged topics, also of documents not listed.
+        "combinations": list(Counter(map(tuple, topics.subgroups)).items()),
         "shares": _shares(topics),
         "map": [[position[row], *place] for row, place in zip(mapped, places, strict=True)],
         # A list for each property of the documents, which is the quickest to open.
@@ -79,19 +83,6 @@ def _notes(members: Array) -> list[str]:
     if len(members) > LISTED:
         notes.append(f"The list and the search hold a random {LISTED:,}.")
     return notes
-
-
-def _fitted(
-    texts: list[str], total: int, what: str, notes: list[str], longest: int | None = None
-) -> list[str]:
-    """With the longest cut, so that all fit into so many characters. `notes` then says so."""
-    lengths = np.array([len(text) for text in texts], int)
-    longest = longest or int(lengths.max(initial=0))
-    while np.minimum(lengths, longest).sum() > total:
-        longest = int(0.8 * longest)
-    if (lengths > longest).any():
-        notes.append(f"{what} are cut at {longest:,} characters, for the search too.")
-    return [unicodedata.normalize("NFC", shortened(text, longest)) for text in texts]
 
 
 def _shares(topics: Topics) -> dict[str, Any] | None:

@@ -22,7 +22,7 @@ ANY = st.integers(0, 1000)
 @pytest.fixture(autouse=True)
 def without_a_model(monkeypatch):
     """Fitting would take most of the time, and has no say in what is written."""
-    monkeypatch.setattr("chisim_cli.annotate.collection.Collection.fit", lambda *_: None)
+    monkeypatch.setattr("chisim_cli.annotate.collection.Collection.quick_model", lambda *_: None)
     monkeypatch.setattr("chisim_cli.annotate.collection.Collection.choose", lambda *x: x[2])
 
 

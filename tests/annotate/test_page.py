@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
 from werkzeug.serving import make_server
 
-from tests.annotate.sitting import TRUTH
+from tests.annotate.sitting import TRUTH, written
+from tests.browsing import in_both_browsers
 from tests.helpers import ROOT, as_csv, write
 
 pytestmark = pytest.mark.slow
@@ -18,22 +17,15 @@ CLASSES = "--classes", ROOT / "data" / "example-classes.txt"
 READING = 0.3  # seconds; the page takes a quicker key for a slip
 
 
-class Page:
-    def __init__(self, browser, sitting):
-        self.browser = browser
+class Labelling:
+    """A tab, with the sitting that it shows."""
+
+    def __init__(self, page, sitting):
+        self._page = page
         self.sitting = sitting
 
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def text(self, selector):
-        return self.all(selector)[0].get_attribute("textContent")
-
-    def wait(self, condition):
-        WebDriverWait(self.browser, 20, poll_frequency=0.02).until(lambda _: condition())
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
+    def __getattr__(self, name):
+        return getattr(self._page, name)
 
     def move_on(self, *keys):
         """Press keys that lead to another document."""
@@ -48,23 +40,19 @@ class Page:
 
 
 @pytest.fixture
-def show(browser, start):
+def show(page, start):
     servers = []
 
-    def open_page(*options, width=1366, height=768):
+    def open_page(*options):
         sitting = start(*options)
         servers.append(make_server("127.0.0.1", 0, sitting.app, threaded=True))
-        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-        browser.get(f"http://127.0.0.1:{servers[-1].port}/{sitting.token}/")
-        page = Page(browser, sitting)
+        threading.Thread(target=servers[-1].serve_forever, args=[0.02], daemon=True).start()
+        page.open(f"http://127.0.0.1:{servers[-1].port}/{sitting.token}/")
         page.wait(lambda: page.text("#text"))
-        return page
+        return Labelling(page, sitting)
 
     yield open_page
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    browser.get("about:blank")
+    page.browser.get("about:blank")
     for server in servers:
         server.shutdown()
 
@@ -79,24 +67,29 @@ def test_from_no_classes_to_a_model_by_keyboard_alone(show):
         page.move_on(*([name[:4], Keys.DOWN] if is_known else [name]), Keys.ENTER)
     assert page.labels() == {text: {TRUTH[text]} for text in page.labels()}
     page.wait(lambda: page.all("#curve circle") and " to " in page.text("#accuracy"))
-    while page.browser.switch_to.active_element.get_attribute("id") != "write":
-        page.press(Keys.TAB)
+    page.require_accessible()
+    page.tab_to("#write")
     page.press(Keys.ENTER)
     page.wait(lambda: "Wrote" in page.text("#message"))
     assert Path("labelled.chisim").exists() and Path("labelled-predictions.csv").exists()
 
 
+@in_both_browsers
 def test_one_key_answers_skips_and_undoes(show):
     page = show(*CLASSES)
     first, second_choice = page.text("#text"), page.all("#choices bdi")[1].text
     assert page.all("#text mark") and "shelf" in page.text("#columns")
     assert "telescope, stars" in page.text("#choices")
+    order = page.texts("#choices bdi")
     page.move_on("2")
+    assert page.text("#message").startswith(f"Saved: “{second_choice}” for document")
+    assert page.texts("#choices bdi") == order and first[:50] in page.text("#choices .example")
     skipped = page.text("#text")
     page.move_on(Keys.RIGHT)
     assert page.labels() == {first: {second_choice}, skipped: set()}
     page.move_on(Keys.LEFT)
     assert page.text("#text") == skipped and page.labels() == {first: {second_choice}}
+    assert page.text("#message").startswith("Undone: a skip for document")
 
 
 def test_search_change_an_answer_and_rename_a_class(show):
@@ -104,18 +97,18 @@ def test_search_change_an_answer_and_rename_a_class(show):
     first = page.text("#text")
     page.move_on("cycling", Keys.ENTER)
     page.press("/", first, Keys.ENTER)
-    page.wait(lambda: page.all("#found button"))
+    page.wait(lambda: page.all("#found article"))
     page.move_on(Keys.ENTER)
     assert page.text("#choices [aria-pressed=true] bdi") == "cycling"
     page.move_on("Baking", Keys.ENTER)
-    page.all("#classes-part summary")[0].click()
-    page.all("#classes button")[1].click()
+    page.button("baking (1)").click()
     page.all("#class-name")[0].clear()
     page.all("#class-name")[0].send_keys("cooking", Keys.ENTER)
     page.wait(lambda: "cooking (1)" in page.text("#classes"))
     assert page.labels() == {first: {"cooking"}}
 
 
+@in_both_browsers
 def test_several_labels_are_ticked_and_then_saved(show):
     page = show(*CLASSES, "--label-separator", ";")
     text, likeliest = page.text("#text"), page.text("#choices bdi")
@@ -123,8 +116,16 @@ def test_several_labels_are_ticked_and_then_saved(show):
     page.wait(lambda: page.all("#choices [aria-pressed=true]"))
     page.move_on("new one", Keys.ENTER, Keys.ENTER)
     second, best_two = page.text("#text"), {x.text for x in page.all("#choices bdi")[:2]}
-    page.move_on("1", "2", Keys.ENTER)
-    assert page.labels() == {text: {likeliest, "new one"}, second: best_two}
+    page.press("1", "2")
+    page.wait(lambda: len(page.all("#choices [aria-pressed=true]")) == 2)
+    page.all("#recent-part summary")[0].click()
+    page.move_on(Keys.ENTER)
+    third = page.text("#text")
+    page.all("#none")[0].click()
+    page.wait(lambda: "none applies" in page.text("#message"))
+    page.sitting.stop()
+    labels = {text: set(cell.split(";")) for text, cell in written().items()}
+    assert labels == {text: {likeliest, "new one"}, second: best_two, third: {"(none applies)"}}
 
 
 @pytest.mark.parametrize("what", ["click", "1", Keys.RIGHT])
@@ -172,11 +173,11 @@ def test_where_classes_are_numbers_a_digit_means_itself(show):
 
 def test_an_answer_whose_text_was_corrected_leads_to_that_text(show, start, docs):
     text = start().answer_truly(3)[0]["text"]
-    write(docs, docs.read_text().replace(text, text[1:]))
+    write(docs, docs.read_text().replace(text, text[:-1]))
     page = show()
     assert text in page.text("#strays") and TRUTH[text] in page.text("#strays")
     page.all("#strays button")[0].click()
-    page.wait(lambda: page.text("#text") == text[1:])
+    page.wait(lambda: page.text("#text") == text[:-1])
     page.move_on(TRUTH[text], Keys.ENTER)
     assert not page.all("#strays-part")[0].is_displayed()
 
@@ -190,15 +191,75 @@ def test_a_tab_that_is_behind_saves_nothing_and_catches_up(show):
     assert page.labels() == {text: {"elsewhere"}}
 
 
-def test_on_a_phone_all_is_in_reach_and_markup_stays_text(show, docs):
+def test_on_a_phone_all_is_in_reach_and_markup_stays_text(show, page, docs):
     markup = "<img src=x onerror=alert(1)> <b>" + "long" * 300
     rows = [(f"{markup} {n} " + "word " * 900, markup, ["<i>a</i>", "b", ""][n]) for n in range(3)]
     write(docs, as_csv(rows, header=("text", "<u>note</u>", "label")))
-    page = show(width=360, height=640)
+    page.as_phone(360, 640)
+    page = show()
     assert "onerror" in page.text("#text") and "<i>a</i>" in page.text("#choices")
     assert not page.all("img, i, u, main b")
-    assert page.browser.execute_script("return document.documentElement.scrollWidth") <= 360
-    for shown in (*page.all("#choices button"), *page.all("#skip")):
-        assert shown.rect["y"] + shown.rect["height"] <= 640
+    page.require_accessible()
+    assert all(map(page.sees, page.all("#choices button, #skip")))
+    page.move_on(Keys.RIGHT)
+    assert all(map(page.sees, page.all("#message, #undo, #revisit")))
+    page.move_on(Keys.ENTER)
+    assert "skipped before" in page.text("#name")
+    assert all(map(page.sees, page.all("#message, #undo, #skip")))
     page.all("#choices button")[0].click()
     page.wait(lambda: "No document is left" in page.text("#name"))
+
+
+def test_skipped_documents_are_listed_and_come_back_in_turn(show):
+    page = show(*CLASSES)
+    skipped = []
+    for _ in range(2):
+        skipped.append(page.text("#text"))
+        page.move_on(Keys.RIGHT)
+    page.all("#skipped-part summary")[0].click()
+    page.wait(lambda: page.texts("#skipped .text") == skipped)
+    page.all("#revisit-now")[0].click()
+    for text in skipped:
+        page.wait(lambda text=text: page.text("#text") == text)
+        page.move_on("1")
+    assert page.labels().keys() == set(skipped) and all(page.labels().values())
+
+
+def test_a_mistyped_class_is_merged_or_deleted_and_a_doubt_is_noted(show):
+    page = show(*CLASSES)
+    first = page.text("#text")
+    page.move_on("?", "=or bread?", Keys.ENTER, "bakng", Keys.ENTER)
+    page.move_on("oops", Keys.ENTER)
+    page.button("bakng (1)").click()
+    page.require_accessible()
+    page.all("dialog select")[0].send_keys("baking", Keys.TAB, Keys.ENTER)
+    page.wait(lambda: "merging “bakng” into “baking”" in page.text("#message"))
+    page.button("oops (1)").click()
+    page.button("Delete").click()
+    page.wait(lambda: len(page.all("#choices button")) == 4)
+    page.sitting.stop()
+    assert written() == {first: "baking"}
+    assert written(column="unsure") == {first: "yes"}
+    assert written(column="unsure_note") == {first: "'=or bread?"}
+
+
+@pytest.mark.parametrize("n_lost", [1, 3])
+def test_a_lost_reply_is_not_called_unsaved_and_saves_once(show, n_lost):
+    page = show(*CLASSES)
+    lose_replies = """
+        const real = fetch;
+        let left = arguments[0];
+        window.fetch = async (path, options) => {
+            const response = await real(path, options);
+            if (options.method && left-- > 0) throw new TypeError("lost");
+            return response;
+        };
+    """
+    page.run(lose_replies, n_lost)
+    page.press("1")
+    page.wait(lambda: page.text("#message"))
+    if n_lost == 3:
+        assert "not known whether this was saved" in page.text("#message")
+        page.move_on("2")
+    assert page.text("#message").startswith("Saved: “astronomy”")
+    assert list(page.labels().values()) == [{"astronomy"}]

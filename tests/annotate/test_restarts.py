@@ -65,7 +65,7 @@ def test_changes_renames_and_undos_survive_a_sorted_and_longer_input(start, docs
     header, *lines = docs.read_text().splitlines(keepends=True)
     write(docs, "".join([header, "shelf 9,A new text\n", *sorted(lines)]))
     classes = start().get("status")["classes"]
-    assert {"name": "other", "description": "what is left", "documents": 2} in classes
+    assert ("other", "what is left", 2) in [tuple(own.values())[:3] for own in classes]
     expected = {first["text"]: "other", second["text"]: "other"}
     assert written() == expected | {third["text"]: TRUTH[third["text"]]}
 
@@ -151,11 +151,10 @@ def test_classes_that_are_columns_can_be_renamed_and_added(start, docs):
     sitting.rename("plant", "Text", status=422)
     sitting.answer(1, "crop", "green")
     sitting.stop()
-    expected = (
-        "text,crop,plant,green\nred apple,1,0,0\ngreen pear,1,0,1\nblue car,0,0,0\nblue sky,,,\n"
-    )
+    rows = ["red apple,1,0,0,", "green pear,1,0,1,chosen", "blue car,0,0,0,", "blue sky,,,,"]
+    expected = "\n".join(["text,crop,plant,green,drawn", *rows, ""])
     assert Path("labelled.csv").read_text() == expected
-    expected = expected.replace("sky,,,", "sky,0,0,0").replace("apple,1,0", "apple,1,1")
+    expected = expected.replace("sky,,,,", "sky,0,0,0,chosen").replace("apple,1,0", "apple,1,1")
     write("labelled.csv", expected)
     start().stop()
     assert Path("labelled.csv").read_text() == expected

@@ -4,6 +4,7 @@ import errno
 import mimetypes
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -37,17 +38,26 @@ def test_checks_have_no_suggestion_are_not_learned_from_and_give_the_accuracy(st
     curve = sitting.get("status")["curve"]
     sitting.stop()
 
-    facts = records(chisim("evaluate", "labelled.chisim", "--format", "csv").stdout)
-    assert [x["value"] for x in facts if x["property"] == "labelled texts"] == ["40"]
-    answers = records(chisim("predict", "labelled.chisim", "docs.csv").stdout)
-    right = [answers[check["row"]]["label"] == TRUTH[check["text"]] for check in checks]
     assert [point["labels"] for point in curve] == [10, 20, 40]
-    assert curve[-1]["low"] < curve[-1]["share"] == sum(right) / 10
+    chosen = [(x["text"], TRUTH[x["text"]]) for x in asked if not x["isCheck"]]
+    others = [(x, "") for x in TRUTH if x not in {question["text"] for question in asked}]
+    answers = records(
+        chisim("classify", write("c.csv", as_csv(chosen + others)), "docs.csv").stdout
+    )
+    right = [answers[check["row"]]["label"] == TRUTH[check["text"]] for check in checks]
+    assert curve[-1]["low"] < curve[-1]["share"] == pytest.approx(sum(right) / 10, abs=0.11)
+
+    # The model that is written learns from the checks too.
+    facts = records(chisim("evaluate", "labelled.chisim", "--format", "csv").stdout)
+    assert [x["value"] for x in facts if x["property"] == "labelled texts"] == ["50"]
 
 
-def test_the_predictions_never_contradict_an_answer(start, chisim):
+def test_the_predictions_never_contradict_an_answer(start, docs, chisim):
+    write(docs, docs.read_text() + "here,A fine day\nhere,a fine day\n")
     sitting = start()
     sitting.answer_truly(50)
+    for row, name in ((120, "baking"), (121, "cycling")):  # no model can tell these apart
+        sitting.answer(row, name)
     sitting.post("model")
     sitting.stop()
     models = written(write("p.csv", chisim("predict", "labelled.chisim", "docs.csv").stdout))
@@ -79,11 +89,83 @@ def test_no_other_output_replaces_the_labelled_file(start, docs, chisim):
     assert len(written()) == 3
 
 
-def test_a_search_does_not_reach_the_checks_to_come(start):
+def test_a_search_reaches_every_text_and_what_it_finds_is_no_random_draw(start):
     sitting = start()
-    hidden = [text for text in TRUTH if not sitting.find(text.upper())]
-    assert len(hidden) == len(TRUTH) // 5
-    assert {question["text"] for question in sitting.answer_truly(10)[4::5]} <= set(hidden)
+    rows = [sitting.find(text.upper())[0] for text in TRUTH]
+    # All but the one whose turn it is.
+    assert sum(sitting.question(row)["isCheck"] for row in rows) == 1
+    for row in rows[:20]:
+        sitting.answer(row, "found")
+    sitting.stop()
+    assert list(written(column="drawn").values()).count("chosen") >= 19
+
+
+def test_none_applies_reaches_train_and_the_next_sitting(start, chisim):
+    sitting = start("--label-separator", ";")
+    sitting.answer_truly(12)
+    row = sitting.question()["row"]
+    sitting.post("answer", row=row, labels=[], fits_none=True)
+    assert start().question(row)["fitsNone"]
+    notes = chisim("train", "labelled.csv", "--out", "m").stderr
+    assert "1 to which no label applies" in notes and "(none" not in notes
+
+
+@pytest.mark.parametrize("has_flag_columns", [False, True])
+def test_merging_and_deleting_reach_the_inputs_labels_and_are_undone(start, docs, has_flag_columns):
+    header = ["text", "a", "b", "c"]
+    texts = ["red apple", "red car", "blue sky"]
+    options = [f"--label-column={name}" for name in "abc"] * has_flag_columns
+    rows = [(text, *(int(i == j) for j in range(3))) for i, text in enumerate(texts)]
+    write(docs, as_csv(rows, header) if options else as_csv(zip(texts, "abc", strict=True)))
+
+    def labels():
+        found = records(Path("labelled.csv").read_text())
+        return [x.get("label", "".join(y for y in "abc" if x.get(y) == "1")) for x in found]
+
+    sitting = start(*options)
+    sitting.post("merge", name="a", into="b")
+    sitting.post("delete", name="c")
+    sitting = start()
+    assert labels() == ["b", "b", ""] and sitting.classes() == ["b"]
+    assert sitting.question()["text"] == "blue sky"
+    assert sitting.post("undo")["message"] == "Undone: deleting the class “c”."
+    sitting.post("undo")
+    sitting.stop()
+    assert labels() == ["a", "b", "c"]
+
+
+def test_an_output_that_a_spreadsheet_has_locked_loses_nothing(start, monkeypatch):
+    """On Windows, a file that a spreadsheet has open can be read but not replaced."""
+    sitting = start()
+    replace = Path.replace
+    locked = {"labelled.csv"}
+
+    def replace_unless_locked(path, target):
+        if Path(target).name in locked:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return replace(path, target)
+
+    def wait_until(has_problems):
+        deadline = time.monotonic() + 20
+        while bool(sitting.get("status")["problems"]) != has_problems:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_locked)
+    sitting.answer_truly(2)
+    wait_until(has_problems=True)
+    assert written() == {}
+    locked.clear()
+    wait_until(has_problems=False)
+    assert len(written()) == 2
+
+    locked.add("labelled.csv")
+    sitting.answer_truly(1)
+    sitting.stop()
+    assert sitting.exit_code == 2 and "Your answers are safe" in sitting.stderr
+    locked.clear()
+    start().stop()
+    assert len(written()) == 3
 
 
 def test_moving_on_from_an_answer_keeps_it(start):

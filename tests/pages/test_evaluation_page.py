@@ -1,9 +1,9 @@
 """The page of `train --html` and `evaluate --html`, in a real browser."""
 
-from pathlib import Path
-
 import pytest
+from selenium.webdriver import Keys
 
+from tests.browsing import in_both_browsers
 from tests.helpers import as_csv, subjects, write
 
 pytestmark = pytest.mark.slow
@@ -11,22 +11,116 @@ pytestmark = pytest.mark.slow
 MARKUP = '</script><img src=x onerror="window.broken=1">'
 
 
-def test_a_cell_opens_its_documents(chisim, browser):
+def evaluated(chisim, page, training, tested, *options):
+    chisim("train", write("train.csv", as_csv(training)), "--out", "m", "--folds", 0, *options)
+    tested = write("test.csv", as_csv(tested))
+    chisim("evaluate", "m", tested, "--html", "p.html", "--with-texts", *options)
+    page.open("p.html")
+
+
+def cells(page):
+    return [own.get_attribute("aria-label") for own in page.all(".matrix button")]
+
+
+@in_both_browsers
+def test_a_cell_opens_its_documents(chisim, page):
     texts, labels = subjects()
-    rows = [
-        (text, own[0].replace("sky", "<i>sky")) for text, own in zip(texts, labels, strict=True)
-    ]
+    rows = [(text, x.replace("sky", "<i>sky")) for text, [x] in zip(texts, labels, strict=True)]
     rows[50] = (f"{MARKUP} {texts[50]}", "<i>sky")
     chisim("train", write("t.csv", as_csv(rows)), "--out", "m", "--html", "p.html", "--with-texts")
-    browser.get(Path("p.html").resolve().as_uri())
+    page.open("p.html")
+    assert page.texts(".matrix button") == ["40", "1", "40", "39"]
+    page.tab_to(".matrix button")
+    page.press(Keys.RIGHT, Keys.ENTER)
+    assert page.text("dialog h2") == "<i>sky, taken for bread: 1 document"
+    assert page.texts("article .text") == [rows[50][0]]
+    assert not page.all("i, img") and page.run("return window.broken") is None
+    page.require_accessible()
 
-    def find(selector):
-        return browser.find_elements("css selector", selector)
 
-    assert [cell.text for cell in find(".matrix button")] == ["40", "1", "40", "39"]
-    find(".matrix button")[1].send_keys("\n")
-    assert find("#heading")[0].text == "<i>sky, taken for bread: 1 document"
-    assert [text.text for text in find("article .text")] == [rows[50][0]]
-    assert browser.execute_script("return document.querySelector('main img').naturalWidth") > 100
-    assert not find("i") and browser.execute_script("return window.broken") is None
-    assert browser.get_log("browser") == []
+def test_with_several_labels_every_mistake_is_in_a_cell(chisim, page):
+    texts, labels = subjects(mixed=30)
+    training = list(zip(texts, map(";".join, labels), strict=True))
+    new = subjects(1, mixed=1, seed=1)[0]
+    tested = [(new[0], "sky;rare"), (new[1], "bread"), (new[2], "sky"), (new[3], "sky")]
+    evaluated(chisim, page, training, tested, "--label-separator", ";")
+    mistakes = {x for x in cells(page) if "right" not in x}
+    assert mistakes == {"rare, missed: 1", "sky, taken for bike: 1", "bread, given in excess: 1"}
+    assert "Ranked labels" in page.texts("h2")
+    assert page.text("main").count("(no label)") >= 4  # in the confusions, and in the matrix
+
+
+def test_a_cell_shows_all_its_documents(chisim, page):
+    texts, labels = subjects(10)
+    tested = [(text, "bike") for text in subjects(110, seed=1)[0][:110]]
+    evaluated(chisim, page, zip(texts, [x for [x] in labels], strict=True), tested)
+    page.all(".matrix button")[0].click()
+    while page.all("dialog .more")[0].is_displayed():
+        page.all("dialog .more")[0].click()
+    assert set(page.texts("article .text")) == {text for text, _ in tested}
+
+
+def test_many_classes_on_a_phone_by_keyboard_and_on_paper(chisim, page, monkeypatch):
+    monkeypatch.setattr("chisim_cli.pages.scores._MOST_CLASSES", 25)
+    names = [f"a_class_with_a_rather_long_name_{a}{b}" for a in "abc" for b in "abcdefghij"]
+    words = {name: " ".join(f"{name[-2:]}{x}word" for x in "klm") for name in names}
+    texts, labels = subjects(3, words=words)
+    training = [(text, label) for text, [label] in zip(texts, labels, strict=True)]
+    # One text of each class is labelled as the class seven further on.
+    wrong = [(f"{words[name]} new", names[(i + 7) % 30]) for i, name in enumerate(names)]
+    page.as_phone()
+    evaluated(chisim, page, training, wrong + training[::3])
+    assert sum(int(x.rpartition(" ")[2]) for x in cells(page) if ", right" not in x) == 30
+    page.require_accessible()
+
+    page.tab_to("button.link")
+    worst = page.focused.text
+    assert all(map(page.sees, page.focused.find_elements("xpath", "ancestor::tr/*")))
+    page.press(Keys.ENTER)
+    page.tab_to("dialog .link")
+    taken_for = names[names.index(worst) - 7]
+    assert page.focused.text == taken_for
+    page.press(Keys.ENTER)
+    assert page.texts("article .text") == [f"{words[taken_for]} new"]
+    page.press(Keys.ESCAPE)
+    page.press(Keys.ESCAPE)
+
+    assert page.tab_to(".matrix button") == 2
+    assert len(page.all(".matrix button:not([tabindex='-1'])")) == 1
+    for key in [Keys.DOWN] * 24 + [Keys.LEFT] + [Keys.UP, Keys.RIGHT] * 4:
+        page.press(key)
+        assert page.sees(page.focused)
+
+    page.as_phone(700, 1000)
+    page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+    edges = "[...document.querySelectorAll('table')].map((x) => x.getBoundingClientRect().right)"
+    assert max(page.run(f"return {edges}")) <= 700
+    assert page.run(
+        "const x = arguments[0]; return x.scrollHeight <= x.clientHeight", *page.all(".scrolls")
+    )
+
+
+def test_the_verdict_is_in_view_and_credits_no_model_with_texts_that_it_knows(chisim, page):
+    texts, labels = subjects()
+    rows = [(text, x) for text, [x] in zip(texts, labels, strict=True)]
+    models = "_模型.chisim", "a-folder-with-a-long-name/" * 4 + "model"
+    chisim("train", write("a.csv", as_csv(rows[::2])), "--out", models[0])
+    chisim("train", write("b.csv", as_csv(rows[1::2])), "--out", models[1])
+    page.as_phone()
+
+    shown = chisim("evaluate", *models, "a.csv", "--html", "p.html").stdout
+    page.open("p.html")
+    [verdict] = page.all("section:nth-child(2) td:last-child")
+    assert verdict.text.startswith("none") and "significant" not in shown + page.text("main")
+    assert page.texts(".legend li") == list(models)
+    page.require_accessible()
+
+    new = [(text, x) for text, [x] in zip(*subjects(5, seed=1), strict=True)]
+    chisim("evaluate", *models, write("c.csv", as_csv(rows + new)), "--html", "p.html")
+    page.open("p.html")
+    assert "On 15 documents: a model was trained on the other 120." in page.text("main")
+    [verdict] = page.all("section:nth-child(2) td:last-child")
+    page.run(
+        "scrollTo(0, arguments[0].offsetTop + arguments[0].offsetParent.offsetTop - 99)", verdict
+    )
+    assert "not significant" in verdict.text and page.sees(verdict)

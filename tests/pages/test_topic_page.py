@@ -1,183 +1,174 @@
-"""The page of `cluster --html`, in a real browser."""
+"""Reading and searching on the page of `cluster --html`, in a real browser."""
 
-from pathlib import Path
+from itertools import combinations
 
 import pytest
-from selenium import webdriver
 from selenium.webdriver import Keys
-from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
 
-from chisim_cli.files.class_files import read_classes
-from tests.helpers import as_csv, nested_subjects, records, subjects, write
+from tests.browsing import in_both_browsers
+from tests.helpers import nested_subjects, subjects
 
 pytestmark = pytest.mark.slow
 
 MARKUP = '</script><img src=x onerror="window.broken=1"><b>Zèbre</b> $title <!--'
 
 
-class Page:
-    def __init__(self, chisim, browser, rows, header, *options):
-        self.browser = browser
-        docs = write("<i>.csv", as_csv(rows, header))
-        self.rows = records(chisim("cluster", docs, "--html", "p.html", *options).stdout)
-        browser.get(Path("p.html").resolve().as_uri())
-
-    def find(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def wait(self, condition):
-        WebDriverWait(self.browser, 20, 0.05).until(lambda _: condition())
-
-    def says(self, start):
-        self.wait(lambda: self.find("#count")[0].text.startswith(start))
-
-    def search(self, query):
-        """What is marked in the texts that are found."""
-        box = self.find("#search")[0]
-        self.browser.execute_script(
-            "arguments[0].value = arguments[1]; arguments[0].oninput()", box, query
-        )
-        self.wait(lambda: query in self.find("#count")[0].text)
-        return [mark.text for mark in self.find(".text mark")]
-
-    def press(self, *keys):
-        webdriver.ActionChains(self.browser).send_keys(*keys).perform()
+def says(page, start):
+    page.wait(lambda: page.text("#count").startswith(start))
 
 
-def test_topics_map_and_overlap_and_users_text_stays_text(chisim, browser, monkeypatch):
+def search(page, query):
+    """What is marked in the texts that are found."""
+    page.run(
+        "arguments[0].value = arguments[1]; arguments[0].oninput()", *page.all("#search"), query
+    )
+    page.wait(lambda: f"“{query}”" in page.text("#count") or page.text("#count").endswith(query))
+    return sorted(page.texts(".text mark"))
+
+
+def test_topics_map_and_overlap_and_users_text_stays_text(topics, page, monkeypatch):
     monkeypatch.setattr("chisim_cli.pages.topics.MAPPED", 100)
     texts = [*subjects(mixed=8)[0], "qqq"]
     texts[0] = f"<x-y onclick=1>Zèbre</x-y> $title <!-- {texts[0]}"
     rows = [(text, MARKUP, "x" * 300) for text in texts]
-    page = Page(chisim, browser, rows, ["text", "<u>note", "long"], "-k", 3, "--by", "<u>note")
-    groups = [row["groups"] for row in page.rows]
-    page.says("129 documents")
-    assert page.find("h1")[0].text == "Topics of <i>.csv"
-    notes = page.find("#notes")[0].text
+    found = topics(rows, ["text", "<u>note", "long"], "-k", 3, "--by", "<u>note")
+    groups = [row["groups"] for row in found]
+    says(page, "129 documents")
+    assert page.text("h1") == "Topics of <i>.csv"
+    notes = page.text("#notes")
     assert "1 in none" in notes and "columns are cut at 200" in notes and "random 100" in notes
-    assert len(page.find("#map .point")) == 100 and len(page.find("#shares rect")) == 3
-    page.find(".group")[0].click()
-    page.says(f"{sum('1' in own for own in groups)} documents in 1. ")
-    assert "typical" in page.find("article")[0].text
-    page.find("#overlap button")[0].click()
-    page.says(f"{groups.count('1;2')} documents in 1. ")
-    page.find("[data-path=none]")[0].click()
-    page.says("1 document in no topic")
-    page.find("#map")[0].click()
-    page.says("1 document from the map")
-    page.find("#all")[0].click()
-    assert page.search("zebre") == ["Zèbre"]
-    assert page.find("article .text")[0].text == texts[0]
-    assert "128 more by their other columns" in page.find("#count")[0].text
-    assert not page.find("main img, main u, x-y, h1 i")
-    outside = "return [window.broken, performance.getEntriesByType('resource')]"
-    assert browser.execute_script(outside) == [None, []]
-    assert browser.get_log("browser") == []
+    assert len(page.all("#map .point")) == 100 and len(page.all("#shares rect")) == 3
+    page.all(".group")[0].click()
+    says(page, f"{sum('1' in own for own in groups)} documents in 1. ")
+    assert "typical" in page.text("article")
+    page.all("#overlap button")[0].click()
+    says(page, f"{groups.count('1;2')} documents in 1. ")
+    page.all("[data-path=none]")[0].click()
+    says(page, "1 document in no topic")
+    page.all("#all")[0].click()
+    assert search(page, "zebre") == ["Zèbre"]
+    assert page.text("article .text") == texts[0]
+    assert "128 more by their other columns" in page.text("#count")
+    assert not page.all("main img, main u, x-y, h1 i")
+    assert page.run("return [window.broken, performance.getEntriesByType('resource')]") == [
+        None,
+        [],
+    ]
+    page.require_accessible()
 
 
-def test_search_matches_words_and_phrases_in_any_script(chisim, browser):
+def test_search_matches_words_and_phrases_in_any_script(topics, page):
     special = [
-        "She said it would rain. AI, maybe",
+        "She said it would rain. AI, maybe :)",
         "Voici l’élève de la STRASSE",
-        "冷たいビールを飲む",
+        "冷たいビールを飲む ﾋﾞｰﾙ",
         "高いビルの上",
         "하늘이 맑고 " * 90 + "도서관에서 공부한다",
         "red wine, and wine red",
+        "Er würde gehen, es wurde spät",
+        "2020 年 9 月 と ９月 と 19月, coffee 1,000",
     ]
     rows = [(text, "") for text in [*subjects()[0], *special]]
-    page = Page(chisim, browser, [*rows, ("comet", "AI desk")], ["text", "desk"], "-k", 3)
+    topics([*rows, ("comet", "AI desk")], ["text", "desk"], "-k", 3)
     expected = {
         "ai": ["AI"],
         "l'eleve": ["l’élève"],
         "straße": ["STRASSE"],
-        "ビール": ["ビール"],
+        "ビール": ["ビール", "ﾋﾞｰﾙ"],
         "ビル": ["ビル"],
         "도서관": ["도서관"],
         '"red wine"': ["red wine"],
         "mayb*": ["mayb"],
         "win": [],
         "[(": [],
+        ":)": [":)"],
+        "WÜRDE": ["würde"],
+        "wurde": ["wurde", "würde"],
+        "9月": ["9 月", "９月"],
+        "２０２０": ["2020"],
+        "(coffee, 1,000).": ["1,000", "coffee"],
     }
-    assert {query: page.search(query) for query in expected} == expected
-    page.search("AI")
-    page.says("1 document with “AI” (and 1 more by their other columns)")
-    assert page.find("#documents h2 + article .about mark")[0].text == "AI"
+    assert {query: search(page, query) for query in expected} == expected
+    search(page, "AI")
+    says(page, "1 document with “AI” (and 1 more by their other columns)")
+    assert page.text("#documents h2 + article .about mark") == "AI"
 
 
-def test_back_restores_the_search_and_the_topic(chisim, browser):
-    page = Page(chisim, browser, [(x,) for x in nested_subjects()[0]], ["text"], "-k", 2)
-    assert not page.find("[data-path='1.2']")[0].is_displayed()
-    page.find(".group")[0].click()
-    page.find("[data-path='1.2']")[0].click()
-    page.says(f"{sum(row['subgroups'] == '1.2' for row in page.rows)} documents in 1.2. ")
-    page.search("today")
-    before = page.find("#count")[0].text
-    page.find("#all")[0].click()
-    browser.back()
-    page.says(before)
-    assert page.find("#search")[0].get_property("value") == "today"
-    browser.refresh()
-    page.says(before)
+def test_a_text_is_as_it_was_written_and_the_map_opens_only_hits(topics, page):
+    quoting = "comet: put <div hidden>zebra</div> before <b>this</b>"
+    web_page = "<html><style>p {zebra: 1}</style><p>A <b>comet</b>, a giraffe</p></html>"
+    topics([(x,) for x in [*subjects()[0], quoting, web_page]], ["text"], "-k", 3)
+    search(page, "giraffe")
+    assert page.texts(".text") == ["A comet, a giraffe"]
+    search(page, "zebra")
+    assert page.texts(".text") == [quoting]
+    page.all("#map")[0].click()
+    says(page, "1 document from the map")
+    assert page.texts(".text") == [quoting]
 
 
-def test_by_keyboard_on_a_phone(chisim, browser):
-    size = {"width": 375, "height": 667, "deviceScaleFactor": 1, "mobile": True}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+def test_every_overlapping_pair_can_be_opened(topics, page):
+    words = {x: " ".join(f"{x}{y}word" for y in "klmnop") for x in "abcdefghij"}
+    texts = subjects(20, words=words)[0]
+    texts += [f"{words[a]} {words[b]}" for a, b in combinations(words, 2)]
+    found = topics([(text,) for text in texts], ["text"], "-k", 10)
+    pairs = {x for row in found for x in combinations(sorted(row["groups"].split(";")), 2)}
+    page.all("#overlap .more")[0].click()
+    assert len(page.all("#overlap td button")) == len(pairs) > 30
+
+
+@in_both_browsers
+def test_more_and_back_keep_the_place(topics, page):
+    found = topics([(f"{x} " * 4,) for x in nested_subjects()[0]], ["text"], "-k", 2)
+    assert not page.all("[data-path='1.2']")[0].is_displayed()
+    page.all(".group")[0].click()
+    page.all("[data-path='1.2']")[0].click()
+    says(page, f"{sum(row['subgroups'].startswith('1.2') for row in found)} documents in 1.2. ")
+    search(page, "today")
+    page.all(".open")[0].click()
+    page.all("#more button")[0].click()
+    page.run("arguments[0].scrollIntoView()", page.all("article")[29])
+
+    def place():
+        top = page.run("return Math.round(document.getElementById('reader').scrollTop)")
+        return page.text("#count"), page.texts(".text"), len(page.all(".open")), top
+
+    before = place()
+    assert len(before[1]) == before[2] + 1 > 30 and before[3] > 1000
+    page.all(".group")[-3].click()
+    page.browser.back()
+    page.wait(lambda: place() == before)
+    page.browser.refresh()
+    page.wait(lambda: place() == before)
+    assert page.all("#search")[0].get_property("value") == "today"
+
+
+def test_by_keyboard_on_a_phone(topics, page):
+    page.as_phone()
     rows = [(text, f"2024-0{i % 3 + 1}-20") for i, text in enumerate(subjects(mixed=8)[0])]
-    page = Page(chisim, browser, rows, ["text", "day"], "-k", 3, "--by", "day")
-    assert len(page.find("#shares circle")) == 9
+    topics(rows, ["text", "day"], "-k", 3, "--by", "day")
+    assert len(page.all("#shares circle")) == 9
+    page.tab_to(".group")
+    page.press(Keys.ENTER)
+    assert page.sees(page.all("#search")[0]) and page.sees(page.all("article b")[0])
+    page.require_accessible()
 
-    def tab_to(selector):
-        for _ in range(150):
-            page.press(Keys.TAB)
-            if browser.switch_to.active_element in page.find(selector):
-                return
-        pytest.fail(f"{selector} cannot be reached")
-
-    tab_to("#map")
-    first = page.find("#pointed")[0].text
+    page.tab_to("#to-map")
+    page.press(Keys.ENTER)
+    first = page.text("#pointed")
     page.press(Keys.ARROW_RIGHT)
-    moved = page.find("#pointed")[0].text
+    moved = page.text("#pointed")
     page.press(Keys.ENTER)
-    page.says("1 document")
-    assert first != moved and page.find("article .text")[0].text[:40] in moved
-    place = "return arguments[0].getBoundingClientRect().top"
-    assert 0 <= browser.execute_script(place, page.find("article")[0]) < 600
-    tab_to("#overlap button")
+    says(page, "1 document")
+    assert first != moved and page.text("article .text")[:40] in moved
+    assert page.sees(page.all("article b")[0])
+    page.tab_to("#overlap button")
     page.press(Keys.ENTER)
-    page.wait(lambda: " and 2. " in page.find("#count")[0].text)
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= 375
+    page.wait(lambda: " and 2. " in page.text("#count"))
 
-    browser.execute_script("arguments[0].scrollIntoView()", page.find("#map")[0])
-    before = browser.execute_script("return scrollY")
-    swipe = {"x": 180, "y": 200, "yDistance": -150}
-    browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
-    browser.execute_cdp_cmd("Input.synthesizeScrollGesture", swipe)
-    assert browser.execute_script("return scrollY") > before + 100
-
-
-@pytest.mark.parametrize(("name", "file"), [("Mine", "classes.txt"), ('A: "b"', "classes.csv")])
-def test_corrections_become_a_classes_file_that_cluster_and_train_take(chisim, browser, name, file):
-    place = {"behavior": "allow", "downloadPath": str(Path.cwd())}
-    browser.execute_cdp_cmd("Browser.setDownloadBehavior", place)
-    page = Page(chisim, browser, [(x,) for x in nested_subjects()[0]], ["text"], "-k", 4)
-    page.find("#edit")[0].click()
-    page.find(".drop")[0].click()
-    page.find("#undo")[0].click()
-    page.find(".drop")[3].click()
-    assert len(page.find(".class")) == 3
-    Select(page.find(".class select")[1]).options[1].click()
-    page.find(".name")[0].send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE)
-    page.find("#save")[0].click()
-    assert "needs a name" in page.find("#problem")[0].text
-    page.find(".name")[0].send_keys(name)
-    page.find("#save")[0].click()
-    page.wait(Path(file).exists)
-    assert len(read_classes(Path(file))) == 2
-
-    again = records(chisim("cluster", "<i>.csv", "--classes", file).stdout)
-    labelled = records(chisim("classify", "<i>.csv", "<i>.csv", "--classes", file).stdout)
-    for before, after, row in zip(page.rows, again, labelled, strict=True):
-        assert (name in after["names"]) == (before["groups"] in ("1", "2"))
-        assert row["label"] == name or before["groups"] not in ("1", "2")
+    page.run("arguments[0].scrollIntoView()", page.all("#map")[0])
+    before = page.run("return scrollY")
+    swipe = {"x": 180, "y": 200, "yDistance": 150}
+    page.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    page.browser.execute_cdp_cmd("Input.synthesizeScrollGesture", swipe)
+    assert page.run("return scrollY") < before - 100

@@ -3,11 +3,13 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 from chisim_cli.annotate.collection import Collection, LabelSet
 from chisim_cli.annotate.journal.labelled_file import LabelledFile, output_layout
 from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.annotate.journal.remarks import added_columns
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import Document
@@ -68,7 +70,12 @@ class EditReader:
                 raise ChisimError("its 0/1 columns are gone")
             columns = replace(columns, label_column=names)
         file = DocumentFile(self._file.path, columns)
-        documents = [replace(x, others=file.layout.without_labels(x.others)) for x in file]
+        names = file.layout.without_labels(file.other_columns)
+        is_own = [name not in added_columns(self._collection.layout) for name in names]
+        documents = [
+            replace(x, others=tuple(compress(file.layout.without_labels(x.others), is_own)))
+            for x in file
+        ]
         if self._collection.is_folder:
             return [
                 replace(x, name=str(x.others[0]), others=x.others[1:])

@@ -33,13 +33,20 @@ class AboutRows(_Event):
     excerpt: str = ""  # to show if the rows are gone
 
 
+class Remark(_Event):
+    is_unsure: bool = False
+    note: str = ""
+
+
 class Answer(AboutRows):
-    """Given on the page or in a list. With no labels, the text is skipped."""
+    """Given on the page or in a list. No labels are a skip, unless it `fits_none`."""
 
     event: Literal["answer"] = "answer"
     labels: list[str]
     is_check: bool  # drawn at random
     list_key: str = ""  # a hash of the documents of the list that it came in
+    fits_none: bool = False
+    remark: Remark | None = None  # None leaves an earlier one as it is
 
 
 class Correction(AboutRows):
@@ -56,6 +63,7 @@ class ClassEdit(_Event):
     name: str
     description: str = ""
     old_name: str | None = None
+    how: Literal["edit", "merge", "delete"] = "edit"  # a merge is of `old_name` into `name`
 
 
 class Undo(_Event):

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.annotate.journal.remarks import fill_in, with_remark_columns
 from chisim_cli.files.documents.draws import DRAWN
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.file_kinds import form_of
@@ -93,6 +94,8 @@ class LabelledFile:
         for row in range(len(self._collection.documents)):
             cells = self._cells(row, layout, progress)
             cells[layout.drawn] = drawn.get(row) or None
+            if row in progress.remarks:
+                fill_in(cells, layout, progress.remarks[row])
             yield cells
 
     def _cells(self, row: int, layout: Layout, progress: Progress) -> list[Any]:
@@ -115,8 +118,12 @@ class LabelledFile:
 
 
 def output_layout(collection: Collection, progress: Progress) -> Layout:
-    """The input's, with columns for the labels and for how they were drawn."""
-    layout = _with_labels(collection, progress)
+    """The input's, with columns for the labels, for how they were drawn, and for any remarks."""
+    layout = _with_drawn(_with_labels(collection, progress))
+    return with_remark_columns(layout) if progress.remarks else layout
+
+
+def _with_drawn(layout: Layout) -> Layout:
     if layout.drawn is not None:
         return layout
     *_, free_name = header_of(layout.header, [DRAWN])
@@ -136,7 +143,10 @@ def _with_labels(collection: Collection, progress: Progress) -> Layout:
         return layout
     header = list(layout.header)
     for position in layout.labels:
-        header[position] = progress.present_name(header[position])
+        name = progress.present_name(header[position])
+        has_column = any(header[x] == name == progress.present_name(name) for x in layout.labels)
+        if not has_column:  # else it was merged into that, and its own column holds only zeros
+            header[position] = name
     present = {header[position] for position in layout.labels}
     added = [name for name in progress.classes if name not in present]
     labels = [*layout.labels, *range(len(header), len(header) + len(added))]

@@ -113,5 +113,10 @@ class Ledger:
     def close(self) -> None:
         try:
             self.write()
+        except ChisimError as error:
+            raise ChisimError(
+                f"{error}. Your answers are safe in {self.outputs.journal}. If another program has"
+                " the file open, close it there, and run the same command again"
+            ) from error
         finally:
             self._journal.close()

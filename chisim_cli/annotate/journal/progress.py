@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from chisim_cli.annotate.collection import Collection, LabelSet
-from chisim_cli.annotate.journal.events import Answer, ClassEdit, Correction, Event, Start, Undo
+from chisim_cli.annotate.journal.events import (
+    Answer,
+    ClassEdit,
+    Correction,
+    Event,
+    Remark,
+    Start,
+    Undo,
+)
 from chisim_cli.files.documents.labels import label_form
 
 
@@ -24,6 +32,14 @@ class Stray(NamedTuple):
     newer_than: int  # the number of starts before it
 
 
+class Step(NamedTuple):
+    """The labeller's last answer or change to the classes."""
+
+    event: Answer | ClassEdit
+    rows: list[int]
+    undo: Undo  # which takes it back
+
+
 class Progress:
     """Documents are known by their rows. It is built anew after each event, and then only read."""
 
@@ -33,11 +49,13 @@ class Progress:
         self.said: dict[int, LabelSet] = {}  # by the user, the latest last
         self.asked: dict[int, None] = {}  # originals answered or skipped on the page, likewise
         self.checks: set[int] = set()  # those of them that were drawn at random
-        self.corrected: set[int] = set()  # whose last word came from the labelled file
+        self.corrected: set[int] = set()  # last changed in the labelled file, or by a deletion
         self.listed: dict[tuple[str, int], list[str]] = {}  # what each list last said of a row
         self.changes: list[Change] = []
         self.strays: dict[tuple[str, str], Stray] = {}
-        self.last_step: tuple[Undo, list[int]] | None = None  # what takes it back, and its rows
+        self.remarks: dict[int, Remark] = {}
+        self.last_step: Step | None = None
+        self._deleted: set[str] = set()
         self._renames: list[dict[str, str]] = []  # new names by the `label_form` of the old
         self._file_classes: dict[str, str] = {}
         self._present_names: dict[str, str] = {}  # of those
@@ -47,20 +65,44 @@ class Progress:
         self._start(self._starts[0])  # a journal need not begin with one
         for position, event in _standing(events):
             self._apply(position, event)
-        used = (labels for labels in self.said.values() if labels)
-        for name in (*map(self.present_name, collection.input_classes), *set().union(*used)):
+        self._settle_classes()
+
+    def _settle_classes(self) -> None:
+        """All that are in use. A class keeps its place, and so its key, as others are added."""
+        of_input = [self.present_name(name) for name in self._collection.input_classes]
+        used = set().union(*filter(None, self.said.values()))
+        for name in (*(x for x in of_input if x not in self._deleted), *sorted(used)):
             self.classes.setdefault(name, "")
+        order = [*self._present_names.values(), *of_input, *self.classes]
+        self.classes = {name: self.classes[name] for name in order if name in self.classes}
 
     def _apply(self, position: int, event: Event) -> None:
         if isinstance(event, Start) and event is not self._starts[0]:
             self._n_starts += 1
             self._start(event)
         elif isinstance(event, ClassEdit):
-            self._rename({event.old_name: event.name} if event.old_name else {})
-            self.classes[event.name] = event.description
-            self.last_step = Undo(), []
+            self._edit_class(event)
+            self.last_step = Step(event, [], Undo())
         elif isinstance(event, Answer | Correction):
             self._label(position, event)
+
+    def _edit_class(self, edit: ClassEdit) -> None:
+        if edit.how == "delete":
+            self._delete(edit.name)
+        else:
+            self._rename({edit.old_name: edit.name} if edit.old_name else {})
+            self.classes[edit.name] = edit.description
+
+    def _delete(self, name: str) -> None:
+        """Documents that had no other label are open again."""
+        self.classes.pop(name, None)
+        self._deleted.add(name)
+        for row, labels in self.all_labels().items():
+            if name in labels:
+                self.said[row] = labels - {name} or None
+            if labels == {name}:
+                self.corrected.add(row)
+                self.checks.discard(row)
 
     def _start(self, start: Start) -> None:
         """What has changed in the classes file holds, and so does what the page changed besides."""
@@ -68,7 +110,8 @@ class Progress:
         before = {start.renamed.get(name, name): x for name, x in self._file_classes.items()}
         present = {start.renamed.get(name, name): x for name, x in self._present_names.items()}
         for name in before.keys() - start.classes.keys():
-            self.classes.pop(present[name], None)
+            if present[name] not in map(present.get, start.classes):  # by a merge
+                self.classes.pop(present[name], None)
         for name, description in start.classes.items():
             if name not in before:
                 self._rename({self._spelled(name): name})
@@ -98,6 +141,8 @@ class Progress:
     def _label(self, position: int, event: Answer | Correction) -> None:
         rows = self._collection.identities.find(event, self._is_newer)
         labels = None if event.labels is None else frozenset(map(self._spelled, event.labels))
+        if isinstance(event, Answer) and not (labels or event.fits_none):
+            labels = None  # skipped
         for name in labels or ():
             self.classes.setdefault(name, "")
         if not rows:
@@ -116,11 +161,15 @@ class Progress:
             self.checks.add(original)
         if answer.list_key:
             self.listed[answer.list_key, original] = answer.labels
-        self.last_step = Undo(), rows
-        if labels:
+        if answer.remark:
+            self.remarks |= dict.fromkeys(rows, answer.remark)
+        self.last_step = Step(answer, rows, Undo())
+        if labels is not None:
             self.changes.append(Change(position, rows, self.labels_of(rows[0])))
             self.corrected.difference_update(rows)
             self._say(rows, labels)
+        elif self.labels_of(rows[0]) is None:
+            self.corrected.difference_update(rows)
         else:
             for row in rows:
                 self.said.pop(row, None)
@@ -132,11 +181,11 @@ class Progress:
 
     def _keep_stray(self, event: Answer | Correction, labels: LabelSet) -> None:
         self.strays.pop((event.text, event.spelling), None)
-        if labels:
+        if labels is not None:
             self.strays[event.text, event.spelling] = Stray(event.excerpt, labels, self._n_starts)
         if isinstance(event, Answer) and self.last_step:  # nobody would see it taken back
-            undo, rows = self.last_step
-            self.last_step = Undo(passed_over=undo.passed_over + 1), rows
+            undo = Undo(passed_over=self.last_step.undo.passed_over + 1)
+            self.last_step = self.last_step._replace(undo=undo)
 
     def _is_newer(self, row: int) -> bool:
         """Whether the row's text first came after the event that is being applied."""
@@ -178,7 +227,11 @@ class Progress:
         return {row: own for row, own in labels.items() if row not in self.checks}
 
     def check_labels(self) -> dict[int, frozenset[str]]:
-        return {row: labels for row in sorted(self.checks) if (labels := self.labels_of(row))}
+        labels = {row: self.labels_of(row) for row in sorted(self.checks)}
+        return {row: own for row, own in labels.items() if own is not None}
+
+    def is_skipped(self, row: int) -> bool:
+        return self.labels_of(row) is None and not self.is_open(row)
 
     def is_open(self, row: int) -> bool:
         """Whether it has no label, and has not been skipped."""

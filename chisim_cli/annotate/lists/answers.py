@@ -53,9 +53,8 @@ class AnswerList:
                 n_known += 1
                 continue
             about = ledger.about_copies(row)
-            answers.append(
-                Answer(**about, labels=sorted(labels), is_check=is_check, list_key=self._key)
-            )
+            about |= {"labels": sorted(labels), "fits_none": not labels}
+            answers.append(Answer(**about, is_check=is_check, list_key=self._key))
         ledger.record(*answers)
         new_classes = ledger.progress.classes.keys() - progress.classes.keys()
         return list(self._notes(len(answers), n_known, sorted(new_classes), conflicts))
@@ -99,8 +98,8 @@ def _classes_of(cells: frozenset[str], classes: dict[str, str], ledger: Ledger) 
     typed = parse_labels(list(as_classes(cells, classes)), collection.columns.label_separator)
     present = map(ledger.progress.present_name, typed)
     labels = frozenset(class_name(name, classes, collection) for name in present)
-    if len(labels) > 1 and not collection.multilabel:
-        raise ChisimError("it has several labels: give --label-separator ';'")
+    if len(labels) != 1 and not collection.multilabel:
+        raise ChisimError("it has several labels, or none: give --label-separator ';'")
     # Nothing in a spreadsheet shows that a slip of the finger has made a class.
     for name in labels - classes.keys() if collection.named else ():
         raise ChisimError(f"the classes file has no '{name}'; {nearest_name(name, classes)}")

@@ -1,9 +1,10 @@
 """What the page is told of a session, as values for JSON."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import islice
 from typing import Any
 
+from chisim_cli.annotate.journal.events import Remark
 from chisim_cli.annotate.session import Session
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.reasons import top_words
@@ -13,8 +14,10 @@ from chisim_cli.strings import shortened, squeeze
 
 _LONGEST_TEXT = 50_000  # characters shown
 _EXCERPT = 120
-_LISTED = 30  # documents
+_LISTED = 30  # of the latest answers
+_MOST_FOUND = 300
 _REASONS = 8
+_EXAMPLES = 3  # for each class
 
 
 def status(session: Session) -> dict[str, Any]:
@@ -22,18 +25,19 @@ def status(session: Session) -> dict[str, Any]:
     training = progress.training_labels()
     checks = progress.check_labels()
     sizes = Counter(label for own in (training | checks).values() for label in own)
+    examples = _examples(session)
     return {
         "revision": session.revision,
         "classes": [
-            {"name": name, "description": progress.classes[name], "documents": sizes[name]}
-            for name in sorted(progress.classes, key=str.casefold)
+            {"name": x, "description": text, "documents": sizes[x], "examples": examples[x]}
+            for x, text in progress.classes.items()
         ],
         "multilabel": session.collection.multilabel,
         "texts": len(session.collection.rows),
         "training": len(training),
         "checks": len(checks),
         "checkEvery": session.check_every,
-        "skipped": sum(_is_skipped(session, row) for row in progress.asked),
+        "skipped": sum(map(progress.is_skipped, progress.asked)),
         "skippedChecks": len(progress.checks) - len(checks),
         "curve": [point._asdict() for point in session.learner.curve(checks)],
         "recent": [_entry(session, row) for row in islice(reversed(progress.asked), _LISTED)],
@@ -43,6 +47,18 @@ def status(session: Session) -> dict[str, Any]:
         "isBusy": session.is_busy,
         "problems": session.problems,
     }
+
+
+def _examples(session: Session) -> defaultdict[str, list[dict[str, Any]]]:
+    """The latest documents of each class of which the labeller was sure."""
+    remarks = session.progress.remarks
+    examples: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+    for row, labels in reversed(session.progress.training_labels().items()):
+        is_unsure = row in remarks and remarks[row].is_unsure
+        for label in labels:
+            if len(examples[label]) < _EXAMPLES and not is_unsure:
+                examples[label].append({"row": row, "excerpt": _excerpt(session, row)})
+    return examples
 
 
 def question(session: Session, row: int | None) -> dict[str, Any] | None:
@@ -55,7 +71,7 @@ def question(session: Session, row: int | None) -> dict[str, Any] | None:
     cells = map(cell_text, collection.layout.without_labels(document.others))
     shown = {
         **_entry(session, row),
-        "text": shortened(document.as_written, _LONGEST_TEXT),
+        "text": shortened(document.as_shown, _LONGEST_TEXT),
         "columns": [[name, cell] for name, cell in zip(names, cells, strict=True) if cell],
         "isCheck": session.is_check(row),
         "likeliest": [],
@@ -67,37 +83,43 @@ def question(session: Session, row: int | None) -> dict[str, Any] | None:
     return shown
 
 
-def search(session: Session, query: str) -> list[dict[str, Any]]:
-    """Documents that have all its words, the unlabelled first.
-
-    Checks that are still to come are left out: found by their words, they would not be random.
-    """
+def search(session: Session, query: str) -> dict[str, Any]:
+    """The documents that have all its words, the unlabelled first; and their number."""
     parts = query.casefold().split()
     progress = session.progress
-    hidden = set(filter(progress.is_open, session.held_out))
     found = []
-    for row in sorted({*session.collection.rows.tolist(), *progress.corrected} - hidden):
+    for row in sorted({*session.collection.rows.tolist(), *progress.corrected}):
         document = session.collection.documents[row]
         text = f"{document.name} {document.as_written}".casefold()
         if all(part in text for part in parts):
             found.append(row)
     found.sort(key=lambda row: not progress.is_open(row))
-    return [_entry(session, row) for row in found[:_LISTED]]
+    return {"found": [_entry(session, row) for row in found[:_MOST_FOUND]], "count": len(found)}
+
+
+def skipped(session: Session) -> list[dict[str, Any]]:
+    """The earliest first."""
+    progress = session.progress
+    return [_entry(session, row) for row in progress.asked if progress.is_skipped(row)]
 
 
 def _entry(session: Session, row: int) -> dict[str, Any]:
-    document = session.collection.documents[row]
+    progress = session.progress
+    labels = progress.labels_of(row)
     return {
         "row": row,
-        "name": document.name,
-        "excerpt": shortened(squeeze(document.as_written[: 4 * _EXCERPT]), _EXCERPT),
-        "labels": sorted(session.progress.labels_of(row) or ()),
-        "isSkipped": _is_skipped(session, row),
+        "name": session.collection.documents[row].name,
+        "excerpt": _excerpt(session, row),
+        "labels": sorted(labels or ()),
+        "fitsNone": labels == frozenset(),
+        "isSkipped": progress.is_skipped(row),
+        "remark": progress.remarks.get(row, Remark()).model_dump(),
     }
 
 
-def _is_skipped(session: Session, row: int) -> bool:
-    return session.progress.labels_of(row) is None and not session.progress.is_open(row)
+def _excerpt(session: Session, row: int) -> str:
+    text = session.collection.documents[row].as_shown
+    return shortened(squeeze(text[: 4 * _EXCERPT]), _EXCERPT)
 
 
 def _suggestion(model: TextModel, text: str) -> dict[str, Any]:

@@ -9,12 +9,14 @@ from pathlib import PurePath
 from typing import Any
 
 from flask import Flask, Response, abort, request, send_from_directory
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 from waitress.server import create_server
 
 from chisim_cli.annotate.page import display
+from chisim_cli.annotate.page.changes import REQUESTS, Changes
 from chisim_cli.annotate.session import Session, StaleError
 from chisim_cli.errors import ChisimError
+from chisim_cli.pages.html_file import ASSETS
 from chisim_cli.terminal import note
 
 _LOOPBACK = "127.0.0.1"
@@ -31,35 +33,23 @@ _HEADERS = {
 }
 
 
-class _Change(BaseModel):
-    revision: int  # of the state that the page was showing
-
-
-class _Answer(_Change):
-    row: int
-    labels: list[str]
-
-
-class _ClassEdit(_Change):
-    name: str = Field(max_length=200)
-    description: str = Field("", max_length=2000)
-    old_name: str | None = None
-
-
 def build_app(session: Session, token: str) -> Flask:
     """Every address starts with the token, so the page's own are relative."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
+    app.url_map.redirect_defaults = False
     _guard(app, token)
+    changes = Changes(session)
 
-    def state(row: int | None) -> dict[str, Any]:
-        shown = session.next_row() if row is None else row
-        return {"status": display.status(session), "question": display.question(session, shown)}
+    def state(row: int | None, message: str = "") -> dict[str, Any]:
+        question = display.question(session, session.next_row() if row is None else row)
+        return {"status": display.status(session), "question": question, "message": message}
 
-    @app.get(f"/{token}/")
-    @app.get(f"/{token}/<name>")
-    def page(name: str = "label.html") -> Response:
-        return send_from_directory("assets", name, mimetype=_TYPES.get(PurePath(name).suffix))
+    @app.get(f"/{token}/", defaults={"folder": "assets", "name": "label.html"})
+    @app.get(f"/{token}/<name>", defaults={"folder": "assets"})
+    @app.get(f"/{token}/parts/<name>", defaults={"folder": str(ASSETS / "parts")})
+    def page(folder: str, name: str) -> Response:
+        return send_from_directory(folder, name, mimetype=_TYPES.get(PurePath(name).suffix))
 
     @app.get(f"/{token}/state")
     def show() -> dict[str, Any]:
@@ -71,28 +61,23 @@ def build_app(session: Session, token: str) -> Flask:
 
     @app.get(f"/{token}/search")
     def search() -> dict[str, Any]:
-        return {"found": display.search(session, request.args.get("words", ""))}
+        return display.search(session, request.args.get("words", ""))
 
-    @app.post(f"/{token}/answer")
-    def answer() -> dict[str, Any]:
-        given = _Answer.model_validate_json(request.data)
-        session.answer(given.revision, given.row, given.labels)
-        return state(None)
+    @app.get(f"/{token}/skipped")
+    def skipped() -> dict[str, Any]:
+        return {"found": display.skipped(session)}
 
-    @app.post(f"/{token}/class")
-    def edit_class() -> dict[str, Any]:
-        given = _ClassEdit.model_validate_json(request.data)
-        session.edit_class(given.revision, given.name, given.description, given.old_name)
-        return state(request.args.get("row", type=int))
-
-    @app.post(f"/{token}/undo")
-    def undo() -> dict[str, Any]:
-        return state(session.undo(_Change.model_validate_json(request.data).revision))
+    @app.post(f"/{token}/<any({', '.join(REQUESTS)}):kind>")
+    def change(kind: str) -> dict[str, Any]:
+        """Then shows the document that was taken back, or else the one asked for, or the next."""
+        message, row = changes.make(REQUESTS[kind].model_validate_json(request.data))
+        return state(request.args.get("row", type=int) if row is None else row, message)
 
     @app.post(f"/{token}/model")
     def write_model() -> dict[str, Any]:
         return {"written": list(map(str, session.write_model()))}
 
+    app.register_error_handler(403, lambda error: ({"error": error.description}, 403))
     app.register_error_handler(StaleError, lambda error: ({"error": str(error)}, 409))
     app.register_error_handler(ChisimError, lambda error: ({"error": str(error)}, 422))
     app.register_error_handler(ValidationError, lambda _: ({"error": "Not understood."}, 400))

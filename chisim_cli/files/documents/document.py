@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from chisim_cli.files.markup import is_web_page
 from chisim_cli.files.storage import digest
 from chisim_cli.strings import squeeze
 
@@ -23,7 +24,7 @@ class Document:
     part: str = "train"  # of its own split: "train", "test", or "unused"
     group: str = ""  # its author or thread, say, whose documents stay on one side of a split
     others: tuple[Any, ...] = ()  # the other cells of its row
-    fits_no_label: bool = False  # as its 0/1 columns say, which is not the same as unlabelled
+    fits_no_label: bool = False  # none applies, which is not the same as unlabelled
     drawn: str = ""  # how it was picked for labelling; see draws.py
     markup: str | None = None  # its cell, where `text` is only the visible part of that
 
@@ -35,6 +36,11 @@ class Document:
     def as_written(self) -> str:
         """The text as the file has it."""
         return self.markup or self.text
+
+    @property
+    def as_shown(self) -> str:
+        """For a reader: as it was written, unless it is a web page."""
+        return self.text if self.markup and is_web_page(self.markup) else self.as_written
 
 
 def text_key(document: Document) -> bytes:

@@ -23,6 +23,7 @@ _NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED}|[-\d.]+)\)")
 _ERRORS = {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 # Fewer repeated texts with different labels than this share are slips, not several labels each.
 _MEANT_AS_SEVERAL = 0.1
+NONE_APPLIES = "(none applies)"  # in a label cell; an empty one says that nobody has looked
 FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True)  # the cells of a 0/1 column
 FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", ""], False)
 

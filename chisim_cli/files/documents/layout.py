@@ -6,6 +6,7 @@ from typing import Any
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.labels import NONE_APPLIES
 
 # Prodigy's verdicts on a row's label.
 ACCEPTED = "accept"
@@ -61,7 +62,7 @@ class Layout:
     ) -> list[Any]:
         """The same with other labels, written so that the same options read them back."""
         cells = self.row(document)
-        if self.verdict is not None and labels:
+        if self.verdict is not None:
             cells[self.verdict] = ACCEPTED
         if len(self.labels) > 1:
             for label in set(labels).difference(self.header[i] for i in self.labels):
@@ -69,7 +70,7 @@ class Layout:
             for position in self.labels:
                 cells[position] = int(self.header[position] in labels)
         elif separator or len(labels) < 2:
-            cells[self.labels[0]] = (separator or "").join(sorted(labels))
+            cells[self.labels[0]] = (separator or "").join(sorted(labels)) or NONE_APPLIES
         else:
             cells[self.labels[0]] = sorted(labels)
         return cells

@@ -10,7 +10,7 @@ from chisim_cli.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns, cell_text, is_blank
 from chisim_cli.files.documents.document import PARTS, Document
 from chisim_cli.files.documents.draws import draw_of
-from chisim_cli.files.documents.labels import FLAGS, is_error, parse_labels
+from chisim_cli.files.documents.labels import FLAGS, NONE_APPLIES, is_error, parse_labels
 from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.files.markup import visible_text
 from chisim_cli.files.readers.frames import Source
@@ -19,6 +19,7 @@ from chisim_cli.strings import batches, whole_characters
 
 _TITLES = {"title", "subject", "headline", "summary"}
 _NONE = frozenset[str]()
+_SAYS_NONE = {NONE_APPLIES}
 _remembered_labels = lru_cache(4096)(parse_labels)
 
 
@@ -199,11 +200,13 @@ class TableRows:
         if labels and self.layout.is_rejected(row):
             labels = frozenset()
             self._n_rejected += 1
+        has_only_zeros = len(self._labels) > 1 and not labels and self._has_flags(row)
+        fits_no_label = has_only_zeros or labels == _SAYS_NONE
         return Document(
             text=visible,
             markup=None if visible == written else written,
-            labels=labels,
-            fits_no_label=len(self._labels) > 1 and not labels and self._has_flags(row),
+            labels=_NONE if fits_no_label else labels,
+            fits_no_label=fits_no_label,
             name=id or str(number),
             part=self._part(row[self._split[0]], number) if self._split else "train",
             group=cell_text(row[self._group[0]]) if self._group else "",

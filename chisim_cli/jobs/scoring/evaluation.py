@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.intervals import Score, lowest_share, score_with_interval
-from chisim_cli.analysis.paired_documents import DocumentTests, compare_on_documents
 from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores, label_counts
 from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.classifier.model import TextModel
@@ -20,6 +19,7 @@ from chisim_cli.jobs.answers.rows import header_of, joined
 from chisim_cli.label_matrices import best_first
 
 _CALIBRATION_BINS = 10
+NO_CLASS = -1  # in place of a class's position
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Answered:
     given: Labels
     confidence: Array | None  # None if the method has none, or it is not calibrated
     ranking: Array | None = None  # documents × the best few classes' positions
+    is_by_heart: Array | None = None  # for each document, whether the model was trained on it
 
 
 class Totals(NamedTuple):
@@ -107,6 +108,7 @@ class Evaluation:
         """The documents for each true and given class, the most confident first.
 
         With several labels, a pair of different classes is a missed label and a wrong one.
+        Where there is only one of the two, the other is NO_CLASS.
         """
         answered = self.models[model]
         order = np.arange(len(self.documents))
@@ -116,7 +118,9 @@ class Evaluation:
         for row in order.tolist():
             true = set(np.flatnonzero(self.truth[row]).tolist())
             given = set(np.flatnonzero(answered.given[row]).tolist())
-            for cell in [*((x, x) for x in true & given), *product(true - given, given - true)]:
+            missed, extra = true - given or {NO_CLASS}, given - true or {NO_CLASS}
+            mistakes = product(missed, extra) if true != given else ()
+            for cell in [*((x, x) for x in true & given), *mistakes]:
                 cells[cell].append(row)
         return cells
 
@@ -151,9 +155,11 @@ class Evaluation:
         rows = {(x.text, x.labels): row for row, x in reversed(list(enumerate(self.documents)))}
         return np.isin(np.arange(len(self.documents)), list(rows.values()))
 
-    def paired_tests(self) -> DocumentTests:
-        runs = {name: [answered.given] for name, answered in self.models.items()}
-        return compare_on_documents(self.metric, self.truth, runs)
+    @property
+    def new_to_all(self) -> Rows:
+        """The documents on which models can be compared: none of them was trained on these."""
+        known = [x.is_by_heart for x in self.models.values() if x.is_by_heart is not None]
+        return np.flatnonzero(~np.any([np.zeros(len(self.documents), bool), *known], axis=0))
 
     def disagreements(self) -> Rows:
         """The documents on which the models differ."""
@@ -188,7 +194,13 @@ def answers_of(
         chosen = model.calibration.chosen(margins)
     confidence = model.calibration.confidence(probabilities, chosen)
     ranking = _columns_of(model, classes)[best_first(margins, RANKED)]
-    return Answered(among_classes(chosen, model, classes), confidence, ranking)
+    given = among_classes(chosen, model, classes)
+    return Answered(given, confidence, ranking, _is_by_heart(model, texts, unseen))
+
+
+def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:
+    is_known = model.knows_by_heart if unseen else model.known_texts.were_seen
+    return is_known(texts.distinct.words)[texts.rows]
 
 
 def among_classes(chosen: Labels, model: TextModel, classes: list[str]) -> Labels:
@@ -206,9 +218,8 @@ def _columns_of(model: TextModel, classes: list[str]) -> Rows:
 def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = False) -> list[str]:
     if not model.known_texts.is_recorded:
         return [f"The file {name} doesn't record which texts it was trained on."]
-    words = texts.distinct.words
-    n_seen = int(model.known_texts.were_seen(words)[texts.rows].sum())
-    n_inflating = int(model.knows_by_heart(words)[texts.rows].sum()) if unseen else n_seen
+    n_seen = int(_is_by_heart(model, texts, unseen=False).sum())
+    n_inflating = int(_is_by_heart(model, texts, unseen).sum())
     notes = {
         f"are texts that {name} was trained on, which inflates its scores": n_inflating,
         f"are answered by the fold of {name} that held them out": n_seen - n_inflating,

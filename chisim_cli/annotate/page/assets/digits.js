@@ -1,6 +1,6 @@
 // A digit is a shortcut to a class, but may also begin a name. Only the next key can tell.
 const WAIT_MS = 400;
-const KEYS = [..."1234567890"];
+export const KEYS = [..."1234567890"];
 
 // Each digit's class, from the names in the order shown.
 export function shortcuts(shown, allNames) {

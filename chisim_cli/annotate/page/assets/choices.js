@@ -1,0 +1,101 @@
+// The classes to choose from, and answering with them.
+import { KEYS, shortcuts } from "./digits.js";
+import { button, byId, element } from "./parts/elements.js";
+import { Presses } from "./parts/presses.js";
+import { remark, toText } from "./question.js";
+import { change, listen, now } from "./session.js";
+import { nextSkipped } from "./skipped.js";
+
+const MOST_CHOICES = 50;
+export const answers = new Presses();
+let ticked = new Set(); // where a document has several labels
+let shownRow;
+
+const namesOf = (classes) => classes.map(({ name }) => name);
+const fold = (text) => text.toLowerCase().replace(/(?<=\S)[\s_]+(?=\S)/g, " ");
+export const typedName = () => byId("typed").value.trim();
+export const currentShortcuts = () => shortcuts(namesOf(choices()), namesOf(now.status.classes));
+
+export function answer(labels, fits_none = false) {
+  return now.question && change("answer", { row: now.question.row, labels, fits_none, remark: remark() }, nextSkipped());
+}
+
+export const saveTicked = () => ticked.size && answer([...ticked]);
+
+// Few classes keep their places, and so their keys. Of many, the likeliest come first.
+function inOrder() {
+  const { classes } = now.status;
+  const added = [...ticked].filter((name) => !namesOf(classes).includes(name)).map((name) => ({ name }));
+  if (classes.length <= KEYS.length) return [...classes, ...added];
+  const rank = new Map(now.question.likeliest.map((name, i) => [name, i]));
+  const position = ({ name }) => rank.get(name) ?? rank.size;
+  return [...added, ...classes.toSorted((a, b) => position(a) - position(b) || a.name.localeCompare(b.name))];
+}
+
+// First what is typed, which Enter saves. Then the classes that have it.
+export function choices() {
+  const typed = typedName();
+  const found = inOrder().filter(({ name }) => fold(typed).split(" ").every((part) => fold(name).includes(part)));
+  if (!typed) return found.filter(({ name }, i) => i < MOST_CHOICES || ticked.has(name));
+  const first = found.find(({ name }) => name === typed)
+    ?? found.find(({ name }) => fold(name) === fold(typed))
+    ?? { name: typed, description: "Add this as a new class" };
+  return [first, ...found.filter((other) => other !== first)].slice(0, MOST_CHOICES);
+}
+
+function choiceButton({ name, description = "", examples = [] }, key) {
+  const isRepeat = (event) => (now.status.multilabel ? event.detail > 1 : answers.isRepeat(event));
+  const made = button((event) => isRepeat(event) || choose(name), key ? element("kbd", key) : "", element("bdi", name));
+  const example = examples.find(({ row }) => row !== now.question.row);
+  if (name === now.question.likeliest[0]) made.append(element("span.suggested", "suggested"));
+  made.append(element("small", description));
+  if (example) made.append(element("small.example", element("q", example.excerpt)));
+  made.setAttribute("aria-pressed", ticked.has(name));
+  return made;
+}
+
+export function showChoices() {
+  if (!now.question) return;
+  const keyOf = new Map([...currentShortcuts()].map(([digit, name]) => [name, digit]));
+  const buttons = choices().map((own, i) => choiceButton(own, typedName() ? ["Enter", "↓"][i] : keyOf.get(own.name)));
+  for (const later of buttons.slice(1)) later.tabIndex = -1; // the arrow keys reach them
+  byId("choices").replaceChildren(...buttons);
+  byId("confirm").disabled = !ticked.size;
+  byId("none").setAttribute("aria-pressed", now.question.fitsNone && !ticked.size);
+}
+
+export async function choose(name) {
+  if (now.status.multilabel) {
+    if (!ticked.delete(name)) ticked.add(name);
+    return leaveTyping();
+  }
+  const typed = byId("typed").value;
+  byId("typed").value = ""; // now, since the next name may be typed while this one is saved
+  if (!(await answer([name])) && typed) startTyping(typed);
+}
+
+export function startTyping(text) {
+  byId("typed").value = text;
+  byId("typed").focus();
+  showChoices();
+}
+
+export function leaveTyping() {
+  byId("typed").value = "";
+  toText();
+  showChoices();
+}
+
+// Ticks outlast a change to the classes, but for those of a class that is gone.
+listen("state", () => {
+  const { question, status } = now;
+  const stillTicked = [...ticked].filter((name) => question?.row === shownRow && namesOf(status.classes).includes(name));
+  ticked = new Set(status.multilabel && stillTicked.length ? stillTicked : question?.labels);
+  shownRow = question?.row;
+  byId("confirm").hidden = byId("none").hidden = !status.multilabel || !question;
+  if (byId("typed").value) showChoices();
+  else leaveTyping();
+  const list = byId("choices");
+  const suggested = list.querySelector(".suggested")?.parentElement;
+  list.scrollTop = suggested ? suggested.offsetTop + suggested.offsetHeight - list.clientHeight + 3 : 0;
+});

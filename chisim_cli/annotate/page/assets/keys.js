@@ -1,0 +1,92 @@
+// The keys and buttons that answer.
+import { answer, answers, choices, choose, currentShortcuts, leaveTyping, saveTicked, showChoices, startTyping, typedName } from "./choices.js";
+import { Digits } from "./digits.js";
+import { byId } from "./parts/elements.js";
+import { Presses } from "./parts/presses.js";
+import { beginNote, toText } from "./question.js";
+import { change, listen, now } from "./session.js";
+
+const undos = new Presses(); // apart from the answers, since Undo may follow one at once
+const skip = (event) => answers.isRepeat(event) || answer([]);
+const sayNoneApplies = (event) => answers.isRepeat(event) || answer([], true);
+
+function undo(event) {
+  if (!now.status.canUndo || undos.isRepeat(event)) return;
+  answers.count(event);
+  change("undo", {}, now.question?.row);
+}
+
+const digits = new Digits((pressed) => {
+  const byDigit = currentShortcuts();
+  const distinct = [...new Set(pressed)]; // a key that was pressed twice counts once
+  const areShortcuts = distinct.every((digit) => byDigit.has(digit));
+  if (areShortcuts && (distinct.length === 1 || now.status.multilabel)) {
+    for (const digit of distinct) choose(byDigit.get(digit));
+  } else startTyping(pressed);
+});
+
+function pressDigit(event) {
+  const isShortcut = !byId("typed").value && currentShortcuts().has(event.key);
+  if (!digits.isWaiting && !isShortcut) return byId("typed").focus();
+  if (digits.isWaiting || now.status.multilabel || !(now.isSaving || answers.isRepeat(event))) digits.add(event.key);
+}
+
+function pressEnter(event) {
+  event.preventDefault();
+  digits.settleNow();
+  if (typedName()) choose(choices()[0].name);
+  else if (now.status.multilabel && event.shiftKey) sayNoneApplies(event);
+  else if (now.status.multilabel) saveTicked();
+}
+
+function moveFocus(event, target) {
+  event.preventDefault();
+  target?.focus();
+}
+
+document.onkeydown = (event) => {
+  const { key, target } = event;
+  const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  if (!now.status || isChord || event.repeat || target.closest("input:not([type=checkbox]), dialog")) return;
+  const isCharacter = [...key].length === 1 || key === "Dead";
+  if (/^\d$/.test(key)) now.question && pressDigit(event);
+  else if (digits.isWaiting && isCharacter) startTyping(digits.take());
+  else if (digits.isWaiting && ["ArrowLeft", "Escape", "Backspace"].includes(key)) digits.take();
+  else if (key === "/") {
+    moveFocus(event, byId("query"));
+    byId("query").select();
+  } else if (key === "?") {
+    event.preventDefault();
+    beginNote();
+  } else if (isCharacter && key !== " ") byId("typed").focus();
+  else if (key === "ArrowLeft") undo(event);
+  else if (key === "ArrowRight") digits.isWaiting ? digits.settleNow() : skip(event);
+  else if (key === "Enter" && (digits.isWaiting || !target.closest("button, summary"))) pressEnter(event);
+};
+
+// What the mouse has clicked must not keep the focus, or Enter would click it again and not save.
+document.onclick = ({ detail, target }) => {
+  if (detail && target.closest("button, summary") && !document.querySelector("dialog[open]")) toText();
+};
+
+byId("typed").oninput = showChoices;
+byId("typed").onkeydown = (event) => {
+  if (event.isComposing) return;
+  if (event.key === "Escape") leaveTyping();
+  if (event.key === "ArrowDown") moveFocus(event, byId("choices").children[typedName() ? 1 : 0] ?? byId("choices").firstChild);
+  if (event.key === "Enter" && !now.isSaving) {
+    if (typedName() && !now.status.multilabel) answers.count(event);
+    pressEnter(event);
+  }
+};
+
+byId("choices").onkeydown = (event) => {
+  if (event.key === "ArrowDown") moveFocus(event, event.target.nextSibling);
+  if (event.key === "ArrowUp") moveFocus(event, event.target.previousSibling ?? byId("typed"));
+};
+
+byId("undo").onclick = undo;
+byId("skip").onclick = skip;
+byId("none").onclick = sayNoneApplies;
+byId("confirm").onclick = saveTicked;
+listen("state", () => digits.take());

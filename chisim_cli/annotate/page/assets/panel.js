@@ -1,0 +1,87 @@
+// The side panel: the accuracy, the search, the classes, and lists of documents.
+import { editClass } from "./class-editor.js";
+import { curveShapes } from "./curve.js";
+import { card } from "./parts/card.js";
+import { button, byId, element, number, percent } from "./parts/elements.js";
+import { say } from "./parts/message.js";
+import { paged } from "./parts/paging.js";
+import { toText } from "./question.js";
+import { ask, complain, listen, now, open, tell } from "./session.js";
+import { revisit, skippedDocuments } from "./skipped.js";
+
+const opener = (row, text) => button(() => open(row).then(toText), text);
+
+function documentCard({ row, name, labels, fitsNone, isSkipped, excerpt, remark }) {
+  const answer = labels.join(", ") || (fitsNone && "none applies") || (isSkipped && "skipped");
+  const about = [answer, remark.is_unsure && "unsure", remark.note].filter(Boolean).join(" · ");
+  return card({ text: excerpt, tags: [opener(row, `Document ${name}`)], about: [about] });
+}
+
+function strayCard({ row, labels, excerpt }) {
+  const tags = row === null ? [] : [opener(row, "Open the new text that is nearly the same")];
+  return card({ text: excerpt, tags, about: [labels.join(", ") || "none applies"] });
+}
+
+function classCard(own) {
+  const examples = own.examples.map(({ excerpt }) => element("li", element("q", excerpt)));
+  const edit = button(() => editClass(own), `${own.name} (${number(own.documents)})`);
+  return element("article", edit, element("p", own.description), element("ul.about", ...examples));
+}
+
+function showList(id, documents, ...after) {
+  const list = element("div");
+  byId(id).replaceChildren(list, paged(list, documents, documentCard), ...after);
+}
+
+function showSkipped() {
+  if (byId("skipped-part").open) skippedDocuments().then((found) => showList("skipped", found), complain);
+}
+
+async function search() {
+  const { found, count } = await ask(`search?words=${encodeURIComponent(byId("query").value)}`);
+  const rest = count > found.length ? [`These are the first ${number(found.length)} of ${number(count)}.`] : [];
+  showList("found", found, ...(count ? rest : ["No document has all those words."]));
+  byId("found").querySelector("article button")?.focus();
+}
+
+listen("status", () => {
+  const { status } = now;
+  const latest = status.curve.at(-1);
+  const skipped = status.skippedChecks ? ` You skipped ${number(status.skippedChecks)} more, which may flatter it.` : "";
+  const counts = `${number(status.training + status.checks)} of ${number(status.texts)} labelled, ${number(status.skipped)} skipped.`;
+  byId("accuracy").textContent = latest ? `${percent(latest.share)} (${percent(latest.low)} to ${percent(latest.high)})` : "is not known yet";
+  byId("basis").textContent = latest
+    ? `With its 95% interval, on ${number(status.checks)} documents drawn at random and kept out of training.${skipped}`
+    : `One document in ${status.checkEvery} is drawn at random, to measure it.`;
+  byId("curve").replaceChildren(...curveShapes(status.curve));
+  byId("counts").textContent = status.isBusy ? `${counts} Learning…` : counts;
+  byId("notices").replaceChildren(...status.notices.map((text) => element("p", text)));
+  byId("undo").disabled = !status.canUndo;
+  const problem = status.problems.length ? `Your answers are saved, but: ${status.problems.join("; ")}` : "";
+  if (problem !== byId("problem").textContent) say(byId("problem"), problem, true);
+});
+
+listen("state", () => {
+  const { recent, strays, classes, skipped } = now.status;
+  showList("recent", recent);
+  byId("found").replaceChildren();
+  byId("strays-part").hidden = !strays.length;
+  byId("strays").replaceChildren(...strays.map(strayCard));
+  byId("classes").replaceChildren(...classes.map(classCard));
+  byId("skipped-part").hidden = !skipped;
+  byId("skipped-count").textContent = number(skipped);
+  showSkipped();
+});
+
+byId("query").onkeydown = (event) => {
+  if (event.key === "Enter") search().catch(complain);
+  if (event.key === "Escape") toText();
+};
+byId("write").onclick = () => {
+  tell("Writing…");
+  scrollTo(0, 0); // on a phone, the message is up there
+  ask("model", {}).then(({ written }) => tell(`Wrote ${written.join(" and ")}`), complain);
+};
+byId("skipped-part").ontoggle = showSkipped;
+byId("revisit-now").onclick = () => revisit().then(toText);
+byId("add").onclick = () => editClass(null);

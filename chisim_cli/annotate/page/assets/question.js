@@ -1,0 +1,48 @@
+// The document, and the labeller's remark on it.
+import { byId, counted, element } from "./parts/elements.js";
+import { marked, termOf } from "./parts/search.js";
+import { listen, now } from "./session.js";
+import { revisit } from "./skipped.js";
+
+let shownRow;
+
+export const toText = () => byId("text").focus({ preventScroll: true });
+export const remark = () => ({ is_unsure: byId("unsure").checked, note: byId("note").value.trim() });
+
+export function beginNote() {
+  byId("unsure").checked = true;
+  byId("note").focus();
+}
+
+function showEnd() {
+  const { skipped } = now.status;
+  byId("name").textContent = skipped ? "No new document is left" : "No document is left to label";
+  byId("revisit").textContent = `Go through the ${counted(skipped, "skipped document")}`;
+  if (skipped) byId("revisit").focus();
+}
+
+listen("state", () => {
+  const { question, status } = now;
+  byId("check").hidden = !question?.isCheck;
+  byId("revisit").hidden = question || !status.skipped;
+  byId("text").hidden = byId("asking").hidden = byId("skip").hidden = !question;
+  const columns = question?.columns ?? [];
+  byId("columns").replaceChildren(...columns.flatMap(([name, cell]) => [element("dt", name), element("dd", cell)]));
+  byId("columns").hidden = !columns.length;
+  byId("text").replaceChildren(...(question ? marked(question.text, question.words.flatMap(termOf)) : []));
+  if (!question) showEnd();
+  else byId("name").textContent = `Document ${question.name}${question.isSkipped ? ", skipped before" : ""}`;
+
+  if (question && question.row !== shownRow) {
+    byId("unsure").checked = question.remark.is_unsure;
+    byId("note").value = question.remark.note;
+    byId("text").scrollTop = 0;
+    scrollTo(0, 0);
+  }
+  shownRow = question?.row;
+});
+
+byId("revisit").onclick = () => revisit().then(toText);
+byId("note").onkeydown = (event) => {
+  if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) toText();
+};

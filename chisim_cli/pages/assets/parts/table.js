@@ -1,0 +1,27 @@
+// A table that is never wider than the page: on a phone each row becomes a small card.
+import { element } from "../parts/elements.js";
+import { paged } from "../parts/paging.js";
+import { oneTabStop } from "../parts/presses.js";
+
+const MOST_SIDE_BY_SIDE = 3; // columns, on a phone
+
+// Cells are texts or elements. Returns the table, and with `isPaged` its button for more rows.
+export function table(header, rows, { isPaged = false } = {}) {
+  const body = element("tbody");
+  const head = element("thead", element("tr", ...header.map((name) => headerCell(name, "col"))));
+  const made = element("table.figures", head, body);
+  made.classList.toggle("wide", header.length > MOST_SIDE_BY_SIDE);
+
+  function line([first, ...others]) {
+    const cells = others.map((content) => element("td", content));
+    cells.forEach((cell, i) => cell.setAttribute("data-column", header[i + 1]));
+    return element("tr", headerCell(first, "row"), ...cells);
+  }
+
+  if (isPaged) return [made, paged(body, rows, line)];
+  body.append(...rows.map(line));
+  oneTabStop(made);
+  return [made];
+}
+
+export const headerCell = (content, scope) => Object.assign(element("th", content), { scope });

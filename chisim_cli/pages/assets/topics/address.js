@@ -1,0 +1,28 @@
+// What is shown is in the address, and the reader's place in the history, so Back restores both.
+import { data } from "../parts/data.js";
+import { isId } from "./edits.js";
+
+export function viewInAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const row = parseInt(given.get("document"));
+  return {
+    topics: given.getAll("topic").filter(isId),
+    query: given.get("search") ?? "",
+    document: row in data.texts ? row : null,
+  };
+}
+
+// The letters of one search are one step of the history.
+export function record({ topics, query, document }, isTyped) {
+  const parts = topics.map((id) => ["topic", id]);
+  if (query) parts.push(["search", query]);
+  if (document !== null) parts.push(["document", document]);
+  const before = viewInAddress().query;
+  const isSameSearch = query.startsWith(before) || (query && before.startsWith(query));
+  const method = isTyped && history.state?.isTyped && isSameSearch ? "replaceState" : "pushState";
+  history[method]({ isTyped }, "", `#${new URLSearchParams(parts)}`);
+}
+
+export const storedPlace = () => history.state?.place;
+export const storePlace = (place) => history.replaceState({ ...history.state, place }, "");
+history.scrollRestoration = "manual";

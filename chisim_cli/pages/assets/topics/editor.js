@@ -1,0 +1,125 @@
+// Renaming, merging, splitting and dropping topics, and saving the result as a classes file.
+import { menuWithButton, openDialog } from "../parts/dialog.js";
+import { button, element, withClass } from "../parts/elements.js";
+import { messageBox, say } from "../parts/message.js";
+import { Presses } from "../parts/presses.js";
+import { classesFile, classesIn } from "./classes-file.js";
+import { classOf, classes, edit, idOf, lastEdit, undo } from "./edits.js";
+import { partsOf, topicAt } from "./found.js";
+
+const ABOUT = "Save them as a classes file, for --classes of chisim cluster, train or label. This browser keeps your edits.";
+const NOT_KEPT = "This browser cannot keep your edits: save the classes file before you leave.";
+const LARGEST_FILE = 2 ** 20; // bytes
+
+const list = Object.assign(element("div"), { id: "classes" });
+const message = messageBox();
+const presses = new Presses();
+const undoButton = Object.assign(button(undoLast, "Undo"), { id: "undo" });
+let typedInto = null; // the field whose letters so far are the last step
+let onEdit = null;
+
+const titleOf = (own) => `“${own.name}”`;
+
+function report(text, isKept) {
+  say(message, isKept ? text : NOT_KEPT, !isKept);
+  undoButton.disabled = !lastEdit();
+  onEdit();
+}
+
+// The focus goes to a name, where a second Enter does nothing.
+function change(what, changed, focused) {
+  report(`Done: ${what}.`, edit(what, changed));
+  drawEditor();
+  list.children[Math.min(focused, changed.length - 1)]?.querySelector("input").focus();
+}
+
+function undoLast() {
+  const what = lastEdit();
+  report(`Undone: ${what}.`, undo());
+  drawEditor();
+  if (undoButton.disabled) list.querySelector("input").focus();
+}
+
+function merge(i, j) {
+  const [own, into] = [classes()[i], classes()[j]];
+  const description = [into.description, own.description].filter(Boolean).join(", ");
+  const both = { name: into.name, description, paths: [...into.paths, ...own.paths] };
+  change(`merging ${titleOf(own)} into ${titleOf(into)}`, classes().with(j, both).toSpliced(i, 1), j - (i < j));
+}
+
+function textField(i, key) {
+  const own = classes()[i];
+  const input = Object.assign(element(`input.${key}`), { value: own[key], dir: "auto" });
+  input.setAttribute("aria-label", `The ${key} of topic ${idOf(own)}`);
+  input.onblur = () => (typedInto = null);
+  input.oninput = () => {
+    const changed = { ...classes()[i], [key]: input.value };
+    const what = key === "name" ? `renaming topic ${idOf(own)} to ${titleOf(changed)}` : `describing ${titleOf(changed)}`;
+    report(`Done: ${what}.`, edit(what, classes().with(i, changed), typedInto === input));
+    typedInto = input;
+    if (key === "name") renameInMenus(i, changed);
+  };
+  return input;
+}
+
+const optionOf = (own) => `${idOf(own)}. ${own.name}`;
+
+function renameInMenus(i, own) {
+  list.querySelectorAll("select").forEach((menu, row) => {
+    if (row !== i) menu.options[1 + i - (row < i)].text = optionOf(own);
+  });
+}
+
+function classRow(own, i) {
+  const once = (act) => (event) => presses.isRepeat(event) || act();
+  const replace = (verb, others) => change(`${verb} ${titleOf(classes()[i])}`, classes().toSpliced(i, 1, ...others), i);
+  const others = [...classes().keys()].filter((j) => j !== i);
+  const names = others.map((j) => optionOf(classes()[j]));
+  const mergeMenu = menuWithButton("Merge into…", names, "Merge", (k, event) => once(() => merge(i, others[k]))(event));
+
+  const isOneTopic = own.paths.length === 1;
+  const parts = isOneTopic ? partsOf(own.paths[0]) : own.paths.map((path) => topicAt.get(path));
+  const split = withClass("split", button(once(() => replace("splitting", parts.map(classOf))), "Split"));
+  Object.assign(split, { disabled: !parts.length, title: "Take its parts in its place" });
+  const drop = withClass("drop", button(once(() => replace("dropping", [])), "Drop"));
+  return element("div.class", element("small", idOf(own)), textField(i, "name"), textField(i, "description"), mergeMenu, split, drop);
+}
+
+export function drawEditor() {
+  typedInto = null;
+  list.replaceChildren(...classes().map(classRow));
+  undoButton.disabled = !lastEdit();
+}
+
+function save() {
+  const [download, content] = classesFile(classes());
+  Object.assign(element("a"), { download, href: URL.createObjectURL(new Blob([content])) }).click();
+  say(message, `Saved ${classes().length} classes as ${download}.`);
+}
+
+async function load(picker) {
+  const [file] = picker.files;
+  if (file.size > LARGEST_FILE) throw new Error(`Not loaded: ${file.name} is too large to be a classes file.`);
+  const content = await file.text();
+  picker.value = ""; // so that the same file can be loaded again
+  change(`loading ${file.name}`, classesIn(content), 0);
+}
+
+async function reportingProblems(act) {
+  try {
+    await act();
+  } catch (error) {
+    say(message, error.message, true);
+  }
+}
+
+export function openEditor(listener) {
+  onEdit = listener;
+  const picker = Object.assign(element("input"), { type: "file", accept: ".txt,.csv", hidden: true });
+  picker.onchange = () => reportingProblems(() => load(picker));
+  const saveButton = Object.assign(button(() => reportingProblems(save), "Save the classes file"), { id: "save" });
+  const actions = element("div.actions", withClass("primary", saveButton), undoButton, button(() => picker.click(), "Load…"));
+  say(message, "");
+  drawEditor();
+  openDialog("From topics to classes", element("p.about", ABOUT), list, element("div.foot", message, actions, picker));
+}

@@ -1,0 +1,88 @@
+// Shows what the address names, and changes the address as the reader chooses.
+import { data } from "../parts/data.js";
+import { byId } from "../parts/elements.js";
+import { PAGE } from "../parts/paging.js";
+import { record, storePlace, storedPlace, viewInAddress } from "./address.js";
+import { drawDocuments, search } from "./documents.js";
+import { drawEditor, openEditor } from "./editor.js";
+import { onEditInAnotherTab } from "./edits.js";
+import { dimAllBut, drawMap, listenToMap } from "./map.js";
+import { drawOverlap } from "./overlap.js";
+import { drawShares } from "./shares.js";
+import { drawTree, markChosen } from "./tree.js";
+
+const PAUSE_MS = 200; // in typing or scrolling
+let opened = new Set(); // the rows that are read in full
+let scrolling;
+
+function afterPause(act) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(act, PAUSE_MS);
+  };
+}
+
+function keepPlace() {
+  clearTimeout(scrolling);
+  const shown = Math.max(PAGE, byId("documents").children.length);
+  storePlace({ shown, opened: [...opened], inList: byId("reader").scrollTop, inPage: scrollY });
+}
+
+function keepPlaceSoon() {
+  clearTimeout(scrolling);
+  scrolling = setTimeout(keepPlace, PAUSE_MS);
+}
+
+function show() {
+  const view = viewInAddress();
+  const found = search(view);
+  const place = storedPlace();
+  clearTimeout(scrolling);
+  opened = new Set(place?.opened);
+  byId("search").value = view.query;
+  byId("all").hidden = !view.topics.length && !view.query && view.document === null;
+  drawDocuments(view, found, { shown: place?.shown, opened, go });
+  markChosen(view.topics);
+  dimAllBut([...found.inText, ...found.elsewhere]);
+  drawShares(view.topics);
+  byId("reader").scrollTop = place?.inList ?? 0;
+  if (place) scrollTo(0, place.inPage);
+}
+
+function toDocuments() {
+  byId("count").focus({ preventScroll: true });
+  const { top } = byId("reader").getBoundingClientRect();
+  if (top < 0 || top > 0.75 * innerHeight) byId("reader").scrollIntoView();
+}
+
+// A topic keeps the search, and a search the topic. `from` is "search" or "tree", which keep the focus.
+function go(changes, from) {
+  keepPlace();
+  record({ ...viewInAddress(), document: null, ...changes }, from === "search");
+  show();
+  if (!from) toDocuments();
+}
+
+function drawClasses() {
+  drawTree((id) => go({ topics: String(viewInAddress().topics) === id ? [] : [id] }, "tree"));
+  drawMap();
+  drawOverlap(go);
+  show();
+}
+
+byId("notes").textContent = data.notes;
+byId("search").oninput = afterPause(() => go({ query: byId("search").value }, "search"));
+byId("all").onclick = () => go({ topics: [], query: "" });
+byId("edit").onclick = () => openEditor(afterPause(drawClasses));
+byId("to-documents").onclick = toDocuments;
+byId("to-map").onclick = () => byId("map").focus();
+byId("reader").addEventListener("click", keepPlaceSoon);
+addEventListener("scroll", keepPlaceSoon, { capture: true });
+addEventListener("popstate", show);
+listenToMap((row) => go({ document: row }));
+onEditInAnotherTab(() => {
+  drawEditor();
+  drawClasses();
+});
+drawClasses();
