@@ -5,8 +5,8 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 STUDIES := $(basename $(notdir $(wildcard configs/studies/*.yaml)))
 ENCODER_STUDIES := $(filter encoder% %-encoder names-% sib200-% short-%,$(STUDIES))
 TOPIC_STUDIES := reuters-top10 ohsumed-all 20ng-topics
-SLOW_STUDIES := $(ENCODER_STUDIES) $(filter labelling-%,$(STUDIES)) $(TOPIC_STUDIES) few-labels chisim-text-parts chisim-svm-parts \
-	unsupervised-choices learning-curve 20ng-all vocabulary unsupervised-readings unsupervised-seed baseline-readings
+SLOW_STUDIES := $(ENCODER_STUDIES) $(filter labelling-% coverage-%,$(STUDIES)) $(TOPIC_STUDIES) few-labels chisim-text-parts chisim-svm-parts \
+	unsupervised-choices learning-curve 20ng-all vocabulary unsupervised-readings unsupervised-seed baseline-readings reading-subject-line
 REPORT := $(BIN)/chisim report $(addprefix --update ,README.md docs/findings.md docs/benchmarks.md)
 
 # The pinned versions have no wheels for some systems. Those get the newest that have.

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from chisim_cli.experiments.registry import METHODS
-from tests.helpers import ROOT, example_rows, load_experiment, records
+from tests.helpers import ROOT, as_csv, example_rows, load_experiment, records, write
 
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TRUTH = dict(example_rows())
@@ -27,10 +27,10 @@ def commands(page):
 
 
 def opens_a_page(command):
-    return command[0] == "label" and "--next" not in command
+    return command[0] == "label" and not {"--next", "--answers"} & set(command)
 
 
-def label_on_the_page(command, n_answers=25):
+def label_on_the_page(command, n_answers=40):
     """Answer as a user would who knows the example's labels, and then stop the command."""
     call = [*map(str, command), "--no-browser"]
     with subprocess.Popen(call, stdout=subprocess.PIPE, text=True) as process:
@@ -82,8 +82,10 @@ def _trained(command, output):
 def _labelled(command, output):
     rows = _rows(command, output)
     if "--next" in command:
+        filled_in = [(row | {"label": TRUTH[row["text"]]}).values() for row in rows]
+        write(command[command.index("--out") + 1], as_csv(filled_in, rows[0]))  # as the docs ask
         return len({row["text"] for row in rows}) == int(command[command.index("--next") + 1])
-    return sum(row["label"] == TRUTH[row["text"]] for row in rows) >= 25
+    return sum(row["label"] == TRUTH[row["text"]] for row in rows) == 40
 
 
 def _audited(command, output):
@@ -101,8 +103,14 @@ def scores_beat_chance(output):
     return np.median([float(x) for x in re.findall(r"(\d+\.\d\d) ±", output)]) > 50
 
 
+def _ran(command, output):
+    is_of_a_paper = command[1].startswith("configs/")
+    return scores_beat_chance(output) and ("reproduced" in output) == is_of_a_paper
+
+
 EXPECTED = {
-    "run": lambda _, output: scores_beat_chance(output),
+    "run": _ran,
+    "agree": lambda _, output: float(records(output)[0]["alpha"]) == 1,
     "tables": lambda _, output: "reproduced" in output,
     "check": lambda _, output: output.startswith("ok "),
     "report": lambda command, _: "±" in Path(command[-1], "README.md").read_text(),
@@ -127,8 +135,8 @@ def check_commands(page, run, program):
     for name, *command in commands(page):
         if name != "chisim" or "paper.yaml" in command or "results/paper" in command:
             continue
-        # Fewer runs are recorded under another name, which `chisim check` would not find.
-        is_shortened = command[0] == "run" and "experiment.yaml" not in command
+        # With fewer runs, a config would get no verdicts, and a record under another name.
+        is_shortened = command[0] == "run" and not command[1].endswith(".yaml")
         if opens_a_page(command):
             output = label_on_the_page([*program, *command])
         else:

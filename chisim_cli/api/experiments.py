@@ -60,7 +60,7 @@ class Results:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """experiment, method, metric, mean, std, runs, as `--format csv` prints them."""
+        """The columns of `--format csv`: the mean of each method and metric, and its verdict."""
         record = self._result.record
         return pd.DataFrame(
             dict(zip(SUMMARY_COLUMNS, row, strict=True)) | point.at

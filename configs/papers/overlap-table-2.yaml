@@ -2,10 +2,6 @@ title: "Overlapping-clustering paper, Table 2: pair scores on an Ohsumed stand-i
 source: Ben N'Cir, Zenned and Essoussi, Non-disjoint grouping of text documents based Word Sequence Kernel
 unit: fraction
 studies: [stand-in-draws, stand-in-draws-unstemmed, wsk-readings]
-side_by_side:
-  label: Ohsumed
-  experiment: ohsumed-overlap
-  methods: {as printed: kokm-wsk, to the power 0.3: kokm-wsk-subpoly, all in one cluster: one-cluster}
 notes:
   - Measured on a seeded stand-in of 83 abstracts. The paper names neither documents nor categories.
   - The subpolynomial rows are not the paper's method; their p was picked for nearness to its WSK row.

@@ -76,9 +76,13 @@ def place(tmp_path_factory):
     return folder
 
 
-def install(place, requirement, pins):
+def install(place, requirement, pins, extras):
+    """uv brings the libraries, in a tenth of pip's time. pip then installs chisim, as users do."""
+    uv = [sys.executable, "-m", "uv", "pip", "install", "--python", place / "env/bin/python"]
+    wanted = ["-r", ROOT / "pyproject.toml", *(f"--extra={name}" for name in extras)]
+    call(*uv, "--native-tls", "--cache-dir", place / "uv", "-c", pins, *wanted)
     call(place / "env/bin/pip", "uninstall", "--yes", "chisim")
-    call(place / "env/bin/pip", "install", "--no-compile", "-c", pins, requirement)
+    call(place / "env/bin/pip", "install", "-c", pins, f"chisim[{','.join(extras)}] @ {requirement}")
     assert list(place.glob("env/lib/*/site-packages/chisim_cli/py.typed"))
     assert list(place.glob("env/lib/*/site-packages/chisim_cli/native/_kernels.*"))
     for folder in ("data", "configs"):  # which the README's commands name
@@ -91,7 +95,7 @@ def test_an_installed_wheel_runs_the_readme(place, auto):
     require_corpus("reuters21578"), require_corpus("20ng-bydate")
     call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
     [wheel] = Path("dist").resolve().glob("*.whl")
-    chisim = install(place, f"chisim[label] @ {wheel.as_uri()}", ROOT / "constraints.txt")
+    chisim = install(place, wheel.as_uri(), ROOT / "constraints.txt", ["label"])
     check_commands(ROOT / "README.md", partial(call, chisim), [chisim])
     measured = "results/overlap-table-1.csv"
     assert Path(measured).read_text() == (ROOT / measured).read_text()
@@ -106,7 +110,7 @@ def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch
     bounds = [x for own in (project["dependencies"], *extras.values()) for x in own if ">=" in x]
     pins = write("lowest.txt", re.sub(r"\[.*\]", "", "\n".join(bounds)).replace(">=", "=="))
     repository = f"git+file://localhost{place / 'source'}"  # older pips want a host
-    chisim = install(place, f"chisim[{','.join(extras)}] @ {repository}", pins)
+    chisim = install(place, repository, pins, extras)
 
     scores = means(call(chisim, "run", "demo", "--runs", 1, "--jobs", 1, "--format", "csv"))
     assert min(scores.values()) > 0.4

@@ -33,12 +33,13 @@ def checkout():
 
 
 @pytest.mark.parametrize(
-    "page", [x for x in PAGES if commands(x)], ids=lambda page: str(page.relative_to(ROOT))
+    # The README's are run by the installed wheel, in test_install.py.
+    "page",
+    [x for x in PAGES[1:] if commands(x)],
+    ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_a_pages_commands(chisim, checkout, page, auto):
-    require_corpus("20ng-bydate"), require_corpus("reuters21578")
-    targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.M)
-    assert {target for name, target, *_ in commands(page) if name == "make"} <= set(targets)
+    require_corpus("20ng-bydate")
     check_commands(page, lambda *command: chisim(*command).stdout, COMMAND)
 
 
@@ -85,8 +86,18 @@ def test_every_config_key_and_algorithm_is_documented():
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "results/README.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
+
+
+def test_each_make_command_is_a_target():
+    manual = "".join(page.read_text() for page in PAGES)
+    named = " ".join(re.findall(r"(?m)(?:^|`)make ([a-z -]+)(?=`|ARGS|#|$)", manual)).split()
+    makefile = (ROOT / "Makefile").read_text()
+    assert "tables" in named and set(named) <= set(re.search(r".PHONY: (.*)", makefile)[1].split())
 
 
 def test_the_citation_has_the_packages_version(chisim):

@@ -116,3 +116,11 @@ def test_negative_and_non_finite_values_are_refused(value):
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         ChiSimClassifier(**bad).fit(FIGURE_4, [0, 0, 1, 1])
+
+
+@given(matrices())
+def test_a_class_word_may_be_a_share_of_its_document(data):
+    X, y, _ = data
+    M = plain.padded(X, y, 0.2 * X.sum(axis=1, keepdims=True))
+    expected = plain.chisim(M, 3, y, 0)[1][: X.shape[1], : X.shape[1]]
+    assert_allclose(ChiSimClassifier(label_share=0.2).fit(X, y).word_similarity_, expected, **EXACT)

@@ -16,6 +16,7 @@ from chisim_cli.experiments.runner.collecting import Result
 from chisim_cli.experiments.runner.planning import Resources, run_experiments
 from chisim_cli.experiments.runner.recorded import experiment_of
 from chisim_cli.experiments.tables.experiment_tables import render
+from chisim_cli.experiments.tables.findings import verdict_counts
 from chisim_cli.experiments.tables.paper_tables import paper_tables
 from chisim_cli.files.storage import write_atomically
 from chisim_cli.files.streams.decoding import read_text
@@ -64,7 +65,10 @@ def tables(
     _exit_on_failure([result for result, _ in recorded])
     overview = Overview(out, plot_formats)
     overview.write()
-    click.echo("\n".join(to_text(table.table(overview.results)) for table in wanted), nl=False)
+    fresh = {result.record.name: (result.record, result.timings) for result, _ in recorded}
+    shown = [table.table(fresh) for table in wanted]
+    counts = verdict_counts({table.short_title: table for table in wanted}, fresh)
+    click.echo("\n".join(to_text(table) for table in [*shown, counts] if table.rows), nl=False)
     note(f"The report is {out / 'README.md'}")
 
 

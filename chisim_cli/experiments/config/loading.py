@@ -153,6 +153,14 @@ def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> KeyTree:
     task = tasks.get(asked, next(iter(tasks.values())))
     source = _read(CONFIGS / "common" / f"{task.comparison}.yaml")
     source.assign("dataset.path", str(documents), Origin(str(documents), Path()))
+    # What the user asks for goes before the preprocessing that suits each method.
+    parts = [key.split(".") for key in overrides.changed_keys]
+    keys = {own[1] for own in parts if own[0] == "preprocessing" and len(own) > 1}
+    for spec in source.values["methods"].values():
+        own = {} if ["preprocessing"] in parts else spec.get("preprocessing", {})
+        spec["preprocessing"] = {key: x for key, x in own.items() if key not in keys} or None
+        if any(own[0] == "methods" and own[-1] in spec.get("tune", ()) for own in parts):
+            del spec["tune"]
     return source
 
 

@@ -45,10 +45,24 @@ def find_records(results: Path, names: Sequence[str]) -> list[Record]:
 
 
 def write_record(folder: Path, record: Record, timings: Timings) -> None:
+    """A repeat that finds the same leaves the files alone, with the times that they have."""
+    if _is_recorded(folder, record):
+        return
     write_atomically(folder / TIMINGS_FILE, to_json(timings.model_dump()))
     here = folder.resolve()
     movable = _with_paths(record, lambda path: relative_path(path, here))
     write_atomically(folder / SCORES_FILE, to_json(movable.model_dump()))
+
+
+def _is_recorded(folder: Path, record: Record) -> bool:
+    try:
+        recorded = read_record(folder)
+        read_timings(folder)
+    except ChisimError:
+        return False
+    return to_json(recorded.model_dump(exclude={"libraries"})) == to_json(
+        record.model_dump(exclude={"libraries"})
+    )
 
 
 def _with_paths(record: Record, change: Callable[[str], str]) -> Record:

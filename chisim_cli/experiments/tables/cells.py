@@ -167,18 +167,3 @@ def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:
 def axis_name(key: str) -> str:
     """A grid's key without its section: `label_weight` for `methods.*.label_weight`."""
     return key.partition(".")[2].removeprefix("*.") or key
-
-
-_METRIC_NAMES = {
-    "f_measure": "F",
-    "macro_f1": "macro-F1",
-    "micro_f1": "micro-F1",
-    "omega": "Omega",
-    "bcubed_f": "BCubed F",
-    "micro_precision": "micro-averaged precision",
-}
-
-
-def metric_name(metric: str) -> str:
-    """As prose has it."""
-    return _METRIC_NAMES.get(metric, metric.replace("_", " "))

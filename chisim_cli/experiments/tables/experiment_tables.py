@@ -12,7 +12,6 @@ from chisim_cli.experiments.results.store import to_json
 from chisim_cli.experiments.results.verdicts import Mean
 from chisim_cli.experiments.tables.cells import (
     VERDICT_NOTE,
-    Published,
     axis_name,
     caption,
     is_added,
@@ -25,11 +24,12 @@ from chisim_cli.experiments.tables.cells import (
     sweep_points,
     weak_design_note,
 )
+from chisim_cli.experiments.tables.published_values import published_values
 from chisim_cli.experiments.tables.ranks import Ranking
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.writers.table import FORMS, Cell, Table, plain_table, to_csv
 
-SUMMARY_COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs")
+SUMMARY_COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs", "published", "verdict")
 COMPARISON_COLUMNS = (
     "metric",
     "method",
@@ -62,8 +62,9 @@ def summary_rows(record: Record, point: PointResult) -> list[list[Any]]:
     """Under SUMMARY_COLUMNS."""
     place = "; ".join(f"{key}={label}" for key, label in point.at.items())
     name = f"{record.name} [{place}]" if place else record.name
+    published = published_values(record, point)
     return [
-        [name, id, metric, *Mean.of(runs)]
+        [name, id, metric, *Mean.of(runs), *published.columns(id, metric)]
         for id, metrics in point.scores.items()
         for metric, runs in metrics.items()
     ]
@@ -117,12 +118,9 @@ def _headline_cells(record: Record, point: PointResult) -> dict[str, Cell]:
     marks = standings(point, record.metric, point.scores)
     printed = {name: values[place] for name, values in record.published.items() if place in values}
     cells = {name: Cell(value) for name, value in printed.items()}
-    for id, scores in point.scores.items():
-        aside = ""
-        if id in printed and record.metric in scores:
-            # A config doesn't say over how many runs a published deviation is: take our number.
-            published = Published.of(printed[id], point, point.n_splits)
-            aside = published.beside(point, Mean.of(scores[record.metric]))
+    published = published_values(record, point)
+    for id in point.scores:
+        aside = published.aside(id, record.metric)
         cells[id] = score_cell(point, id, record.metric, marks.get(id, ""), aside)
     return cells
 
@@ -135,12 +133,12 @@ def _quoted_names(record: Record) -> list[str]:
 
 def _closing_notes(record: Record) -> list[str]:
     notes = weak_design_note((point, record.metric) for point in record.points)
-    quoted = _quoted_names(record)
-    if len(quoted) < len(record.published):
+    published = [published_values(record, point) for point in record.points]
+    if any(own.values for own in published):
         notes.append(VERDICT_NOTE)
-    if quoted:
+    if _quoted_names(record):
         notes.append(_QUOTED)
-    return notes
+    return notes + published[0].notes
 
 
 def _method_table(record: Record) -> Table:
@@ -148,10 +146,13 @@ def _method_table(record: Record) -> Table:
     task = TASKS[point.config.task]
     metrics = task.columns(next(iter(point.scores.values())), record.metric)
     headline = _headline_cells(record, point)
-    notes = [task.describe(point.data), *legend(point, record.metric), *_closing_notes(record)]
+    published = published_values(record, point)
+    notes = [*published.summary(), task.describe(point.data), *legend(point, record.metric)]
+    notes += _closing_notes(record)
     table = Table(caption(record), ["method", *metrics], rows=[], notes=notes)
     for id in point.scores:
-        cells = [headline[id] if x == record.metric else score_cell(point, id, x) for x in metrics]
+        own = {x: score_cell(point, id, x, aside=published.aside(id, x)) for x in metrics}
+        cells = [headline[id] if x == record.metric else own[x] for x in metrics]
         part = table.added_rows if is_added(record, id) else table.rows
         part.append([Cell(id), *cells])
     for name in _quoted_names(record):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from chisim_cli.experiments.results.schema import Record
 from chisim_cli.experiments.results.verdicts import MEANING, METHOD, VERDICTS, Difference, Mean
-from chisim_cli.experiments.tables.cells import difference_text, metric_name, number
+from chisim_cli.experiments.tables.cells import difference_text, number
 from chisim_cli.experiments.tables.paper_tables import Entry, PaperTable, Recorded
-from chisim_cli.files.writers.table import Cell, Table, plain_table
+from chisim_cli.files.writers.table import Cell, Table
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def misses(paper: PaperTable, results: Recorded, studies: list[Record]) -> list[
     found = [
         Miss(entry, entry.difference, [x for study in studies for x in _other_means(entry, study)])
         for entry in paper.judged(results)
-        if entry.difference and entry.verdict in ("higher", "lower")
+        if entry.difference and entry.differs
     ]
     return sorted(found, key=lambda miss: (miss.entry.is_quoted, miss.difference.value > 0))
 
@@ -71,23 +71,3 @@ def miss_table(title: str, found: list[Miss]) -> Table:
         part = table.added_rows if entry.is_quoted else table.rows
         part.append([*map(Cell, texts), Cell(entry.verdict), Cell(others)])
     return table
-
-
-def side_by_side(tables: Mapping[str, PaperTable], results: Recorded) -> Table:
-    """A paper's method as printed, beside the other methods named under `side_by_side`."""
-    header: list[str] = []
-    rows = []
-    for paper in tables.values():
-        wanted = paper.layout.get("side_by_side")
-        if not wanted:
-            continue
-        header = ["", "published", *wanted["methods"]]
-        ids = list(wanted["methods"].values())
-        record, _ = results[wanted["experiment"]]
-        scores = record.points[0].scores
-        of_first = [x for x in paper.judged(results) if x.method == ids[0]]
-        printed = {x.metric: x.printed for x in of_first if x.experiment == wanted["experiment"]}
-        for metric in ("precision", "recall", "f_measure", "clusters_per_document"):
-            means = [number(record.points[0], Mean.of(scores[id][metric]).value) for id in ids]
-            rows.append([f"{wanted['label']}: {metric_name(metric)}", printed.get(metric), *means])
-    return plain_table("The word sequence kernel, on stemmed texts", header, rows)

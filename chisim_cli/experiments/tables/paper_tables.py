@@ -21,7 +21,7 @@ from chisim_cli.files.yaml_source import read_yaml
 
 Recorded = Mapping[str, tuple[Record, Timings]]  # by experiment
 
-_PUBLISHED_RUNS = 10  # every published mean and deviation of these papers is over so many
+PUBLISHED_RUNS = 10  # every published mean and deviation of these papers is over so many
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +49,10 @@ class Entry:
         return self.difference.verdict if self.difference else ""
 
     @property
+    def differs(self) -> bool:
+        return self.verdict in ("higher", "lower")
+
+    @property
     def published_value(self) -> float | None:
         if self.published:
             return self.published.mean.value
@@ -68,6 +72,19 @@ class PaperTable:
     @property
     def short_title(self) -> str:
         return self.layout["title"].partition(":")[0]
+
+    @property
+    def source_notes(self) -> list[str]:
+        return [*self.layout["notes"], f"Published values: {self.layout['source']}."]
+
+    def cells(self) -> list[dict[str, Any]]:
+        """The keys of each."""
+        positions = range(len(self.layout["columns"]))
+        return [self._cell(row, position) for row in self.layout["rows"] for position in positions]
+
+    def _cell(self, row: dict[str, Any], position: int) -> dict[str, Any]:
+        of_row = {key: x[position] if isinstance(x, list) else x for key, x in row.items()}
+        return self.layout | self.layout["columns"][position] | of_row
 
     def experiments(self) -> list[str]:
         parts = [*self.layout["columns"], *self.layout["rows"]]
@@ -90,8 +107,7 @@ class PaperTable:
 
     def _entry(self, row: dict[str, Any], position: int, results: Recorded) -> Entry:
         column = self.layout["columns"][position]
-        of_row = {key: x[position] if isinstance(x, list) else x for key, x in row.items()}
-        cell = self.layout | column | of_row
+        cell = self._cell(row, position)
         record, timings = results[cell["experiment"]]
         point = record.points[0]
         printed = cell.get("published") or ""
@@ -101,7 +117,7 @@ class PaperTable:
             mean = Mean(round(median(seconds), 5), None, len(seconds))
         else:
             mean = Mean.of(point.scores[cell["method"]][cell["metric"]])
-            published = Published.of(printed, point, _PUBLISHED_RUNS) if printed else None
+            published = Published.of(printed, point, PUBLISHED_RUNS) if printed else None
         return Entry(
             row=row["label"],
             column=column["label"],
@@ -128,7 +144,7 @@ class PaperTable:
         title = self.layout["title"]
         header = ["", *(column["label"] for column in self.layout["columns"])]
         notes = self._legend(columns, results, has_verdicts=bool(in_paper))
-        notes += [*self.layout["notes"], f"Published values: {self.layout['source']}."]
+        notes += self.source_notes
         if quoted := self.layout.get("quoted"):
             others = [[Cell(x or "") for x in (name, *values)] for name, values in quoted.items()]
             return Table(title, header, added, others, notes, added_title="Published")

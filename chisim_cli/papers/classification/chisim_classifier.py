@@ -22,6 +22,7 @@ class ChiSimClassifier(VotingClassifier):
     n_iter : t, the number of iterations. With 0, no word is similar to another.
     decision : "knn" (equation 4.1) or "nearest_class" (equation 4.2).
     n_neighbors : k. This and `decision` can be changed after fitting.
+    label_share : not in the paper. In place of w, that share of each document's sum of words.
 
     Attributes
     ----------
@@ -33,13 +34,15 @@ class ChiSimClassifier(VotingClassifier):
     n_iter: Natural = 3
     decision: Literal["knn", "nearest_class"] = "knn"
     n_neighbors: Count = 3
+    label_share: NonNegative | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn SC from X (documents × words) and the documents' labels."""
         X, self.codes_ = self._training_data(X, y)
         n_words = X.shape[1]
         n_classes = len(self.classes_)
-        padded = pad_with_classes(X, self.codes_, n_classes, self.label_weight)
+        weight = self.label_weight if self.label_share is None else self.label_share * X.sum(axis=1)
+        padded = pad_with_classes(X, self.codes_, n_classes, weight)
         similarity = word_similarity(padded, self.n_iter, self.codes_, self.cross_class)
         # Training documents and class vectors keep their class column; new documents have none.
         self._word_rows = similarity[:n_words]

@@ -10,6 +10,9 @@ from chisim_cli.arrays import Array, Csr, unit_rows
 from chisim_cli.papers.classification.tuned_svm import LinearModel, Setting, TunedSVM
 from chisim_cli.parameters import ClassWeight, Folds, PositiveChoice, parameters
 
+# At the usual 1e-4, the processor's rounding decides where the solver stops, and so some labels.
+_TOLERANCE = 1e-10
+
 
 @parameters
 class LinearSVM(TunedSVM):
@@ -38,5 +41,7 @@ class LinearSVM(TunedSVM):
         if isinstance(weights, dict):
             weights = {code: weights.get(label, 1) for code, label in enumerate(self.classes_)}
         for setting in settings:
-            svc = LinearSVC(dual=False, class_weight=weights, **setting).fit(X, codes)
+            svc = LinearSVC(dual=False, tol=_TOLERANCE, class_weight=weights, **setting).fit(
+                X, codes
+            )
             yield LinearModel(svc.coef_.T, svc.intercept_)

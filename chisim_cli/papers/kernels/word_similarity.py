@@ -26,9 +26,10 @@ from chisim_cli.papers.linalg import (
 _SPARSE_COST = 5
 
 
-def pad_with_classes(X: Csr, codes: Array, n_classes: int, weight: float) -> Csr:
-    """Append one dummy word per class (section 4.1)."""
-    return sparse.hstack([X, weight * indicator(codes, n_classes)], format="csr")
+def pad_with_classes(X: Csr, codes: Array, n_classes: int, weight: float | Array) -> Csr:
+    """Append one dummy word per class (section 4.1). The weight may be one for each document."""
+    columns = scale_rows(indicator(codes, n_classes), np.full(len(codes), weight, float))
+    return sparse.hstack([X, columns], format="csr")
 
 
 def word_similarity(

@@ -1,0 +1,122 @@
+"""Readings of a paper: guesses at what its authors' program did, each put to a test.
+
+A reading's free choices are made on the cells of all datasets but one and judged on that one's, for
+each dataset in turn. So no cell is explained by a choice that was fitted to it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chisim_cli.experiments.results.schema import Record
+from chisim_cli.experiments.results.store import SCORES_FILE, read_record
+from chisim_cli.experiments.results.verdicts import Mean
+from chisim_cli.experiments.tables.cells import axis_name
+from chisim_cli.experiments.tables.paper_tables import Entry, PaperTable, Recorded
+from chisim_cli.files.storage import CONFIGS
+from chisim_cli.files.yaml_source import read_yaml
+
+Choice = str  # the values of a reading's free choices, such as "label_weight=4"
+
+
+class Judged(NamedTuple):
+    as_printed: Entry
+    held_out: Entry  # under the choice that the other datasets made
+    choice: Choice
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.as_printed.differs and not self.held_out.differs
+
+    @property
+    def is_broken(self) -> bool:
+        return self.held_out.differs and not self.as_printed.differs
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    cells: list[Judged]  # those that it has a say in
+
+    @property
+    def gain(self) -> int:
+        return sum(cell.is_fixed - cell.is_broken for cell in self.cells)
+
+    @property
+    def holds(self) -> bool:
+        return self.gain > 0
+
+
+@dataclass(frozen=True)
+class Paper:
+    title: str
+    entries: list[Entry]  # all that its authors measured
+    readings: list[Reading]
+
+    @property
+    def best(self) -> Reading:
+        return max(self.readings, key=lambda reading: reading.gain)
+
+    @property
+    def unexplained(self) -> list[Entry]:
+        """The low cells that no reading which holds has fixed."""
+        fixed = [x.as_printed for x in self.best.cells if x.is_fixed and self.best.holds]
+        return [x for x in self.entries if x.verdict == "lower" and x not in fixed]
+
+
+def judged_reading(name: str, options: list[tuple[Entry, dict[Choice, Mean]]]) -> Reading:
+    """From each cell with its mean under each choice. The least absolute differences win."""
+    cells = []
+    for entry, means in options:
+        errors: defaultdict[Choice, float] = defaultdict(float)
+        for other, of_other in options:
+            assert other.published is not None
+            if _documents_of(other) != _documents_of(entry):
+                for choice, mean in of_other.items():
+                    errors[choice] += abs(mean.value - other.published.mean.value)
+        choice = min(means, key=errors.__getitem__)
+        cells.append(Judged(entry, replace(entry, mean=means[choice]), choice))
+    return Reading(name, cells)
+
+
+def _documents_of(entry: Entry) -> tuple[Any, ...]:
+    """Experiments that differ only in stemming or in merging classes are held out together."""
+    dataset = entry.point.config.dataset
+    return dataset["corpus"], dataset["classes"]
+
+
+def papers_with_readings(
+    tables: Mapping[str, PaperTable], results: Recorded, studies: Path
+) -> list[Paper]:
+    """Those whose tables and studies are all recorded."""
+    papers = []
+    for path in sorted((CONFIGS / "papers" / "readings").glob("*.yaml")):
+        layout = read_yaml(path).values
+        names = {name for reading in layout["readings"].values() for name in reading["studies"]}
+        has_studies = all((studies / name / SCORES_FILE).exists() for name in names)
+        if has_studies and tables.keys() >= set(layout["tables"]):
+            entries = [x for name in layout["tables"] for x in tables[name].judged(results)]
+            records = {name: read_record(studies / name) for name in names}
+            papers.append(_paper(layout, [x for x in entries if not x.is_quoted], records))
+    return papers
+
+
+def _paper(layout: dict[str, Any], entries: list[Entry], records: dict[str, Record]) -> Paper:
+    readings = []
+    for name, reading in layout["readings"].items():
+        own = [records[study] for study in reading["studies"]]
+        concerned = [x for x in entries if x.method in reading.get("methods", [x.method])]
+        options = [(entry, means) for entry in concerned if (means := _means(entry, own))]
+        readings.append(judged_reading(name, options))
+    return Paper(layout["title"], entries, readings)
+
+
+def _means(entry: Entry, studies: list[Record]) -> dict[Choice, Mean]:
+    means = {}
+    for point in (point for study in studies for point in study.points):
+        if point.at["dataset"] == entry.experiment and entry.method in point.scores:
+            free = [f"{axis_name(key)}={x}" for key, x in point.at.items() if key != "dataset"]
+            means[", ".join(free)] = Mean.of(point.scores[entry.method][entry.metric])
+    return means

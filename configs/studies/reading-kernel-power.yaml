@@ -1,0 +1,8 @@
+title: "A reading of the clustering paper: the word sequence kernel is raised to a power"
+task: clustering
+methods:
+  kokm-wsk: {algorithm: kokm, kernel: wsk, length: 2, decay: 0.9}
+grid:
+  dataset: [reuters-overlap, ohsumed-overlap]
+  methods.*.sum_lengths: [false, true]
+  methods.*.subpolynomial: [0.05, 0.1, 0.15, 0.2, 0.3, 0.5]

@@ -1,0 +1,7 @@
+title: "A reading of the unsupervised paper: the subject line is kept"
+extends: ../common/unsupervised.yaml
+methods: {chisim-pruned-no-labels: null}
+grid:
+  dataset: [m2, m5, m10, ng1, ng2, ng3]
+  dataset.headers: [Subject]
+  methods.lsa.rank: [10, 20, 30, 50]
