@@ -82,7 +82,9 @@ def install(place, requirement, pins, extras):
     wanted = ["-r", ROOT / "pyproject.toml", *(f"--extra={name}" for name in extras)]
     call(*uv, "--native-tls", "--cache-dir", place / "uv", "-c", pins, *wanted)
     call(place / "env/bin/pip", "uninstall", "--yes", "chisim")
-    call(place / "env/bin/pip", "install", "-c", pins, f"chisim[{','.join(extras)}] @ {requirement}")
+    call(
+        place / "env/bin/pip", "install", "-c", pins, f"chisim[{','.join(extras)}] @ {requirement}"
+    )
     assert list(place.glob("env/lib/*/site-packages/chisim_cli/py.typed"))
     assert list(place.glob("env/lib/*/site-packages/chisim_cli/native/_kernels.*"))
     for folder in ("data", "configs"):  # which the README's commands name

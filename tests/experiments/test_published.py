@@ -19,7 +19,9 @@ OKM = "reuters-overlap", "--method", "okm", "--method", "kokm-wsk"
 def verdicts(chisim, *arguments):
     rows = records(chisim("run", *arguments, "--format", "csv").stdout)
     assert list(rows[0])[-2:] == ["published", "verdict"]
-    return {(x["method"], x["metric"]): (x["published"], x["verdict"]) for x in rows if x["verdict"]}
+    return {
+        (x["method"], x["metric"]): (x["published"], x["verdict"]) for x in rows if x["verdict"]
+    }
 
 
 def test_only_the_papers_settings_get_its_values(chisim):
@@ -31,7 +33,9 @@ def test_only_the_papers_settings_get_its_values(chisim):
     assert "0.569 ± 0.04, -0.147" in shown and "reproduced (within 2 points)" in shown
     assert "Of 6 published score(s): 2 reproduced, 2 higher, 2 lower." in shown
 
-    assert {id for id, _ in verdicts(chisim, *OKM, "--set", "methods.kokm-wsk.decay=0.5")} == {"okm"}
+    assert {id for id, _ in verdicts(chisim, *OKM, "--set", "methods.kokm-wsk.decay=0.5")} == {
+        "okm"
+    }
     for change in ("protocol.runs=2", "preprocessing.weighting=binary", "dataset.seed=1"):
         assert not verdicts(chisim, *OKM, "--set", change)
     assert "differ from the paper's protocol" in chisim("run", *OKM, "--runs", 2).stdout
