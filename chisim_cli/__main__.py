@@ -5,6 +5,8 @@ import os
 import signal
 import sys
 
+from chisim_cli.threads import let_idle_threads_sleep
+
 _STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")
 _OBJECTS_PER_COLLECTION = 200_000  # at Python's 700, collecting takes a tenth of `predict`'s time
 # After each loop in C, a thread waits so long for the one that reads rows. Python's own is 5 ms.
@@ -23,6 +25,7 @@ def run() -> None:
             signal.signal(number, stop)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    let_idle_threads_sleep()
     try:
         _silence_libraries()
         from chisim_cli.cli.main import main

@@ -9,12 +9,14 @@ from hypothesis import settings
 
 from chisim_cli.cli.main import main
 from chisim_cli.files.cache import cache_folder
+from chisim_cli.threads import let_idle_threads_sleep
 from tests.browsing import BROWSERS, Page
 from tests.helpers import require_encoder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
+let_idle_threads_sleep()  # in pytest's workers, which share the cores
 os.environ["CHISIM_ENCODER"] = "none"  # which is quicker; a test can ask for the fixture `auto`
 
 _mirror = os.environ.get("CHISIM_MIRROR", "")
