@@ -31,6 +31,11 @@ class _Row:
     labels: frozenset[str]
     cells: frozenset[tuple[str, str]]  # the other columns' names and values
 
+    @property
+    def id(self) -> str:
+        """An id that repeats does not name its document, but a list may still give it."""
+        return dict(self.cells).get("id", self.name)
+
     @classmethod
     def of(cls, document: Document, cells: Iterable[tuple[str, object]]) -> "_Row":
         return cls(
@@ -123,7 +128,8 @@ def _candidates(wanted: _Row, rows: dict[int, _Row]) -> tuple[int, ...]:
     found = [
         position
         for position, row in rows.items()
-        if _is_same_name(wanted.name, row.name) and row.text.startswith(wanted.text)
+        if row.text.startswith(wanted.text)
+        and any(_is_same_name(wanted.name, name) for name in (row.name, row.id))
     ]
     if not found:
         raise LookupError(f"no document {wanted.name or 0} with the text given there")
@@ -131,6 +137,7 @@ def _candidates(wanted: _Row, rows: dict[int, _Row]) -> tuple[int, ...]:
         lambda row: row.text == wanted.text,
         lambda row: row.labels == wanted.labels,
         lambda row: len(row.cells & wanted.cells),
+        lambda row: row.name == wanted.name,
     ]
     for measure in measures:
         best = max(measure(rows[position]) for position in found)

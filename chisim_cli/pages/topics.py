@@ -19,9 +19,7 @@ MAPPED = 2000
 LISTED = 100_000
 CELL_CHARACTERS = 200
 _COLUMN_CHARACTERS = 10_000_000
-_NOTICE = (
-    "This page holds the documents' texts and other columns. Share it as you would share them."
-)
+_NOTICE = "This page holds the texts and their other columns. Share it as you would share them."
 
 
 def write_page(path: Path, topics: Topics, title: str) -> None:

@@ -65,7 +65,8 @@ def test_changes_renames_and_undos_survive_a_sorted_and_longer_input(start, docs
     header, *lines = docs.read_text().splitlines(keepends=True)
     write(docs, "".join([header, "shelf 9,A new text\n", *sorted(lines)]))
     classes = start().get("status")["classes"]
-    assert ("other", "what is left", 2) in [tuple(own.values())[:3] for own in classes]
+    [renamed] = [own for own in classes if own["name"] == "other"]
+    assert (renamed["description"], renamed["documents"]) == ("what is left", 2)
     expected = {first["text"]: "other", second["text"]: "other"}
     assert written() == expected | {third["text"]: TRUTH[third["text"]]}
 

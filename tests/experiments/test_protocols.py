@@ -189,9 +189,9 @@ def test_load_and_errors():
 
 def test_the_task_counting_measures_coverage_for_each_way_of_drawing(chisim):
     methods = {how: {"algorithm": "chisim_text", "labelling": how} for how in ("random", "herding")}
-    path = config(methods, "task: counting\nprotocol: {runs: 3, labels: 40, test_fraction: 0.3}")
+    path = config(methods, "task: counting\nprotocol: {runs: 12, labels: 40, test_fraction: 0.3}")
     output = chisim("run", path, "--format", "csv").stdout
     for metric in ("archive_coverage", "batch_coverage"):
         assert min(means(output, metric).values()) > 0.8
     assert all(0.3 < width < 1.1 for width in means(output, "relative_width").values())
-    assert "Means over 3 trials" in chisim("run", path).stdout
+    assert "Means over 12 trials" in chisim("run", path).stdout

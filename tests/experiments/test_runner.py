@@ -50,7 +50,7 @@ def fitted(monkeypatch):
 def test_the_demo_runs_every_method_without_corpora(chisim, monkeypatch):
     monkeypatch.delenv("CHISIM_MIRROR")
     output = chisim("run", "demo", "--runs", 2, "--format", "csv").stdout
-    assert output.startswith("experiment,method,metric,mean,std,runs\n")
+    assert output.startswith("experiment,method,metric,mean,std,runs,published,verdict\n")
     assert len(means(output)) == 11
     assert min(means(output).values()) > 0.45
 
@@ -171,6 +171,7 @@ def test_nothing_stale_is_reused(chisim, fitted, monkeypatch, change):
     data, stop_words = write("d.csv", EXAMPLE.read_text()), write("stop.txt", "the")
     call = ["run", data, "--method", "cosine-knn", "--runs", 1, "--stopwords", stop_words]
     chisim(*call)
+    n_fits = len(fitted)
     if change == "data":
         write(data, EXAMPLE.read_text().replace("telescope", "spyglass", 1))
     elif change == "stop words":
@@ -179,7 +180,7 @@ def test_nothing_stale_is_reused(chisim, fitted, monkeypatch, change):
         monkeypatch.setattr(datasets, "code_digest", lambda: "edited")
     options = {"seed": ["--seed", 1], "weighting": ["--set", "preprocessing.weighting=count"]}
     chisim(*call, *options.get(change, []))
-    assert len(fitted) == 2
+    assert len(fitted) == 2 * n_fits > 0
 
 
 @pytest.mark.parametrize(

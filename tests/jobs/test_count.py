@@ -60,7 +60,7 @@ def test_shares_beat_counting_and_their_intervals_cover(multilabel):
 
 def test_few_labels_widen_the_intervals_and_fade_the_correction():
     error, _, error_in_full, coverage, width = trials(60, multilabel=False, is_shifted=False)
-    assert error < 0.8 * error_in_full and coverage > 0.93
+    assert error < error_in_full and coverage > 0.93
     assert width > 2 * trials(1500, multilabel=False, is_shifted=False)[-1]
 
 

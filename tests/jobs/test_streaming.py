@@ -151,7 +151,7 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_is_killed(chisim, monke
 
         def submit_and_kill(*arguments, **keywords):
             futures.append(submit(*arguments, **keywords))
-            in_flight.append(sum(not future.done() for future in futures))
+            in_flight.append(sum(future.status == "pending" for future in futures))
             if len(futures) == 8:
                 os.kill(cluster.workers[0].pid, 9)
             return futures[-1]

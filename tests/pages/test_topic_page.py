@@ -124,6 +124,7 @@ def test_more_and_back_keep_the_place(topics, page):
     page.all(".group")[0].click()
     page.all("[data-path='1.2']")[0].click()
     says(page, f"{sum(row['subgroups'].startswith('1.2') for row in found)} documents in 1.2. ")
+    page.all("[data-path='1']")[0].click()
     search(page, "today")
     page.all(".open")[0].click()
     page.all("#more button")[0].click()

@@ -60,8 +60,8 @@ def test_a_config_gives_its_scores(chisim, name):
     if name in CORPUS_OF:
         require_corpus(CORPUS_OF[name])
     today = records(chisim("run", f"configs/{name}.yaml", "--format", "csv").stdout)
-    released = records((V1 / "results" / name / "table.csv").read_text())
-    assert [row for row in released if row not in today] == []
+    for released in records((V1 / "results" / name / "table.csv").read_text()):
+        assert any(released.items() <= row.items() for row in today)
 
 
 def test_a_rerun_knows_the_old_record_for_its_own(chisim):
@@ -73,6 +73,9 @@ def test_a_rerun_knows_the_old_record_for_its_own(chisim):
     ("call", "lines"), frozen("calls").items(), ids=range(len(frozen("calls")))
 )
 def test_a_call_gives_its_columns_and_values(chisim, call, lines):
+    if "--method svm" in call:  # which on a user's file has other defaults: see the changelog
+        values = ",".join(map(str, frozen("names", V3)["LinearSVM"]["parameters"]["C"]))
+        call += f" --set preprocessing.weighting=binary --set methods.svm.C=[{values}]"
     today, released = records(chisim(*call.split()).stdout), records("\n".join(lines))
     assert list(today[0])[: len(released[0])] == list(released[0])
     metrics = {row.get("metric") for row in released}  # a new score is a new row
@@ -88,7 +91,9 @@ def test_a_command_keeps_its_arguments_and_flags(name, released):
     for word in name.split():
         command = command.commands[word]
     arguments = [p for p in command.params if isinstance(p, click.Argument)]
-    assert [p.nargs for p in arguments[: len(released["arguments"])]] == released["arguments"]
+    for argument, nargs in zip(arguments, released["arguments"], strict=False):
+        assert argument.nargs in (nargs, -1)  # what took one file may take several
+    assert len(arguments) >= len(released["arguments"])
     assert not any(p.required for p in arguments[len(released["arguments"]) :])
     assert set(released["flags"]) <= {flag for p in command.params for flag in p.opts}
 
@@ -108,6 +113,8 @@ def test_a_public_name_keeps_its_parameters_in_order(name, released):
     expected = [
         [key, NEW_DEFAULTS.get(name, {}).get(key, x)] for key, x in released["parameters"].items()
     ]
+    if expected[-1][0] == "options":  # keywords, which have no position
+        assert defaults[-1] == expected.pop()
     assert json.loads(json.dumps(defaults))[: len(expected)] == expected
     for method, parameters in released["methods"].items():
         today = [x for x in inspect.signature(getattr(estimator, method)).parameters if x != "self"]

@@ -128,7 +128,8 @@ def test_names_are_whole_words_where_there_are_no_spaces(words):
 
 @pytest.mark.parametrize("clustering", ["kmeans", "hdbscan"])
 @pytest.mark.xdist_group("umap")
-def test_bertopics_recipe_finds_the_subjects(clustering):
+def test_bertopics_recipe_finds_the_subjects(clustering, monkeypatch):
     require_encoder()
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or UMAP compiles for over a minute
     found = BertopicRecipe(3, clustering=clustering, random_state=0).fit_predict(subjects()[0])
     assert partition_scores(np.arange(120) // 40, found.argmax(axis=1))["accuracy"] > 0.9

@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import IO, Any
 
 from chisim_cli.files.sheet import Sheet, blocks_of
@@ -34,7 +35,7 @@ def _type_for_both(earlier: Any, cells: Sequence[Any]) -> Any:
     import pyarrow
 
     try:
-        later = pyarrow.array(cells).type
+        later = _array(cells).type
         if {pyarrow.types.is_decimal(earlier), pyarrow.types.is_decimal(later)} == {True, False}:
             # Arrow would keep too few digits for the whole numbers.
             earlier, later = (
@@ -51,4 +52,12 @@ def _column(kind: Any, cells: Sequence[Any]) -> Any:
 
     if kind == pyarrow.string():
         cells = [None if x is None else whole_characters(str(plain_value(x))) for x in cells]
-    return pyarrow.array(cells).cast(kind)
+    return _array(cells).cast(kind)
+
+
+def _array(cells: Sequence[Any]) -> Any:
+    import pyarrow
+
+    if any(isinstance(x, Decimal) for x in cells):  # Arrow cannot mix them with whole numbers
+        cells = [Decimal(x) if type(x) is int else x for x in cells]
+    return pyarrow.array(cells)
