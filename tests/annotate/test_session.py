@@ -55,9 +55,9 @@ def test_checks_have_no_suggestion_are_not_learned_from_and_give_the_accuracy(st
 def test_the_predictions_never_contradict_an_answer(start, docs, chisim):
     write(docs, docs.read_text() + "here,A fine day\nhere,a fine day\n")
     sitting = start()
-    sitting.answer_truly(50)
     for row, name in ((120, "baking"), (121, "cycling")):  # no model can tell these apart
         sitting.answer(row, name)
+    sitting.answer_truly(50)
     sitting.post("model")
     sitting.stop()
     models = written(write("p.csv", chisim("predict", "labelled.chisim", "docs.csv").stdout))

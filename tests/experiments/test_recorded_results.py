@@ -23,7 +23,9 @@ def test_a_shipped_config_is_recorded_as_it_stands(name):
 
 
 @pytest.mark.slow
-def test_every_table_is_what_the_scores_give(chisim):
+def test_every_table_is_what_the_scores_give(chisim, monkeypatch):
+    # Each figure is still built. Its pixels, which are not compared, would take half a minute.
+    monkeypatch.setattr("chisim_cli.files.writers.figures.figure_bytes", lambda *_: b"")
     shutil.copytree(
         RESULTS, "results", ignore=shutil.ignore_patterns("*.md", "*.tex", "*.csv", "*.png")
     )

@@ -136,7 +136,7 @@ def test_more_and_back_keep_the_place(topics, page):
 
     before = place()
     assert len(before[1]) == before[2] + 1 > 30 and before[3] > 1000
-    page.all(".group")[-3].click()
+    page.all("[data-path='2']")[0].click()
     page.browser.back()
     page.wait(lambda: place() == before)
     page.browser.refresh()

@@ -1,5 +1,7 @@
 """Sub-topics, classes that are kept, merging, and names."""
 
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -131,5 +133,6 @@ def test_names_are_whole_words_where_there_are_no_spaces(words):
 def test_bertopics_recipe_finds_the_subjects(clustering, monkeypatch):
     require_encoder()
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or UMAP compiles for over a minute
+    monkeypatch.setattr("umap.UMAP", partial(import_module("umap").UMAP, n_epochs=40))
     found = BertopicRecipe(3, clustering=clustering, random_state=0).fit_predict(subjects()[0])
     assert partition_scores(np.arange(120) // 40, found.argmax(axis=1))["accuracy"] > 0.9
