@@ -16,7 +16,8 @@ from chisim_cli.annotate.collection import Collection
 from chisim_cli.files.storage import CONFIGS
 from chisim_cli.jobs.inputs.options import Options
 from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
-from tests.helpers import COMMAND, ENCODER, chromium
+from tests.browsing import BROWSERS
+from tests.helpers import COMMAND, ENCODER
 
 _FOLDER = tempfile.TemporaryDirectory()
 OUT, MODEL = Path(_FOLDER.name, "out.csv"), Path(_FOLDER.name, "model")
@@ -215,7 +216,7 @@ def labelling():
 def topic_page():
     page = OUT.with_suffix(".html")
     whole_process(*COMMAND, "cluster", posts(100_000), "-k", 20, "--out", OUT, "--html", page)
-    with chromium() as browser:
+    with BROWSERS["chromium"]() as browser:
         opening = seconds(browser.get, page.as_uri())
         assert browser.find_elements("css selector", "article")
     detail = f"{mebibytes(page):.0f} MiB"
