@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, Rows, row_blocks
-from chisim_cli.features.counts import count_columns, pair_keys
+from chisim_cli.arrays import Array, Rows, row_blocks
 from chisim_cli.features.words import Words
 from chisim_cli.native.kernels import call
 from chisim_cli.threads import in_threads
@@ -21,15 +20,9 @@ def near_copy_groups(texts: Words, rows: Rows) -> Array:
     """A number for each of those texts, equal for near-copies and for chains of them."""
     signatures = np.vstack(list(in_threads(partial(_signatures, texts), texts.blocks(rows))))
     first, second = _candidates(signatures)
-
-    def are_near(pairs: slice) -> Array:
-        both = _shingles(texts, rows[np.append(first[pairs], second[pairs])])
-        ones, others = both[: both.shape[0] // 2], both[both.shape[0] // 2 :]
-        shared = np.diff(ones.multiply(others).indptr)
-        either = np.diff(ones.indptr) + np.diff(others.indptr) - shared
-        return shared >= SIMILARITY * either
-
-    found = in_threads(are_near, row_blocks(len(first), width=_MOST_WORDS, entries=2**18))
+    pairs = rows[np.column_stack([first, second])]
+    blocks = (pairs[block] for block in row_blocks(len(pairs), width=_MOST_WORDS))
+    found = in_threads(partial(_are_near, texts), blocks)
     is_near = np.concatenate([np.zeros(0, bool), *found])
     return linked_groups(first[is_near], second[is_near], len(rows))
 
@@ -48,12 +41,15 @@ def linked_groups(first: Rows, second: Rows, n: int) -> Array:
     return lowest
 
 
-def _shingles(texts: Words, rows: Rows) -> Csr:
-    """Those documents × their distinct words and word pairs."""
-    block = texts.select(rows, _MOST_WORDS)
-    keys = np.column_stack([pair_keys(block.ids, block.offsets), ~block.ids]).ravel()
-    distinct, columns = np.unique(keys, return_inverse=True)
-    return count_columns(columns, 2 * block.offsets[:-1], 2 * block.offsets[1:], len(distinct))
+def _are_near(texts: Words, pairs: Rows) -> Array:
+    """For each row of two texts."""
+    starts = texts.offsets[pairs]
+    lengths = (texts.offsets[pairs + 1] - starts).clip(0, _MOST_WORDS)
+    both, either = np.empty((2, len(pairs)), np.int32)
+    call(
+        "compare_shingles", texts.ids, starts, lengths, len(pairs), _MOST_WORDS, out=[both, either]
+    )
+    return both >= SIMILARITY * either
 
 
 def _signatures(texts: Words, rows: Rows) -> Array:

@@ -80,10 +80,9 @@ class Words:
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.offsets)
 
-    def select(self, rows: Rows, most_words: int | None = None) -> "Words":
-        """Those documents, each cut after `most_words`."""
+    def select(self, rows: Rows) -> "Words":
         starts = self.offsets[rows]
-        lengths = self.lengths[rows].clip(0, most_words)
+        lengths = self.lengths[rows]
         spans = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
         ids = np.concatenate([self.ids[:0], *(self.ids[start:end] for start, end in spans)])
         return Words(ids, offsets_of(lengths), self.spellings)

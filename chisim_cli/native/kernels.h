@@ -28,7 +28,7 @@ typedef struct {
     const double *data;
 } DoubleSparse;
 
-// The class Problem of classifier/solver.py.
+// The class Problem of classifier/linear/solver.py.
 typedef struct {
     const Views *views;
     const float *squared_weights;
@@ -59,6 +59,8 @@ int64_t find_pairs(const int64_t *offsets, int64_t n_texts, const int64_t *pairs
 int64_t least_hashes(const int32_t *ids, const int64_t *starts, const int64_t *ends,
                      int64_t n_texts, const uint32_t *multipliers, int64_t n_hashes,
                      uint32_t *hashes);
+int64_t compare_shingles(const int32_t *ids, const int64_t *starts, const int64_t *lengths,
+                         int64_t n_pairs, int64_t most_words, int32_t *both, int32_t *either);
 
 // views.c
 int64_t spell_documents(const Views *views, int64_t *indptr, int32_t *indices, float *data);

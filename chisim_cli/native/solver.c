@@ -1,5 +1,5 @@
 // Linear SVMs with the squared hinge loss, by dual coordinate descent (Hsieh et al., 2008).
-// classifier/solver.py describes the problem.
+// classifier/linear/solver.py describes the problem.
 #include <math.h>
 
 #include "internal.h"

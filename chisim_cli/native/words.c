@@ -146,3 +146,54 @@ int64_t least_hashes(const int32_t *ids, const int64_t *starts, const int64_t *e
     }
     return 0;
 }
+
+// A hash table of words and word pairs, and for each a bit for each of two texts that has it.
+typedef struct {
+    uint64_t *keys;
+    uint8_t *owners;  // 0 in a free slot
+    uint64_t size;    // a power of two
+} Shingles;
+
+static void add_shingle(Shingles *table, uint64_t key, uint8_t owner) {
+    uint64_t slot = scrambled(key) & (table->size - 1);
+    while (table->owners[slot] && table->keys[slot] != key) slot = (slot + 1) & (table->size - 1);
+    table->keys[slot] = key;
+    table->owners[slot] |= owner;
+}
+
+static void add_shingles(Shingles *table, const int32_t *ids, int64_t length, uint8_t owner) {
+    uint64_t before = UINT32_MAX;
+    for (int64_t at = 0; at < length; before = ids[at++] + 1) {
+        add_shingle(table, ids[at], owner);
+        add_shingle(table, before << 32 | ids[at], owner);
+    }
+}
+
+// Each word adds two keys, and the table stays at least half empty.
+static uint64_t slots_for(int64_t n_words) {
+    uint64_t size = 1;
+    while (size < 4 * (uint64_t)n_words) size *= 2;
+    return size;
+}
+
+// For texts 2i and 2i + 1, how many distinct words and word pairs both have, and either has.
+int64_t compare_shingles(const int32_t *ids, const int64_t *starts, const int64_t *lengths,
+                         int64_t n_pairs, int64_t most_words, int32_t *both, int32_t *either) {
+    uint64_t most_slots = slots_for(2 * most_words);
+    Shingles table = {malloc(most_slots * sizeof(uint64_t)), malloc(most_slots), 0};
+    int has_memory = table.keys && table.owners;
+    for (int64_t i = 0; has_memory && i < n_pairs; i++) {
+        table.size = slots_for(lengths[2 * i] + lengths[2 * i + 1]);
+        memset(table.owners, 0, table.size);
+        add_shingles(&table, ids + starts[2 * i], lengths[2 * i], 1);
+        add_shingles(&table, ids + starts[2 * i + 1], lengths[2 * i + 1], 2);
+        both[i] = either[i] = 0;
+        for (uint64_t slot = 0; slot < table.size; slot++) {
+            both[i] += table.owners[slot] == (1 | 2);
+            either[i] += table.owners[slot] != 0;
+        }
+    }
+    free(table.keys);
+    free(table.owners);
+    return has_memory ? 0 : -1;
+}
