@@ -24,6 +24,11 @@ _ARCHIVES = Path(_mirror) if _mirror and os.path.isdir(_mirror) else cache_folde
 _ARCHIVES = _ARCHIVES.resolve()
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and the workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_modifyitems(items):
     """A test is slow if it says so, or asks for a corpus or a program."""
     for item in items:
