@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
@@ -111,3 +112,10 @@ def test_ward_separates_disjoint_vocabularies(similarity):
     X = np.kron(np.eye(3), np.random.default_rng(0).uniform(1, 2, (5, 4)))
     found = WardClustering(3, similarity, rank=3).fit_predict(X)
     assert_allclose(1.0 * found @ found.T, np.kron(np.eye(3), np.ones((5, 5))))
+
+
+def test_rounding_gives_no_direction_to_a_document_outside_lsas_space():
+    X = np.kron(np.diag([9, 9, 1]), np.random.default_rng(0).uniform(1, 2, (5, 4)))
+    X[10:, :8] = np.random.default_rng(1).uniform(0, 1e-12, (5, 8))
+    similarities = WardClustering(3, "lsa", rank=2)._similarities(sparse.csr_array(X))
+    assert not similarities[10:].any() and similarities[:5, :5].min() > 0.99

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
+from scipy.sparse.linalg import norm
 from scipy.spatial.distance import squareform
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.utils import Tags
@@ -15,6 +16,8 @@ from chisim_cli.papers.clustering.overlap import OverlappingClusterer
 from chisim_cli.papers.kernels.chisim import row_similarity
 from chisim_cli.papers.linalg import as_csr, right_singular_vectors
 from chisim_cli.parameters import Count, Natural, Positive, Share, check_parameters, parameters
+
+_ROUNDING = 1e-8  # of a document's length
 
 
 @parameters
@@ -57,10 +60,17 @@ class WardClustering(OverlappingClusterer):
         if self.similarity == "chisim":
             return row_similarity(X, self.n_iter, self.power, self.prune)
         if self.similarity == "lsa":
-            return cosine_similarity(X @ right_singular_vectors(X, self.rank))
+            return cosine_similarity(_in_lsa_space(X, self.rank))
         return cosine_similarity(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = self.similarity == "chisim"
         return tags
+
+
+def _in_lsa_space(X: Csr, rank: int) -> Array:
+    """A document outside that space is zero. Its rounding errors would give it any direction."""
+    points = X @ right_singular_vectors(X, rank)
+    points[np.linalg.norm(points, axis=1) < _ROUNDING * norm(X, axis=1)] = 0
+    return points
