@@ -1,11 +1,9 @@
-"""The `chisim` process: how signals end it, and what libraries may print."""
+"""The `chisim` process: how signals end it, how its threads wait, and what libraries may print."""
 
 import gc
 import os
 import signal
 import sys
-
-from chisim_cli.threads import let_idle_threads_sleep
 
 _STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")
 _OBJECTS_PER_COLLECTION = 200_000  # at Python's 700, collecting takes a tenth of `predict`'s time
@@ -38,6 +36,15 @@ def run() -> None:
         if not is_exit:
             print("Interrupted.", file=sys.stderr)
         sys.exit(128 + received[0])
+
+
+def let_idle_threads_sleep() -> None:
+    """Those of OpenMP and OpenBLAS spin instead, which on a busy machine slows a job severalfold.
+
+    It holds for the libraries that are loaded afterwards, and in child processes.
+    """
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # the least that it takes
 
 
 def _silence_libraries() -> None:

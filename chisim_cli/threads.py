@@ -42,15 +42,6 @@ def in_threads(
         pool.shutdown(cancel_futures=True)
 
 
-def let_idle_threads_sleep() -> None:
-    """Those of OpenMP and OpenBLAS spin instead, which on a busy machine slows a job severalfold.
-
-    It holds for the libraries that are loaded afterwards, and in child processes.
-    """
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # the least that it takes
-
-
 @contextmanager
 def alone() -> Iterator[None]:
     """Within it, this thread starts no others: for work that fills the cores already."""

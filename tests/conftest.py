@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from chisim_cli.__main__ import let_idle_threads_sleep
 from chisim_cli.cli.main import main
 from chisim_cli.files.cache import cache_folder
-from chisim_cli.threads import let_idle_threads_sleep
 from tests.browsing import BROWSERS, Page
 from tests.helpers import require_encoder
 

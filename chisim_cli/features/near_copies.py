@@ -44,7 +44,7 @@ def linked_groups(first: Rows, second: Rows, n: int) -> Array:
 def _are_near(texts: Words, pairs: Rows) -> Array:
     """For each row of two texts."""
     starts = texts.offsets[pairs]
-    lengths = (texts.offsets[pairs + 1] - starts).clip(0, _MOST_WORDS)
+    lengths = texts.lengths[pairs].clip(0, _MOST_WORDS)
     both, either = np.empty((2, len(pairs)), np.int32)
     call(
         "compare_shingles", texts.ids, starts, lengths, len(pairs), _MOST_WORDS, out=[both, either]

@@ -195,5 +195,5 @@ int64_t compare_shingles(const int32_t *ids, const int64_t *starts, const int64_
     }
     free(table.keys);
     free(table.owners);
-    return has_memory ? 0 : -1;
+    return has_memory ? 0 : NO_MEMORY;
 }

@@ -58,6 +58,6 @@ def _column(kind: Any, cells: Sequence[Any]) -> Any:
 def _array(cells: Sequence[Any]) -> Any:
     import pyarrow
 
-    if any(isinstance(x, Decimal) for x in cells):  # Arrow cannot mix them with whole numbers
+    if Decimal in map(type, cells):  # Arrow cannot mix them with whole numbers
         cells = [Decimal(x) if type(x) is int else x for x in cells]
     return pyarrow.array(cells)
