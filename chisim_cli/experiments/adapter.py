@@ -18,12 +18,8 @@ from chisim_cli.experiments.protocols.datasets import Texts, tokenize_some
 from chisim_cli.experiments.protocols.fitting import Trial
 from chisim_cli.experiments.protocols.pipelines import build_pipeline, build_vectorizer
 from chisim_cli.experiments.protocols.splits import Split
-from chisim_cli.experiments.protocols.tasks import (
-    CLASSIFICATION,
-    CLUSTERING,
-    MULTILABEL,
-    as_memberships,
-)
+from chisim_cli.experiments.protocols.tasks.classification import CLASSIFICATION, MULTILABEL
+from chisim_cli.experiments.protocols.tasks.clustering import CLUSTERING, as_memberships
 from chisim_cli.experiments.registry import default_id, method_of
 from chisim_cli.experiments.runner.limits import require_feasible, require_memory
 from chisim_cli.features.archive import Archive

@@ -65,7 +65,7 @@ def test_tuning_chooses_as_a_grid_search_of_the_training_part(monkeypatch):
         calls.append(trial)
         return original(trial, score)
 
-    monkeypatch.setattr("chisim_cli.experiments.protocols.tasks.best_setting", spy)
+    monkeypatch.setattr("chisim_cli.experiments.protocols.tasks.classification.best_setting", spy)
     results = compare(DATA, "column", tune=TUNE)
     [trial] = calls
     texts, y = trial.documents[trial.split.train], trial.split.train_labels.argmax(axis=1)

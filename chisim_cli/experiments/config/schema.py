@@ -135,7 +135,7 @@ class Config(Section):
 
 @dataclass(frozen=True)
 class TaskRules:
-    """What reading a config needs to know of a task. The tasks are in protocols/tasks.py."""
+    """What reading a config needs to know of a task. The tasks are in protocols/tasks/."""
 
     name: str
     family: str  # the task of the methods that serve it

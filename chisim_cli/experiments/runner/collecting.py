@@ -9,7 +9,8 @@ from chisim_cli.arrays import Array
 from chisim_cli.experiments.config.schema import Experiment, Point
 from chisim_cli.experiments.protocols.datasets import Pool
 from chisim_cli.experiments.protocols.splits import Split
-from chisim_cli.experiments.protocols.tasks import TASKS, Outcome
+from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.experiments.protocols.tasks.task import Outcome
 from chisim_cli.experiments.results.schema import DataFacts, PointResult, Record, Settings, Timings
 from chisim_cli.experiments.runner.predictions import Predictions
 from chisim_cli.experiments.runner.provenance import library_versions

@@ -8,7 +8,7 @@ from chisim_cli.errors import ChisimError
 from chisim_cli.experiments.protocols.datasets import Documents
 from chisim_cli.experiments.protocols.fitting import Trial
 from chisim_cli.experiments.protocols.splits import Split
-from chisim_cli.experiments.protocols.tasks import Outcome, Task
+from chisim_cli.experiments.protocols.tasks.task import Outcome, Task
 from chisim_cli.experiments.registry import MethodSpec, method_of
 from chisim_cli.experiments.runner.provenance import code_digest
 from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer

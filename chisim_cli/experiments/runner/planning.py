@@ -10,7 +10,8 @@ from chisim_cli.experiments.config.schema import Experiment, Point
 from chisim_cli.experiments.protocols.datasets import Documents, Pool
 from chisim_cli.experiments.protocols.pipelines import build_vectorizer
 from chisim_cli.experiments.protocols.splits import draw_split
-from chisim_cli.experiments.protocols.tasks import TASKS, Outcome
+from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.experiments.protocols.tasks.task import Outcome
 from chisim_cli.experiments.registry import METHODS, MethodSpec, method_of
 from chisim_cli.experiments.runner.collecting import Outcomes, Plan, Result, collect
 from chisim_cli.experiments.runner.jobs import Job, set_after_fit

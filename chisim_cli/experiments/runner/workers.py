@@ -14,7 +14,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from chisim_cli.dask_cluster import connected
 from chisim_cli.experiments.protocols.datasets import Documents
-from chisim_cli.experiments.protocols.tasks import Outcome
+from chisim_cli.experiments.protocols.tasks.task import Outcome
 from chisim_cli.experiments.runner.jobs import Job, run_job
 
 Work = list[tuple[Job, Documents]]
