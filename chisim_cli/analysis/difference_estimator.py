@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.analysis.intervals import Shares, Z, lowest_share, plain_shares
+from chisim_cli.analysis.intervals import Shares, Z, effective_size, lowest_share, plain_shares
 from chisim_cli.arrays import Array, Labels
 
 # Each fold's model has learned from the other folds' labels, so residuals vary together a little.
@@ -18,14 +18,15 @@ _UNSEEN_ERRORS = 0.5  # a sample without mistakes does not prove that there are 
 
 
 class Sample(NamedTuple):
-    """Both are documents × classes."""
-
-    labels: Labels
-    probabilities: Array  # from a model that did not learn from the document
+    labels: Labels  # documents × classes
+    probabilities: Array  # the same, from a model that did not learn from the document
+    weights: Array  # how many rows of the archive each document stands for
 
 
 def best_weight(sample: Sample) -> float:
     """One for all classes, so that shares which sum to 1 still do."""
+    if not len(sample.labels):
+        return 0.0
     centred = sample.probabilities - sample.probabilities.mean(axis=0)
     spread = (centred**2).sum()
     return float(np.clip((centred * sample.labels).sum() / spread, 0, 1)) if spread else 0.0
@@ -36,18 +37,24 @@ class DifferenceEstimate:
         """For an archive of that `size`, the sample included. The sample is not empty."""
         self._n = n = len(sample.labels)
         self._size = size
+        self._effective_n = effective_size(sample.weights)
         residuals = sample.labels - weight * sample.probabilities
-        self.share = (weight * mean_probabilities + residuals.mean(axis=0)).clip(0, 1)
+        mean_residual = np.average(residuals, axis=0, weights=sample.weights)
+        self.share = (weight * mean_probabilities + mean_residual).clip(0, 1)
 
         of_labels = n * self.share * (1 - self.share)
-        of_residuals = n * residuals.var(axis=0, ddof=1) if n > 1 and weight else of_labels
+        of_residuals = of_labels
+        if n > 1 and weight:
+            # A document adds to the error of a weighted mean by the square of its weight.
+            squares = (residuals - mean_residual) ** 2
+            of_residuals = n * np.average(squares, axis=0, weights=sample.weights**2) * n / (n - 1)
         gain = (of_labels + _UNSEEN_ERRORS) / (_CROSS_FITTING * of_residuals + _UNSEEN_ERRORS)
         self._label_worth = gain.clip(1)  # in labels that have no model's help
 
     def shares(self) -> Shares:
         """With Wilson's intervals at the effective sample size."""
-        unlabelled = max(1 - self._n / self._size, 1e-9)
-        total = self._n * self._label_worth / unlabelled
+        unlabelled = max(1 - self._effective_n / self._size, 1e-9)
+        total = self._effective_n * self._label_worth / unlabelled
         counts = self.share * total
         _, low, high = plain_shares(counts, total)
         # Wilson's is too narrow for a few cases (Brown, Cai and DasGupta, 2001).

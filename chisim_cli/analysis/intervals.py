@@ -33,7 +33,7 @@ def lowest_share(counts: Array, totals: Array) -> Array:
     return np.where(counts > 0, bounds, 0)
 
 
-def share_with_interval(count: float, total: int) -> tuple[float, float, float]:
+def share_with_interval(count: float, total: float) -> tuple[float, float, float]:
     """The share, and Wilson's 95% interval."""
     share, low, high = map(float, plain_shares(np.array(count), total))
     return share, low, high
@@ -48,11 +48,52 @@ class Score(NamedTuple):
     n_tested: int
 
 
-def score_with_interval(truth: Labels, given: Labels, multilabel: bool) -> Score:
-    """The interval is Wilson's for accuracy, and a bootstrap's for F1."""
-    if not multilabel:
-        n_right = int((truth & given).any(axis=1).sum())
-        return Score(*share_with_interval(n_right, len(truth)), len(truth))
-    [scores] = resampled("micro_f1", truth, [given])
-    low, high = np.quantile(scores[1:], [0.025, 0.975]).tolist()
-    return Score(float(scores[0]), low, high, len(truth))
+def score_with_interval(
+    truth: Labels,
+    given: Labels,
+    multilabel: bool,
+    weights: Array | None = None,
+    unanswered: Array | None = None,
+) -> Score:
+    """Score the given labels. The interval is Wilson's for accuracy, and a bootstrap's for F1.
+
+    In a sample with unequal chances, `weights` says how many documents each one stands for.
+    `unanswered` has the weights of documents that were drawn too, but whose truth is unknown.
+    The interval then reaches from all of those being wrong to all of them being right.
+    """
+    weights = np.ones(len(truth)) if weights is None else weights
+    value, low, high = _weighted_score(truth, given, multilabel, weights)
+    if unanswered is not None and len(unanswered):
+        weights = np.append(weights, unanswered)
+        one_class, another = (np.tile(x, (len(unanswered), 1)) for x in np.eye(2, truth.shape[1]))
+        truth = np.vstack([truth, one_class > 0])
+        _, low, _ = _weighted_score(truth, np.vstack([given, another > 0]), multilabel, weights)
+        _, _, high = _weighted_score(truth, np.vstack([given, one_class > 0]), multilabel, weights)
+    return Score(value, low, high, len(given))
+
+
+def accuracy_with_interval(
+    is_right: Array, weights: Array, unanswered: Array
+) -> tuple[float, float, float]:
+    """Do the same where only the outcome of each document is known."""
+    truth = np.tile([True, False], (len(is_right), 1))
+    given = np.column_stack([is_right, ~is_right])
+    return score_with_interval(truth, given, False, weights, unanswered)[:3]
+
+
+def effective_size(weights: Array) -> float:
+    """Return the size of an equally weighted sample that is as precise (Kish, 1965)."""
+    return weights.sum() ** 2 / (weights**2).sum()
+
+
+def _weighted_score(
+    truth: Labels, given: Labels, multilabel: bool, weights: Array
+) -> tuple[float, float, float]:
+    if multilabel:
+        [scores] = resampled("micro_f1", truth, [given], weights)
+        low, high = np.quantile(scores[1:], [0.025, 0.975]).tolist()
+        return float(scores[0]), low, high
+    size = effective_size(weights)
+    accuracy = np.average((truth & given).any(axis=1), weights=weights)
+    _, low, high = share_with_interval(accuracy * size, size)
+    return float(accuracy), low, high

@@ -59,7 +59,7 @@ def label_scores(
     return scores
 
 
-def resampled(metric: str, truth: Labels, runs: list[Labels]) -> Array:
+def resampled(metric: str, truth: Labels, runs: list[Labels], weights: Array | float = 1) -> Array:
     """Scores, runs × resamples of the documents. The first is the documents as they are.
 
     Every call with as many documents draws the same resamples, so two methods' scores are paired.
@@ -72,6 +72,7 @@ def resampled(metric: str, truth: Labels, runs: list[Labels]) -> Array:
         draws = rng.multinomial(n, np.full(n, 1 / n), rows.stop - rows.start).astype(float)
         if rows.start == 0:
             draws[0] = 1
+        draws *= weights
         blocks.append([SCORES_OF_COUNTS[metric](*(draws @ x for x in run)) for run in outcomes])
     return np.hstack(blocks)
 

@@ -1,4 +1,4 @@
-"""The documents that are being labelled, and the model that learns from any labels of them."""
+"""The documents that are being labelled, and the models that learn from any labels of them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,30 +8,43 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.analysis.choosing import Adviser
-from chisim_cli.annotate.journal.identities import Identities
-from chisim_cli.annotate.random_draws import RandomDraws
+from chisim_cli.annotate.identities import Identities
+from chisim_cli.annotate.journal import Remark
 from chisim_cli.arrays import Rows
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.examples import NO_LABEL
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import class_text
-from chisim_cli.files.documents.columns import is_blank
+from chisim_cli.files.documents.columns import cell_text, is_blank
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
-from chisim_cli.files.documents.labels import merge_spellings, spelled_as
+from chisim_cli.files.documents.draws import CHANCE, DRAWN, RANDOM
+from chisim_cli.files.documents.labels import (
+    FLAGS,
+    NONE_APPLIES,
+    label_form,
+    merge_spellings,
+    spelled_as,
+)
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.selection import require_few_classes
 from chisim_cli.files.readers.frames import Source
+from chisim_cli.files.writers.escaping import spreadsheet_text
 from chisim_cli.jobs.answers.rows import tell
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.inputs.settings import CLASSIFIER, require_own_method
 from chisim_cli.jobs.inputs.training_set import classifier_settings
 from chisim_cli.label_matrices import label_matrix
+from chisim_cli.strings import squeeze
 
 LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says that none applies
 LabelsByRow = Mapping[int, frozenset[str]]
 Classes = Mapping[str, str]  # each class's description by its name
+
+REMARK_COLUMNS = ("unsure", "unsure_note")
+
+_NO_REMARK = Remark()
 
 # The quick model learns from so many texts by the names; more add next to nothing.
 _MOST_GUESSED = 3000
@@ -45,6 +58,7 @@ class Collection:
         self.options = options
         require_own_method(options, CLASSIFIER, "cannot choose documents")
         self._settings = classifier_settings(path, options)
+        self.seed = self._settings.seed
         self.named = self._settings.classes
         self.columns = replace(self._settings.dataset.columns(), labels_optional=True)
         file = DocumentFile(path, self.columns)
@@ -60,7 +74,6 @@ class Collection:
             raise ChisimError(f"{path} has no document with any words")
         has_names = file.is_folder or file.layout.id is not None
         self.identities = Identities(self.documents, self.layout, has_names)
-        self.draws = RandomDraws(self.documents, self.identities)
         self.given = {row: x.labels for row, x in enumerate(self.documents) if x.is_labelled}
 
         self.input_classes = sorted(set().union(*self.given.values()))
@@ -84,7 +97,28 @@ class Collection:
         originals = [
             row for row in set(self.identities.original) if self.documents[row].text.strip()
         ]
-        return np.array(sorted(originals, key=lambda row: (self.identities.spellings[row], row)))
+        return np.array(sorted(originals, key=lambda row: (self.identities.texts[row], row)))
+
+    def remark_in_input(self, row: int) -> Remark:
+        """An input has remarks if it is itself a labelled file."""
+        if REMARK_COLUMNS[0] not in self.other_columns:
+            return _NO_REMARK
+        return remark_in(dict(zip(self.other_columns, self.documents[row].others, strict=True)))
+
+    def class_name(self, typed: str, classes: Classes) -> str:
+        """Return the class that was typed, in its own spelling, or else a valid new name."""
+        name = squeeze(typed)
+        for known in classes:
+            if label_form(known) == label_form(name):
+                return known
+        columns = [x for i, x in enumerate(self.layout.header) if i not in self.layout.labels]
+        is_taken = name.casefold() in (DRAWN, CHANCE, *map(str.casefold, columns))
+        if self.has_flag_columns and is_taken:
+            raise ChisimError(f"Each class is a column here, and '{name}' is taken.")
+        separator = self.columns.label_separator
+        if not name or name == NONE_APPLIES or (separator and separator in name):
+            raise ChisimError(f"'{name}' would not be read back as one label: try another name.")
+        return name
 
     @cached_property
     def _adviser(self) -> Adviser:
@@ -111,9 +145,12 @@ class Collection:
         return np.append(best, candidates[~np.isin(candidates, best)])[:count]
 
     def quick_model(
-        self, labels: LabelsByRow, classes: Classes, rows: Rows
+        self, labels: LabelsByRow, classes: Classes, rows: Rows, n_folds: int = 0
     ) -> TextClassifier | None:
-        """For suggestions, from those texts. None while fewer than two classes are known."""
+        """Fit a model for suggestions to those texts. It takes two known classes.
+
+        With folds, it can also answer its own texts as if it had not seen them.
+        """
         if class_texts := self._class_texts(classes):
             # Features are counted once for all texts, or each new label would have them recounted.
             distinct = self.archive.distinct
@@ -122,8 +159,8 @@ class Collection:
             unlabelled = rows[~is_labelled]
             by_hash = unlabelled[np.argsort(self.archive.rows[unlabelled], kind="stable")]
             rows = np.union1d(rows[is_labelled], by_hash[:_MOST_GUESSED])
-        classifier = self._classifier(classes).set_params(calibration_folds=0)
-        return self._fitted(classifier, labels, rows)
+        classifier = self._classifier(classes).set_params(calibration_folds=n_folds)
+        return self._fitted(classifier, labels, rows, [RANDOM] * len(rows) if n_folds else None)
 
     def full_model(
         self, labels: LabelsByRow, classes: Classes, drawn: Mapping[int, str]
@@ -157,10 +194,17 @@ class Collection:
         return classifier
 
 
+def remark_in(cells: Mapping[str, Any]) -> Remark:
+    """Read the remark in a row's cells, which are given by the names of their columns."""
+    unsure, note = (cell_text(cells.get(name)) for name in REMARK_COLUMNS)
+    is_guarded = note.startswith("'") and spreadsheet_text(note[1:]) == note
+    return Remark(is_unsure=FLAGS.get(unsure.casefold(), True), note=note[is_guarded:])
+
+
 def _without_own_drawn(layout: Layout, documents: list[Document]) -> Layout:
     """A column `drawn` that holds anything else is the user's own, and is never written to."""
     if layout.drawn is None:
         return layout
     at = layout.other_positions.index(layout.drawn)
     is_ours = all(document.drawn or is_blank(document.others[at]) for document in documents)
-    return layout if is_ours else replace(layout, drawn=None)
+    return layout if is_ours else replace(layout, drawn=None, chance=None)

@@ -4,10 +4,9 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from chisim_cli.annotate.journal.labelled_file import output_layout
-from chisim_cli.annotate.journal.ledger import Ledger
-from chisim_cli.annotate.journal.resuming import OF_THE_MODEL, given_options
-from chisim_cli.annotate.journal.strays import Strays
+from chisim_cli.annotate.labelled_file import output_layout
+from chisim_cli.annotate.ledger import OF_THE_MODEL, Ledger, given_options
+from chisim_cli.annotate.strays import Strays
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.jobs.inputs.options import Options
 
@@ -24,12 +23,21 @@ def opening_notes(ledger: Ledger, given: Options) -> Iterator[str]:
         yield "These answers are kept, and on the page, but the input no longer has their texts:"
     for stray in strays[:_MOST_STRAYS]:
         yield f"  {';'.join(stray.labels)}: {stray.excerpt}"
+    progress = ledger.progress
+    for name in sorted(progress.unlisted):
+        yield (
+            f"The class '{name}' has left the classes file, but keeps its labels."
+            " On the page you can rename it, merge it or delete it."
+        )
+    if progress.conflicts:
+        edits = f"{len(progress.conflicts):,} label(s) from an edit of {ledger.labelled}"
+        yield f"{edits} wait for a decision on the page."
 
 
-def closing_notes(ledger: Ledger, by_list: bool) -> Iterator[str]:
+def closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Iterator[str]:
     """The two commands that may come next, each with the options that it needs."""
     collection = ledger.collection
-    out = str(ledger.outputs.labelled)
+    out = str(ledger.labelled)
     options = given_options(collection.options)
     layout = output_layout(collection, ledger.progress)
     columns = {
@@ -40,6 +48,8 @@ def closing_notes(ledger: Ledger, by_list: bool) -> Iterator[str]:
     again = [str(collection.path), "--out", out, *_flags(options)]
     if by_list:
         again = [out, "--next", "N", "--out", "LIST", *_flags(columns)]
+    if only_random:
+        again.append("--only-random")
     yield f"Wrote {out}. To go on: {shlex.join(['chisim', 'label', *again])}"
 
     wanted = {name: options[name] for name in OF_THE_MODEL if name in options} | columns

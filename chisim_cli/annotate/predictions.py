@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.annotate.journal.progress import Progress
+from chisim_cli.annotate.progress import Progress
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.files.documents.document_file import document_batches
 from chisim_cli.files.sheet import Row, Sheet

@@ -1,70 +1,81 @@
 """One sitting at the page: which document comes next, and what each answer sets going."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
 
 from chisim_cli.annotate.background import Background
-from chisim_cli.annotate.class_names import class_name
-from chisim_cli.annotate.collection import Classes
-from chisim_cli.annotate.journal.events import Answer, ClassEdit, Export, Remark
-from chisim_cli.annotate.journal.ledger import Ledger
-from chisim_cli.annotate.journal.progress import Progress, Step
-from chisim_cli.annotate.journal.resuming import resumed
-from chisim_cli.annotate.journal.strays import Strays
+from chisim_cli.annotate.filled_in import copies_alike
+from chisim_cli.annotate.journal import (
+    Answers,
+    ClassEdit,
+    Export,
+    Mark,
+    Note,
+    Remark,
+    RowSigns,
+    Undo,
+)
+from chisim_cli.annotate.labelled_file import how_drawn
 from chisim_cli.annotate.learner import Learner
-from chisim_cli.annotate.outputs import Outputs
+from chisim_cli.annotate.ledger import Ledger, resumed
 from chisim_cli.annotate.predictions import write_predictions
+from chisim_cli.annotate.progress import Progress, Step
+from chisim_cli.annotate.sample import set_aside
+from chisim_cli.annotate.strays import Strays
 from chisim_cli.errors import ChisimError
-from chisim_cli.files.documents.draws import RANDOM_EVERY
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.draws import RANDOM_EVERY, SampleRecord
 from chisim_cli.files.storage import file_digest
 from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.scoring.expected import with_sample_score
+from chisim_cli.strings import squeeze
 
 _MOST_TO_COME = 2500  # random draws in one sitting; they give any share to within 2 points
 _QUEUE = 25  # documents chosen in advance, so that none has to be waited for
 
 
 class StaleError(ChisimError):
-    """A change was made in view of a state that another tab has changed since."""
+    """A change was made in view of a state that has changed since."""
 
 
 class Session:
+    """Each change takes the `revision` that the page was showing, and returns the step it made."""
+
     def __init__(self, docs: Path, out: Path, options: Options, only_random: bool) -> None:
-        self.outputs = Outputs(out)
-        self.collection = collection = resumed(docs, self.outputs, options)
-        self.ledger = Ledger(collection, self.outputs)
+        self.collection = collection = resumed(docs, out, options)
+        self.ledger = Ledger(collection, out)
         self.strays = Strays(collection, self.progress)
         self.check_every = 1 if only_random else RANDOM_EVERY
         self._exporting = threading.Lock()
 
-        # Random answers are the page's checks: its own model learns from none of them.
+        # The documents that are drawn at random are the page's checks on its own model.
         progress = self.progress
-        draws = collection.draws.in_order if only_random else collection.draws.set_aside
-        self.held_out = [*filter(progress.is_open, draws)][:_MOST_TO_COME] + sorted(progress.checks)
-        self._choosable = collection.rows[~np.isin(collection.rows, self.held_out)]
+        self._order = self.ledger.frame.order(progress.sample, collection.seed)
+        originals = (collection.identities.original[row] for row in self._order)
+        undrawn = list(filter(progress.is_open, dict.fromkeys(originals)))
+        to_come = undrawn[:_MOST_TO_COME] if only_random else set_aside(undrawn)
+        self._held_out = list(dict.fromkeys([*sorted(progress.checks), *to_come]))
+        self._choosable = collection.rows[~np.isin(collection.rows, self._held_out)]
 
-        self.learner = Learner(collection, np.array(self.held_out, int))
+        self.learner = Learner(collection, np.array(self._held_out, int))
         self._queue: list[int] = []
         self._choose()
-        self._learn_present(should_stop=lambda: True)
+        self.learner.learn(progress, should_stop=lambda: True)
         self._chooser = Background(self._choose, rest=0)
         self._learning = Background(self._learn, rest=0.5)
-        self._writer = Background(
-            self.ledger.write, rest=5, retries=True
-        )  # a spreadsheet may lock it
+        # It tries again, since a spreadsheet may lock the file.
+        self._writer = Background(self.ledger.write, rest=5, retries=True)
         self._learning.wake()
 
     @property
     def progress(self) -> Progress:
         return self.ledger.progress
-
-    @property
-    def revision(self) -> int:
-        return self.ledger.revision
 
     @property
     def is_busy(self) -> bool:
@@ -84,74 +95,123 @@ class Session:
         original = self.collection.identities.original[row]
         return original == self._next_check() or original in self.progress.checks
 
-    def _next_check(self) -> int | None:
-        return next(filter(self.progress.is_open, self.held_out), None)
-
     def next_row(self) -> int | None:
-        """Of the text to ask about, if any is left."""
+        """Return the row to ask about, if any is left."""
         progress = self.progress
         check = self._next_check()
-        if (
-            check is not None
-            and len(progress.checks) < (len(progress.asked) + 1) // self.check_every
-        ):
+        n_checks = len(progress.checks & progress.asked.keys())
+        is_due = n_checks < (len(progress.asked) + 1) // self.check_every
+        if check is not None and (is_due or self.check_every == 1):
             return check
         # The rest, if answers outran the queue; and copies whose label was removed.
-        rows = chain(self._queue, self._choosable.tolist(), progress.corrected)
+        rows = chain(self._queue, self._choosable.tolist(), progress.reopened)
         return next((row for row in rows if progress.is_open(row) and self.has_text(row)), check)
 
-    def answer(
-        self, revision: int, row: int, labels: Sequence[str] | None, remark: Remark | None = None
-    ) -> Step | None:
+    def answer(self, revision: int, row: int, labels: Sequence[str] | None) -> Step | None:
         """None skips the text, and no labels say that none applies. A new label becomes a class."""
-        if not self.has_text(row):
-            raise ChisimError("There is no such document.")
-        with self._changing(revision):
+        with self._changing(revision, row):
             progress = self.progress
-            if remark == progress.remarks.get(row, Remark()):
-                remark = None
-            if labels is None and (present := progress.labels_of(row)) is not None:
-                if not remark:
-                    return None  # moving on from a label leaves it as it is
-                labels = sorted(present)
-            names = {class_name(x, progress.classes, self.collection) for x in labels or ()}
+            names = {self.collection.class_name(name, progress.classes) for name in labels or ()}
             if labels is not None and len(names) != 1 and not self.collection.multilabel:
                 raise ChisimError("A document has one label here.")
-            answer = Answer(
-                **self.ledger.about_copies(row),
-                labels=sorted(names),
-                fits_none=labels is not None and not names,
-                is_check=self.is_check(row),
-                remark=remark,
+            present = progress.labels_of(row)
+            if present is not None and (labels is None or names == present):
+                return None  # moving on from a label leaves it as it is
+            signs = self._signs_of_copies(row)
+            mark = Mark(
+                action="skip" if labels is None else "label", rows=signs, labels=sorted(names)
             )
-            self.ledger.record(answer)
-            return self.progress.last_step
+            return self._step(Answers(marks=[mark], drawn=self._drawn_with(row)))
 
-    def edit_classes(self, revision: int, edit_of: Callable[[Classes], ClassEdit]) -> Step | None:
+    def unlabel(self, revision: int, row: int) -> Step | None:
+        with self._changing(revision, row):
+            if self.progress.labels_of(row) is None:
+                return None
+            mark = Mark(action="unlabel", rows=self._signs_of_copies(row))
+            return self._step(Answers(marks=[mark]))
+
+    def decide(self, revision: int, row: int, takes_the_files: bool) -> Step | None:
+        """Settle a conflict between the labelled file and the page."""
+        with self._changing(revision, row):
+            labels = self.progress.conflicts.get(row)
+            if labels is None:
+                return None
+            signs = self.collection.identities.signs_of([row])
+            mark = Mark(
+                action="label" if takes_the_files else "decline", rows=signs, labels=sorted(labels)
+            )
+            return self._step(Answers(marks=[mark]))
+
+    def remark(self, row: int, remark: Remark) -> None:
+        """A remark is no step, so it needs no revision, and Undo leaves it alone."""
+        remark = Remark(is_unsure=remark.is_unsure, note=squeeze(remark.note))
+        with self.ledger.lock, self._changing(self.ledger.revision, row):
+            if remark != self.progress.remark_of(row):
+                self.ledger.record(Note(rows=self._signs_of_copies(row), remark=remark))
+
+    def name_class(
+        self, revision: int, name: str, description: str, old_name: str | None
+    ) -> Step | None:
+        """Add a class, or give the class `old_name` that name and description."""
         with self._changing(revision):
-            self.ledger.record(edit_of(self.progress.classes))
-            return self.progress.last_step
+            classes = self.progress.classes
+            self._require_classes(*filter(None, [old_name]))
+            existing = self.collection.class_name(name, classes)
+            if existing in classes and existing != old_name:
+                raise ChisimError(
+                    f"There is a class '{existing}' already. To join two, merge them."
+                )
+            description = squeeze(description)
+            return self._step(
+                ClassEdit(name=squeeze(name), description=description, old_name=old_name)
+            )
 
-    def undo(self, revision: int) -> Step:
-        """Take back the last answer or edit, and return it."""
+    def merge_class(self, revision: int, name: str, into: str) -> Step | None:
+        with self._changing(revision):
+            self._require_classes(name, into)
+            if name == into:
+                raise ChisimError("Choose another class to merge it into.")
+            description = self.progress.classes[into] or self.progress.classes[name]
+            return self._step(
+                ClassEdit(name=into, description=description, old_name=name, how="merge")
+            )
+
+    def delete_class(self, revision: int, name: str) -> Step | None:
+        with self._changing(revision):
+            self._require_classes(name)
+            return self._step(ClassEdit(name=name, how="delete"))
+
+    def undo(self, revision: int, position: int | None) -> Step:
+        """Take back the last step, if it is at the `position` that the page knows of."""
         with self._changing(revision):
             step = self.progress.last_step
             if not step:
                 raise ChisimError("There is nothing to undo.")
-            self.ledger.record(step.undo)
+            if position not in (None, step.position):
+                raise StaleError(
+                    f"Nothing was undone: {self.ledger.labelled} was just edited."
+                    " Press Undo again to take those edits back."
+                )
+            self._step(Undo(position=step.position))
         return step
 
+    def look_for_edits(self) -> None:
+        if self.ledger.take_edits():
+            self._wake_workers()
+
     def write_model(self) -> tuple[Path, Path]:
-        """The model of all answers so far, and its answers for all documents."""
+        """Write the model of all answers so far, and its answers for all documents."""
         with self._exporting:
-            self.ledger.take_edits()
-            classifier = self.learner.final_model(self.progress)
+            self.look_for_edits()
+            progress = self.progress
+            classifier = self.learner.final_model(progress)
             if classifier is None:
                 raise ChisimError("A model needs labelled documents of two classes.")
-            model, predictions = self.outputs.model_and_predictions(self.ledger.exported)
+            classifier.model_ = with_sample_score(classifier.model_, *self._sample(progress))
+            model, predictions = self._export_names()
             classifier.save(model, self.collection.columns.text_column)
             self.ledger.record(Export(sha256=file_digest(model)))
-            write_predictions(predictions, classifier.model_, self.collection, self.progress)
+            write_predictions(predictions, classifier.model_, self.collection, progress)
             self.ledger.record(Export(sha256=file_digest(predictions)))
         return model, predictions
 
@@ -164,25 +224,82 @@ class Session:
             self._learning.stop()
 
     @contextmanager
-    def _changing(self, revision: int) -> Iterator[None]:
+    def _changing(self, revision: int, row: int | None = None) -> Iterator[None]:
+        if row is not None and not self.has_text(row):
+            raise ChisimError("There is no such document.")
         with self.ledger.lock:
-            if revision != self.revision:
+            if revision != self.ledger.revision:
                 raise StaleError("Not saved: another tab has made changes, which are now shown.")
-            self.ledger.take_edits()  # first, as they were made first
+            self.look_for_edits()  # first, as they were made first
             yield
+        self._wake_workers()
+
+    def _step(self, event: Answers | ClassEdit | Undo) -> Step | None:
+        self.ledger.record(event)
+        self.ledger.revision += 1
+        return self.progress.last_step
+
+    def _wake_workers(self) -> None:
         for worker in (self._chooser, self._learning, self._writer):
             worker.wake()
 
+    def _require_classes(self, *names: str) -> None:
+        for name in names:
+            if name not in self.progress.classes:
+                raise ChisimError(f"There is no class '{name}'.")
+
+    def _signs_of_copies(self, row: int) -> RowSigns:
+        rows = copies_alike(row, self.collection, self.progress)
+        return self.collection.identities.signs_of(rows)
+
+    def _next_check(self) -> int | None:
+        return next(filter(self.progress.is_open, self._held_out), None)
+
+    def _drawn_with(self, row: int) -> list[str]:
+        """Return the tickets that an answer to this row draws: none, unless it is its turn."""
+        original = self.collection.identities.original[row]
+        if original != self._next_check() or original in self.progress.checks:
+            return []
+        undrawn = (x for x in self._order if x not in self.progress.sample.rows)
+        return self.ledger.frame.tickets_through(list(undrawn), [row])
+
+    def _sample(self, progress: Progress) -> tuple[list[Document], SampleRecord]:
+        """Return the labelled documents and their record, as `train` reads them from the file."""
+        labelled, record = [], SampleRecord()
+        for row, how in how_drawn(self.collection, progress).items():
+            labels = progress.labels_of(row)
+            document = replace(
+                self.collection.documents[row],
+                labels=labels or frozenset(),
+                fits_no_label=labels == frozenset(),
+                drawn=how,
+                chance=self.ledger.frame.chance(progress.sample, row) or 0.0,
+            )
+            record.add(document)
+            if document.is_labelled:
+                labelled.append(document)
+        return labelled, record
+
+    def _export_names(self) -> tuple[Path, Path]:
+        """Return the first names that are free, or whose files an earlier export wrote."""
+        labelled, exported = self.ledger.labelled, self.ledger.exported
+
+        def is_ours(path: Path) -> bool:
+            return not path.exists() or (path.is_file() and file_digest(path) in exported)
+
+        stems = (labelled.stem + (f"-{n}" if n > 1 else "") for n in count(1))
+        names = (
+            (labelled.with_name(f"{x}.chisim"), labelled.with_stem(f"{x}-predictions"))
+            for x in stems
+        )
+        return next(pair for pair in names if all(map(is_ours, pair)))
+
     def _choose(self) -> None:
         progress = self.progress
-        labels = progress.training_labels()
+        labels = progress.labels_of_originals(are_checks=False)
         skipped = filter(progress.is_skipped, progress.asked)
         candidates = self._choosable[~np.isin(self._choosable, [*labels, *skipped])]
         self._queue = self.collection.choose(_QUEUE, candidates, labels, progress.classes).tolist()
 
     def _learn(self) -> None:
-        self._learn_present(should_stop=lambda: self._learning.is_interrupted)
-
-    def _learn_present(self, should_stop: Callable[[], bool]) -> None:
-        progress = self.progress
-        self.learner.learn(progress.training_labels(), progress.classes, should_stop)
+        self.learner.learn(self.progress, should_stop=lambda: self._learning.is_interrupted)

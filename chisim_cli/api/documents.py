@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from chisim_cli.annotate.lists.next_documents import next_documents
+from chisim_cli.annotate.next_documents import next_documents
 from chisim_cli.api.calling import Documents, PathLike, frame_of, options_of, source_of
 from chisim_cli.api.methods import other_classifier, other_clusterer, other_similarity
 from chisim_cli.files.readers.frames import Source
@@ -162,7 +162,7 @@ def count(
     model: PathLike,
     new: Documents,
     *,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     per: str | None = None,
     date_order: str | None = None,
     scheduler: str | None = None,
@@ -176,7 +176,8 @@ def count(
     model, new : a model file, and the documents to count.
     by, per, date_order, scheduler, random_sample, options : as the command's options.
     """
-    asked = By(by=by, per=per, date_order=date_order)
+    columns = (by,) if isinstance(by, str) else tuple(by or ())
+    asked = By(columns=columns, per=per, date_order=date_order)
     with working():
         source = source_of(new)
         table = count_job(Path(model), source, options_of(options), asked, random_sample, scheduler)

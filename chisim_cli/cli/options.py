@@ -122,7 +122,12 @@ classes = click.option(
 
 
 by = combined(
-    click.option("--by", metavar="COLUMN", help="Give shares for each value or date in it."),
+    click.option(
+        "--by",
+        multiple=True,
+        metavar="COLUMN",
+        help="Give shares for each value or date in this column. Repeat it to cross columns.",
+    ),
     click.option(
         "--per",
         type=click.Choice(["day", "week", "month", "year"], case_sensitive=False),

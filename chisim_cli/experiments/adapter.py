@@ -115,7 +115,7 @@ class AnyClassifier:
 
     def _training_documents(self, data: Source) -> list[Document]:
         dataset = self.dataset
-        found, notes, _ = read_files(data, dataset)
+        found, notes, *_ = read_files(data, dataset)
         found = [document for document in found if document.part != "unused"]
         documents, more_notes = choose_documents(found, dataset, self._task.single_label)
         for message in notes + more_notes:

@@ -15,7 +15,7 @@ from chisim_cli.files.file_kinds import MODEL
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.writers.outputs import require_output
 from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.answers.subsets import By, subsets_of
+from chisim_cli.jobs.answers.subsets import By, Subsets, cells_of
 from chisim_cli.jobs.answers.topics import Topic, Topics
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.inputs.settings import (
@@ -60,10 +60,10 @@ def cluster(
 
     columns = dataset.columns(labelled=False)
     file = DocumentFile(docs, columns)
-    position = by.position_in(file)
+    positions = by.positions_in(file)
     documents = file.all()
     tell(docs, file.notes())
-    subsets = subsets_of([document for document in documents if document.text], position, by)
+    subsets = Subsets.of([cells_of(x, positions) for x in documents if x.text], by)
 
     clusterer.fit([document.text for document in documents])
     tell(docs, _notes(clusterer, n_clusters))

@@ -1,5 +1,6 @@
 """`count`: how much of an archive is about each class."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from chisim_cli.jobs.answers.streaming import streamed
 from chisim_cli.jobs.answers.subsets import By
 from chisim_cli.jobs.counting.from_sample import SampleCount
 from chisim_cli.jobs.counting.share_table import ShareTable
-from chisim_cli.jobs.counting.tallies import Tallies, Tally, judge
+from chisim_cli.jobs.counting.tallies import Sums, Tallies, Tally, judge
 from chisim_cli.jobs.inputs.options import Options
 from chisim_cli.jobs.inputs.saved_models import load_any_model, open_for
 from chisim_cli.jobs.scoring.methods_paragraph import methods_paragraph
@@ -30,6 +31,11 @@ _FEWEST_NOVEL = 5
 PLAIN = (
     "Note: these are plain counts, not corrected, since {} to correct them by."
     " The intervals cover the sample, but not the model's errors"
+)
+_ADJUSTED = (
+    "corrected for the model's errors on held-out texts by a Bayesian form of the probabilistic"
+    " adjusted count (Bella et al., 2010), which assumes that each class's texts are like those"
+    " learned from."
 )
 
 Estimated = tuple[ShareTable, str]  # with a sentence on how
@@ -55,22 +61,26 @@ def count(
     tallies = _tallied(model, file, by, len(names), scheduler)
 
     subsets, groups = tallies.by_subset()
+    sums = [group.of_all for group in groups]
     plain = ShareTable(
         subsets=subsets,
         labels=names,
-        sizes=[group.size for group in groups],
-        counts=[group.given for group in groups],
-        shares=[plain_shares(group.given, group.size) for group in groups],
+        sizes=[own.size for own in sums],
+        counts=[own.given for own in sums],
+        shares=[plain_shares(own.given, own.size) for own in sums],
     )
     whole = Tally.sum_of(groups)
-    if any(row.drawn == RANDOM for row in whole.labelled):
-        table, how = _from_sample(plain, groups, SampleCount(whole, names, model.multilabel))
+    if any(row.drawn == RANDOM and row.labels is not None for row in whole.known):
+        sample = SampleCount(whole, model, file.sample.has_chances)
+        if sample.n_new:
+            _warn_of_novelty(tallies.n_novel_without_chance, sample.n_new, "new documents")
+        table, how = _from_sample(plain, groups, sample, file.sample.has_chances)
     elif random_sample:
         raise ChisimError(f"--random-sample: no document of {new.name} has a label")
     else:
-        _warn_of_novelty(tallies.n_novel, whole.size)
-        table, how = _from_model(plain, groups, model)
-    data = f"The shares are those among the {whole.size:,} documents of {new.name}"
+        _warn_of_novelty(tallies.n_novel, whole.of_all.size, "documents")
+        table, how = _from_model(plain, sums, model)
+    data = f"The shares are those among the {whole.of_all.size:,} documents of {new.name}"
     data += f", by {subsets.per or subsets.column}." if subsets.column else "."
     return replace(table, paragraph=methods_paragraph(model, data, how))
 
@@ -78,7 +88,7 @@ def count(
 def _tallied(
     model: TextModel | TopicModel, file: DocumentFile, by: By, n_classes: int, scheduler: str | None
 ) -> Tallies:
-    tallies = Tallies(by, by.position_in(file))
+    tallies = Tallies(by, by.positions_in(file))
     batches = ([x for x in batch if x.text] for batch in file.batches(row_size=n_classes))
     for documents, judged in streamed(partial(judge, model), batches, scheduler):
         tallies.add(documents, judged)
@@ -87,7 +97,9 @@ def _tallied(
     return tallies
 
 
-def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleCount) -> Estimated:
+def _from_sample(
+    plain: ShareTable, groups: list[Tally], sample: SampleCount, has_chances: bool
+) -> Estimated:
     estimator = (
         "the difference estimator, with the model's held-out probabilities at a tuned weight of"
         f" {sample.weight:.2f} (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
@@ -99,13 +111,15 @@ def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleCount) ->
         f"They were estimated from a labelled random sample of {sample.size:,}, by {estimator}."
         " The 95% intervals are Wilson's, at the effective sample size."
     )
-    if sample.n_known_before:
-        how += f" Another {sample.n_known_before:,} labelled documents count as they are."
+    record = list(_record_sentences(sample, has_chances))
+    how = " ".join([how, *record])
     name = "the difference estimator" if sample.uses_model else "the sample alone"
     note(f"Estimated by {name}, from {sample.size:,} random labels. {_advice(sample, groups)}")
+    for sentence in record:
+        note(f"Note: {sentence}")
     if sample.new_classes:
         note(f"Note: the sample has classes that the model lacks: {listed(sample.new_classes, 5)}")
-    if n_blind := sum(not sample.has_sample(group) for group in groups):
+    if n_blind := sum(map(sample.lacks_sample, groups)):
         note(f"Warning: {n_blind:,} group(s) have no random label, so their shares may be anything")
     table = replace(
         plain,
@@ -117,7 +131,33 @@ def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleCount) ->
     return table, how
 
 
+def _record_sentences(sample: SampleCount, has_chances: bool) -> Iterator[str]:
+    """Say how the sample differs from a plain random one of all the documents."""
+    if not has_chances:
+        yield "The file records no chances, so every row was taken to have had the same one."
+    elif not sample.has_equal_chances:
+        yield "Each label was weighted by the inverse of its chance of being drawn."
+    if sample.n_unanswered:
+        yield (
+            f"Another {sample.n_unanswered:,} documents were drawn but got no answer, and the"
+            " intervals allow for whatever classes they might have."
+        )
+    if sample.n_outside:
+        yield f"{sample.n_outside:,} labelled documents from outside the draw count as they are."
+    if sample.n_new:
+        came = f"{sample.n_new:,} documents had no chance of being drawn, and are a new batch."
+        if sample.quantifier:
+            yield f"{came} Their shares were {_ADJUSTED}"
+        else:
+            yield f"{came} The intervals allow for whatever classes they might have."
+
+
 def _advice(sample: SampleCount, groups: list[Tally]) -> str:
+    if sample.n_unanswered or sample.n_new:
+        return (
+            "To narrow the intervals, first label what `chisim label --only-random --next N` lists:"
+            " it begins with the documents that the sample lacks"
+        )
     for_whole = sample.more_labels_needed(Tally.sum_of(groups))
     for_groups = max(map(sample.more_labels_needed, groups))
     if not for_whole and not for_groups:
@@ -129,7 +169,7 @@ def _advice(sample: SampleCount, groups: list[Tally]) -> str:
     )
 
 
-def _from_model(plain: ShareTable, groups: list[Tally], model: TextModel | TopicModel) -> Estimated:
+def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicModel) -> Estimated:
     quantifier = model.quantifier() if isinstance(model, TextModel) else None
     if quantifier is None:
         is_of_topics = isinstance(model, TopicModel)
@@ -143,17 +183,13 @@ def _from_model(plain: ShareTable, groups: list[Tally], model: TextModel | Topic
         )
     note("Estimated by the adjusted count, as the file holds no random labels")
     shares = [quantifier.shares(x.size, x.probabilities / x.size, x.given / x.size) for x in groups]
-    how = (
-        "They were corrected for the model's errors on held-out texts by a Bayesian form of the"
-        " probabilistic adjusted count (Bella et al., 2010), which assumes that each class's texts"
-        " are like those learned from. The 95% intervals include the error of that correction."
-    )
+    how = f"They were {_ADJUSTED} The 95% intervals include the error of that correction."
     return replace(plain, shares=shares, title="Corrected shares"), how
 
 
-def _warn_of_novelty(n_novel: int, size: int) -> None:
+def _warn_of_novelty(n_novel: int, size: int, documents: str) -> None:
     if n_novel > _FREQUENT * size and n_novel >= _FEWEST_NOVEL:
         note(
-            f"Warning: {n_novel / size:.0%} of the documents are unlike the training documents."
+            f"Warning: {n_novel / size:.0%} of the {documents} are unlike the training documents."
             " The shares assume that each class's texts stay alike, and may be far off"
         )

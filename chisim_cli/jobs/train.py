@@ -16,7 +16,7 @@ from chisim_cli.jobs.scoring.class_overview import (
     summarise_classes,
 )
 from chisim_cli.jobs.scoring.evaluation import Evaluation
-from chisim_cli.jobs.scoring.expected import fit_and_score, with_score
+from chisim_cli.jobs.scoring.expected import fit_and_score, with_sample_score, with_score
 from chisim_cli.terminal import note
 
 
@@ -48,6 +48,10 @@ def train(
     classes = summarise_classes(classifier.model_, training) if is_unchecked else []
     if expected:  # the file is to cite the figure that the table shows
         classifier.model_ = with_score(classifier.model_, expected)
+    else:
+        classifier.model_ = with_sample_score(
+            classifier.model_, training.documents, training.sample
+        )
     # Last, so that a failure leaves any earlier model as it was.
     classifier.save(out, settings.dataset.columns().text_column)
     note(f"Wrote {out}. Next: chisim predict {out} NEW")

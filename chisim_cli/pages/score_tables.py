@@ -1,11 +1,11 @@
 """The tables of an evaluation: of `evaluate`, or of `train`'s folds."""
 
-import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
 
+from chisim_cli.analysis.acceptance import fewest_to_promise
 from chisim_cli.analysis.paired_documents import compare_on_documents
 from chisim_cli.analysis.scores import (
     RANKING_METRICS,
@@ -104,27 +104,30 @@ def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Ta
 
 
 def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
-    n_documents = len(evaluation.documents)
     rows = []
     for precision in _PRECISIONS:
-        count, confidence = evaluation.acceptable(model, precision)
-        fewest = math.ceil(math.log(0.05) / math.log(precision))  # if all of them are right
-        cells = [
-            _percent(count / n_documents),
-            f"{confidence or 0:g}",
-            f"{count:,} of {n_documents:,}",
-        ]
-        if not count:
-            reason = "too few to promise" if n_documents < fewest else "none can be promised"
-            cells = [_percent(0), "", f"{reason}: it takes {fewest} right in a row"]
+        least, n_accepted, n_tested = evaluation.acceptable(model, precision)
+        fewest = fewest_to_promise(precision)
+        if least is not None:
+            cells = [
+                _percent(n_accepted / n_tested),
+                f"{least:g}",
+                f"{n_accepted:,} of {n_tested:,}",
+            ]
+        elif n_tested < fewest:
+            cells = [_percent(0), "", f"too few labels: it takes at least {fewest}"]
+        else:
+            cells = [_percent(0), "", "even the surest have too many mistakes"]
         rows.append([f"{precision:.0%}", *cells])
-    return plain_table(
-        "What can be accepted unread",
-        ["precision", "share of documents", "--min-confidence", "documents"],
-        rows,
-        "Accept the documents with that confidence unread, and at least so many of them will be"
-        " right. That holds with 95% certainty, for new documents that are like these.",
-    )
+    notes = [
+        "Accept the documents with that confidence unread, and at least the precision's share of"
+        " them will be right. Each row holds with 95% certainty, for new documents like these."
+    ]
+    is_by_heart = evaluation.models[model].is_by_heart
+    if is_by_heart is not None and is_by_heart.any():
+        notes.append(f"The {is_by_heart.sum():,} texts that the model was trained on are left out.")
+    header = ["precision", "share of documents", "--min-confidence", "documents"]
+    return plain_table("What can be accepted unread", header, rows, *notes)
 
 
 def paired_table(evaluation: Evaluation) -> Table:

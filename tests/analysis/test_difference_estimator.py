@@ -15,7 +15,7 @@ def archive(quality, size=5000, mix=(0.6, 0.3, 0.09, 0.01)):
 
 
 def estimate(labels, probabilities, rows, weight=None):
-    sample = Sample(labels[rows], probabilities[rows])
+    sample = Sample(labels[rows], probabilities[rows], np.ones(len(rows)))
     weight = best_weight(sample) if weight is None else weight
     return DifferenceEstimate(sample, len(labels), probabilities.mean(axis=0), weight)
 

@@ -151,7 +151,9 @@ def test_a_bad_call(chisim, archive, options, message):
 
 
 def groups(cells, per=None, order=None):
-    return list(Subsets.of(cells, By(by="when", per=per, date_order=order)).rows)
+    return list(
+        Subsets.of([(x,) for x in cells], By(columns=("when",), per=per, date_order=order)).rows
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,17 @@
 
 import threading
 from abc import abstractmethod
-from functools import partial
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from chisim_cli.annotate import class_edits
-from chisim_cli.annotate.journal.events import Remark
-from chisim_cli.annotate.journal.progress import Step
-from chisim_cli.annotate.page.wording import step_text
+from chisim_cli.annotate.collection import LabelSet
+from chisim_cli.annotate.journal import ClassEdit, Remark
+from chisim_cli.annotate.progress import Step
 from chisim_cli.annotate.session import Session
+from chisim_cli.strings import shortened
+
+_NAME = 30  # characters
 
 
 class Request(BaseModel):
@@ -29,8 +30,25 @@ class _Answer(Request):
     remark: Remark | None = None
 
     def make(self, session: Session) -> Step | None:
+        if self.remark:
+            session.remark(self.row, self.remark)
         labels = self.labels if self.labels or self.fits_none else None
-        return session.answer(self.revision, self.row, labels, self.remark)
+        return session.answer(self.revision, self.row, labels)
+
+
+class _Unlabelling(Request):
+    row: int
+
+    def make(self, session: Session) -> Step | None:
+        return session.unlabel(self.revision, self.row)
+
+
+class _Decision(Request):
+    row: int
+    takes_the_files: bool
+
+    def make(self, session: Session) -> Step | None:
+        return session.decide(self.revision, self.row, self.takes_the_files)
 
 
 class _Naming(Request):
@@ -39,9 +57,7 @@ class _Naming(Request):
     old_name: str | None = None
 
     def make(self, session: Session) -> Step | None:
-        fields = self.name, self.description, self.old_name
-        edit = partial(class_edits.naming, *fields, collection=session.collection)
-        return session.edit_classes(self.revision, edit)
+        return session.name_class(self.revision, self.name, self.description, self.old_name)
 
 
 class _Merging(Request):
@@ -49,25 +65,32 @@ class _Merging(Request):
     into: str
 
     def make(self, session: Session) -> Step | None:
-        return session.edit_classes(
-            self.revision, partial(class_edits.merging, self.name, self.into)
-        )
+        return session.merge_class(self.revision, self.name, self.into)
 
 
 class _Deleting(Request):
     name: str
 
     def make(self, session: Session) -> Step | None:
-        return session.edit_classes(self.revision, partial(class_edits.deleting, self.name))
+        return session.delete_class(self.revision, self.name)
 
 
 class _Undo(Request):
+    position: int | None = None
+
     def make(self, session: Session) -> Step:
-        return session.undo(self.revision)
+        return session.undo(self.revision, self.position)
+
+
+class Remarking(BaseModel):
+    row: int
+    remark: Remark
 
 
 REQUESTS: dict[str, type[Request]] = {
     "answer": _Answer,
+    "unlabel": _Unlabelling,
+    "decide": _Decision,
     "class": _Naming,
     "merge": _Merging,
     "delete": _Deleting,
@@ -78,6 +101,7 @@ REQUESTS: dict[str, type[Request]] = {
 class Outcome(NamedTuple):
     message: str
     row: int | None  # of an answer that was taken back
+    renamed: tuple[str, str] | None = None  # a class's old and new name, for the ticks to follow
 
 
 class Changes:
@@ -95,9 +119,57 @@ class Changes:
             step = request.make(self._session)
             if step is None:
                 return Outcome("", None)
-            text = step_text(self._session, step)
-            outcome = Outcome(f"Saved: {text}.", None)
-            if isinstance(request, _Undo):
-                outcome = Outcome(f"Undone: {text}.", step.rows[0] if step.rows else None)
+            outcome = self._undone(step) if isinstance(request, _Undo) else self._saved(step)
             self._last[request.tab] = request.revision, outcome
             return outcome
+
+    def _saved(self, step: Step) -> Outcome:
+        event = step.event
+        renamed = (
+            (event.old_name, event.name)
+            if isinstance(event, ClassEdit) and event.old_name
+            else None
+        )
+        return Outcome(f"Saved: {self._step_text(step)}.", None, renamed)
+
+    def _undone(self, step: Step) -> Outcome:
+        message = f"Undone: {self._step_text(step)}."
+        event = step.event
+        if isinstance(event, ClassEdit):
+            was_renamed = event.how == "edit" and event.old_name
+            return Outcome(
+                message, None, (event.name, str(event.old_name)) if was_renamed else None
+            )
+        if event.file:
+            return Outcome(message, None)
+        labels = self._session.progress.labels_of(step.rows[0])
+        if labels is not None:
+            message += f" Its earlier label {_labels_text(labels)} holds."
+        return Outcome(message, step.rows[0])
+
+    def _step_text(self, step: Step) -> str:
+        if isinstance(step.event, ClassEdit):
+            return _class_edit_text(step.event)
+        if step.event.file:
+            return f"all that was taken in from {step.event.file}"
+        mark = step.event.marks[0]
+        labels = _labels_text(frozenset(mark.labels))
+        wordings = {"skip": "a skip", "unlabel": "no label", "decline": f"not {labels}"}
+        name = self._session.collection.documents[step.rows[0]].name
+        return f"{wordings.get(mark.action, labels)} for document {shortened(name, _NAME)}"
+
+
+def _labels_text(labels: LabelSet) -> str:
+    return ", ".join(f"“{shortened(x, _NAME)}”" for x in sorted(labels or ["none applies"]))
+
+
+def _class_edit_text(edit: ClassEdit) -> str:
+    if edit.how == "delete":
+        return f"deleting the class “{edit.name}”"
+    if edit.how == "merge":
+        return f"merging “{edit.old_name}” into “{edit.name}”"
+    if edit.old_name is None:
+        return f"adding the class “{edit.name}”"
+    if edit.old_name == edit.name:
+        return f"describing “{edit.name}”"
+    return f"renaming “{edit.old_name}” to “{edit.name}”"

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from itertools import islice
 from typing import Any
 
-from chisim_cli.annotate.journal.events import Remark
 from chisim_cli.annotate.session import Session
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.reasons import top_words
@@ -22,12 +21,12 @@ _EXAMPLES = 3  # for each class
 
 def status(session: Session) -> dict[str, Any]:
     progress = session.progress
-    training = progress.training_labels()
-    checks = progress.check_labels()
+    training = progress.labels_of_originals(are_checks=False)
+    checks = progress.labels_of_originals(are_checks=True)
     sizes = Counter(label for own in (training | checks).values() for label in own)
     examples = _examples(session)
     return {
-        "revision": session.revision,
+        "revision": session.ledger.revision,
         "classes": [
             {"name": x, "description": text, "documents": sizes[x], "examples": examples[x]}
             for x, text in progress.classes.items()
@@ -39,11 +38,19 @@ def status(session: Session) -> dict[str, Any]:
         "checkEvery": session.check_every,
         "skipped": sum(map(progress.is_skipped, progress.asked)),
         "skippedChecks": len(progress.checks) - len(checks),
-        "curve": [point._asdict() for point in session.learner.curve(checks)],
+        "curve": [
+            point._asdict() for point in session.learner.curve(progress, session.ledger.frame)
+        ],
         "recent": [_entry(session, row) for row in islice(reversed(progress.asked), _LISTED)],
         "strays": [stray._asdict() for stray in session.strays.unsettled(progress)],
+        "newSinceDraw": session.ledger.frame.count_without_chance(progress.sample),
+        "unlisted": sorted(progress.unlisted),
+        "conflicts": [
+            {**_entry(session, row), "ofFile": sorted(labels)}
+            for row, labels in islice(progress.conflicts.items(), _MOST_FOUND)
+        ],
         "notices": session.ledger.notices,
-        "canUndo": bool(progress.last_step),
+        "lastStep": progress.last_step and progress.last_step.position,
         "isBusy": session.is_busy,
         "problems": session.problems,
     }
@@ -51,10 +58,10 @@ def status(session: Session) -> dict[str, Any]:
 
 def _examples(session: Session) -> defaultdict[str, list[dict[str, Any]]]:
     """The latest documents of each class of which the labeller was sure."""
-    remarks = session.progress.remarks
+    progress = session.progress
     examples: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-    for row, labels in reversed(session.progress.training_labels().items()):
-        is_unsure = row in remarks and remarks[row].is_unsure
+    for row, labels in reversed(progress.labels_of_originals(are_checks=False).items()):
+        is_unsure = progress.remark_of(row).is_unsure
         for label in labels:
             if len(examples[label]) < _EXAMPLES and not is_unsure:
                 examples[label].append({"row": row, "excerpt": _excerpt(session, row)})
@@ -88,7 +95,7 @@ def search(session: Session, query: str) -> dict[str, Any]:
     parts = query.casefold().split()
     progress = session.progress
     found = []
-    for row in sorted({*session.collection.rows.tolist(), *progress.corrected}):
+    for row in sorted({*session.collection.rows.tolist(), *progress.reopened}):
         document = session.collection.documents[row]
         text = f"{document.name} {document.as_written}".casefold()
         if all(part in text for part in parts):
@@ -113,7 +120,7 @@ def _entry(session: Session, row: int) -> dict[str, Any]:
         "labels": sorted(labels or ()),
         "fitsNone": labels == frozenset(),
         "isSkipped": progress.is_skipped(row),
-        "remark": progress.remarks.get(row, Remark()).model_dump(),
+        "remark": progress.remark_of(row).model_dump(),
     }
 
 

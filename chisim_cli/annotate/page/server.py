@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from waitress.server import create_server
 
 from chisim_cli.annotate.page import display
-from chisim_cli.annotate.page.changes import REQUESTS, Changes
+from chisim_cli.annotate.page.changes import REQUESTS, Changes, Remarking
 from chisim_cli.annotate.session import Session, StaleError
 from chisim_cli.errors import ChisimError
 from chisim_cli.pages.html_file import ASSETS
@@ -53,6 +53,7 @@ def build_app(session: Session, token: str) -> Flask:
 
     @app.get(f"/{token}/state")
     def show() -> dict[str, Any]:
+        session.look_for_edits()
         return state(request.args.get("row", type=int))
 
     @app.get(f"/{token}/status")
@@ -70,8 +71,15 @@ def build_app(session: Session, token: str) -> Flask:
     @app.post(f"/{token}/<any({', '.join(REQUESTS)}):kind>")
     def change(kind: str) -> dict[str, Any]:
         """Then shows the document that was taken back, or else the one asked for, or the next."""
-        message, row = changes.make(REQUESTS[kind].model_validate_json(request.data))
-        return state(request.args.get("row", type=int) if row is None else row, message)
+        message, row, renamed = changes.make(REQUESTS[kind].model_validate_json(request.data))
+        shown = request.args.get("row", type=int) if row is None else row
+        return state(shown, message) | {"renamed": renamed}
+
+    @app.post(f"/{token}/remark")
+    def remark() -> dict[str, Any]:
+        asked = Remarking.model_validate_json(request.data)
+        session.remark(asked.row, asked.remark)
+        return {}
 
     @app.post(f"/{token}/model")
     def write_model() -> dict[str, Any]:

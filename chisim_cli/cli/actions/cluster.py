@@ -49,6 +49,6 @@ def cluster(
         as_table(topics.per_group(), f"Groups of {docs.name}"),
         as_table(topics.per_subtopic(), "Their sub-topics"),
     ]
-    if by.by and not (shares or html):
-        tables.append(as_table(topics.shares().sheet(), f"Their shares by {by.by}"))
+    if by.columns and not (shares or html):
+        tables.append(as_table(topics.shares().sheet(), f"Their shares by {by}"))
     click.echo("\n".join(to_text(x) for x in tables if x.rows), nl=False, err=out is None)

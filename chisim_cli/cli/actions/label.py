@@ -5,14 +5,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from chisim_cli.annotate.filled_in import read_list, require_answers
 from chisim_cli.annotate.hints import closing_notes, opening_notes
-from chisim_cli.annotate.journal.ledger import Ledger
-from chisim_cli.annotate.journal.resuming import resumed
-from chisim_cli.annotate.lists.answers import AnswerList
-from chisim_cli.annotate.lists.next_documents import next_documents
-from chisim_cli.annotate.outputs import Outputs
+from chisim_cli.annotate.labelled_file import require_safe_output
+from chisim_cli.annotate.ledger import Ledger, resumed
+from chisim_cli.annotate.next_documents import next_documents
 from chisim_cli.annotate.session import Session
 from chisim_cli.errors import ChisimError, missing_extra
+from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.writers.outputs import require_rows_output
 from chisim_cli.files.writers.rows import deliver
 from chisim_cli.jobs.answers.rows import tell
@@ -51,14 +51,15 @@ def label(
 
 
 def _take_answers(docs: Path, answers: Path, out: Path, given: Options) -> None:
-    outputs = Outputs(out)
-    outputs.require_safe(docs, answers)
-    collection = resumed(docs, outputs, given)
-    answer_list = AnswerList(answers, collection)
-    with closing(Ledger(collection, outputs)) as ledger:
+    require_safe_output(out, docs, answers)
+    collection = resumed(docs, out, given)
+    entries = read_list(answers, collection)
+    require_answers(answers, entries, collection)
+    with closing(Ledger(collection, out)) as ledger:
         _say(opening_notes(ledger, given))
-        tell(answers, answer_list.take_into(ledger))
-    _say(closing_notes(ledger, by_list=True))
+        tell(answers, ledger.take_list(answers, entries))
+    is_only_random = all(entry.document.drawn == RANDOM for entry in entries)
+    _say(closing_notes(ledger, by_list=True, only_random=is_only_random))
 
 
 def _open_page(
@@ -74,7 +75,7 @@ def _open_page(
     with closing(session):
         _say(opening_notes(session.ledger, given))
         serve(session, port, opens_browser)
-    _say(closing_notes(session.ledger, by_list=False))
+    _say(closing_notes(session.ledger, by_list=False, only_random=only_random))
 
 
 def _say(lines: Iterable[str]) -> None:

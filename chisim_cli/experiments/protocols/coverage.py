@@ -26,7 +26,7 @@ def archive_scores(
     probabilities = np.vstack(unseen)
     accuracy = (np.vstack(given) & truth)[unlabelled].any(axis=1).mean()
 
-    sample = Sample(truth[at_random], probabilities[at_random])
+    sample = Sample(truth[at_random], probabilities[at_random], np.ones(len(at_random)))
     ours, alone = (
         DifferenceEstimate(sample, len(texts), probabilities.mean(axis=0), weight).shares()
         for weight in (best_weight(sample), 0.0)

@@ -121,7 +121,7 @@ class Pool:
             self.key = self._key(source_digest)
             notes = list[str]()
         else:
-            found, notes, _ = read_files(Path(dataset.source), dataset)
+            found, notes, *_ = read_files(Path(dataset.source), dataset)
         documents, more_notes = choose_documents(found, dataset, self._single_label)
         classes = alphabetical(label for document in documents for label in document.labels)
         summary = Summary(

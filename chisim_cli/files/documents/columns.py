@@ -21,7 +21,19 @@ _OBVIOUS = {
     ],
     "id": [{"id"}],
     "drawn": [{"drawn"}],
+    "chance": [{"chance"}],
+    "stamp": [{"label_stamp"}],
 }
+# What `predict` says of a document. Its `label` beside either set of signs is a model's.
+_ANSWERS = ("label", "score", "flag", "confidence", "because", "top", "top_confidence")
+_SIGNS_OF_ANSWERS = ({"confidence", "because"}, {"document", "score", "flag"})
+_MOVED = "input_"  # the prefix that `predict` gives to a column whose name it needs
+
+
+ONLY_ANSWERS = (
+    "the column `label` holds a model's answers, as `chisim predict` writes them, so it is not"
+    " taken for people's labels. If you have checked them all by hand, give --label-column label"
+)
 
 
 class MissingColumnError(ChisimError):
@@ -74,6 +86,8 @@ class Columns:
         """The positions in `header` whose names could be those of the role's columns."""
         given = {name_key(name) for name in self._given(role) if not _is_position(name)}
         names = [name_key(cell) for cell in header]
+        if role == "label" and not given:
+            names = _as_before_predict(names)
         if not given and (usual := self._usual(role, names)):
             return usual
         for tier in [given] if given else _OBVIOUS.get(role, []):
@@ -115,6 +129,8 @@ class Columns:
         found = self.matches(role, header)
         if not found and role == "label" and self.labels_optional:
             return []
+        if not found and role == "label" and answer_positions(header):
+            raise ChisimError(f"{path}: {ONLY_ANSWERS}")
         if len(found) > 1 and not self._usual(role, names):
             raise self._error(f"several columns could be the {role}", role, header, path, "")
         if not found and not (role == "text" and self.no_header and len(header) == 1):
@@ -134,6 +150,28 @@ class Columns:
         )
         error.role, error.header = role, header
         return error
+
+
+def answer_positions(header: Sequence[Any]) -> list[int]:
+    """Return the positions of a model's answers, if `predict` wrote the file, once or more."""
+    names = [name_key(cell) for cell in header]
+    found = []
+    prefix = ""
+    while f"{prefix}label" in names and any(
+        {prefix + sign for sign in signs} <= set(names) for signs in _SIGNS_OF_ANSWERS
+    ):
+        found += [names.index(prefix + name) for name in _ANSWERS if prefix + name in names]
+        prefix += _MOVED
+    return found
+
+
+def _as_before_predict(names: list[str]) -> list[str]:
+    """Hide a model's answers, and give the user's own column `label` its name back."""
+    answers = answer_positions(names)
+    if not answers:
+        return names
+    own = [name if position not in answers else "" for position, name in enumerate(names)]
+    return ["label" if name.replace(_MOVED, "") == "label" else name for name in own]
 
 
 def cell_text(cell: Any) -> str:

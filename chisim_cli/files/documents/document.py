@@ -26,6 +26,7 @@ class Document:
     others: tuple[Any, ...] = ()  # the other cells of its row
     fits_no_label: bool = False  # none applies, which is not the same as unlabelled
     drawn: str = ""  # how it was picked for labelling; see draws.py
+    chance: float = 0.0  # its probability of having been drawn at random, if that is recorded
     markup: str | None = None  # its cell, where `text` is only the visible part of that
 
     @property

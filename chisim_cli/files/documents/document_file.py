@@ -6,7 +6,7 @@ from pathlib import Path
 from chisim_cli.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns, is_blank
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.documents.draws import as_random_sample
+from chisim_cli.files.documents.draws import SampleRecord, as_random_sample
 from chisim_cli.files.documents.labels import label_warnings, merge_spellings
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.table_rows import TableRows
@@ -34,6 +34,7 @@ class DocumentFile:
     def __init__(self, path: Source, columns: Columns) -> None:
         self.path = path
         self.columns = columns
+        self.sample = SampleRecord()  # complete once all documents are read
         self._count = 0
         self._empty = 0
         sheet = _sheet_of(path, columns)
@@ -68,6 +69,8 @@ class DocumentFile:
             self._count += 1
             if not document.text:
                 self._empty += 1
+            elif self.layout.drawn is not None:
+                self.sample.add(document)
             yield as_random_sample(document) if self.columns.random_sample else document
         if not self._count:
             raise ChisimError(

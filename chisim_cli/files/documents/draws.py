@@ -1,7 +1,12 @@
-"""How a labelled document was picked, which decides what its label can tell of the others."""
+"""The record of how documents were picked for labelling, as a file's columns hold it.
 
-from collections.abc import Sequence
-from dataclasses import replace
+Only a label that was drawn at random says anything about the unlabelled documents. The column
+`drawn` says which rows were drawn so, whether or not they got an answer. The column `chance` says
+how likely each row was to be drawn, and is empty for a row that came after the last draw.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +16,8 @@ from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.columns import cell_text
 from chisim_cli.files.documents.document import Document
 
-DRAWN = "drawn"  # the column's name; it is empty where nothing is known
+DRAWN = "drawn"
+CHANCE = "chance"
 RANDOM = "random"
 CHOSEN = "chosen"  # as worth labelling, so these are the hardest documents
 
@@ -19,14 +25,51 @@ RANDOM_EVERY = 5  # of the documents that `label` asks about
 _ENOUGH = 30  # random rows, to do without those of which nothing is known
 
 
+@dataclass
+class SampleRecord:
+    """What a file says of its random sample, beyond the labels themselves."""
+
+    unanswered: list[Document] = field(default_factory=list)  # drawn at random, but unlabelled
+    has_chances: bool = False  # if not, every row is taken to have had the same chance
+    _n_without_chance: int = 0
+
+    def add(self, document: Document) -> None:
+        if document.drawn == RANDOM and not document.is_labelled:
+            self.unanswered.append(document)
+        if document.chance:
+            self.has_chances = True
+        elif not document.is_labelled:
+            self._n_without_chance += 1
+
+    @property
+    def n_new(self) -> int:
+        """The number of unlabelled documents that came after the last draw."""
+        return self._n_without_chance if self.has_chances else 0
+
+
+def sampling_weights(documents: Iterable[Any]) -> Array:
+    """Return how many rows of the archive each drawn document stands for."""
+    return np.array([1 / (document.chance or 1) for document in documents], float)
+
+
 def draw_of(cell: Any) -> str:
-    """RANDOM, CHOSEN, or empty for any other cell."""
+    """Return RANDOM or CHOSEN, or an empty string for any other cell."""
     word = cell_text(cell).casefold()
     return word if word in (RANDOM, CHOSEN) else ""
 
 
+def chance_of(cell: Any) -> float | None:
+    """Read a probability as spreadsheets save it. An empty cell is 0, and any other is None."""
+    text = cell_text(cell).replace(",", ".") or "0"
+    try:
+        chance = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return None
+    return chance if 0 <= chance <= 1 else None
+
+
 def is_representative(drawn: Sequence[str] | Array) -> Array:
-    """For each labelled row, whether a model's score on it tells what to expect of others."""
+    """Say of each labelled row whether a model's score on it tells what to expect of others."""
     draws = np.asarray(drawn, object)
     is_random = draws == RANDOM
     is_unknown = draws == ""
@@ -36,7 +79,7 @@ def is_representative(drawn: Sequence[str] | Array) -> Array:
 
 
 def as_random_sample(document: Document) -> Document:
-    """As `--random-sample` says of every labelled row."""
+    """Mark a labelled document as drawn at random, which is what `--random-sample` asserts."""
     if not document.is_labelled:
         return document
     if document.drawn == CHOSEN:

@@ -20,6 +20,7 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")
 _NUMBER_LIST = re.compile(r"\[[-\d.,\s]+\]")  # NumPy prints no commas
 _NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED}|[-\d.]+)\)")
+_GUARD = re.compile(r"^'(?=[-+=@])")  # which keeps a spreadsheet from running a cell as a formula
 _ERRORS = {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 # Fewer repeated texts with different labels than this share are slips, not several labels each.
 _MEANT_AS_SEVERAL = 0.1
@@ -29,31 +30,58 @@ FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", ""], False)
 
 
 def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
-    """A label, or a list of them as JSON, Python or NumPy writes it."""
+    """Read the labels in a cell. The separator parts a text, but never the items of a list."""
+    items = _listed_items(cell)
+    if items is None:
+        items = cell_text(cell).split(separator) if separator else [cell]
+    return frozenset(filter(None, (_GUARD.sub("", cell_text(item)) for item in items)))
+
+
+def label_cell(labels: Collection[str], separator: str | None) -> str | list[str]:
+    """Write labels so that `parse_labels` reads them back: joined if possible, else as a list."""
+    if not labels:
+        return NONE_APPLIES
+    joined = (separator or "").join(sorted(labels))
+    reads_back = parse_labels(joined, separator) == set(labels) and not is_error(joined)
+    return joined if reads_back else sorted(labels)
+
+
+def _listed_items(cell: Any) -> list[Any] | None:
+    """Return the items of a list as JSON, Python or NumPy writes it, or None for another cell."""
+    if isinstance(cell, list):
+        return cell
     text = cell.strip() if isinstance(cell, str) else ""
     if text.startswith(("[", "(", "{")):
         with suppress(ValueError, SyntaxError, RecursionError):  # a label such as [urgent]
             text = _NUMPY_SCALAR.sub(r"\1", text)
             if _NUMBER_LIST.fullmatch(text):
-                cell = [x.removesuffix(".") for x in re.findall(r"[-\d.]+", text)]
-            elif _PYTHON_LIST.fullmatch(text) and not text.startswith('["'):
-                cell = [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
-            elif text.startswith("["):
-                cell = json.loads(text, parse_int=str, parse_float=str)
-    names = [cell_text(item) for item in (cell if isinstance(cell, list) else [cell])]
-    if separator:
-        names = [part.strip() for name in names for part in name.split(separator)]
-    return frozenset(filter(None, names))
+                return [x.removesuffix(".") for x in re.findall(r"[-\d.]+", text)]
+            if _PYTHON_LIST.fullmatch(text) and not text.startswith('["'):
+                return [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
+            if text.startswith("["):
+                return json.loads(text, parse_int=str, parse_float=str)
+    return None
 
 
-def as_classes(cells: frozenset[str], classes: Collection[str]) -> frozenset[str]:
-    """Undo what writing did: joining several labels, and guarding one that is like a formula."""
+def as_classes(
+    cells: frozenset[str], classes: Collection[str], separator: str = ";"
+) -> frozenset[str]:
+    """Split cells that join several labels. The name of a class stays whole."""
     forms = set(map(label_form, classes))
-    cells = frozenset(
-        cell if label_form(cell) in forms else cell.removeprefix("'") for cell in cells
-    )
-    are_known = all(label_form(cell) in forms for cell in cells)
-    return cells if are_known else parse_labels(list(cells), separator=";")
+    most_parts = max((name.count(separator) + 1 for name in classes), default=1)
+    labels = set()
+    for cell in cells:
+        parts = cell.split(separator)
+        while parts:
+            runs = range(min(len(parts), most_parts), 1, -1)
+            size = next((n for n in runs if label_form(_joined(parts[:n], separator)) in forms), 1)
+            labels.add(_joined(parts[:size], separator))
+            del parts[:size]
+    return frozenset(filter(None, labels))
+
+
+def _joined(parts: list[str], separator: str) -> str:
+    return separator.join(parts).strip()
 
 
 def is_error(cell: Any) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from chisim_cli.errors import ChisimError
+from chisim_cli.files.documents.columns import answer_positions
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.documents.labels import NONE_APPLIES
+from chisim_cli.files.documents.labels import label_cell
 
 # Prodigy's verdicts on a row's label.
 ACCEPTED = "accept"
@@ -22,7 +24,15 @@ class Layout:
     labels: list[int]  # the label column, or several 0/1 columns; empty if there is none
     id: int | None = None
     verdict: int | None = None
+    # The columns that `chisim label` adds.
     drawn: int | None = None
+    chance: int | None = None
+    stamp: int | None = None
+
+    @cached_property
+    def answers(self) -> list[int]:
+        """The positions of a model's answers, in a file that `predict` wrote."""
+        return answer_positions(self.header)
 
     @property
     def text(self) -> int | None:
@@ -41,8 +51,8 @@ class Layout:
         return [position for position in range(len(self.header)) if position != self.text]
 
     def without_labels(self, cells: Sequence[Any]) -> tuple[Any, ...]:
-        """A document's `others`, or their names, but for the labels and how they were drawn."""
-        left_out = {*self.labels, self.drawn}
+        """Take labels, models' answers and the record of draws out of a document's `others`."""
+        left_out = {*self.labels, *self.answers, self.drawn, self.chance, self.stamp}
         pairs = zip(self.other_positions, cells, strict=True)
         return tuple(cell for position, cell in pairs if position not in left_out)
 
@@ -69,8 +79,6 @@ class Layout:
                 raise ChisimError(f"there is no 0/1 column for the label '{label}'")
             for position in self.labels:
                 cells[position] = int(self.header[position] in labels)
-        elif separator or len(labels) < 2:
-            cells[self.labels[0]] = (separator or "").join(sorted(labels)) or NONE_APPLIES
         else:
-            cells[self.labels[0]] = sorted(labels)
+            cells[self.labels[0]] = label_cell(labels, separator)
         return cells

@@ -11,6 +11,7 @@ from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.files.documents.dataset import FileDataset
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
+from chisim_cli.files.documents.draws import SampleRecord
 from chisim_cli.files.documents.labels import merge_spellings
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.readers.frames import Source
@@ -23,6 +24,7 @@ class Found(NamedTuple):
     documents: list[Document]  # with or without labels
     notes: list[str]
     layout: Layout  # of the file at `path`
+    sample: SampleRecord  # likewise
 
 
 def read_files(
@@ -39,7 +41,7 @@ def read_files(
         test, more = read_labelled(DocumentFile(test_path, dataset.columns()))
         documents, merges = merge_spellings(documents + [replace(d, part="test") for d in test])
         notes += [f"{test_path.name}: {note}" for note in more] + merges
-    return Found(documents, notes, file.layout)
+    return Found(documents, notes, file.layout, file.sample)
 
 
 def of_part(documents: list[Document], dataset: FileDataset) -> list[Document]:

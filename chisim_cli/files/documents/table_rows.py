@@ -1,15 +1,15 @@
 """A sheet's rows as documents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, count, islice
 from typing import Any
 
 from chisim_cli.errors import ChisimError, listed
-from chisim_cli.files.documents.columns import Columns, cell_text, is_blank
+from chisim_cli.files.documents.columns import ONLY_ANSWERS, Columns, cell_text, is_blank
 from chisim_cli.files.documents.document import PARTS, Document
-from chisim_cli.files.documents.draws import draw_of
+from chisim_cli.files.documents.draws import CHANCE, chance_of, draw_of
 from chisim_cli.files.documents.labels import FLAGS, NONE_APPLIES, is_error, parse_labels
 from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.files.markup import visible_text
@@ -43,8 +43,10 @@ class TableRows:
         verdict = _verdict_position(header, top)
         if verdict is not None and "accept" in header and not columns.label_column:
             columns = replace(columns, label_column=("accept",))  # what Prodigy's user ticked
-        self._drawn = _drawn_positions(columns, header, top)
-        if columns.labelled or (columns.labelled_if_drawn and self._drawn):
+        self._drawn = _record_positions("drawn", draw_of, header, top)
+        self._chance = _record_positions("chance", chance_of, header, top) if self._drawn else []
+        wants_labels = columns.labelled or bool(columns.labelled_if_drawn and self._drawn)
+        if wants_labels:
             self._labels = columns.positions("label", header, path, self._flag_hint(top))
         self._split = columns.positions("split", header, path)
         self._group = columns.positions("group", header, path)
@@ -61,10 +63,14 @@ class TableRows:
             id=self._id[0] if self._id else None,
             verdict=verdict,
             drawn=self._drawn[0] if self._drawn else None,
+            chance=self._chance[0] if self._chance else None,
+            stamp=next(iter(columns.matches("stamp", header)), None),
         )
         self._others = self.layout.other_positions
         self.notes = sheet.notes
         self.notes += self._title_hint()
+        if wants_labels and self.layout.answers and not columns.label_column:
+            self.notes.append(ONLY_ANSWERS)
 
     def _id_position(self, is_live: bool) -> list[int]:
         """Of the column that names the documents, if it tells the first rows apart."""
@@ -99,7 +105,8 @@ class TableRows:
         def names(positions: list[int]) -> str:
             return listed((self._header[i] for i in positions), 6)
 
-        used = self._texts + self._labels + self._split + self._group + self._id + self._drawn
+        record = [self.layout.drawn, self.layout.chance, self.layout.stamp]
+        used = [*self._texts, *self._labels, *self._split, *self._group, *self._id, *record]
         unused = [i for i in range(len(self._header)) if i not in used]
         parts = {"text from": self._texts, "labels from": self._labels, "not used:": unused}
         return "row(s): " + "; ".join(f"{role} {names(at)}" for role, at in parts.items() if at)
@@ -211,8 +218,18 @@ class TableRows:
             part=self._part(row[self._split[0]], number) if self._split else "train",
             group=cell_text(row[self._group[0]]) if self._group else "",
             drawn=draw_of(row[self._drawn[0]]) if self._drawn else "",
+            chance=self._chance_of(row[self._chance[0]], number) if self._chance else 0.0,
             others=others,
         )
+
+    def _chance_of(self, cell: Any, number: int) -> float:
+        chance = chance_of(cell)
+        if chance is None:
+            raise ChisimError(
+                f"{self._path}: row {number} has {cell_text(cell)[:40]!r} under `{CHANCE}`, which"
+                " must be empty, or the row's probability of having been drawn, from 0 to 1"
+            )
+        return chance
 
     def _labels_of(self, row: Row, number: int) -> frozenset[str]:
         if len(self._labels) < 2:
@@ -249,11 +266,13 @@ class TableRows:
         return f" If each 0/1 column is a label, give {options}" if len(flags) > 1 else ""
 
 
-def _drawn_positions(columns: Columns, header: list[str], top: list[Row]) -> list[int]:
-    """Of the column `drawn`, unless it is a user's own, with other values."""
-    for position in columns.matches("drawn", header)[:1]:
+def _record_positions(
+    role: str, read: Callable[[Any], object], header: list[str], top: list[Row]
+) -> list[int]:
+    """Find the column `drawn` or `chance`, unless it is a user's own, with other values."""
+    for position in Columns().matches(role, header)[:1]:
         cells = [row[position] for row in top if len(row) > position and row != header]
-        if any(map(draw_of, cells)) or all(map(is_blank, cells)):
+        if any(map(read, cells)) or all(is_blank(cell) or read(cell) == 0 for cell in cells):
             return [position]
     return []
 

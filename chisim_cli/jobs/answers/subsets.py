@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -21,17 +21,19 @@ EMPTY = "(empty)"
 MOST_SUBSETS = 10_000
 _MOST_DAYS = 62  # without --per, more are taken by the month
 
+Cells = tuple[Hashable, ...]  # of one row, in the columns to go by
+
 
 @dataclass(frozen=True, kw_only=True)
 class By:
-    """The options, as they are given."""
+    """The options --by, --per and --date-order."""
 
-    by: str | None = None
+    columns: tuple[str, ...] = ()
     per: str | None = None
     date_order: str | None = None
 
     def __post_init__(self) -> None:
-        if self.by is None and (self.per or self.date_order):
+        if not self.columns and (self.per or self.date_order):
             raise ChisimError("--per and --date-order need --by COLUMN, the column of dates")
         for value, valid in ((self.per, PERIODS), (self.date_order, ORDERS)):
             if value and value not in valid:
@@ -40,70 +42,111 @@ class By:
     @classmethod
     def taken_from(cls, given: dict[str, Any]) -> "By":
         """Those among a caller's options, from which they are removed."""
-        return cls(**{field.name: given.pop(field.name, None) for field in fields(cls)})
+        return cls(
+            columns=given.pop("by"), per=given.pop("per"), date_order=given.pop("date_order")
+        )
 
-    def position_in(self, file: DocumentFile) -> int | None:
-        """Of the column among a document's `others`."""
-        if self.by is None:
-            return None
-        name = file.aliases.get(name_key(self.by), cell_text(self.by))
-        names = [label_form(column) for column in file.other_columns]
-        if names.count(label_form(name)) > 1:
-            raise ChisimError(f"{file.path} has several columns named '{name}': give a number")
-        if label_form(name) in names:
-            return names.index(label_form(name))
-        if name.isdecimal() and int(name) - 1 in file.layout.other_positions:
-            return file.layout.other_positions.index(int(name) - 1)
-        hint = nearest_name(name, file.other_columns)
-        raise ChisimError(f"--by: {file.path} has no column '{name}' beside the text; {hint}")
+    def __str__(self) -> str:
+        return " and ".join(self.columns)
+
+    def positions_in(self, file: DocumentFile) -> list[int]:
+        """Return the position of each column among a document's `others`."""
+        return [_position_in(file, column) for column in self.columns]
 
 
 @dataclass(frozen=True)
 class Subsets:
     rows: dict[str, Rows]  # by name, in order
-    column: str = ""
-    per: str | None = None  # if they are periods
+    column: str = ""  # the names of the columns that they go by
+    per: str | None = None  # if each subset is one whole period
 
     def first_days(self) -> dict[str, date]:
-        """Of those subsets that are periods."""
+        """Return the first day of each subset that is a period."""
         return {x: first_day(x, self.per) for x in self.rows if self.per and x != EMPTY}
 
     @classmethod
-    def of(cls, cells: list[Any], asked: By, sizes: list[int] | None = None) -> "Subsets":
-        """From each document's cell in the column; or from cells that stand for `sizes` of them."""
-        cells = list(map(hashable, cells))
-        counts: Counter[Any] = Counter()
-        for cell, size in zip(cells, sizes or [1] * len(cells), strict=True):
-            if not is_blank(cell):
-                counts[cell] += size
-        per = asked.per
-        try:
-            if not per and are_days(counts):
-                n_days = len(set(periods_of(counts, "day", asked.date_order).values()))
-                per = "day" if n_days <= _MOST_DAYS else "month"
-            name_of = periods_of(counts, per, asked.date_order) if per else _usual_spellings(counts)
-        except ChisimError as error:
-            raise ChisimError(f"--by {asked.by}: {error}") from error
+    def of(cls, cells: list[Cells], asked: By, sizes: list[int] | None = None) -> "Subsets":
+        """Group rows by their cells in the columns asked for. A row may stand for `sizes` of them.
+
+        Several columns are crossed, and a subset's name joins their values with a semicolon.
+        """
+        if not asked.columns:
+            return cls({"": np.arange(len(cells))})
+        counts = [_value_counts(column, sizes) for column in zip(*cells, strict=True)]
+        periods = _periods_of_columns(counts, asked)
+        namings = [
+            _names_of_values(own, column, per, asked.date_order)
+            for own, column, per in zip(counts, asked.columns, periods, strict=True)
+        ]
         rows = defaultdict(list)
-        for row, cell in enumerate(cells):
-            rows[name_of.get(cell, EMPTY)].append(row)
+        for row, own in enumerate(cells):
+            values = (name_of.get(cell, EMPTY) for name_of, cell in zip(namings, own, strict=True))
+            rows[tuple(values)].append(row)
         if len(rows) > MOST_SUBSETS:
             raise ChisimError(
-                f"--by {asked.by} makes {len(rows):,} groups, over the limit of {MOST_SUBSETS:,}"
+                f"--by {asked} makes {len(rows):,} groups, over the limit of {MOST_SUBSETS:,}"
             )
-        in_order = sorted(rows, key=lambda name: (name == EMPTY, natural_order(name)))
-        return cls({name: np.array(rows[name]) for name in in_order}, str(asked.by), per)
+        in_order = sorted(rows, key=lambda values: [(x == EMPTY, natural_order(x)) for x in values])
+        named = {";".join(map(_quoted, x) if x[1:] else x): np.array(rows[x]) for x in in_order}
+        return cls(named, str(asked), periods[0] if len(periods) == 1 else None)
 
 
-def hashable(cell: Any) -> Hashable:
-    return cell_text(cell) if isinstance(cell, list | dict) else cell
+def cells_of(document: Document, positions: list[int]) -> Cells:
+    """Return the document's cells in the columns that `By.positions_in` found."""
+    cells = (document.others[position] for position in positions)
+    return tuple(cell_text(cell) if isinstance(cell, list | dict) else cell for cell in cells)
 
 
-def subsets_of(documents: list[Document], position: int | None, asked: By) -> Subsets:
-    """`position` is what `asked.position_in` gave for their file."""
-    if position is None:
-        return Subsets({"": np.arange(len(documents))})
-    return Subsets.of([document.others[position] for document in documents], asked)
+def _position_in(file: DocumentFile, column: str) -> int:
+    name = file.aliases.get(name_key(column), cell_text(column))
+    names = [label_form(other) for other in file.other_columns]
+    if names.count(label_form(name)) > 1:
+        raise ChisimError(f"{file.path} has several columns named '{name}': give a number")
+    if label_form(name) in names:
+        return names.index(label_form(name))
+    if name.isdecimal() and int(name) - 1 in file.layout.other_positions:
+        return file.layout.other_positions.index(int(name) - 1)
+    hint = nearest_name(name, file.other_columns)
+    raise ChisimError(f"--by: {file.path} has no column '{name}' beside the text; {hint}")
+
+
+def _value_counts(column: Cells, sizes: list[int] | None) -> Counter[Any]:
+    counts: Counter[Any] = Counter()
+    for cell, size in zip(column, sizes or [1] * len(column), strict=True):
+        if not is_blank(cell):
+            counts[cell] += size
+    return counts
+
+
+def _periods_of_columns(counts: list[Counter[Any]], asked: By) -> list[str | None]:
+    """Return the period by which to group each column, or None for one that holds no dates."""
+    periods: list[str | None] = []
+    for own, column in zip(counts, asked.columns, strict=True):
+        if not are_days(own):
+            periods.append(None)
+        elif asked.per:
+            periods.append(asked.per)
+        else:
+            days = _names_of_values(own, column, "day", asked.date_order)
+            periods.append("day" if len(set(days.values())) <= _MOST_DAYS else "month")
+    # Years and Unix times look like any numbers, so only --per says that they are dates.
+    if asked.per and not any(periods):
+        periods[-1] = asked.per
+    return periods
+
+
+def _names_of_values(
+    counts: Counter[Any], column: str, per: str | None, date_order: str | None
+) -> dict[Any, str]:
+    try:
+        return periods_of(counts, per, date_order) if per else _usual_spellings(counts)
+    except ChisimError as error:
+        raise ChisimError(f"--by {column}: {error}") from error
+
+
+def _quoted(value: str) -> str:
+    """Keep a value that has a semicolon from running into its neighbours."""
+    return f'"{value}"' if ";" in value else value
 
 
 def _usual_spellings(counts: Counter[Any]) -> dict[Any, str]:

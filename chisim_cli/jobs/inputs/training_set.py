@@ -13,6 +13,7 @@ from chisim_cli.classifier.examples import NO_LABEL
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.draws import SampleRecord
 from chisim_cli.files.documents.labels import spelled_as
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.selection import group_numbers, read_files, require_classes
@@ -39,6 +40,7 @@ class TrainingSet:
     multilabel: bool
     groups: Array | None  # by `dataset.group_column`
     layout: Layout  # of the file
+    sample: SampleRecord  # likewise
 
     @property
     def labelled_texts(self) -> Archive:
@@ -64,7 +66,7 @@ def read_training_set(
     source: Source, settings: Settings, unlabelled: Sequence[Source], random_sample: bool = False
 ) -> TrainingSet:
     dataset = settings.dataset
-    found, notes, layout = read_files(
+    found, notes, layout, sample = read_files(
         source, dataset, labels_optional=bool(settings.classes), random_sample=random_sample
     )
     if settings.classes:
@@ -96,4 +98,5 @@ def read_training_set(
         multilabel=multilabel,
         groups=group_numbers(documents) if dataset.group_column else None,
         layout=layout,
+        sample=sample,
     )

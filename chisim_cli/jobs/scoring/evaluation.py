@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.analysis.intervals import Score, lowest_share, score_with_interval
-from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores, label_counts
+from chisim_cli.analysis.acceptance import least_safe_confidence
+from chisim_cli.analysis.intervals import Score, score_with_interval
+from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores
 from chisim_cli.arrays import Array, Labels, Rows
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.draws import SampleRecord, sampling_weights
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.answers.rows import header_of, joined
 from chisim_cli.label_matrices import best_first
@@ -28,6 +30,7 @@ class Answered:
     confidence: Array | None  # None if the method has none, or it is not calibrated
     ranking: Array | None = None  # documents × the best few classes' positions
     is_by_heart: Array | None = None  # for each document, whether the model was trained on it
+    unanswered_confidence: Array | None = None  # for each unanswered document of the sample
 
 
 class Totals(NamedTuple):
@@ -35,7 +38,13 @@ class Totals(NamedTuple):
 
     truth: Labels
     given: dict[str, Labels]  # by model
-    weights: Array  # how many documents have the outcome
+    weights: Array  # how many documents the outcome stands for, in all as many as the file has
+
+
+class Acceptable(NamedTuple):
+    least_confidence: float | None  # None if nothing can be promised
+    n_accepted: int
+    n_tested: int  # the documents that the model was not trained on
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +59,7 @@ class Evaluation:
     baselines: dict[str, Answered] = field(default_factory=dict)  # only their scores are shown
     notes: list[str] = field(default_factory=list)
     totals: Totals | None = None  # if `documents` are only a sample
+    sample: SampleRecord | None = None  # if `documents` were drawn at random
 
     @property
     def metric(self) -> str:
@@ -57,19 +67,27 @@ class Evaluation:
 
     @property
     def n_documents(self) -> int:
-        return int(self.totals.weights.sum()) if self.totals else len(self.documents)
+        return round(self.totals.weights.sum()) if self.totals else len(self.documents)
+
+    @cached_property
+    def weights(self) -> Array:
+        """How many documents of the archive each one stands for."""
+        return sampling_weights(self.documents) if self.sample else np.ones(len(self.documents))
 
     def counts(self, model: str) -> tuple[Array, Array, Array]:
         """Each class's numbers of right, true and given labels. `model` may be a baseline."""
         if self.totals is None:
-            return label_counts(self.truth, (self.models | self.baselines)[model].given)
-        truth, given, weights = self.totals
-        return weights @ (truth & given[model]), weights @ truth, weights @ given[model]
+            truth, given = self.truth, (self.models | self.baselines)[model].given
+            weights = self.weights / self.weights.mean()
+        else:
+            truth, given, weights = self.totals.truth, self.totals.given[model], self.totals.weights
+        return weights @ (truth & given), weights @ truth, weights @ given
 
     def score(self, model: str) -> Score:
         given = (self.models | self.baselines)[model].given
-        score = score_with_interval(self.truth, given, self.multilabel)
-        if self.totals is None:
+        unanswered = sampling_weights(self.sample.unanswered if self.sample else [])
+        score = score_with_interval(self.truth, given, self.multilabel, self.weights, unanswered)
+        if self.totals is None or len(unanswered):
             return score
         # The sample's interval, narrowed to that of all the documents.
         value = float(SCORES_OF_COUNTS[self.metric](*self.counts(model)))
@@ -85,7 +103,8 @@ class Evaluation:
         """Each tested class's name, documents, precision, recall and F1, the worst F1 first."""
         right, true, given = self.counts(model)
         precision, recall, f1 = (x.tolist() for x in class_scores(right, true, given))
-        rows = zip(self.classes, true.tolist(), precision, recall, f1, strict=True)
+        sizes = true.round().astype(int) if self.totals else self.truth.sum(axis=0)
+        rows = zip(self.classes, sizes.tolist(), precision, recall, f1, strict=True)
         tested = compress(rows, true > 0)
         return sorted(tested, key=lambda row: (row[-1], -row[1]))
 
@@ -134,26 +153,29 @@ class Evaluation:
         masks = [bins == number for number in np.unique(bins)]
         return [(answered.confidence[x].mean(), is_right[x].mean(), x.sum()) for x in masks]
 
-    def acceptable(self, model: str, precision: float) -> tuple[int, float | None]:
-        """How many of the surest documents are so precise, and their least confidence.
-
-        The precision must hold at its lower confidence bound, to which a text's copies add nothing.
-        """
+    def acceptable(self, model: str, precision: float) -> Acceptable:
+        """Find how many of the surest documents can be promised to be so precise."""
         answered = self.models[model]
+        is_new = np.ones(len(self.documents), bool)
+        if answered.is_by_heart is not None:
+            is_new = ~answered.is_by_heart
         if answered.confidence is None:
-            return 0, None
-        order = np.argsort(-answered.confidence, kind="stable")
-        ranked = answered.confidence[order].round(4)
-        is_first = self._is_first_copy[order]
-        n_right = (is_first & self.is_right(answered.given)[order]).cumsum()
-        is_precise = lowest_share(n_right, is_first.cumsum()) >= precision
-        cuts = np.flatnonzero(is_precise & (np.diff(ranked, append=-1) < 0))
-        return (int(cuts[-1]) + 1, ranked[cuts[-1]]) if len(cuts) else (0, None)
-
-    @cached_property
-    def _is_first_copy(self) -> Array:
-        rows = {(x.text, x.labels): row for row, x in reversed(list(enumerate(self.documents)))}
-        return np.isin(np.arange(len(self.documents)), list(rows.values()))
+            return Acceptable(None, 0, int(is_new.sum()))
+        documents = list(compress(self.documents, is_new))
+        confidence = answered.confidence[is_new]
+        is_right = self.is_right(answered.given)[is_new]
+        if self.sample and answered.unanswered_confidence is not None:
+            # Nobody has confirmed these, so they count as mistakes.
+            documents += self.sample.unanswered
+            confidence = np.append(confidence, answered.unanswered_confidence)
+            is_right = np.pad(is_right, (0, len(self.sample.unanswered)))
+        confidence = confidence.round(4)  # as `predict` writes it
+        is_evidence = _is_first_copy(documents)
+        if self.sample:
+            is_evidence &= _thinned_to_equal_chances(documents)
+        least = least_safe_confidence(confidence[is_evidence], is_right[is_evidence], precision)
+        n_accepted = 0 if least is None else int((confidence >= least).sum())
+        return Acceptable(least, n_accepted, len(documents))
 
     @property
     def new_to_all(self) -> Rows:
@@ -180,6 +202,18 @@ class Evaluation:
         return Sheet(header, list(zip(*columns, strict=True)))
 
 
+def _is_first_copy(documents: list[Document]) -> Array:
+    """Mark one of each set of copies, since a text that is repeated is no further evidence."""
+    rows = {(x.text, x.labels): row for row, x in reversed(list(enumerate(documents)))}
+    return np.isin(np.arange(len(documents)), list(rows.values()))
+
+
+def _thinned_to_equal_chances(documents: list[Document]) -> Array:
+    """Mark a random part in which every document of the archive was equally likely to be."""
+    weights = sampling_weights(documents)
+    return np.random.default_rng(0).random(len(weights)) * weights.max(initial=1) <= weights
+
+
 def answers_of(
     model: TextModel, texts: Archive, classes: list[str], unseen: bool = False
 ) -> Answered:
@@ -201,6 +235,29 @@ def answers_of(
 def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:
     is_known = model.knows_by_heart if unseen else model.known_texts.were_seen
     return is_known(texts.distinct.words)[texts.rows]
+
+
+def sample_notes(sample: SampleRecord | None) -> list[str]:
+    """Say which documents a score from this sample does not speak for."""
+    notes = []
+    if sample and sample.unanswered:
+        notes.append(
+            f"Another {len(sample.unanswered):,} were drawn but have no label. The interval allows"
+            " for all of them being wrong, or all right."
+        )
+    if sample and sample.n_new:
+        notes.append(
+            f"The scores say nothing of the {sample.n_new:,} documents that came after the last"
+            " draw. `chisim label` draws from those next."
+        )
+    return notes
+
+
+def unanswered_confidence(model: TextModel, sample: SampleRecord | None) -> Array | None:
+    if not (sample and sample.unanswered):
+        return None
+    texts = Archive([document.text for document in sample.unanswered])
+    return answers_of(model, texts, list(map(str, model.classes)), unseen=True).confidence
 
 
 def among_classes(chosen: Labels, model: TextModel, classes: list[str]) -> Labels:

@@ -13,16 +13,25 @@ from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.provenance import OF_FOLDS, OF_RANDOM_SAMPLE, OF_TEST_PART
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.archive import Archive
-from chisim_cli.files.documents.draws import RANDOM, is_representative
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.draws import RANDOM, SampleRecord, is_representative
 from chisim_cli.jobs.inputs.settings import CLASSIFIER, Settings
 from chisim_cli.jobs.inputs.training_set import TrainingSet
-from chisim_cli.jobs.scoring.evaluation import Answered, Evaluation, answers_of, trained_on_note
+from chisim_cli.jobs.scoring.evaluation import (
+    Answered,
+    Evaluation,
+    answers_of,
+    sample_notes,
+    trained_on_note,
+    unanswered_confidence,
+)
 from chisim_cli.jobs.scoring.held_out import (
     HeldOut,
     fit_and_hold_out,
     fold_notes,
     why_none_is_held_out,
 )
+from chisim_cli.jobs.scoring.saved_models import scored_documents
 from chisim_cli.label_matrices import best_first, label_matrix, one_hot
 from chisim_cli.terminal import note
 from chisim_cli.threads import in_threads
@@ -58,7 +67,7 @@ def fit_and_score(
     if not len(tested.rows):
         note(ONLY_CHOSEN)
         return classifier, None
-    return classifier, _in_folds(tested, held_out, training, settings)
+    return classifier, _in_folds(classifier.model_, tested, held_out, training, settings)
 
 
 def with_score(model: TextModel, expected: Evaluation) -> TextModel:
@@ -68,8 +77,18 @@ def with_score(model: TextModel, expected: Evaluation) -> TextModel:
     return replace(model, provenance=provenance)
 
 
+def with_sample_score(
+    model: TextModel, labelled: list[Document], sample: SampleRecord
+) -> TextModel:
+    """Score a new model again by the record of its sample, of which fitting knows nothing."""
+    assert model.provenance is not None
+    if model.provenance.score is None or model.provenance.scored_on != OF_RANDOM_SAMPLE:
+        return model
+    return with_score(model, scored_documents({CLASSIFIER.id: model}, labelled, "", sample))
+
+
 def _in_folds(
-    tested: HeldOut, held_out: HeldOut, training: TrainingSet, settings: Settings
+    model: TextModel, tested: HeldOut, held_out: HeldOut, training: TrainingSet, settings: Settings
 ) -> Evaluation:
     """`tested` are those of the held-out documents that stand for new ones."""
     rows = tested.rows
@@ -89,6 +108,13 @@ def _in_folds(
         notes.append(f"The other {n_others:,} labels are learned from, but not tested.")
     is_random = set(training.drawn[rows]) == {RANDOM}
     documents = "documents drawn at random" if is_random else "documents"
+    sample = training.sample if is_random else None
+    answered = Answered(
+        tested.given,
+        tested.confidence,
+        tested.ranking,
+        unanswered_confidence=unanswered_confidence(model, sample),
+    )
     return Evaluation(
         source=f"{len(rows):,} {documents}, each held out in one of {len(folds)} folds.",
         scored_on=OF_RANDOM_SAMPLE if is_random else OF_FOLDS,
@@ -96,9 +122,10 @@ def _in_folds(
         classes=training.classes,
         truth=training.labels[rows],
         multilabel=training.multilabel,
-        models={CLASSIFIER.id: Answered(tested.given, tested.confidence, tested.ranking)},
-        baselines=_baselines(training.labelled_texts, training, folds),
-        notes=notes,
+        models={CLASSIFIER.id: answered},
+        baselines=_baselines(training.labelled_texts, training, folds, majority_of=rows),
+        notes=notes + sample_notes(sample),
+        sample=sample,
     )
 
 
@@ -114,13 +141,19 @@ def _on_test_part(classifier: TextClassifier, training: TrainingSet) -> Evaluati
         truth=label_matrix([document.labels for document in documents], training.classes),
         multilabel=training.multilabel,
         models={CLASSIFIER.id: answers_of(classifier.model_, both[tested], training.classes)},
-        baselines=_baselines(both, training, [(fitting, tested)]),
+        baselines=_baselines(both, training, [(fitting, tested)], majority_of=fitting),
         notes=trained_on_note("the model", classifier.model_, both[tested]),
     )
 
 
-def _baselines(texts: Archive, training: TrainingSet, folds: list[Fold]) -> dict[str, Answered]:
-    """What simpler methods give the held-out texts."""
+def _baselines(
+    texts: Archive, training: TrainingSet, folds: list[Fold], majority_of: Rows
+) -> dict[str, Answered]:
+    """Answer the held-out texts by simpler methods.
+
+    One class, the commonest among the rows `majority_of`, serves all folds. Each fold's own would
+    be the class that it holds out least of, and so would score below chance.
+    """
     n_classes = len(training.classes)
     tfidf = TfidfBaseline(texts.distinct.words, texts.rows)
 
@@ -131,8 +164,8 @@ def _baselines(texts: Archive, training: TrainingSet, folds: list[Fold]) -> dict
         return margins > 0 if training.multilabel else one_hot(ranking[:, 0], n_classes), ranking
 
     def of_majority(fold: Fold) -> tuple[Labels, Array]:
-        fitting, held_out = fold
-        sizes = training.labels[fitting].sum(axis=0, keepdims=True)
+        _, held_out = fold
+        sizes = training.labels[majority_of].sum(axis=0, keepdims=True)
         ranking = best_first(sizes, RANKED).repeat(len(held_out), axis=0)
         return one_hot(ranking[:, 0], n_classes), ranking
 

@@ -16,8 +16,8 @@ from chisim_cli.jobs.answers.streaming import streamed
 
 MOST_KEPT = 50_000  # documents
 
-# How a document was drawn, its labels, and each model's as packed bits.
-_Outcome = tuple[str, frozenset[str], tuple[bytes, ...]]
+# How a document was drawn and with what chance, its labels, and each model's as packed bits.
+_Outcome = tuple[str, float, frozenset[str], tuple[bytes, ...]]
 
 
 class LabelledStream:
@@ -33,7 +33,7 @@ class LabelledStream:
         is_random = np.array([[document.drawn == RANDOM] for document in documents])
         given = (map(bytes, np.where(is_random, unseen, usual)) for usual, unseen in answers)
         for document, own in zip(documents, zip(*given, strict=True), strict=True):
-            self._outcomes[document.drawn, document.labels, own] += 1
+            self._outcomes[document.drawn, document.chance, document.labels, own] += 1
         for drawn in {document.drawn for document in documents}:
             self._samples[drawn].add([x for x in documents if x.drawn == drawn])
 
@@ -48,7 +48,7 @@ class LabelledStream:
         for number, model in enumerate(self._models):
             packed = np.array([list(own[number]) for *_, own in kept], np.uint8)
             given.append(np.unpackbits(packed, axis=1, count=len(model.classes)) > 0)
-        documents = [Document("", labels) for _, labels, _ in kept]
+        documents = [Document("", labels, chance=chance) for _, chance, labels, _ in kept]
         return documents, given, np.array([self._outcomes[x] for x in kept])
 
 

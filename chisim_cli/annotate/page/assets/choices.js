@@ -1,8 +1,9 @@
 // The classes to choose from, and answering with them.
+import { confirmNewClass } from "./class-editor.js";
 import { KEYS, shortcuts } from "./digits.js";
 import { button, byId, element } from "./parts/elements.js";
 import { Presses } from "./parts/presses.js";
-import { remark, toText } from "./question.js";
+import { toText, unsavedRemark } from "./question.js";
 import { change, listen, now } from "./session.js";
 import { nextSkipped } from "./skipped.js";
 
@@ -10,6 +11,8 @@ const MOST_CHOICES = 50;
 export const answers = new Presses();
 let ticked = new Set(); // where a document has several labels
 let shownRow;
+let shownLabels;
+let shownClasses = [];
 
 const namesOf = (classes) => classes.map(({ name }) => name);
 const fold = (text) => text.toLowerCase().replace(/(?<=\S)[\s_]+(?=\S)/g, " ");
@@ -17,7 +20,7 @@ export const typedName = () => byId("typed").value.trim();
 export const currentShortcuts = () => shortcuts(namesOf(choices()), namesOf(now.status.classes));
 
 export function answer(labels, fits_none = false) {
-  return now.question && change("answer", { row: now.question.row, labels, fits_none, remark: remark() }, nextSkipped());
+  return now.question && change("answer", { row: now.question.row, labels, fits_none, remark: unsavedRemark() }, nextSkipped());
 }
 
 export const saveTicked = () => ticked.size && answer([...ticked]);
@@ -39,7 +42,7 @@ export function choices() {
   if (!typed) return found.filter(({ name }, i) => i < MOST_CHOICES || ticked.has(name));
   const first = found.find(({ name }) => name === typed)
     ?? found.find(({ name }) => fold(name) === fold(typed))
-    ?? { name: typed, description: "Add this as a new class" };
+    ?? { name: typed, description: "A new class" };
   return [first, ...found.filter((other) => other !== first)].slice(0, MOST_CHOICES);
 }
 
@@ -65,6 +68,8 @@ export function showChoices() {
 }
 
 export async function choose(name) {
+  const isKnown = namesOf(now.status.classes).includes(name) || ticked.has(name);
+  if (!isKnown && !(await confirmNewClass(name))) return startTyping(name);
   if (now.status.multilabel) {
     if (!ticked.delete(name)) ticked.add(name);
     return leaveTyping();
@@ -86,12 +91,16 @@ export function leaveTyping() {
   showChoices();
 }
 
-// Ticks outlast a change to the classes, but for those of a class that is gone.
+// Ticks outlast a change to the classes, and follow a class to its new name.
 listen("state", () => {
   const { question, status } = now;
-  const stillTicked = [...ticked].filter((name) => question?.row === shownRow && namesOf(status.classes).includes(name));
-  ticked = new Set(status.multilabel && stillTicked.length ? stillTicked : question?.labels);
-  shownRow = question?.row;
+  const [oldName, newName] = now.renamed ?? [];
+  const isGone = (name) => shownClasses.includes(name) && !namesOf(status.classes).includes(name);
+  const stillTicked = [...ticked].map((name) => (name === oldName ? newName : name)).filter((name) => !isGone(name));
+  const isAsBefore = question?.row === shownRow && String(question?.labels) === shownLabels;
+  const keepsTicks = status.multilabel && question?.row === shownRow && (isAsBefore || now.renamed);
+  ticked = new Set(keepsTicks ? stillTicked : question?.labels);
+  [shownRow, shownLabels, shownClasses] = [question?.row, String(question?.labels), namesOf(status.classes)];
   byId("confirm").hidden = byId("none").hidden = !status.multilabel || !question;
   if (byId("typed").value) showChoices();
   else leaveTyping();

@@ -5,6 +5,17 @@ import { messageBox, say } from "./parts/message.js";
 import { toText } from "./question.js";
 import { change, now } from "./session.js";
 
+// Resolves to whether the user wants it. Stray keys must not make a class, so this takes a step of its own.
+export function confirmNewClass(name) {
+  const add = withClass("primary", button(() => dialog.close("add"), "Add the class"));
+  const about = element("p", "There is no class ", element("q", name), " yet. Press Enter to add it, or Escape to go back.");
+  const dialog = openDialog("A new class?", about, add);
+  add.id = "add-new-class";
+  add.onkeydown = (event) => event.repeat && event.preventDefault(); // Enter may still be held down
+  add.focus();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "add")));
+}
+
 // Without a class, it adds one.
 export function editClass(own) {
   const message = messageBox();

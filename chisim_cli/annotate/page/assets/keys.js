@@ -7,13 +7,14 @@ import { beginNote, toText } from "./question.js";
 import { change, listen, now } from "./session.js";
 
 const undos = new Presses(); // apart from the answers, since Undo may follow one at once
+let digitsBeforeNote = "";
 const skip = (event) => answers.isRepeat(event) || answer([]);
 const sayNoneApplies = (event) => answers.isRepeat(event) || answer([], true);
 
 function undo(event) {
-  if (!now.status.canUndo || undos.isRepeat(event)) return;
+  if (now.status.lastStep === null || undos.isRepeat(event)) return;
   answers.count(event);
-  change("undo", {}, now.question?.row);
+  change("undo", { position: now.status.lastStep }, now.question?.row);
 }
 
 const digits = new Digits((pressed) => {
@@ -50,13 +51,15 @@ document.onkeydown = (event) => {
   if (!now.status || isChord || event.repeat || target.closest("input:not([type=checkbox]), dialog")) return;
   const isCharacter = [...key].length === 1 || key === "Dead";
   if (/^\d$/.test(key)) now.question && pressDigit(event);
-  else if (digits.isWaiting && isCharacter) startTyping(digits.take());
+  else if (digits.isWaiting && isCharacter && key !== "?") startTyping(digits.take());
   else if (digits.isWaiting && ["ArrowLeft", "Escape", "Backspace"].includes(key)) digits.take();
   else if (key === "/") {
     moveFocus(event, byId("query"));
     byId("query").select();
   } else if (key === "?") {
     event.preventDefault();
+    // A digit that was just pressed is an answer to this document, so it waits for the note.
+    digitsBeforeNote = digits.take();
     beginNote();
   } else if (isCharacter && key !== " ") byId("typed").focus();
   else if (key === "ArrowLeft") undo(event);
@@ -85,8 +88,18 @@ byId("choices").onkeydown = (event) => {
   if (event.key === "ArrowUp") moveFocus(event, event.target.previousSibling ?? byId("typed"));
 };
 
+byId("note").addEventListener("keydown", (event) => {
+  if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+  if (event.key === "Enter" && digitsBeforeNote) digits.settle(digitsBeforeNote);
+  digitsBeforeNote = "";
+});
+
+byId("unlabel").onclick = () => change("unlabel", { row: now.question.row }, now.question.row);
 byId("undo").onclick = undo;
 byId("skip").onclick = skip;
 byId("none").onclick = sayNoneApplies;
 byId("confirm").onclick = saveTicked;
-listen("state", () => digits.take());
+listen("state", () => {
+  digits.take();
+  digitsBeforeNote = "";
+});

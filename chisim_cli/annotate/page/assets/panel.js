@@ -6,7 +6,7 @@ import { button, byId, element, number, percent } from "./parts/elements.js";
 import { say } from "./parts/message.js";
 import { paged } from "./parts/paging.js";
 import { toText } from "./question.js";
-import { ask, complain, listen, now, open, tell } from "./session.js";
+import { ask, change, complain, listen, now, open, tell } from "./session.js";
 import { revisit, skippedDocuments } from "./skipped.js";
 
 const opener = (row, text) => button(() => open(row).then(toText), text);
@@ -20,6 +20,18 @@ function documentCard({ row, name, labels, fitsNone, isSkipped, excerpt, remark 
 function strayCard({ row, labels, excerpt }) {
   const tags = row === null ? [] : [opener(row, "Open the new text that is nearly the same")];
   return card({ text: excerpt, tags, about: [labels.join(", ") || "none applies"] });
+}
+
+function conflictCard({ row, name, labels, fitsNone, ofFile, excerpt }) {
+  const decision = (takes_the_files, text) => button(() => change("decide", { row, takes_the_files }, now.question?.row), text);
+  const present = labels.join(", ") || (fitsNone ? "none applies" : "no label");
+  const tags = [decision(false, `Keep “${present}”`), decision(true, `Take the file's “${ofFile.join(", ") || "none applies"}”`)];
+  return card({ text: excerpt, tags: [opener(row, `Document ${name}`), ...tags], about: [] });
+}
+
+function unlistedNotice(name) {
+  const edit = button(() => editClass(now.status.classes.find((own) => own.name === name)), "Rename or merge it");
+  return element("p", "The class ", element("q", name), " has left the classes file, but keeps its labels. ", edit);
 }
 
 function classCard(own) {
@@ -47,24 +59,28 @@ async function search() {
 listen("status", () => {
   const { status } = now;
   const latest = status.curve.at(-1);
-  const skipped = status.skippedChecks ? ` You skipped ${number(status.skippedChecks)} more, which may flatter it.` : "";
+  const skipped = status.skippedChecks ? ` The interval allows for ${number(status.skippedChecks)} more that have no answer.` : "";
+  const added = status.newSinceDraw ? ` It says nothing of the ${number(status.newSinceDraw)} documents added since, which are drawn next.` : "";
   const counts = `${number(status.training + status.checks)} of ${number(status.texts)} labelled, ${number(status.skipped)} skipped.`;
   byId("accuracy").textContent = latest ? `${percent(latest.share)} (${percent(latest.low)} to ${percent(latest.high)})` : "is not known yet";
   byId("basis").textContent = latest
-    ? `With its 95% interval, on ${number(status.checks)} documents drawn at random and kept out of training.${skipped}`
-    : `One document in ${status.checkEvery} is drawn at random, to measure it.`;
+    ? `With its 95% interval, on ${number(status.checks)} documents drawn at random, each answered by a model that did not learn from it.${skipped}${added}`
+    : `${status.checkEvery > 1 ? `One document in ${status.checkEvery}` : "Every document"} is drawn at random, to measure it.`;
   byId("curve").replaceChildren(...curveShapes(status.curve));
   byId("counts").textContent = status.isBusy ? `${counts} Learning…` : counts;
   byId("notices").replaceChildren(...status.notices.map((text) => element("p", text)));
-  byId("undo").disabled = !status.canUndo;
+  byId("undo").disabled = status.lastStep === null;
   const problem = status.problems.length ? `Your answers are saved, but: ${status.problems.join("; ")}` : "";
   if (problem !== byId("problem").textContent) say(byId("problem"), problem, true);
 });
 
 listen("state", () => {
-  const { recent, strays, classes, skipped } = now.status;
+  const { recent, strays, classes, skipped, conflicts, unlisted } = now.status;
   showList("recent", recent);
   byId("found").replaceChildren();
+  byId("unlisted").replaceChildren(...unlisted.map(unlistedNotice));
+  byId("conflicts-part").hidden = !conflicts.length;
+  byId("conflicts").replaceChildren(...conflicts.map(conflictCard));
   byId("strays-part").hidden = !strays.length;
   byId("strays").replaceChildren(...strays.map(strayCard));
   byId("classes").replaceChildren(...classes.map(classCard));

@@ -1,17 +1,29 @@
 // The document, and the labeller's remark on it.
 import { byId, counted, element } from "./parts/elements.js";
 import { marked, termOf } from "./parts/search.js";
-import { listen, now } from "./session.js";
+import { ask, complain, listen, now } from "./session.js";
 import { revisit } from "./skipped.js";
 
 let shownRow;
+let savedRemark; // as the server has it, in JSON
 
 export const toText = () => byId("text").focus({ preventScroll: true });
-export const remark = () => ({ is_unsure: byId("unsure").checked, note: byId("note").value.trim() });
+const remark = () => ({ is_unsure: byId("unsure").checked, note: byId("note").value.trim() });
+export const unsavedRemark = () => (JSON.stringify(remark()) === savedRemark ? undefined : remark());
+
+// A remark is saved by itself, so it needs no answer and outlasts an Undo.
+function saveRemark() {
+  const [row, changed] = [shownRow, unsavedRemark()];
+  if (row === undefined || !changed) return;
+  ask("remark", { row, remark: changed }).then(() => {
+    if (row === shownRow) savedRemark = JSON.stringify(changed);
+  }, complain);
+}
 
 export function beginNote() {
   byId("unsure").checked = true;
   byId("note").focus();
+  saveRemark();
 }
 
 function showEnd() {
@@ -33,9 +45,13 @@ listen("state", () => {
   if (!question) showEnd();
   else byId("name").textContent = `Document ${question.name}${question.isSkipped ? ", skipped before" : ""}`;
 
+  byId("unlabel").hidden = !question || !(question.labels.length || question.fitsNone);
+
+  if (question?.row !== shownRow) saveRemark();
   if (question && question.row !== shownRow) {
     byId("unsure").checked = question.remark.is_unsure;
     byId("note").value = question.remark.note;
+    savedRemark = JSON.stringify(remark());
     byId("text").scrollTop = 0;
     scrollTo(0, 0);
   }
@@ -43,6 +59,8 @@ listen("state", () => {
 });
 
 byId("revisit").onclick = () => revisit().then(toText);
+byId("unsure").onchange = byId("note").onchange = saveRemark;
+addEventListener("pagehide", saveRemark);
 byId("note").onkeydown = (event) => {
   if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) toText();
 };

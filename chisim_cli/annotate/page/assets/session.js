@@ -9,7 +9,7 @@ const TAB = crypto.randomUUID();
 const NO_REPLY = "chisim label does not reply. If it has stopped, run the same command again and use its new address.";
 const UNKNOWN = `It is not known whether this was saved: ${NO_REPLY}`;
 
-export const now = { status: null, question: null, isSaving: false };
+export const now = { status: null, question: null, renamed: null, isSaving: false };
 const listeners = { state: [], status: [] };
 let revision = 0; // of the state in which the question was shown
 let poll = null;
@@ -21,7 +21,7 @@ export const complain = (error) => say(byId("message"), error.message, true);
 
 // Null if no whole reply comes. Sending a change again is safe: the server makes it once.
 async function exchange(path, body) {
-  const options = body && { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const options = body && { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" }, keepalive: path === "remark" };
   for (let tries = 0; tries < TRIES; tries++) {
     try {
       const signal = path === "model" ? undefined : AbortSignal.timeout(PATIENCE_MS);
@@ -50,7 +50,8 @@ function showStatus(status) {
   if (status.isBusy || status.problems.length) poll = setTimeout(() => ask("status").then(showStatus, () => {}), POLL_MS);
 }
 
-function showState({ status, question }) {
+function showState({ status, question, renamed }) {
+  now.renamed = renamed;
   now.question = question;
   revision = status.revision;
   showStatus(status);
@@ -59,6 +60,14 @@ function showState({ status, question }) {
 
 // Without a row, the next document.
 export const open = (row) => ask(`state?row=${row}`).then(showState).catch(complain);
+
+// The user may be back from a spreadsheet, having saved the labelled file there.
+addEventListener("focus", async () => {
+  const seen = now.status;
+  const state = await ask(`state?row=${now.question?.row}`).catch(() => null);
+  const hasNews = seen && state && state.status.notices.length > seen.notices.length;
+  if (hasNews && !now.isSaving && state.status.revision === revision) showState(state);
+});
 
 // Resolves to whether it was saved. `row` is of the document to show then, if not the next.
 export async function change(kind, body, row, onProblem = complain) {

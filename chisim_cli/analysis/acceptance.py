@@ -1,0 +1,49 @@
+"""The confidence above which a model's answers can be accepted unread.
+
+Trying every cut and keeping the lowest that passes its own test would give luck many tries. So the
+cuts are tested in a fixed sequence, from the surest documents down, and a failure ends the run
+(Angelopoulos, Bates, Candès, Jordan and Lei, "Learn then Test", 2021). One early mistake would then
+forfeit everything, so the risk is divided among several starting points, and a run that reaches the
+next one hands its part on (Wiens's fallback procedure, 2003).
+"""
+
+import math
+
+import numpy as np
+import scipy  # which loads its parts when they are first used
+
+from chisim_cli.arrays import Array
+
+RISK = 0.05  # that a promise is false
+
+
+def least_safe_confidence(confidence: Array, is_right: Array, precision: float) -> float | None:
+    """Return the lowest confidence that can be promised to give that precision, if any can."""
+    order = np.argsort(-confidence, kind="stable")
+    ranked = confidence[order]
+    sizes = np.flatnonzero(np.diff(ranked, append=-1) < 0) + 1  # no cut parts equal confidences
+    n_wrong = (~is_right[order]).cumsum()[sizes - 1]
+    p_values = scipy.special.bdtr(n_wrong, sizes, 1 - precision)
+
+    starts = _starting_sizes(len(ranked), fewest_to_promise(precision))
+    n_starts_at = np.bincount(np.searchsorted(sizes, starts), minlength=len(sizes) + 1)
+    least = None
+    risk = 0.0
+    for size, p_value, n_starts in zip(sizes, p_values, n_starts_at, strict=False):
+        risk += RISK * n_starts / len(starts)
+        if risk and p_value <= risk:
+            least = float(ranked[size - 1])
+        else:
+            risk = 0.0
+    return least
+
+
+def fewest_to_promise(precision: float) -> int:
+    """Return how many documents it takes to promise the precision, if none of them is wrong."""
+    return math.ceil(math.log(RISK) / math.log(precision))
+
+
+def _starting_sizes(n_documents: int, fewest: int) -> list[int]:
+    """Start at a half of the documents, a quarter, and so on. No label has a say in this."""
+    halves = (n_documents // 2**times for times in range(1, n_documents.bit_length()))
+    return [size for size in halves if size >= fewest] or [fewest]

@@ -1,0 +1,370 @@
+"""Taking in a file that was filled in by hand: a list, or the labelled file itself.
+
+Both go by the same rules. A blank never removes anything. A cell counts only where it differs from
+what that copy of the file was written with. Where a copy of the labelled file and a later answer
+disagree, both are kept until the user decides.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from chisim_cli.annotate.collection import Collection, LabelSet, remark_in
+from chisim_cli.annotate.identities import are_alike, ends_of
+from chisim_cli.annotate.journal import Answers, Mark, Remark
+from chisim_cli.annotate.labelled_file import Stamp, output_layout
+from chisim_cli.annotate.progress import Progress
+from chisim_cli.annotate.sample import Frame
+from chisim_cli.errors import ChisimError, listed, nearest_name
+from chisim_cli.files.documents.columns import ONLY_ANSWERS, Columns, MissingColumnError, cell_text
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.documents.draws import RANDOM
+from chisim_cli.files.documents.labels import NONE_APPLIES, as_classes, label_form
+from chisim_cli.files.documents.round_trip import surviving, surviving_text
+from chisim_cli.files.storage import digest
+from chisim_cli.strings import excerpt
+
+SEED = "seed"  # the column of a list that was drawn with another seed than 0
+_MOST_LISTED = 50  # lines of a report
+
+
+@dataclass(kw_only=True)
+class Entry:
+    """A row of the file."""
+
+    name: str
+    document: Document
+    cells: dict[str, Any]  # by the column's name, in lower case
+    stamp: Stamp | None  # None if the file has no stamps
+    row: int | None = None  # of the input, if it is there
+
+    @property
+    def remark(self) -> Remark:
+        return remark_in(self.cells)
+
+
+def read_list(path: Path, collection: Collection) -> list[Entry]:
+    """Read a list of `label --next` or `agree --out`."""
+    columns = Columns(label_column=("label",))
+    try:
+        file = DocumentFile(path, columns)
+    except MissingColumnError as error:
+        names = [cell_text(name) for name in error.header]
+        advice = "Name the column with your answers `label` again"
+        if error.role == "text":
+            advice = "Its rows are found by their texts, so put the column `text` back"
+        raise ChisimError(
+            f"{path} has no column `{error.role}`, only {listed(names)}. {advice}"
+        ) from error
+    if file.layout.answers and "label" not in map(str.casefold, collection.columns.label_column):
+        raise ChisimError(f"{path}: {ONLY_ANSWERS}")
+    return _entries(file, collection, "document")
+
+
+def require_answers(path: Path, entries: list[Entry], collection: Collection) -> None:
+    if not any(x.document.is_labelled or x.remark != Remark() for x in entries):
+        raise ChisimError(f"{path}: the column `label` is empty: fill it in first")
+    if all(entry.row is None for entry in entries):
+        raise ChisimError(f"{path} is about other documents than {collection.path}")
+
+
+def read_labelled_file(path: Path, collection: Collection, progress: Progress) -> list[Entry]:
+    layout = output_layout(collection, progress)
+    columns = Columns(
+        text_column=tuple(layout.names(layout.texts)),
+        label_column=tuple(layout.names(layout.labels)),
+    )
+    if collection.has_flag_columns:  # which may have had other names when it was opened
+        header = DocumentFile(path, replace(columns, labelled=False)).other_columns
+        known = set(map(label_form, [*progress.classes, *progress.former_names]))
+        names = tuple(name for name in header if label_form(name) in known)
+        if len(names) < 2:
+            raise ChisimError("its 0/1 columns are gone")
+        columns = replace(columns, label_column=names)
+    return _entries(DocumentFile(path, columns), collection, "file" * collection.is_folder)
+
+
+class Intake:
+    """What a file adds to the journal, as one step that can be undone, and a report on it."""
+
+    def __init__(self, path: Path, collection: Collection, progress: Progress) -> None:
+        self._path = path
+        self._collection = collection
+        self._progress = progress
+        self._classes = dict(progress.classes)
+        self._marks: list[Mark] = []
+        self._drawn: list[str] = []
+        self._counts: defaultdict[str, int] = defaultdict(int, {"answer(s) taken in": 0})
+        self._lines: list[str] = []
+
+    @property
+    def step(self) -> Answers | None:
+        if not (self._marks or self._drawn):
+            return None
+        return Answers(marks=self._marks, drawn=self._drawn, file=self._path.name)
+
+    def report(self) -> Iterator[str]:
+        yield ", ".join(f"{count:,} {what}" for what, count in self._counts.items())
+        if new_classes := sorted(self._classes.keys() - self._progress.classes.keys()):
+            yield f"new classes: {listed(map(repr, new_classes))}"
+        yield from self._lines[:_MOST_LISTED]
+        if len(self._lines) > _MOST_LISTED:
+            yield f"and {len(self._lines) - _MOST_LISTED:,} more"
+
+    def add_copy_of_labelled_file(self, entries: list[Entry]) -> None:
+        """A cell that cannot be taken is reported, and does not hold up the others."""
+        for entry in entries:
+            if entry.row is None:
+                self._count("labelled row(s) not in the input", entry.document.is_labelled)
+                continue
+            try:
+                self._add_edited_label(entry, entry.row)
+            except ChisimError as error:
+                self._say(entry, f"not taken in. {error}")
+            self._add_remark(entry, [entry.row])
+
+    def add_list(self, entries: list[Entry], frame: Frame) -> None:
+        """Take all of the list or, if one of its cells is wrong, nothing."""
+        collection = self._collection
+        found = [(entry, entry.row) for entry in entries if entry.row is not None]
+        if lost := [x.name for x in entries if x.row is None and x.document.is_labelled]:
+            self._lines.append(
+                f"Warning: not in the input, so left out: document {listed(lost, 10)}"
+            )
+        # A list is known by its documents, so it stays the same list while it is filled in.
+        origin = digest(sorted({collection.identities.texts[row] for _, row in found}))[:16]
+        firsts: dict[int, tuple[Entry, frozenset[str]]] = {}  # of each set of copies
+        for entry, row in found:
+            rows = copies_alike(row, collection, self._progress)
+            self._add_remark(entry, rows)
+            if not entry.document.is_labelled:
+                self._count("without a label")
+                continue
+            if entry.stamp and entry.stamp.labels == Stamp.of(self._split(entry), Remark()).labels:
+                continue  # it is a copy of the labelled file, and nobody has changed this cell
+            labels = self._listed_labels(entry)
+            first, earlier = firsts.setdefault(collection.identities.original[row], (entry, labels))
+            if earlier != labels:
+                raise ChisimError(
+                    f"{self._path}: documents {first.name} and {entry.name} have the same text,"
+                    " but different labels: keep one of them"
+                )
+            if first is entry:
+                self._add_listed_label(entry, rows, labels, origin)
+        self._add_draws(
+            [x for x in found if x[0].document.drawn == RANDOM and x[0].stamp is None], frame
+        )
+
+    def _add_edited_label(self, entry: Entry, row: int) -> None:
+        progress = self._progress
+        present = progress.labels_of(row)
+        present_stamp = Stamp.of(present, Remark()).labels
+        written = entry.stamp.labels if entry.stamp else None
+        if not entry.document.is_labelled:
+            was_emptied = present is not None and written == present_stamp
+            self._count(
+                "emptied cell(s) left as they were, since a blank removes no label", was_emptied
+            )
+            return
+        typed = self._split(entry)
+        origin = f"written as {written}"
+        was_changed_in_this_copy = progress.origins.get(row) == origin
+        is_as_written = written == Stamp.of(typed, Remark()).labels
+        if is_as_written and not was_changed_in_this_copy:
+            return
+        labels = self._classes_of(typed)
+        if labels == present:
+            return
+        if present is None:
+            is_conflict = labels in progress.withdrawn.get(row, ())
+        else:
+            is_answered_since = row in progress.said and written != present_stamp
+            is_conflict = is_as_written or (is_answered_since and not was_changed_in_this_copy)
+        if not is_conflict:
+            self._add_label("label", [row], labels, origin)
+            self._say(entry, f"{shown(labels)}, which was {shown(present)}")
+        elif progress.conflicts.get(row) != labels:
+            self._add_label("ask", [row], labels, origin)
+            self._say(entry, f"it stays {shown(present)}, and {shown(labels)} waits on the page")
+
+    def _add_listed_label(
+        self, entry: Entry, rows: list[int], labels: frozenset[str], origin: str
+    ) -> None:
+        """The user has asked for the list to be taken in, so what is new in it wins."""
+        present = self._progress.labels_of(rows[0])
+        is_repeat = self._progress.heard.get((origin, rows[0])) == labels
+        if is_repeat or labels == present:
+            self._count("taken in before")
+        else:
+            self._add_label("label", rows, labels, origin)
+        if is_repeat and labels != present:
+            self._say(entry, f"the later answer {shown(present)} stays, not {shown(labels)}")
+        elif present not in (None, labels):
+            self._say(entry, f"{shown(labels)} replaces the earlier answer {shown(present)}")
+
+    def _add_label(
+        self, action: Literal["label", "ask"], rows: list[int], labels: frozenset[str], origin: str
+    ) -> None:
+        signs = self._collection.identities.signs_of(rows)
+        self._marks.append(Mark(action=action, rows=signs, labels=sorted(labels), origin=origin))
+        if action == "label":
+            self._classes |= dict.fromkeys(labels - self._classes.keys(), "")
+        self._count("answer(s) taken in" if action == "label" else "to decide on")
+
+    def _add_remark(self, entry: Entry, rows: list[int]) -> None:
+        """A note that the file did not know of stays, and the file's is added to it."""
+        theirs, present = entry.remark, self._progress.remark_of(rows[0])
+        written = entry.stamp.remark if entry.stamp else ""
+        if Stamp.of(None, theirs).remark in ("", written):
+            return
+        note = theirs.note or present.note
+        if present.note and written != Stamp.of(None, present).remark:
+            note = present.note if note in present.note else f"{present.note} | {note}"
+        remark = Remark(is_unsure=theirs.is_unsure or present.is_unsure, note=note)
+        if remark != present:
+            signs = self._collection.identities.signs_of(rows)
+            self._marks.append(Mark(action="remark", rows=signs, remark=remark))
+            self._count("note(s) taken in")
+            self._say(entry, f"the note {excerpt(note, 50)!r}" if note else "marked as unsure")
+
+    def _add_draws(self, at_random: list[tuple[Entry, int]], frame: Frame) -> None:
+        """Record the list's random rows as drawn, whether or not they were answered.
+
+        Rows that belong between them were drawn too. They may have been deleted from the list, or
+        have come into the input after it was made. Without them the sample would not be random.
+        """
+        if not at_random:
+            return
+        identities, progress = self._collection.identities, self._progress
+        first, _ = at_random[0]
+        seed = cell_text(first.cells.get(SEED)).removesuffix(".0")
+        order = frame.order(progress.sample, int(seed) if seed.isdecimal() else 0)
+        asked = {identities.original[row] for _, row in at_random}
+        self._drawn = frame.tickets_through(order, asked - progress.checks)
+        rows = order[: len(self._drawn)]
+        missing = [x for x in rows if identities.original[x] not in asked and progress.is_open(x)]
+        if missing and not first.document.chance:  # the list was not drawn in that order
+            self._drawn = [identities.tickets[row] for row in sorted(asked - progress.checks)]
+        elif missing:
+            self._lines.append(
+                f"{len(missing):,} more document(s) belong to this random draw, but are not in the"
+                " list, as when the input has grown since. The next list begins with them"
+            )
+
+    def _split(self, entry: Entry) -> frozenset[str]:
+        """Return the labels in the entry's cell, by the names that it has for them."""
+        if self._collection.has_flag_columns and entry.stamp is not None:
+            return entry.document.labels
+        known = [*self._classes, *self._progress.former_names]
+        separator = self._collection.columns.label_separator
+        labels = as_classes(entry.document.labels, known, separator or ";")
+        return as_classes(labels, known) if separator else labels
+
+    def _classes_of(self, typed: frozenset[str]) -> frozenset[str]:
+        by_form = {label_form(surviving(name)): name for name in self._classes}
+        names = (
+            by_form.get(label_form(surviving(x))) or self._progress.class_named(x) for x in typed
+        )
+        labels = frozenset(self._collection.class_name(name, self._classes) for name in names)
+        if len(labels) != 1 and not self._collection.multilabel:
+            raise ChisimError("It has several labels, or none: give --label-separator ';'")
+        return labels
+
+    def _listed_labels(self, entry: Entry) -> frozenset[str]:
+        try:
+            labels = self._classes_of(self._split(entry))
+            # Nothing in a spreadsheet shows that a slip of the finger has made a class.
+            for name in labels - self._classes.keys() if self._collection.named else ():
+                hint = nearest_name(name, self._classes)
+                raise ChisimError(f"The classes file has no '{name}'; {hint}")
+        except ChisimError as error:
+            raise ChisimError(f"{self._path}, document {entry.name}: {error}") from error
+        return labels
+
+    def _count(self, what: str, does_count: bool = True) -> None:
+        if does_count:
+            self._counts[what] += 1
+
+    def _say(self, entry: Entry, what: str) -> None:
+        self._lines.append(f"document {entry.name} ({excerpt(entry.document.text, 30)}…): {what}")
+
+
+def copies_alike(row: int, collection: Collection, progress: Progress) -> list[int]:
+    """Return the rows that an answer to this one is for: its copies that have the same labels."""
+    present = progress.labels_of(row)
+    return [x for x in collection.identities.copies(row) if progress.labels_of(x) == present]
+
+
+def shown(labels: LabelSet) -> str:
+    return "unlabelled" if labels is None else repr(";".join(sorted(labels)) or NONE_APPLIES)
+
+
+def _entries(file: DocumentFile, collection: Collection, name_column: str) -> list[Entry]:
+    columns = [name.casefold() for name in file.other_columns]
+    entries = []
+    for document in file:
+        cells = dict(zip(columns, document.others, strict=True))
+        stamp = None
+        if file.layout.stamp is not None:
+            stamp = Stamp.in_cell(
+                cell_text(cells[file.layout.header[file.layout.stamp].casefold()])
+            )
+        name = cell_text(cells[name_column]) if name_column in cells else document.name
+        entries.append(Entry(name=name, document=document, cells=cells, stamp=stamp))
+    _find_rows(entries, collection, has_names=name_column in columns or file.layout.id is not None)
+    return entries
+
+
+def _find_rows(entries: list[Entry], collection: Collection, has_names: bool) -> None:
+    """Give each entry its row of the input. The file may have been sorted."""
+    documents = collection.documents
+    rows_of_text = defaultdict(list)
+    for row, document in enumerate(documents):
+        rows_of_text[surviving_text(document)].append(row)
+    row_of_id = {surviving(id): row for id, row in collection.identities.row_of_id.items()}
+    entries_of_text = defaultdict(list)
+    for entry in entries:
+        text = surviving_text(entry.document)
+        named = row_of_id.get(surviving(entry.name)) if has_names else None
+        if text and text in rows_of_text:
+            entries_of_text[text].append(entry)
+        elif named is not None:
+            is_corrected = are_alike(ends_of(entry.document), ends_of(documents[named]))
+            entry.row = named if is_corrected or not text else None
+    for text, alike in entries_of_text.items():
+        _tell_copies_apart(alike, rows_of_text[text], collection, has_names)
+
+
+def _tell_copies_apart(
+    entries: list[Entry], rows: list[int], collection: Collection, has_names: bool
+) -> None:
+    """Pair entries and rows of one text by their names, else by their cells, else in order."""
+    layout = collection.layout
+    columns = [name.casefold() for name in layout.without_labels(collection.other_columns)]
+
+    def cells_of_row(row: int) -> Hashable:
+        return tuple(map(surviving, layout.without_labels(collection.documents[row].others)))
+
+    def cells_of_entry(entry: Entry) -> Hashable:
+        return tuple(surviving(entry.cells.get(name)) for name in columns)
+
+    signs: list[tuple[Callable[[int], Hashable], Callable[[Entry], Hashable]]] = [
+        (lambda row: surviving(collection.documents[row].name), lambda x: surviving(x.name)),
+        (cells_of_row, cells_of_entry),
+        (lambda _: None, lambda _: None),
+    ]
+    for of_row, of_entry in signs[not has_names :] if rows[1:] else ():
+        taken = {entry.row for entry in entries}
+        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for row in rows:
+            if row not in taken:
+                waiting[of_row(row)].append(row)
+        for entry in entries:
+            if entry.row is None and waiting[of_entry(entry)]:
+                entry.row = waiting[of_entry(entry)].popleft()
+    for entry in entries:
+        if entry.row is None:
+            entry.row = rows[0]

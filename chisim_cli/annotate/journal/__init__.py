@@ -1,1 +1,0 @@
-"""What the user has said: the journal, what it adds up to, and the labelled file."""

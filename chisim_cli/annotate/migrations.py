@@ -1,0 +1,187 @@
+"""Reading a journal of any release as today's events. The file itself is never rewritten.
+
+Lines of formats 1 and 2 have no `version`. Format 1 knew a text by a hash of its cleaned form, and
+format 2 added the hash of its `spelling`, as it was written. Neither recorded the draws themselves.
+"""
+
+import hashlib
+import html
+import re
+import warnings
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from chisim_cli.annotate.identities import Identities, ends_of
+from chisim_cli.annotate.journal import (
+    EVENT,
+    Answers,
+    ClassEdit,
+    Event,
+    Line,
+    Mark,
+    Remark,
+    RowSigns,
+    Start,
+    Undo,
+    damaged,
+    read_lines,
+)
+from chisim_cli.strings import squeeze
+
+
+def read_events(path: Path, identities: Identities) -> list[Event]:
+    """An old line always gives as many events, whatever the input, so that Undo finds them."""
+    lines = read_lines(path)
+    migration = _Migration(identities)
+    events: list[Event] = []
+    for number, line in enumerate(lines, start=1):
+        try:
+            if "version" in line:
+                events.append(EVENT.validate_python(line))
+            else:
+                events += migration.events_of(line, position=len(events))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise damaged(path, number) from error
+    return events
+
+
+class _Migration:
+    def __init__(self, identities: Identities) -> None:
+        self._identities = identities
+        self._ever_added: set[str] = set()  # tickets
+        self._present: list[str] = []  # the tickets that the input had at the time, sorted
+        self._drawn: set[str] = set()
+        self._steps: dict[int, list[str]] = {}  # what Undo could reach, each with what it drew
+
+    def events_of(self, line: Line, position: int) -> Iterator[Event]:
+        kind = line["event"]
+        if kind == "start":
+            yield from self._start(line)
+        elif kind == "answer":
+            answers = self._answer(line)
+            self._steps[position] = answers.drawn
+            yield answers
+        elif kind == "correction":
+            labels = line["labels"]
+            action = "unlabel" if labels is None else "label"
+            marks = [
+                {"action": action, "rows": x, "labels": labels or []} for x in self._rows(line)
+            ]
+            yield Answers.model_validate({"marks": marks, "file": "the labelled file"})
+        elif kind == "undo":
+            for undone in list(self._steps)[::-1][line.get("passed_over", 0) :][:1]:
+                self._drawn.difference_update(self._steps.pop(undone))
+                yield Undo(position=undone)
+        else:
+            if kind == "class":
+                self._steps[position] = []
+            yield EVENT.validate_python(line)
+
+    def _start(self, line: Line) -> Iterator[Event]:
+        for old, new in line["renamed"].items():
+            yield ClassEdit(name=new, old_name=old, description=line["classes"][new])
+        added, removed = (frozenset(self._tickets(line[key])) for key in ("added", "removed"))
+        self._ever_added |= added
+        self._present = sorted(set(self._present) - removed | added)
+        kept = {key: line[key] for key in ("options", "text_columns", "classes")}
+        yield Start(**kept, added=added, removed=removed)
+
+    def _tickets(self, texts: list[str]) -> list[str]:
+        identities = self._identities
+        rows = (row for text in texts for row in identities.rows_of_text.get(text, ()))
+        return list({*texts, *(identities.tickets[row] for row in rows)})
+
+    def _answer(self, line: Line) -> Answers:
+        found = self._rows(line)
+        is_skip = not line["labels"] and not line.get("fits_none")
+        marks = []
+        for rows in found:
+            origin = line.get("list_key", "")
+            if not is_skip:
+                marks.append(Mark(action="label", rows=rows, labels=line["labels"], origin=origin))
+            elif "spelling" in line:
+                marks.append(Mark(action="skip", rows=rows))
+            else:  # in format 1, a skip took the place of an earlier answer
+                marks += [Mark(action="unlabel", rows=rows)] * (not rows.given)
+                marks.append(Mark(action="skip", rows=rows))
+            if remark := line.get("remark"):
+                marks.append(Mark(action="remark", rows=rows, remark=Remark(**remark)))
+        drawn = self._draw(line.get("spelling"), found[0].text) if line["is_check"] else []
+        self._drawn.update(drawn)
+        return Answers(marks=marks, drawn=drawn)
+
+    def _draw(self, spelling: str | None, text: str) -> list[str]:
+        """Format 2 drew in the order of the tickets, so all before this one were drawn too."""
+        tickets = self._tickets([spelling or text])
+        if not self._drawn.isdisjoint(tickets):
+            return []
+        if not spelling:
+            return [text]
+        due = self._present[: bisect_right(self._present, min(tickets))]
+        return [ticket for ticket in due if ticket not in self._drawn]
+
+    def _rows(self, line: Line) -> list[RowSigns]:
+        identities = self._identities
+        kept = {key: line[key] for key in ("given", "has_twins", "ids", "only") if key in line}
+        text = line.get("spelling") or line["text"]
+        signs = RowSigns(text=text, opening=line.get("excerpt", ""), **kept)
+        if text in identities.rows_of_text or signs.has_twins:
+            return [signs]
+        rows = self._rows_by_cleaned_text.get(line["text"]) or self._rows_read_anew(signs)
+        originals = dict.fromkeys(identities.original[row] for row in rows)
+        return [identities.signs_of(identities.copies(row)) for row in originals] or [signs]
+
+    def _rows_read_anew(self, signs: RowSigns) -> list[int]:
+        """Find a text of which today's readers keep more, as of a mail that used to be cut."""
+        if not signs.opening or signs.ids:
+            return []
+        rows = [row for row, opening in self._new_openings if opening.startswith(signs.opening)]
+        return rows if len(rows) == 1 else []
+
+    @cached_property
+    def _new_openings(self) -> list[tuple[int, str]]:
+        identities = self._identities
+        rows = (row for row, text in enumerate(identities.texts) if text not in self._ever_added)
+        return [(row, ends_of(identities.documents[row])[0]) for row in rows]
+
+    @cached_property
+    def _rows_by_cleaned_text(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, document in enumerate(self._identities.documents):
+            for cleaned in {document.text, _cleaned_as_in_format_1(document.as_written)}:
+                key = hashlib.sha256(squeeze(cleaned).lower().encode()).hexdigest()[:32]
+                rows[key].append(row)
+        return rows
+
+
+# The cleaning of markup that format 1 hashed. It is part of that format, and must never change.
+_INLINE = ["a", "abbr", "b", "code", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"]
+_BLOCKS = (
+    "article|blockquote|body|br|center|dd|div|dl|dt|figure|h1|h2|h3|h4|h5|h6|head|hr|html|iframe"
+    "|img|li|link|meta|ol|p|pre|script|section|small|style|table|tbody|td|th|thead|title|tr|ul"
+)
+_TAG = re.compile(
+    rf"</?(?:{'|'.join(_INLINE)}|{_BLOCKS})(?:\s*/?|\s[^<>=]{{1,200}}=[^<>]{{1,2000}})>", re.I
+)
+_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+
+
+def _cleaned_as_in_format_1(text: str) -> str:
+    from bs4 import BeautifulSoup
+
+    for _ in range(3):
+        if not _TAG.search(text):
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+            continue
+        with warnings.catch_warnings(action="ignore"):
+            page = BeautifulSoup(text, "html.parser")
+        for tag in page.select("script, style, template, noscript, [hidden]"):
+            tag.extract()
+        for tag in page(_INLINE):
+            tag.unwrap()
+        page.smooth()
+        text = page.get_text("\n", strip=True)
+    return text

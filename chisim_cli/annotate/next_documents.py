@@ -1,0 +1,163 @@
+"""`label --next`: a list of the documents to label next, for a spreadsheet or another tool."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from chisim_cli.annotate.collection import REMARK_COLUMNS, Classes, Collection
+from chisim_cli.annotate.filled_in import SEED, Entry, read_list
+from chisim_cli.annotate.ledger import OF_THE_MODEL, with_remembered
+from chisim_cli.annotate.sample import Frame, set_aside
+from chisim_cli.errors import ChisimError, listed
+from chisim_cli.files.class_files import descriptions_of
+from chisim_cli.files.documents.columns import is_blank
+from chisim_cli.files.documents.draws import CHANCE, CHOSEN, DRAWN, RANDOM, RANDOM_EVERY
+from chisim_cli.files.documents.labels import as_classes, label_form
+from chisim_cli.files.readers.frames import Source
+from chisim_cli.files.sheet import Sheet
+from chisim_cli.files.writers.outputs import journal_of
+from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
+from chisim_cli.jobs.answers.rows import Answers, header_of, rows_of, tell
+from chisim_cli.jobs.inputs.options import Options
+
+_COLUMNS = ("document", "suggested", "confidence", "text", DRAWN, CHANCE, "label")
+
+
+def next_documents(
+    path: Source, count: int, options: Options, only_random: bool, replaced: Path | None = None
+) -> Sheet:
+    """List the most useful documents first, with the random draws among them.
+
+    `replaced` is the file that the list is to be written to.
+    """
+    journal = journal_of(path) if isinstance(path, Path) and path.name else None
+    is_labelled_file = journal is not None and journal.exists()
+    if journal and is_labelled_file:
+        options = with_remembered(options, journal, ["classes", *OF_THE_MODEL])
+    collection = Collection(path, options)
+    layout = collection.layout
+    # The seed is needed to take the list in, and whoever does that may not know it.
+    columns = (*_COLUMNS, SEED) if collection.seed else _COLUMNS
+    others = layout.without_labels(collection.other_columns)
+    if replaced and replaced.is_file() and replaced.stat().st_size:
+        _require_taken_in(replaced, collection, header_of((*_COLUMNS, SEED), others))
+    if collection.named and not is_labelled_file:  # on the page, classes can be added
+        descriptions_of(collection.input_classes, collection.named)
+    classes = dict.fromkeys(collection.input_classes, "") | collection.named
+
+    frame = Frame(collection)
+    drawn_before = frame.sample()
+    order = frame.order(drawn_before, collection.seed)
+    every = 1 if only_random else RANDOM_EVERY
+    drawn = _drawn_rows(collection, classes, [*drawn_before.rows], order, count, every)
+    if len(drawn) < count:
+        tell(path, [f"only {len(drawn):,} distinct text(s) have no label"])
+    at_random = (
+        row for row, how in drawn.items() if how == RANDOM and row not in drawn_before.rows
+    )
+    sample = frame.sample((0, ticket) for ticket in frame.tickets_through(order, at_random))
+
+    answers = _suggestions(collection, classes, drawn)
+    answers |= {
+        DRAWN: list(drawn.values()),
+        CHANCE: [frame.chance(sample, row) for row in drawn],
+        "label": [""] * len(drawn),
+        SEED: [collection.seed] * len(drawn),
+    }
+    documents = [collection.documents[row] for row in drawn]
+    documents = [replace(x, others=layout.without_labels(x.others)) for x in documents]
+    return Sheet(header_of(columns, others), list(rows_of(documents, columns, answers)))
+
+
+def _drawn_rows(
+    collection: Collection,
+    classes: Classes,
+    drawn_before: list[int],
+    order: list[int],
+    count: int,
+    every: int,
+) -> dict[int, str]:
+    """Pick the rows of the list, and say how each was drawn. One in `every` is drawn at random.
+
+    The random ones begin with those that were drawn before, but got no answer.
+    """
+    given = collection.given
+    originals = dict.fromkeys(collection.identities.original[x] for x in [*drawn_before, *order])
+    at_random = [row for row in originals if row not in given]
+    n_asked = len(originals) - len(at_random)
+    is_random = (n_asked + 1 + np.arange(min(count, len(at_random)))) % every == 0
+
+    reserved = [*given, *set_aside(at_random), *at_random[: is_random.sum()]]
+    candidates = collection.rows[~np.isin(collection.rows, reserved)]
+    chosen = []
+    if n_chosen := int((~is_random).sum()):
+        # Choosing must not steer clear of the random rows, or they would be harder than others.
+        known = {x: own for x, own in given.items() if collection.documents[x].drawn != RANDOM}
+        chosen = collection.choose(n_chosen, candidates, known, classes).tolist()
+
+    drawn: dict[int, str] = {}
+    next_chosen = iter(chosen)
+    next_random = (row for row in at_random if row not in drawn)
+    for wants_random in is_random:
+        row = None if wants_random else next(next_chosen, None)
+        if row is None:
+            drawn[next(next_random)] = RANDOM
+        else:
+            drawn[row] = CHOSEN
+    return drawn
+
+
+def _suggestions(collection: Collection, classes: Classes, drawn: dict[int, str]) -> Answers:
+    """Suggest a label for each chosen row. One for a random row might sway its labeller."""
+    chosen = [row for row, how in drawn.items() if how == CHOSEN]
+    classifier = None
+    if chosen:
+        classifier = collection.quick_model(collection.given, classes, collection.rows)
+    labels, confidence = {}, {}
+    if classifier:
+        labeller = ModelLabeller(classifier.model_, AnswerOptions(no_reasons=True))
+        found = labeller.answer([collection.documents[row].text for row in chosen])
+        labels = dict(zip(chosen, found["label"], strict=True))
+        confidence = dict(zip(chosen, found["confidence"], strict=True))
+    return {
+        "suggested": [labels.get(row, "") for row in drawn],
+        "confidence": [confidence.get(row) for row in drawn],
+    }
+
+
+def _has_news(entry: Entry, collection: Collection) -> bool:
+    """Say whether a row of a list has a label or a note that the documents lack."""
+    if entry.row is None:
+        return entry.document.is_labelled
+    given = collection.given.get(entry.row)
+    if entry.remark.note not in collection.remark_in_input(entry.row).note:
+        return True
+    if given is None:
+        return entry.document.is_labelled
+    separator = collection.columns.label_separator or ";"
+    typed = as_classes(entry.document.labels, given, separator)
+    return entry.document.is_labelled and set(map(label_form, typed)) != set(map(label_form, given))
+
+
+def _require_taken_in(path: Path, collection: Collection, header: list[str]) -> None:
+    """Refuse to write over a file, unless it is a list in which nobody's work would be lost."""
+    try:
+        entries = read_list(path, collection)
+    except ChisimError as error:
+        raise ChisimError(
+            f"--out {path} may hold someone's answers, so it is not replaced: name another file."
+            f"\n{error}"
+        ) from error
+    ours = {name.casefold() for name in header}
+    filled = (name for x in entries for name, cell in x.cells.items() if not is_blank(cell))
+    if added := sorted(set(filled) - ours - set(REMARK_COLUMNS)):
+        raise ChisimError(
+            f"--out {path} has a column that a list does not have, {listed(map(repr, added), 3)},"
+            " so it is not replaced: name another file"
+        )
+    if n_new := sum(_has_news(entry, collection) for entry in entries):
+        raise ChisimError(
+            f"{path} has {n_new:,} label(s) that {collection.path} lacks. Take them in with"
+            " --answers and ask the labelled file for the next list, or name another file"
+        )
