@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from chisim_cli.cli import annotating, catalogue, counting, experiments, labels, topics
-from chisim_cli.errors import ChisimError
+from chisim_cli.errors import ChisimError, listed
 from chisim_cli.terminal import note
 
 _RESUME = "The same command carries on from the scores saved so far."
@@ -37,6 +37,35 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             note(f"Interrupted. {_RESUME}" if _resumes(ctx) else "Interrupted.")
             ctx.exit(130)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:  # which is how a shell completes a word
+            _refuse_second_values(command, arguments)
+        return name, command, arguments
+
+
+def _refuse_second_values(command: click.Command, arguments: list[str]) -> None:
+    """Refuse two different values for an option that takes one. Click would keep the last."""
+    options = [x for x in command.params if isinstance(x, click.Option) and not x.is_flag]
+    # A copy of the command in which every option is repeatable shows all the values given.
+    repeatable = click.Command(
+        command.name,
+        params=[click.Option([*x.opts, str(x.name)], multiple=True) for x in options],
+    )
+    given = repeatable.make_context(
+        command.name, list(arguments), ignore_unknown_options=True, resilient_parsing=True
+    ).params
+    for option in options:
+        values = given[str(option.name)] or ()
+        if option.multiple or len(values) < 2:
+            continue
+        if len({option.type(value, option) for value in values}) > 1:
+            raise ChisimError(
+                f"{' / '.join(option.opts)} takes one value, but was given {listed(values)}"
+            )
 
 
 @click.group(

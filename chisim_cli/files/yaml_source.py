@@ -166,6 +166,14 @@ class Override(NamedTuple):
     flag: str  # the option that gave it, for messages
 
 
+def is_within(key: str, outer: str) -> bool:
+    """Tell whether a dotted key is `outer` or lies inside it. A `*` in `outer` is any method."""
+    parts = key.strip().split(".")
+    outer_parts = outer.strip().split(".")
+    pairs = zip(parts, outer_parts, strict=False)
+    return len(parts) >= len(outer_parts) and all(other in (part, "*") for part, other in pairs)
+
+
 def parse_assignment(assignment: str) -> Override:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():

@@ -114,7 +114,8 @@ def test_one_model_file_gives_one_answer(chisim, predict):
 )
 def test_a_date(chisim, predict, date, options, period):
     data = write("a.csv", as_csv([("comet", date)], ["text", "when"]))
-    result = chisim("count", "m", data, "--by", "when", "--per", "day", *options.split())
+    per = [] if "--per" in options else ["--per", "day"]
+    result = chisim("count", "m", data, "--by", "when", *per, *options.split())
     assert {row["group"] for row in records(result.stdout)} == {period}
 
 

@@ -27,6 +27,7 @@ from chisim_cli.files.yaml_source import (
     KeyTree,
     Origin,
     Override,
+    is_within,
     read_yaml,
 )
 from chisim_cli.terminal import note
@@ -89,7 +90,7 @@ def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> E
     if isinstance(target, dict):
         return _with_overrides(_extended(source_of(target), Path()), "experiment", overrides, tasks)
     path = find_config(target, Path())
-    if _holds_documents(Path(target), path):
+    if holds_documents(Path(target), path):
         source = _comparison(Path(target), tasks, overrides)
         file_name = inner_name(Path(target).resolve())
         return _with_overrides(source, Path(file_name).stem, overrides, tasks)
@@ -101,7 +102,7 @@ def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> E
     return replace(experiment, shipped=shipped is not None)
 
 
-def _holds_documents(named: Path, config: Path | None) -> bool:
+def holds_documents(named: Path, config: Path | None) -> bool:
     """Whether a name is that of documents. `config` is the file it would be as a config."""
     if config is None:
         return named.is_dir() or named.suffix.lower() in SUFFIXES
@@ -168,6 +169,7 @@ def _with_overrides(source: KeyTree, name: str, overrides: Overrides, tasks: Tas
     before = copy.deepcopy(source)
     for key, value, flag in overrides.values:
         _assign(source, key, value, Origin(flag, Path()))
+    _refuse_keys_of_grid(source, overrides)
     experiment = _build(source, name, overrides.methods, tasks)
     if not overrides.values and not overrides.methods:
         return experiment
@@ -179,6 +181,19 @@ def _with_overrides(source: KeyTree, name: str, overrides: Overrides, tasks: Tas
         return experiment
     changes = [f"{x.key}={_flow(x.value)}" for x in overrides.values if x.flag in _IN_CAPTION]
     return replace(experiment, changed=True, changes=tuple(changes))
+
+
+def _refuse_keys_of_grid(source: KeyTree, overrides: Overrides) -> None:
+    """Refuse an option for a key that the grid sets, since the grid's values would replace it."""
+    grid = source.values.get("grid")
+    if not isinstance(grid, dict):
+        return
+    for override, key in itertools.product(overrides.values, grid):
+        if is_within(override.key, key):
+            source.problems.append(
+                f"{override.flag}: {override.key} has no effect, because the grid sets {key}."
+                " Change the grid instead."
+            )
 
 
 def _flow(value: Any) -> str:
@@ -232,7 +247,7 @@ def _expand_shorthands(source: KeyTree, chain: tuple[Path, ...] = ()) -> None:
         return
     folder = source.origin(("dataset",)).folder
     path = find_config(name, folder)
-    if _holds_documents(folder / name, path):
+    if holds_documents(folder / name, path):
         source.values["dataset"] = {"path": name}
         source.origins["dataset", "path"] = source.origin(("dataset",))
     elif path is None:

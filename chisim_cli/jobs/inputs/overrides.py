@@ -1,9 +1,13 @@
 """Options as config keys, which is how `--set` names them and how an experiment takes them."""
 
+from collections.abc import Iterator
 from copy import deepcopy
+from itertools import combinations
 from pathlib import Path
+from typing import Any
 
-from chisim_cli.files.yaml_source import KeyTree, Origin, Override, parse_assignment
+from chisim_cli.errors import ChisimError
+from chisim_cli.files.yaml_source import KeyTree, Origin, Override, is_within, parse_assignment
 from chisim_cli.jobs.inputs.options import Options
 
 # The options that stand for a config key.
@@ -26,6 +30,7 @@ _KEYS = {
 
 
 def overrides_of(options: Options) -> list[Override]:
+    """List the keys that the options set, and refuse two values for one key."""
     overrides = [parse_assignment(assignment) for assignment in options.assignments]
     overrides += [Override(key, value, "settings") for key, value in options.settings.items()]
     for name, key in _KEYS.items():
@@ -34,6 +39,12 @@ def overrides_of(options: Options) -> list[Override]:
             continue
         flag = f"--{name.replace('_', '-')}"
         overrides.append(Override(key, list(value) if isinstance(value, tuple) else value, flag))
+    for earlier, later in combinations(overrides, 2):
+        if _contradicts(later, earlier):
+            raise ChisimError(
+                f"{_as_given(earlier)} and {_as_given(later)} set one key to different values:"
+                " give only one of them"
+            )
     return overrides
 
 
@@ -43,3 +54,31 @@ def keys_of(options: Options) -> KeyTree:
     for key, value, flag in overrides_of(options):
         tree.assign(key, deepcopy(value), Origin(flag, Path()))
     return tree
+
+
+def _contradicts(later: Override, earlier: Override) -> bool:
+    """Tell whether the later one would replace a value of the earlier one with another.
+
+    An exception after a rule replaces nothing: `methods.svm.C` may follow `methods.*.C`.
+    """
+    now = dict(_leaves(later.key, later.value))
+    for key, value in _leaves(earlier.key, earlier.value):
+        if is_within(key, later.key):
+            inner = key.split(".")[len(later.key.split(".")) :]
+            own_key = ".".join([later.key.strip(), *inner])
+            if own_key not in now or now[own_key] != value:
+                return True
+    return False
+
+
+def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Yield each innermost dotted key with its value. A list of one is the same as its item."""
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _leaves(f"{key.strip()}.{name}", inner)
+    else:
+        yield key.strip(), value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
+def _as_given(override: Override) -> str:
+    return f"{override.flag} ({override.key}={override.value})"
