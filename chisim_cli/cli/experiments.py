@@ -67,9 +67,13 @@ def report(**arguments: Any) -> None:
 @click.option("--method", "ids", multiple=True, metavar="ID", help="Only this one. Repeatable.")
 @options.resources
 def check(**arguments: Any) -> None:
-    """Recompute recorded results; exit 1 if any has drifted.
+    """Run experiments again, and exit with 1 if their recorded results have drifted.
 
-    Without names: every experiment directly in the results folder. No cached score is used.
+    EXPERIMENT is a config, its name, or a record's folder. A config is run as it now stands, and
+    the keys that have changed are listed. A record without a config is run with its own settings.
+
+    Without names, every experiment directly in the results folder is checked. No cached score
+    is used.
     """
     act("experiments:check", arguments)
 

@@ -4,17 +4,16 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from chisim_cli.api.experiments import run_and_record
 from chisim_cli.errors import ChisimError, nearest_name
 from chisim_cli.experiments.config.loading import Overrides, load_experiments
 from chisim_cli.experiments.config.shipped import shipped_configs
 from chisim_cli.experiments.protocols.tasks import TASKS
-from chisim_cli.experiments.results import drift
-from chisim_cli.experiments.results.store import find_records
+from chisim_cli.experiments.runner.checking import Check, check_experiments
 from chisim_cli.experiments.runner.collecting import Result
-from chisim_cli.experiments.runner.planning import Resources, run_experiments
-from chisim_cli.experiments.runner.recorded import experiment_of
+from chisim_cli.experiments.runner.planning import Resources
 from chisim_cli.experiments.tables.experiment_tables import render
 from chisim_cli.experiments.tables.findings import verdict_counts
 from chisim_cli.experiments.tables.paper_tables import paper_tables
@@ -77,6 +76,9 @@ def report(
 ) -> None:
     from chisim_cli.experiments.tables.overview import Overview
 
+    source = click.get_current_context().get_parameter_source("folder")
+    if named and source is not ParameterSource.DEFAULT and named.resolve() != folder.resolve():
+        raise ChisimError(f"two results folders are named, {named} and {folder}: give only one")
     folder = named or folder
     overview = Overview(folder, plot_formats)
     overview.write()
@@ -88,20 +90,27 @@ def report(
 def check(
     names: tuple[str, ...], folder: Path, runs: int | None, ids: tuple[str, ...], **resources: Any
 ) -> None:
-    records = [drift.only(record, ids) for record in find_records(folder, names)]
-    experiments = [experiment_of(record, runs) for record in records]
-    results = run_experiments(experiments, Resources(**resources), reuse_scores=False)
-    drifted = 0
-    for record, result in zip(records, results, strict=True):
-        if drift.other_documents(record, result.record):
-            note(f"Warning: {record.name} was recorded on other documents (another fingerprint)")
-        cells = list(drift.drifted_cells(record, result.record))
-        click.echo("\n".join(f"DRIFT {cell}" for cell in cells) or f"ok {record.name}")
-        drifted += len(cells)
-    _exit_on_failure(results)
-    if drifted:
-        note(f"{drifted:,} recorded cell(s) drifted")
+    checks = check_experiments(folder, names, Resources(**resources), most_runs=runs, methods=ids)
+    for found in checks:
+        _print_check(found)
+    _exit_on_failure([found.result for found in checks])
+    if drifted := sum(len(found.drifted) for found in checks):
+        note(f"{drifted:,} result(s) drifted")
         raise SystemExit(1)
+
+
+def _print_check(found: Check) -> None:
+    if found.has_other_documents:
+        note(f"Warning: {found.name} was recorded on other documents (another fingerprint)")
+    for change in found.changed_keys:
+        # Without drift, a change is only a note, and the result stays the one line `ok NAME`.
+        click.echo(f"CHANGED {found.name}: {change}", err=not found.drifted)
+    click.echo("\n".join(f"DRIFT {line}" for line in found.drifted) or f"ok {found.name}")
+    if found.changed_keys:
+        note(
+            f"{found.config} differs from the record, and only what is recorded was checked."
+            " To record the config as it stands, remove the record's folder and run it again."
+        )
 
 
 def _exit_on_failure(results: list[Result]) -> None:

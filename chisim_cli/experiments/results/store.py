@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,21 +27,14 @@ def recorded_folders(results: Path) -> list[Path]:
     return sorted(f.parent for f in results.glob(f"*/{SCORES_FILE}") if "@" not in f.parent.name)
 
 
-def find_records(results: Path, names: Sequence[str]) -> list[Record]:
-    """Those named, by their folder or their config, or else all that are recorded."""
-    recorded = {folder.name: folder for folder in recorded_folders(results)}
-    if not names and not recorded:
-        raise ChisimError(f"{results} has no recorded results: run `chisim tables` first")
-    records = []
-    for name in names or recorded:
-        stem = Path(name).stem
-        candidates = [results / name, results / stem, results / "studies" / stem, Path(name)]
-        found = [folder for folder in candidates if (folder / SCORES_FILE).is_file()]
-        if not found:
-            stored = sorted(file.parent.name for file in results.glob(f"*/{SCORES_FILE}"))
-            raise ChisimError(f"{results} has no result '{name}'; {nearest_name(name, stored)}")
-        records.append(read_record(found[0]))
-    return records
+def find_record(results: Path, name: str) -> Record:
+    """Read the record that is named by its folder, or by its config."""
+    stem = Path(name).stem
+    for folder in (results / name, results / stem, results / "studies" / stem, Path(name)):
+        if (folder / SCORES_FILE).is_file():
+            return read_record(folder)
+    stored = sorted(file.parent.name for file in results.glob(f"*/{SCORES_FILE}"))
+    raise ChisimError(f"{results} has no result '{name}'; {nearest_name(name, stored)}")
 
 
 def write_record(folder: Path, record: Record, timings: Timings) -> None:
