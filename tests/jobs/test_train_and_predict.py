@@ -28,7 +28,7 @@ def model(chisim):
 def test_predict_classify_and_python_agree(chisim, model):
     output = chisim("predict", model, write("new.csv", NEW)).stdout
     assert output == chisim("classify", EXAMPLE, "new.csv").stdout
-    rows, texts = records(output), [LONG, "", "moon"]
+    rows, texts = records(output), [LONG, "moon"]
     assert list(rows[0]) == [
         *["document", "label", "score", "flag", "text", "confidence", "because"],
         "id",
@@ -40,12 +40,13 @@ def test_predict_classify_and_python_agree(chisim, model):
         ("t2", "no text"),
         ("t3", ""),
     ]
+    del rows[1]  # an empty text has no label to compare
     for ours in (TextClassifier().fit(TEXTS, LABELS), TextClassifier.load(model)):
         assert [row["label"] for row in rows] == ours.predict(texts).tolist()
         assert [float(row["confidence"]) for row in rows] == ours.predict_proba(texts).max(
             axis=1
         ).round(4).tolist()
-        assert rows[2]["because"] == ours.explain(texts)[2][0][0] == "moon"
+        assert rows[1]["because"] == ours.explain(texts)[1][0][0] == "moon"
 
 
 def test_the_text_stays_whole_and_stays_text(chisim, model):

@@ -51,8 +51,9 @@ def users_folder(isolated, tmp_path):
 def test_a_record_still_checks(chisim, name):
     if name in CORPUS_OF:
         require_corpus(CORPUS_OF[name])
-    result = chisim("check", name)
+    result = chisim("check", f"results/{name}")
     assert (result.stdout, result.stderr) == (f"ok {name}\n", "")
+    assert chisim("check", name).stdout == f"ok {name}\n"  # from its config
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -130,6 +131,10 @@ def assert_same_answers(output, expected):
     """But for a model of version 1, whose reasons no longer name words such as "the"."""
     for new, old in zip(records(output), records(expected.read_text()), strict=True):
         assert [name for name in new if name in old] == list(old)
+        if old.get("flag") == "no text":  # an empty text has since lost its guessed label
+            assert [new[name] for name in ("label", "score", "confidence")] == ["", "", ""]
+            assert new["flag"] == "no text"
+            continue
         if V3 not in expected.parents:
             reasons = set(old.pop("because", "").split(", ")) - {
                 *grammar_words([], np.zeros(0)),

@@ -20,6 +20,7 @@ NO_TEXT = "no text"
 NO_KNOWN_WORD = "no word in common with the training set"
 NO_LABEL_FITS = "no label fits"
 _TOP_COLUMNS = ("top", "top_confidence")
+_NUMBER_COLUMNS = ("score", "confidence")
 _REASONS = 5
 
 UNCALIBRATED = (
@@ -87,7 +88,6 @@ class ModelLabeller:
         has_label = np.asarray(chosen.any(axis=1))
         confidence = model.calibration.confidence(probabilities, chosen).round(4)
         flags = {  # a document gets the first that applies
-            NO_TEXT: np.array([not text for text in texts]),
             NO_KNOWN_WORD: is_unknown,
             NO_LABEL_FITS: ~has_label,
             "unlike the training documents": model.novelty.is_novel(novelty),
@@ -108,7 +108,9 @@ class ModelLabeller:
                 own if shown else "" for own, shown in zip(because, has_label, strict=True)
             ],
         }
-        return answers | self._ranked(decisions) if self.asked.top else answers
+        if self.asked.top:
+            answers |= self._ranked(decisions)
+        return blank_for_empty_texts(answers, texts)
 
     def _fits_no_class(self, novelty_scores: NoveltyScores) -> Array:
         """A model that has learned when no label applies needs no other rule."""
@@ -125,3 +127,17 @@ class ModelLabeller:
             "top": [";".join(own) for own in names],
             "top_confidence": [";".join(f"{x:.4f}" for x in own) for own in probabilities],
         }
+
+
+def blank_for_empty_texts(answers: Answers, texts: list[str]) -> Answers:
+    """Leave an empty text only its flag. Its label would come from the classes' sizes alone."""
+    if all(texts):
+        return answers
+    blanks = {"flag": NO_TEXT} | dict.fromkeys(_NUMBER_COLUMNS)
+    return {
+        column: [
+            cell if text else blanks.get(column, "")
+            for cell, text in zip(cells, texts, strict=True)
+        ]
+        for column, cells in answers.items()
+    }

@@ -6,7 +6,7 @@ from typing import Protocol
 from chisim_cli.arrays import Labels
 from chisim_cli.files.documents.dataset import FileDataset
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.jobs.answers.labels import LABEL_COLUMNS, NO_KNOWN_WORD, NO_TEXT
+from chisim_cli.jobs.answers.labels import LABEL_COLUMNS, NO_KNOWN_WORD, blank_for_empty_texts
 from chisim_cli.jobs.answers.rows import Answers, joined
 
 
@@ -41,15 +41,14 @@ class OtherLabeller:
     def answer(self, texts: list[str]) -> Answers:
         given, scores = self.classifier.decide(texts)
         counts = self.classifier.count_words(texts)
-        return {
+        answers: Answers = {
             "label": joined(self.classifier.classes, given),
             "score": scores,
-            "flag": [_flag(*own) for own in counts]
-            if counts
-            else ["" if x else NO_TEXT for x in texts],
+            "flag": [_flag(*own) for own in counts] if counts else [""] * len(texts),
             "confidence": [None] * len(texts),
             "because": [""] * len(texts),
         }
+        return blank_for_empty_texts(answers, texts)
 
 
 def _flag(n_known: int, n_selected: int) -> str:
