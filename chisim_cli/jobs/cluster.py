@@ -102,7 +102,7 @@ def _notes(clusterer: Any, n_clusters: int | None) -> Iterator[str]:
     for name in clusterer.absent_classes_:
         yield f"Warning: the class '{name}' is left out, as no text has its words: describe it"
     if clusterer.choice_:
-        yield _clarity(clusterer.choice_)
+        yield _clarity(clusterer.choice_, n_groups)
     if n_clusters and n_groups < n_clusters:
         yield f"the documents fall into only {n_groups} of the {n_clusters} groups"
     alone = np.count_nonzero(~clusterer.strengths_.any(axis=1))
@@ -113,10 +113,16 @@ def _notes(clusterer: Any, n_clusters: int | None) -> Iterator[str]:
         yield f"{alone:,} without words, or with none in common, are in no group"
 
 
-def _clarity(choice: Choice) -> str:
-    """How clear the choice of the number of groups was, in words."""
+def _clarity(choice: Choice, n_groups: int) -> str:
+    """Say in words how many groups there are, and how clear the choice of that number was."""
+    if n_groups < choice.best:
+        # `choice.best` is only where the fit starts. It drops a group that no document prefers.
+        return (
+            f"chose {n_groups} group(s): an unclear choice, as it began with {choice.best},"
+            " and the others lost all their documents to these. Try -k"
+        )
     score = choice.modularity[choice.best]
-    chose = f"chose {choice.best} group(s), of modularity {score:.2f}"
+    chose = f"chose {n_groups} group(s), of modularity {score:.2f}"
     if score < STRUCTURED:
         return f"{chose}: an unclear choice, as the documents hardly fall into groups. Try -k"
     if len(choice.rivals) == 1:

@@ -72,6 +72,7 @@ class TextClusterer(TextEstimator):
     placeholders_ : the repeated texts, such as "No comment", that are in no group.
     embedding_ : documents × dimensions.
     choice_ : without `n_clusters`, the `modularity` of each number tried, the `best` and `rivals`.
+        The fit starts from `best` groups, and drops any that ends up as no document's first choice.
     """
 
     n_clusters: Count | None = None

@@ -9,7 +9,7 @@ from chisim_cli.analysis.scores import clustering_scores
 from chisim_cli.topics import regression
 from chisim_cli.topics.first_groups import modularity
 from tests import plain_text
-from tests.helpers import ENCODER, example_rows, require_encoder, subjects
+from tests.helpers import ENCODER, example_rows, records, require_encoder, subjects, write
 
 
 def omega(labels, memberships):
@@ -33,6 +33,14 @@ def test_only_texts_on_two_subjects_get_two_groups():
 def test_the_number_is_chosen():
     texts, labels = subjects()
     assert omega(labels, TextClusterer().fit_predict(texts)) == 1
+
+
+def test_cluster_says_how_many_groups_it_writes(chisim):
+    """The fit starts from three groups on these two subjects, and one of them is dropped."""
+    texts, _ = subjects(8)
+    result = chisim("cluster", write("docs.txt", "\n".join(texts[:16])))
+    assert {row["groups"] for row in records(result.stdout)} == {"1", "2"}
+    assert "chose 2 group(s): an unclear choice, as it began with 3" in result.stderr
 
 
 def test_a_sample_carries_over_to_all_documents():
