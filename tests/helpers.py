@@ -16,8 +16,8 @@ from chisim_cli.experiments.config import loading
 from chisim_cli.experiments.corpora.download import local_archives
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.protocols.tasks import TASKS
-from chisim_cli.features.encoders.files import pinned
-from chisim_cli.features.encoders.running import encode
+from chisim_cli.features.encoders.choice import pinned
+from chisim_cli.features.encoders.encoder import encode
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLE = ROOT / "data" / "example.csv"

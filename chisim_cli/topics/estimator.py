@@ -12,7 +12,7 @@ from chisim_cli.arrays import Array, Labels, Rows, random_state_of
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
 from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
-from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.stop_words import stop_words
 from chisim_cli.features.vectors.topic_vectors import TopicVectors, TopicVectorSettings
 from chisim_cli.parameters import Count, NonNegative, Share, check_parameters, parameters

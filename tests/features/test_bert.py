@@ -10,9 +10,9 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.features.encoders import running
-from chisim_cli.features.encoders.catalogue import ENGLISH, MULTILINGUAL
-from chisim_cli.features.encoders.files import checked_paths, pinned
+from chisim_cli.features.encoders.choice import pinned
+from chisim_cli.features.encoders.encoder import _load, checked_paths, encode
+from chisim_cli.features.encoders.hub import ENGLISH, MULTILINGUAL
 from tests import plain_bert
 from tests.helpers import ENCODER, ROOT, example_rows, require_encoder, write
 
@@ -33,14 +33,14 @@ def test_the_vectors_are_those_of_a_plain_bert(name, texts):
     tokenizer = Tokenizer.from_file(str(paths["tokenizer.json"])).compile()
     tokens = [tokenizer.encode(text, padding=None).ids for text in texts]
     plain = np.array([plain_bert.mean_of_tokens(weights, config, ids) for ids in tokens])
-    assert (running.encode(encoder, texts) * plain).sum(axis=1).min() > 0.99
+    assert (encode(encoder, texts) * plain).sum(axis=1).min() > 0.99
 
 
 def test_a_vector_does_not_depend_on_its_batch(monkeypatch):
     require_encoder()
-    together = running.encode(pinned(ENCODER), TEXTS)
+    together = encode(pinned(ENCODER), TEXTS)
     monkeypatch.setenv("CHISIM_CACHE", "another")
-    alone = np.vstack([running.encode(pinned(ENCODER), [text]) for text in TEXTS[::4]])
+    alone = np.vstack([encode(pinned(ENCODER), [text]) for text in TEXTS[::4]])
     assert (together[::4] == alone).all()
 
 
@@ -51,9 +51,9 @@ def test_a_folders_graph_is_written_once_and_again_if_damaged():
         Path("folder", name).symlink_to(path)
 
     def as_a_new_process():
-        running._load.cache_clear()
+        _load.cache_clear()
         shutil.rmtree("cache/vectors", ignore_errors=True)
-        return running.encode(pinned("folder"), TEXTS[:2])
+        return encode(pinned("folder"), TEXTS[:2])
 
     first = as_a_new_process()
     [graph] = Path("cache/encoders").iterdir()
@@ -78,4 +78,4 @@ def test_what_is_not_bert_is_refused(config, message):
     write("other/tokenizer.json", "{}")
     write("other/model.safetensors", "")
     with pytest.raises(ChisimError, match=message):
-        running.encode(pinned("other"), ["moon"])
+        encode(pinned("other"), ["moon"])

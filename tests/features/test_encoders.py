@@ -16,8 +16,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from chisim_cli.errors import ChisimError
-from chisim_cli.features.encoders import running
-from chisim_cli.features.encoders.files import pinned
+from chisim_cli.features.encoders.choice import pinned
+from chisim_cli.features.encoders.encoder import _load, encode
 from tests.helpers import COMMAND, EXAMPLE, write
 
 WORDS = ["?", "moon", "dough", "wheel", "soil", "query"]
@@ -47,12 +47,12 @@ def encoder(files=None, *, model="onnx/model.onnx", table=TABLE, more_input=None
     }
     for name, content in {"tokenizer.json": tokenizer, **(files or {})}.items():
         write(Path("tiny", name), json.dumps(content))
-    running._load.cache_clear()  # as in a new process
+    _load.cache_clear()  # as in a new process
     return "tiny"
 
 
 def assert_encodes_as(folder, expected, text="moon dough wheel"):
-    [found] = running.encode(pinned(folder), [text])
+    [found] = encode(pinned(folder), [text])
     np.testing.assert_allclose(found, expected / np.linalg.norm(expected), atol=1e-6)
 
 
@@ -106,7 +106,7 @@ def test_position_ids():
 )
 def test_what_cannot_be_followed_is_refused(options, message):
     with pytest.raises(ChisimError, match=message):
-        running.encode(pinned(encoder(**options)), ["moon"])
+        encode(pinned(encoder(**options)), ["moon"])
 
 
 @pytest.mark.parametrize("external", [False, True])
@@ -127,12 +127,12 @@ def test_changed_weights_are_refused_by_a_model_and_recomputed_by_a_run(chisim, 
 @pytest.mark.parametrize(("given", "expected"), [(None, "1"), ("0", "0")])
 def test_telemetry_is_off_unless_the_user_has_chosen(monkeypatch, given, expected):
     folder = encoder()
-    running.encode(pinned(folder), ["moon"])  # the runtime has started, with telemetry off
+    encode(pinned(folder), ["moon"])  # the runtime has started, with telemetry off
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     if given:
         monkeypatch.setenv("ORT_DISABLE_TELEMETRY", given)
-    running._load.cache_clear()
-    running.encode(pinned(folder), ["moon"])
+    _load.cache_clear()
+    encode(pinned(folder), ["moon"])
     assert os.environ["ORT_DISABLE_TELEMETRY"] == expected
 
 

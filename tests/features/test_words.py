@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from chisim_cli.features.counts import spelling_counts, stressed_counts
-from chisim_cli.features.encoders.files import pinned
-from chisim_cli.features.encoders.running import encode
+from chisim_cli.features.encoders.choice import pinned
+from chisim_cli.features.encoders.encoder import encode
 from chisim_cli.features.stop_words import LANGUAGES, stop_words
 from chisim_cli.features.vectors.word_vectors import lsa_and_chisim
 from chisim_cli.features.views import WordList
@@ -69,7 +69,7 @@ def test_the_encoder_knows_meanings_and_caches_its_vectors(monkeypatch):
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert len(snapshot("cache/vectors")) == 1
     monkeypatch.setattr(
-        "chisim_cli.features.encoders.running.LoadedEncoder.batches",
+        "chisim_cli.features.encoders.encoder._LoadedEncoder.batches",
         lambda *_: pytest.fail("not cached"),
     )
     assert (encode(pinned(ENCODER), texts[::-1]) == vectors[::-1]).all()

@@ -8,7 +8,7 @@ import pytest
 
 import chisim_cli
 from chisim_cli import TextClassifier, TextClusterer, load
-from chisim_cli.features.encoders import hub, running
+from chisim_cli.features.encoders import encoder, hub
 from tests.helpers import EXAMPLE, ROOT, as_csv, example_rows, records, require_corpus, write
 
 DATA = ROOT / "data"
@@ -120,8 +120,8 @@ def test_the_cascade_spares_the_encoder_and_keeps_the_labels(auto, monkeypatch):
     TextClassifier().fit(train.text, train.label).save("m")
     model = TextClassifier.load("m")
 
-    encoded, encode = [], running.encode
-    monkeypatch.setattr(running, "encode", lambda x, own: encoded.extend(own) or encode(x, own))
+    encoded, encode = [], encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda x, own: encoded.extend(own) or encode(x, own))
     assert (model.predict(test.text) == whole).mean() > 0.98
     assert 0 < len(encoded) < len(test) / 2
     together = model.decision_function(test.text[:40])

@@ -18,8 +18,7 @@ from chisim_cli.experiments.runner.jobs import Job, set_after_fit
 from chisim_cli.experiments.runner.limits import require_feasible
 from chisim_cli.experiments.runner.provenance import estimator_digest
 from chisim_cli.experiments.runner.workers import execute
-from chisim_cli.features.encoders.choice import AUTO, encoder_name
-from chisim_cli.features.encoders.files import pinned
+from chisim_cli.features.encoders.choice import AUTO, encoder_name, pinned
 from chisim_cli.files.cache import Cache, trim_cache
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import digest, require_writable

@@ -1,8 +1,8 @@
-"""BERT (Devlin et al., 2019) as an ONNX graph in 8 bits, written from its safetensors weights.
+"""Write BERT (Devlin et al., 2019) as an 8-bit ONNX graph, from its safetensors weights.
 
-Each token is quantised by its own scale, where ONNX Runtime's quantiser takes one scale for a whole
-batch. So a text's vector does not depend on the other texts of its batch. The graph has no
-attention mask: the texts of a batch must have the same number of tokens.
+ONNX Runtime's own quantiser takes one scale for a whole batch. This graph takes one for each token,
+so a text's vector does not depend on the other texts of its batch. The graph has no attention mask,
+so the texts of a batch must have the same number of tokens.
 """
 
 from pathlib import Path
@@ -15,13 +15,13 @@ from safetensors import safe_open
 from chisim_cli.arrays import Array
 
 _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
-_LARGEST = 127
-# Without VNNI, x86 adds pairs of products in 16 bits, which larger weights could overflow.
+_LARGEST = 127  # the largest value of a signed byte
+# An x86 processor without VNNI adds pairs of products in 16 bits. Larger weights could overflow.
 _LARGEST_WEIGHT = 64
 
 
 def bert_graph(weights_file: Path, config: dict[str, Any]) -> bytes:
-    """From `input_ids`, texts × tokens, to texts × tokens × dimensions."""
+    """Return a graph that maps `input_ids` (texts × tokens) to texts × tokens × dimensions."""
     with safe_open(weights_file, "numpy") as weights:
         graph = _Bert(weights, config)
         states = graph.embeddings("input_ids")
@@ -38,7 +38,7 @@ def bert_graph(weights_file: Path, config: dict[str, Any]) -> bytes:
 
 
 class _Bert:
-    """Each method adds nodes, and gives the name of their output."""
+    """A graph that is being built. Each method adds nodes, and returns the name of their output."""
 
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
         self.nodes: list[Any] = []
@@ -78,7 +78,7 @@ class _Bert:
         return self._normalised_sum(output, states, f"{name}.output")
 
     def _quantised(self, states: str) -> tuple[str, str]:
-        """In 8 bits, as shares of each token's largest value; and those values."""
+        """Return the states as 8-bit shares of each token's largest value, and those values."""
         largest = self._node("ReduceMax", self._node("Abs", states), np.array([-1]))
         largest = self._node("Max", largest, np.float32(1e-9))
         shares = self._node("Mul", states, self._node("Reciprocal", largest))
@@ -109,7 +109,7 @@ class _Bert:
         return self._weights.get_tensor(self._prefix + name).astype(np.float32, copy=False)
 
     def _node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        """An input is another node's output, or an array."""
+        """Add one node. Each input is the name of another node's output, or an array."""
         names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
         output = f"{operator}{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
@@ -122,7 +122,7 @@ class _Bert:
 
 
 def _quantised_rows(matrix: Array, largest: int) -> tuple[Array, Array]:
-    """Whole numbers up to `largest`, and the scale of each row."""
+    """Return the matrix as whole numbers up to `largest`, and the scale of each row."""
     scales = np.maximum(matrix.max(axis=1), -matrix.min(axis=1)).clip(1e-9)[:, None] / largest
     scaled = matrix / scales
     return np.rint(scaled, out=scaled).astype(np.int8), scales

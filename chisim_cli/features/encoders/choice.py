@@ -1,15 +1,23 @@
-"""What `encoder` stands for. `auto` goes by the texts alone, and never by what can be had."""
+"""Decide which encoder the setting `encoder` stands for, and which of its files are used.
+
+`auto` goes by the texts alone. It never falls back on another encoder when a download fails, so
+the same texts get the same encoder on every machine.
+"""
 
 import logging
+import mmap
 import os
+import re
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.distinct_texts import DistinctTexts
-from chisim_cli.features.encoders.catalogue import ENGLISH, MULTILINGUAL, KnownEncoder
-from chisim_cli.features.encoders.files import pinned
-from chisim_cli.features.encoders.hub import UnreachableError
-from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.encoders import hub
+from chisim_cli.features.encoders.encoder import Encoder
+from chisim_cli.features.encoders.hub import CONFIG, ENGLISH, MULTILINGUAL, TOKENIZER, WEIGHTS
+from chisim_cli.features.encoders.recipe import configuration_files, read_json
 from chisim_cli.features.language import language_name, language_of
 from chisim_cli.features.words import is_word, split
 from chisim_cli.terminal import ALWAYS
@@ -17,30 +25,41 @@ from chisim_cli.terminal import ALWAYS
 _log = logging.getLogger(__name__)
 
 AUTO = "auto"
-_MOSTLY = 0.95  # of the texts
+# The names that a repository's ONNX model usually has, in the order in which we prefer them.
+USUAL_MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
-
-def encoder_name(given: str | None) -> str | None:
-    """`auto`, None for no encoder, or a name. CHISIM_ENCODER can stand in for `auto`."""
-    if given is not None and given.lower() == AUTO:
-        given = os.environ.get("CHISIM_ENCODER") or AUTO
-    if not given or given.lower() == "none":
-        return None
-    return AUTO if given.lower() == AUTO else given
+# The ISO 639-1 codes of the languages that the multilingual encoder was trained on.
+_FIFTY_LANGUAGES = """
+    ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms
+    my nb nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh
+"""
+_DEFAULT_TOKENS = 128  # both default encoders were trained on texts of this length
+_MOSTLY = 0.95  # texts count as being in one language if this share of them is
+# Of the 8-bit models that sentence-transformers exports, this one runs on the most processors.
+_PORTABLE_MODEL = "model_quint8_avx2.onnx"
+# These are the values in config.json that bert.py can write a graph for.
+_BERT = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
+# An ONNX model names a file of weights by the key "location", the name's length, and the name.
+_EXTERNAL_WEIGHTS = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 
 def chosen_encoder(
     given: str | None, archive: DistinctTexts, class_texts: Sequence[str], why_none: str | None
 ) -> Encoder | None:
-    """`why_none` is the model's reason, if it has one, for which `auto` should take none."""
+    """Return the encoder to use for these texts and class names, or None for no encoder.
+
+    If the caller has a reason why `auto` should use no encoder, it gives that as `why_none`.
+    """
     name = encoder_name(given)
     if name != AUTO:
         return pinned(name) if name else None
     if why_none:
         _log.info("Using no encoder: %s", why_none, extra=ALWAYS)
         return None
-    known, why = _by_language(archive, class_texts)
-    _log.info("Using the encoder %s (%d MB): %s", known.name, known.megabytes, why, extra=ALWAYS)
+    default, why = _default_for(archive, class_texts)
+    _log.info(
+        "Using the encoder %s (%d MB): %s", default.name, default.megabytes, why, extra=ALWAYS
+    )
     if class_texts and (unknown := _unknown_language(archive)):
         _log.info(
             "The encoder does not know %s, so class names cannot be trusted: label some documents",
@@ -48,12 +67,43 @@ def chosen_encoder(
             extra=ALWAYS,
         )
     try:
-        return pinned(f"sentence-transformers/{known.name}")
-    except UnreachableError as error:
+        return _pinned_default(default)
+    except hub.UnreachableError as error:
         raise ChisimError(f"{error}\nTo go by the words alone, give --encoder none.") from error
 
 
-def _by_language(archive: DistinctTexts, class_texts: Sequence[str]) -> tuple[KnownEncoder, str]:
+def encoder_name(given: str | None) -> str | None:
+    """Return `auto`, an encoder's name, or None for no encoder.
+
+    If the variable CHISIM_ENCODER is set, it takes the place of `auto`.
+    """
+    if given is not None and given.lower() == AUTO:
+        given = os.environ.get("CHISIM_ENCODER") or AUTO
+    if not given or given.lower() == "none":
+        return None
+    return AUTO if given.lower() == AUTO else given
+
+
+def pinned(name: str) -> Encoder:
+    """Return the encoder of this name, fixed to the revision and the files that it has now."""
+    short_name = name.lower().removeprefix("sentence-transformers/")
+    for default in hub.DEFAULT_ENCODERS:
+        if default.name.lower() == short_name and not Path(name).is_dir():
+            return _pinned_default(default)
+    source = hub.source_of(name)
+    return Encoder(source, tuple(hub.digests_of(source, _files_to_use(source)).items()))
+
+
+def _pinned_default(default: hub.DefaultEncoder) -> Encoder:
+    # No pooling settings are needed: both defaults take the mean, as an encoder without any does.
+    digests = hub.digests_of(default.source, [WEIGHTS, TOKENIZER, CONFIG])
+    return Encoder(default.source, tuple(digests.items()), most_tokens=_DEFAULT_TOKENS)
+
+
+def _default_for(
+    archive: DistinctTexts, class_texts: Sequence[str]
+) -> tuple[hub.DefaultEncoder, str]:
+    """Return the default encoder that suits the languages, and the reason to tell the user."""
     shares = archive.languages
     if shares.get("en", 0) < _MOSTLY:
         commonest, share = next(iter(shares.items()))
@@ -65,16 +115,64 @@ def _by_language(archive: DistinctTexts, class_texts: Sequence[str]) -> tuple[Kn
 
 
 def _are_foreign(class_texts: Sequence[str], english: DistinctTexts) -> bool:
-    """A few names are too little for the identifier, so most of their words must be new too."""
+    """Tell whether the class names are in another language than the English texts.
+
+    The language identifier often errs on a few words. So we believe it only if most of the
+    names' words are also absent from the texts.
+    """
     names = ", ".join(class_texts)
     words = {word for word in split(names) if is_word(word)}
-    new = words.difference(english.words.spellings)
-    return len(new) > len(words) / 2 and language_of(names) != "en"
+    absent = words.difference(english.words.spellings)
+    return len(absent) > len(words) / 2 and language_of(names) != "en"
 
 
 def _unknown_language(archive: DistinctTexts) -> str | None:
-    """The commonest that the encoders were not trained on, if most texts are in such."""
-    unknown = {
-        x: share for x, share in archive.languages.items() if x not in MULTILINGUAL.languages
-    }
+    """Return the commonest language that no default encoder knows, if most texts are in such."""
+    known = _FIFTY_LANGUAGES.split()
+    unknown = {code: share for code, share in archive.languages.items() if code not in known}
     return next(iter(unknown)) if sum(unknown.values()) > 0.5 else None
+
+
+def _files_to_use(source: str) -> list[str]:
+    """Return the names of the source's files that make up the encoder, with the model first."""
+    names = hub.list_files(source)
+    fetch = partial(hub.fetch, source)
+    configuration = configuration_files(names, fetch)
+    model = _model_file(source, names)
+    if model == WEIGHTS:
+        _require_bert(source, fetch(CONFIG))  # before the weights, which are a long download
+        return [WEIGHTS, TOKENIZER, *configuration]
+    return [model, *_external_weights(source, model, fetch(model)), TOKENIZER, *configuration]
+
+
+def _model_file(source: str, names: list[str]) -> str:
+    """Return the name of the ONNX model that we prefer, or else that of the weights."""
+    others = [name for name in names if name.endswith(".onnx")]
+    others.sort(key=lambda name: (not name.endswith(_PORTABLE_MODEL), name))
+    for name in (*USUAL_MODELS, *others, WEIGHTS):
+        if name in names:
+            return name
+    raise ChisimError(f"the encoder {source} has neither an ONNX model nor {WEIGHTS}")
+
+
+def _require_bert(source: str, config_file: Path) -> None:
+    """Refuse weights that we cannot write a graph for."""
+    config = {"model_type": "not named", **read_json(config_file, dict)}
+    for key, supported in _BERT.items():
+        if config.get(key, supported) != supported:
+            raise ChisimError(
+                f"the {key} of the encoder {source} is {config[key]}, and chisim can run only"
+                f" {supported} from {WEIGHTS}. Name an ONNX export of this encoder instead."
+            )
+
+
+def _external_weights(source: str, model: str, path: Path) -> list[str]:
+    """Return the names of the files in which a large ONNX model keeps its weights."""
+    if not path.stat().st_size:  # an empty file cannot be mapped
+        return []
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        spans = [(x.end(), x.end() + ord(x[1])) for x in _EXTERNAL_WEIGHTS.finditer(content)]
+        names = {content[start:end].decode(errors="replace") for start, end in spans}
+    if any(".." in name or name.startswith("/") for name in names):
+        raise ChisimError(f"the encoder {source} names weights outside its own folder")
+    return [str(PurePosixPath(model).parent / name) for name in sorted(names)]

@@ -1,4 +1,4 @@
-"""How an encoder makes one vector of a text, as its sentence-transformers configuration says."""
+"""Read an encoder's sentence-transformers settings, which say how a text becomes one vector."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -17,10 +17,11 @@ _PROMPTS = "config_sentence_transformers.json"
 _TRANSFORMER = "config.json"
 _TOKENIZER = "tokenizer_config.json"
 _USUAL_POOLING = "1_Pooling/config.json"
-_USUAL_TOKENS = 256  # where the repository doesn't say
-_NO_LIMIT = 10**9
+_USUAL_TOKENS = 256  # how much of a text is read if the repository doesn't say
+_NO_LIMIT = 10**9  # a tokenizer without a limit states a number that is even larger
 
-# From tokens × dimensions. The mean over the root of the length differs only in scale.
+# Each pooling makes one vector from an array of tokens × dimensions. `mean_sqrt_len` differs from
+# the mean only in scale, and all vectors are scaled to length 1 afterwards.
 POOLINGS: dict[str, Callable[[Array], Array]] = {
     "mean": lambda tokens: tokens.mean(axis=0),
     "mean_sqrt_len": lambda tokens: tokens.mean(axis=0),
@@ -33,25 +34,27 @@ POOLINGS: dict[str, Callable[[Array], Array]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    prompt: str  # put before each text
+    """What is done to a text before the model, and to its tokens' vectors afterwards."""
+
+    prompt: str  # this is put before each text
     lower_case: bool
     most_tokens: int
     pooling: str
-    later_layers: list[str]  # after the pooling; only an ONNX model that has them can apply them
+    later_layers: list[str]  # these follow the pooling, so they must be part of the ONNX model
 
 
 def configuration_files(names: list[str], fetch: Callable[[str], Path]) -> list[str]:
-    """Those of a repository's files that `read_recipe` reads."""
-    modules = _read(fetch(_MODULES), list) if _MODULES in names else []
+    """Return those of a repository's file names that `read_recipe` needs."""
+    modules = read_json(fetch(_MODULES), list) if _MODULES in names else []
     wanted = [_MODULES, _LENGTHS, _PROMPTS, _TRANSFORMER, _TOKENIZER, _pooling_file(modules)]
     return [name for name in wanted if name in names]
 
 
 def read_recipe(paths: Mapping[str, Path]) -> Recipe:
-    """From the encoder's files by name. With none of them, it is the mean of 256 tokens."""
+    """Read the recipe from an encoder's files. Without any settings, it averages 256 tokens."""
 
     def read(name: str, kind: type = dict) -> Any:
-        return _read(paths[name], kind) if name in paths else kind()
+        return read_json(paths[name], kind) if name in paths else kind()
 
     modules = read(_MODULES, list)
     pooling = read(_pooling_file(modules))
@@ -76,14 +79,25 @@ def read_recipe(paths: Mapping[str, Path]) -> Recipe:
     )
 
 
+def read_json(path: Path, kind: type) -> Any:
+    """Return the content of one of an encoder's JSON files, which must be a `kind`."""
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ChisimError(f"the encoder's {path.name} is not JSON: {error}") from error
+    if not isinstance(content, kind):
+        raise ChisimError(f"the encoder's {path.name} should hold a {kind.__name__}")
+    return content
+
+
 def _tokenizers_limit(configuration: dict[str, Any]) -> float:
-    """Current sentence-transformers keep the limit there. A huge number stands for none."""
+    """Return the tokenizer's limit on tokens, which is where newer encoders state theirs."""
     limit = configuration.get("model_max_length") or _NO_LIMIT
     return limit if limit < _NO_LIMIT else _USUAL_TOKENS
 
 
 def _pooling(configuration: dict[str, Any]) -> str:
-    """It is named by `pooling_mode`, or in the older form by a flag for each mode."""
+    """Return the pooling that `pooling_mode` names. Older encoders have a flag for each mode."""
     named = configuration.get("pooling_mode") or [
         key.removeprefix("pooling_mode_")
         for key, is_on in configuration.items()
@@ -102,14 +116,5 @@ def _pooling_file(modules: list[Any]) -> str:
 
 
 def _kind(module: Any) -> str:
+    """Return the class name of an entry in modules.json, such as Pooling."""
     return str(module.get("type") if isinstance(module, dict) else module).rpartition(".")[2]
-
-
-def _read(path: Path, kind: type) -> Any:
-    try:
-        content = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise ChisimError(f"the encoder's {path.name} is not JSON: {error}") from error
-    if not isinstance(content, kind):
-        raise ChisimError(f"the encoder's {path.name} should hold a {kind.__name__}")
-    return content

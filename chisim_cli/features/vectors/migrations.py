@@ -4,7 +4,8 @@ import numpy as np
 
 from chisim_cli.arrays import Array, Csr, rows_summing_to_one
 from chisim_cli.features.encoders import hub
-from chisim_cli.features.encoders.files import USUAL_MODELS, digests_of
+from chisim_cli.features.encoders.choice import USUAL_MODELS
+from chisim_cli.features.encoders.hub import digests_of
 from chisim_cli.files.model_file.fields import Fields
 from chisim_cli.strings import fold_case
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.embedding import Embedding, Part, VectorSource
 from chisim_cli.features.vectors.word_vectors import WordVectors
 from chisim_cli.files.model_file.fields import (

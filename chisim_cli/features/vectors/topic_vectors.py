@@ -8,7 +8,7 @@ from scipy import sparse
 
 from chisim_cli.arrays import Array, Csr, Rows, row_blocks, unit_rows, with_values
 from chisim_cli.features.counts import spelling_counts, stressed_counts
-from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.stop_words import function_words, listed_words
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource
 from chisim_cli.features.vectors.word_vectors import WordVectors, lsa_and_chisim, times

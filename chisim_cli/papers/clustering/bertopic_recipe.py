@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.cluster import HDBSCAN, AgglomerativeClustering, KMeans
 
 from chisim_cli.arrays import Array
-from chisim_cli.features.encoders.files import pinned
-from chisim_cli.features.encoders.running import encode
+from chisim_cli.features.encoders.choice import pinned
+from chisim_cli.features.encoders.encoder import encode
 from chisim_cli.label_matrices import one_hot
 from chisim_cli.papers.clustering.overlap import OverlappingClusterer
 from chisim_cli.parameters import Count, check_parameters, parameters
