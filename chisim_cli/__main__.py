@@ -1,6 +1,7 @@
-"""The `chisim` process: how signals end it, how its threads wait, and what libraries may print."""
+"""The `chisim` process: how signals end it, how its threads wait, and how it prints."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ def run() -> None:
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
     let_idle_threads_sleep()
+    _print_in_utf8()
     try:
         _silence_libraries()
         from chisim_cli.cli.main import main
@@ -45,6 +47,15 @@ def let_idle_threads_sleep() -> None:
     """
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # the least that it takes
+
+
+def _print_in_utf8() -> None:
+    """Write all output as UTF-8. On Windows, the usual encoding of a pipe lacks most letters.
+
+    Standard error needs nothing, because Python escapes what it cannot encode there.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _silence_libraries() -> None:

@@ -76,6 +76,17 @@ def test_ctrl_c(name):
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("call", [["--help"], ["predict", "m", "greek.txt"]], ids=lambda x: x[0])
+def test_output_is_utf8_where_the_system_prefers_windows_1252(call):
+    def output(encoding):
+        process = start(*call, env=os.environ | {"PYTHONIOENCODING": encoding}, encoding="utf-8")
+        return process.communicate()[0], process.returncode
+
+    write("greek.txt", "χ-Sim and the moon")
+    assert output("cp1252") == (output("utf-8")[0], 0)
+
+
 def bomb():
     return write("big.csv.gz", gzip.compress(b"a" * 2**24) * 200)
 
