@@ -11,6 +11,7 @@ from typing import Any
 from chisim_cli.errors import ChisimError, missing_extra
 
 _CONNECT_SECONDS = 10
+_REPLACEMENT_SECONDS = 30  # how long a cluster that has lost its last worker may take to get one
 
 
 class LostSchedulerError(ChisimError):
@@ -21,7 +22,7 @@ class LostSchedulerError(ChisimError):
 
 @contextmanager
 def connected(address: str, advice: str = "") -> Iterator[Any]:
-    """A client. `advice` ends the message if the cluster is lost."""
+    """Yield a client of the cluster. If the cluster is lost, `advice` ends the message."""
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
@@ -58,12 +59,27 @@ def on_cluster(function: Callable[[Any], Any], items: Iterable[Any], address: st
             for item in items:
                 waiting.append(client.submit(_apply, name, own_version, _Parcel(item), pure=False))
                 while waiting and (len(waiting) >= most_waiting or waiting[0].done()):
-                    yield waiting.popleft().result()
+                    yield _result(client, waiting.popleft())
             while waiting:
-                yield waiting.popleft().result()
+                yield _result(client, waiting.popleft())
         finally:
             with suppress(OSError, RuntimeError):
                 client.unregister_worker_plugin(name)
+
+
+def _result(client: Any, future: Any) -> Any:
+    """Wait for a task's result, but not on a cluster that has no worker left.
+
+    Dask itself would keep the task for ever, in case a worker joins.
+    """
+    seconds = 1
+    while future.status != "error":
+        with suppress(TimeoutError):
+            return future.result(timeout=seconds)
+        if not client.nthreads():
+            client.wait_for_workers(1, timeout=_REPLACEMENT_SECONDS)
+        seconds += 1  # a timeout also ends the result's transfer, which may need longer
+    return future.result()  # this raises the task's own error
 
 
 class _Parcel:

@@ -161,3 +161,23 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_is_killed(chisim, monke
         assert [chisim(*call, "m", "new.csv", *address).stdout for call in calls] == expected
         assert len(futures) > 20 and max(in_flight) <= 4
         assert not [name for name in cluster.scheduler.worker_plugins if "chisim" in name]
+
+
+@pytest.mark.slow
+def test_a_cluster_that_loses_its_last_worker_ends_the_command(chisim, monkeypatch):
+    in_small_parts(monkeypatch)
+    monkeypatch.setattr("chisim_cli.dask_cluster._REPLACEMENT_SECONDS", 0.1)
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as cluster:
+        submit, futures = Client.submit, []
+
+        def submit_and_stop_the_worker(*arguments, **keywords):
+            if len(futures) == 4:
+                cluster.sync(cluster.workers[0].close)
+            futures.append(submit(*arguments, **keywords))
+            return futures[-1]
+
+        monkeypatch.setattr(Client, "submit", submit_and_stop_the_worker)
+        call = "predict", "m", "new.csv", "--out", "out.csv"
+        said = chisim(*call, "--scheduler", cluster.scheduler_address, status=1).stderr
+    assert "or all its workers" in said and not Path("out.csv").exists()
