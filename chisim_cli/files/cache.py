@@ -4,7 +4,6 @@ import io
 import json
 import os
 import time
-import zipfile
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -23,7 +22,7 @@ CACHE_PARTS = {
     "archives": "downloaded corpora",
     "documents": "datasets, read and tokenised",
     "scores": "finished runs",
-    "encoders": "encoders, in 8 bits",
+    "encoders": "encoders in 8 bits, and the lists of their files",
     "vectors": "an encoder's vectors",
     # Nothing fills these, but a cache may still have users' words there.
     "frames": "",
@@ -93,25 +92,23 @@ class Cache:
         self.folder = part_folder(name)
 
     def get(self, key: str, kind: type[_Value]) -> _Value | None:
-        """The caller says which class to build, never the file."""
+        """Return the value, or None if it is missing or damaged.
+
+        The caller says which class to build, so that a file cannot make us run any code.
+        """
         try:
             with (
                 (self.folder / key).open("rb") as file,
                 np.load(file, allow_pickle=False) as arrays,
             ):
+                # NumPy skips the checksum of an array whose damaged header makes it too short.
+                if arrays.zip.testzip():
+                    return None
                 header = arrays["header"].tobytes()
                 value = json.loads(header, object_hook=lambda x: _with_arrays(x, arrays))
             mark_used(self.folder / key)
             return kind(**value) if is_dataclass(kind) else value
-        except (
-            OSError,
-            EOFError,
-            ValueError,
-            KeyError,
-            TypeError,
-            RuntimeError,
-            zipfile.BadZipFile,
-        ):
+        except Exception:  # damage makes zipfile and NumPy raise errors of many kinds
             return None
 
     def put(self, key: str, value: Any) -> None:

@@ -1,6 +1,7 @@
 import os
 import time
 
+import numpy as np
 import pytest
 
 from chisim_cli.errors import ChisimError
@@ -27,6 +28,24 @@ def test_what_a_running_job_may_need_stays(tmp_path, monkeypatch):
     Cache("documents").put("new", "value")
     trim_cache()
     assert Cache("documents").get("new", str) == "value"
+
+
+@pytest.mark.parametrize(
+    ("intact", "damaged"),
+    [
+        (b"(9000,)", b"(1000,)"),  # NumPy stops reading before the checksum
+        (b"(9000,), }", b"(9000,), {"),  # its parser raises an error of the module tokenize
+        (np.int64(5000).tobytes(), np.int64(7).tobytes()),
+    ],
+    ids=["shape", "header", "value"],
+)
+def test_a_damaged_value_reads_as_missing(intact, damaged):
+    cache = Cache("documents")
+    cache.put("key", {"numbers": np.arange(9000)})
+    assert cache.get("key", dict)["numbers"].tolist() == list(range(9000))
+    path = cache.folder / "key"
+    path.write_bytes(path.read_bytes().replace(intact, damaged))
+    assert cache.get("key", dict) is None
 
 
 @pytest.mark.parametrize("limit", ["lots", "-1", "nan"])
