@@ -22,7 +22,7 @@ ifneq ($(shell grep -s -m1 avx512f /proc/cpuinfo),)
 export OPENBLAS_CORETYPE ?= Haswell
 endif
 
-.PHONY: demo tables benchmarks studies check check-studies test test-fast lint bench benchmark install pins
+.PHONY: demo tables benchmarks studies check check-studies test test-fast lint bench benchmark encoders install pins
 
 demo: install
 	$(BIN)/chisim run demo $(ARGS)
@@ -68,6 +68,10 @@ lint: $(VENV)/.dev
 bench benchmark: $(VENV)/.dev
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[bench]"
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# Download the two default encoders, so that they are there for work with CHISIM_OFFLINE=1.
+encoders: install
+	$(BIN)/python -c "from chisim_cli.features.encoders import choice, hub; [choice.pinned(x.name) for x in hub.DEFAULT_ENCODERS]"
 
 install: $(VENV)/.installed
 

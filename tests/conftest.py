@@ -40,7 +40,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """Each test has its own folder and cache, and none can reach a publisher."""
+    """Give each test its own folder and cache, and keep it from the publishers and the hub."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CHISIM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("CHISIM_MIRROR", str(_ARCHIVES))

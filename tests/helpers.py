@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,12 +17,13 @@ from chisim_cli.experiments.config import loading
 from chisim_cli.experiments.corpora.download import local_archives
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.features.encoders import hub
 from chisim_cli.features.encoders.choice import pinned
-from chisim_cli.features.encoders.encoder import encode
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLE = ROOT / "data" / "example.csv"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_ENCODER_OF_RELEASED_MODEL = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
 COMMAND = [sys.executable, "-m", "chisim_cli"]
 QUICK = ["--method", "chisim-l0-nc", "--method", "cosine-knn", "--runs", "3", "--format", "csv"]
 
@@ -129,11 +131,28 @@ def nested_subjects(per_subject=40):
 
 
 def require_encoder():
-    """The real all-MiniLM-L6-v2, from the hub's cache or the hub."""
-    try:
-        encode(pinned(ENCODER), ["probe"])
-    except ChisimError as error:
-        require(False, f"the encoder ({error})")
+    """Skip the test unless the real encoders are on this machine, or can be downloaded."""
+    error = _download_encoders()
+    require(not error, f"the encoders ({error})")
+
+
+@cache
+def _download_encoders():
+    """Download every real encoder that a test uses, and return the error if that fails.
+
+    Tests and their subprocesses run with CHISIM_OFFLINE=1, which keeps them from the corpora's
+    publishers and from the hub alike. It is lifted only here, where no corpus is read.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("CHISIM_OFFLINE", raising=False)
+        try:
+            for default in hub.DEFAULT_ENCODERS:
+                pinned(default.name)
+            for file in ("onnx/model_quantized.onnx", hub.TOKENIZER):
+                hub.fetch(_ENCODER_OF_RELEASED_MODEL, file)
+        except ChisimError as error:
+            return error
+    return None
 
 
 def compile_latex(*tables):

@@ -1,13 +1,9 @@
-"""Encoders as tiny ONNX models: in a folder, and on a hub of our own on the loopback address."""
+"""Encoders as tiny ONNX models in a folder."""
 
-import hashlib
 import json
 import os
-import subprocess
-import sys
-import threading
-from functools import partial
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +13,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.encoders.choice import pinned
-from chisim_cli.features.encoders.encoder import _load, encode
-from tests.helpers import COMMAND, EXAMPLE, write
+from chisim_cli.features.encoders.encoder import _load, _LoadedEncoder, encode
+from tests.helpers import EXAMPLE, write
 
 WORDS = ["?", "moon", "dough", "wheel", "soil", "query"]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 64)).astype(np.float32)
@@ -136,71 +132,69 @@ def test_telemetry_is_off_unless_the_user_has_chosen(monkeypatch, given, expecte
     assert os.environ["ORT_DISABLE_TELEMETRY"] == expected
 
 
-@pytest.fixture
-def hub():
-    """It serves the folder `tiny` as any repository, but refuses the files named in `broken`."""
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            server.requests.append(self.path)
-            files = [x.relative_to("tiny").as_posix() for x in Path("tiny").rglob("*.*")]
-            name = self.path.split("/", 5)[-1]
-            if "/tree/" in self.path:
-                listing = [{"type": "file", "path": x, "size": 1, "oid": "0"} for x in files]
-                self.content = json.dumps(listing).encode()
-            else:
-                self.content = Path("tiny", name).read_bytes() if name in files else b""
-            self.send_response(403 if name in server.broken else 200 if self.content else 404)
-            self.send_header("X-Repo-Commit", "a" * 40)
-            self.send_header("ETag", hashlib.sha1(self.content).hexdigest())
-            self.send_header("Content-Length", str(len(self.content)))
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(self.content)
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.requests, server.broken = [], []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
+def n_encoded(monkeypatch):
+    """Return a list that grows by the number of texts that the model is run on."""
+    counts, batches = [], _LoadedEncoder.batches
+    monkeypatch.setattr(
+        _LoadedEncoder, "batches", lambda model, x: counts.append(len(x)) or batches(model, x)
+    )
+    return counts
 
 
-def call_with(hub, *arguments, home="home", program=COMMAND):
-    clean = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
-    own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": home}
-    command = [*program, *map(str, arguments)]
-    return subprocess.run(command, env=clean | own, capture_output=True, text=True)
+DAMAGE = {
+    "no database": lambda content: b"x" * len(content),
+    "cut short": lambda content: content[: len(content) // 2],
+    "later pages": lambda content: content[:4096] + b"\xff" * (len(content) - 4096),
+    "a column's name": lambda content: content.replace(b"vector BLOB", b"sector BLOB"),
+    "a keyword": lambda content: content.replace(b"PRIMARY KEY", b"PRIMARY \xffEY"),
+    "a vector": lambda content: content.replace(
+        (MOON / np.linalg.norm(MOON)).tobytes()[:8], bytes(8)
+    ),
+}
 
 
-@pytest.mark.slow
-def test_a_repository_that_is_partly_cached_gives_the_same_model(hub):
-    encoder({POOLING: {"pooling_mode": "cls"}, "config.json": {}})
-    wanted = ["tokenizer.json", "config.json", "onnx/model.onnx"]
-    code = f"import huggingface_hub as h; [h.hf_hub_download('our/tiny', x) for x in {wanted}]"
-    assert call_with(hub, code, home="partly", program=[sys.executable, "-c"]).returncode == 0
-    classify = ["classify", EXAMPLE, EXAMPLE, "--encoder", "our/tiny"]
-    assert call_with(hub, *classify, home="partly").stdout == call_with(hub, *classify).stdout != ""
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_of_vectors_is_made_anew(monkeypatch, damage):
+    tiny = pinned(encoder())
+    texts = ["moon", *(f"dough wheel {number}" for number in range(100))]
+    expected = encode(tiny, texts)
+    [path] = Path("cache/vectors").iterdir()
+    path.write_bytes(DAMAGE[damage](path.read_bytes()))
+    counts = n_encoded(monkeypatch)
+    assert (encode(tiny, texts) == expected).all()
+    assert (encode(tiny, texts) == expected).all()
+    assert counts == [1 if damage == "a vector" else len(texts)]
 
 
-@pytest.mark.slow
-def test_a_hub_is_asked_once_and_its_error_picks_no_other_file(hub):
-    call = partial(call_with, hub)
-    encoder(model="model.onnx")
-    encoder({POOLING: {"pooling_mode": "cls"}}, external=True)
-    train = ["train", EXAMPLE, "--encoder", "our/tiny", "--out", "m", "--folds", 0]
-    train += ["--set", "methods.chisim-text.encoder_weight=1"]  # or the labels would drop it
-    hub.broken = ["onnx/model.onnx"]
-    assert "could not get the encoder" in call(*train).stderr
-    hub.broken = []
-    assert call(*train).returncode == 0
-    hub.requests.clear()
-    assert call(*train).returncode == 0
-    cached = call("predict", "m", EXAMPLE)
-    assert not hub.requests and "Downloading" not in cached.stderr
-    elsewhere = call("predict", "m", EXAMPLE, home="another")
-    assert "Downloading onnx/model.onnx" in elsewhere.stderr and elsewhere.stdout == cached.stdout
+def test_a_busy_cache_of_vectors_is_kept(monkeypatch):
+    tiny = pinned(encoder())
+    expected = encode(tiny, ["moon"])
+    [path] = Path("cache/vectors").iterdir()
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, timeout: connect(path, timeout=0))
+    counts = n_encoded(monkeypatch)
+    with closing(connect(path)) as other_process:
+        other_process.execute("BEGIN EXCLUSIVE")
+        assert (encode(tiny, ["moon"]) == expected).all()
+        assert other_process.execute("SELECT count(*) FROM vectors").fetchone() == (1,)
+    encode(tiny, ["moon"])
+    assert counts == [1] and path.exists()
+
+
+def test_vectors_of_another_runtime_are_not_reused(monkeypatch):
+    tiny = pinned(encoder())
+    counts = n_encoded(monkeypatch)
+    encode(tiny, ["moon"])
+    monkeypatch.setattr("onnxruntime.__version__", "0.1")
+    _load.cache_clear()
+    encode(tiny, ["moon"])
+    assert counts == [1, 1]
+
+
+def test_vectors_of_a_kernel_that_rounds_differently_are_not_reused(monkeypatch):
+    tiny = pinned(encoder())
+    first = encode(tiny, ["moon"])
+    vectors = _LoadedEncoder._vectors
+    monkeypatch.setattr(_LoadedEncoder, "_vectors", lambda *x: np.nextafter(vectors(*x), 2))
+    _load.cache_clear()
+    assert (encode(tiny, ["moon"]) == np.nextafter(first, 2)).all()

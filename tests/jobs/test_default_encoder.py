@@ -20,7 +20,7 @@ ARCHIVE = DATA / "example-archive.csv"
 def no_hub(monkeypatch):
     """The default as users have it, on a machine that cannot get an encoder."""
 
-    def fail(source, file):
+    def fail(source, file, checksum=None):
         raise hub.UnreachableError(f"could not get the encoder {source}")
 
     monkeypatch.delenv("CHISIM_ENCODER")

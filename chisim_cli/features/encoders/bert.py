@@ -45,8 +45,7 @@ class _Bert:
         self.constants: list[Any] = []
         self._weights = weights
         self._config = config
-        # A model that was saved with a task's head has its BERT under this name.
-        self._prefix = "bert." if any(x.startswith("bert.") for x in weights.keys()) else ""  # noqa: SIM118
+        self._stored_names = {_usual_name(x): x for x in weights.keys()}  # noqa: SIM118
 
     def embeddings(self, ids: str) -> str:
         words, scales = _quantised_rows(self._weight("embeddings.word_embeddings.weight"), _LARGEST)
@@ -106,7 +105,9 @@ class _Bert:
         )
 
     def _weight(self, name: str) -> Array:
-        return self._weights.get_tensor(self._prefix + name).astype(np.float32, copy=False)
+        if name not in self._stored_names:
+            raise ValueError(f"its weights lack {name}, which every BERT has")
+        return self._weights.get_tensor(self._stored_names[name]).astype(np.float32, copy=False)
 
     def _node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Add one node. Each input is the name of another node's output, or an array."""
@@ -119,6 +120,14 @@ class _Bert:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.array(values, order="C"), name))
         return name
+
+
+def _usual_name(stored: str) -> str:
+    """Return the name that a weight has in a plain BERT of today."""
+    name = stored.removeprefix("bert.")  # a model that was saved with a task's head has this
+    # Checkpoints that were converted from TensorFlow, such as Google's own, keep its names.
+    name = name.replace("LayerNorm.gamma", "LayerNorm.weight")
+    return name.replace("LayerNorm.beta", "LayerNorm.bias")
 
 
 def _quantised_rows(matrix: Array, largest: int) -> tuple[Array, Array]:

@@ -9,8 +9,8 @@ import mmap
 import os
 import re
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from chisim_cli.errors import ChisimError
 from chisim_cli.features.distinct_texts import DistinctTexts
@@ -91,13 +91,15 @@ def pinned(name: str) -> Encoder:
         if default.name.lower() == short_name and not Path(name).is_dir():
             return _pinned_default(default)
     source = hub.source_of(name)
-    return Encoder(source, tuple(hub.digests_of(source, _files_to_use(source)).items()))
+    paths = _files_to_use(source)
+    return Encoder(source, tuple((file, hub.sha256_of(path)) for file, path in paths.items()))
 
 
 def _pinned_default(default: hub.DefaultEncoder) -> Encoder:
     # No pooling settings are needed: both defaults take the mean, as an encoder without any does.
-    digests = hub.digests_of(default.source, [WEIGHTS, TOKENIZER, CONFIG])
-    return Encoder(default.source, tuple(digests.items()), most_tokens=_DEFAULT_TOKENS)
+    for file, sha256 in default.digests.items():
+        hub.fetch(default.source, file, sha256)
+    return Encoder(default.source, tuple(default.digests.items()), most_tokens=_DEFAULT_TOKENS)
 
 
 def _default_for(
@@ -133,37 +135,48 @@ def _unknown_language(archive: DistinctTexts) -> str | None:
     return next(iter(unknown)) if sum(unknown.values()) > 0.5 else None
 
 
-def _files_to_use(source: str) -> list[str]:
-    """Return the names of the source's files that make up the encoder, with the model first."""
-    names = hub.list_files(source)
-    fetch = partial(hub.fetch, source)
+def _files_to_use(source: str) -> dict[str, Path]:
+    """Fetch the files that make up the encoder. Return their paths by name, the model first."""
+    checksums = hub.list_files(source)
+    names = list(checksums)
+
+    def fetch(file: str) -> Path:
+        return hub.fetch(source, file, checksums.get(file))
+
+    config = read_json(fetch(CONFIG), dict) if CONFIG in names else {}
+    model = _model_file(source, names, config)
     configuration = configuration_files(names, fetch)
-    model = _model_file(source, names)
-    if model == WEIGHTS:
-        _require_bert(source, fetch(CONFIG))  # before the weights, which are a long download
-        return [WEIGHTS, TOKENIZER, *configuration]
-    return [model, *_external_weights(source, model, fetch(model)), TOKENIZER, *configuration]
+    external = [] if model == WEIGHTS else _external_weights(source, model, fetch(model))
+    return {file: fetch(file) for file in (model, *external, TOKENIZER, *configuration)}
 
 
-def _model_file(source: str, names: list[str]) -> str:
-    """Return the name of the ONNX model that we prefer, or else that of the weights."""
+def _model_file(source: str, names: list[str], config: dict[str, Any]) -> str:
+    """Return the name of the file to run: an ONNX model if there is one, or else the weights."""
     others = [name for name in names if name.endswith(".onnx")]
     others.sort(key=lambda name: (not name.endswith(_PORTABLE_MODEL), name))
-    for name in (*USUAL_MODELS, *others, WEIGHTS):
-        if name in names:
-            return name
+    exports = [name for name in (*USUAL_MODELS, *others) if name in names]
+    obstacle = _why_not_bert(config)
+    # The export of a model such as BertForMaskedLM gives its task's scores, and not its vectors.
+    has_task = any("For" in name for name in config.get("architectures") or [])
+    if WEIGHTS in names and not obstacle and (has_task or not exports):
+        return WEIGHTS
+    if exports:
+        return exports[0]
+    if WEIGHTS in names:
+        raise ChisimError(f"the encoder {source} cannot be used: {obstacle}")
     raise ChisimError(f"the encoder {source} has neither an ONNX model nor {WEIGHTS}")
 
 
-def _require_bert(source: str, config_file: Path) -> None:
-    """Refuse weights that we cannot write a graph for."""
-    config = {"model_type": "not named", **read_json(config_file, dict)}
+def _why_not_bert(config: dict[str, Any]) -> str | None:
+    """Return the reason why we cannot write a graph for these weights, or None if we can."""
+    config = {"model_type": f"not named in a {CONFIG}", **config}
     for key, supported in _BERT.items():
         if config.get(key, supported) != supported:
-            raise ChisimError(
-                f"the {key} of the encoder {source} is {config[key]}, and chisim can run only"
-                f" {supported} from {WEIGHTS}. Name an ONNX export of this encoder instead."
+            return (
+                f"its {key} is {config[key]}, and from {WEIGHTS} chisim can run only {supported}."
+                " Name an ONNX export of this encoder instead."
             )
+    return None
 
 
 def _external_weights(source: str, model: str, path: Path) -> list[str]:

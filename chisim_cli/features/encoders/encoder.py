@@ -4,9 +4,10 @@ import hashlib
 import logging
 import os
 import sqlite3
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,7 @@ from chisim_cli.errors import ChisimError
 from chisim_cli.features.encoders import hub
 from chisim_cli.features.encoders.recipe import POOLINGS, read_json, read_recipe
 from chisim_cli.files.cache import mark_used, part_folder, trim_cache
-from chisim_cli.files.storage import PRIVATE, digest, write_atomically
+from chisim_cli.files.storage import PRIVATE, digest, file_digest, write_atomically
 from chisim_cli.terminal import progress_bar
 from chisim_cli.threads import in_threads
 
@@ -38,6 +39,9 @@ _INPUTS: dict[str, Callable[[list[int]], Any]] = {
     "position_ids": lambda ids: np.arange(len(ids)),
 }
 _POOLED = "sentence_embedding"  # the output of a model that does its own pooling
+# These errors of SQLite's say that a file cannot be used just now, and not that it is damaged.
+_PASSING_ERRORS = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+_CHECKSUM_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -60,21 +64,33 @@ def encode(encoder: Encoder, texts: Sequence[str]) -> NDArray[np.float32]:
     longest = _CHARACTERS_PER_TOKEN * model.recipe.most_tokens
     texts = [text[:longest].encode(errors="replace").decode() for text in texts]
     keys = [hashlib.sha256(text.encode()).digest() for text in texts]
-    with closing(_VectorCache(model.key)) as cached:
-        known = cached.get(keys)
-        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
-        for part, vectors in _encode_in_parts(model, missing):
-            new = {key: vector.tobytes() for key, vector in zip(part, vectors, strict=True)}
-            cached.put(new)  # at once, so that an interrupted run keeps what it has done
-            known |= new
+    cache_file = part_folder("vectors") / f"{model.key}.sqlite"
+    known = _cached_vectors(cache_file, keys)
+    missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+    for part, vectors in _encode_in_parts(model, missing):
+        new = {key: vector.tobytes() for key, vector in zip(part, vectors, strict=True)}
+        _cache_vectors(cache_file, new)  # at once, so that an interrupted run keeps its work
+        known |= new
+    if missing:
+        trim_cache()
     vectors = np.frombuffer(b"".join(known[key] for key in keys), np.float32)
     return vectors.reshape(len(keys), model.dimensions)
 
 
 def checked_paths(encoder: Encoder) -> dict[str, Path]:
-    """Return the paths of the encoder's files by name. Refuse a file that has changed."""
-    paths = {file: hub.fetch(encoder.source, file) for file, _ in encoder.digests}
+    """Return the paths of the encoder's files by name, once their hashes are right.
+
+    A damaged file from the hub is downloaded again. A changed file in a folder is refused.
+    """
+    published = {x.source: x.digests for x in hub.DEFAULT_ENCODERS}.get(encoder.source, {})
+    paths = {}
     for file, sha256 in encoder.digests:
+        if published.get(file, sha256) != sha256:
+            raise ChisimError(
+                f"the model was trained with a damaged copy of {file} of the encoder"
+                f" {encoder.source}. Train it again."
+            )
+        paths[file] = hub.fetch(encoder.source, file, sha256)
         if hub.sha256_of(paths[file]) != sha256:
             raise ChisimError(
                 f"{file} of the encoder {encoder.source} has changed since the model was trained."
@@ -144,8 +160,12 @@ class _LoadedEncoder:
                 f" Export it with the output {_POOLED}."
             )
 
-        self.dimensions = self._vectors([self._tokens("a trial")]).shape[1]
-        self.key = digest(files_key, encoder.takes_pooled_output, self.recipe)[:32]
+        [trial] = self._vectors([self._tokens("a trial")])
+        self.dimensions = len(trial)
+        # Other versions of ONNX Runtime, and its kernels for other processors, round differently.
+        # Their cached vectors must not mix with ours. The trial's last bits tell kernels apart.
+        arithmetic = _runtime().__version__, trial.tolist()
+        self.key = digest(files_key, encoder.takes_pooled_output, self.recipe, arithmetic)[:32]
 
     def batches(self, texts: list[str]) -> Iterator[tuple[list[int], Array]]:
         """Yield the positions of a batch of the texts, with the vectors of those texts.
@@ -181,63 +201,86 @@ class _LoadedEncoder:
 
 
 def _session_of_weights(key: str, paths: dict[str, Path]) -> Any:
-    """Start a session for an encoder that comes as weights alone. Its graph is cached."""
-    path = part_folder("encoders") / f"{key}.onnx"
-    mark_used(path)
-    if path.exists():
-        with suppress(Exception):  # a damaged graph is written again
-            return _session(path)
+    """Start a session for an encoder that comes as weights alone. Its graph is cached.
+
+    ONNX Runtime would run a graph with damaged weights, so the file's name holds its SHA-256.
+    """
+    folder = part_folder("encoders")
+    for path in folder.glob(f"{key}.*.onnx"):
+        mark_used(path)
+        with suppress(OSError):
+            if path.name == f"{key}.{file_digest(path)}.onnx":
+                return _session(path)
 
     from chisim_cli.features.encoders.bert import bert_graph  # onnx is slow to import
 
     graph = bert_graph(paths[hub.WEIGHTS], read_json(paths[hub.CONFIG], dict))
+    path = folder / f"{key}.{hashlib.sha256(graph).hexdigest()}.onnx"
     with suppress(OSError, ChisimError):  # a cache that cannot be written costs only time
         write_atomically(path, graph, PRIVATE)
     return _session(graph)
 
 
 def _session(model: Path | bytes) -> Any:
+    runtime = _runtime()
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = 1  # we run several batches side by side instead
+    options.log_severity_level = 4  # its errors reach us as exceptions anyway
+    return runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _runtime() -> Any:
+    """Import ONNX Runtime, with its telemetry off unless the user has chosen otherwise."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it must be set before the import
     import onnxruntime
 
     if os.environ["ORT_DISABLE_TELEMETRY"] == "1":
         onnxruntime.disable_telemetry_events()  # Windows' own tracing ignores the variable
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # we run several batches side by side instead
-    options.log_severity_level = 4  # its errors reach us as exceptions anyway
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnxruntime
 
 
-class _VectorCache:
-    """The vectors that one encoder has made, in an SQLite file, by the hash of their texts.
+def _cached_vectors(path: Path, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+    """Return the vectors of those keys that are in the cache and intact."""
+    find = "SELECT CAST(vector AS BLOB) FROM vectors WHERE key = ? AND vector IS NOT NULL"
+    found = {}
+    with _tolerating_faults(path), _vector_store(path) as store:
+        for key in keys:
+            for [stored] in store.execute(find, [key]):
+                vector = stored[:-_CHECKSUM_BYTES]
+                if stored == _with_checksum(key, vector):
+                    found[key] = vector
+    return found
 
-    A cache that is full, busy or read-only costs only time.
-    """
 
-    def __init__(self, encoder_key: str) -> None:
-        create = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)"
-        path = part_folder("vectors") / f"{encoder_key}.sqlite"
+def _cache_vectors(path: Path, vectors: dict[bytes, bytes]) -> None:
+    rows = ((key, _with_checksum(key, vector)) for key, vector in vectors.items())
+    with _tolerating_faults(path), _vector_store(path) as store:
+        store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+        store.commit()
+
+
+@contextmanager
+def _vector_store(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open the SQLite file that holds one encoder's vectors, by the hash of their texts."""
+    if not path.exists():
+        path.touch(PRIVATE)
+    mark_used(path)
+    with closing(sqlite3.connect(path, timeout=60)) as store:
+        store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        yield store
+
+
+@contextmanager
+def _tolerating_faults(path: Path) -> Iterator[None]:
+    """Carry on without a cache that cannot be used. Remove a damaged one, so it is made anew."""
+    with suppress(OSError):
         try:
-            if not path.exists():
-                path.touch(PRIVATE)
-            self._store = sqlite3.connect(path, timeout=60)
-            self._store.execute(create)
-            mark_used(path)
-        except (OSError, sqlite3.Error):
-            self._store = sqlite3.connect(":memory:")
-            self._store.execute(create)
+            yield
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote damaged bytes
+            if not getattr(error, "sqlite_errorname", "").startswith(_PASSING_ERRORS):
+                path.unlink()
 
-    def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
-        """Return the vectors of those keys that are in the cache."""
-        find = "SELECT key, vector FROM vectors WHERE key = ?"
-        return dict(row for key in keys for row in self._store.execute(find, [key]))
 
-    def put(self, vectors: dict[bytes, bytes]) -> None:
-        with suppress(sqlite3.Error), self._store:
-            self._store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors.items())
-
-    def close(self) -> None:
-        has_grown = self._store.total_changes > 0
-        self._store.close()
-        if has_grown:
-            trim_cache()
+def _with_checksum(key: bytes, vector: bytes) -> bytes:
+    """Append a checksum to a vector, because SQLite does not notice damage within a value."""
+    return vector + zlib.crc32(key + vector).to_bytes(_CHECKSUM_BYTES)

@@ -1,22 +1,36 @@
 """Get an encoder's files, from a folder or from the Hugging Face hub.
 
 An encoder's `source` is a folder's absolute path, or REPOSITORY@REVISION. A file that is already
-on this machine is used without asking the hub.
+on this machine is used without asking the hub, unless its checksum shows that it is damaged.
 """
 
+import hashlib
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from chisim_cli.errors import ChisimError, without_password
-from chisim_cli.files.storage import file_digest, write_atomically
+from chisim_cli.files.cache import Cache
+from chisim_cli.files.storage import digest, file_digest
 from chisim_cli.terminal import note
 
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 CONFIG = "config.json"
+
+_SHA256_DIGITS = 64
+_NOT_FOUND = "It has no such repository, revision or file, or keeps it private. Check the name."
+_ADVICE_BY_STATUS = {
+    401: f"{_NOT_FOUND} If you have access to it, set HF_TOKEN.",
+    403: "It refuses access. For a gated or private repository, accept its terms on huggingface.co"
+    " and set HF_TOKEN. For a public one, a proxy or a firewall may be blocking the download.",
+    404: _NOT_FOUND,
+    429: "It has had too many requests from this address. Try again in a few minutes, or set"
+    " HF_TOKEN to get a higher limit.",
+}
 
 
 class DefaultEncoder(NamedTuple):
@@ -25,6 +39,7 @@ class DefaultEncoder(NamedTuple):
     name: str
     revision: str
     megabytes: int  # the size of the download
+    digests: dict[str, str]  # the SHA-256 of each file that we use, with the weights first
 
     @property
     def source(self) -> str:
@@ -35,11 +50,21 @@ ENGLISH = DefaultEncoder(
     name="all-MiniLM-L6-v2",
     revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     megabytes=91,
+    digests={
+        WEIGHTS: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        TOKENIZER: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+        CONFIG: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+    },
 )
 MULTILINGUAL = DefaultEncoder(
     name="paraphrase-multilingual-MiniLM-L12-v2",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     megabytes=480,
+    digests={
+        WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        CONFIG: "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
+    },
 )
 DEFAULT_ENCODERS = (ENGLISH, MULTILINGUAL)
 
@@ -56,32 +81,51 @@ def source_of(name: str) -> str:
     return f"{name.partition('@')[0]}@{commit}"
 
 
-def list_files(source: str) -> list[str]:
-    """Return the names of the source's files. The hub is asked only once for each revision."""
+def list_files(source: str) -> dict[str, str | None]:
+    """Return the name of each of the source's files, with the hub's checksum if there is one.
+
+    The hub is asked once for each revision. Its own cache cannot tell us which files there are,
+    because another program may have downloaded only some of them.
+    """
     if _is_folder(source):
-        files = (path for path in Path(source).rglob("*") if path.is_file())
-        return [path.relative_to(source).as_posix() for path in files]
+        return _files_in(Path(source))
+    listings = Cache("encoders")
+    if listing := listings.get(digest(source), dict):
+        return listing
+    if variable := _offline_variable():
+        folder = fetch(source, TOKENIZER).parent
+        note(f"{variable} is set, so the encoder is made of the files that are in {folder}")
+        return _files_in(folder)
     repository, _, revision = source.partition("@")
     with _hub(source) as hub:
-        listing = hub.cached_assets_path("chisim", repository, revision) / "files.txt"
-        if not listing.exists():
-            # The hub's cache cannot tell: another program may have taken only some of the files.
-            names = hub.list_repo_files(repository, revision=revision)
-            write_atomically(listing, "\n".join(names))
-        return listing.read_text("utf-8").split("\n")
+        entries = hub.HfApi().list_repo_tree(repository, revision=revision, recursive=True)
+        files = [entry for entry in entries if isinstance(entry, hub.hf_api.RepoFile)]
+    listing = {file.path: file.lfs.sha256 if file.lfs else file.blob_id for file in files}
+    with suppress(ChisimError):  # a cache that cannot be written costs only time
+        listings.put(digest(source), listing)
+    return listing
 
 
-def fetch(source: str, file: str) -> Path:
-    """Return the path of one of the source's files, and download the file if it is not here."""
-    if path := cached(source, file):
+def fetch(source: str, file: str, checksum: str | None = None) -> Path:
+    """Return the path of one of the source's files. Download it if it is missing or damaged.
+
+    `checksum` is what the hub's file should have: a SHA-256, or Git's id of a small file.
+    """
+    path = cached(source, file)
+    if _is_folder(source):
+        if not path:
+            raise ChisimError(f"the encoder {source} has no file {file}")
         return path
-    if _is_folder(source):
-        raise ChisimError(f"the encoder {source} has no file {file}")
-    repository, _, revision = source.partition("@")
-    if not file.endswith(".json") or file == TOKENIZER:  # the other files are tiny
-        note(f"Downloading {file} of the encoder {repository} from Hugging Face")
-    with _hub(source) as hub:
-        return Path(hub.hf_hub_download(repository, file, revision=revision or None))
+    if path and _has_checksum(path, checksum):
+        return path
+    path = _download(source, file, is_damaged=path is not None)
+    if not _has_checksum(path, checksum):
+        raise UnreachableError(
+            f"{file} of the encoder {source} has the wrong checksum, although it was just"
+            " downloaded. A proxy or a mirror may have altered it. Or, if you are using a saved"
+            " model, that was trained with a damaged copy and must be trained again."
+        )
+    return path
 
 
 def cached(source: str, file: str) -> Path | None:
@@ -110,8 +154,49 @@ def _remembered_sha256(path: Path, _state: tuple[int, ...]) -> str:
     return file_digest(path)
 
 
+def _has_checksum(path: Path, checksum: str | None) -> bool:
+    if checksum is None:
+        return True
+    if len(checksum) == _SHA256_DIGITS:
+        return sha256_of(path) == checksum
+    content = path.read_bytes()
+    git_blob = b"blob %d\0%b" % (len(content), content)
+    return hashlib.sha1(git_blob, usedforsecurity=False).hexdigest() == checksum
+
+
 def _is_folder(source: str) -> bool:
     return Path(source).is_absolute()
+
+
+def _files_in(folder: Path) -> dict[str, str | None]:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return dict.fromkeys(path.relative_to(folder).as_posix() for path in files)
+
+
+def _download(source: str, file: str, is_damaged: bool) -> Path:
+    if variable := _offline_variable():
+        raise UnreachableError(
+            f"could not get the encoder {source}: its file {file} is"
+            f" {'damaged' if is_damaged else 'not on this machine'}, and {variable} forbids a"
+            f" download. Run the command once without {variable}."
+        )
+    repository, _, revision = source.partition("@")
+    if is_damaged:
+        note(f"{file} of the encoder {repository} is damaged, so it is downloaded again")
+    elif not file.endswith(".json") or file == TOKENIZER:  # the other files are tiny
+        note(f"Downloading {file} of the encoder {repository} from Hugging Face")
+    with _hub(source) as hub:
+        options = {"revision": revision or None, "force_download": is_damaged}
+        return Path(hub.hf_hub_download(repository, file, **options))
+
+
+def _offline_variable() -> str | None:
+    """Return the name of the environment variable that keeps us from the hub, if one does."""
+    from huggingface_hub import constants
+
+    if os.environ.get("CHISIM_OFFLINE", "0") not in ("", "0"):
+        return "CHISIM_OFFLINE"
+    return "HF_HUB_OFFLINE" if constants.HF_HUB_OFFLINE else None
 
 
 @contextmanager
@@ -122,5 +207,19 @@ def _hub(source: str) -> Iterator[Any]:
     try:
         yield huggingface_hub
     except Exception as error:  # from the hub, its HTTP client or the disk
-        reason = without_password(str(error).strip().partition("\n")[0])
-        raise UnreachableError(f"could not get the encoder {source}: {reason}") from error
+        raise UnreachableError(f"could not get the encoder {source}: {_reason(error)}") from error
+
+
+def _reason(error: BaseException) -> str:
+    """Say why a request failed.
+
+    The library blames the connection for most failures, and keeps the true one as the cause.
+    """
+    response = getattr(error, "response", None)
+    if response is not None and response.status_code >= 400:
+        advice = _ADVICE_BY_STATUS.get(response.status_code, "Try again later.")
+        return f"the hub answered with HTTP status {response.status_code}. {advice}"
+    if error.__cause__:
+        return _reason(error.__cause__)
+    message = without_password(str(error).strip().partition("\n")[0])
+    return f"the download failed ({message or type(error).__name__})."
