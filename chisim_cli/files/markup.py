@@ -30,12 +30,13 @@ _COMMENT = re.compile(
 _PAGE_START = re.compile(r"\s*<(!doctype html|html)[^<>]*>\s*<", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _MOST_ESCAPINGS = 8  # news feeds escape their markup once more, and so does each site after them
+_LONGEST_HEAD = 2**14  # bytes, in which a page's charset is sought
 
 Tag = re.Match[str]
 
 
 def visible_text(text: str) -> str:
-    """The text itself if it has no markup. A second call changes nothing."""
+    """Return the text without any markup. A second call changes nothing."""
     if "<" not in text and "&" not in text:
         return text
     for _ in range(_MOST_ESCAPINGS):
@@ -48,7 +49,7 @@ def visible_text(text: str) -> str:
 
 
 def is_web_page(text: str) -> bool:
-    """Whether all of it is markup, and not just some tags that a writer has quoted."""
+    """Tell whether all of a text is markup, and not just some tags that its writer has quoted."""
     is_enclosed = text.lstrip().startswith("<") and text.rstrip().endswith(">")
     return is_enclosed and _has_page_parts(text, _paired(list(_TAG.finditer(text))))
 
@@ -71,8 +72,22 @@ def _without_markup(text: str) -> str:
     return "".join(pieces)
 
 
-def page_text(markup: str, unwanted: str = "") -> str:
-    """Without its scripts, styles and hidden parts, nor those that the CSS selector finds."""
+def page_charset(content: bytes) -> str | None:
+    """Return the charset that a web page declares in a <meta> tag or an XML declaration."""
+    from bs4.dammit import EncodingDetector
+
+    charset = EncodingDetector.find_declared_encoding(
+        content[:_LONGEST_HEAD], is_html=True, search_entire_document=True
+    )
+    # The HTML standard has this rule: a page whose tag could be read as ASCII is not in UTF-16.
+    return "utf-8" if charset and charset.startswith(("utf-16", "unicode")) else charset
+
+
+def page_text(markup: str, quoted: str = "") -> str:
+    """Return the text of a web page, without its scripts, styles and hidden parts.
+
+    In the elements that the CSS selector `quoted` finds, each line begins with "> ", as in mail.
+    """
     from bs4 import BeautifulSoup
 
     markup = _COMMENT.sub("", markup)
@@ -86,13 +101,16 @@ def page_text(markup: str, unwanted: str = "") -> str:
     )
     with warnings.catch_warnings(action="ignore"):  # that it looks like a file name, or like XML
         page = BeautifulSoup("".join(escaped), "html.parser")
-    for element in page.select(
-        f"script, style, template, noscript, [hidden], {unwanted}".rstrip(", ")
-    ):
+    for element in page.select("script, style, template, noscript, [hidden]"):
         element.extract()
     for element in page(list(_INLINE)):  # they don't end a word
         element.unwrap()
     page.smooth()
+    for element in page.select(quoted) if quoted else ():
+        if not element.decomposed:  # which it is if it lay within an earlier quotation
+            lines = element.get_text("\n", strip=True).split("\n")
+            element.clear(decompose=True)
+            element.append("\n".join(f"> {line}" for line in lines if line))
     return page.get_text("\n", strip=True)
 
 
@@ -101,7 +119,7 @@ def _name(tag: Tag) -> str:
 
 
 def _paired(tags: list[Tag]) -> set[Tag]:
-    """The start tags that have an end tag, and those end tags."""
+    """Return the start tags that have an end tag, and those end tags."""
     unclosed = defaultdict(list)
     paired = set()
     for tag in tags:
@@ -113,7 +131,7 @@ def _paired(tags: list[Tag]) -> set[Tag]:
 
 
 def _stands_alone(tag: Tag) -> bool:
-    """Whether a tag without a partner is markup all the same."""
+    """Tell whether a tag without a partner is markup all the same."""
     name = _name(tag)
     if "=" in tag["attributes"]:
         return name in _VOID
@@ -126,7 +144,7 @@ def _stands_alone(tag: Tag) -> bool:
 
 
 def _split(text: str, tags: list[Tag]) -> list[tuple[str, Tag | None]]:
-    """The text before each tag, with that tag; and then the rest."""
+    """Pair each tag with the text before it. The text after the last tag is paired with None."""
     starts = [0, *(tag.end() for tag in tags)]
     ends = [*(tag.start() for tag in tags), len(text)]
     parts = (text[start:end] for start, end in zip(starts, ends, strict=True))

@@ -1,6 +1,7 @@
 """A file for each document, in a subfolder for each class, perhaps under train/ and test/."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from chisim_cli.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import PARTS, Document
 from chisim_cli.files.documents.labels import parse_labels
-from chisim_cli.files.markup import page_text
+from chisim_cli.files.exports.quoted_replies import note_on_cuts
 from chisim_cli.files.readers.formats import read_one_document
 from chisim_cli.files.sheet import Sheet
 
@@ -17,7 +18,6 @@ _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 _NOT_DOCUMENTS = (".zip", ".css", ".js")
 _MOST_NOTES = 5
 _MOST_NAMED = 20  # unreadable files
-_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _OF_MAIL = ("date", "sender")
 
 
@@ -38,14 +38,14 @@ class Folder:
         return ", ".join(self._kinds)
 
     def __iter__(self) -> Iterator[Document]:
-        """A file that can't be read is named, and is no document."""
+        """Yield a document for each file. A file that can't be read is named in the notes."""
         parts = split_of(self._folder)
-        encoding_notes: list[str] = []
+        file_notes: list[str] = []
         problems = []
         for file in self._files:
             name = file.relative_to(self._folder)
             try:
-                text, cells = self._read(file, encoding_notes)
+                text, cells = self._read(file, file_notes)
             except ChisimError as error:
                 problems.append(str(error).replace(str(file), name.as_posix()))
                 continue
@@ -65,24 +65,27 @@ class Folder:
                 f"left out {len(problems):,} unreadable file(s):",
                 *problems[:_MOST_NAMED],
             ]
-        self.notes += list(dict.fromkeys(encoding_notes))[:_MOST_NOTES]
+        counts = Counter(file_notes)
+        if n_cut := counts.pop(note_on_cuts(1), 0):
+            self.notes.append(note_on_cuts(n_cut))
+        self.notes += list(counts)[:_MOST_NOTES]
 
     def _read(self, file: Path, notes: list[str]) -> tuple[str, dict[str, Any]]:
-        """Its text, and any other cells by name."""
+        """Return a file's text and its other cells by name, and add its notes to `notes`."""
         if file.suffix.lower() in _NOT_DOCUMENTS:
             raise ChisimError(f"{file} is no document")
         kind, found = read_one_document(file, self._columns)
         self._kinds[kind] = None
+        notes += found.notes
         if isinstance(found, Sheet):
             cells = dict(zip(found.header, next(iter(found.rows)), strict=True))
             parts = (cells[name] for name in found.usual.get("text", ["text"]))
             return "\n".join(filter(None, parts)), cells
-        notes += found.notes
-        return page_text(found.text) if _PAGE.match(found.text) else found.text, {}
+        return found.text, {}
 
 
 def split_of(folder: Path) -> dict[str, str]:
-    """The part that each subfolder is, if they are such as train/ and test/ and hold classes."""
+    """Return each subfolder's part of a split, if all are like train/ or test/ and hold classes."""
     inner = [entry for entry in _entries(folder) if entry.is_dir()] if folder.is_dir() else []
     parts = {
         entry.name: PARTS.get(re.split("[-_ ]", entry.name.lower())[-1], "") for entry in inner

@@ -25,6 +25,8 @@ class Format(NamedTuple):
     reader: str  # MODULE:FUNCTION below chisim_cli.files, so that only those in use are imported
 
 
+_PAGE = Format("a web page", ".html .htm .xhtml", r"(?!)", "readers.single_documents:read_page")
+# The readers of these formats take bytes, since the files are not text or name their own charset.
 _BINARY = [
     Format("Parquet", ".parquet", r"PAR1[\0-\x1f]", "readers.parquet_files:read_parquet"),
     Format("Word", ".docx", r"PK\x03\x04.*word/document", "readers.single_documents:read_word"),
@@ -34,6 +36,7 @@ _BINARY = [
     Format("SPSS", ".sav .zsav", r"\$FL[23]@", "exports.statistics:read_spss"),
     Format("mbox", ".mbox .mbx", r"From \S+ [^\n]*\d{4}\r?\n[\w-]+: ", "exports.mail:read_mbox"),
     Format("mail", ".eml", r"(?!)", "exports.mail:read_eml"),
+    _PAGE,
 ]
 _TEXTUAL = [
     Format(
@@ -52,13 +55,13 @@ _TEXTUAL = [
         r"(?:[^\n]*\n){0,20}? *@\w+\s*\{[^\s,]*,\s*\w+\s*=",
         "exports.bibtex:read_bibtex",
     ),
-    Format("a web page", ".html .htm .xhtml", r"(?!)", "readers.single_documents:read_page"),
 ]
 _TABLE = Format("CSV", ".csv .tsv .tab", "", "readers.delimited:read_delimited")
 _FASTTEXT = Format("fastText", "", "", "readers.line_files:read_fasttext")
 _LINES = Format("lines", "", "", "readers.line_files:read_lines")
 
 _OF_ONE_DOCUMENT = {"Word", "PDF", "mail", "a web page"}
+_PAGE_START = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _START = 2**16  # characters, in which a signature is sought
 _ARCHIVES = (".tar", ".tgz", ".7z", ".rar")
 _UNREAD = """.arrow .db .doc .enl .enw .epub .feather .msg .numbers .ods .odt .pages .pkl .por .ppt
@@ -86,22 +89,23 @@ def read_sheet(path: Path, columns: Columns) -> Sheet:
 
 
 def read_one_document(path: Path, columns: Columns) -> tuple[str, Sheet | Decoded]:
-    """A file of a folder: its kind, and its one row or else all its text."""
+    """Read a file of a folder. Return its kind, and its one row or else all its text."""
     content = Content(path)
     start = content.head[:_START].decode("latin-1")
     form = _first_fitting(_BINARY, start, content.suffix)
     form = form or _first_fitting(_TEXTUAL, "", content.suffix)
     if form and form.name in _OF_ONE_DOCUMENT:
-        return form.name, _read(
-            form, content if form in _BINARY else Text(content, columns.encoding), columns
-        )
+        return form.name, _read(form, content, columns)
     is_plain = form is None or form.name == "JSON" or content.suffix not in form.suffixes.split()
     if not is_plain:
         raise ChisimError(f"{path} holds many documents: give it alone")
     _require_readable(content.suffix, path)
     if not columns.encoding:
         _refuse_binary(content)
-    return "text", decode(content.whole(), path, columns.encoding)
+    decoded = decode(content.whole(), path, columns.encoding)
+    if _PAGE_START.match(decoded.text):
+        return _PAGE.name, _read(_PAGE, content, columns)
+    return "text", decoded
 
 
 def _read(form: Format, opened: Content | Text, columns: Columns) -> Sheet:
@@ -109,7 +113,7 @@ def _read(form: Format, opened: Content | Text, columns: Columns) -> Sheet:
 
 
 def _recognised(content: Content, columns: Columns) -> tuple[Format, Content | Text]:
-    """Its format, and what that format's reader takes."""
+    """Return the file's format, and the bytes or text that the format's reader takes."""
     suffix = content.suffix
     _require_readable(suffix, content.path)
     if form := _first_fitting(_BINARY, content.head[:_START].decode("latin-1"), suffix):
@@ -123,6 +127,12 @@ def _recognised(content: Content, columns: Columns) -> tuple[Format, Content | T
         return form, text
     if suffix in _MARKUP or text.head.startswith("<?xml"):
         raise ChisimError(f"{content.path}: XML and YAML files can't be read; {_ADVICE}")
+    if line_files.is_whatsapp_chat(text.head) and not columns.no_header:
+        raise ChisimError(
+            f"{content.path} looks like a WhatsApp chat, which can't be read. Convert it to a CSV"
+            " file with a row for each message and the columns text, date and sender. To take"
+            " each line for a text as it stands, add --no-header."
+        )
     if line_files.is_fasttext(text.head):
         return _FASTTEXT, text
     if not line_files.is_one_per_line(text.head, columns):
@@ -140,7 +150,7 @@ def _first_fitting(formats: list[Format], start: str, suffix: str) -> Format | N
 
 
 def holds_many_documents(path: Path) -> bool:
-    """Whether it is a table or an export, where other files of a folder are a document each."""
+    """Tell whether a file of a folder is a table or an export, and not one document."""
     suffix = Path(packed.inner_name(path)).suffix.lower()
     if suffix != ".txt":
         many = (x for x in (*_BINARY, *_TEXTUAL, _TABLE) if x.name not in _OF_ONE_DOCUMENT)
@@ -159,7 +169,7 @@ def _require_readable(suffix: str, path: Path) -> None:
 
 
 def _refuse_binary(content: Content) -> None:
-    """By its kind. Text in UTF-16 has NUL bytes too, but few other control characters."""
+    """Refuse a binary file by its kind. UTF-16 has NUL bytes too, but few other controls."""
     start = content.head[:1024]
     n_controls = len(re.findall(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]", start))
     if wide_encoding(start) or not (n_controls or b"\0" in start):

@@ -1,6 +1,7 @@
 """JSON Lines, and JSON arrays of objects or of texts."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
@@ -41,6 +42,8 @@ def _read_whole(text: str, path: Path) -> Sheet:
     except (ValueError, RecursionError) as error:
         if text.lstrip().startswith("["):
             raise ChisimError(f"{path} is not one whole JSON array: {error}") from error
+        if re.match(r"\s*\{ *\n", text):  # an indented object, so it is not meant as JSON Lines
+            raise ChisimError(f"{path} is not one whole JSON object: {error}") from error
         return _sheet(_objects(lines_of(text), path), keys_from=_objects(lines_of(text), path))
     if isinstance(whole, dict):
         whole = _records_in(whole, is_one_line="\n" not in text.strip())

@@ -10,9 +10,22 @@ from chisim_cli.files.streams.text import Text
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
+# WhatsApp writes the time of a message in the manner of the phone's region.
+_DATE = r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}"
+_TIME = r"\d\d?[:.]\d\d(?:[:.]\d\d)?"
+_SENT = rf"(?:{_DATE}\D{{1,8}}{_TIME}|{_TIME}\D{{1,8}}{_DATE})\D{{0,12}}?"
+_WHATSAPP_LINE = re.compile(rf"(?:{_SENT} [-–] |\[{_SENT}\] )(?P<sender>[^:]{{1,60}}: )?")
+_DIRECTION_MARKS = re.compile("[\u200e\u200f]")
+
+
+def is_whatsapp_chat(text: str) -> bool:
+    """Tell whether a text begins with a date and time, and has a sender's name after one."""
+    found = [_WHATSAPP_LINE.match(_DIRECTION_MARKS.sub("", line)) for line in _top(text)]
+    return bool(found and found[0]) and any(line and line["sender"] for line in found)
+
 
 def is_fasttext(text: str) -> bool:
-    """Its labels may stand anywhere in a line. A table of such labels has a header above them."""
+    """Tell whether lines have fastText's labels. A table of such labels has a header above them."""
     top = _top(text)[:3]
     begins_a_line = any(line.lstrip().startswith("__label__") for line in top)
     return begins_a_line or (bool(top) and all(map(_FASTTEXT_LABEL.search, top)))
@@ -28,7 +41,7 @@ def _labels(line: str) -> list[str] | None:
 
 
 def is_one_per_line(text: str, columns: Columns) -> bool:
-    """Unless it has a header, or the tabs of a table."""
+    """Tell whether each line is a text: the file has no header, nor the tabs of a table."""
     top = _top(text)
     needs_labels = columns.labelled and not columns.labels_optional
     if needs_labels or columns.separator or not top:

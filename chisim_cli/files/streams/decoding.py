@@ -24,7 +24,7 @@ class Decoded(NamedTuple):
 
 
 def decode(content: bytes, path: Path, encoding: str | None = None, first_line: int = 1) -> Decoded:
-    """The text has a line feed for each line's end."""
+    """Decode bytes by the user's `encoding`, or else by the encoding that they are found in."""
     with encoding_errors(path, encoding):
         text, notes = (
             (content.decode(encoding), []) if encoding else _as_found(content, path, first_line)
@@ -35,8 +35,25 @@ def decode(content: bytes, path: Path, encoding: str | None = None, first_line: 
             f"{path} is not text: line {line} has a NUL character."
             " Save it as UTF-8, or name its --encoding."
         )
-    # Files that were joined have a byte-order mark at the start of each.
-    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", ""), notes)
+    return Decoded(_with_line_feeds(text), notes)
+
+
+def decode_as_declared(content: bytes, path: Path, charset: str | None) -> Decoded:
+    """Decode mail or a web page by the charset that it declares, as a browser would.
+
+    The WHATWG Encoding standard says what each name means, and that an unknown one is ignored.
+    """
+    import webencodings
+
+    if encoding := webencodings.lookup(charset or ""):
+        text, _ = webencodings.decode(content, encoding)
+        return Decoded(_with_line_feeds(text).replace("\0", ""), [])
+    return decode(content if wide_encoding(content) else content.replace(b"\0", b""), path)
+
+
+def _with_line_feeds(text: str) -> str:
+    """End each line with a line feed, and drop the byte-order marks of files that were joined."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
 
 
 @contextmanager
@@ -50,13 +67,13 @@ def encoding_errors(path: Path, encoding: str | None) -> Iterator[None]:
 
 
 def wide_encoding(start: bytes) -> str | None:
-    """UTF-16 or UTF-32, if a byte-order mark says so."""
+    """Return "utf-16" or "utf-32" if a byte-order mark says so."""
     marked = json.detect_encoding(start)
     return marked if marked in ("utf-16", "utf-32") else None
 
 
 def _as_found(content: bytes, path: Path, first_line: int) -> Decoded:
-    """By its byte-order mark, as UTF-8, or else as Excel saves it."""
+    """Decode by a byte-order mark, as UTF-8, or else as Windows-1252, which Excel saves."""
     if wide := wide_encoding(content):
         return Decoded(content.decode(wide, "replace"), [])
     with suppress(UnicodeDecodeError):
@@ -81,7 +98,7 @@ def read_text(path: Path) -> str:
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """With their ends, and without a copy of the whole text."""
+    """Yield the lines with their ends, without making a copy of the whole text."""
     return chain.from_iterable(map(io.StringIO, _pieces(text)))
 
 
