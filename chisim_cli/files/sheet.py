@@ -1,11 +1,14 @@
 """A header and rows of cells, which is what every reader gives and every job answers."""
 
+import json
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
+from chisim_cli.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns, is_blank, name_key
 
 Row = Sequence[Any]
@@ -24,18 +27,17 @@ class Sheet:
     kind: str = ""  # its format or the tool that wrote it, as a note names it
     # The columns that its kind has for the roles "text", "label" and "id", if the user names none.
     usual: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    aliases: dict[str, str] = field(
-        default_factory=dict
-    )  # columns by other names, such as questions
+    # Other names for the columns, such as a survey's questions.
+    aliases: dict[str, str] = field(default_factory=dict)
     is_live: bool = False  # from a pipe, so that its later rows may be long in coming
 
     @property
     def names(self) -> list[str]:
-        """The header, in the form in which names are compared."""
+        """Return the header in the form in which names are compared."""
         return [name_key(name) for name in self.header]
 
     def peeked(self, count: int = HEADER_ROWS) -> tuple[list[Row], "Sheet"]:
-        """Its first rows, and a sheet that still has them."""
+        """Return the first rows, and a sheet that still has them."""
         rows = iter(self.rows)
         top = list(islice(rows, count))
         return top, replace(self, rows=chain(top, rows))
@@ -52,7 +54,7 @@ class RowsInBlocks:
 
 
 def blocks_of(rows: Iterable[Row], size: int = 2000) -> Iterator[Block]:
-    """As they were made, or else of so many rows."""
+    """Yield the blocks in which the rows were made, or else blocks of `size` rows."""
     if isinstance(rows, RowsInBlocks):
         yield from (block for block in rows.blocks if len(block[0]))
         return
@@ -66,9 +68,9 @@ class UnsavedFormula(str):
 
 
 def find_header(top: Sequence[Row], columns: Columns) -> int:
-    """The first row that names the most columns, or else the first of the usual width.
+    """Find the first row that names the most columns, or else the first of the usual width.
 
-    It is −1 if there is no header.
+    Return its position, or −1 if there is no header.
     """
     if columns.no_header:
         return -1
@@ -95,7 +97,7 @@ def is_survey_header(row: Row) -> bool:
 
 
 def _is_a_document(number: int, top: Sequence[Row], widths: list[int], columns: Columns) -> bool:
-    """Whether a row only happens to hold a column's name, such as the label "question".
+    """Tell whether a row only happens to hold a column's name, such as the label "question".
 
     Then a table has begun above it. One full row there may still be a title, unless the name
     comes again in its column.
@@ -112,12 +114,12 @@ def _is_a_document(number: int, top: Sequence[Row], widths: list[int], columns: 
 
 
 def most_common(sizes: list[int]) -> int:
-    """0 if there are none."""
+    """Return the most common size, or 0 if there are none."""
     return statistics.mode(sizes) if sizes else 0
 
 
 def under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: int) -> Sheet:
-    """`rows` follow the header, which is `top[start]`; or there is none, and `start` is −1."""
+    """Make a sheet of `rows` with the header `top[start]`. `start` is −1 if there is none."""
     names = list(top[start]) if 0 <= start < len(top) else []
     names = (names + [None] * widest)[: max(width(names), widest)]
     header = [f"column {i}" if is_blank(name) else name for i, name in enumerate(names, start=1)]
@@ -130,14 +132,14 @@ def padded(row: Row, size: int) -> list[Any]:
 
 
 def sheet_of_records(records: Iterable[dict[str, Any]], **more: Any) -> Sheet:
-    """With a column for each key that any record has."""
+    """Make a sheet with a column for each key that any record has."""
     held = list(records)
     header = list(dict.fromkeys(key for record in held for key in record))
     return Sheet(header, ([record.get(key) for key in header] for record in held), **more)
 
 
 def width(row: Row) -> int:
-    """The number of cells, up to the last that isn't empty."""
+    """Count the cells up to the last that isn't empty."""
     size = len(row)
     while size and is_blank(row[size - 1]):
         size -= 1
@@ -145,7 +147,7 @@ def width(row: Row) -> int:
 
 
 def plain_cell(value: Any) -> Any:
-    """As JSON would have it. Some programs store text as bytes."""
+    """Return a value as JSON would have it. Some programs store text as bytes."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if hasattr(value, "tolist"):  # NumPy's
@@ -155,3 +157,61 @@ def plain_cell(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain_cell(item) for key, item in value.items()}
     return None if value != value else value  # NaN
+
+
+def text_in(cell: Any, place: str) -> str:
+    """Return the text in a cell. A list of texts, such as paragraphs, has one on each line.
+
+    `place` names the file, row and column in the error for any other list or object.
+    """
+    if is_nested(cell):
+        raise ChisimError(_nested_message(cell, place, "text"))
+    items = cell if isinstance(cell, list) else [cell]
+    return "\n".join(str(item) for item in items if not is_blank(item))
+
+
+def labels_in(cell: Any, place: str) -> Any:
+    """Return the label or the list of labels in a cell, which may be Label Studio's choices.
+
+    `place` names the file, row and column in the error for any other list or object.
+    """
+    cell = choices_in(cell)
+    if is_nested(value := _parsed(cell)):
+        raise ChisimError(_nested_message(value, place, "label"))
+    return cell
+
+
+def choices_in(cell: Any) -> Any:
+    """Return Label Studio's choices or taxonomy as a list, and any other cell as it is."""
+    value = _parsed(cell)
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if not isinstance(value, dict) or list(value) not in (["choices"], ["taxonomy"]):
+        return cell
+    [paths] = value.values()
+    if not isinstance(paths, list) or any(map(is_nested, paths)):
+        return cell
+    return ["/".join(map(str, path)) if isinstance(path, list) else path for path in paths]
+
+
+def is_nested(cell: Any) -> bool:
+    """Tell whether a cell is an object, or a list that holds lists or objects."""
+    if isinstance(cell, list):
+        return any(isinstance(item, list | dict) for item in cell)
+    return isinstance(cell, dict)
+
+
+def _parsed(cell: Any) -> Any:
+    """Parse the JSON of an object or a nested list, which is how a CSV file holds one."""
+    if isinstance(cell, str) and cell.startswith(('{"', '[{"', "[[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+    return cell
+
+
+def _nested_message(cell: Any, place: str, role: str) -> str:
+    kind = "an object" if isinstance(cell, dict) else "a list of lists or objects"
+    return (
+        f"{place} holds {kind}, which can't be read as a {role}. Put the {role} in a field of its"
+        f" own, or name another field with --{role}-column."
+    )

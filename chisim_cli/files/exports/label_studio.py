@@ -1,15 +1,13 @@
 """Label Studio's JSON has a task with its annotations; its CSV and minimal JSON, a row for each."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from chisim_cli.files.documents.columns import Columns, cell_text, is_blank, name_key
-from chisim_cli.files.sheet import Row, Sheet, padded, sheet_of_records
+from chisim_cli.files.sheet import Row, Sheet, choices_in, is_nested, padded, sheet_of_records
 
 _OWN = {"id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement"}
 
@@ -17,7 +15,7 @@ Record = dict[str, Any]
 
 
 def adapted(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
-    """Where annotators differ, a task has their commonest answer, or else the latest."""
+    """Make a row of each task. It has the annotators' commonest answer, or else the latest."""
     names = sheet.names
     records = (dict(zip(sheet.header, padded(row, len(names)), strict=False)) for row in sheet.rows)
     if {"data", "annotations"} <= set(sheet.header) and any(
@@ -25,7 +23,10 @@ def adapted(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
     ):
         annotations = [x for n, task in enumerate(records, start=1) for x in _annotations(task, n)]
     elif {"annotation_id", "annotator", "id"} <= set(sheet.header):
-        annotations = [{key: _labels(cell) for key, cell in row.items()} for row in records]
+        annotations = [{key: choices_in(cell) for key, cell in row.items()} for row in records]
+    elif any(choices_in(cell) is not cell for row in top for cell in row):
+        # Its own columns were removed, so each row stands alone.
+        return replace(sheet, rows=(list(map(choices_in, row)) for row in sheet.rows))
     else:
         return None
     tasks = [list(own) for _, own in groupby(annotations, key=lambda row: row["id"])]
@@ -35,6 +36,8 @@ def adapted(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
 
     texts = columns.matches("text", found.header)
     free = [x for i, x in enumerate(found.header) if name_key(x) not in _OWN and i not in texts]
+    # Marked spans, boxes and the like are no labels of the whole text.
+    free = [name for name in free if not any(is_nested(row.get(name)) for row in annotations)]
     with_lists = [
         name for name in free if any(isinstance(row.get(name), list) for row in annotations)
     ]
@@ -44,24 +47,13 @@ def adapted(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
 
 
 def _annotations(task: Record, number: int) -> Iterator[Record]:
-    """As the minimal JSON would have them. A model's predictions and skipped ones are no labels."""
+    """Yield a task's annotations as minimal JSON has them, without predictions or skipped ones."""
     row = {**_record(task["data"]), "id": task.get("id", number)}
     given = [x for x in map(_record, _items(task["annotations"])) if not x.get("was_cancelled")]
     for annotation in [x for x in given if x.get("ground_truth")] or given or [{}]:
         results = map(_record, _items(annotation.get("result")))
-        labels = {cell_text(x.get("from_name")): _labels(x.get("value")) for x in results}
+        labels = {cell_text(x.get("from_name")): choices_in(x.get("value")) for x in results}
         yield row | {name: own for name, own in labels.items() if isinstance(own, list)}
-
-
-def _labels(cell: Any) -> Any:
-    """Choices and taxonomies as lists, and any other cell as it is."""
-    value = cell
-    if isinstance(cell, str) and cell.startswith(('{"choices"', '[{"taxonomy"')):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(cell)
-    own = _record(value[0] if isinstance(value, list) and len(value) == 1 else value)
-    paths = _items(own.get("choices") or own.get("taxonomy"))
-    return ["/".join(map(str, x)) if isinstance(x, list) else x for x in paths] or cell
 
 
 def _agreed(annotations: list[Record]) -> Record:

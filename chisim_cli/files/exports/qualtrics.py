@@ -8,6 +8,8 @@ from chisim_cli.files.documents.columns import Columns, cell_text, name_key
 from chisim_cli.files.sheet import Row, Sheet
 
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
+# The id of a question that is answered in words. The "Other" box of a choice is QID2_4_TEXT.
+_OPEN_QUESTION = re.compile(r"QID\d+_TEXT")
 # Some of its own columns, each with its question. The last is of the legacy export.
 _OWN = {
     "startdate": "start date",
@@ -34,7 +36,7 @@ def adapted(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
     }
     usual = {"id": (aliases.get("responseid", "ResponseId"),)}
     ids = top[ids_at] if ids_at is not None else []
-    typed = [code for code, id in zip(codes, ids, strict=False) if "_TEXT" in cell_text(id)]
+    typed = [code for code, id in zip(codes, ids, strict=False) if _OPEN_QUESTION.search(str(id))]
     if len(typed) == 1:
         usual["text"] = (typed[0],)
     n_headers = 1 if ids_at is None else ids_at + 1

@@ -11,10 +11,12 @@ from chisim_cli.files.exports import (
     literature_tables,
     qualtrics,
     surveymonkey,
+    telegram,
 )
 from chisim_cli.files.sheet import Row, Sheet
 
-# From a sheet, its first rows and what the user said of it: the sheet as it is meant, if it is one.
+# An adapter takes a sheet, its first rows and the user's options. It returns the sheet as its tool
+# meant it, or None if that tool did not write it.
 Adapter = Callable[[Sheet, list[Row], Columns], Sheet | None]
 
 _TOOLS: dict[str, Adapter] = {
@@ -23,6 +25,7 @@ _TOOLS: dict[str, Adapter] = {
     "Label Studio": label_studio.adapted,
     "doccano": doccano.adapted,
     "Jira": jira.adapted,
+    "Telegram": telegram.adapted,
     "Web of Science": literature_tables.adapted_web_of_science,
     "references": literature_tables.adapted,
 }
