@@ -33,6 +33,10 @@ _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.I
 _WORD_AND_YEAR = re.compile(r"[^\W\d].*\d\d|\d{4}.*[^\W\d]")
 _YEAR_AND_TIME = re.compile(r"(.*\d{4})\D{1,6}\d\d?:\d\d")
 _LONGEST = 80  # characters
+_YEAR = re.compile(r"(?<!\d)\d{4}(?=(?:\d{4})?(?!\d))")  # alone, or at the start of 25670105
+# Thailand counts years in the Buddhist era. These are its years for 1900 to 2099.
+_BUDDHIST_YEARS = range(2443, 2643)
+_BUDDHIST_ERA = 543  # years before the common era
 
 
 class When(NamedTuple):
@@ -41,7 +45,7 @@ class When(NamedTuple):
 
 
 def periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any, str]:
-    """Each cell's period, such as 2024-03. All cells must have their numbers in the same order."""
+    """Return each cell's period, such as 2024-03. All must have their numbers in the same order."""
     english = _with_english_months(cells)
     periods = _periods_of(list(english.values()), per, order)
     return {cell: periods[own] for cell, own in english.items()}
@@ -85,7 +89,7 @@ def _periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any
 
 
 def day_part(cell: Any, order: str | None) -> Any:
-    """A cell that names the same day, and no time. Any other stays as it is."""
+    """Return a cell that names the same day without a time, or else the cell as it is."""
     if isinstance(cell, datetime):
         return cell.date()
     if found := _NUMBERS_AND_TIME.match(str(cell)) or _YEAR_AND_TIME.match(str(cell)):
@@ -95,14 +99,14 @@ def day_part(cell: Any, order: str | None) -> Any:
 
 
 def first_day(period: str, per: str) -> date:
-    """Of a period as `periods_of` names it."""
+    """Return the first day of a period as `periods_of` names it."""
     return date.fromisoformat(
         period + {"day": "", "week": "-1", "month": "-01", "year": "-01-01"}[per]
     )
 
 
 def are_days(cells: Collection[Any]) -> bool:
-    """Whether every cell names a day, in some order. A bare number could be anything."""
+    """Tell whether every cell names a day, in some order. A bare number could be anything."""
 
     def names_a_day(cell: Any) -> bool:
         found = (_read(cell, order) for order in ORDERS)
@@ -116,7 +120,7 @@ def are_days(cells: Collection[Any]) -> bool:
 
 
 def _require_one_kind_of_number(cells: Collection[Any]) -> None:
-    """A slip in one compact time must not pass for a Unix time of the 2030s."""
+    """Refuse a mistyped compact time, which would pass for a Unix time of the 2030s."""
     texts = [cell_text(cell) for cell in cells]
     compact = next(filter(_COMPACT.fullmatch, texts), None)
     for text in texts if compact else ():
@@ -158,14 +162,18 @@ def _period(cell: Any, per: str, order: str) -> str:
 
 
 def _read(cell: Any, order: str) -> When | None:
-    """A time and its zone are dropped: the day is the one written."""
-    if isinstance(cell, date):
+    """Read the day as it is written, without its time and zone. Return None if there is none."""
+    if isinstance(cell, date) and cell.year not in _BUDDHIST_YEARS:
         return When(cell)
-    text = cell_text(cell)
+    text = _YEAR.sub(_in_common_era, cell_text(cell))
     try:
         return _parse(text, order) if len(text) <= _LONGEST else None
     except (ValueError, OverflowError):
         return None
+
+
+def _in_common_era(year: re.Match[str]) -> str:
+    return str(int(year[0]) - _BUDDHIST_ERA) if int(year[0]) in _BUDDHIST_YEARS else year[0]
 
 
 def _parse(text: str, order: str) -> When | None:
@@ -194,7 +202,8 @@ def _parse(text: str, order: str) -> When | None:
 
 
 def _with_month_name(text: str, order: str) -> When | None:
-    """dateutil fills in what is missing from a default, so two defaults show what that was."""
+    """Read a date that names its month in English."""
+    # dateutil fills in what is missing from a default, so two defaults show what that was.
     with warnings.catch_warnings(action="ignore"):  # about a time zone's name
         one, other = (
             parser.parse(text, default=default, ignoretz=True, yearfirst=order == "ymd").date()
@@ -208,7 +217,7 @@ def _with_month_name(text: str, order: str) -> When | None:
 
 
 def _full_year(digits: str) -> int:
-    """Of two digits, as POSIX has it: 69 is 1969, and 68 is 2068."""
+    """Complete a year of two digits as POSIX does: 69 is 1969, and 68 is 2068."""
     if len(digits) == 4:
         return int(digits)
     return datetime.strptime(digits, "%y").year

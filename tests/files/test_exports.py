@@ -4,6 +4,7 @@ import io
 import json
 import mailbox
 import zipfile
+from datetime import datetime
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -265,14 +266,14 @@ def test_an_id_that_repeats_names_no_document():
 REPLIES = {
     "top": "Grüße from me\n\nOn Mon, 1 Jan 2024, Ann <a@example.org> wrote:\n> old words\n",
     "below": "Am 01.01.2024 um 09:00 schrieb Ann <a@example.org>:\n> old words\n\nGrüße from me\n",
-    "outlook": "Grüße from me\n\nFrom: Ann\nSent: Monday\nTo: Bob\nSubject: Rye\n\nold words\n",
+    "outlook": "Grüße from me\n\nFrom: Ann\nSent: Monday\nTo: Bob\nSubject: Brötchen\n\nold\n",
     "html": "<div>Grüße <b>from</b> me</div><div class=gmail_quote>old words</div>",
 }
 
 
 def message(kind):
     mail = EmailMessage()
-    mail["Subject"], mail["From"] = "Brötchen", "Bob <b@example.org>"
+    mail["Subject"], mail["From"] = "Re: Brötchen", "Bob <b@example.org>"
     mail["Date"] = "Tue, 02 Jan 2024 23:30:00 -0500"
     mail.set_content(REPLIES[kind], "html" if kind == "html" else "plain", "latin-1", cte="base64")
     mail.add_attachment("attached words", filename="a.txt")
@@ -287,7 +288,7 @@ def test_mail(form):
         write(f"mail/{kind}.eml", bytes(message(kind)))
     box.close()
     rows, _ = read("Inbox" if form == "mbox" else "mail")
-    assert column(rows, "TEXT") == ["Brötchen\nGrüße from me"] * 4
+    assert column(rows, "TEXT") == ["Re: Brötchen\nGrüße from me"] * 4
     assert {(row["date"][:10], row["sender"]) for row in rows} == {
         ("2024-01-02", "Bob <b@example.org>")
     }
@@ -334,6 +335,7 @@ def test_word_and_pdf_in_a_folder_with_files_that_cannot_be_read():
         ("d.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "image/png"),
         ("d", b"SQLite format 3\0\x10\0\1\1", "sqlite"),
         ("d.bin", bytes(range(256)), "a binary file"),
+        ("d.json", '{\n "messages": [\n  {"text": "a"},\n ]\n}', "object: .* line [34]"),
         ("d.rds", b"X\n", ".rds files can't be read"),
         ("d.xml", "<a>one</a>\n<a>two</a>\n", "XML"),
         ("d.py", "print(1)\nprint(2)\n", ".py files can't be read"),
@@ -376,3 +378,23 @@ def test_the_other_dates_tell_the_language():
     assert months("mar, 2 de enero de 2024") == ["2024-01"]
     with pytest.raises(ChisimError, match="Oct or Nov"):
         months("5 listopada 2024")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("5. Jänner 2024", "Fr., 5. Jän. 2024", "5 كانون الثاني 2024", "5 جانفي 2024"),
+        *("5 มกราคม 2567", "5 ม.ค. พ.ศ. ๒๕๖๗", "5 มกราคม 2024", "5 Jan 2567", "5/1/2567"),
+        *("2567-01-05T10:00", "25670105", datetime(2567, 1, 5)),
+    ],
+)
+def test_a_regions_own_months_and_years(cell):
+    assert list(Subsets.of([cell], By(by="when", per="day", date_order="dmy")).rows) == [
+        "2024-01-05"
+    ]
+
+
+def test_buddhist_years_have_their_leap_days_and_need_four_digits():
+    assert list(Subsets.of(["29/02/2567"], By(by="when")).rows) == ["2024-02-29"]
+    with pytest.raises(ChisimError, match="Buddhist"):
+        Subsets.of(["5 ม.ค. 67"], By(by="when", per="day"))
