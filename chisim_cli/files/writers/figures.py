@@ -1,6 +1,7 @@
 """The style that all plots share, and their files."""
 
 import io
+import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,8 @@ MARKERS = "os^Dv<>p"
 styled = mpl.rc_context(
     {"font.size": 9, "text.parse_math": False, "axes.axisbelow": True, "svg.hashsalt": "plot"}
 )
+# XML 1.0 has no way to write these characters, and matplotlib copies each label into a comment.
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NO_METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": None},
     "pdf": {"CreationDate": None},
@@ -26,15 +29,17 @@ _NO_METADATA: dict[str, dict[str, Any]] = {
 
 @styled
 def figure_bytes(figure: Figure, form: str) -> bytes:
-    """As "png", "pdf" or "svg"."""
+    """Draw a figure as "png", "pdf" or "svg"."""
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in a script the font lacks
         figure.savefig(buffer, format=form, dpi=100, metadata=_NO_METADATA[form])
+    if form == "svg":
+        return _NOT_IN_XML.sub(" ", buffer.getvalue().decode()).encode()
     return buffer.getvalue()
 
 
 def save_plot(figure: Figure, path: Path, more_formats: Sequence[str]) -> None:
-    """To the PNG file at `path`, which reports show, and beside it in the other formats."""
+    """Save a plot as the PNG file `path`, which reports show, and beside it in other formats."""
     for form in dict.fromkeys(["png", *more_formats]):
         write_atomically(path.with_suffix(f".{form}"), figure_bytes(figure, form))

@@ -2,8 +2,10 @@
 
 import io
 import re
+import tempfile
 from datetime import date, time, timedelta
 from decimal import Decimal
+from pathlib import Path
 from typing import IO, Any
 
 from chisim_cli.errors import ChisimError
@@ -19,11 +21,32 @@ _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_workbook(file: IO[bytes], rows: Sheet) -> None:
-    """A text that is too long for its cell goes on after the last column."""
+    """Write the rows. A text that is too long for its cell goes on after the last column."""
     import openpyxl
+    from lxml.etree import SerialisationError
 
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet()
+    # openpyxl keeps the rows in a temporary file. lxml writes that file, and raises no OSError.
+    try:
+        n_continued = _fill(sheet, rows)
+    except SerialisationError as error:
+        raise _no_room() from error
+    if not _is_whole(Path(sheet._writer.out)):
+        raise _no_room()
+    # Through memory: after a failed write, openpyxl leaves its archive open on a closed file.
+    packed = io.BytesIO()
+    workbook.save(packed)
+    file.write(packed.getbuffer())
+    if n_continued:
+        note(
+            f"{n_continued:,} text(s) are longer than Excel's cells, and go on after the last"
+            " column"
+        )
+
+
+def _fill(sheet: Any, rows: Sheet) -> int:
+    """Fill and close a worksheet. Return the number of rows that go on after the last column."""
     continued = 0
     try:
         sheet.append([_cells(sheet, name)[0] for name in rows.header])
@@ -39,18 +62,25 @@ def write_workbook(file: IO[bytes], rows: Sheet) -> None:
                 continued += 1
     finally:
         sheet.close()
-    # Through memory: after a failed write, openpyxl leaves its archive open on a closed file.
-    packed = io.BytesIO()
-    workbook.save(packed)
-    file.write(packed.getbuffer())
-    if continued:
-        note(
-            f"{continued:,} text(s) are longer than Excel's cells, and go on after the last column"
-        )
+    return continued
+
+
+def _is_whole(worksheet: Path) -> bool:
+    """Tell whether a worksheet has its end. lxml raises nothing if only its last write fails."""
+    with worksheet.open("rb") as file:
+        file.seek(max(0, worksheet.stat().st_size - 100))
+        return b"</worksheet>" in file.read()
+
+
+def _no_room() -> ChisimError:
+    return ChisimError(
+        f"cannot write the workbook's rows to a temporary file in {tempfile.gettempdir()}."
+        " Make room there, or set TMPDIR to another folder."
+    )
 
 
 def _cells(sheet: Any, value: Any) -> list[Any]:
-    """The value's cell, and any more in which a long text goes on."""
+    """Return the value's cell, and any more in which a long text goes on."""
     from openpyxl.cell import WriteOnlyCell
 
     if _is_native(value):
@@ -66,7 +96,7 @@ def _cells(sheet: Any, value: Any) -> list[Any]:
 
 
 def _is_native(value: Any) -> bool:
-    """Whether Excel can hold the value exactly, other than as text."""
+    """Tell whether Excel can hold the value exactly, other than as text."""
     if isinstance(value, int):
         return abs(value) < _INEXACT
     has_time_zone = getattr(value, "tzinfo", None) is not None
