@@ -23,6 +23,8 @@ def as_texts(texts: Any) -> list[str]:
 
 
 def _as_text(value: Any) -> str:
+    if isinstance(value, list | tuple | dict | set):
+        raise ValueError(f"expected a string for each document, not a {type(value).__name__}")
     return "" if str(value) in ("None", "nan", "<NA>") else str(value)
 
 

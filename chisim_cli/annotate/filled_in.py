@@ -6,7 +6,7 @@ disagree, both are kept until the user decides.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -18,7 +18,7 @@ from chisim_cli.annotate.labelled_file import Stamp, output_layout
 from chisim_cli.annotate.progress import Progress
 from chisim_cli.annotate.sample import Frame
 from chisim_cli.errors import ChisimError, listed, nearest_name
-from chisim_cli.files.documents.columns import ONLY_ANSWERS, Columns, MissingColumnError, cell_text
+from chisim_cli.files.documents.columns import Columns, MissingColumnError, cell_text
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import RANDOM
@@ -48,20 +48,21 @@ class Entry:
 
 def read_list(path: Path, collection: Collection) -> list[Entry]:
     """Read a list of `label --next` or `agree --out`."""
-    columns = Columns(label_column=("label",))
     try:
-        file = DocumentFile(path, columns)
+        file = DocumentFile(path, Columns(label_column=("label",)))
     except MissingColumnError as error:
-        names = [cell_text(name) for name in error.header]
-        advice = "Name the column with your answers `label` again"
-        if error.role == "text":
-            advice = "Its rows are found by their texts, so put the column `text` back"
+        raise _missing_column(path, error.role, error.header) from error
+    if file.layout.answers:
         raise ChisimError(
-            f"{path} has no column `{error.role}`, only {listed(names)}. {advice}"
-        ) from error
-    if file.layout.answers and "label" not in map(str.casefold, collection.columns.label_column):
-        raise ChisimError(f"{path}: {ONLY_ANSWERS}")
-    return _entries(file, collection, "document")
+            f"{path} holds a model's answers, as `chisim predict` writes them. If you have checked"
+            " them all by hand, keep only the columns `text` and `label`"
+        )
+    entries = _entries(file, collection, "document")
+    # Without `text`, the column `document` passes for the texts, though a list has names there.
+    is_read_by_names = file.layout.names(file.layout.texts)[0].casefold() == "document"
+    if is_read_by_names and all(entry.row is None for entry in entries):
+        raise _missing_column(path, "text", file.layout.header)
+    return entries
 
 
 def require_answers(path: Path, entries: list[Entry], collection: Collection) -> None:
@@ -300,6 +301,15 @@ def copies_alike(row: int, collection: Collection, progress: Progress) -> list[i
 
 def shown(labels: LabelSet) -> str:
     return "unlabelled" if labels is None else repr(";".join(sorted(labels)) or NONE_APPLIES)
+
+
+def _missing_column(path: Path, role: str, header: Sequence[Any]) -> ChisimError:
+    advice = {
+        "label": "Name the column with your answers `label`",
+        "text": "Its rows are found by their texts, so put the column `text` back",
+    }
+    names = listed(map(cell_text, header))
+    return ChisimError(f"{path} needs one column `{role}`, and has {names}. {advice[role]}")
 
 
 def _entries(file: DocumentFile, collection: Collection, name_column: str) -> list[Entry]:

@@ -42,7 +42,7 @@ from chisim_cli.classifier.seeds import Spreading, shares_from_names
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
 from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
-from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.text_space import SpaceSettings
 from chisim_cli.parameters import (
     Count,

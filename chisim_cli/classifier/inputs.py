@@ -8,7 +8,7 @@ import numpy as np
 from chisim_cli.classifier.examples import Examples
 from chisim_cli.classifier.linear.model import Features
 from chisim_cli.classifier.pseudo_labels import Supervision
-from chisim_cli.features.encoders.pins import Encoder
+from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource
 from chisim_cli.features.vectors.word_vectors import WordVectors
 from chisim_cli.features.views import VIEWS, Vocabulary

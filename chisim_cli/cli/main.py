@@ -1,8 +1,6 @@
 """The `chisim` command, and how it ends when something goes wrong."""
 
 import errno
-import io
-import sys
 from concurrent.futures import BrokenExecutor
 from typing import Any
 
@@ -21,8 +19,6 @@ def _resumes(ctx: click.Context) -> bool:
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         try:
             return super().invoke(ctx)
         except (ChisimError, OSError) as error:

@@ -1,4 +1,4 @@
-"""Whatever the user does, in whatever order, the labelled file holds what the user said."""
+"""Whatever the user does, in whatever order, no answer goes or moves unless the user said so."""
 
 import itertools
 import os
@@ -9,14 +9,16 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from chisim_cli.cli.main import main
 from tests.annotate.sitting import Sitting
 from tests.helpers import as_csv, records, write
 
 TEXTS = ["nice ride :)", "nice ride :(", "Nice ride :)", "I like C++", "I like C#", "=rye bread"]
-TEXTS += ["full moon", "full moon", "wet dough", "flat tyre", "red comet", "rich soil"]
+TEXTS += ["full moon", "full moon", "wet <b>dough</b>", "flat &amp; tyre", "red comet", "rich soil"]
 ANY = st.integers(0, 1000)
+CALL = "docs.csv", "--out", "labelled.csv", "--classes", "classes.txt"
 
 
 @pytest.fixture(autouse=True)
@@ -27,102 +29,117 @@ def without_a_model(monkeypatch):
 
 
 @dataclass(eq=False)
-class Class:
-    name: str
-
-
-@dataclass(eq=False)
 class Row:
     id: str
     text: str
 
 
+def one_of(items, number):
+    return list(items)[number % len(items)]
+
+
+def read(path):
+    return records(Path(path).read_text())
+
+
+def save(path, rows):
+    write(path, as_csv([row.values() for row in rows[::-1]], rows[0]))
+
+
 class Labelling(RuleBasedStateMachine):
-    """The plain model is `said`: what was said of which rows, in order."""
+    """The plain model is `labels`, and `earlier` has its versions that Undo goes back to."""
 
     sitting = None
 
     @initialize(has_ids=st.booleans())
     def begin(self, has_ids):
         os.chdir(tempfile.mkdtemp(dir=os.environ["CHISIM_CACHE"].removesuffix("cache")))
-        self.header = ("id" if has_ids else "place", "text")
+        self.key = "id" if has_ids else "place"
         self.numbers = itertools.count()
         self.rows = [Row(f"r{next(self.numbers)}", text) for text in TEXTS]
-        self.classes = [Class("one"), Class("two"), Class("three")]
-        self.in_file = {own: own.name for own in self.classes}
-        self.said = []  # of ("answer" or "edit", rows, class), or ("rename", class, old name)
+        self.in_file = ["one", "++", "three, four"]
+        self.labels = {}
+        self.earlier = []
         self.start()
+        self.open_the_sheet()
+        self.make_a_list()
 
     def start(self):
-        self.shown = list(self.rows)
-        write("docs.csv", as_csv([(row.id, row.text) for row in self.rows], self.header))
-        write("classes.txt", "\n".join(self.in_file.values()))
-        self.sitting = Sitting("docs.csv", "--out", "labelled.csv", "--classes", "classes.txt")
+        write("docs.csv", as_csv([(row.id, row.text) for row in self.rows], (self.key, "text")))
+        write("classes.txt", "\n".join(self.in_file))
+        self.sitting = Sitting(*CALL)
         assert self.sitting.exit_code is None, self.sitting.stderr
-        self.check()
 
     def stop(self):
         self.sitting.stop()
-        self.check()
+        found = {x[self.key]: x["label"].removeprefix("'") for x in read("labelled.csv")}
+        assert found == {row.id: self.labels.get(row, "") for row in self.rows}
 
-    def check(self):
-        found = {x[self.header[0]]: x["label"] for x in records(Path("labelled.csv").read_text())}
-        labels = {row.id: self.label_of(row) for row in self.shown}
-        assert found == {id: own.name if own else "" for id, own in labels.items()}
+    def restart(self):
+        self.stop()
+        self.start()
 
-    def label_of(self, row):
-        latest = (x for x in reversed(self.said) if x[0] in ("answer", "edit") and row in x[1])
-        return next(latest, [None] * 3)[2]
+    def status(self):
+        return self.sitting.get("state")["status"]
+
+    def a_class(self, number):
+        return one_of(self.sitting.classes() or ["a first class"], number)
 
     def copies(self, row):
-        label = self.label_of(row)
-        return [x for x in self.rows if x.text == row.text and self.label_of(x) is label]
+        label = self.labels.get(row)
+        return [x for x in self.rows if x.text == row.text and self.labels.get(x) == label]
+
+    def step(self, act, change):
+        """Do something, change the model likewise, and note whether Undo can take it back."""
+        before, last_step = dict(self.labels), self.status()["lastStep"]
+        act()
+        change()
+        self.labels = {row: label for row, label in self.labels.items() if label}
+        if self.status()["lastStep"] != last_step:
+            self.earlier.append(before)
+        else:
+            assert self.labels == before
+
+    def relabel(self, old, new):
+        self.labels = {row: new if label == old else label for row, label in self.labels.items()}
+
+    @invariant()
+    def the_page_shows_the_labels(self):
+        found = self.sitting.get("search", words="")["found"]
+        for entry in found:
+            assert "".join(entry["labels"]) == self.labels.get(self.rows[entry["row"]], "")
+        assert len(found) >= len({row.text for row in self.rows})
 
     @rule(row=ANY, label=ANY)
     def answer(self, row, label):
-        row %= len(self.rows)
-        own = self.classes[label % len(self.classes)]
-        self.sitting.answer(row, own.name)
-        self.said.append(("answer", self.copies(self.rows[row]), own))
+        row, name = one_of(self.rows, row), self.a_class(label)
+        self.step(
+            lambda: self.sitting.answer(self.rows.index(row), name),
+            lambda: self.labels.update(dict.fromkeys(self.copies(row), name)),
+        )
 
     @rule(row=ANY)
     def skip(self, row):
-        row %= len(self.rows)
-        self.sitting.answer(row)
-        if not self.label_of(self.rows[row]):
-            self.said.append(("answer", self.copies(self.rows[row]), None))
+        self.step(lambda: self.sitting.answer(row % len(self.rows)), lambda: None)
 
-    def steps(self):
-        """Those that Undo reaches: made on the page, and about something that can be seen."""
-        answers = [x for x in self.said if x[0] == "answer" and set(x[1]) & set(self.rows)]
-        return [x for x in self.said if x[0] == "rename" or x in answers]
-
-    @precondition(lambda self: self.sitting and self.steps())
+    @precondition(lambda self: self.sitting and self.earlier)
     @rule()
     def undo(self):
         self.sitting.post("undo")
-        last = self.steps()[-1]
-        position = max(i for i, step in enumerate(self.said) if step is last)
-        kind, own, old_name = self.said.pop(position)
-        if kind == "rename" and old_name:
-            own.name = old_name
+        self.labels = self.earlier.pop()
+
+    @precondition(lambda self: self.sitting and len(self.sitting.classes()) > 1)
+    @rule(kind=st.sampled_from(["class", "merge", "delete"]), which=ANY)
+    def edit_a_class(self, kind, which):
+        old = self.a_class(which)
+        new = {"class": f"c{next(self.numbers)}", "merge": self.a_class(which + 1)}.get(kind)
+        fields = {"name": new, "old_name": old} if kind == "class" else {"name": old, "into": new}
+        self.step(lambda: self.sitting.post(kind, **fields), lambda: self.relabel(old, new))
 
     @rule(which=ANY)
-    def rename_on_the_page(self, which):
-        own = self.classes[which % len(self.classes)]
-        name = f"class {next(self.numbers)}"
-        self.sitting.rename(own.name, name)
-        self.said.append(("rename", own, own.name))
-        own.name = name
-
-    @rule(which=ANY)
-    def rename_in_the_classes_file(self, which):
-        self.stop()
-        own = self.classes[which % len(self.classes)]
-        own.name = self.in_file[own] = f"class {next(self.numbers)}"
-        # Taking back an earlier renaming on the page leaves this one standing.
-        self.said = [("rename", own, None) if x[1] is own else x for x in self.said]
-        self.start()
+    def replace_a_line_of_the_classes_file(self, which):
+        self.in_file[which % len(self.in_file)] = f"c{next(self.numbers)}"
+        self.restart()
 
     @rule(shuffle=st.randoms(use_true_random=False))
     def sort_and_add_rows(self, shuffle):
@@ -132,31 +149,73 @@ class Labelling(RuleBasedStateMachine):
         shuffle.shuffle(self.rows)
         self.start()
 
-    @rule(row=ANY)
-    def correct_a_text(self, row):
+    @rule(row=ANY, is_related=st.booleans())
+    def change_a_text(self, row, is_related):
         self.stop()
-        row %= len(self.rows)
-        text = f"{self.rows[row].text} {next(self.numbers)}"
-        if self.header[0] == "id":
-            self.rows[row].text = text
+        row = one_of(self.rows, row)
+        number = next(self.numbers)
+        is_corrected = is_related and self.key == "id" and row.text in TEXTS
+        if is_corrected:
+            row.text += f" {number}"
         else:
-            self.rows[row] = Row(self.rows[row].id, text)
+            unrelated = "".join(chr(0x4E00 + 9 * number + i) for i in range(9))
+            self.rows[self.rows.index(row)] = Row(row.id, unrelated)
+        self.earlier = []  # Undo passes over an answer whose text is gone
         self.start()
 
-    @rule(row=ANY, label=ANY, is_running=st.booleans())
-    def correct_the_labelled_file(self, row, label, is_running):
-        self.stop()
-        if is_running:
+    @rule()
+    def open_the_sheet(self):
+        self.restart()
+        self.sheet = list(zip(self.rows, read("labelled.csv"), strict=True))
+
+    @rule(row=ANY, label=ANY, emptied=ANY)
+    def save_the_sheet_late(self, row, label, emptied):
+        self.restart()  # so that nothing is still to be written
+        (row, cells), name = one_of(self.sheet, row), self.a_class(label)
+        is_typed = row in self.rows and cells["label"].removeprefix("'") != name
+        is_typed = is_typed and cells["text"].removeprefix("'") == row.text
+        rows = [x | {"label": name} if x is cells and is_typed else dict(x) for _, x in self.sheet]
+        if one_of(self.sheet, emptied)[0] is not row:
+            one_of(rows, emptied)["label"] = ""
+
+        def take_or_ask():
+            conflicts = {self.rows[x["row"]]: x["ofFile"] for x in self.status()["conflicts"]}
+            is_as_opened = cells["label"].removeprefix("'") == self.labels.get(row)
+            if is_typed and (is_as_opened or conflicts.get(row) != [name]):
+                self.labels[row] = name
+
+        self.step(lambda: save("labelled.csv", rows), take_or_ask)
+
+    @rule()
+    def make_a_list(self):
+        Path("list.csv").unlink(missing_ok=True)
+        call = ["label", "docs.csv", "--next", "4", "--only-random", "--out", "list.csv"]
+        main(call, standalone_mode=False)
+        self.listed = [(self.rows[self.row_number(x)], x) for x in read("list.csv")]
+        self.texts_listed = [row.text for row, _ in self.listed]
+
+    def row_number(self, cells):
+        return [row.id for row in self.rows].index(cells[self.key])
+
+    @precondition(lambda self: self.sitting and self.list_is_current())
+    @rule(row=ANY)
+    def take_the_list_in(self, row):
+        name = f"c{next(self.numbers)}"
+        self.step(lambda: self.sitting.rename(None, name), lambda: None)
+        row, cells = one_of(self.listed, row)
+
+        def take_in():
+            self.stop()
+            save("list.csv", [x | {"label": name * (x is cells)} for _, x in self.listed])
+            assert not main(["label", *CALL, "--answers", "list.csv"], standalone_mode=False)
             self.start()
-        row %= len(self.rows)
-        own = [*self.classes, None][label % (len(self.classes) + 1)]
-        rows = records(Path("labelled.csv").read_text())
-        rows[row]["label"] = own.name if own else ""
-        write("labelled.csv", as_csv([x.values() for x in rows[::-1]], rows[0]))
-        if own is not self.label_of(self.rows[row]):
-            self.said.append(("edit", [self.rows[row]], own))
-        if not is_running:
-            self.start()
+
+        self.step(take_in, lambda: self.labels.update(dict.fromkeys(self.copies(row), name)))
+
+    def list_is_current(self):
+        """Without ids, a list knows one of two equal texts only by its row's number."""
+        texts = [row.text if row in self.rows else None for row, _ in self.listed]
+        return texts == self.texts_listed and (self.key == "id" or "full moon" not in texts)
 
     def teardown(self):
         if self.sitting:

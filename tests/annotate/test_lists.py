@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from chisim_cli.files.documents.columns import Columns
+from chisim_cli.files.documents.document_file import DocumentFile
 from tests.annotate.sitting import TRUTH, written
 from tests.helpers import ROOT, as_csv, records, snapshot, write
 
@@ -25,7 +27,8 @@ def fill_in(answer=TRUTH.get, **dialect):
 
 def test_a_list_has_a_random_row_in_five_which_shows_no_suggestion(chisim, docs):
     rows = records(chisim("label", docs, "--next", 20, "--classes", CLASSES).stdout)
-    assert [*rows[0]] == ["document", "suggested", "confidence", "text", "drawn", "label", "place"]
+    columns = ["document", "suggested", "confidence", "text", "drawn", "chance", "label", "place"]
+    assert [*rows[0]] == columns
     assert [row["drawn"] for row in rows] == (["chosen"] * 4 + ["random"]) * 4
     assert all(bool(row["suggested"]) == (row["drawn"] == "chosen") for row in rows)
     assert not any(row["label"] for row in rows)
@@ -75,6 +78,55 @@ def test_a_filled_in_list_is_not_written_over_until_it_is_taken_in(chisim, docs)
     assert "has 5 label(s)" in chisim("label", docs, *ask, status=2).stderr
     chisim(*TAKE)
     chisim("label", "labelled.csv", *ask)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("label", "coder A", "Name the column with your answers `label`"),
+        ("text", "words", "put the column `text` back"),
+    ],
+)
+def test_a_list_that_cannot_be_read_is_not_replaced(chisim, docs, old, new, advice):
+    chisim("label", docs, "--next", 5, "--out", "next.csv")
+    fill_in()
+    content = write("next.csv", Path("next.csv").read_text().replace(old, new, 1)).read_text()
+    asking = "label", docs, "--next", 5, "--out", "next.csv"
+    assert "not replaced" in chisim(*asking, status=2).stderr
+    assert Path("next.csv").read_text() == content
+    assert advice in chisim(*TAKE, status=2).stderr
+
+
+def test_a_list_with_answers_in_a_column_of_their_own_is_not_replaced(chisim, docs):
+    asking = "label", docs, "--next", 5, "--out", "next.csv"
+    rows = [row | {"coder A": "baking"} for row in records(chisim(*asking[:4]).stdout)]
+    write("next.csv", as_csv([row.values() for row in rows], rows[0]))
+    assert "'coder a'" in chisim(*asking, status=2).stderr
+
+
+def test_a_list_is_one_step_that_undo_takes_back(chisim, docs, start):
+    chisim("label", docs, "--next", 10, "--out", "next.csv")
+    fill_in()
+    chisim(*TAKE)
+    start().post("undo")
+    start()
+    assert written() == written(column="drawn") == {}
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_any_class_name_reads_back_as_itself(chisim, docs, start, separator):
+    names = ["Business, finance", "++", "-", "[1]", "#N/A", "a;b", "Business"]
+    options = "--classes", write("c.txt", "\n".join(names)), "--label-separator", separator
+    sitting = start(*options)
+    for row, name in enumerate(names):
+        sitting.answer(row, name)
+    sitting.answer(10, *names)
+    sitting.stop()
+    write("next.csv", as_csv([([*TRUTH][11], f"++{separator}Business, finance")]))
+    chisim(*TAKE)
+    columns = Columns(label_separator=separator)
+    found = [x.labels for x in DocumentFile(Path("labelled.csv"), columns) if x.labels]
+    assert found == [*({name} for name in names), set(names), set(names[:2])]
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_from_no_classes_to_a_model_by_keyboard_alone(show):
         assert not (number % 5 == 0 and page.all("mark"))
         name = TRUTH[page.text("#text")]
         is_known = name in page.sitting.classes()
-        page.move_on(*([name[:4], Keys.DOWN] if is_known else [name]), Keys.ENTER)
+        page.move_on(*([name[:4], Keys.DOWN] if is_known else [name, Keys.ENTER]), Keys.ENTER)
     assert page.labels() == {text: {TRUTH[text]} for text in page.labels()}
     page.wait(lambda: page.all("#curve circle") and " to " in page.text("#accuracy"))
     page.require_accessible()
@@ -114,7 +114,9 @@ def test_several_labels_are_ticked_and_then_saved(show):
     text, likeliest = page.text("#text"), page.text("#choices bdi")
     page.press("1")
     page.wait(lambda: page.all("#choices [aria-pressed=true]"))
-    page.move_on("new one", Keys.ENTER, Keys.ENTER)
+    page.press("new one", Keys.ENTER, Keys.ENTER)
+    page.wait(lambda: len(page.all("#choices [aria-pressed=true]")) == 2)
+    page.move_on(Keys.ENTER)
     second, best_two = page.text("#text"), {x.text for x in page.all("#choices bdi")[:2]}
     page.press("1", "2")
     page.wait(lambda: len(page.all("#choices [aria-pressed=true]")) == 2)
@@ -156,9 +158,10 @@ def test_what_is_typed_is_what_is_saved(show, classes, typed):
     page = show("--classes", write("classes.txt", "\n".join(classes)))
     text = page.text("#text")
     actions = ActionChains(page.browser)
-    for key in (*typed, Keys.ENTER):
+    for key in (*typed, *[Keys.ENTER] * (1 if typed in classes else 2)):
         actions.send_keys(key).pause(0.05)
-    actions.pause(0.5).perform()
+    actions.perform()
+    page.wait(page.labels)
     assert page.labels() == {text: {typed}}
 
 
@@ -228,8 +231,8 @@ def test_skipped_documents_are_listed_and_come_back_in_turn(show):
 def test_a_mistyped_class_is_merged_or_deleted_and_a_doubt_is_noted(show):
     page = show(*CLASSES)
     first = page.text("#text")
-    page.move_on("?", "=or bread?", Keys.ENTER, "bakng", Keys.ENTER)
-    page.move_on("oops", Keys.ENTER)
+    page.move_on("?", "=or bread?", Keys.ENTER, "bakng", Keys.ENTER, Keys.ENTER)
+    page.move_on("oops", Keys.ENTER, Keys.ENTER)
     page.button("bakng (1)").click()
     page.require_accessible()
     page.all("dialog select")[0].send_keys("baking", Keys.TAB, Keys.ENTER)
@@ -241,6 +244,72 @@ def test_a_mistyped_class_is_merged_or_deleted_and_a_doubt_is_noted(show):
     assert written() == {first: "baking"}
     assert written(column="unsure") == {first: "yes"}
     assert written(column="unsure_note") == {first: "'=or bread?"}
+
+
+def test_a_digit_then_a_note_answers_with_that_class_and_makes_none(show):
+    page = show(*CLASSES)
+    text = page.text("#text")
+    page.move_on("2?not sure", Keys.ENTER)
+    page.sitting.stop()
+    assert written() == {text: "baking"} and written(column="unsure_note") == {text: "not sure"}
+
+
+def test_a_new_class_needs_its_own_confirmation(show):
+    page = show(*CLASSES)
+    page.press("2x", Keys.ENTER)
+    page.wait(lambda: "There is no class" in page.text("dialog"))
+    page.require_accessible()
+    page.press(Keys.ESCAPE)
+    page.wait(lambda: page.focused.get_attribute("value") == "2x")
+    assert page.labels() == {} and len(page.sitting.classes()) == 4
+
+
+def test_a_note_outlasts_undo_and_needs_no_new_answer(show):
+    page = show(*CLASSES)
+    page.move_on("?first", Keys.ENTER, "1")
+    page.move_on(Keys.LEFT)
+    assert page.all("#note")[0].get_attribute("value") == "first"
+    page.move_on("1")
+    text = page.text("#text")
+    row = page.sitting.find(text)[0]
+    page.move_on("2")
+    page.press("/", text, Keys.ENTER)
+    page.wait(lambda: page.all("#found article"))
+    page.move_on(Keys.ENTER)
+    page.press("?second", Keys.ENTER)
+    page.wait(lambda: page.sitting.question(row)["remark"]["note"] == "second")
+    page.all("#unlabel")[0].click()
+    page.wait(lambda: "no label" in page.text("#message"))
+    page.sitting.stop()
+    assert sorted(written(column="unsure_note").values()) == ["first", "second"]
+    assert list(written().values()) == ["astronomy"]
+
+
+def test_a_tick_follows_its_class_to_a_new_name(show):
+    page = show(*CLASSES, "--label-separator", ";")
+    page.press("2")
+    page.wait(lambda: page.all("#choices [aria-pressed=true]"))
+    page.button("baking (0)").click()
+    page.all("#class-name")[0].send_keys(" bread", Keys.ENTER)
+    page.wait(lambda: "renaming" in page.text("#message"))
+    assert page.texts("#choices [aria-pressed=true] bdi") == ["baking bread"]
+
+
+def test_the_page_asks_about_a_conflict_and_a_class_that_has_left_the_file(show, start):
+    sitting = start("--classes", write("c.txt", "a\nb\nc"))
+    header, first, *others = Path("labelled.csv").read_text().splitlines()
+    sitting.answer(0, "a")
+    sitting.stop()
+    write("labelled.csv", "\n".join([header, first.removesuffix(",,,") + "b,,,", *others]))
+    write("c.txt", "b\nc\nd")
+    page = show()
+    page.require_accessible()
+    page.button("Rename or merge").click()
+    page.all("dialog select")[0].send_keys("d", Keys.TAB, Keys.ENTER)
+    page.wait(lambda: not page.text("#unlisted") and "Keep “d”" in page.text("#conflicts"))
+    page.button("Take the file").click()
+    page.wait(lambda: not page.text("#conflicts"))
+    assert page.sitting.question(0)["labels"] == ["b"]
 
 
 @pytest.mark.parametrize("n_lost", [1, 3])

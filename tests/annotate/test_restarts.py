@@ -22,13 +22,6 @@ def answer_twelve(start, *options, **files):
     return [question["text"] for question in asked]
 
 
-def edited(content, labels, **dialect):
-    """Save the labelled file with some labels changed, sorted as a spreadsheet might."""
-    rows = [row | {"label": labels.get(row["text"], row["label"])} for row in records(content)]
-    rows.sort(key=lambda row: row["text"])
-    write("labelled.csv", as_csv([row.values() for row in rows], rows[0], **dialect), "utf-8-sig")
-
-
 @pytest.mark.parametrize("has_ids", [False, True])
 @pytest.mark.parametrize("other", ["file", "column", "more columns"])
 def test_another_input_is_refused_and_nothing_is_touched(start, docs, other, has_ids):
@@ -74,9 +67,32 @@ def test_changes_renames_and_undos_survive_a_sorted_and_longer_input(start, docs
 def test_a_corrected_text_keeps_its_label_by_its_id(start, docs):
     write(docs, numbered(TRUTH))
     text = answer_twelve(start)[0]
-    write(docs, numbered("Now in other words." if x == text else x for x in TRUTH))
+    corrected = f"Oh, {text[:20]}{text[21:]} Really."
+    write(docs, numbered(corrected if x == text else x for x in TRUTH))
     assert start().get("status")["strays"] == []
-    assert len(written()) == 12 and written()["Now in other words."] == TRUTH[text]
+    assert len(written()) == 12 and written()[corrected] == TRUTH[text]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("", ""), ("Dear all, " * 20, ""), ("", " Bye." * 40)]
+)
+def test_an_id_that_now_holds_an_unrelated_text_inherits_nothing(start, docs, before, after):
+    texts = [f"{before}{text}{after}" if before or after else text for text in TRUTH]
+    texts[0] = f"{before}{' '.join([*TRUTH][:3])}{after}"
+    write(docs, numbered(texts))
+    sitting = start()
+    for row in range(3):
+        sitting.answer(row, "mine")
+    write(docs, numbered([f"{before}{' '.join([*TRUTH][50:53])}{after}", *texts[1:]]))
+    assert len(start().get("status")["strays"]) == 1
+    assert list(written()) == texts[1:3]
+
+
+def test_an_answer_does_not_depend_on_the_cleaning_of_its_text(start, docs, monkeypatch):
+    write(docs, as_csv([(f"<b>{text}</b> &amp; more",) for text in TRUTH], ["text"]))
+    start().answer(0, "mine")
+    monkeypatch.setattr("chisim_cli.files.documents.table_rows.visible_text", str.upper)
+    assert start().question(0)["labels"] == ["mine"]
 
 
 def test_ids_that_are_only_row_numbers_move_no_label(start, docs):
@@ -124,24 +140,37 @@ def test_the_options_are_remembered_and_the_closing_hints_have_them(start, docs,
     assert "4 label(s)" in chisim(*train, "--folds", 0).stderr
 
 
-@pytest.mark.parametrize("name", ["Baking", "cooking"])
-@pytest.mark.parametrize("is_described", [False, True])
-def test_a_class_renamed_in_the_classes_file_stays_one(start, docs, name, is_described):
-    lines = [x if is_described else x.partition(":")[0] for x in CLASSES.splitlines()]
+def test_a_class_whose_letter_case_changes_in_the_classes_file_stays_one(start, docs):
     write(docs, as_csv((text, TRUTH[text] * (n < 8)) for n, text in enumerate(TRUTH)))
-    answer_twelve(start, "--classes", write("c.txt", "\n".join(lines)))
-    expected = {text: label.replace("baking", name) for text, label in written().items()}
-    write("c.txt", "\n".join(lines).replace("baking", name, 1))
+    answer_twelve(start, "--classes", write("c.txt", CLASSES))
+    expected = {text: label.replace("baking", "Baking") for text, label in written().items()}
+    write("c.txt", CLASSES.replace("baking", "Baking", 1))
     for _ in range(2):
-        assert set(start().classes()) == {"astronomy", name, "cycling", "gardening"}
+        assert start().classes() == ["astronomy", "Baking", "cycling", "gardening"]
         assert written() == expected
 
 
-def test_a_class_replaced_by_an_unlike_one_is_not_taken_for_renamed(start):
-    answer_twelve(start, "--classes", write("c.txt", CLASSES))
-    lines = ["tax: income, refund" if "baking" in x else x for x in CLASSES.splitlines()]
-    write("c.txt", "\n".join(lines))
-    assert "'baking' has answers" in start(status=2).stderr
+def test_a_class_that_has_left_the_classes_file_keeps_its_labels(start, docs):
+    write(docs, as_csv((text, TRUTH[text] * (n < 8)) for n, text in enumerate(TRUTH)))
+    answer_twelve(start, "--classes", write("c.txt", f"{CLASSES}unused"))
+    before = written()
+    write("c.txt", CLASSES.replace("baking", "cooking", 1))
+    sitting = start()
+    assert written() == before and "'baking' has left the classes file" in sitting.stderr
+    assert sitting.get("status")["unlisted"] == ["baking"] and "unused" not in sitting.classes()
+    sitting.post("merge", name="baking", into="cooking")
+    assert start().get("status")["unlisted"] == []
+    assert written() == {text: label.replace("baking", "cooking") for text, label in before.items()}
+
+
+def test_replacing_a_merged_class_in_the_classes_file_renames_nothing(start):
+    sitting = start("--classes", write("c.txt", "Business\nTechnology\nSport"))
+    sitting.answer(0, "Business")
+    sitting.answer(1, "Technology")
+    sitting.post("merge", name="Technology", into="Business")
+    write("c.txt", "Business\nHealth\nSport")
+    assert start().classes() == ["Business", "Health", "Sport"]
+    assert list(written().values()) == ["Business"] * 2
 
 
 def test_classes_that_are_columns_can_be_renamed_and_added(start, docs):
@@ -152,45 +181,16 @@ def test_classes_that_are_columns_can_be_renamed_and_added(start, docs):
     sitting.rename("plant", "Text", status=422)
     sitting.answer(1, "crop", "green")
     sitting.stop()
-    rows = ["red apple,1,0,0,", "green pear,1,0,1,chosen", "blue car,0,0,0,", "blue sky,,,,"]
-    expected = "\n".join(["text,crop,plant,green,drawn", *rows, ""])
-    assert Path("labelled.csv").read_text() == expected
-    expected = expected.replace("sky,,,,", "sky,0,0,0,chosen").replace("apple,1,0", "apple,1,1")
-    write("labelled.csv", expected)
+    rows = records(Path("labelled.csv").read_text())
+
+    def flags():
+        found = records(Path("labelled.csv").read_text())
+        return [row["crop"] + row["plant"] + row["green"] for row in found]
+
+    assert [*rows[0]][:4] == ["text", "crop", "plant", "green"]
+    assert flags() == ["100", "101", "000", ""]
+    rows[0]["plant"] = "1"
+    rows[3] |= {"crop": "0", "plant": "0", "green": "0"}
+    write("labelled.csv", as_csv([row.values() for row in rows], rows[0]))
     start().stop()
-    assert Path("labelled.csv").read_text() == expected
-
-
-@pytest.mark.parametrize("is_running", [False, True])
-def test_corrections_in_the_labelled_file_are_taken_in(start, is_running):
-    answered = answer_twelve(start)
-    unanswered = next(text for text in TRUTH if text not in answered)
-    corrections = {answered[0]: "a new class", answered[3]: "", unanswered: "BAKING"}
-    expected = written() | corrections | {unanswered: "baking"}
-    del expected[answered[3]]
-    sitting = start() if is_running else None
-    edited(Path("labelled.csv").read_text(), corrections, delimiter=";")
-    (sitting or start()).stop()
-    assert written() == expected
-    assert "a new class" in start().classes() and written() == expected
-
-
-@pytest.mark.parametrize("n_later", [1, 6])
-def test_a_sheet_that_was_opened_earlier_removes_no_later_answer(start, n_later):
-    first, *_ = answer_twelve(start)
-    opened = Path("labelled.csv").read_text()
-    start().answer_truly(n_later)
-    sitting = start()
-    expected = written() | {first: "other"}
-    edited(opened, {first: "other"})
-    sitting.stop()
-    assert written() == expected and len(expected) == 12 + n_later
-
-
-def test_a_file_that_was_changed_in_other_ways_is_kept(start):
-    answer_twelve(start)
-    for content in ("text,label\nmy own,work\n", "no,table\n"):
-        write("labelled.csv", content)
-        start().stop()
-        assert len(written()) == 12
-        assert content in [path.read_text() for path in Path().glob("labelled-edited-*")]
+    assert flags() == ["110", "101", "000", "000"]

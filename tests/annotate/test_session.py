@@ -168,6 +168,15 @@ def test_an_output_that_a_spreadsheet_has_locked_loses_nothing(start, monkeypatc
     assert len(written()) == 3
 
 
+def test_undo_always_changes_something_and_says_what_is_left(start):
+    sitting = start()
+    for label in "abb":
+        sitting.answer(0, label)
+    assert sitting.post("undo")["message"].endswith("Its earlier label “a” holds.")
+    sitting.post("unlabel", row=0)
+    assert start().question(0)["labels"] == [] and written() == {}
+
+
 def test_moving_on_from_an_answer_keeps_it(start):
     sitting = start()
     [asked] = sitting.answer_truly(1)

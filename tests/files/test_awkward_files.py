@@ -8,10 +8,12 @@ import zipfile
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+import chisim_cli
 from chisim_cli.errors import ChisimError
 from chisim_cli.files.class_files import read_classes
 from chisim_cli.files.documents.columns import Columns
@@ -194,3 +196,14 @@ def test_run_keeps_rows_with_several_labels_unless_told_otherwise(chisim):
 def test_a_classes_file_may_have_headings_and_fences():
     path = write("classes.txt", "# Our classes\n```text\n#sky: comet\n,,,\n- bread\n```\n")
     assert read_classes(path) == {"#sky": "comet", "bread": ""}
+
+
+@pytest.mark.parametrize("form", ["jsonl", "parquet", "DataFrame"])
+@pytest.mark.parametrize("field", ["text", "label"])
+def test_an_object_is_refused_by_name_and_never_read_as_its_repr(form, field):
+    rows = [{"text": "a comet", "label": "sky"} | {field: {"depth": 3, "width": 4}}] * 2
+    frame = pd.DataFrame(rows)
+    frame.to_json("a.jsonl", orient="records", lines=True)
+    frame.to_parquet("a.parquet")
+    with pytest.raises(ChisimError, match=field):
+        chisim_cli.train(frame if form == "DataFrame" else f"a.{form}", "m")

@@ -67,9 +67,9 @@ def test_qualtrics(suffix, name):
     rows, notes = read(path, text_column=(name,), label_column=("Q3",))
     assert [(row["TEXT"], *row["LABELS"]) for row in rows] == ANSWERS and "(Qualtrics)" in notes
     assert column(rows, "NAME") == ["R_0", "R_1", "R_2"]
-    assert (
-        By(by="topic").position_in(DocumentFile(Path(path), Columns((name,), labelled=False))) == 2
-    )
+    assert By(columns=("topic",)).positions_in(
+        DocumentFile(Path(path), Columns((name,), labelled=False))
+    ) == [2]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -366,12 +366,12 @@ def test_it_is_refused_by_its_kind(name, content, message):
     ],
 )
 def test_a_months_name_in_another_language(cell):
-    assert list(Subsets.of([cell], By(by="when")).rows) == ["2024-03-25"]
+    assert list(Subsets.of([(cell,)], By(columns=("when",))).rows) == ["2024-03-25"]
 
 
 def test_the_other_dates_tell_the_language():
     def months(*cells):
-        return list(Subsets.of(list(cells), By(by="when", per="month")).rows)
+        return list(Subsets.of([(x,) for x in cells], By(columns=("when",), per="month")).rows)
 
     assert months("5 listopada 2024", "5 stycznia 2024") == ["2024-01", "2024-11"]
     assert months("5. listopada 2024.", "5. siječnja 2024.") == ["2024-01", "2024-10"]
@@ -389,12 +389,12 @@ def test_the_other_dates_tell_the_language():
     ],
 )
 def test_a_regions_own_months_and_years(cell):
-    assert list(Subsets.of([cell], By(by="when", per="day", date_order="dmy")).rows) == [
+    assert list(Subsets.of([(cell,)], By(columns=("when",), per="day", date_order="dmy")).rows) == [
         "2024-01-05"
     ]
 
 
 def test_buddhist_years_have_their_leap_days_and_need_four_digits():
-    assert list(Subsets.of(["29/02/2567"], By(by="when")).rows) == ["2024-02-29"]
+    assert list(Subsets.of([("29/02/2567",)], By(columns=("when",))).rows) == ["2024-02-29"]
     with pytest.raises(ChisimError, match="Buddhist"):
-        Subsets.of(["5 ม.ค. 67"], By(by="when", per="day"))
+        Subsets.of([("5 ม.ค. 67",)], By(columns=("when",), per="day"))

@@ -121,6 +121,15 @@ def test_count_by_another_column_and_from_python(chisim, archive):
     assert whole.share.tolist() == pytest.approx([1 / 41, 20 / 41, 20 / 41], abs=0.01)
 
 
+def test_two_columns_are_crossed(chisim, archive):
+    result = chisim("count", "model", "new.csv", "--by", "via", "--by", "date", "--per", "month")
+    sizes = {(x["group"], x["label"]): int(x["documents"]) for x in records(result.stdout)}
+    expected = {("'=Web;2024-01", "sky"): 20, ("'=Web;2024-02", "bread"): 20}
+    assert {key: n for key, n in sizes.items() if n} == expected | {("post;(empty)", "bike"): 1}
+    crossed = chisim_cli.count("model", "new.csv", by=["date", "via"], per="year")
+    assert crossed.group.unique().tolist() == ["2024;=Web", "(empty);post"]
+
+
 def test_without_held_out_labels_the_counts_are_plain(chisim):
     chisim("train", write("a.txt", "\n".join(subjects()[0])), "--out", "names",
            "--classes", write("classes.txt", "comet\ndough\nwheel"))  # fmt: skip

@@ -147,6 +147,30 @@ def test_few_documents_promise_no_high_precision(chisim):
     assert re.search(r"^90% +0.0", chisim("evaluate", "m", copies).stderr, re.M)
 
 
+def test_training_texts_do_not_count_towards_accepting_unread(chisim):
+    chisim("train", write("seen.csv", as_csv(ROWS[:200])), "--out", "m", "--folds", 0)
+    output = chisim("evaluate", "m", write("more.csv", as_csv(ROWS[:240]))).stderr
+    assert re.search(r"^90% +100.0 +[\d.]+ +40 of 40", output, re.M)
+    assert re.search(r"^95% +0.0 +too few", output, re.M)
+
+
+def test_the_majority_baseline_is_never_below_chance(chisim):
+    rng = random.Random(0)
+    rows = [(made_up(rng, 9), "xy"[number % 2]) for number in range(52)]
+    output = chisim("train", write("d.csv", as_csv(rows)), "--out", "m").stdout
+    assert re.search(r"^majority class +50.0 ", output, re.M)
+
+
+def test_accuracy_weighs_each_label_by_its_chance(chisim):
+    chisim("train", write("seen.csv", as_csv(ROWS[:200])), "--out", "m", "--folds", 0)
+    right = [(text, label, "random", "0,9") for text, label in ROWS[200:290]]
+    wrong = [(text, "other", "random", "10%") for text, _ in ROWS[290:300]]
+    data = write("d.csv", as_csv(right + wrong, ["text", "label", "drawn", "chance"]))
+    assert records(chisim("evaluate", "m", data).stdout)[0]["recall"] == "0.5"
+    write(data, data.read_text() + "the moon,sky,random,often\n")
+    assert "'often' under `chance`" in chisim("evaluate", "m", data, status=2).stderr
+
+
 def test_classes_without_test_documents_have_no_score(chisim):
     chisim("train", EXAMPLE, "--out", "m", "--folds", 0)
     rows = [("Knead the dough and flour the tin.", "baking")] * 9 + [("Oil the chain.", "baking")]

@@ -1,5 +1,6 @@
 """Files of any length: in parts, through pipes and on a cluster, with the same answers."""
 
+import gc
 import gzip
 import json
 import os
@@ -11,8 +12,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_limits
 
 from chisim_cli import TextClassifier
+from chisim_cli.threads import in_threads
 from tests.helpers import COMMAND, as_csv, records, subjects, write
 
 TEXTS, _lists = subjects(100, seed=1)
@@ -111,14 +114,25 @@ def test_memory_does_not_grow_with_the_file(chisim, monkeypatch, command):
 
     def peak(n_copies):
         write("long.csv", as_csv(ROWS * n_copies, ("text", "label", "desk")))
+        gc.collect()
         tracemalloc.start()
-        chisim(command, "m", "long.csv", "--out", "out.csv")
+        # With two threads, the peak would depend on how their batches happen to overlap.
+        with threadpool_limits(1):
+            chisim(command, "m", "long.csv", "--out", "out.csv")
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
     peak(1)  # which imports what it needs
     assert peak(40) < 1.5 * peak(8)
+
+
+def test_threads_read_only_a_few_batches_ahead():
+    read = []
+    batches = (read.append(number) or number for number in range(200))
+    for number in in_threads(lambda batch: batch, batches, most=2):
+        assert len(read) - number <= 4
+    assert number == 199
 
 
 @pytest.mark.slow

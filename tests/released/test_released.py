@@ -1,5 +1,6 @@
 import inspect
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -11,11 +12,12 @@ import chisim_cli
 from chisim_cli.cli.main import main
 from chisim_cli.features.stop_words import grammar_words
 from tests.annotate.sitting import Sitting, written
-from tests.helpers import EXAMPLE, ROOT, records, require_corpus, require_encoder, write
+from tests.helpers import EXAMPLE, ROOT, as_csv, records, require_corpus, require_encoder, write
 
 V1 = Path(__file__).parent / "v1"
 V2 = Path(__file__).parent / "v2"
 V3 = Path(__file__).parent / "v3"
+V4 = Path(__file__).parent / "v4"
 CORPUS_OF = {"corpus": "reuters21578", "standard": "20ng-bydate"}
 EXPERIMENTS = [
     pytest.param(path.stem, marks=[pytest.mark.slow] * (path.stem in CORPUS_OF))
@@ -37,7 +39,7 @@ def of_each_release(name):
 
 @pytest.fixture(autouse=True)
 def users_folder(isolated, tmp_path):
-    for release in (V2, V3):
+    for release in (V2, V3, V4):
         shutil.copytree(release, tmp_path / release.name)
         shutil.copy(EXAMPLE, tmp_path / release.name)
     shutil.copytree(V1, tmp_path, dirs_exist_ok=True)
@@ -135,7 +137,7 @@ def assert_same_answers(output, expected):
             assert [new[name] for name in ("label", "score", "confidence")] == ["", "", ""]
             assert new["flag"] == "no text"
             continue
-        if V3 not in expected.parents:
+        if not {V3, V4} & set(expected.parents):
             reasons = set(old.pop("because", "").split(", ")) - {
                 *grammar_words([], np.zeros(0)),
                 "",
@@ -200,6 +202,51 @@ def test_a_released_journal_gives_its_labels_and_goes_on(has_its_output):
     sitting.post("undo")
     sitting.stop()
     assert written(out) == {x: y.replace("cooking", "baking") for x, y in released.items()}
+
+
+def test_a_journal_of_the_first_format_finds_a_text_whose_cleaning_has_changed():
+    """The hash is the one that commit a8342f5 gives this text."""
+    text = 'A comet over the harbour &lt;BR&gt;&lt;FONT face="verdana" siz'
+    answer = {"text": "87c4ab057455b2cde3d171b9f971ed16", "labels": ["sky"], "is_check": True}
+    write("labelled.csv.journal", json.dumps({"event": "answer", **answer}) + "\n")
+    for _ in range(2):
+        Sitting("v4/journal/docs.csv", "--out", "labelled.csv").stop()
+        assert written() == {text: "sky"} and written(column="drawn") == {text: "random"}
+
+
+@pytest.mark.parametrize("has_its_output", [True, False])
+def test_a_journal_of_the_second_format_gives_its_labels_notes_and_draws(has_its_output):
+    """It has a skip, an Undo, a list with two blanks, an edit of the file and three renamings."""
+    out = Path("v4/journal/labelled.csv")
+    labels, notes, drawn = (written(out, name) for name in ("label", "unsure_note", "drawn"))
+    if not has_its_output:
+        out.unlink()
+    sitting = Sitting("v4/journal/docs.csv", "--out", out)
+    assert (written(out), written(out, "unsure_note")) == (labels, notes) and len(labels) == 17
+    assert sitting.classes() == ["astronomy", "cooking", "bikes", "plants"]
+    assert drawn.items() <= written(out, "drawn").items()
+    assert len(written(out, "drawn")) == len(drawn) + 2  # the blanks, which that release forgot
+    assert not list(out.parent.glob("*-edited-*"))
+    sitting.post("undo")
+    sitting.stop()
+    assert written(out) == {x: y.replace("plants", "gardening") for x, y in labels.items()}
+
+
+def test_a_journal_of_the_second_format_finds_a_text_of_which_more_is_read_now():
+    docs = Path("v4/journal/docs.csv")
+    rows = [row["text"] for row in records(docs.read_text())]
+    journal = Path("v4/journal/labelled.csv.journal")
+    write(journal, re.sub(r'"ids":\[[^]]*\]', '"ids":[]', journal.read_text()))
+    longer = f"{rows[0]}\nData: the rest of a mail that used to be cut here."
+    write(docs, as_csv([(text,) for text in [longer, *rows[1:]]], ["text"]))
+    Sitting(docs, "--out", "v4/journal/labelled.csv").stop()
+    assert written("v4/journal/labelled.csv")[longer] == "astronomy"
+
+
+@pytest.mark.parametrize("kind", ["classifier", "clusterer"])
+def test_a_model_of_format_3_gives_its_answers(chisim, kind):
+    model = V4 / "models" / f"{kind}.chisim"
+    assert_same_answers(chisim("predict", model, V4 / "new.csv").stdout, model.with_suffix(".csv"))
 
 
 def test_a_released_model_with_an_encoder_gives_its_labels(chisim):

@@ -141,7 +141,7 @@ class Columns:
         self, problem: str, role: str, header: Sequence[Any], path: object, hint: str
     ) -> ChisimError:
         names = [name for cell in header if (name := cell_text(cell))]
-        if not hint and not self.no_header and not self.recognised(header):
+        if not (hint or self.no_header or self.of_kind or self.recognised(header)):
             hint = " If the first row is a document, add --no-header and give the columns' numbers."
         option = f"--{role}-column, or " if role in _OBVIOUS else ""
         error = MissingColumnError(

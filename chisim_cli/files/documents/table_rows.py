@@ -14,7 +14,15 @@ from chisim_cli.files.documents.labels import FLAGS, NONE_APPLIES, is_error, par
 from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.files.markup import visible_text
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.files.sheet import HEADER_ROWS, Row, Sheet, UnsavedFormula, padded
+from chisim_cli.files.sheet import (
+    HEADER_ROWS,
+    Row,
+    Sheet,
+    UnsavedFormula,
+    labels_in,
+    padded,
+    text_in,
+)
 from chisim_cli.strings import batches, whole_characters
 
 _TITLES = {"title", "subject", "headline", "summary"}
@@ -199,7 +207,8 @@ class TableRows:
     def _document(self, row: Row, number: int) -> Document:
         others = tuple([row[i] for i in self._others])
         row = self._values(row, number)
-        texts = [str(row[i]) for i in self._texts if not is_blank(row[i])]
+        cells = (text_in(row[i], self._place(number, i)) for i in self._texts)
+        texts = list(filter(None, cells))
         id = cell_text(row[self._id[0]]) if self._id else ""
         written = whole_characters("\n".join(texts))
         visible = visible_text(written)
@@ -233,7 +242,9 @@ class TableRows:
 
     def _labels_of(self, row: Row, number: int) -> frozenset[str]:
         if len(self._labels) < 2:
-            cell = row[self._labels[0]] if self._labels else ""
+            cell = ""
+            if self._labels:
+                cell = labels_in(row[self._labels[0]], self._place(number, self._labels[0]))
             parse = _remembered_labels if isinstance(cell, str) else parse_labels
             return parse(cell, self._columns.label_separator)
         for i in self._labels:
@@ -243,6 +254,9 @@ class TableRows:
                     f" has {cell_text(row[i])[:40]!r} under {self._header[i]}"
                 )
         return frozenset(self._header[i] for i in self._labels if _flag(row[i]))
+
+    def _place(self, number: int, position: int) -> str:
+        return f"{self._path}: the field '{self._header[position]}' of row {number}"
 
     def _has_flags(self, row: Row) -> bool:
         return not all(is_blank(row[i]) for i in self._labels)

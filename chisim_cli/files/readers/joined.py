@@ -6,7 +6,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from chisim_cli.errors import ChisimError, listed
-from chisim_cli.files.documents.columns import Columns, MissingColumnError, cell_text, name_key
+from chisim_cli.files.documents.columns import (
+    Columns,
+    MissingColumnError,
+    answer_positions,
+    cell_text,
+    name_key,
+)
 from chisim_cli.files.readers.folders import visible_files
 from chisim_cli.files.readers.formats import holds_many_documents, read_sheet
 from chisim_cli.files.sheet import Row, Sheet, padded
@@ -210,20 +216,13 @@ def _has_label_column(part: _Part) -> bool:
 
 
 def _refuse_answers_among_labels(parts: list[_Part]) -> None:
-    answers = [part for part in parts if _holds_answers(part.header)]
-    others = [part for part in parts if not _holds_answers(part.header)]
+    answers = [part for part in parts if answer_positions(part.header)]
+    others = [part for part in parts if not answer_positions(part.header)]
     if answers and others:
         raise ChisimError(
             f"{answers[0].file} was written by `chisim predict`, and {others[0].file} was not."
             " Joining them would mix the model's answers with people's labels: give them apart."
         )
-
-
-def _holds_answers(header: Sequence[str]) -> bool:
-    names = set(map(name_key, header))
-    has_reasons = {"confidence", "because"} <= names
-    has_flags = {"document", "score", "flag"} <= names
-    return "label" in names and (has_reasons or has_flags)
 
 
 def _require_read_as_matched(

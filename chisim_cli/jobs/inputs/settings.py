@@ -127,7 +127,7 @@ def _parameters(tree: KeyTree, model: Model, estimator: type) -> dict[str, Any]:
         else:
             note(f"{model.id} reads the text as it is, so preprocessing.{name} has no effect")
     for name, value in _own_parameters(methods, model).items():
-        at = ("methods", "*" if name in _section(methods, "*") else model.id, name)
+        at = ("methods", model.id if name in _section(methods, model.id) else "*", name)
         if name not in types:
             tree.complain(at, f"unknown parameter; {nearest_name(name, types)}")
         elif name == "classes" and value is not None:
@@ -140,7 +140,7 @@ def _parameters(tree: KeyTree, model: Model, estimator: type) -> dict[str, Any]:
 def _own_parameters(methods: dict[str, Any], model: Model) -> dict[str, Any]:
     """`methods.*` stands for any method."""
     ids = [id for id in methods if _is_id_of(id, model)]
-    return {key: value for id in (*ids, "*") for key, value in _section(methods, id).items()}
+    return {key: value for id in ("*", *ids) for key, value in _section(methods, id).items()}
 
 
 def _is_id_of(name: str, model: Model) -> bool:

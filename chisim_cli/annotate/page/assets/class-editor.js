@@ -11,7 +11,7 @@ export function confirmNewClass(name) {
   const about = element("p", "There is no class ", element("q", name), " yet. Press Enter to add it, or Escape to go back.");
   const dialog = openDialog("A new class?", about, add);
   add.id = "add-new-class";
-  add.onkeydown = (event) => event.repeat && event.preventDefault(); // Enter may still be held down
+  add.addEventListener("keydown", (event) => event.repeat && event.preventDefault()); // Enter may still be held
   add.focus();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "add")));
 }
