@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.experiments.config import loading
 from chisim_cli.experiments.corpora.download import local_archives
 from chisim_cli.experiments.corpora.registry import CORPORA

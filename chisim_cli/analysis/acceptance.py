@@ -12,7 +12,7 @@ import math
 import numpy as np
 import scipy  # which loads its parts when they are first used
 
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array
 
 RISK = 0.05  # that a promise is false
 

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from chisim_cli.analysis.gaussian_process import corrected
-from chisim_cli.arrays import Array, Labels, Rows, evenly_spaced
+from chisim_cli.base.arrays import Array, Labels, Rows, evenly_spaced, leads
 from chisim_cli.features.vectors.text_space import TextSpace
-from chisim_cli.label_matrices import leads
 
 _SHORTLIST = 1000  # texts, drawn by doubt, among which a batch is picked
 _DOUBT_SCALE = 0.1  # the margin at which the doubt has fallen to 1/e

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.intervals import Shares, Z, effective_size, lowest_share, plain_shares
-from chisim_cli.arrays import Array, Labels
+from chisim_cli.base.arrays import Array, Labels
 
 # Each fold's model has learned from the other folds' labels, so residuals vary together a little.
 _CROSS_FITTING = 1.15

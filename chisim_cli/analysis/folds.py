@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from chisim_cli.arrays import Array, Labels, Rows, random_state_of
+from chisim_cli.base.arrays import Array, Labels, Rows, random_state_of
 from chisim_cli.features.near_copies import linked_groups
 
 

@@ -6,7 +6,7 @@ So the first label does no harm, and many labels outweigh the names.
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, Rows, reciprocal
+from chisim_cli.base.arrays import Array, Labels, Rows, reciprocal
 
 _NOISE = 0.3  # the variance of a label, where a text's kernel with itself is 1
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # which loads its parts when they are first used
 
 from chisim_cli.analysis.scores import resampled
-from chisim_cli.arrays import Array, Labels
+from chisim_cli.base.arrays import Array, Labels
 
 Z = NormalDist().inv_cdf(0.975)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.intervals import Shares, Z
-from chisim_cli.arrays import Array, Labels
+from chisim_cli.base.arrays import Array, Labels
 
 FEWEST_HELD_OUT = 30  # labelled texts, to correct by
 _MOST_JOINT = 1000  # classes; more are each taken against the rest, since time goes by their cube

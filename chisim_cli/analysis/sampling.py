@@ -6,11 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from chisim_cli.analysis.folds import run_randomness
-from chisim_cli.arrays import Labels, Rows
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.arrays import Labels, Rows, alphabetical, label_matrix
+from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.files.documents.dataset import FileDataset
 from chisim_cli.files.documents.document import Document, text_key
-from chisim_cli.label_matrices import alphabetical, label_matrix
 
 _ATTEMPTS = 200
 

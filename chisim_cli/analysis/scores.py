@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, Labels, reciprocal, row_blocks
+from chisim_cli.base.arrays import Array, Csr, Labels, reciprocal, row_blocks
 
 RANKING_METRICS = ("precision_at_1", "precision_at_3", "precision_at_5", "ndcg_at_5")
 RANKED = 5  # classes, as many as those need

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 
 _RETRY = 1.0  # seconds
 

@@ -10,13 +10,15 @@ import numpy as np
 from chisim_cli.analysis.choosing import Adviser
 from chisim_cli.annotate.identities import Identities
 from chisim_cli.annotate.journal import Remark
-from chisim_cli.arrays import Rows
+from chisim_cli.base.arrays import Rows, label_matrix
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.strings import squeeze
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.examples import NO_LABEL
-from chisim_cli.errors import ChisimError
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import class_text
 from chisim_cli.files.documents.columns import cell_text, is_blank
+from chisim_cli.files.documents.dataset import require_few_classes
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import CHANCE, DRAWN, RANDOM
@@ -28,15 +30,11 @@ from chisim_cli.files.documents.labels import (
     spelled_as,
 )
 from chisim_cli.files.documents.layout import Layout
-from chisim_cli.files.documents.selection import require_few_classes
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.writers.escaping import spreadsheet_text
-from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.settings import CLASSIFIER, require_own_method
-from chisim_cli.jobs.inputs.training_set import classifier_settings
-from chisim_cli.label_matrices import label_matrix
-from chisim_cli.strings import squeeze
+from chisim_cli.jobs.answers import tell
+from chisim_cli.jobs.settings import CLASSIFIER, Options, require_own_method
+from chisim_cli.jobs.training_set import classifier_settings
 
 LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says that none applies
 LabelsByRow = Mapping[int, frozenset[str]]

@@ -17,15 +17,14 @@ from chisim_cli.annotate.journal import Answers, Mark, Remark
 from chisim_cli.annotate.labelled_file import Stamp, output_layout
 from chisim_cli.annotate.progress import Progress
 from chisim_cli.annotate.sample import Frame
-from chisim_cli.errors import ChisimError, listed, nearest_name
+from chisim_cli.base.errors import ChisimError, listed, nearest_name
+from chisim_cli.base.strings import excerpt
 from chisim_cli.files.documents.columns import Columns, MissingColumnError, cell_text
-from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.document import Document, surviving, surviving_text
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.documents.labels import NONE_APPLIES, as_classes, label_form
-from chisim_cli.files.documents.round_trip import surviving, surviving_text
 from chisim_cli.files.storage import digest
-from chisim_cli.strings import excerpt
 
 SEED = "seed"  # the column of a list that was drawn with another seed than 0
 _MOST_LISTED = 50  # lines of a report

@@ -8,7 +8,7 @@ from chisim_cli.annotate.labelled_file import output_layout
 from chisim_cli.annotate.ledger import OF_THE_MODEL, Ledger, given_options
 from chisim_cli.annotate.strays import Strays
 from chisim_cli.files.documents.columns import Columns
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.settings import Options
 
 _MOST_STRAYS = 5
 

@@ -10,11 +10,11 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from chisim_cli.annotate.journal import RowSigns
+from chisim_cli.base.strings import excerpt, squeeze
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.storage import digest
-from chisim_cli.strings import excerpt, squeeze
 
 _EXCERPT = 120  # characters at each end of a text
 _ALIKE = 0.6  # difflib's own bound for a close match

@@ -22,17 +22,16 @@ from chisim_cli.annotate.collection import REMARK_COLUMNS, Collection, LabelSet
 from chisim_cli.annotate.journal import Remark
 from chisim_cli.annotate.progress import Progress
 from chisim_cli.annotate.sample import Frame
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.files.documents.document import surviving
 from chisim_cli.files.documents.draws import CHANCE, CHOSEN, DRAWN, RANDOM
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.documents.layout import Layout
-from chisim_cli.files.documents.round_trip import surviving
-from chisim_cli.files.file_kinds import form_of
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.storage import PRIVATE, file_digest, is_stream, real_path, write_atomically
-from chisim_cli.files.writers.outputs import journal_of, require_output
+from chisim_cli.files.writers.outputs import form_of, journal_of, require_output
 from chisim_cli.files.writers.rows import write_rows
-from chisim_cli.jobs.answers.rows import header_of
+from chisim_cli.jobs.answers import header_of
 
 STAMP = "label_stamp"
 _READABLE = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")

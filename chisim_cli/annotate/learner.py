@@ -12,9 +12,9 @@ from chisim_cli.annotate.collection import Classes, Collection, LabelsByRow
 from chisim_cli.annotate.labelled_file import how_drawn
 from chisim_cli.annotate.progress import Progress
 from chisim_cli.annotate.sample import Frame
-from chisim_cli.arrays import Rows
+from chisim_cli.base.arrays import Rows
 from chisim_cli.classifier.estimator import TextClassifier
-from chisim_cli.jobs.scoring.evaluation import answers_of
+from chisim_cli.jobs.evaluation import answers_of
 
 _FOLDS = 5
 _FIRST_ON_CURVE = 10  # labels; each later point has twice as many

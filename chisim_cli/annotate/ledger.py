@@ -22,12 +22,12 @@ from chisim_cli.annotate.labelled_file import LabelledFile, require_safe_output
 from chisim_cli.annotate.migrations import read_events
 from chisim_cli.annotate.progress import Progress
 from chisim_cli.annotate.sample import Frame
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import relative_path
 from chisim_cli.files.writers.outputs import journal_of
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.terminal import note
+from chisim_cli.jobs.settings import Options
 
 OF_THE_MODEL = ("label_separator", "encoder", "method", "seed", "assignments")
 _OF_THE_FILE = (

@@ -29,7 +29,7 @@ from chisim_cli.annotate.journal import (
     damaged,
     read_lines,
 )
-from chisim_cli.strings import squeeze
+from chisim_cli.base.strings import squeeze
 
 
 def read_events(path: Path, identities: Identities) -> list[Event]:

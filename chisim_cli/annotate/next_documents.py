@@ -9,7 +9,7 @@ from chisim_cli.annotate.collection import REMARK_COLUMNS, Classes, Collection
 from chisim_cli.annotate.filled_in import SEED, Entry, read_list
 from chisim_cli.annotate.ledger import OF_THE_MODEL, with_remembered
 from chisim_cli.annotate.sample import Frame, set_aside
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.documents.columns import is_blank
 from chisim_cli.files.documents.draws import CHANCE, CHOSEN, DRAWN, RANDOM, RANDOM_EVERY
@@ -17,9 +17,9 @@ from chisim_cli.files.documents.labels import as_classes, label_form
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.writers.outputs import journal_of
-from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
-from chisim_cli.jobs.answers.rows import Answers, header_of, rows_of, tell
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.answers import Answers, header_of, rows_of, tell
+from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
+from chisim_cli.jobs.settings import Options
 
 _COLUMNS = ("document", "suggested", "confidence", "text", DRAWN, CHANCE, "label")
 

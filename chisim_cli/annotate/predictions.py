@@ -9,8 +9,8 @@ from chisim_cli.classifier.model import TextModel
 from chisim_cli.files.documents.document_file import document_batches
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.writers.rows import write_file
-from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
-from chisim_cli.jobs.answers.rows import answer_batches
+from chisim_cli.jobs.answers import answer_batches
+from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
 
 
 def write_predictions(

@@ -28,13 +28,13 @@ from chisim_cli.annotate.predictions import write_predictions
 from chisim_cli.annotate.progress import Progress, Step
 from chisim_cli.annotate.sample import set_aside
 from chisim_cli.annotate.strays import Strays
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.strings import squeeze
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.draws import RANDOM_EVERY, SampleRecord
 from chisim_cli.files.storage import file_digest
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.scoring.expected import with_sample_score
-from chisim_cli.strings import squeeze
+from chisim_cli.jobs.cross_validation import with_sample_score
+from chisim_cli.jobs.settings import Options
 
 _MOST_TO_COME = 2500  # random draws in one sitting; they give any share to within 2 points
 _QUEUE = 25  # documents chosen in advance, so that none has to be waited for

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.strings import as_texts
 from chisim_cli.files.readers.frames import Frame, Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.strings import as_texts
+from chisim_cli.jobs.settings import Options
 
 PathLike = str | os.PathLike[str]
 Documents: TypeAlias = PathLike | pd.DataFrame | Iterable[str]

@@ -12,20 +12,19 @@ from chisim_cli.api.calling import Documents, PathLike, frame_of, options_of, so
 from chisim_cli.api.methods import other_classifier, other_clusterer, other_similarity
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.agree import agree as agree_job
-from chisim_cli.jobs.answers.labels import AnswerOptions
-from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.answers.subsets import By
+from chisim_cli.jobs.answers import tell, working
 from chisim_cli.jobs.audit import audit as audit_job
 from chisim_cli.jobs.classify import classify as classify_job
 from chisim_cli.jobs.cluster import cluster as cluster_job
 from chisim_cli.jobs.count import count as count_job
+from chisim_cli.jobs.drift import drift_sheet
 from chisim_cli.jobs.evaluate import describe_models
 from chisim_cli.jobs.evaluate import evaluate as evaluate_job
+from chisim_cli.jobs.predict import AnswerOptions
 from chisim_cli.jobs.predict import predict as predict_job
-from chisim_cli.jobs.scoring.drift import drift_sheet
 from chisim_cli.jobs.similar import similar as similar_job
+from chisim_cli.jobs.subsets import By
 from chisim_cli.jobs.train import train as train_job
-from chisim_cli.jobs.working import working
 
 
 def train(

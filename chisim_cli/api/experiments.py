@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from chisim_cli.api.calling import frame_of
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
 from chisim_cli.experiments.config.from_python import with_frames_as_files
 from chisim_cli.experiments.config.loading import load_experiment
 from chisim_cli.experiments.config.schema import Experiment
@@ -22,8 +23,7 @@ from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.protocols.datasets import Pool
 from chisim_cli.experiments.protocols.splits import draw_split
 from chisim_cli.experiments.protocols.tasks import TASKS
-from chisim_cli.experiments.results.schema import Record
-from chisim_cli.experiments.results.store import write_record
+from chisim_cli.experiments.results.record import Record, write_record
 from chisim_cli.experiments.runner.collecting import Result
 from chisim_cli.experiments.runner.planning import Resources, run_experiments
 from chisim_cli.experiments.runner.recorded import folder_for
@@ -37,7 +37,6 @@ from chisim_cli.experiments.tables.experiment_tables import (
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.storage import require_writable
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.terminal import note
 
 
 @dataclass(frozen=True, repr=False)

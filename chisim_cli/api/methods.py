@@ -8,10 +8,14 @@ from functools import partial
 from typing import Any
 
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.jobs.answers.other_labels import OtherClassifier
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.overrides import overrides_of
-from chisim_cli.jobs.inputs.settings import CLASSIFIER, CLUSTERER, names_another_method
+from chisim_cli.jobs.classify import OtherClassifier
+from chisim_cli.jobs.settings import (
+    CLASSIFIER,
+    CLUSTERER,
+    Options,
+    names_another_method,
+    overrides_of,
+)
 
 _USUAL_STEMS = 2000
 _USUAL_ITERATIONS = 3

@@ -4,9 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, Rows, rows_summing_to_one, sigmoid, softmax
+from chisim_cli.base.arrays import (
+    Array,
+    Labels,
+    Rows,
+    one_hot,
+    rows_summing_to_one,
+    sigmoid,
+    softmax,
+)
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM
-from chisim_cli.label_matrices import one_hot
 
 _USUAL_THRESHOLD = -0.2  # where held-out documents are too few to choose it
 _USUAL_SLOPE = 3.0

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from chisim_cli.arrays import Array, evenly_spaced
+from chisim_cli.base.arrays import Array, evenly_spaced
+from chisim_cli.base.threads import in_threads
 from chisim_cli.classifier.calibration import calibrate
 from chisim_cli.classifier.examples import Examples
 from chisim_cli.classifier.inputs import Inputs
-from chisim_cli.classifier.linear.model import Features
-from chisim_cli.classifier.linear.svms import SvmSettings, fit_linear
+from chisim_cli.classifier.model import Features
 from chisim_cli.classifier.out_of_fold import draw_folds
 from chisim_cli.classifier.pseudo_labels import Supervision
-from chisim_cli.threads import in_threads
+from chisim_cli.classifier.svms import SvmSettings, fit_linear
 
 USUAL_WEIGHT = 2.0
 _FACTORS = (1, 0.4, 0)  # of the usual weight

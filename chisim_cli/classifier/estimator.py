@@ -1,16 +1,26 @@
 """Strings in, labels out. Not in the papers."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from importlib.metadata import version
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from chisim_cli.analysis.choosing import Adviser
-from chisim_cli.arrays import Array, Rows, random_state_of
-from chisim_cli.classifier.calibration import calibrate
-from chisim_cli.classifier.cascade import FEWEST_HELD_OUT
+from chisim_cli.analysis.intervals import score_with_interval
+from chisim_cli.base.arrays import Array, Rows, evenly_spaced, random_state_of
+from chisim_cli.base.parameters import (
+    Count,
+    Folds,
+    NonNegative,
+    Positive,
+    check_parameters,
+    parameters,
+)
+from chisim_cli.classifier.calibration import Calibration, calibrate, fit_to_calibrate
 from chisim_cli.classifier.encoder_weight import (
     USUAL_WEIGHT,
     why_no_encoder,
@@ -18,10 +28,16 @@ from chisim_cli.classifier.encoder_weight import (
 )
 from chisim_cli.classifier.examples import Examples, read_examples
 from chisim_cli.classifier.inputs import ViewSettings, build_inputs
-from chisim_cli.classifier.known_texts import KnownTexts
-from chisim_cli.classifier.linear.svms import SvmSettings
-from chisim_cli.classifier.model import TextModel
-from chisim_cli.classifier.model_file.conversion import CLASSIFIER_FORMAT
+from chisim_cli.classifier.memory import (
+    GUESSED,
+    OF_FOLDS,
+    OF_RANDOM_SAMPLE,
+    HeldOutTexts,
+    KnownTexts,
+    Provenance,
+)
+from chisim_cli.classifier.model import FEWEST_FOR_CASCADE, TextModel
+from chisim_cli.classifier.model_file import CLASSIFIER_FORMAT
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores
 from chisim_cli.classifier.out_of_fold import (
     OutOfFold,
@@ -30,29 +46,23 @@ from chisim_cli.classifier.out_of_fold import (
     fit_with_folds,
     most_per_fold,
 )
-from chisim_cli.classifier.pseudo_labels import PseudoLabelling, Supervision
-from chisim_cli.classifier.reasons import top_words
-from chisim_cli.classifier.remembering import (
-    calibrating_texts,
-    held_out_texts,
-    provenance_of,
-    typical_margins,
+from chisim_cli.classifier.pseudo_labels import (
+    PseudoLabelling,
+    Spreading,
+    Supervision,
+    shares_from_names,
 )
-from chisim_cli.classifier.seeds import Spreading, shares_from_names
+from chisim_cli.classifier.reasons import top_words
+from chisim_cli.classifier.svms import SvmSettings
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
 from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
 from chisim_cli.features.encoders.encoder import Encoder
+from chisim_cli.features.text_estimator import TextEstimator
 from chisim_cli.features.vectors.text_space import SpaceSettings
-from chisim_cli.parameters import (
-    Count,
-    Folds,
-    NonNegative,
-    Positive,
-    check_parameters,
-    parameters,
-)
-from chisim_cli.text_estimator import TextEstimator
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM, is_representative
+
+_TYPICAL = 2000  # texts
 
 
 @parameters
@@ -223,7 +233,7 @@ class TextClassifier(TextEstimator):
 
     def _may_cascade(self, examples: Examples) -> bool:
         is_wanted = self.cascade and self.calibration_folds > 0
-        return is_wanted and not examples.multilabel and len(examples.rows) >= FEWEST_HELD_OUT
+        return is_wanted and not examples.multilabel and len(examples.rows) >= FEWEST_FOR_CASCADE
 
     def _supervision(self, examples: Examples, space: SpaceSettings) -> Supervision:
         if not examples.class_texts:
@@ -319,3 +329,50 @@ class TextClassifier(TextEstimator):
         tags.target_tags.required = True
         tags.classifier_tags = ClassifierTags(multi_label=True)
         return tags
+
+
+def calibrating_texts(found: OutOfFold, examples: Examples) -> OutOfFold:
+    labelled = found.select(found.rows < len(examples.rows))
+    drawn = examples.drawn[labelled.rows]
+    if RANDOM in drawn and CHOSEN in drawn:
+        return labelled.select(fit_to_calibrate(drawn, order=labelled.rows))
+    return labelled.select(labelled.is_calibrating)
+
+
+def held_out_texts(found: OutOfFold, examples: Examples, supervision: Supervision) -> HeldOutTexts:
+    n_guessed = len(supervision.guessed)
+    labels = np.pad(examples.labels, [(0, n_guessed), (0, 0)])
+    drawn = np.append(examples.drawn, np.full(n_guessed, GUESSED, object))
+    rows = supervision.rows[supervision.positions[found.rows]]
+    fingerprints = examples.archive.words.fingerprints(rows)
+    return HeldOutTexts.of(fingerprints, found.margins, labels[found.rows], drawn[found.rows])
+
+
+def typical_margins(model: TextModel, examples: Examples) -> Array:
+    """Of a sample of all the texts, where the held-out ones were chosen and so are none."""
+    rows = np.union1d(examples.rows, examples.unlabelled_rows)
+    is_needed = CHOSEN in model.held_out.drawn and len(examples.unlabelled_rows)
+    sample = rows[evenly_spaced(len(rows), at_most=_TYPICAL)] if is_needed else rows[:0]
+    batches = model.score_batches([examples.archive.texts[row] for row in sample])
+    margins = [model.unseen_margins(scored) for scored in batches]
+    return np.vstack([model.typical_margins, *margins]).astype(np.float16)
+
+
+def provenance_of(
+    examples: Examples, held_out: HeldOutTexts, calibration: Calibration
+) -> Provenance:
+    tested = is_representative(held_out.drawn)
+    score = None
+    if tested.any():
+        given = calibration.chosen(held_out.margins[tested])
+        score = score_with_interval(held_out.labels[tested], given, examples.multilabel)
+    counts = Counter(examples.drawn)
+    return Provenance(
+        chisim_version=version("chisim"),
+        n_random=counts[RANDOM],
+        n_chosen=counts[CHOSEN],
+        n_unlabelled=len(examples.unlabelled_rows),
+        has_class_names=bool(examples.class_texts),
+        score=score,
+        scored_on=OF_FOLDS if "" in held_out.drawn[tested] else OF_RANDOM_SAMPLE,
+    )

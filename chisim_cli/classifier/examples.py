@@ -8,13 +8,20 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.analysis.folds import joint_groups
-from chisim_cli.arrays import Array, Csr, Labels, Rows, dense, offsets_of, with_values
-from chisim_cli.features.archive import Archive
+from chisim_cli.base.arrays import (
+    Array,
+    Csr,
+    Labels,
+    Rows,
+    dense,
+    label_matrix,
+    offsets_of,
+    with_values,
+)
+from chisim_cli.base.strings import as_texts
+from chisim_cli.features.archive import Archive, DistinctTexts
 from chisim_cli.features.class_names import Classes, class_text, described
-from chisim_cli.features.distinct_texts import DistinctTexts
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM, draw_of
-from chisim_cli.label_matrices import label_matrix
-from chisim_cli.strings import as_texts
 
 
 class _NoLabel(list[Any]):

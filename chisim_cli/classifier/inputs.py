@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.linear.model import Features
+from chisim_cli.classifier.model import Features
 from chisim_cli.classifier.pseudo_labels import Supervision
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource

@@ -1,6 +1,10 @@
 """A trained text classifier: arrays, and what it takes to apply them.
 
 It imports little, so that `chisim predict` starts quickly.
+
+Asking the encoder only about the texts that SVMs of the words alone leave in doubt.
+
+The bound is the model's own, so a text's answer does not depend on the other texts.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,23 +14,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.quantification import FEWEST_HELD_OUT, Evidence, Quantifier
-from chisim_cli.arrays import Array, Labels, evenly_spaced
+from chisim_cli.base.arrays import Array, Csr, Labels, Rows, evenly_spaced, leads, one_hot
 from chisim_cli.classifier.calibration import Calibration
-from chisim_cli.classifier.cascade import Cascade
-from chisim_cli.classifier.held_out_texts import HeldOutTexts
-from chisim_cli.classifier.known_texts import KnownTexts
-from chisim_cli.classifier.linear.model import Linear
+from chisim_cli.classifier.memory import HeldOutTexts, KnownTexts, Provenance
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores, novelty_scores
-from chisim_cli.classifier.provenance import Provenance
-from chisim_cli.features.archive import read_in_batches
-from chisim_cli.features.batch import TextBatch
+from chisim_cli.features.archive import TextBatch, read_in_batches
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import Views, Vocabulary
 from chisim_cli.features.words import Words
 from chisim_cli.files.documents.draws import RANDOM
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.native.kernels import call
 
 _MOST_TYPICAL = 4000  # texts, by which shares are corrected
+
+FEWEST_FOR_CASCADE = 1000  # texts, to measure so small a share as this:
+_MOST_CHANGED = 0.003  # of the held-out texts, whose label may differ for the cascade
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +48,50 @@ class Decisions(NamedTuple):
     margins: Array
     probabilities: Array
     chosen: Labels
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Linear:
+    """One SVM for each class."""
+
+    squared_weights: Array  # of the features
+    view_weights: Array
+    coefficients: Csr  # features × classes
+    dense_coefficients: Array  # dimensions × classes
+    intercepts: Array
+
+    def margins(self, views: Views, dense: Array, scales: Array | None = None) -> Array:
+        """Documents × classes, from their sparse views and dense rows."""
+        if scales is None:
+            scales = views.scales(self.squared_weights, self.view_weights)
+        # Not by BLAS, whose sums depend on how many documents come together.
+        from_dense = np.einsum("ij,jk->ik", dense, self.dense_coefficients)
+        margins = (from_dense + self.intercepts).astype(np.float32, order="C")
+        call("add_margins", views, scales, self.coefficients, len(self.intercepts), out=[margins])
+        return margins.astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    of_words: Linear  # its features are weighted as those of the SVMs that have the encoder
+    least_lead: float  # of its best class over the second, to do without the encoder
+
+    @classmethod
+    def fit(cls, of_words: Linear, by_words: Array, margins: Array) -> "Cascade | None":
+        """From held-out texts × classes, by the words alone and with the encoder too.
+
+        None if the texts are too few, or if it would spare few of them.
+        """
+        if len(margins) < FEWEST_FOR_CASCADE:
+            return None
+        lead = leads(by_words)
+        surest_first = np.argsort(-lead, kind="stable")
+        is_changed = by_words.argmax(axis=1) != margins.argmax(axis=1)
+        sure = surest_first[is_changed[surest_first].cumsum() <= _MOST_CHANGED * len(margins)]
+        return cls(of_words, float(lead[sure[-1]])) if len(sure) > len(margins) / 10 else None
+
+    def is_sure(self, by_words: Array) -> Array:
+        return leads(by_words) > self.least_lead
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -158,3 +204,14 @@ class TextModel:
 
     def novelty_scores(self, scored: ScoredTexts) -> NoveltyScores:
         return novelty_scores(scored.views, self.linear.squared_weights, scored.margins)
+
+
+class Features(NamedTuple):
+    """Some documents, weighted so that each has length 1."""
+
+    views: Views
+    view_weights: Array
+    dense: Array  # documents × dimensions
+
+    def select(self, documents: Rows) -> "Features":
+        return Features(self.views.select(documents), self.view_weights, self.dense[documents])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.arrays import Array, offsets_after_dropping
+from chisim_cli.base.arrays import Array, offsets_after_dropping
 from chisim_cli.features.views import Views
 
 FALSE_ALARMS = 0.03  # the share of held-out training documents that would be flagged

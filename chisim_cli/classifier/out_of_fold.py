@@ -11,16 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.folds import folds_keeping_together, joint_groups
-from chisim_cli.arrays import Array, Rows, evenly_spaced
-from chisim_cli.classifier.cascade import Cascade
+from chisim_cli.base.arrays import Array, Rows, evenly_spaced
+from chisim_cli.base.threads import in_threads
 from chisim_cli.classifier.examples import Examples
 from chisim_cli.classifier.inputs import Inputs
-from chisim_cli.classifier.linear.model import Features, Linear
-from chisim_cli.classifier.linear.svms import SvmSettings, fit_linear
+from chisim_cli.classifier.model import Cascade, Features, Linear
 from chisim_cli.classifier.novelty import novelty_scores
 from chisim_cli.classifier.pseudo_labels import Supervision
+from chisim_cli.classifier.svms import SvmSettings, fit_linear
 from chisim_cli.files.documents.draws import RANDOM
-from chisim_cli.threads import in_threads
 
 _ENOUGH = 2000  # held-out documents, after which calibration needs no further fold
 _MOST_PER_FOLD = 10_000

@@ -1,15 +1,22 @@
 """What the SVMs are fitted to: the labels alone, or also the class names and pseudo-labels."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from chisim_cli.analysis.gaussian_process import corrected, lead_of_best
-from chisim_cli.arrays import Array, Labels, Rows
+from chisim_cli.base.arrays import (
+    Array,
+    Csr,
+    Labels,
+    Rows,
+    one_hot,
+    reciprocal,
+    rows_summing_to_one,
+)
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.seeds import Spreading, shares_from_names
-from chisim_cli.features.vectors.text_space import SpaceSettings
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace, spread
 
 _GUESS_WEIGHT = 0.25  # of a pseudo-label that has no rival, where a given one has 1
 _NAME_WEIGHT = 0.3
@@ -17,6 +24,15 @@ _HALF_WEIGHT_LABELS = 100  # of a class; with many more, its name and guesses no
 _LEAST_SHARE = 0.01  # of the full weight, for guessing to be worth its time
 _FEWEST_UNLABELLED = 10
 _MOST_CORRECTING = 3000  # labelled texts
+
+Spreading = Literal["neighbours", "class_columns", "none"]
+
+# With a lower power, a crowd of texts that is far from every name, such as tables of figures, seeds
+# whichever is nearest by chance. With a higher one, a broad class has too few seeds.
+_SEED_POWER = 4
+_REACH = 0.9  # further, and the classes of a small archive run together
+_ENOUGH_TEXTS = 500  # among fewer, a text's neighbours say less than an encoder does of it
+_SIZE_POWER = 0.3  # 0 takes all classes for equally large, and 1 lets the largest swallow others
 
 
 class Targets(NamedTuple):
@@ -101,6 +117,21 @@ class PseudoLabelling(Supervision):
         return corrected(self._guess, self._kernel[:, is_known], self._in_space[is_known], labels)
 
 
+def shares_from_names(space: TextSpace, class_texts: Sequence[str], how: Spreading) -> Array:
+    """Texts × classes, in rows that sum to 1 at most, and to 0 for a text that no seed reaches."""
+    cosines = space.points.vectors @ space.place_names(class_texts).T
+    if how == "none":
+        return one_hot(cosines.argmax(axis=1), len(class_texts)).astype(np.float32)
+    seeds = cosines.clip(0) ** _SEED_POWER
+    seeds *= reciprocal(seeds.sum(axis=0))  # every class starts with the same mass
+    # If the texts know only a few of the names, those would claim them all, and outvote labels.
+    trust = float(seeds.any(axis=0).mean()) ** 2
+    if how == "class_columns":
+        return trust * _with_class_sizes(_through_words(space.points.wording, seeds))
+    reach = _REACH * (min(1, len(space) / _ENOUGH_TEXTS) if space.has_encoder else 1)
+    return trust * _with_class_sizes(spread(space.neighbours, seeds, reach=reach, steps=25))
+
+
 def _fading(labels: Labels) -> Array:
     """For each class: 1 without labels, and falling towards 0 as it gets many."""
     return 1 / (1 + (labels.sum(axis=0) / _HALF_WEIGHT_LABELS) ** 2)
@@ -110,3 +141,23 @@ def _at_most_per_class(labels: Labels, total: int) -> Rows:
     """So many rows at most, of which the large classes give up the most."""
     rank_in_class = np.where(labels, labels.cumsum(axis=0), len(labels)).min(axis=1)
     return np.sort(np.argsort(rank_in_class, kind="stable")[:total])
+
+
+def _through_words(wording: Csr, seeds: Array) -> Array:
+    """χ-Sim's own device: the seeds are class columns, carried from texts to words and back."""
+    columns_by_word = rows_summing_to_one(wording.T.tocsr())
+    words_by_text = rows_summing_to_one(wording)
+    columns = seeds
+    for _ in range(2):
+        columns = words_by_text @ (columns_by_word @ columns)
+    return columns
+
+
+def _with_class_sizes(mass: Array) -> Array:
+    """Each text's shares, leaning towards the classes that have turned out to be large."""
+    shares = rows_summing_to_one(mass.astype(float))
+    leaning = shares
+    for _ in range(2):
+        sizes = rows_summing_to_one(leaning**2).mean(axis=0)
+        leaning = rows_summing_to_one(shares * sizes**_SIZE_POWER)
+    return leaning.astype(np.float32)

@@ -4,16 +4,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, offsets_of, unit_rows, with_values
+from chisim_cli.base.arrays import Array, Csr, offsets_of, unit_rows, with_values
+from chisim_cli.base.strings import fold_case
 from chisim_cli.classifier.model import ScoredTexts, TextModel
-from chisim_cli.features.counts import positions_in
 from chisim_cli.features.vectors.embedding import Part
 from chisim_cli.features.vectors.word_vectors import WordVectors
 from chisim_cli.features.views import Views, WordList
 from chisim_cli.features.whole_words import address_spans, has_unspaced_script, prose, whole_words
-from chisim_cli.features.words import Words, split
+from chisim_cli.features.words import Words, positions_in, split
 from chisim_cli.native.kernels import call
-from chisim_cli.strings import fold_case
 
 _LEAST_SHARE = 0.15  # of the top word's contribution, for another word to be named
 

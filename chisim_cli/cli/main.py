@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
+from chisim_cli.base.errors import ChisimError, listed
+from chisim_cli.base.terminal import note
 from chisim_cli.cli import annotating, catalogue, counting, experiments, labels, topics
-from chisim_cli.errors import ChisimError, listed
-from chisim_cli.terminal import note
 
 _RESUME = "The same command carries on from the scores saved so far."
 

@@ -8,32 +8,29 @@ from typing import Any, Self
 import numpy as np
 
 from chisim_cli.analysis.sampling import sampled_and_merged
-from chisim_cli.arrays import Array, Labels, Rows
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.arrays import Array, Labels, Rows, alphabetical, label_matrix
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
 from chisim_cli.experiments.config.loading import Overrides, load_method
 from chisim_cli.experiments.config.schema import Config, TaskRules
 from chisim_cli.experiments.config.validation import preprocessing_from_flags
-from chisim_cli.experiments.protocols.choosing import choose_documents
-from chisim_cli.experiments.protocols.datasets import Texts, tokenize_some
-from chisim_cli.experiments.protocols.fitting import Trial
-from chisim_cli.experiments.protocols.pipelines import build_pipeline, build_vectorizer
+from chisim_cli.experiments.protocols.datasets import Texts, choose_documents, tokenize_some
+from chisim_cli.experiments.protocols.fitting import Trial, build_pipeline, build_vectorizer
 from chisim_cli.experiments.protocols.splits import Split
 from chisim_cli.experiments.protocols.tasks.classification import CLASSIFICATION, MULTILABEL
 from chisim_cli.experiments.protocols.tasks.clustering import CLUSTERING, as_memberships
 from chisim_cli.experiments.registry import default_id, method_of
 from chisim_cli.experiments.runner.limits import require_feasible, require_memory
 from chisim_cli.features.archive import Archive
-from chisim_cli.features.letters import position_of_stem
 from chisim_cli.features.vectors.word_vectors import Neighbours
+from chisim_cli.features.words import position_of_stem
+from chisim_cli.files.documents.dataset import group_numbers, read_files, require_classes
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.documents.selection import group_numbers, read_files, require_classes
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.yaml_source import Override
-from chisim_cli.label_matrices import alphabetical, label_matrix
 from chisim_cli.papers.kernels.word_similarity import word_similarity
 from chisim_cli.papers.linalg import as_csr
-from chisim_cli.papers.vectorizer.selection import select_words
-from chisim_cli.terminal import note
+from chisim_cli.papers.vectorizer import select_words
 from chisim_cli.topics.names import name_of, telling_words
 
 _NEEDED = {"encoder": "takes no encoder", "classes": "cannot learn from class names"}

@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 from sklearn.base import clone, is_classifier
 
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
 
 
 class Given(str):

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.experiments import imported
 
 MethodSpec = dict[str, Any]  # `algorithm`, and the estimator's parameters
@@ -107,12 +107,12 @@ METHODS = {
         dense=_WORDS,
         after_fit=("decision", "n_neighbors"),
     ),
-    "cosine_knn": _classifier("cosine_knn:CosineKNN", in_papers=True),
+    "cosine_knn": _classifier("baselines:CosineKNN", in_papers=True),
     "svm": _classifier("linear_svm:LinearSVM", in_papers=True),
     "slsi": _classifier("sprinkled_lsi:SprinkledLSI", in_papers=True, dense=_WORDS),
     "aslsi": _classifier("sprinkled_lsi:AdaptiveSprinkledLSI", in_papers=True, dense=_WORDS),
     "hocrn": _classifier("hocrn:HOCRN", in_papers=True, dense=_WORDS),
-    "naive_bayes": _classifier("naive_bayes:NaiveBayes"),
+    "naive_bayes": _classifier("baselines:NaiveBayes"),
     "chisim_svm": _classifier("chisim_svm:ChiSimSVM", dense=_WORDS, is_matrix_default=True),
     "chisim_text": Method(
         "chisim_cli.classifier.estimator:TextClassifier",
@@ -122,7 +122,7 @@ METHODS = {
         reads_unlabelled=True,
         reads_archive=True,
     ),
-    "tfidf_svm": _classifier("tfidf_svm:TfidfSVM", input="text"),
+    "tfidf_svm": _classifier("baselines:TfidfSVM", input="text"),
     "okm": _clusterer("okm:OverlappingKMeans", in_papers=True),
     "kokm": _clusterer(
         "kokm:KernelOverlappingKMeans", input=_by_kernel, in_papers=_as_printed, dense=_gram_matrix
@@ -130,7 +130,7 @@ METHODS = {
     "ward": _clusterer(
         "ward:WardClustering", in_papers=True, dense=_ward_matrices, needs_trivial=False
     ),
-    "one_cluster": _clusterer("one_cluster:OneCluster", is_trivial=True),
+    "one_cluster": _clusterer("baselines:OneCluster", is_trivial=True),
     "spectral_okm": _clusterer("spectral:SpectralOKM", input=_by_kernel, is_matrix_default=True),
     "spectral_kmeans": _clusterer("spectral:SpectralKMeans", input=_by_kernel),
     "chisim_okm": Method(
@@ -140,10 +140,10 @@ METHODS = {
         is_default=True,
         reads_archive=True,
     ),
-    "lsa_kmeans": _clusterer("text_baselines:LSAKMeans", input="text"),
-    "tfidf_nmf": _clusterer("text_baselines:TfidfNMF", input="text"),
-    "bertopic": _clusterer("bertopic_recipe:BertopicRecipe", input="text"),
-    "nmf": _clusterer("nmf:ThresholdedNMF"),
+    "lsa_kmeans": _clusterer("baselines:LSAKMeans", input="text"),
+    "tfidf_nmf": _clusterer("baselines:TfidfNMF", input="text"),
+    "bertopic": _clusterer("baselines:BertopicRecipe", input="text"),
+    "nmf": _clusterer("baselines:ThresholdedNMF"),
 }
 
 

@@ -1,16 +1,35 @@
 """Texts that are read once, for any number of fits."""
 
 import copy
-from collections.abc import Iterable, Iterator
-from typing import Any
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from chisim_cli.arrays import Rows
-from chisim_cli.features.batch import TextBatch
-from chisim_cli.features.distinct_texts import DistinctTexts
+from chisim_cli.base.arrays import Array, Rows, evenly_spaced
+from chisim_cli.base.strings import as_texts, batches
+from chisim_cli.features.language import language_shares
+from chisim_cli.features.near_copies import near_copy_groups
+from chisim_cli.features.stop_words import grammar_words
+from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace
+from chisim_cli.features.vectors.topic_vectors import (
+    TopicVectors,
+    TopicVectorSettings,
+    topic_vectors,
+)
+from chisim_cli.features.vectors.word_vectors import WordVectors, word_vectors
+from chisim_cli.features.views import Views, Vocabulary
+from chisim_cli.features.words import Words, word_counts
 from chisim_cli.files.markup import visible_text
-from chisim_cli.strings import as_texts, batches
+
+_log = logging.getLogger(__name__)
+
+_SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from no more
+_COUNTED_WORDS = 1_000_000  # are enough to show the commonest
+SPACE_DOCUMENTS = 20_000  # finding their neighbours takes time by their square
 
 
 class Archive:
@@ -65,6 +84,18 @@ class Archive:
         return self._sharing([self.texts[i] for i in positions.tolist()], self.rows[positions])
 
 
+class TextBatch(NamedTuple):
+    """Texts without their markup, and their words. Every model reads new texts as these."""
+
+    texts: list[str]
+    words: Words
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "TextBatch":
+        visible = list(map(visible_text, texts))
+        return cls(visible, Words.of(visible))
+
+
 def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[TextBatch]:
     """Strings or an archive. `row_size` is how many values each text gets, such as one a class."""
     start = 0
@@ -75,3 +106,96 @@ def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[TextBatch]:
         else:
             yield TextBatch.of(batch)
         start += len(batch)
+
+
+@dataclass(frozen=True, eq=False)
+class _Counted:
+    rows: Rows
+    more: list[str]
+    vocabulary: Vocabulary
+    views: Views
+
+
+class DistinctTexts:
+    """They are in the order of their hashes, so no result depends on the order they came in.
+
+    Each method does its work on first use, and keeps the result for later fits.
+    """
+
+    def __init__(self, texts: list[str]) -> None:
+        _log.info("Reading words")
+        words = Words.of(texts)
+        firsts, self.row_of_text = words.distinct()
+        self.texts = [texts[i] for i in firsts]
+        self.words = words.select(firsts)
+        self._near_copy_of = np.full(len(firsts), -1)
+        self._counted: _Counted | None = None
+        self._spaces: dict[SpaceSettings, TextSpace] = {}
+        self._word_vectors: dict[tuple[int, int], WordVectors] = {}
+        self._topic_vectors: dict[TopicVectorSettings, TopicVectors] = {}
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def grammar_words(self) -> frozenset[str]:
+        counts = np.bincount(self.words.ids[:_COUNTED_WORDS])
+        return frozenset(grammar_words(self.words.spellings, counts))
+
+    @cached_property
+    def languages(self) -> dict[str, float]:
+        return language_shares(self.texts)
+
+    def near_copies(self, rows: Rows) -> Array:
+        """A number for each of those rows, equal for near-copies.
+
+        A fold's rows get the numbers last found, if those were for them all.
+        """
+        if (self._near_copy_of[rows] < 0).any():
+            self._near_copy_of[:] = -1
+            distinct = np.unique(rows)
+            self._near_copy_of[distinct] = near_copy_groups(self.words, distinct)
+        return self._near_copy_of[rows]
+
+    def views(self, rows: Rows, more: Sequence[str] = ()) -> tuple[Vocabulary, Views]:
+        """The vocabulary, and the views of those rows, which are sorted, and then of `more` texts.
+
+        A fold's rows are taken from the views last counted, if those have them all.
+        """
+        rows = np.append(rows, len(self) + np.arange(len(more)))
+        counted = self._counted
+        if counted is None or counted.more != list(more) or not np.isin(rows, counted.rows).all():
+            counted = self._counted = self._count(rows, list(more))
+        return counted.vocabulary, counted.views.select(np.searchsorted(counted.rows, rows))
+
+    def _count(self, rows: Rows, more: list[str]) -> _Counted:
+        _log.info("Counting features")
+        words = self.words.followed_by(Words.of(more)) if more else self.words
+        vocabulary = Vocabulary.of(words, rows)
+        return _Counted(rows, more, vocabulary, vocabulary.views(words, rows).with_spelling_kept())
+
+    def space(self, needed: Rows, settings: SpaceSettings) -> TextSpace:
+        """The space of a sample of the texts that includes the `needed` rows."""
+        space = self._spaces.get(settings)
+        if space is None or not np.isin(needed, space.rows).all():
+            rows = np.union1d(np.arange(min(len(self), SPACE_DOCUMENTS)), needed)
+            words = self.words.select(rows).without_unused_spellings()
+            space = TextSpace(rows, words, [self.texts[row] for row in rows], settings)
+            self._spaces[settings] = space
+        return space
+
+    def word_vectors(self, dimensions: int, seed: int) -> WordVectors:
+        """χ-Sim's word similarities, as the classifier uses them."""
+        if (dimensions, seed) not in self._word_vectors:
+            _log.info("Learning word similarities")
+            sample = evenly_spaced(len(self), at_most=_SIMILARITY_DOCUMENTS)
+            counts = word_counts(self.words, sample)
+            self._word_vectors[dimensions, seed] = word_vectors(counts, dimensions, seed)
+        return self._word_vectors[dimensions, seed]
+
+    def topic_vectors(self, settings: TopicVectorSettings) -> TopicVectors:
+        """The words' and the texts' vectors, as the topic model uses them."""
+        if settings not in self._topic_vectors:
+            _log.info("Learning word similarities")
+            self._topic_vectors[settings] = topic_vectors(self.words, self.texts, settings)
+        return self._topic_vectors[settings]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from chisim_cli.arrays import evenly_spaced
+from chisim_cli.base.arrays import evenly_spaced
 from chisim_cli.features.stop_words import LANGUAGES
 
 _SAMPLE = 400  # texts

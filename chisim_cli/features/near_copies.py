@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Rows, row_blocks
+from chisim_cli.base.arrays import Array, Rows, row_blocks
+from chisim_cli.base.threads import in_threads
 from chisim_cli.features.words import Words
 from chisim_cli.native.kernels import call
-from chisim_cli.threads import in_threads
 
 SIMILARITY = 0.75  # Jaccard's, of two texts' words and word pairs
 _MOST_WORDS = 1000  # of each text

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from chisim_cli.errors import ChisimError, nearest_name
-from chisim_cli.features.letters import split_words
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.strings import fold_case
 from chisim_cli.features.whole_words import has_unspaced_script
-from chisim_cli.features.words import split
-from chisim_cli.files.streams.decoding import read_text
-from chisim_cli.strings import fold_case
+from chisim_cli.features.words import split, split_words
+from chisim_cli.files.readers.text import read_text
 
 _CODES = """
     afrikaans:af arabic:ar armenian:hy basque:eu bengali:bn bulgarian:bg catalan:ca chinese:zh

@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, Rows, offsets_of, reciprocal, row_blocks
-from chisim_cli.features.counts import (
+from chisim_cli.base.arrays import Array, Csr, Rows, offsets_of, reciprocal, row_blocks
+from chisim_cli.base.threads import in_threads
+from chisim_cli.features.words import (
+    Words,
     count_columns,
     filled_by,
     gram_keys,
@@ -23,9 +25,7 @@ from chisim_cli.features.counts import (
     saturate,
     word_counts,
 )
-from chisim_cli.features.words import Words
 from chisim_cli.native.kernels import call
-from chisim_cli.threads import in_threads
 
 VIEWS = ("words", "lead", "pairs", "spelling")
 WORDS, LEAD, PAIRS, SPELLING = range(len(VIEWS))

@@ -13,8 +13,8 @@ import numpy as np
 from platformdirs import user_cache_path
 from scipy import sparse
 
-from chisim_cli.arrays import Array, Csr
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.arrays import Array, Csr
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.storage import PRIVATE, write_atomically
 
 # The cache's subfolders. Nothing else in its folder is chisim's to clear.

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.strings import squeeze
 from chisim_cli.files.documents.columns import Columns, cell_text
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.readers.formats import read_sheet
-from chisim_cli.files.streams.decoding import read_text
-from chisim_cli.strings import squeeze
+from chisim_cli.files.readers.text import read_text
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".json", ".jsonl")
 _HEADER = re.compile(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from dateutil import parser
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import cell_text
 
 PERIODS = {"day": "%m-%d", "week": "W%V", "month": "%m", "year": ""}  # what follows the year

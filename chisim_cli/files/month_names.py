@@ -9,7 +9,7 @@ from itertools import pairwise
 import regex
 from babel import Locale, localedata
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:\.[\p{L}\p{M}]+)*")
 _DAY_AND_YEAR = regex.compile(r"(?<![\d:])\d+(?![\d:])")

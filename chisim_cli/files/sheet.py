@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns, is_blank, name_key
 
 Row = Sequence[Any]

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 
 STANDARD_INPUT = Path("-")
 PRIVATE = 0o600  # a file's mode: for its owner alone

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from chisim_cli.errors import ChisimError
-from chisim_cli.files.streams.decoding import read_text
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.files.readers.text import read_text
 
 KeyPath = tuple[str | int, ...]
 

@@ -1,33 +1,39 @@
 """`agree`: how well coders agree with one another, or with a model."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from nltk import AnnotationTask
+from sklearn.metrics import cohen_kappa_score
 
-from chisim_cli.analysis.agreement import NOT_CODED, agreement_of
-from chisim_cli.arrays import Array
-from chisim_cli.errors import ChisimError
+from chisim_cli.analysis.intervals import share_with_interval
+from chisim_cli.base.arrays import Array, alphabetical
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
 from chisim_cli.features.archive import Archive
-from chisim_cli.files.documents.document import Document
-from chisim_cli.files.documents.labels import as_classes, label_form
-from chisim_cli.files.file_kinds import is_model_file
+from chisim_cli.files.documents.columns import MissingColumnError
+from chisim_cli.files.documents.document import Document, surviving, surviving_text
+from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.documents.labels import as_classes, label_form, merge_spellings
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Row, Sheet
-from chisim_cli.files.writers.outputs import require_rows_output
+from chisim_cli.files.writers.outputs import is_model_file, require_rows_output
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.answers.rows import header_of
-from chisim_cli.jobs.inputs.coders import column_names, matched, read_coder
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.saved_models import load_classifier
-from chisim_cli.jobs.scoring.evaluation import answers_of, trained_on_note
-from chisim_cli.label_matrices import alphabetical
-from chisim_cli.terminal import note
+from chisim_cli.jobs.answers import header_of, tell
+from chisim_cli.jobs.evaluation import answers_of, trained_on_note
+from chisim_cli.jobs.predict import load_classifier
+from chisim_cli.jobs.settings import Options
 
 _COLUMNS = ["label", "documents", "agreement", "kappa", "alpha", "low", "high"]
 
 Coding = list[frozenset[str] | None]  # one coder's labels for each document, where there are any
+
+NOT_CODED = -1
 
 
 def agree(sources: Sequence[Source], options: Options, out: Path | None) -> Sheet:
@@ -56,6 +62,88 @@ def agree(sources: Sequence[Source], options: Options, out: Path | None) -> Shee
         names = column_names([*files, *models])
         deliver(_disagreements(shared, names), out, None, "Disagreements")
     return Sheet(_COLUMNS, _score_rows([list(answers) for _, answers in shared]))
+
+
+@dataclass(frozen=True)
+class Coder:
+    source: Source
+    documents: list[Document]  # the labelled ones
+    has_ids: bool
+
+
+def read_coder(source: Source, options: Options) -> Coder:
+    """A file with ids needs no texts."""
+    columns = replace(options.columns(), labelled=True)
+    has_texts = True
+    try:
+        file = DocumentFile(source, columns)
+    except MissingColumnError as error:
+        if error.role != "text" or not columns.matches("id", error.header):
+            raise
+        has_texts = False
+        file = DocumentFile(source, replace(columns, text_column=("id",)))
+    documents, merges = merge_spellings([document for document in file if document.is_labelled])
+    tell(source, file.notes(f"{len(documents):,} with a label") + merges)
+    if not documents:
+        raise ChisimError(f"{source}: no document has a label")
+    if not has_texts:
+        documents = [replace(document, text="", markup=None) for document in documents]
+    is_named = file.is_folder or file.layout.id is not None
+    are_distinct = len({document.name for document in documents}) == len(documents)
+    return Coder(source, documents, has_ids=is_named and are_distinct)
+
+
+def matched(coders: Sequence[Coder]) -> list[dict[str, Document]]:
+    """Each coder's documents by a key that the others share: the id, or else the text."""
+    if all(coder.has_ids for coder in coders):
+        by_id = [{surviving(x.name): x for x in coder.documents} for coder in coders]
+        if all(_name_the_same_texts(*pair) for pair in combinations(by_id, 2)):
+            return by_id
+    return [_by_text(coder) for coder in coders]
+
+
+def column_names(sources: Sequence[Source]) -> list[str]:
+    """The shortest that tell the coders apart."""
+    for names in ([Path(x.name).stem for x in sources], list(map(str, sources))):
+        if len(set(names)) == len(names):
+            return names
+    return [f"coder {number}" for number in range(1, len(sources) + 1)]
+
+
+class Agreement(NamedTuple):
+    """All but the first are None where every answer is the same, and so leaves chance no room."""
+
+    observed: float
+    kappa: float | None
+    alpha: float | None
+    low: float | None  # of alpha's 95% interval
+    high: float | None
+
+
+def agreement_of(codes: Array) -> Agreement:
+    """From documents × coders, each answer as a number. Every document has two answers or more."""
+    is_coded = codes != NOT_CODED
+    pairs = [
+        codes[is_coded[:, first] & is_coded[:, second]][:, [first, second]]
+        for first, second in combinations(range(codes.shape[1]), 2)
+    ]
+    observed = float(np.concatenate([pair[:, 0] == pair[:, 1] for pair in pairs]).mean())
+    _, sizes = np.unique(codes[is_coded], return_counts=True)
+    if len(sizes) < 2:
+        return Agreement(observed, None, None, None, None)
+
+    # With more than two coders it is the mean over their pairs (Light, 1971).
+    kappas = [cohen_kappa_score(*pair.T) for pair in pairs if len(np.unique(pair)) > 1]
+    documents, coders = is_coded.nonzero()
+    answers = zip(coders.tolist(), documents.tolist(), codes[is_coded].tolist(), strict=True)
+    alpha = AnnotationTask(list(answers)).alpha()
+
+    # Alpha is 1 − disagreement / chance's. As in Krippendorff's bootstrap, only the first is taken
+    # to vary. Wilson's interval for it has a width even where the coders never differ.
+    by_chance = 1 - (sizes * (sizes - 1)).sum() / (sizes.sum() * (sizes.sum() - 1))
+    _, least, most = share_with_interval((1 - alpha) * by_chance * len(codes), len(codes))
+    kappa = float(np.mean(kappas)) if kappas else None
+    return Agreement(observed, kappa, alpha, max(1 - most / by_chance, -1), 1 - least / by_chance)
 
 
 def _coding_of_model(path: Path, documents: list[Document]) -> Coding:
@@ -111,3 +199,23 @@ def _disagreements(
         if len(set(answers) - {None}) > 1
     ]
     return Sheet(header_of(["document", "text", "label"], names), rows)
+
+
+def _name_the_same_texts(one: dict[str, Document], other: dict[str, Document]) -> bool:
+    """Ids that are only row numbers do not, once a file has been sorted."""
+    shared = [(one[id], other[id]) for id in one.keys() & other.keys()]
+    are_equal = [surviving_text(a) == surviving_text(b) for a, b in shared if a.text and b.text]
+    return bool(shared) and 2 * sum(are_equal) >= len(are_equal)
+
+
+def _by_text(coder: Coder) -> dict[str, Document]:
+    copies = defaultdict(list)
+    for document in coder.documents:
+        if document.text:
+            copies[surviving_text(document)].append(document)
+    if not copies:
+        raise ChisimError(f"{coder.source} has no texts, and no ids that all the files share")
+    kept = {text: own[0] for text, own in copies.items() if len({x.labels for x in own}) == 1}
+    if n_unclear := len(copies) - len(kept):
+        tell(coder.source, [f"left out {n_unclear:,} repeated text(s) with different labels"])
+    return kept

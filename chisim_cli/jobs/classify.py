@@ -1,19 +1,44 @@
 """`classify`: `train` and `predict` in one, with any classifier."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
+from chisim_cli.base.arrays import Labels
+from chisim_cli.files.documents.dataset import FileDataset
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
-from chisim_cli.jobs.answers.other_labels import OtherClassifier, OtherLabeller
-from chisim_cli.jobs.answers.rows import answer_all, tell
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.settings import CLASSIFIER, require_own_method
-from chisim_cli.jobs.inputs.training_set import classifier_settings, read_training_set
-from chisim_cli.jobs.scoring.class_overview import absent_name_notes
-from chisim_cli.jobs.scoring.evaluation import Evaluation
-from chisim_cli.jobs.scoring.expected import fit_and_score
+from chisim_cli.jobs.answers import Answers, answer_all, joined, tell
+from chisim_cli.jobs.cross_validation import fit_and_score
+from chisim_cli.jobs.evaluation import Evaluation
+from chisim_cli.jobs.predict import (
+    LABEL_COLUMNS,
+    NO_KNOWN_WORD,
+    AnswerOptions,
+    ModelLabeller,
+    blank_for_empty_texts,
+)
+from chisim_cli.jobs.settings import CLASSIFIER, Options, require_own_method
+from chisim_cli.jobs.train import absent_name_notes
+from chisim_cli.jobs.training_set import classifier_settings, read_training_set
+
+
+class OtherClassifier(Protocol):
+    """The experiments' adapter makes one of any method."""
+
+    classes: list[str]
+
+    @property
+    def dataset(self) -> FileDataset: ...
+
+    def fit(self, data: Source) -> None: ...
+
+    def decide(self, texts: list[str]) -> tuple[Labels, list[float | None]]:
+        """Documents × classes, and each document's score."""
+
+    def count_words(self, texts: list[str]) -> list[tuple[int, int]] | None:
+        """How many of each text's words it met in training, and kept. None if it reads text."""
 
 
 def classify(
@@ -45,3 +70,33 @@ def classify(
     tell(data, absent_name_notes(training, settings.classes))
     classifier, expected = fit_and_score(training, settings, folds)
     return answer_all(file, ModelLabeller(classifier.model_, asked)), expected
+
+
+@dataclass(frozen=True)
+class OtherLabeller:
+    classifier: OtherClassifier
+
+    columns = LABEL_COLUMNS
+    is_thread_safe = False
+
+    @property
+    def row_size(self) -> int:
+        return len(self.classifier.classes)
+
+    def answer(self, texts: list[str]) -> Answers:
+        given, scores = self.classifier.decide(texts)
+        counts = self.classifier.count_words(texts)
+        answers: Answers = {
+            "label": joined(self.classifier.classes, given),
+            "score": scores,
+            "flag": [_flag(*own) for own in counts] if counts else [""] * len(texts),
+            "confidence": [None] * len(texts),
+            "because": [""] * len(texts),
+        }
+        return blank_for_empty_texts(answers, texts)
+
+
+def _flag(n_known: int, n_selected: int) -> str:
+    if not n_known:
+        return NO_KNOWN_WORD
+    return "" if n_selected else "none of the selected words"

@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns, cell_text
-from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.document import Document, surviving
 from chisim_cli.files.documents.document_file import BEFORE_AUDIT, INFLATED, DocumentFile
 from chisim_cli.files.documents.labels import as_classes, label_form, parse_labels, spelled_as
 from chisim_cli.files.documents.layout import Layout
-from chisim_cli.files.documents.round_trip import surviving
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.answers import tell
+from chisim_cli.jobs.settings import Options
 
 _OPENING = 200  # characters; no spreadsheet cuts a text shorter
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?E\+\d{1,3}")  # how a spreadsheet saves a long number

@@ -7,19 +7,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.model_file.store import stored_version
+from chisim_cli.files.model_file import stored_version
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.answers.streaming import streamed
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.saved_models import load_any_model, load_classifier, open_for
-from chisim_cli.jobs.scoring.drift import Drift, observe
-from chisim_cli.jobs.scoring.evaluation import Evaluation
-from chisim_cli.jobs.scoring.methods_paragraph import methods_paragraph, score_text
-from chisim_cli.jobs.scoring.saved_models import scored
+from chisim_cli.jobs.answers import streamed, tell
+from chisim_cli.jobs.drift import Drift, observe
+from chisim_cli.jobs.evaluation import Evaluation
+from chisim_cli.jobs.methods_paragraph import methods_paragraph, score_text
+from chisim_cli.jobs.predict import load_any_model, load_classifier, open_for
+from chisim_cli.jobs.scoring import scored
+from chisim_cli.jobs.settings import Options
 
 _MOST_LISTED = 50  # classes or groups
 

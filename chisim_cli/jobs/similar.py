@@ -4,17 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chisim_cli.arrays import unit_rows
-from chisim_cli.errors import ChisimError
-from chisim_cli.features.counts import word_counts
-from chisim_cli.features.letters import position_of_stem, split_words
+from chisim_cli.base.arrays import unit_rows
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.features.stop_words import named_stop_words, stop_words
 from chisim_cli.features.vectors.word_vectors import Neighbours, word_vectors
-from chisim_cli.features.words import Words, is_word, split
+from chisim_cli.features.words import (
+    Words,
+    is_word,
+    position_of_stem,
+    split,
+    split_words,
+    word_counts,
+)
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers.rows import read_texts
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.answers import read_texts
+from chisim_cli.jobs.settings import Options
 
 _DIMENSIONS = 128
 _MOST_DOCUMENTS = 50_000  # that vectors are learned from, beside those that have the word

@@ -1,23 +1,41 @@
 """`train`: learn from labelled documents, save the model, and find what to expect of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from chisim_cli.files.file_kinds import MODEL
+import numpy as np
+
+from chisim_cli.base.arrays import Array, evenly_spaced
+from chisim_cli.base.terminal import note
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.class_names import class_text
+from chisim_cli.features.stop_words import function_words, listed_words
+from chisim_cli.features.words import is_word, split
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.files.writers.outputs import require_output
-from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.training_set import classifier_settings, read_training_set
-from chisim_cli.jobs.scoring.class_overview import (
-    ClassSummary,
-    absent_name_notes,
-    summarise_classes,
-)
-from chisim_cli.jobs.scoring.evaluation import Evaluation
-from chisim_cli.jobs.scoring.expected import fit_and_score, with_sample_score, with_score
-from chisim_cli.terminal import note
+from chisim_cli.files.writers.outputs import MODEL, require_output
+from chisim_cli.jobs.answers import tell
+from chisim_cli.jobs.cross_validation import fit_and_score, with_sample_score, with_score
+from chisim_cli.jobs.evaluation import Evaluation
+from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.training_set import TrainingSet, classifier_settings, read_training_set
+from chisim_cli.topics.names import telling_words
+
+_TYPICAL = 3  # documents
+_SUGGESTED = 4  # words
+_MOST_DOCUMENTS = 20_000  # that are labelled for the overview
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassSummary:
+    name: str
+    n_labelled: int
+    size: int  # the texts that the model puts in it; from a sample, if they are many
+    words: list[str]  # the most telling first
+    typical: list[str]  # texts
 
 
 class Prospects(NamedTuple):
@@ -56,3 +74,56 @@ def train(
     classifier.save(out, settings.dataset.columns().text_column)
     note(f"Wrote {out}. Next: chisim predict {out} NEW")
     return Prospects(expected, classes)
+
+
+def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSummary]:
+    """Of the model, applied to the texts that it learned from."""
+    texts = training.texts
+    sample = texts[evenly_spaced(len(texts), at_most=_MOST_DOCUMENTS)]
+    margins, _, chosen = model.decisions(sample)
+    words = telling_words(sample.distinct, sample.rows, chosen, dropped=())
+    summaries = []
+    for column, name in enumerate(model.classes):
+        members = np.flatnonzero(chosen[:, column])
+        surest_first = members[np.argsort(-margins[members, column], kind="stable")]
+        row_of_text: dict[int, int] = {}
+        for row in surest_first[:100].tolist():
+            row_of_text.setdefault(sample.rows[row], row)
+        summary = ClassSummary(
+            name=name,
+            n_labelled=int(training.labels[:, training.classes.index(name)].sum()),
+            size=round(len(members) * len(texts) / len(sample)),
+            words=words[column],
+            typical=[sample.texts[row] for row in list(row_of_text.values())[:_TYPICAL]],
+        )
+        summaries.append(summary)
+    return summaries
+
+
+def absent_name_notes(training: TrainingSet, descriptions: dict[str, str]) -> Iterator[str]:
+    """A warning for each class without labels whose name and description occur in no text."""
+    if not descriptions:
+        return
+    words = training.texts.distinct.words
+    counts = np.bincount(words.ids, minlength=len(words.spellings))
+    is_content = ~function_words(counts, listed_words(words.spellings))
+    known = {word for word in compress(words.spellings, is_content) if is_word(word)}
+    for name, n_labelled in zip(training.classes, training.labels.sum(axis=0), strict=True):
+        own = split(class_text(name, descriptions[name]))
+        if n_labelled or not known.isdisjoint(own):
+            continue
+        alike = [x for word in own[:10] for x in get_close_matches(word, sorted(known), 2, 0.75)]
+        advice = "describe it in words that its documents use, as `name: word, word`"
+        if alike:
+            advice += f", perhaps {', '.join(alike[:_SUGGESTED])}"
+        elif unclaimed := _unclaimed_words(descriptions, words.spellings, counts, known):
+            advice += f". Common words that no class has: {', '.join(unclaimed)}"
+        yield f"Warning: the class '{name}' occurs nowhere in the texts; {advice}"
+
+
+def _unclaimed_words(
+    descriptions: dict[str, str], spellings: list[str], counts: Array, known: set[str]
+) -> list[str]:
+    claimed = {word for item in descriptions.items() for word in split(class_text(*item))}
+    commonest = (spellings[i] for i in np.argsort(-counts, kind="stable"))
+    return list(islice((x for x in commonest if x in known and x not in claimed), 3 * _SUGGESTED))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array
 from chisim_cli.native._kernels import ffi, lib
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from chisim_cli.base.strings import shortened
 from chisim_cli.files.storage import write_atomically
-from chisim_cli.strings import shortened
 
 ASSETS = files("chisim_cli.pages") / "assets"
 CHARACTERS = 30_000_000  # of the documents' texts, which a browser still opens in a second or two

@@ -6,19 +6,18 @@ from dataclasses import replace
 from itertools import combinations, zip_longest
 
 from chisim_cli.analysis.acceptance import fewest_to_promise
-from chisim_cli.analysis.paired_documents import compare_on_documents
 from chisim_cli.analysis.scores import (
     RANKING_METRICS,
     SCORES_OF_COUNTS,
     label_scores,
     ranking_scores,
 )
-from chisim_cli.analysis.significance import ALPHA, holm
-from chisim_cli.errors import listed
+from chisim_cli.analysis.significance import ALPHA, compare_on_documents, holm
+from chisim_cli.base.errors import listed
+from chisim_cli.base.strings import excerpt
 from chisim_cli.files.writers.table import Table, plain_table
-from chisim_cli.jobs.scoring.class_overview import ClassSummary
-from chisim_cli.jobs.scoring.evaluation import NO_CLASS, Evaluation
-from chisim_cli.strings import excerpt
+from chisim_cli.jobs.evaluation import NO_CLASS, Evaluation
+from chisim_cli.jobs.train import ClassSummary
 
 NO_CLASS_NAME = "(no label)"
 _PRECISIONS = (0.90, 0.95, 0.99)

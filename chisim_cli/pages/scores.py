@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from chisim_cli.files.writers.table import Table
-from chisim_cli.jobs.answers.rows import joined
-from chisim_cli.jobs.scoring.evaluation import Evaluation
+from chisim_cli.jobs.answers import joined
+from chisim_cli.jobs.evaluation import Evaluation
 from chisim_cli.pages.html_file import CHARACTERS, fitted, write_html
 from chisim_cli.pages.score_tables import (
     NO_CLASS_NAME,

@@ -9,13 +9,12 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from chisim_cli.arrays import Array, Rows
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.arrays import Array, Rows
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.strings import shortened
 from chisim_cli.files.storage import write_atomically
 from chisim_cli.files.writers.figures import figure_bytes, styled
-from chisim_cli.jobs.answers.subsets import EMPTY
-from chisim_cli.jobs.counting.share_table import ShareTable
-from chisim_cli.strings import shortened
+from chisim_cli.jobs.subsets import EMPTY, ShareTable
 
 _MOST_BARS = 30
 _MOST_PANELS = 12

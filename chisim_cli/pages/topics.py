@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from sklearn.manifold import TSNE
 
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array
 from chisim_cli.files.storage import digest
 from chisim_cli.files.writers.csv_rows import plain_value
-from chisim_cli.jobs.answers.topics import Topics
+from chisim_cli.jobs.cluster import Topics
 from chisim_cli.pages.html_file import CHARACTERS, fitted, write_html
 
 _log = logging.getLogger(__name__)

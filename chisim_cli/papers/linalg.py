@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chisim_cli.arrays import Array, Csr
+from chisim_cli.analysis.spectra import strongest_eigenpairs
+from chisim_cli.base.arrays import Array, Csr
 from chisim_cli.native.kernels import call
-from chisim_cli.spectra import strongest_eigenpairs
 
 
 def as_csr(matrix: Any) -> Csr:

@@ -8,23 +8,21 @@ from typing import Any, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from chisim_cli.arrays import Array, Labels, Rows, random_state_of
+from chisim_cli.base.arrays import Array, Labels, Rows, random_state_of
+from chisim_cli.base.parameters import Count, NonNegative, Share, check_parameters, parameters
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
 from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.stop_words import stop_words
+from chisim_cli.features.text_estimator import TextEstimator
 from chisim_cli.features.vectors.topic_vectors import TopicVectors, TopicVectorSettings
-from chisim_cli.parameters import Count, NonNegative, Share, check_parameters, parameters
-from chisim_cli.text_estimator import TextEstimator
-from chisim_cli.topics.consensus import agreed_groups
-from chisim_cli.topics.first_groups import choose_number
+from chisim_cli.topics.first_groups import agreed_groups, choose_number
 from chisim_cli.topics.kept_classes import with_classes
-from chisim_cli.topics.model import TopicModel, Tree
+from chisim_cli.topics.model import TopicModel, Tree, placeholder_rows
 from chisim_cli.topics.model_file import CLUSTERER_FORMAT
 from chisim_cli.topics.names import name_of, telling_words
 from chisim_cli.topics.overlap import overlapping_groups
-from chisim_cli.topics.placeholders import placeholder_rows
 from chisim_cli.topics.subtopics import grow_tree
 
 _log = logging.getLogger(__name__)

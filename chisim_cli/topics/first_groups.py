@@ -1,12 +1,19 @@
-"""Groups to start from, and their number: spectral clustering of a sample of the documents."""
+"""Groups to start from, and their number: spectral clustering of a sample of the documents.
+
+The groups on which several clusterings agree.
+
+One clustering depends on its sample, and may split a subject or join two. Those of other samples,
+into fewer and into more groups, seldom make the same mistake.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.cluster import KMeans
 
-from chisim_cli.arrays import Array, Rows, row_blocks, unit_rows
-from chisim_cli.spectra import strongest_eigenpairs
+from chisim_cli.analysis.spectra import strongest_eigenpairs
+from chisim_cli.base.arrays import Array, Rows, row_blocks, unit_rows
+from chisim_cli.topics.regression import MANY_GROUPS, scores_of, spread_groups
 
 _SAMPLE = 2000  # documents, or for many groups more:
 _SAMPLE_PER_GROUP = 40
@@ -21,6 +28,18 @@ STRUCTURED = 0.3  # the modularity below which a graph is usually said to have n
 _NEARLY_ONE = 0.97
 _NEARLY = 0.98  # of the best modularity
 FIRST_TO_SECOND = 0.6  # the weight of the first eigenvector against that of the second
+
+_GRAINS = (1, 0.6, 1.5)  # each clustering's number of groups, against the number wanted
+_LEAST_SIZE = 10  # documents for each group of the finest one
+_SAMPLE_CONSENSUS = 4000
+_STARTS = 5
+
+
+def modularity(graph: Array, groups: Array) -> float:
+    """Newman's: the share of the edges' weight that lies within groups, less that by chance."""
+    members = (groups[:, None] == np.unique(groups)).astype(graph.dtype)
+    between = members.T @ graph @ members / (graph.sum() or 1)
+    return float(between.trace() - (between.sum(axis=0) ** 2).sum())
 
 
 @dataclass(frozen=True)
@@ -90,11 +109,27 @@ def neighbor_edges(vectors: Array, neighbors: float) -> Array:
     return (similarities + similarities.T) / 2
 
 
-def modularity(graph: Array, groups: Array) -> float:
-    """Newman's: the share of the edges' weight that lies within groups, less that by chance."""
-    members = (groups[:, None] == np.unique(groups)).astype(graph.dtype)
-    between = members.T @ graph @ members / (graph.sum() or 1)
-    return float(between.trace() - (between.sum(axis=0) ** 2).sum())
+def crowding_weights(degrees: Array) -> Array:
+    """Documents in a crowd count less, or one large subject would take several clusters.
+
+    The loneliest tenth count alike, or a stray document would take a cluster of its own.
+    """
+    if not degrees.any():
+        return np.ones(len(degrees))
+    return (degrees > 0) / np.maximum(degrees, np.quantile(degrees[degrees > 0], 0.1)) ** 2
+
+
+def agreed_groups(vectors: Array, k: int, rng: np.random.Generator, are_vague: bool) -> Array:
+    """Coefficients for k groups at most, from k-means on all the clusterings' scores."""
+    numbers = [max(2, round(grain * k)) for grain in _GRAINS]
+    if k > MANY_GROUPS or len(vectors) < _LEAST_SIZE * max(numbers):
+        return _one_clustering(vectors, k, rng, are_vague)
+    clusterings = [_one_clustering(vectors, number, rng, are_vague) for number in numbers]
+
+    sample = rng.permutation(len(vectors))[:_SAMPLE_CONSENSUS]
+    scores = [scores_of(vectors[sample], coefficients) for coefficients in clusterings]
+    points = np.hstack([unit_rows(own.clip(0)) for own in scores])
+    return spread_groups(vectors, sample, k_means(points, k, rng, _STARTS), are_vague)
 
 
 def _sample(vectors: Array, k: int, rng: np.random.Generator) -> Rows:
@@ -142,11 +177,5 @@ class _NeighborGraph:
         return k_means(points, k, rng, starts, document_weights)
 
 
-def crowding_weights(degrees: Array) -> Array:
-    """Documents in a crowd count less, or one large subject would take several clusters.
-
-    The loneliest tenth count alike, or a stray document would take a cluster of its own.
-    """
-    if not degrees.any():
-        return np.ones(len(degrees))
-    return (degrees > 0) / np.maximum(degrees, np.quantile(degrees[degrees > 0], 0.1)) ** 2
+def _one_clustering(vectors: Array, k: int, rng: np.random.Generator, are_vague: bool) -> Array:
+    return spread_groups(vectors, *first_groups(vectors, k, rng), are_vague)

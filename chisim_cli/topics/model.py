@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, row_blocks, unit_rows
-from chisim_cli.features.archive import read_in_batches
-from chisim_cli.features.batch import TextBatch
-from chisim_cli.features.counts import stressed_counts
+from chisim_cli.base.arrays import Array, Labels, Rows, row_blocks, unit_rows
+from chisim_cli.features.archive import DistinctTexts, TextBatch, read_in_batches
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import WordList
+from chisim_cli.features.words import Words, stressed_counts, word_counts
 from chisim_cli.topics.okm import Products, assign
-from chisim_cli.topics.placeholders import is_placeholder
+
+_MOST_TOKENS = 10
+_TIMES_USUAL = 3  # its copies, against those of the median text
+_OTHER_USES = 0.1  # the most texts that may have one of its words, for each of its copies
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,11 +92,6 @@ class Tree:
         return [names[own].tolist() for own in memberships[:, leaves]]
 
 
-def _scores(vectors: Array, coefficients: Array) -> Array:
-    """Not by BLAS, whose sums depend on how many documents come together."""
-    return np.einsum("ij,jk->ik", vectors, coefficients[:-1]) + coefficients[-1]
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TopicModel:
     vocabulary: WordList
@@ -118,3 +115,36 @@ class TopicModel:
         if self.placeholders:
             vectors[is_placeholder(batch.words, self.placeholders)] = 0
         return vectors
+
+
+def placeholder_rows(archive: DistinctTexts, rows: Rows, copies: Array, content: WordList) -> Rows:
+    """Those of the rows that are short, repeat, and have words that other texts hardly use.
+
+    So a real answer that many give, such as "too expensive", is none. `copies` counts each row.
+    """
+    usual = np.median(copies)
+    lengths = archive.words.lengths[rows]
+    is_candidate = (copies > usual) & (lengths > 0) & (lengths <= _MOST_TOKENS)
+    if not is_candidate.any():
+        return rows[:0]
+    is_content = content.numbers(archive.words.spellings) >= 0
+    has_word = word_counts(archive.words, rows)[:, np.flatnonzero(is_content)] > 0
+    other_uses = has_word[np.flatnonzero(~is_candidate)].sum(axis=0)
+    of_candidates = has_word[np.flatnonzero(is_candidate)]
+    own_copies = copies[is_candidate]
+
+    is_frequent = own_copies >= _TIMES_USUAL * usual
+    is_apart = of_candidates @ other_uses <= _OTHER_USES * own_copies
+    says_nothing = of_candidates.sum(axis=1) == 0
+    return rows[is_candidate][(is_frequent & is_apart) | says_nothing]
+
+
+def is_placeholder(words: Words, placeholders: list[str]) -> Array:
+    """For each text, whether it has the same words as one of them."""
+    known = Words.of(placeholders).fingerprints(np.arange(len(placeholders)))
+    return np.isin(words.fingerprints(np.arange(len(words))), known)
+
+
+def _scores(vectors: Array, coefficients: Array) -> Array:
+    """Not by BLAS, whose sums depend on how many documents come together."""
+    return np.einsum("ij,jk->ik", vectors, coefficients[:-1]) + coefficients[-1]

@@ -4,21 +4,20 @@ from functools import partial
 
 import numpy as np
 
-from chisim_cli.features.vectors.migrations import (
+from chisim_cli.features.vectors.stored import (
     EMBEDDING_NEW_IN_2,
     EMBEDDING_PATHS_IN_1,
-    embedding_from_2,
-)
-from chisim_cli.features.vectors.stored import (
     EMBEDDING_SCHEMA,
     embedding_fields,
+    embedding_from_2,
     embedding_of,
     embedding_rules,
 )
 from chisim_cli.features.views import WordList
-from chisim_cli.files.model_file.fields import (
+from chisim_cli.files.model_file import (
     NUMBER,
     Fields,
+    ModelFormat,
     Rules,
     Sizes,
     check_fields,
@@ -28,7 +27,6 @@ from chisim_cli.files.model_file.fields import (
     is_within,
     list_of,
 )
-from chisim_cli.files.model_file.store import ModelFormat
 from chisim_cli.topics.model import Groups, TopicModel, Tree
 
 SCHEMA = {

@@ -6,14 +6,13 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import regex
 
-from chisim_cli.arrays import Array, Csr, Rows, evenly_spaced, offsets_of
-from chisim_cli.features.counts import word_counts
-from chisim_cli.features.distinct_texts import DistinctTexts
+from chisim_cli.base.arrays import Array, Csr, Rows, evenly_spaced, offsets_of
+from chisim_cli.base.strings import fold_case
+from chisim_cli.features.archive import DistinctTexts
 from chisim_cli.features.stop_words import function_words, grammar_words, listed_words
 from chisim_cli.features.views import WordList
 from chisim_cli.features.whole_words import has_unspaced_script, prose, whole_words
-from chisim_cli.features.words import Words, is_word
-from chisim_cli.strings import fold_case
+from chisim_cli.features.words import Words, is_word, word_counts
 
 _TELLING = 8  # words for each group
 _IN_NAME = 4

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array
 
 # Differences smaller than this share of the values compared are rounding, and count as ties.
 ROUNDING = 1e-12

@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from chisim_cli.arrays import Array, unit_rows
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.base.arrays import Array, one_hot, unit_rows
 from chisim_cli.topics.model import Groups
 from chisim_cli.topics.okm import Products, minimize, updated_prototypes
 from chisim_cli.topics.regression import scores_of

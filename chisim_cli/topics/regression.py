@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg
 
-from chisim_cli.arrays import Array, Csr, Rows, unit_rows
+from chisim_cli.base.arrays import Array, Csr, Rows, unit_rows
 
 MANY_GROUPS = 30  # with more, regression lets the larger groups swallow the smaller ones
 _ROUNDS = 5

@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Labels, unit_rows
+from chisim_cli.base.arrays import Array, Labels, unit_rows
 from chisim_cli.topics.first_groups import (
     choose_number,
     first_groups,

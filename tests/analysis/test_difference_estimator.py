@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from chisim_cli.analysis.difference_estimator import DifferenceEstimate, Sample, best_weight
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.base.arrays import one_hot
 
 
 def archive(quality, size=5000, mix=(0.6, 0.3, 0.09, 0.01)):

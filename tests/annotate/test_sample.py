@@ -11,7 +11,7 @@ import pytest
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.journal import Answers, Start
 from chisim_cli.annotate.sample import Frame
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.settings import Options
 from tests.annotate.sitting import written
 from tests.helpers import as_csv, records, subjects, write
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from chisim_cli import TextClassifier
 from chisim_cli.analysis.scores import ranking_scores
-from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
-from chisim_cli.label_matrices import best_first, label_matrix
+from chisim_cli.base.arrays import best_first, label_matrix
+from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
 from tests.benchmarks import rivals
 from tests.benchmarks.documents import OUT
 from tests.benchmarks.measuring import at_least, at_most, met

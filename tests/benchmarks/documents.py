@@ -14,7 +14,7 @@ import chisim_cli
 from chisim_cli import load
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.files.storage import CONFIGS
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.settings import Options
 from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
 from tests.browsing import BROWSERS
 from tests.helpers import COMMAND, ENCODER

@@ -17,8 +17,7 @@ from chisim_cli.experiments.corpora.download import fetch
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.protocols.datasets import Pool
 from chisim_cli.experiments.protocols.tasks import TASKS
-from chisim_cli.papers.kernels.subsequences import kernel_values
-from chisim_cli.papers.kernels.word_sequence_kernel import _encode
+from chisim_cli.papers.kernels.word_sequence_kernel import _encode, kernel_values
 from tests import plain
 from tests.benchmarks.measuring import at_most, in_own_process, seconds, speedup
 from tests.helpers import COMMAND, load_experiment, means

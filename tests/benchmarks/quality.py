@@ -9,7 +9,7 @@ import pandas as pd
 
 import chisim_cli
 from chisim_cli import TextClassifier, TextClusterer
-from chisim_cli.jobs.answers.labels import AnswerOptions, ModelLabeller
+from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
 from tests.benchmarks.documents import MODEL, OUT, corpus, saved
 from tests.benchmarks.measuring import at_least, at_most, met
 from tests.helpers import COMMAND

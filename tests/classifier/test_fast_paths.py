@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from chisim_cli import TextClassifier
-from chisim_cli.classifier.linear import baseline, shortlists, svms
+from chisim_cli.classifier import baseline, svms
 from chisim_cli.features import views
 from chisim_cli.features.words import Words, split
 
@@ -52,8 +52,8 @@ def test_pruning_drops_many_coefficients_and_hardly_moves_a_margin(monkeypatch):
 
 
 def test_classes_trained_on_shortlists_answer_as_those_trained_on_all(monkeypatch):
-    monkeypatch.setattr(shortlists, "_RANDOM", 200)
-    monkeypatch.setattr(shortlists, "_FEWEST_RIVALS", 30)
+    monkeypatch.setattr(svms, "_RANDOM", 200)
+    monkeypatch.setattr(svms, "_FEWEST_RIVALS", 30)
     texts, labels = made_up(300, 10)
     new, truth = made_up(300, 3, seed=1)
     quick = TextClassifier(calibration_folds=0).fit(texts, labels).predict(new)

@@ -6,9 +6,9 @@ from sklearn.svm import LinearSVC
 
 from chisim_cli import TextClassifier, load
 from chisim_cli.classifier.reasons import contributions
-from chisim_cli.features.batch import TextBatch
+from chisim_cli.features.archive import TextBatch
 from chisim_cli.features.words import split
-from chisim_cli.papers.classification.tfidf_svm import TfidfSVM
+from chisim_cli.papers.classification.baselines import TfidfSVM
 from tests import plain_text
 from tests.helpers import ENCODER, example_rows, require_corpus, require_encoder, subjects
 

@@ -21,7 +21,7 @@ def test_a_train_that_fails_in_its_folds_keeps_the_old_model(chisim, monkeypatch
 
     chisim("train", EXAMPLE, "--out", "model", "--folds", 0, "--seed", 1)
     old = Path("model").read_bytes()
-    monkeypatch.setattr("chisim_cli.jobs.scoring.expected._in_folds", interrupt)
+    monkeypatch.setattr("chisim_cli.jobs.cross_validation._in_folds", interrupt)
     chisim("train", EXAMPLE, "--out", "model", status=130)
     assert Path("model").read_bytes() == old
 

@@ -7,8 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from chisim_cli.cli.main import main
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.overrides import overrides_of
+from chisim_cli.jobs.settings import Options, overrides_of
 from tests.helpers import EXAMPLE, config, records
 
 

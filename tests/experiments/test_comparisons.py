@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import chisim_cli
-from chisim_cli.experiments.results.store import read_record
+from chisim_cli.experiments.results.record import read_record
 from chisim_cli.experiments.tables.plots import sweep_curves
 from tests.helpers import config, records
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from chisim_cli.experiments.config.shipped import shipped_configs
-from chisim_cli.experiments.results.store import read_record
+from chisim_cli.experiments.results.record import read_record
 from chisim_cli.experiments.runner.recorded import experiment_of
 from chisim_cli.experiments.tables.overview import Overview
 from tests.helpers import ROOT, load_experiment, require_corpus

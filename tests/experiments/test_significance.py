@@ -5,8 +5,7 @@ import pytest
 from baycomp.single import CorrelatedTTest
 from scipy import stats
 
-from chisim_cli.analysis.paired_documents import compare_on_documents
-from chisim_cli.analysis.significance import corrected_t_test, holm
+from chisim_cli.analysis.significance import compare_on_documents, corrected_t_test, holm
 from chisim_cli.experiments.results.significance import standings
 from chisim_cli.experiments.results.verdicts import Difference, Mean
 

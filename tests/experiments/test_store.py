@@ -2,8 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
-from chisim_cli.experiments.results.migrations import FORMAT_VERSION
-from chisim_cli.experiments.results.store import read_record
+from chisim_cli.experiments.results.record import FORMAT_VERSION, read_record
 from tests.helpers import EXAMPLE, ROOT, write
 
 

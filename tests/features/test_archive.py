@@ -5,7 +5,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 from chisim_cli import Archive, TextClassifier, TextClusterer
-from chisim_cli.features import distinct_texts
+from chisim_cli.features import archive as archive_module
 from chisim_cli.features.words import Words
 from tests.helpers import as_csv, example_rows, write
 
@@ -26,9 +26,9 @@ def calls(monkeypatch):
 
         monkeypatch.setattr(owner, name, counted)
 
-    count(distinct_texts, "word_vectors")
-    count(distinct_texts, "topic_vectors")
-    count(distinct_texts.DistinctTexts, "_count")
+    count(archive_module, "word_vectors")
+    count(archive_module, "topic_vectors")
+    count(archive_module.DistinctTexts, "_count")
     count(Words, "of")
     return counts
 

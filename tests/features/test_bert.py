@@ -9,7 +9,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.features.encoders.encoder import _load, checked_paths, encode
 from chisim_cli.features.encoders.hub import ENGLISH, MULTILINGUAL

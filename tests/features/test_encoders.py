@@ -11,7 +11,7 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.features.encoders.encoder import _load, _LoadedEncoder, encode
 from tests.helpers import EXAMPLE, write

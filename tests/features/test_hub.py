@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.features.encoders.encoder import _load, checked_paths, encode
 from tests.features.test_encoders import MOON, POOLING, assert_encodes_as, encoder

@@ -4,13 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from chisim_cli.features.counts import spelling_counts, stressed_counts
 from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.features.encoders.encoder import encode
 from chisim_cli.features.stop_words import LANGUAGES, stop_words
 from chisim_cli.features.vectors.word_vectors import lsa_and_chisim
 from chisim_cli.features.views import WordList
-from chisim_cli.features.words import Words, split
+from chisim_cli.features.words import Words, spelling_counts, split, stressed_counts
 from tests import plain_text
 from tests.helpers import ENCODER, example_rows, require_encoder, snapshot
 

@@ -14,7 +14,7 @@ import pytest
 from pyarrow import parquet
 
 import chisim_cli
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.class_files import read_classes
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document_file import DocumentFile, read_labelled

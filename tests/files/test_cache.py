@@ -4,7 +4,7 @@ import time
 import numpy as np
 import pytest
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.cache import Cache, trim_cache
 
 DAY = 86_400

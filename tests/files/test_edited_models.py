@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from chisim_cli.classifier.model_file import schema
+from chisim_cli.classifier import model_file as schema
 from chisim_cli.cli.main import main
 from chisim_cli.topics import model_file
 from tests.files.test_model_file import contents, rewritten

@@ -15,10 +15,10 @@ import pyreadstat
 import pytest
 from matplotlib.figure import Figure
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document_file import DocumentFile
-from chisim_cli.jobs.answers.subsets import By, Subsets
+from chisim_cli.jobs.subsets import By, Subsets
 from tests.helpers import as_csv, write
 
 ANSWERS = [

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
 from tests.helpers import as_csv, write

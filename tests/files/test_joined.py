@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.readers.frames import Files

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from chisim_cli import ChisimError, TextClassifier
-from chisim_cli.classifier.model_file.schema import SCHEMA
-from chisim_cli.files.model_file.store import FORMAT_VERSION
+from chisim_cli.classifier.model_file import SCHEMA
+from chisim_cli.files.model_file import FORMAT_VERSION
 from tests.helpers import EXAMPLE, write
 
 TEXTS = ["flour and butter", "oven and dough", "moon and stars", "comet and planet"]

@@ -33,7 +33,7 @@ _WRITE_WITH_LITTLE_ROOM = """
 import resource
 from pathlib import Path
 import openpyxl
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.writers.rows import write_file
 

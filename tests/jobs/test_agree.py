@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import chisim_cli
-from chisim_cli.analysis.agreement import agreement_of
+from chisim_cli.jobs.agree import agreement_of
 from tests.helpers import EXAMPLE, as_csv, example_rows, records, write
 
 ROWS = example_rows()

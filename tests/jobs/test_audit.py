@@ -6,8 +6,8 @@ import pytest
 from scipy.special import softmax
 
 import chisim_cli
-from chisim_cli.analysis.label_errors import wrong_label_probabilities
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.base.arrays import one_hot
+from chisim_cli.jobs.audit import wrong_label_probabilities
 from tests.helpers import EXAMPLE, as_csv, records, require_corpus, subjects, write
 
 

@@ -9,10 +9,10 @@ from scipy.special import softmax
 
 import chisim_cli
 from chisim_cli.analysis.quantification import Evidence, Quantifier
+from chisim_cli.base.arrays import one_hot
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.classifier.calibration import calibrate
-from chisim_cli.errors import ChisimError
-from chisim_cli.jobs.answers.subsets import By, Subsets
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.jobs.subsets import By, Subsets
 from tests.helpers import EXAMPLE, ROOT, as_csv, records, subjects, write
 
 RELEASED = ROOT / "tests" / "released" / "v2" / "models"
@@ -81,8 +81,8 @@ def test_many_moments_are_counted_by_their_days(chisim, archive, monkeypatch):
     moments = [f"{13 + i % 3}/2/2024 10:{i:02}" for i in range(60)]
     write("new.csv", as_csv(zip(texts, moments, strict=True), ["text", "when"]))
     whole = chisim("count", "model", "new.csv", "--by", "when").stdout
-    monkeypatch.setattr("chisim_cli.jobs.counting.tallies.MOST_SUBSETS", 5)
-    monkeypatch.setattr("chisim_cli.strings._BATCH_CHARACTERS", 3000)
+    monkeypatch.setattr("chisim_cli.jobs.tallies.MOST_SUBSETS", 5)
+    monkeypatch.setattr("chisim_cli.base.strings._BATCH_CHARACTERS", 3000)
     assert chisim("count", "model", "new.csv", "--by", "when").stdout == whole
     assert len(records(whole)) == 3 * 3
 

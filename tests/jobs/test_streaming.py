@@ -15,7 +15,7 @@ from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_limits
 
 from chisim_cli import TextClassifier
-from chisim_cli.threads import in_threads
+from chisim_cli.base.threads import in_threads
 from tests.helpers import COMMAND, as_csv, records, subjects, write
 
 TEXTS, _lists = subjects(100, seed=1)
@@ -36,9 +36,9 @@ def model():
 
 
 def in_small_parts(monkeypatch):
-    monkeypatch.setattr("chisim_cli.files.streams.content.HEAD", 3000)
-    monkeypatch.setattr("chisim_cli.files.streams.content._CHUNK", 501)
-    monkeypatch.setattr("chisim_cli.strings._BATCH_CHARACTERS", 5000)
+    monkeypatch.setattr("chisim_cli.files.readers.content.HEAD", 3000)
+    monkeypatch.setattr("chisim_cli.files.readers.content._CHUNK", 501)
+    monkeypatch.setattr("chisim_cli.base.strings._BATCH_CHARACTERS", 5000)
 
 
 def in_parts(folder):
@@ -66,7 +66,7 @@ def test_a_long_file_gets_the_answers_of_a_short_one(chisim, monkeypatch, form):
     calls = ["predict"], ["count", "--by", "desk"], ["evaluate", "--label-column", "truth"]
     expected = [chisim(*call, "m", "new.csv").stdout for call in calls]
     in_small_parts(monkeypatch)
-    monkeypatch.setattr("chisim_cli.jobs.scoring.labelled_stream.MOST_KEPT", 40)
+    monkeypatch.setattr("chisim_cli.jobs.scoring.MOST_KEPT", 40)
     files = FORMS[form]()
     assert [chisim(*call, "m", *files).stdout for call in calls] == expected
 
@@ -109,8 +109,8 @@ def test_a_parquet_column_takes_the_type_that_suits_all_its_parts(chisim, monkey
 @pytest.mark.parametrize("command", ["predict", "count", "evaluate"])
 def test_memory_does_not_grow_with_the_file(chisim, monkeypatch, command):
     in_small_parts(monkeypatch)
-    monkeypatch.setattr("chisim_cli.strings._BATCH_CHARACTERS", 50_000)
-    monkeypatch.setattr("chisim_cli.jobs.scoring.labelled_stream.MOST_KEPT", 300)
+    monkeypatch.setattr("chisim_cli.base.strings._BATCH_CHARACTERS", 50_000)
+    monkeypatch.setattr("chisim_cli.jobs.scoring.MOST_KEPT", 300)
 
     def peak(n_copies):
         write("long.csv", as_csv(ROWS * n_copies, ("text", "label", "desk")))
@@ -180,7 +180,7 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_is_killed(chisim, monke
 @pytest.mark.slow
 def test_a_cluster_that_loses_its_last_worker_ends_the_command(chisim, monkeypatch):
     in_small_parts(monkeypatch)
-    monkeypatch.setattr("chisim_cli.dask_cluster._REPLACEMENT_SECONDS", 0.1)
+    monkeypatch.setattr("chisim_cli.base.dask_cluster._REPLACEMENT_SECONDS", 0.1)
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as cluster:
         submit, futures = Client.submit, []

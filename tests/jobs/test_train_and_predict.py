@@ -63,7 +63,7 @@ def test_the_text_stays_whole_and_stays_text(chisim, model):
 
 def test_batches_change_nothing(chisim, model, monkeypatch):
     whole = chisim("predict", model, EXAMPLE).stdout
-    monkeypatch.setattr("chisim_cli.strings._BATCH_CHARACTERS", 900)
+    monkeypatch.setattr("chisim_cli.base.strings._BATCH_CHARACTERS", 900)
     assert chisim("predict", model, EXAMPLE).stdout == whole
 
 

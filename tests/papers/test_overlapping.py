@@ -22,7 +22,7 @@ from chisim_cli import (
 )
 from chisim_cli.analysis.scores import clustering_scores
 from chisim_cli.papers.clustering import spectral
-from chisim_cli.papers.kernels.subwords import subword_features
+from chisim_cli.papers.clustering.spectral import subword_features
 from tests import plain
 from tests.helpers import example_rows
 

@@ -6,8 +6,8 @@ from scipy import sparse
 from sklearn.feature_selection import mutual_info_classif
 
 from chisim_cli import TextVectorizer
-from chisim_cli.features.letters import split_words
-from chisim_cli.papers.vectorizer import selection
+from chisim_cli.features.words import split_words
+from chisim_cli.papers import vectorizer as selection
 from tests.helpers import example_rows
 
 

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from strkernels import SubsequenceStringKernel
 
 from chisim_cli import WordSequenceKernel
-from chisim_cli.papers.kernels import pair_features, word_sequence_kernel
+from chisim_cli.papers.kernels import word_sequence_kernel
 from tests import plain
 
 EXACT = {"atol": 1e-10, "rtol": 0}
@@ -52,7 +52,7 @@ def test_features_that_do_not_fit_are_made_anew(monkeypatch, kept):
     sequences = list(np.random.default_rng(0).integers(0, 12, (9, 20)))
     kernel = WordSequenceKernel(sum_lengths=True)
     expected = kernel(sequences)
-    monkeypatch.setattr(pair_features, "_BLOCK_ENTRIES", 40)
+    monkeypatch.setattr(word_sequence_kernel, "_BLOCK_ENTRIES", 40)
     monkeypatch.setattr(word_sequence_kernel, "_KEPT_ENTRIES", kept)
     assert_allclose(kernel.operator(sequences).times(np.eye(9)), expected, **EXACT)
 

@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
 from chisim_cli import TextClusterer
 from chisim_cli.analysis.scores import partition_scores
-from chisim_cli.papers.clustering.bertopic_recipe import BertopicRecipe
-from chisim_cli.topics.merging import agglomerated
+from chisim_cli.papers.clustering.baselines import BertopicRecipe
+from chisim_cli.topics.kept_classes import agglomerated
 from tests.helpers import as_csv, nested_subjects, records, require_encoder, subjects, write
 
 TEXTS, LABELS = nested_subjects()

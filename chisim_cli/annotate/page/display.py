@@ -5,11 +5,11 @@ from itertools import islice
 from typing import Any
 
 from chisim_cli.annotate.session import Session
+from chisim_cli.base.strings import shortened, squeeze
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.reasons import top_words
-from chisim_cli.features.batch import TextBatch
+from chisim_cli.features.archive import TextBatch
 from chisim_cli.files.documents.columns import cell_text
-from chisim_cli.strings import shortened, squeeze
 
 _LONGEST_TEXT = 50_000  # characters shown
 _EXCERPT = 120

@@ -4,20 +4,25 @@ import logging
 import secrets
 import signal
 import sys
+import threading
 import webbrowser
+from abc import abstractmethod
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Flask, Response, abort, request, send_from_directory
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from waitress.server import create_server
 
+from chisim_cli.annotate.collection import LabelSet
+from chisim_cli.annotate.journal import ClassEdit, Remark
 from chisim_cli.annotate.page import display
-from chisim_cli.annotate.page.changes import REQUESTS, Changes, Remarking
+from chisim_cli.annotate.progress import Step
 from chisim_cli.annotate.session import Session, StaleError
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.strings import shortened
+from chisim_cli.base.terminal import note
 from chisim_cli.pages.html_file import ASSETS
-from chisim_cli.terminal import note
 
 _LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 2**20  # bytes
@@ -31,6 +36,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+
+_NAME = 30  # characters
 
 
 def build_app(session: Session, token: str) -> Flask:
@@ -92,24 +99,6 @@ def build_app(session: Session, token: str) -> Flask:
     return app
 
 
-def _guard(app: Flask, token: str) -> None:
-    @app.before_request
-    def refuse_strangers() -> None:
-        # Another site's name can be made to point here, and its pages can post here.
-        host = request.headers.get("Host", "")
-        is_own_host = host.rsplit(":", 1)[0] in (_LOOPBACK, "localhost")
-        origin = request.headers.get("Origin", f"http://{host}")
-        given_token = request.path.split("/")[1]
-        has_token = secrets.compare_digest(given_token.encode(), token.encode())
-        if not (is_own_host and origin == f"http://{host}" and has_token):
-            abort(403, "Use the address that `chisim label` printed.")
-
-    @app.after_request
-    def add_headers(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
-
-
 def serve(session: Session, port: int, opens_browser: bool) -> None:
     """Until it is interrupted. With port 0 it takes any free one."""
     token = secrets.token_urlsafe(24)
@@ -130,3 +119,181 @@ def serve(session: Session, port: int, opens_browser: bool) -> None:
     if opens_browser:
         webbrowser.open(address)
     server.run()
+
+
+class Request(BaseModel):
+    revision: int  # of the state that the page was showing
+    tab: str = ""  # that sends it
+
+    @abstractmethod
+    def make(self, session: Session) -> Step | None: ...
+
+
+class Remarking(BaseModel):
+    row: int
+    remark: Remark
+
+
+class _Answer(Request):
+    row: int
+    labels: list[str]
+    fits_none: bool = False
+    remark: Remark | None = None
+
+    def make(self, session: Session) -> Step | None:
+        if self.remark:
+            session.remark(self.row, self.remark)
+        labels = self.labels if self.labels or self.fits_none else None
+        return session.answer(self.revision, self.row, labels)
+
+
+class _Unlabelling(Request):
+    row: int
+
+    def make(self, session: Session) -> Step | None:
+        return session.unlabel(self.revision, self.row)
+
+
+class _Decision(Request):
+    row: int
+    takes_the_files: bool
+
+    def make(self, session: Session) -> Step | None:
+        return session.decide(self.revision, self.row, self.takes_the_files)
+
+
+class _Naming(Request):
+    name: str = Field(max_length=200)
+    description: str = Field("", max_length=2000)
+    old_name: str | None = None
+
+    def make(self, session: Session) -> Step | None:
+        return session.name_class(self.revision, self.name, self.description, self.old_name)
+
+
+class _Merging(Request):
+    name: str
+    into: str
+
+    def make(self, session: Session) -> Step | None:
+        return session.merge_class(self.revision, self.name, self.into)
+
+
+class _Deleting(Request):
+    name: str
+
+    def make(self, session: Session) -> Step | None:
+        return session.delete_class(self.revision, self.name)
+
+
+class _Undo(Request):
+    position: int | None = None
+
+    def make(self, session: Session) -> Step:
+        return session.undo(self.revision, self.position)
+
+
+REQUESTS: dict[str, type[Request]] = {
+    "answer": _Answer,
+    "unlabel": _Unlabelling,
+    "decide": _Decision,
+    "class": _Naming,
+    "merge": _Merging,
+    "delete": _Deleting,
+    "undo": _Undo,
+}
+
+
+class Outcome(NamedTuple):
+    message: str
+    row: int | None  # of an answer that was taken back
+    renamed: tuple[str, str] | None = None  # a class's old and new name, for the ticks to follow
+
+
+class Changes:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._lock = threading.Lock()
+        self._last: dict[str, tuple[int, Outcome]] = {}  # by tab: its revision, and what came of it
+
+    def make(self, request: Request) -> Outcome:
+        """A tab that has not heard of its last change, as the reply was lost, now hears of that."""
+        with self._lock:
+            revision, outcome = self._last.get(request.tab, (None, Outcome("", None)))
+            if request.tab and revision == request.revision:
+                return outcome
+            step = request.make(self._session)
+            if step is None:
+                return Outcome("", None)
+            outcome = self._undone(step) if isinstance(request, _Undo) else self._saved(step)
+            self._last[request.tab] = request.revision, outcome
+            return outcome
+
+    def _saved(self, step: Step) -> Outcome:
+        event = step.event
+        renamed = (
+            (event.old_name, event.name)
+            if isinstance(event, ClassEdit) and event.old_name
+            else None
+        )
+        return Outcome(f"Saved: {self._step_text(step)}.", None, renamed)
+
+    def _undone(self, step: Step) -> Outcome:
+        message = f"Undone: {self._step_text(step)}."
+        event = step.event
+        if isinstance(event, ClassEdit):
+            was_renamed = event.how == "edit" and event.old_name
+            return Outcome(
+                message, None, (event.name, str(event.old_name)) if was_renamed else None
+            )
+        if event.file:
+            return Outcome(message, None)
+        labels = self._session.progress.labels_of(step.rows[0])
+        if labels is not None:
+            message += f" Its earlier label {_labels_text(labels)} holds."
+        return Outcome(message, step.rows[0])
+
+    def _step_text(self, step: Step) -> str:
+        if isinstance(step.event, ClassEdit):
+            return _class_edit_text(step.event)
+        if step.event.file:
+            return f"all that was taken in from {step.event.file}"
+        mark = step.event.marks[0]
+        labels = _labels_text(frozenset(mark.labels))
+        wordings = {"skip": "a skip", "unlabel": "no label", "decline": f"not {labels}"}
+        name = self._session.collection.documents[step.rows[0]].name
+        return f"{wordings.get(mark.action, labels)} for document {shortened(name, _NAME)}"
+
+
+def _guard(app: Flask, token: str) -> None:
+    @app.before_request
+    def refuse_strangers() -> None:
+        # Another site's name can be made to point here, and its pages can post here.
+        host = request.headers.get("Host", "")
+        is_own_host = host.rsplit(":", 1)[0] in (_LOOPBACK, "localhost")
+        origin = request.headers.get("Origin", f"http://{host}")
+        given_token = request.path.split("/")[1]
+        has_token = secrets.compare_digest(given_token.encode(), token.encode())
+        if not (is_own_host and origin == f"http://{host}" and has_token):
+            abort(403, "Use the address that `chisim label` printed.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+
+def _labels_text(labels: LabelSet) -> str:
+    return ", ".join(f"“{shortened(x, _NAME)}”" for x in sorted(labels or ["none applies"]))
+
+
+def _class_edit_text(edit: ClassEdit) -> str:
+    if edit.how == "delete":
+        return f"deleting the class “{edit.name}”"
+    if edit.how == "merge":
+        return f"merging “{edit.old_name}” into “{edit.name}”"
+    if edit.old_name is None:
+        return f"adding the class “{edit.name}”"
+    if edit.old_name == edit.name:
+        return f"describing “{edit.name}”"
+    return f"renaming “{edit.old_name}” to “{edit.name}”"

@@ -5,8 +5,8 @@ from typing import Any
 
 from chisim_cli.files.writers.rows import deliver
 from chisim_cli.jobs.agree import agree as agree_job
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.working import working
+from chisim_cli.jobs.answers import working
+from chisim_cli.jobs.settings import Options
 
 
 def agree(files: tuple[Path, ...], out: Path | None, form: str | None, **given: Any) -> None:

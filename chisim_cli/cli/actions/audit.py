@@ -5,10 +5,10 @@ from typing import Any
 
 from chisim_cli.files.writers.outputs import require_rows_output
 from chisim_cli.files.writers.rows import deliver
+from chisim_cli.jobs.answers import working
 from chisim_cli.jobs.audit import audit as audit_job
 from chisim_cli.jobs.corrections import apply_corrections
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.working import working
+from chisim_cli.jobs.settings import Options
 
 
 def audit(

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import click
 
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.terminal import note
 from chisim_cli.experiments.corpora import download
 from chisim_cli.experiments.corpora.download import local_archives
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import METHODS, RUN_PARAMETERS, method_of
 from chisim_cli.files.cache import CACHE_PARTS, cache_folder, cache_limit
 from chisim_cli.files.storage import CONFIGS, relative_path, write_atomically
-from chisim_cli.terminal import note
 
 
 def init(config: Path, data: Path | None) -> None:

@@ -7,10 +7,10 @@ from chisim_cli.api.methods import other_classifier
 from chisim_cli.cli.actions.scores import show_scores
 from chisim_cli.files.writers.outputs import require_rows_output
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.answers.labels import AnswerOptions
+from chisim_cli.jobs.answers import working
 from chisim_cli.jobs.classify import classify as classify_job
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.working import working
+from chisim_cli.jobs.predict import AnswerOptions
+from chisim_cli.jobs.settings import Options
 
 
 def classify(

@@ -6,15 +6,14 @@ from typing import Any
 import click
 
 from chisim_cli.api.methods import other_clusterer
-from chisim_cli.files.file_kinds import PAGE
-from chisim_cli.files.writers.outputs import require_output, require_rows_output
+from chisim_cli.base.terminal import note
+from chisim_cli.files.writers.outputs import PAGE, require_output, require_rows_output
 from chisim_cli.files.writers.rows import as_table, deliver
 from chisim_cli.files.writers.table import to_text
-from chisim_cli.jobs.answers.subsets import By
+from chisim_cli.jobs.answers import working
 from chisim_cli.jobs.cluster import cluster as cluster_job
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.working import working
-from chisim_cli.terminal import note
+from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.subsets import By
 
 
 def cluster(

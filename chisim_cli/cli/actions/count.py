@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from chisim_cli.base.terminal import note
 from chisim_cli.files.readers.frames import source_of_files
 from chisim_cli.files.writers.outputs import require_output, require_rows_output
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.answers.subsets import By
+from chisim_cli.jobs.answers import working
 from chisim_cli.jobs.count import count as count_job
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.working import working
-from chisim_cli.terminal import note
+from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.subsets import By
 
 
 def count(

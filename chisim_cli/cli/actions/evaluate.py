@@ -7,19 +7,23 @@ from typing import Any
 
 import click
 
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import printable
 from chisim_cli.cli.actions.scores import require_page, show_scores, write_scores_page
-from chisim_cli.errors import ChisimError
-from chisim_cli.files.file_kinds import PAGE, is_model_file
 from chisim_cli.files.readers.frames import source_of_files
-from chisim_cli.files.writers.outputs import require_output, require_rows_output
+from chisim_cli.files.writers.outputs import (
+    PAGE,
+    is_model_file,
+    require_output,
+    require_rows_output,
+)
 from chisim_cli.files.writers.rows import deliver
+from chisim_cli.jobs.answers import working
+from chisim_cli.jobs.drift import drift_sheet
 from chisim_cli.jobs.evaluate import describe_models, paragraph_of, require_accuracy
 from chisim_cli.jobs.evaluate import evaluate as evaluate_job
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.scoring.drift import drift_sheet
-from chisim_cli.jobs.scoring.evaluation import Evaluation
-from chisim_cli.jobs.working import working
-from chisim_cli.terminal import printable
+from chisim_cli.jobs.evaluation import Evaluation
+from chisim_cli.jobs.settings import Options
 
 
 def evaluate(

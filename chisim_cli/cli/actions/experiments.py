@@ -7,7 +7,8 @@ import click
 from click.core import ParameterSource
 
 from chisim_cli.api.experiments import run_and_record
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.terminal import note
 from chisim_cli.experiments.config.loading import Overrides, load_experiments
 from chisim_cli.experiments.config.shipped import shipped_configs
 from chisim_cli.experiments.protocols.tasks import TASKS
@@ -17,12 +18,10 @@ from chisim_cli.experiments.runner.planning import Resources
 from chisim_cli.experiments.tables.experiment_tables import render
 from chisim_cli.experiments.tables.findings import verdict_counts
 from chisim_cli.experiments.tables.paper_tables import paper_tables
+from chisim_cli.files.readers.text import read_text
 from chisim_cli.files.storage import write_atomically
-from chisim_cli.files.streams.decoding import read_text
 from chisim_cli.files.writers.table import to_text
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.inputs.overrides import overrides_of
-from chisim_cli.terminal import note
+from chisim_cli.jobs.settings import Options, overrides_of
 
 
 def run(

@@ -11,14 +11,13 @@ from chisim_cli.annotate.labelled_file import require_safe_output
 from chisim_cli.annotate.ledger import Ledger, resumed
 from chisim_cli.annotate.next_documents import next_documents
 from chisim_cli.annotate.session import Session
-from chisim_cli.errors import ChisimError, missing_extra
+from chisim_cli.base.errors import ChisimError, missing_extra
+from chisim_cli.base.terminal import note
 from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.writers.outputs import require_rows_output
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.answers.rows import tell
-from chisim_cli.jobs.inputs.options import Options
-from chisim_cli.jobs.working import working
-from chisim_cli.terminal import note
+from chisim_cli.jobs.answers import tell, working
+from chisim_cli.jobs.settings import Options
 
 
 def label(

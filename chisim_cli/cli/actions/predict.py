@@ -6,10 +6,10 @@ from typing import Any
 from chisim_cli.files.readers.frames import source_of_files
 from chisim_cli.files.writers.outputs import require_rows_output
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.answers.labels import AnswerOptions
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.answers import working
+from chisim_cli.jobs.predict import AnswerOptions
 from chisim_cli.jobs.predict import predict as predict_job
-from chisim_cli.jobs.working import working
+from chisim_cli.jobs.settings import Options
 
 
 def predict(

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
 from chisim_cli.files.writers.table import to_text
-from chisim_cli.jobs.scoring.evaluation import Evaluation
+from chisim_cli.jobs.evaluation import Evaluation
 from chisim_cli.pages.score_tables import evaluation_tables
-from chisim_cli.terminal import note
 
 
 def show_scores(evaluation: Evaluation, to_stderr: bool) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 from chisim_cli.api.methods import other_similarity
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.answers import working
+from chisim_cli.jobs.settings import Options
 from chisim_cli.jobs.similar import similar as similar_job
-from chisim_cli.jobs.working import working
 
 
 def similar(

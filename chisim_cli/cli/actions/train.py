@@ -5,16 +5,15 @@ from typing import Any
 
 import click
 
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
 from chisim_cli.cli.actions.scores import require_page, show_scores, write_scores_page
-from chisim_cli.errors import ChisimError
-from chisim_cli.files.file_kinds import PAGE
-from chisim_cli.files.writers.outputs import require_output
+from chisim_cli.files.writers.outputs import PAGE, require_output
 from chisim_cli.files.writers.table import to_text
-from chisim_cli.jobs.inputs.options import Options
+from chisim_cli.jobs.answers import working
+from chisim_cli.jobs.settings import Options
 from chisim_cli.jobs.train import train as train_job
-from chisim_cli.jobs.working import working
 from chisim_cli.pages.score_tables import class_overview_table
-from chisim_cli.terminal import note
 
 
 def train(

@@ -10,18 +10,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.terminal import note
 from chisim_cli.experiments.config.from_python import source_of
-from chisim_cli.experiments.config.published import read_published
-from chisim_cli.experiments.config.schema import Config, Experiment, Point, Tasks
-from chisim_cli.experiments.config.several_labels import any_with_several_labels
+from chisim_cli.experiments.config.schema import Config, Dataset, Experiment, Point, Tasks
 from chisim_cli.experiments.config.shipped import find_config, shipped_configs
 from chisim_cli.experiments.config.validation import validate
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import MethodSpec, default_id, method_of
+from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
+from chisim_cli.files.documents.labels import has_several_labels
+from chisim_cli.files.readers.content import inner_name
 from chisim_cli.files.readers.formats import SUFFIXES
-from chisim_cli.files.storage import CONFIGS
-from chisim_cli.files.streams.packed import inner_name
+from chisim_cli.files.storage import CONFIGS, STANDARD_INPUT
 from chisim_cli.files.yaml_source import (
     SIZE_LIMIT,
     KeyTree,
@@ -30,11 +31,12 @@ from chisim_cli.files.yaml_source import (
     is_within,
     read_yaml,
 )
-from chisim_cli.terminal import note
 
 _GRID_LIMIT = 1000
 _MULTILABEL = "multilabel"
 _IN_CAPTION = ("--set", "--seed", "--stemming", "--stopwords")
+
+_VALUE = re.compile(r"(\d*\.?\d+)\s*%?\s*(?:(?:±|\+-|\+/-)\s*(\d*\.?\d+)\s*%?)?")
 
 
 @dataclass(frozen=True)
@@ -86,22 +88,6 @@ def load_experiment(
     return replace(chosen, changed=experiment.changed)
 
 
-def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> Experiment:
-    if isinstance(target, dict):
-        return _with_overrides(_extended(source_of(target), Path()), "experiment", overrides, tasks)
-    path = find_config(target, Path())
-    if holds_documents(Path(target), path):
-        source = _comparison(Path(target), tasks, overrides)
-        file_name = inner_name(Path(target).resolve())
-        return _with_overrides(source, Path(file_name).stem, overrides, tasks)
-    if path is None:
-        hint = nearest_name(Path(target).stem, shipped_configs())
-        raise ChisimError(f"{target}: no such file, and no shipped config of that name; {hint}")
-    shipped = {file: name for name, file in shipped_configs().items()}.get(path.resolve())
-    experiment = _with_overrides(_read(path), shipped or path.stem, overrides, tasks)
-    return replace(experiment, shipped=shipped is not None)
-
-
 def holds_documents(named: Path, config: Path | None) -> bool:
     """Whether a name is that of documents. `config` is the file it would be as a config."""
     if config is None:
@@ -132,6 +118,49 @@ def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overri
         source.values["methods"] = {id: known[id]}
     config = _with_overrides(source, id, replace(overrides, methods=[id]), tasks).points[0].config
     return config.model_copy(update={"methods": {id: config.methods[id]}})
+
+
+def read_published(source: KeyTree, given: Any, points: list[Point]) -> dict[str, dict[str, str]]:
+    """By method or name, then by the point's labels ("" without a grid): "97.8 ± 0.2", say."""
+    if not isinstance(given, dict):
+        source.complain(("published",), "expected names with values, such as `BERT: 97.8`")
+        return {}
+    places = [", ".join(point.at.values()) for point in points]
+    found: dict[str, dict[str, str]] = {}
+    for name, values in given.items():
+        at = ("published", name)
+        by_place = values if isinstance(values, dict) else {"": values}
+        for place, value in by_place.items():
+            match = _VALUE.fullmatch(str(value).strip())
+            if not match:
+                source.complain(at, f"expected a value such as 97.8 ± 0.2, not {value!r}")
+            elif places and place not in places:
+                hint = nearest_name(place, filter(None, places))
+                source.complain(at, f"the grid has no row '{place}'; {hint}")
+            else:
+                found.setdefault(name, {})[place] = " ± ".join(filter(None, match.groups()))
+    return found
+
+
+def any_with_several_labels(points: list[Point]) -> bool:
+    datasets = {point.config.dataset.model_dump_json(): point.config.dataset for point in points}
+    return any(map(_has_several_labels, datasets.values()))
+
+
+def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> Experiment:
+    if isinstance(target, dict):
+        return _with_overrides(_extended(source_of(target), Path()), "experiment", overrides, tasks)
+    path = find_config(target, Path())
+    if holds_documents(Path(target), path):
+        source = _comparison(Path(target), tasks, overrides)
+        file_name = inner_name(Path(target).resolve())
+        return _with_overrides(source, Path(file_name).stem, overrides, tasks)
+    if path is None:
+        hint = nearest_name(Path(target).stem, shipped_configs())
+        raise ChisimError(f"{target}: no such file, and no shipped config of that name; {hint}")
+    shipped = {file: name for name, file in shipped_configs().items()}.get(path.resolve())
+    experiment = _with_overrides(_read(path), shipped or path.stem, overrides, tasks)
+    return replace(experiment, shipped=shipped is not None)
 
 
 def _is_for(key: str, id: str, spec: MethodSpec) -> bool:
@@ -353,3 +382,18 @@ def _label(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.10g}"
     return "none" if value is None else str(value)
+
+
+def _has_several_labels(dataset: Dataset) -> bool:
+    """Among the dataset's classes."""
+    if dataset.corpus or dataset.single_label or Path(dataset.source) == STANDARD_INPUT:
+        return False
+    documents = []
+    for path in filter(None, (dataset.path, dataset.test_path)):
+        try:
+            documents += read_labelled(DocumentFile(Path(path), dataset.columns()))[0]
+        except ChisimError:  # the run will say what is wrong
+            return False
+    if dataset.classes:
+        documents = [replace(d, labels=d.labels.intersection(dataset.classes)) for d in documents]
+    return has_several_labels(documents)

@@ -7,15 +7,13 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from chisim_cli.errors import nearest_name
+from chisim_cli.base.errors import nearest_name
+from chisim_cli.base.parameters import Count, Folds, Natural, Number, Section, Share, one_of
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import MethodSpec
 from chisim_cli.files.documents.dataset import FileDataset
-from chisim_cli.files.keys import Section, one_of
 from chisim_cli.files.readers.folders import split_of
-from chisim_cli.papers.vectorizer.selection import Criterion, Weighting
-from chisim_cli.papers.vectorizer.tokens import snowball_languages
-from chisim_cli.parameters import Count, Folds, Natural, Number, Share
+from chisim_cli.papers.vectorizer import Criterion, Weighting, snowball_languages
 
 
 def _means_none(value: Any) -> bool:

@@ -1,16 +1,40 @@
 """Checking a config: every problem at once, each with its place and the nearest valid name."""
 
+import os
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import ValidationError
 
-from chisim_cli.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.parameters import explained, parameter_types
+from chisim_cli.experiments import imported
 from chisim_cli.experiments.config import schema
-from chisim_cli.experiments.config.method_specs import resolve_methods
-from chisim_cli.experiments.config.problems import NAMED_LISTS, complain, resolve_path
 from chisim_cli.experiments.config.schema import Config, Tasks
 from chisim_cli.experiments.corpora.registry import CORPORA
-from chisim_cli.files.yaml_source import KeyTree
+from chisim_cli.experiments.registry import (
+    METHODS,
+    RUN_PARAMETERS,
+    RUNNER_KEYS,
+    STRATEGIES,
+    Method,
+    MethodSpec,
+    method_id,
+    method_of,
+)
+from chisim_cli.features.stop_words import LANGUAGES
+from chisim_cli.files.class_files import classes_in
+from chisim_cli.files.storage import CONFIGS
+from chisim_cli.files.yaml_source import KeyPath, KeyTree
+
+NAMED_LISTS = ("english", "none", "no", "off")  # whatever files there are
+_KEYS: dict[KeyPath, list[str]] = {
+    (): [*Config.model_fields, "extends", "grid", "title", "metric", "published"],
+    ("dataset",): list(schema.Dataset.model_fields),
+    ("preprocessing",): list(schema.Preprocessing.model_fields),
+    ("preprocessing", "select"): list(schema.Select.model_fields),
+    ("protocol",): list(schema.Protocol.model_fields),
+}
 
 
 def validate(source: KeyTree, keep: Sequence[str], tasks: Tasks) -> Config | None:
@@ -38,6 +62,63 @@ def validate(source: KeyTree, keep: Sequence[str], tasks: Tasks) -> Config | Non
     if config.protocol.train_per_class == 0:
         config = _without_labels(source, config)
     return config if len(source.problems) == known else None
+
+
+def preprocessing_from_flags(**flags: str | None) -> schema.Preprocessing:
+    try:
+        return schema.Preprocessing.model_validate({k: v for k, v in flags.items() if v})
+    except ValidationError as error:
+        raise ChisimError(error.errors()[0]["msg"].removeprefix("Value error, ")) from error
+
+
+def with_defaults(spec: MethodSpec) -> MethodSpec:
+    """With every parameter of a registered method, as JSON has them."""
+    name = spec["algorithm"]
+    defaults = METHODS[name].defaults() if name in METHODS else {}
+    own = {key: value for key, value in defaults.items() if key not in RUN_PARAMETERS}
+    return _as_json({"algorithm": name} | own | spec)
+
+
+def resolve_methods(
+    source: KeyTree, keep: Sequence[str], task: str | None
+) -> dict[str, MethodSpec]:
+    """The checked specs by id: those in `keep` if any, and the task's trivial method."""
+    given = {id: spec for id, spec in source.values["methods"].items() if spec is not None}
+    methods = {id: _resolve_method(source, id, x, task, list(given)) for id, x in given.items()}
+    trivial = _trivial_methods(methods, task)
+    for id in keep:
+        if id not in methods | trivial:
+            source.problems.append(f"--method {id}: no such method; {nearest_name(id, methods)}")
+    chosen = {id: spec for id, spec in methods.items() if id in keep} or methods
+    is_needed = any(spec and method_of(spec).needs_trivial for spec in chosen.values())
+    if is_needed or trivial.keys() & keep:
+        return chosen | {id: spec for id, spec in trivial.items() if id not in chosen}
+    return chosen
+
+
+def resolve_path(source: KeyTree, at: KeyPath, keywords: Sequence[str] = ()) -> None:
+    """Make the path at that key absolute, starting from the file that gave it.
+
+    `keywords` are values that are no paths. Where there are any, a language's name is none either,
+    unless a file has it.
+    """
+    *above, key = at
+    section = source.values
+    for name in above:
+        section = section.get(name) if isinstance(section, dict) else None
+    value = section.get(key) if isinstance(section, dict) else None
+    if not isinstance(value, str) or value.lower() in (*keywords, "-"):
+        return
+    path = source.origin(at).folder / os.path.expanduser(value)
+    is_language = bool(keywords) and value.lower() in LANGUAGES and not path.is_file()
+    if not is_language:
+        section[key] = str(path.resolve())
+
+
+def complain(source: KeyTree, at: KeyPath, error: ValidationError) -> None:
+    for problem in error.errors():
+        path = (*at, *problem["loc"])
+        source.complain(path, explained(problem, lambda parent: _keys_at((*at, *parent))))
 
 
 def _without_labels(source: KeyTree, config: Config) -> Config:
@@ -77,8 +158,151 @@ def _with_split(source: KeyTree, config: Config, splits: Sequence[str]) -> Confi
     )
 
 
-def preprocessing_from_flags(**flags: str | None) -> schema.Preprocessing:
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    return value if isinstance(value, str | float | int | None) else str(value)
+
+
+def _trivial_methods(methods: dict[str, MethodSpec], task: str | None) -> dict[str, MethodSpec]:
+    """As the config has them, or by default. Pair scores mean nothing without one beside them."""
+    names = [name for name, method in METHODS.items() if method.is_trivial and method.task == task]
+    given = {id: spec for id, spec in methods.items() if spec.get("algorithm") in names}
+    return given or {method_id(name): {"algorithm": name} for name in names}
+
+
+def _resolve_method(
+    source: KeyTree, id: str, spec: Any, task: str | None, ids: list[str]
+) -> MethodSpec:
+    """The spec with every default filled in; empty if it is too wrong for that."""
+    at = ("methods", id)
+    if not isinstance(spec, dict) or not isinstance(spec.get("algorithm"), str):
+        others = [other for other in ids if other != id]
+        from_flag = source.origin(at).place.startswith("--")
+        hint = f"; {nearest_name(id, others)}" if from_flag else ": `chisim methods` lists them"
+        source.complain(at, f"needs an `algorithm`{hint}")
+        return {}
+    name = spec["algorithm"]
+    parameters = {k: v for k, v in spec.items() if k not in RUNNER_KEYS}
+    runner = {"algorithm": name} | _own_preprocessing(source, at, spec) | _tuning(source, at, spec)
+    runner |= _labelling(source, at, spec)
+    folder = source.origin((*at, "algorithm")).folder.resolve()
+    if "." in name and not name.startswith("chisim_cli.") and imported.is_beside(name, folder):
+        runner["module_folder"] = str(folder)
     try:
-        return schema.Preprocessing.model_validate({k: v for k, v in flags.items() if v})
+        method = method_of(runner | parameters)
+    except ChisimError as error:
+        source.complain((*at, "algorithm"), str(error))
+        return {}
+    if task and method.task != task:
+        source.complain((*at, "algorithm"), f"'{name}' is for {method.task}, not {task}")
+    if "tune" in runner and method.task != "classification":
+        source.complain((*at, "tune"), "tuning needs labels to train on; use a `grid`")
+    if parameters.get("classes") is not None:
+        parameters["classes"] = _named_classes(
+            source, (*at, "classes"), parameters["classes"], allows_one=method.task == "clustering"
+        )
+    check = _checked if name in METHODS else _tried
+    parameters = check(source, at, method, parameters)
+    for key, values in runner.get("tune", {}).items():
+        known = {} if name in METHODS else parameters
+        values[:] = [
+            check(source, (*at, "tune"), method, known | {key: x}).get(key) for x in values
+        ]
+    complete = with_defaults(runner | parameters)
+    if reads := spec.get("input"):
+        valid = [method.reads(complete)] if name in METHODS else ["text", "tokens", "matrix"]
+        reads = str(reads).lower()
+        if reads not in valid:
+            source.complain(
+                (*at, "input"), f"'{name}' cannot read '{reads}'; {nearest_name(reads, valid)}"
+            )
+        complete["input"] = reads
+    return complete
+
+
+def _named_classes(
+    source: KeyTree, at: KeyPath, given: Any, allows_one: bool
+) -> dict[str, str] | None:
+    """Descriptions by name, from a file, a list or a mapping.
+
+    The spec holds them in place of the file's name, so that records and cache keys do too.
+    """
+    if isinstance(given, str):
+        places = [source.origin(at).folder / os.path.expanduser(given), CONFIGS / given]
+        given = next((path for path in places if path.is_file()), places[0])
+    try:
+        return classes_in(given, allows_one)
+    except ChisimError as error:
+        source.complain(at, str(error))
+        return None
+
+
+def _labelling(source: KeyTree, at: KeyPath, spec: MethodSpec) -> dict[str, str]:
+    if spec.get("labelling") is None:
+        return {}
+    strategy = str(spec["labelling"]).lower()
+    if strategy not in STRATEGIES:
+        hint = nearest_name(strategy, STRATEGIES)
+        source.complain((*at, "labelling"), f"no strategy '{strategy}'; {hint}")
+    return {"labelling": strategy}
+
+
+def _tuning(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:
+    tune = spec.get("tune")
+    if not tune:
+        return {}
+    if not isinstance(tune, dict) or not all(isinstance(x, list) and x for x in tune.values()):
+        source.complain((*at, "tune"), "expected lists of values, such as {C: [0.1, 1, 10]}")
+        return {}
+    return {"tune": {key: list(values) for key, values in tune.items()}}
+
+
+def _own_preprocessing(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:
+    """The keys in which a method's preprocessing differs from the config's."""
+    if spec.get("preprocessing") is None:
+        return {}
+    at = (*at, "preprocessing")
+    given = spec["preprocessing"]
+    resolve_path(source, (*at, "stopwords"), NAMED_LISTS)
+    try:
+        checked = schema.Preprocessing.model_validate(given)
     except ValidationError as error:
-        raise ChisimError(error.errors()[0]["msg"].removeprefix("Value error, ")) from error
+        complain(source, at, error)
+        return {}
+    return {"preprocessing": checked.model_dump(include=set(given))}
+
+
+def _checked(source: KeyTree, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
+    """A registered method's parameters, validated against their declared types."""
+    types = parameter_types(method.estimator)
+    checked = {}
+    for key, value in values.items():
+        try:
+            checked[key] = types[key].validate_python(value)
+        except KeyError:
+            source.complain(
+                (*at, key), f"unknown parameter; {nearest_name(key, [*types, *RUNNER_KEYS[1:-1]])}"
+            )
+        except ValidationError as error:
+            complain(source, (*at, key), error)
+    if checked.get("kernel") == "precomputed":
+        source.complain((*at, "kernel"), "'precomputed' is for Python callers")
+    return checked
+
+
+def _tried(source: KeyTree, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
+    """The parameters of a user's own method, which can only be checked by building it."""
+    try:
+        estimator = imported.build(method.estimator, method.parameters(values, 2, 0))
+        if type(estimator).__module__.startswith("sklearn."):
+            estimator._validate_params()
+    except Exception as error:  # the user's code can raise anything
+        source.complain(at, str(error))
+    return values
+
+
+def _keys_at(path: KeyPath) -> list[str]:
+    return _KEYS[path[2:] if path[:1] == ("methods",) else path]

@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from chisim_cli.errors import ChisimError, without_password
+from chisim_cli.base.errors import ChisimError, without_password
+from chisim_cli.base.terminal import progress_bar
 from chisim_cli.experiments.corpora.registry import Corpus
 from chisim_cli.files.cache import cache_folder, part_folder
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.storage import PRIVATE, file_digest, write_atomically
-from chisim_cli.terminal import progress_bar
 
 _TIMEOUT_SECONDS = 30
 _WAIT_SECONDS = (1, 4)  # before each new try

@@ -1,7 +1,7 @@
 """From a config's dataset to tokenised documents, cached by content and settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,22 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chisim_cli.arrays import Array, Labels, Rows
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.arrays import Array, Labels, Rows, alphabetical, label_matrix
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.experiments.config.schema import Dataset
 from chisim_cli.experiments.corpora import download
-from chisim_cli.experiments.corpora.registry import CORPORA
-from chisim_cli.experiments.protocols.choosing import choose_documents
+from chisim_cli.experiments.corpora.registry import CORPORA, keep_headers
 from chisim_cli.experiments.runner.provenance import code_digest
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.cache import Cache
 from chisim_cli.files.documents import document_file as user_files
-from chisim_cli.files.documents.document import Document, fingerprint, text_key
-from chisim_cli.files.documents.selection import group_numbers, read_files
+from chisim_cli.files.documents.dataset import (
+    group_numbers,
+    left_out_notes,
+    of_classes,
+    of_part,
+    read_files,
+)
+from chisim_cli.files.documents.document import Document, distinct, fingerprint, text_key
 from chisim_cli.files.storage import digest
-from chisim_cli.label_matrices import alphabetical, label_matrix
-from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
-from chisim_cli.papers.vectorizer.tokens import Tokens
+from chisim_cli.papers.vectorizer import TextVectorizer, Tokens
 
 _SAMPLING_KEYS = {
     "path",
@@ -139,6 +142,45 @@ class Pool:
         return summary, Texts(strings, n_labelled=len(documents))
 
 
+def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
+    """The texts' stems, of which there must be some. `source` is for the message."""
+    tokens = words.tokenize(texts)
+    if not tokens.ids.size:
+        raise ChisimError(
+            f"{source}: no words are left after preprocessing. Numbers, single letters and stop"
+            " words are dropped: check the text column and preprocessing.stopwords."
+        )
+    return tokens
+
+
+def choose_documents(
+    documents: list[Document], dataset: Dataset, single_label: bool
+) -> tuple[list[Document], list[str]]:
+    """The documents of the dataset's classes, and notes on what was merged or left out."""
+    documents = of_classes(of_part(documents, dataset), dataset)
+    wanted = {label for document in documents for label in document.labels}
+    is_mail = (dataset.corpus or "").startswith("20ng")
+    if is_mail and "all" not in map(str.lower, dataset.headers):
+        documents = [replace(d, text=keep_headers(d.text, dataset.headers)) for d in documents]
+    if dataset.keep_repeats:
+        unique, notes = _with_repeats(documents)
+    else:
+        unique = distinct(documents)
+        repeated = len(documents) - len(unique)
+        notes = [f"merged {repeated:,} repeated text(s)"] if repeated else []
+    kept = [d for d in unique if len(d.labels) == 1] if single_label else unique
+    if single_label:
+        notes += left_out_notes(unique)
+    if lost := sorted(wanted.difference(label for d in kept for label in d.labels)):
+        if dataset.classes or not kept:
+            raise ChisimError(
+                f"{dataset.source}: every document of '{lost[0]}' has several labels;"
+                " to keep such documents, give --set task=multilabel"
+            )
+        notes.append(f"no document is left in {len(lost)} class(es), such as '{lost[0]}'")
+    return kept, notes
+
+
 def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
     """The texts without a label, except any that is or could be a test document."""
     candidates = [d for d in found if not d.is_labelled and d.part == "train"]
@@ -162,12 +204,21 @@ def _read_corpus(name: str, first_copy_digest: str) -> tuple[str, list[Document]
     return user_files.content_digest(path), documents
 
 
-def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
-    """The texts' stems, of which there must be some. `source` is for the message."""
-    tokens = words.tokenize(texts)
-    if not tokens.ids.size:
-        raise ChisimError(
-            f"{source}: no words are left after preprocessing. Numbers, single letters and stop"
-            " words are dropped: check the text column and preprocessing.stopwords."
-        )
-    return tokens
+def _with_repeats(documents: list[Document]) -> tuple[list[Document], list[str]]:
+    """A given split as it is, in a fixed order; and notes on what its two sides share."""
+    keyed = [(text_key(document), document) for document in documents]
+    keyed.sort(key=lambda pair: (pair[0], pair[1].part, sorted(pair[1].labels)))
+    train = [(key, document.group) for key, document in keyed if document.part == "train"]
+    test = [(key, document.group) for key, document in keyed if document.part == "test"]
+    train_texts = {key for key, _ in train}
+    train_groups = {group for _, group in train if group}
+    shared = {
+        "text": sum(key in train_texts for key, _ in test),
+        "group": sum(group in train_groups for _, group in test),
+    }
+    notes = [
+        f"{count:,} test document(s) share their {what} with the training part"
+        for what, count in shared.items()
+        if count
+    ]
+    return [document for _, document in keyed], notes

@@ -9,17 +9,15 @@ import numpy as np
 from numpy.random import Generator
 
 from chisim_cli.analysis.choosing import Adviser
-from chisim_cli.arrays import Array, Rows, dense
+from chisim_cli.base.arrays import Array, Rows, dense, leads
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.experiments.protocols.datasets import Texts
-from chisim_cli.experiments.protocols.fitting import Trial
-from chisim_cli.experiments.protocols.pipelines import Pipeline
+from chisim_cli.experiments.protocols.fitting import Pipeline, Trial
 from chisim_cli.experiments.registry import method_of
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import class_text
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import digest
-from chisim_cli.label_matrices import leads
 
 Train = Callable[[Trial], Pipeline]
 

@@ -18,13 +18,12 @@ from chisim_cli.analysis.sampling import (
     sample_classes,
     sample_rows,
 )
-from chisim_cli.arrays import Array, Labels, Rows
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.arrays import Array, Labels, Rows, one_hot
+from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.experiments.config import schema
 from chisim_cli.experiments.config.schema import Config
 from chisim_cli.experiments.protocols.datasets import Summary
-from chisim_cli.files.documents.selection import require_classes
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.files.documents.dataset import require_classes
 
 
 @dataclass(frozen=True, kw_only=True)

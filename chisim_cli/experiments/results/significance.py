@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from chisim_cli.analysis.significance import ALPHA, PairedTest, corrected_t_test, holm
-from chisim_cli.experiments.results.schema import PointResult
+from chisim_cli.experiments.results.record import PointResult
 
 
 @dataclass(frozen=True, kw_only=True)

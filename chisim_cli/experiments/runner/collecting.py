@@ -1,20 +1,21 @@
 """From the outcomes of an experiment's runs to its record."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from chisim_cli.analysis.paired_documents import compare_on_documents
-from chisim_cli.arrays import Array
+from chisim_cli.analysis.significance import compare_on_documents
+from chisim_cli.base.arrays import Array
 from chisim_cli.experiments.config.schema import Experiment, Point
 from chisim_cli.experiments.protocols.datasets import Pool
 from chisim_cli.experiments.protocols.splits import Split
 from chisim_cli.experiments.protocols.tasks import TASKS
 from chisim_cli.experiments.protocols.tasks.task import Outcome
-from chisim_cli.experiments.results.schema import DataFacts, PointResult, Record, Settings, Timings
-from chisim_cli.experiments.runner.predictions import Predictions
+from chisim_cli.experiments.results.record import DataFacts, PointResult, Record, Settings, Timings
 from chisim_cli.experiments.runner.provenance import library_versions
-from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
+from chisim_cli.papers.vectorizer import TextVectorizer
 
 # By cache key: an outcome, why there is none, or None while it is awaited.
 Outcomes = dict[str, Outcome | str | None]
@@ -30,6 +31,36 @@ class Plan:
     words: dict[str, TextVectorizer]  # for each method
     splits: list[Split]
     keys: dict[str, list[str]]  # for each method, the cache key of each run's outcome
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Of one point of an experiment."""
+
+    at: dict[str, str]
+    names: Sequence[str]  # of the pool's documents
+    splits: list[Split]
+    predicted: dict[str, list[Array]]  # by method and run: documents × classes or clusters
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for id, runs in self.predicted.items():
+            for run, (split, found) in enumerate(zip(self.splits, runs, strict=True), start=1):
+                if len(split.test):
+                    rows = split.test
+                    truth = split.test_labels
+                    given = split.classes
+                else:
+                    rows = split.train
+                    truth = split.train_labels
+                    given = [str(number + 1) for number in range(found.shape[1])]
+                for row, true, own in zip(rows, truth, found, strict=True):
+                    yield self.at | {
+                        "run": run,
+                        "method": id,
+                        "document": self.names[row],
+                        "true": ";".join(split.classes[i] for i in true.nonzero()[0]),
+                        "predicted": ";".join(given[i] for i in own.nonzero()[0]),
+                    }
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Jobs that cannot work are refused before any of them starts."""
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.experiments.registry import MethodSpec, method_of
 
 _SETTINGS = {

@@ -6,23 +6,22 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from chisim_cli.base.terminal import progress_bar
 from chisim_cli.experiments.config.schema import Experiment, Point
 from chisim_cli.experiments.protocols.datasets import Documents, Pool
-from chisim_cli.experiments.protocols.pipelines import build_vectorizer
+from chisim_cli.experiments.protocols.fitting import build_vectorizer
 from chisim_cli.experiments.protocols.splits import draw_split
 from chisim_cli.experiments.protocols.tasks import TASKS
 from chisim_cli.experiments.protocols.tasks.task import Outcome
 from chisim_cli.experiments.registry import METHODS, MethodSpec, method_of
 from chisim_cli.experiments.runner.collecting import Outcomes, Plan, Result, collect
-from chisim_cli.experiments.runner.jobs import Job, set_after_fit
 from chisim_cli.experiments.runner.limits import require_feasible
 from chisim_cli.experiments.runner.provenance import estimator_digest
-from chisim_cli.experiments.runner.workers import execute
+from chisim_cli.experiments.runner.workers import Job, execute, set_after_fit
 from chisim_cli.features.encoders.choice import AUTO, encoder_name, pinned
 from chisim_cli.files.cache import Cache, trim_cache
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import digest, require_writable
-from chisim_cli.terminal import progress_bar
 
 
 @dataclass(frozen=True)

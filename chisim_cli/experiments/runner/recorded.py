@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from chisim_cli.errors import ChisimError
-from chisim_cli.experiments.config.method_specs import with_defaults
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.experiments.config.schema import Config, Experiment, Point
-from chisim_cli.experiments.results.schema import Record
-from chisim_cli.experiments.results.store import SCORES_FILE, read_record
+from chisim_cli.experiments.config.validation import with_defaults
+from chisim_cli.experiments.results.record import SCORES_FILE, Record, read_record
 from chisim_cli.files.storage import digest
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from chisim_cli.analysis.significance import ALPHA
 from chisim_cli.experiments.protocols.tasks import TASKS
 from chisim_cli.experiments.registry import METHODS
-from chisim_cli.experiments.results.schema import PointResult, Record
+from chisim_cli.experiments.results.record import PointResult, Record
 from chisim_cli.experiments.results.significance import is_tested, mean_scores, standings
 from chisim_cli.experiments.results.verdicts import MEANING, METHOD, Difference, Mean
 from chisim_cli.files.writers.table import Cell

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from chisim_cli.errors import ChisimError
-from chisim_cli.experiments.results.schema import Record
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
+from chisim_cli.experiments.results.record import Record
 from chisim_cli.experiments.tables.cells import caption
 from chisim_cli.experiments.tables.experiment_tables import (
     comparison_sheet,
@@ -14,7 +15,6 @@ from chisim_cli.experiments.tables.experiment_tables import (
 from chisim_cli.experiments.tables.ranks import Ranking
 from chisim_cli.files.storage import write_atomically
 from chisim_cli.files.writers.table import to_csv, to_latex, to_markdown
-from chisim_cli.terminal import note
 
 _MOST_PLOTTED_CLASSES = 100
 

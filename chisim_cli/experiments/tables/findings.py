@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from chisim_cli.experiments.results.schema import Record
+from chisim_cli.experiments.results.record import Record
 from chisim_cli.experiments.results.verdicts import MEANING, METHOD, VERDICTS, Difference, Mean
 from chisim_cli.experiments.tables.cells import difference_text, number
 from chisim_cli.experiments.tables.paper_tables import Entry, PaperTable, Recorded

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from chisim_cli.experiments.results.schema import PointResult, Record, Timings
+from chisim_cli.experiments.results.record import PointResult, Record, Timings
 from chisim_cli.experiments.results.significance import standings
 from chisim_cli.experiments.results.verdicts import Difference, Mean
 from chisim_cli.experiments.tables.cells import (

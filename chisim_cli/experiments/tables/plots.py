@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from chisim_cli.experiments.protocols.tasks import TASKS
-from chisim_cli.experiments.results.schema import PointResult, Record
+from chisim_cli.experiments.results.record import PointResult, Record
 from chisim_cli.experiments.results.verdicts import Mean
 from chisim_cli.experiments.tables.cells import (
     axis_name,

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import stats
 
 from chisim_cli.analysis.significance import ALPHA
-from chisim_cli.arrays import Array
-from chisim_cli.experiments.results.schema import PointResult, Record
+from chisim_cli.base.arrays import Array
+from chisim_cli.experiments.results.record import PointResult, Record
 from chisim_cli.experiments.results.significance import mean_scores
 from chisim_cli.experiments.tables.cells import CURVE, caption, number
 from chisim_cli.files.writers.table import Cell, Table

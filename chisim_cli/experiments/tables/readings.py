@@ -10,15 +10,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from chisim_cli.experiments.results.schema import Record
-from chisim_cli.experiments.results.store import SCORES_FILE, read_record
+from chisim_cli.experiments.results.record import SCORES_FILE, Record, read_record
 from chisim_cli.experiments.results.verdicts import Mean
-from chisim_cli.experiments.tables.cells import axis_name
+from chisim_cli.experiments.tables.cells import axis_name, number
 from chisim_cli.experiments.tables.paper_tables import Entry, PaperTable, Recorded
 from chisim_cli.files.storage import CONFIGS
+from chisim_cli.files.writers.table import Table, plain_table
 from chisim_cli.files.yaml_source import read_yaml
 
 Choice = str  # the values of a reading's free choices, such as "label_weight=4"
+
+_HOW = (
+    "Each cell has the choices that fit the other datasets' cells best. It is fixed if it was"
+    " higher or lower and is now neither, and broken if the reverse. A reading holds if it fixes"
+    " more than it breaks."
+)
 
 
 class Judged(NamedTuple):
@@ -81,12 +87,6 @@ def judged_reading(name: str, options: list[tuple[Entry, dict[Choice, Mean]]]) -
     return Reading(name, cells)
 
 
-def _documents_of(entry: Entry) -> tuple[Any, ...]:
-    """Experiments that differ only in stemming or in merging classes are held out together."""
-    dataset = entry.point.config.dataset
-    return dataset["corpus"], dataset["classes"]
-
-
 def papers_with_readings(
     tables: Mapping[str, PaperTable], results: Recorded, studies: Path
 ) -> list[Paper]:
@@ -101,6 +101,56 @@ def papers_with_readings(
             records = {name: read_record(studies / name) for name in names}
             papers.append(_paper(layout, [x for x in entries if not x.is_quoted], records))
     return papers
+
+
+def outcome_table(papers: list[Paper]) -> Table:
+    rows = [
+        [
+            f"{paper.title}: {reading.name}",
+            len(reading.cells),
+            sum(cell.as_printed.verdict == "reproduced" for cell in reading.cells),
+            sum(cell.held_out.verdict == "reproduced" for cell in reading.cells),
+            sum(cell.is_fixed for cell in reading.cells),
+            sum(cell.is_broken for cell in reading.cells),
+            "holds" if reading.holds else "fails",
+        ]
+        for paper in papers
+        for reading in paper.readings
+    ]
+    header = ["reading", "cells", "reproduced as printed", "held out", "fixed", "broken", "outcome"]
+    return plain_table("Readings, judged on held-out cells", header, rows, _HOW)
+
+
+def unexplained_table(papers: list[Paper]) -> Table:
+    rows = [
+        [paper.title, *_place(entry), entry.printed, number(entry.point, entry.mean.value)]
+        for paper in papers
+        for entry in paper.unexplained
+    ]
+    header = ["paper", "experiment", "method", "score", "published", "ours"]
+    return plain_table("Low cells that no reading explains", header, rows)
+
+
+def side_by_side(paper: Paper) -> Table:
+    """The cells as printed, and under the paper's best reading."""
+    header = ["experiment", "method", "score", "published", "as printed", "held out", "choices", ""]
+    rows = [
+        [
+            *_place(cell.as_printed),
+            cell.as_printed.printed,
+            *map(_with_verdict, (cell.as_printed, cell.held_out)),
+            cell.choice,
+            _change(cell),
+        ]
+        for cell in paper.best.cells
+    ]
+    return plain_table(f"{paper.title}: as printed, and with {paper.best.name}", header, rows)
+
+
+def _documents_of(entry: Entry) -> tuple[Any, ...]:
+    """Experiments that differ only in stemming or in merging classes are held out together."""
+    dataset = entry.point.config.dataset
+    return dataset["corpus"], dataset["classes"]
 
 
 def _paper(layout: dict[str, Any], entries: list[Entry], records: dict[str, Record]) -> Paper:
@@ -120,3 +170,15 @@ def _means(entry: Entry, studies: list[Record]) -> dict[Choice, Mean]:
             free = [f"{axis_name(key)}={x}" for key, x in point.at.items() if key != "dataset"]
             means[", ".join(free)] = Mean.of(point.scores[entry.method][entry.metric])
     return means
+
+
+def _place(entry: Entry) -> list[str]:
+    return [entry.experiment, entry.method, entry.metric]
+
+
+def _with_verdict(entry: Entry) -> str:
+    return f"{number(entry.point, entry.mean.value)}, {entry.verdict}"
+
+
+def _change(cell: Judged) -> str:
+    return "fixed" if cell.is_fixed else "broken" if cell.is_broken else ""

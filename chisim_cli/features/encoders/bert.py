@@ -12,7 +12,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array
 
 _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 _LARGEST = 127  # the largest value of a signed byte

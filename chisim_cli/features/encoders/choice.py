@@ -12,15 +12,15 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from chisim_cli.errors import ChisimError
-from chisim_cli.features.distinct_texts import DistinctTexts
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import ALWAYS
+from chisim_cli.features.archive import DistinctTexts
 from chisim_cli.features.encoders import hub
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.encoders.hub import CONFIG, ENGLISH, MULTILINGUAL, TOKENIZER, WEIGHTS
 from chisim_cli.features.encoders.recipe import configuration_files, read_json
 from chisim_cli.features.language import language_name, language_of
 from chisim_cli.features.words import is_word, split
-from chisim_cli.terminal import ALWAYS
 
 _log = logging.getLogger(__name__)
 

@@ -16,14 +16,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chisim_cli.arrays import Array
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.arrays import Array
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import progress_bar
+from chisim_cli.base.threads import in_threads
 from chisim_cli.features.encoders import hub
 from chisim_cli.features.encoders.recipe import POOLINGS, read_json, read_recipe
 from chisim_cli.files.cache import mark_used, part_folder, trim_cache
 from chisim_cli.files.storage import PRIVATE, digest, file_digest, write_atomically
-from chisim_cli.terminal import progress_bar
-from chisim_cli.threads import in_threads
 
 _log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from chisim_cli.errors import ChisimError, without_password
+from chisim_cli.base.errors import ChisimError, without_password
+from chisim_cli.base.terminal import note
 from chisim_cli.files.cache import Cache
 from chisim_cli.files.storage import digest, file_digest
-from chisim_cli.terminal import note
 
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.arrays import Array
+from chisim_cli.base.errors import ChisimError
 
 _MODULES = "modules.json"
 _LENGTHS = "sentence_bert_config.json"

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, unit_rows
+from chisim_cli.base.arrays import Array, Csr, unit_rows
 from chisim_cli.features.encoders.encoder import Encoder
 
 Counts = Callable[[], Csr]  # gives texts × words, and is called only if a source needs them

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from chisim_cli.arrays import Array, Csr, Rows, row_blocks, unit_rows, with_values
-from chisim_cli.features.counts import spelling_counts, stressed_counts
+from chisim_cli.base.arrays import Array, Csr, Rows, row_blocks, unit_rows, with_values
+from chisim_cli.base.threads import in_threads
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.stop_words import function_words, listed_words
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource
 from chisim_cli.features.vectors.word_vectors import WordVectors, lsa_and_chisim, times
 from chisim_cli.features.views import WordList
-from chisim_cli.features.words import Words, is_word
-from chisim_cli.threads import in_threads
+from chisim_cli.features.words import Words, is_word, spelling_counts, stressed_counts
 
 _log = logging.getLogger(__name__)
 

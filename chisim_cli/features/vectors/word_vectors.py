@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, row_blocks, unit_rows
+from chisim_cli.base.arrays import Array, Csr, row_blocks, unit_rows
+from chisim_cli.base.threads import in_threads
 from chisim_cli.features.vectors.embedding import Counts
 from chisim_cli.native.kernels import call
-from chisim_cli.threads import in_threads
 
 _ITERATIONS = 2
 _SPARE_DIRECTIONS = 10

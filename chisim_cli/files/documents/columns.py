@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from chisim_cli.errors import ChisimError, listed
-from chisim_cli.strings import squeeze
+from chisim_cli.base.errors import ChisimError, listed
+from chisim_cli.base.strings import squeeze
 
 # In tiers: a name of the first wins over those of the second.
 _OBVIOUS = {

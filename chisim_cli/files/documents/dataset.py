@@ -1,29 +1,22 @@
 """The `dataset` keys for users' files: how to read them, and which documents to take."""
 
-from typing import Annotated, Any, Self
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self
 
+import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from chisim_cli.base.arrays import Array
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.parameters import Count, Natural, PositiveShare, Section, one_of
 from chisim_cli.files.documents.columns import Columns, quote_of, separator_of
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.keys import Section, one_of
-from chisim_cli.parameters import Count, Natural, PositiveShare
-
-
-def _as_tuple(names: str | list[str] | None) -> tuple[str, ...]:
-    if isinstance(names, list):
-        return tuple(names)
-    return (names,) if names else ()
-
-
-def _names(value: Any) -> Any:
-    """One column is a string, and several are a list. A column's number is a name too."""
-    given = value if isinstance(value, list | tuple) else [value]
-    names = [str(name) for name in given if name is not None]
-    return names if len(names) > 1 else next(iter(names), None)
-
-
-_Names = Annotated[str | list[str] | None, BeforeValidator(_names)]
+from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
+from chisim_cli.files.documents.draws import SampleRecord
+from chisim_cli.files.documents.labels import merge_spellings
+from chisim_cli.files.documents.layout import Layout
+from chisim_cli.files.readers.frames import Source
 
 # The keys of a dataset that say how to read its files, not which documents to take.
 READING_KEYS = (
@@ -36,6 +29,19 @@ READING_KEYS = (
     "encoding",
     "sheet",
 )
+
+CLASS_LIMIT = 10_000
+_MANY_CLASSES = 100
+
+
+def _names(value: Any) -> Any:
+    """One column is a string, and several are a list. A column's number is a name too."""
+    given = value if isinstance(value, list | tuple) else [value]
+    names = [str(name) for name in given if name is not None]
+    return names if len(names) > 1 else next(iter(names), None)
+
+
+_Names = Annotated[str | list[str] | None, BeforeValidator(_names)]
 
 
 class FileDataset(Section):
@@ -97,3 +103,96 @@ class FileDataset(Section):
             sheet=self.sheet,
             labelled=labelled,
         )
+
+
+class Found(NamedTuple):
+    documents: list[Document]  # with or without labels
+    notes: list[str]
+    layout: Layout  # of the file at `path`
+    sample: SampleRecord  # likewise
+
+
+def read_files(
+    source: Source, dataset: FileDataset, labels_optional: bool = False, random_sample: bool = False
+) -> Found:
+    """The documents of the source, and of the dataset's `test_path`."""
+    columns = replace(
+        dataset.columns(), labels_optional=labels_optional, random_sample=random_sample
+    )
+    file = DocumentFile(source, columns)
+    documents, notes = read_labelled(file)
+    if dataset.test_path:
+        test_path = Path(dataset.test_path)
+        test, more = read_labelled(DocumentFile(test_path, dataset.columns()))
+        documents, merges = merge_spellings(documents + [replace(d, part="test") for d in test])
+        notes += [f"{test_path.name}: {note}" for note in more] + merges
+    return Found(documents, notes, file.layout, file.sample)
+
+
+def of_part(documents: list[Document], dataset: FileDataset) -> list[Document]:
+    """Those of `dataset.part`, or all."""
+    found = [document for document in documents if dataset.part in (None, document.part)]
+    if not found:
+        raise ChisimError(f"{dataset.source} has no {dataset.part} part")
+    return found
+
+
+def of_classes(documents: list[Document], dataset: FileDataset) -> list[Document]:
+    """The documents that have one of the dataset's classes, stripped of any other label."""
+    known = sorted({label for document in documents for label in document.labels})
+    wanted = frozenset(dataset.classes or known)
+    if unknown := sorted(wanted.difference(known)):
+        lines = [f"{dataset.source} has no class '{x}'; {nearest_name(x, known)}" for x in unknown]
+        raise ChisimError("\n".join(lines))
+    require_few_classes(len(wanted), documents, dataset.source)
+    return [
+        document
+        if document.labels <= wanted
+        else replace(document, labels=document.labels & wanted)
+        for document in documents
+        if document.fits_no_label or not wanted.isdisjoint(document.labels)
+    ]
+
+
+def require_few_classes(n_classes: int, documents: list[Document], source: str) -> None:
+    """Nearly as many labels as documents usually means that an id column was taken for them."""
+    n_labelled = sum(document.is_labelled for document in documents)
+    if n_classes > min(max(_MANY_CLASSES, n_labelled / 2), CLASS_LIMIT):
+        limit = f", over the limit of {CLASS_LIMIT:,}" if n_classes > CLASS_LIMIT else ""
+        raise ChisimError(
+            f"{source}: {n_classes:,} labels for {n_labelled:,} documents{limit}."
+            " Is that the right label column?"
+        )
+
+
+def left_out_notes(documents: list[Document]) -> list[str]:
+    """On those that have not just one label."""
+    counts = {
+        "with several labels": sum(len(document.labels) > 1 for document in documents),
+        "to which no label applies": sum(not document.labels for document in documents),
+    }
+    return [
+        f"left out {count:,} {which}, which `task: multilabel` would keep"
+        for which, count in counts.items()
+        if count
+    ]
+
+
+def require_classes(classes: list[str], source: str) -> None:
+    if len(classes) < 2:
+        raise ChisimError(
+            f"{source}: only one class, '{''.join(classes)}'; classifying needs two or more"
+        )
+
+
+def group_numbers(documents: list[Document]) -> Array:
+    """Equal for documents of one group. A document without a group is one of its own."""
+    names = [document.group or f"\0{row}" for row, document in enumerate(documents)]
+    _, numbers = np.unique(names, return_inverse=True)
+    return numbers
+
+
+def _as_tuple(names: str | list[str] | None) -> tuple[str, ...]:
+    if isinstance(names, list):
+        return tuple(names)
+    return (names,) if names else ()

@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from chisim_cli.base.strings import squeeze
+from chisim_cli.files.documents.columns import cell_text
 from chisim_cli.files.markup import is_web_page
 from chisim_cli.files.storage import digest
-from chisim_cli.strings import squeeze
 
 # The names that users give the parts of a split. A validation part is trained on.
 PARTS = dict.fromkeys(["train", "training", "dev", "val", "valid", "validation"], "train")
 PARTS |= {"test": "test", "testing": "test", "unused": "unused"}
+
+_COMPARED = 30_000  # characters of a text; a spreadsheet's cell holds hardly more
 
 
 @dataclass(slots=True)
@@ -62,6 +65,21 @@ def distinct(documents: Iterable[Document]) -> list[Document]:
     return [by_text[key] for key in sorted(by_text)]
 
 
+def fingerprint(documents: Iterable[Document]) -> str:
+    """A hash of the texts and labels, in their order."""
+    return digest([(squeeze(d.text).lower(), sorted(d.labels)) for d in documents])
+
+
+def surviving(cell: Any) -> str:
+    """Without the apostrophe that guards a formula, or the zeros before a number."""
+    text = cell_text(cell).lstrip("' ")
+    return text.lstrip("0") if text.isdecimal() else text
+
+
+def surviving_text(document: Document) -> str:
+    return surviving(document.as_written[:_COMPARED])
+
+
 def _merged(one: Document, other: Document) -> Document:
     """Two copies of a text as one, whichever came first."""
     return replace(
@@ -70,8 +88,3 @@ def _merged(one: Document, other: Document) -> Document:
         fits_no_label=one.fits_no_label or other.fits_no_label,
         part=min(one.part, other.part, key=("train", "test", "unused").index),
     )
-
-
-def fingerprint(documents: Iterable[Document]) -> str:
-    """A hash of the texts and labels, in their order."""
-    return digest([(squeeze(d.text).lower(), sorted(d.labels)) for d in documents])

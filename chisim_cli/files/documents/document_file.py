@@ -1,9 +1,14 @@
 """Users' own documents, and what was made of them: no row is left out without a word."""
 
-from collections.abc import Iterable, Iterator
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
 
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.errors import ChisimError, listed
+from chisim_cli.base.strings import batches
 from chisim_cli.files.documents.columns import Columns, is_blank
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.draws import SampleRecord, as_random_sample
@@ -16,8 +21,6 @@ from chisim_cli.files.readers.frames import Files, Frame, Source
 from chisim_cli.files.readers.joined import read_joined, tables_in
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.storage import STANDARD_INPUT, digest, file_digest
-from chisim_cli.files.streams.pipes import timely_batches
-from chisim_cli.strings import batches
 
 DOCUMENT_LIMIT = 10_000_000  # characters: three times War and Peace
 
@@ -26,6 +29,11 @@ INFLATED = (
     "Accuracy measured on labels that a model helped to correct is inflated: measure it on"
     " documents labelled without its suggestions"
 )
+
+_Item = TypeVar("_Item")
+_PATIENCE = 0.2  # seconds
+_POLL = 0.005
+_MOST_WAITING = 2000  # items
 
 
 class DocumentFile:
@@ -106,20 +114,6 @@ class DocumentFile:
         return [first, *self._documents.notes]
 
 
-def _sheet_of(source: Source, columns: Columns) -> Sheet | None:
-    """None for a folder that is no table."""
-    if isinstance(source, Frame):
-        return source.sheet()
-    for path in source.paths if isinstance(source, Files) else [source]:
-        _require_exists(path)
-    if isinstance(source, Files):
-        return read_joined(source.paths, columns)
-    if source == STANDARD_INPUT or not source.is_dir():
-        return read_sheet(source, columns)
-    tables = tables_in(source)
-    return read_joined(tables, columns, source) if tables else None
-
-
 def document_batches(documents: Iterable[Document], row_size: int) -> Iterator[list[Document]]:
     return batches(documents, size=lambda document: len(document.text) + row_size)
 
@@ -149,6 +143,55 @@ def with_merged_labels(
     return documents, notes + _corrected_note(file, documents)
 
 
+def content_digest(path: Path) -> str:
+    _require_exists(path)
+    if not path.is_dir():
+        return digest(path.suffixes, file_digest(path))
+    return digest([(file.relative_to(path), file_digest(file)) for file in visible_files(path)])
+
+
+def timely_batches(items: Iterable[_Item], size: Callable[[Any], int]) -> Iterator[list[_Item]]:
+    """As `batches`, but a pause ends a batch, and an empty one comes for each moment of it."""
+    waiting: deque[_Item] = deque()
+    failures: list[Exception] = []
+
+    def read() -> None:
+        try:
+            for item in items:
+                waiting.append(item)
+                while len(waiting) >= _MOST_WAITING:
+                    time.sleep(_POLL)
+        except Exception as error:  # it is raised where the batches are taken
+            failures.append(error)
+
+    def until_pause() -> Iterator[_Item]:
+        while _has_come(waiting, reader):
+            for _ in range(len(waiting)):
+                yield waiting.popleft()
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    while reader.is_alive() or waiting:
+        yield from batches(until_pause(), size)
+        yield []
+    if failures:
+        raise failures[0]
+
+
+def _sheet_of(source: Source, columns: Columns) -> Sheet | None:
+    """None for a folder that is no table."""
+    if isinstance(source, Frame):
+        return source.sheet()
+    for path in source.paths if isinstance(source, Files) else [source]:
+        _require_exists(path)
+    if isinstance(source, Files):
+        return read_joined(source.paths, columns)
+    if source == STANDARD_INPUT or not source.is_dir():
+        return read_sheet(source, columns)
+    tables = tables_in(source)
+    return read_joined(tables, columns, source) if tables else None
+
+
 def _corrected_note(file: DocumentFile, documents: list[Document]) -> list[str]:
     if BEFORE_AUDIT not in file.other_columns:
         return []
@@ -157,13 +200,13 @@ def _corrected_note(file: DocumentFile, documents: list[Document]) -> list[str]:
     return [f"{corrected:,} label(s) were changed after an audit. {INFLATED}"] if corrected else []
 
 
-def content_digest(path: Path) -> str:
-    _require_exists(path)
-    if not path.is_dir():
-        return digest(path.suffixes, file_digest(path))
-    return digest([(file.relative_to(path), file_digest(file)) for file in visible_files(path)])
-
-
 def _require_exists(path: Path) -> None:
     if path != STANDARD_INPUT and not path.exists():
         raise ChisimError(f"{path}: no such file or folder")
+
+
+def _has_come(waiting: deque[Any], reader: threading.Thread) -> bool:
+    deadline = time.monotonic() + _PATIENCE
+    while not waiting and reader.is_alive() and time.monotonic() < deadline:
+        time.sleep(_POLL)
+    return bool(waiting)

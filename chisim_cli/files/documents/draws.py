@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from chisim_cli.arrays import Array
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.arrays import Array
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import cell_text
 from chisim_cli.files.documents.document import Document
 

@@ -11,10 +11,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from chisim_cli.errors import listed
+from chisim_cli.base.errors import listed
+from chisim_cli.base.strings import fold_case
 from chisim_cli.files.documents.columns import cell_text
 from chisim_cli.files.documents.document import Document
-from chisim_cli.strings import fold_case
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_QUOTED})[,\s]*)+[\])}}]")

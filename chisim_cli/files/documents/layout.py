@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import answer_positions
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.labels import label_cell

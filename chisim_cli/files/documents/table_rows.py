@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import chain, count, islice
 from typing import Any
 
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.errors import ChisimError, listed
+from chisim_cli.base.strings import batches, whole_characters
 from chisim_cli.files.documents.columns import ONLY_ANSWERS, Columns, cell_text, is_blank
 from chisim_cli.files.documents.document import PARTS, Document
 from chisim_cli.files.documents.draws import CHANCE, chance_of, draw_of
@@ -23,7 +24,6 @@ from chisim_cli.files.sheet import (
     padded,
     text_in,
 )
-from chisim_cli.strings import batches, whole_characters
 
 _TITLES = {"title", "subject", "headline", "summary"}
 _NONE = frozenset[str]()

@@ -5,13 +5,14 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns
-from chisim_cli.files.readers.r_tables import WithoutMissingValues
+from chisim_cli.files.readers.text import LONGEST_LINE, Text, lines_of
 from chisim_cli.files.sheet import (
     HEADER_ROWS,
     Row,
@@ -21,11 +22,91 @@ from chisim_cli.files.sheet import (
     under_header,
     width,
 )
-from chisim_cli.files.streams.decoding import lines_of
-from chisim_cli.files.streams.text import LONGEST_LINE, Text
 
 _BARE_ADVICE = "if quotes are part of the texts, give --quote none"
 _SINGLE_ADVICE = 'if cells are in single quotes, give --quote "\'"'
+
+_QUOTED = (
+    r'"[^"]*+(?:"|\Z)'  # a cell with a quote in it is two of these, and a block may end in one
+)
+_QUOTED_HEADER = re.compile(r'^"[^"\n]*"(?:[,;\t]"[^"\n]*")*$', re.MULTILINE)
+_BARE_NA = re.compile(r"NA(?<![^,;\t\n]NA)(?![^,;\t\n])")
+_NOT_STRINGS = re.compile(rf"{_QUOTED}|\b(?:NA|NaN|Inf|TRUE|FALSE)\b|\de[-+]\d")
+_QUOTED_OR_NA = re.compile(rf"({_QUOTED})|\bNA\b")
+_TOP = 2**16  # characters
+
+
+def read_delimited(text: Text, columns: Columns) -> Sheet:
+    """The separator is the one under which the header looks most like one."""
+    csv.field_size_limit(LONGEST_LINE)
+    path = text.content.path
+    table = WithoutMissingValues(text)
+    dialects = _best_dialects(table.head, path, columns)
+    # A long file is read twice only where its head leaves the dialect open.
+    tries_all = text.content.is_whole or (len(dialects) > 1 and text.content.is_repeatable)
+
+    def tried(dialect: _Dialect) -> tuple[_Reading, ChisimError | None]:
+        reading = _Reading(dialect, columns, path)
+        lines = table.lines() if tries_all else lines_of(table.head)
+        return reading, reading.problem(lines, may_be_cut=not tries_all)
+
+    failed = []
+    for reading, problem in map(tried, dialects):
+        if problem:
+            failed.append((reading, problem))
+            continue
+        _refuse_single_quotes(reading.dialect, path, columns)
+        sheet = reading.sheet(table.lines(), tries_all)
+        if (
+            reading.merged
+            and not columns.quote
+            and reading.dialect.separator == "\t"
+            and len(sheet.header) > 1
+        ):
+            bare, problem = tried(replace(reading.dialect, quote=None))
+            if not problem:
+                sheet = bare.sheet(table.lines(), tries_all)
+                sheet.notes.append(f"kept the quotes of lines {reading.merged} as text")
+                return sheet
+        return sheet if columns.quote else replace(sheet, rows=_noting_merges(sheet, reading))
+    (first, problem), *_ = failed
+    _refuse_single_quotes(first.dialect, path, columns)
+    columns.positions("text", first.sheet([], tries_all).header, path)
+    raise problem
+
+
+class WithoutMissingValues:
+    """Any other text stays as it is."""
+
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        self.head = self._cleaned(text.head, is_in_quotes=False)
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(map(lines_of, self._blocks()))
+
+    def _blocks(self) -> Iterator[str]:
+        is_in_quotes = False
+        for block in self._text.blocks():
+            yield self._cleaned(block, is_in_quotes)
+            is_in_quotes ^= block.count('"') % 2 == 1
+
+    def _cleaned(self, block: str, is_in_quotes: bool) -> str:
+        if not (self._quoted_header and _BARE_NA.search(block) and self._quotes_every_string):
+            return block
+        return _QUOTED_OR_NA.sub(r"\1", '"' * is_in_quotes + block)[is_in_quotes:]
+
+    @cached_property
+    def _quoted_header(self) -> re.Match[str] | None:
+        header = _QUOTED_HEADER.search(self._text.head, 0, _TOP)
+        is_near_top = header and self._text.head.count("\n", 0, header.start()) <= HEADER_ROWS
+        return header if is_near_top else None
+
+    @cached_property
+    def _quotes_every_string(self) -> bool:
+        assert self._quoted_header
+        table = self._text.head[self._quoted_header.start() :]
+        return not re.search(r"[^\W\d]", _NOT_STRINGS.sub("", table))
 
 
 @dataclass(frozen=True)
@@ -131,45 +212,6 @@ class _Reading:
         separator = self.dialect.separator
         lines = [line for line in separator.join(row).split("\n") if line]
         return len(lines) > 1 and all(line.count(separator) == self._allowed - 1 for line in lines)
-
-
-def read_delimited(text: Text, columns: Columns) -> Sheet:
-    """The separator is the one under which the header looks most like one."""
-    csv.field_size_limit(LONGEST_LINE)
-    path = text.content.path
-    table = WithoutMissingValues(text)
-    dialects = _best_dialects(table.head, path, columns)
-    # A long file is read twice only where its head leaves the dialect open.
-    tries_all = text.content.is_whole or (len(dialects) > 1 and text.content.is_repeatable)
-
-    def tried(dialect: _Dialect) -> tuple[_Reading, ChisimError | None]:
-        reading = _Reading(dialect, columns, path)
-        lines = table.lines() if tries_all else lines_of(table.head)
-        return reading, reading.problem(lines, may_be_cut=not tries_all)
-
-    failed = []
-    for reading, problem in map(tried, dialects):
-        if problem:
-            failed.append((reading, problem))
-            continue
-        _refuse_single_quotes(reading.dialect, path, columns)
-        sheet = reading.sheet(table.lines(), tries_all)
-        if (
-            reading.merged
-            and not columns.quote
-            and reading.dialect.separator == "\t"
-            and len(sheet.header) > 1
-        ):
-            bare, problem = tried(replace(reading.dialect, quote=None))
-            if not problem:
-                sheet = bare.sheet(table.lines(), tries_all)
-                sheet.notes.append(f"kept the quotes of lines {reading.merged} as text")
-                return sheet
-        return sheet if columns.quote else replace(sheet, rows=_noting_merges(sheet, reading))
-    (first, problem), *_ = failed
-    _refuse_single_quotes(first.dialect, path, columns)
-    columns.positions("text", first.sheet([], tries_all).header, path)
-    raise problem
 
 
 def _noting_merges(sheet: Sheet, reading: _Reading) -> Iterator[Row]:

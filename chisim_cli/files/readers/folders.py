@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import PARTS, Document
 from chisim_cli.files.documents.labels import parse_labels
-from chisim_cli.files.exports.quoted_replies import note_on_cuts
 from chisim_cli.files.readers.formats import read_one_document
+from chisim_cli.files.readers.mail import note_on_cuts
 from chisim_cli.files.sheet import Sheet
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from chisim_cli.errors import ChisimError, listed
+from chisim_cli.base.errors import ChisimError, listed
+from chisim_cli.base.strings import natural_order
 from chisim_cli.files.documents.columns import (
     Columns,
     MissingColumnError,
@@ -16,7 +17,6 @@ from chisim_cli.files.documents.columns import (
 from chisim_cli.files.readers.folders import visible_files
 from chisim_cli.files.readers.formats import holds_many_documents, read_sheet
 from chisim_cli.files.sheet import Row, Sheet, padded
-from chisim_cli.strings import natural_order
 
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _MOST_NOTES = 10

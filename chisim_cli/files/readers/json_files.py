@@ -9,11 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns, cell_text
+from chisim_cli.files.readers.text import Text, lines_of
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.files.streams.decoding import lines_of
-from chisim_cli.files.streams.text import Text
 
 Record = dict[str, Any]
 

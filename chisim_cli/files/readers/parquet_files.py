@@ -7,11 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, missing_extra
+from chisim_cli.base.errors import ChisimError, missing_extra
 from chisim_cli.files.documents.columns import Columns
+from chisim_cli.files.readers.content import Content, require_unpackable
 from chisim_cli.files.sheet import Row, Sheet, plain_cell
-from chisim_cli.files.streams.content import Content
-from chisim_cli.files.streams.packed import require_unpackable
 
 _BATCH = 256  # rows; few, since a text that repeats is stored once and may be long
 _NO_LABEL = -1  # in a column that Hugging Face's metadata calls a ClassLabel

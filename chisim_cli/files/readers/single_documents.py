@@ -5,13 +5,13 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from chisim_cli.errors import ChisimError, opening
+from chisim_cli.base.errors import ChisimError, opening
+from chisim_cli.base.strings import whole_characters
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.markup import page_charset, page_text
+from chisim_cli.files.readers.content import Content
+from chisim_cli.files.readers.text import decode, decode_as_declared
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.files.streams.content import Content
-from chisim_cli.files.streams.decoding import decode, decode_as_declared
-from chisim_cli.strings import whole_characters
 
 _LARGEST = 256  # MiB, unpacked and with its pictures
 _MOST_XML = 32  # MiB; its tree takes some twenty times as much memory

@@ -9,11 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from chisim_cli.errors import ChisimError, listed, nearest_name, opening
+from chisim_cli.base.errors import ChisimError, listed, nearest_name, opening
 from chisim_cli.files.documents.columns import Columns, cell_text
+from chisim_cli.files.readers.content import Content, require_unpackable
 from chisim_cli.files.sheet import Row, Sheet, UnsavedFormula, find_header, under_header, width
-from chisim_cli.files.streams.content import Content
-from chisim_cli.files.streams.packed import require_unpackable
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")

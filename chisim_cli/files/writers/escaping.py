@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from chisim_cli.terminal import printable
+from chisim_cli.base.terminal import printable
 
 # An underscore between letters or digits is no emphasis.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")

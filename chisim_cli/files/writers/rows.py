@@ -2,23 +2,34 @@
 
 import io
 import json
+import pickle
+import re
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from datetime import date, time, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from chisim_cli.files.file_kinds import form_of
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.strings import whole_characters
+from chisim_cli.base.terminal import note, printable
+from chisim_cli.files.readers.content import COMPRESSORS
 from chisim_cli.files.sheet import Block, RowsInBlocks, Sheet, blocks_of
 from chisim_cli.files.storage import atomic_file
-from chisim_cli.files.streams.packed import COMPRESSORS
-from chisim_cli.files.writers.csv_rows import json_value, write_csv
-from chisim_cli.files.writers.parquet_rows import write_parquet
-from chisim_cli.files.writers.workbook import write_workbook
-from chisim_cli.terminal import note, printable
+from chisim_cli.files.writers.csv_rows import json_value, plain_value, write_csv
+from chisim_cli.files.writers.outputs import form_of
 
 if TYPE_CHECKING:
     from chisim_cli.files.writers.table import Table
+
+_MOST_ROWS = 2**20 - 1
+_MOST_CHARACTERS = 32_767  # in a cell
+_INEXACT = 10**15  # Excel rounds whole numbers from here on
+# What XML can't hold, and what Excel would read as the escape for it.
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def deliver(rows: Sheet, out: Path | None, form: str | None, title: str) -> None:
@@ -63,6 +74,56 @@ def write_rows(file: IO[bytes], rows: Sheet, form: str, title: str, suffix: str 
                 text.detach()  # which flushes it, and leaves the file open
 
 
+def as_table(rows: Sheet, title: str) -> "Table":
+    from chisim_cli.files.writers.table import plain_table
+
+    return plain_table(title, rows.header, rows.rows)
+
+
+def write_workbook(file: IO[bytes], rows: Sheet) -> None:
+    """Write the rows. A text that is too long for its cell goes on after the last column."""
+    import openpyxl
+    from lxml.etree import SerialisationError
+
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    # openpyxl keeps the rows in a temporary file. lxml writes that file, and raises no OSError.
+    try:
+        n_continued = _fill(sheet, rows)
+    except SerialisationError as error:
+        raise _no_room() from error
+    if not _is_whole(Path(sheet._writer.out)):
+        raise _no_room()
+    # Through memory: after a failed write, openpyxl leaves its archive open on a closed file.
+    packed = io.BytesIO()
+    workbook.save(packed)
+    file.write(packed.getbuffer())
+    if n_continued:
+        note(
+            f"{n_continued:,} text(s) are longer than Excel's cells, and go on after the last"
+            " column"
+        )
+
+
+def write_parquet(file: IO[bytes], rows: Sheet) -> None:
+    """A column has one type, which only its last cell settles. So the rows wait on disk."""
+    import pyarrow.parquet
+
+    types = [pyarrow.null()] * len(rows.header)
+    with tempfile.TemporaryFile() as waiting:
+        n_blocks = 0
+        for block in blocks_of(rows.rows):
+            types = list(map(_type_for_both, types, block))
+            pickle.dump(block, waiting)
+            n_blocks += 1
+        waiting.seek(0)
+        schema = pyarrow.schema(zip(rows.header, types, strict=True))
+        with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+            for _ in range(n_blocks):
+                columns = list(map(_column, types, pickle.load(waiting)))
+                writer.write_batch(pyarrow.record_batch(columns, schema=schema))
+
+
 class _Terminal:
     def write(self, text: str) -> None:
         sys.stdout.write(printable(text))
@@ -95,7 +156,92 @@ def _json_objects(rows: Sheet) -> Iterator[list[str]]:
         yield [encode(dict(zip(rows.header, row, strict=True))) for row in zip(*block, strict=True)]
 
 
-def as_table(rows: Sheet, title: str) -> "Table":
-    from chisim_cli.files.writers.table import plain_table
+def _fill(sheet: Any, rows: Sheet) -> int:
+    """Fill and close a worksheet. Return the number of rows that go on after the last column."""
+    continued = 0
+    try:
+        sheet.append([_cells(sheet, name)[0] for name in rows.header])
+        for number, row in enumerate(rows.rows):
+            if number == _MOST_ROWS:
+                raise ChisimError(
+                    f"a workbook holds {_MOST_ROWS:,} rows at most: write a .csv file"
+                )
+            parts = [_cells(sheet, value) for value in row]
+            overflow = [cell for part in parts for cell in part[1:]]
+            sheet.append([part[0] for part in parts] + overflow)
+            if overflow:
+                continued += 1
+    finally:
+        sheet.close()
+    return continued
 
-    return plain_table(title, rows.header, rows.rows)
+
+def _is_whole(worksheet: Path) -> bool:
+    """Tell whether a worksheet has its end. lxml raises nothing if only its last write fails."""
+    with worksheet.open("rb") as file:
+        file.seek(max(0, worksheet.stat().st_size - 100))
+        return b"</worksheet>" in file.read()
+
+
+def _no_room() -> ChisimError:
+    return ChisimError(
+        f"cannot write the workbook's rows to a temporary file in {tempfile.gettempdir()}."
+        " Make room there, or set TMPDIR to another folder."
+    )
+
+
+def _cells(sheet: Any, value: Any) -> list[Any]:
+    """Return the value's cell, and any more in which a long text goes on."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if _is_native(value):
+        return [value]
+    text = str(plain_value(value)).encode(errors="replace").decode()
+    text = _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    cells = []
+    for start in range(0, len(text), _MOST_CHARACTERS):
+        cell = WriteOnlyCell(sheet, text[start : start + _MOST_CHARACTERS])
+        cell.data_type = "s"  # not a formula, whatever it begins with
+        cells.append(cell)
+    return cells or [None]
+
+
+def _is_native(value: Any) -> bool:
+    """Tell whether Excel can hold the value exactly, other than as text."""
+    if isinstance(value, int):
+        return abs(value) < _INEXACT
+    has_time_zone = getattr(value, "tzinfo", None) is not None
+    return isinstance(value, float | Decimal | date | time | timedelta | None) and not has_time_zone
+
+
+def _type_for_both(earlier: Any, cells: Sequence[Any]) -> Any:
+    """Cells of several kinds become text."""
+    import pyarrow
+
+    try:
+        later = _array(cells).type
+        if {pyarrow.types.is_decimal(earlier), pyarrow.types.is_decimal(later)} == {True, False}:
+            # Arrow would keep too few digits for the whole numbers.
+            earlier, later = (
+                pyarrow.decimal128(19) if x == pyarrow.int64() else x for x in (earlier, later)
+            )
+        both = [pyarrow.schema([("cells", kind)]) for kind in (earlier, later)]
+        return pyarrow.unify_schemas(both, promote_options="permissive")[0].type
+    except (pyarrow.ArrowException, OverflowError, UnicodeError):
+        return pyarrow.string()
+
+
+def _column(kind: Any, cells: Sequence[Any]) -> Any:
+    import pyarrow
+
+    if kind == pyarrow.string():
+        cells = [None if x is None else whole_characters(str(plain_value(x))) for x in cells]
+    return _array(cells).cast(kind)
+
+
+def _array(cells: Sequence[Any]) -> Any:
+    import pyarrow
+
+    if Decimal in map(type, cells):  # Arrow cannot mix them with whole numbers
+        cells = [Decimal(x) if type(x) is int else x for x in cells]
+    return pyarrow.array(cells)

@@ -8,9 +8,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from chisim_cli.arrays import Array, Csr, row_blocks
+from chisim_cli.base.arrays import Array, Csr, row_blocks
+from chisim_cli.base.parameters import check_parameters
 from chisim_cli.papers.linalg import as_csr
-from chisim_cli.parameters import check_parameters
 
 
 class DocumentClassifier(ClassifierMixin, BaseEstimator):

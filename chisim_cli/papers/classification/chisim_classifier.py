@@ -4,11 +4,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, rows_summing_to_one
+from chisim_cli.base.arrays import Array, Csr, rows_summing_to_one
+from chisim_cli.base.parameters import Count, Natural, NonNegative, Share, parameters
 from chisim_cli.papers.classification.base import VotingClassifier
 from chisim_cli.papers.kernels.word_similarity import pad_with_classes, word_similarity
 from chisim_cli.papers.linalg import indicator, product
-from chisim_cli.parameters import Count, Natural, NonNegative, Share, parameters
 
 
 @parameters

@@ -9,17 +9,8 @@ import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import ThreadpoolController
 
-from chisim_cli.arrays import Array, Csr, row_blocks
-from chisim_cli.papers.classification.tuned_svm import (
-    LinearModel,
-    Setting,
-    TunedSVM,
-    signs,
-    unit_rows_under,
-)
-from chisim_cli.papers.kernels.word_similarity import pad_with_classes, word_similarity
-from chisim_cli.papers.linalg import indicator, product
-from chisim_cli.parameters import (
+from chisim_cli.base.arrays import Array, Csr, row_blocks
+from chisim_cli.base.parameters import (
     Folds,
     Natural,
     NonNegative,
@@ -28,6 +19,15 @@ from chisim_cli.parameters import (
     Share,
     parameters,
 )
+from chisim_cli.papers.classification.linear_svm import (
+    LinearModel,
+    Setting,
+    TunedSVM,
+    signs,
+    unit_rows_under,
+)
+from chisim_cli.papers.kernels.word_similarity import pad_with_classes, word_similarity
+from chisim_cli.papers.linalg import indicator, product
 
 _threads = cache(ThreadpoolController)
 _CURVATURE = 0.1  # a guess that changes the solver's speed, not its solution

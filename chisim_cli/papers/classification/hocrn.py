@@ -7,11 +7,11 @@ from scipy.optimize import differential_evolution
 from sklearn.preprocessing import normalize
 
 from chisim_cli.analysis.folds import stratified_folds
-from chisim_cli.arrays import Array, Csr
+from chisim_cli.base.arrays import Array, Csr
+from chisim_cli.base.parameters import Count, Folds, Natural, parameters
 from chisim_cli.papers.classification.base import VotingClassifier, knn_votes
 from chisim_cli.papers.kernels.word_similarity import pad_with_classes
 from chisim_cli.papers.linalg import gram, product
-from chisim_cli.parameters import Count, Folds, Natural, parameters
 
 # The search is over the weights' logarithms: useful values span orders of magnitude.
 _EXPONENTS = [(-4.0, 0.0)] * 3

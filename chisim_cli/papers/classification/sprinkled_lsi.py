@@ -8,11 +8,11 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from chisim_cli.analysis.folds import stratified_folds
-from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.base.arrays import Array, Csr, reciprocal
+from chisim_cli.base.parameters import Count, CountChoice, Folds, Natural, parameters
 from chisim_cli.papers.classification.base import VotingClassifier, knn_votes
-from chisim_cli.papers.classification.cosine_knn import CosineKNN
+from chisim_cli.papers.classification.baselines import CosineKNN
 from chisim_cli.papers.linalg import indicator, product, right_singular_vectors
-from chisim_cli.parameters import Count, CountChoice, Folds, Natural, parameters
 
 RANKS = (5, 10, 20, 40, 80, 160)
 

@@ -12,12 +12,8 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.extmath import safe_sparse_dot
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from chisim_cli.arrays import Array, reciprocal
-from chisim_cli.papers.clustering.overlap import OverlappingClusterer, random_documents
-from chisim_cli.papers.kernels.gram import Gram
-from chisim_cli.papers.kernels.word_sequence_kernel import WordSequenceKernel, as_token_lists
-from chisim_cli.papers.linalg import as_csr
-from chisim_cli.parameters import (
+from chisim_cli.base.arrays import Array, reciprocal
+from chisim_cli.base.parameters import (
     Count,
     Natural,
     NonNegative,
@@ -27,6 +23,10 @@ from chisim_cli.parameters import (
     check_parameters,
     parameters,
 )
+from chisim_cli.papers.clustering.overlap import OverlappingClusterer, random_documents
+from chisim_cli.papers.kernels.gram import Gram
+from chisim_cli.papers.kernels.word_sequence_kernel import WordSequenceKernel, as_token_lists
+from chisim_cli.papers.linalg import as_csr
 from chisim_cli.topics.okm import ROUNDING, Products, assign, minimize
 
 

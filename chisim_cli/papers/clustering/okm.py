@@ -11,9 +11,9 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from chisim_cli.arrays import Array, dense
+from chisim_cli.base.arrays import Array, dense
+from chisim_cli.base.parameters import Count, Natural, NonNegative, check_parameters, parameters
 from chisim_cli.papers.clustering.overlap import OverlappingClusterer, random_documents
-from chisim_cli.parameters import Count, Natural, NonNegative, check_parameters, parameters
 from chisim_cli.topics.okm import Products, assign, minimize, updated_prototypes
 
 

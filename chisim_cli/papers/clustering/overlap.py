@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array
 
 
 def random_documents(n_documents: int, n_clusters: int, rng: np.random.RandomState) -> Array:

@@ -4,7 +4,7 @@ In a text kernel's own space every document is far from all others, so OKM puts 
 cluster. Without the diagonal, and in a few dimensions, the distances mean something again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from numbers import Number
 from typing import Any, Literal, Self
 
@@ -12,18 +12,17 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
 from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import validate_data
 
-from chisim_cli.arrays import Array, Csr, reciprocal, row_blocks, scale_rows
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.base.arrays import Array, Csr, one_hot, reciprocal, row_blocks, scale_rows
+from chisim_cli.base.parameters import Count, NonNegative, Positive, check_parameters, parameters
 from chisim_cli.papers.clustering.okm import OverlappingKMeans
 from chisim_cli.papers.clustering.overlap import OverlappingClusterer
-from chisim_cli.papers.kernels.subwords import subword_features
 from chisim_cli.papers.kernels.word_sequence_kernel import WordSequenceKernel, as_token_lists
 from chisim_cli.papers.linalg import as_csr, product
-from chisim_cli.papers.vectorizer.text_vectorizer import TextVectorizer
-from chisim_cli.parameters import Count, NonNegative, Positive, check_parameters, parameters
+from chisim_cli.papers.vectorizer import TextVectorizer
 from chisim_cli.topics.first_groups import FIRST_TO_SECOND, crowding_weights
 from chisim_cli.topics.okm import ROUNDING
 
@@ -32,6 +31,8 @@ Kernel = Literal["subwords", "wsk", "cosine"]
 _FEWEST_NEIGHBORS = 3
 _MOST_EDGES = 25_000_000  # bounds the memory of a large corpus
 _DENSE_DOCUMENTS = 300
+
+_LEAD_WORDS = 10
 
 
 class _Spectral(OverlappingClusterer):
@@ -136,14 +137,6 @@ class SpectralOKM(_Spectral):
         return model.fit(embedding, weights=weights).memberships_
 
 
-def _is_matrix(X: Any) -> bool:
-    """Sparse, or rows of one length that hold no strings."""
-    if sparse.issparse(X):
-        return True
-    cells = np.asarray(X, object)
-    return cells.ndim > 0 and (not cells.size or any(isinstance(x, Number) for x in cells.flat))
-
-
 def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int) -> Csr:
     """Each document's largest kernel values but its own, ties included, made symmetric."""
     blocks = []
@@ -181,3 +174,29 @@ def embed(graph: Csr, n_dimensions: int) -> Array:
     vectors -= (1 - FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)
     vectors[np.linalg.norm(vectors, axis=1) < ROUNDING] = 0  # or noise would get length 1
     return normalize(vectors)
+
+
+def subword_features(documents: list[Sequence[Hashable]], lead: float) -> Csr:
+    """Documents × 4-grams, IDF-weighted. The word at position i counts 1 + lead·exp(−i/10).
+
+    Titles and first sentences name the subject, and 4-grams link "cardiac" to "myocardial".
+    """
+    numbers: dict[Hashable, int] = {}
+    ids = [numbers.setdefault(word, len(numbers)) for document in documents for word in document]
+    if not numbers:
+        raise ValueError("the documents have no words")
+    positions = np.concatenate([np.arange(len(document)) for document in documents])
+    offsets = np.cumsum([0, *map(len, documents)])
+    words = sparse.csr_array((1 + lead * np.exp(-positions / _LEAD_WORDS), ids, offsets))
+    grams = CountVectorizer(analyzer="char_wb", ngram_range=(4, 4)).fit_transform(map(str, numbers))
+    features = as_csr(words @ grams)
+    features.data *= np.log((1 + len(documents)) / np.bincount(features.indices))[features.indices]
+    return features
+
+
+def _is_matrix(X: Any) -> bool:
+    """Sparse, or rows of one length that hold no strings."""
+    if sparse.issparse(X):
+        return True
+    cells = np.asarray(X, object)
+    return cells.ndim > 0 and (not cells.size or any(isinstance(x, Number) for x in cells.flat))

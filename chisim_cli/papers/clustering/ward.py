@@ -10,12 +10,11 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative, validate_data
 
-from chisim_cli.arrays import Array, Csr
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.base.arrays import Array, Csr, one_hot
+from chisim_cli.base.parameters import Count, Natural, Positive, Share, check_parameters, parameters
 from chisim_cli.papers.clustering.overlap import OverlappingClusterer
 from chisim_cli.papers.kernels.chisim import row_similarity
 from chisim_cli.papers.linalg import as_csr, right_singular_vectors
-from chisim_cli.parameters import Count, Natural, Positive, Share, check_parameters, parameters
 
 _ROUNDING = 1e-8  # of a document's length
 

@@ -7,9 +7,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative, validate_data
 
-from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.base.arrays import Array, Csr, reciprocal
+from chisim_cli.base.parameters import Natural, Positive, Share, check_parameters, parameters
 from chisim_cli.papers.linalg import as_csr, gram, mirror_upper, product
-from chisim_cli.parameters import Natural, Positive, Share, check_parameters, parameters
 
 
 @parameters

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.base.arrays import Array, Csr, reciprocal
 from chisim_cli.native.kernels import call
 
 

@@ -1,4 +1,9 @@
-"""The word sequence kernel (Cancedda et al., 2003; Ben N'Cir et al., equations 1 and 2)."""
+"""The word sequence kernel (Cancedda et al., 2003; Ben N'Cir et al., equations 1 and 2).
+
+The explicit feature map of the word sequence kernel of length 2.
+
+φ_(a,b)(s) is the sum of λ^(j−i+1) over the positions i < j with s_i = a and s_j = b.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -9,17 +14,19 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from chisim_cli.arrays import Array, Csr, reciprocal
+from chisim_cli.base.arrays import Array, Csr, offsets_of, reciprocal, row_blocks
+from chisim_cli.base.parameters import Count, PositiveShare, check_parameters, parameters
+from chisim_cli.base.threads import in_threads
+from chisim_cli.native.kernels import call
 from chisim_cli.papers.kernels.gram import Gram, add_cross_product, add_feature_product
-from chisim_cli.papers.kernels.pair_features import WordIndex, pair_feature_blocks
-from chisim_cli.papers.kernels.subsequences import kernel_values
 from chisim_cli.papers.linalg import add_upper_gram, as_csr, mirror_upper
-from chisim_cli.parameters import Count, PositiveShare, check_parameters, parameters
 
 Sequences: TypeAlias = Iterable[Sequence[Hashable] | Array]
 
 # An operator keeps this many feature values (12 bytes each) and makes the rest anew when needed.
 _KEPT_ENTRIES = 80_000_000
+
+_BLOCK_ENTRIES = 2**21
 
 
 @parameters
@@ -149,10 +156,6 @@ class WordSequenceKernel(BaseEstimator):
         return Gram(times, diagonal)
 
 
-def _squared_columns(block: Csr) -> Array:
-    return np.bincount(block.indices, block.data**2, minlength=block.shape[1])
-
-
 def as_token_lists(documents: Sequences) -> list[Sequence[Hashable]]:
     if sparse.issparse(documents) or isinstance(documents, str):
         raise ValueError("the word sequence kernel takes a list of token lists")
@@ -160,6 +163,55 @@ def as_token_lists(documents: Sequences) -> list[Sequence[Hashable]]:
     if any(isinstance(word, float | np.floating) for d in documents for word in d[:1]):
         raise ValueError("the word sequence kernel takes token lists, not a matrix of real numbers")
     return [_as_token_list(document) for document in documents]
+
+
+class WordIndex:
+    """Where each word occurs. Document i is `ids[offsets[i]:offsets[i + 1]]`."""
+
+    def __init__(self, ids: Array, offsets: Array) -> None:
+        self.ids = ids
+        self.offsets = offsets
+        self.owner = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+        # Word w is at `positions[starts[w]:starts[w + 1]]`.
+        self.positions = np.argsort(ids, kind="stable")
+        self.starts = offsets_of(np.bincount(ids))
+        self.n_words = len(self.starts) - 1
+
+
+def pair_feature_blocks(index: WordIndex, decay: float, first: int) -> Iterator[tuple[Csr, int]]:
+    """The word pairs × documents matrix, in blocks of first words so that it never has to fit.
+
+    It begins at the word `first`. Each block comes with the word at which the next begins.
+    """
+    word = np.array([first], np.int64)
+    most_entries = _BLOCK_ENTRIES + len(index.ids)  # the last word may overshoot
+    while word[0] < index.n_words:
+        indptr = np.empty(most_entries + 1, np.int32)
+        documents = np.empty(most_entries, np.int32)
+        values = np.empty(most_entries)
+        outputs = word, indptr, documents, values
+        n_rows = call("pair_features", index, decay, _BLOCK_ENTRIES, out=outputs)
+        entries = values[: indptr[n_rows]], documents[: indptr[n_rows]], indptr[: n_rows + 1]
+        yield sparse.csr_array(entries, shape=(n_rows, len(index.offsets) - 1)), int(word[0])
+
+
+def kernel_values(
+    ids: Array, offsets: Array, left: Array, right: Array, shortest: int, longest: int, decay: float
+) -> Array:
+    """K_shortest + … + K_longest for each pair of documents (left[p], right[p])."""
+
+    def values(pairs: slice) -> Array:
+        found = np.empty(pairs.stop - pairs.start)
+        documents = ids, offsets, left[pairs], right[pairs], len(found)
+        call("subsequence_kernels", *documents, shortest, longest, decay, out=[found])
+        return found
+
+    blocks = row_blocks(len(left), width=1, entries=len(left) // 16)
+    return np.concatenate([[], *in_threads(values, blocks)])
+
+
+def _squared_columns(block: Csr) -> Array:
+    return np.bincount(block.indices, block.data**2, minlength=block.shape[1])
 
 
 def _as_token_list(document: Any) -> Sequence[Hashable]:

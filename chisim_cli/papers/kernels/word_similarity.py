@@ -12,7 +12,7 @@ exact, and its cost is linear in the number of documents.
 import numpy as np
 from scipy import sparse
 
-from chisim_cli.arrays import Array, Csr, reciprocal, scale_rows
+from chisim_cli.base.arrays import Array, Csr, reciprocal, scale_rows
 from chisim_cli.papers.linalg import (
     add_upper_gram,
     gram,

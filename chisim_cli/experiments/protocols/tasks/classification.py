@@ -13,22 +13,21 @@ from chisim_cli.analysis.scores import (
     label_scores,
     ranking_scores,
 )
-from chisim_cli.arrays import Array, Labels, Rows, dense
+from chisim_cli.base.arrays import Array, Labels, Rows, best_first, dense, one_hot
 from chisim_cli.experiments.protocols.fitting import (
     TUNING_FOLDS,
+    Pipeline,
     Setting,
     Trial,
     best_setting,
     fit,
     timed,
 )
-from chisim_cli.experiments.protocols.pipelines import Pipeline
 from chisim_cli.experiments.protocols.replay import Replay
 from chisim_cli.experiments.protocols.splits import hold_out
 from chisim_cli.experiments.protocols.tasks.task import Design, Outcome, Task, Variants
 from chisim_cli.experiments.registry import METHODS, MethodSpec
-from chisim_cli.experiments.results.schema import DataFacts, Settings
-from chisim_cli.label_matrices import best_first, one_hot
+from chisim_cli.experiments.results.record import DataFacts, Settings
 
 # Data is imbalanced when its largest class is more than this many times its smallest.
 _IMBALANCE = 1.5

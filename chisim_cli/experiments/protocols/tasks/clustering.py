@@ -9,7 +9,7 @@ from chisim_cli.analysis.scores import (
     clustering_scores,
     partition_scores,
 )
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array, one_hot
 from chisim_cli.experiments.protocols.fitting import (
     Trial,
     timed,
@@ -17,8 +17,7 @@ from chisim_cli.experiments.protocols.fitting import (
 from chisim_cli.experiments.protocols.splits import keep_together
 from chisim_cli.experiments.protocols.tasks.task import Design, Outcome, Task, Variants
 from chisim_cli.experiments.registry import METHODS, MethodSpec
-from chisim_cli.experiments.results.schema import DataFacts, Settings
-from chisim_cli.label_matrices import one_hot
+from chisim_cli.experiments.results.record import DataFacts, Settings
 
 
 class Clustering(Task):

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from chisim_cli.arrays import Array
+from chisim_cli.base.arrays import Array
 from chisim_cli.experiments.config.schema import TaskRules
 from chisim_cli.experiments.protocols.fitting import (
     Setting,
     Trial,
 )
 from chisim_cli.experiments.protocols.splits import Divider
-from chisim_cli.experiments.results.schema import DataFacts, Settings
+from chisim_cli.experiments.results.record import DataFacts, Settings
 from chisim_cli.experiments.runner.provenance import hardware
 
 Variants = list[Setting]  # parameters to set after the fit; each gives an outcome

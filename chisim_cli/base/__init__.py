@@ -1,0 +1,1 @@
+"""What every other folder needs: arrays, strings, errors, the terminal and parallel work."""

@@ -1,1 +1,0 @@
-"""Linear SVMs on the sparse views and the dense vectors."""

@@ -1,0 +1,423 @@
+"""A fitted classifier to the fields of schema.py, and back.
+
+What a classifier's file holds. A change to it needs a step in migrations.py.
+
+The names are the format's, and conversion.py alone maps them to the classes.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from chisim_cli.analysis.intervals import Score
+from chisim_cli.base.arrays import Array, Csr, offsets_of
+from chisim_cli.base.strings import fold_case
+from chisim_cli.classifier.calibration import Calibration
+from chisim_cli.classifier.memory import (
+    KINDS,
+    OF_FOLDS,
+    OF_RANDOM_SAMPLE,
+    OF_TEST_PART,
+    HeldOutTexts,
+    KnownTexts,
+    Provenance,
+)
+from chisim_cli.classifier.model import Cascade, Linear, TextModel
+from chisim_cli.classifier.novelty import UNCLAIMED_MARGIN, Novelty
+from chisim_cli.features.stop_words import grammar_words
+from chisim_cli.features.vectors.stored import (
+    EMBEDDING_NEW_IN_2,
+    EMBEDDING_PATHS_IN_1,
+    EMBEDDING_SCHEMA,
+    embedding_fields,
+    embedding_from_2,
+    embedding_of,
+    embedding_rules,
+    folded,
+    means,
+)
+from chisim_cli.features.views import VIEWS, Vocabulary
+from chisim_cli.features.words import START
+from chisim_cli.files.model_file import (
+    NUMBER,
+    Fields,
+    ModelFormat,
+    Rules,
+    Sizes,
+    check_fields,
+    floats,
+    from_tree,
+    integers,
+    is_within,
+    list_of,
+    rises,
+)
+
+SCHEMA = {
+    "classes": list_of(object, "classes"),
+    "labels_as_matrix": bool,  # whether `predict` answers with documents × classes
+    **EMBEDDING_SCHEMA,
+    # The features are the words, the words again as first words, the pairs, and the grams.
+    "pairs": integers("pairs"),  # sorted: the first word's position · 2³² + the second's
+    "grams": integers("grams"),  # sorted: four characters of 16 bits each
+    "squared_feature_weights": floats("features"),
+    "view_weights": floats("views"),
+    # The coefficients that are not 0: all those of one feature, by class, then of the next.
+    "coefficients": floats("coefficients"),
+    "coefficient_classes": integers("coefficients"),
+    "coefficients_per_feature": integers("features"),
+    "dense_coefficients": floats("dimensions", "classes"),
+    "intercepts": floats("classes"),
+    # The same of the cascade's SVMs, which do without the encoder. They may have no classes.
+    "cascade_coefficients": floats("cascade's coefficients"),
+    "cascade_coefficient_classes": integers("cascade's coefficients"),
+    "cascade_coefficients_per_feature": integers("cascade's features"),
+    "cascade_dense_coefficients": floats("cascade's dimensions", "cascade's classes"),
+    "cascade_intercepts": floats("cascade's classes"),
+    "cascade_least_lead": NUMBER | None,  # null if there is no cascade
+    "margin_slope": NUMBER,  # from margins to log-odds
+    "margin_shift": NUMBER,
+    "odds_line": list_of(NUMBER, "two"),  # a slope and shift for the best class's log-odds
+    "label_threshold": NUMBER | None,  # a margin; null with one label a document
+    "may_give_no_label": bool,
+    "is_calibrated": bool,  # whether the numbers above were learned on held-out documents
+    "novelty_weights": list_of(NUMBER, "two"),  # of known words, and of the best margin
+    "novelty_threshold": NUMBER,
+    "no_class_weights": list_of(NUMBER, "two"),  # the same, for "none of these"
+    "no_class_threshold": NUMBER,
+    "held_out_texts": integers("held-out texts"),  # their fingerprints, sorted
+    "held_out_kinds": integers("held-out texts"),  # 0 labelled, 1 at random, 2 chosen; 3 guessed
+    "held_out_margins": floats("held-out texts", "classes"),
+    "held_out_labels": integers("held-out texts", "bytes of labels"),  # a bit for each class
+    "typical_margins": floats("typical texts", "classes"),  # of a sample of its archive
+    "records_its_texts": bool,
+    "labelled_texts": integers("labelled texts"),  # their fingerprints, sorted
+    "grammar_words": list_of(str, "grammar words"),  # never named as reasons
+    "disputed_texts": integers("disputed texts"),  # of those that were given different labels
+    "disputed_votes": integers("disputed texts", "classes"),
+    "chisim_version": str | None,  # that made it; if null, the six fields below say nothing
+    "random_texts": int,  # how many of the labelled ones were drawn at random
+    "chosen_texts": int,
+    "unlabelled_texts": int,
+    "has_class_names": bool,
+    "score": list_of(NUMBER, "score"),  # it, its interval's ends and the texts tested; or empty
+    "scored_on": str,  # "random", "folds" or "test"
+}
+NO_PROVENANCE: Fields = {
+    "chisim_version": None,
+    "random_texts": 0,
+    "chosen_texts": 0,
+    "unlabelled_texts": 0,
+    "has_class_names": False,
+    "score": [],
+    "scored_on": OF_FOLDS,
+}
+NO_CASCADE: Fields = {
+    "cascade_coefficients": np.zeros(0, np.float32),
+    "cascade_coefficient_classes": np.zeros(0, np.uint8),
+    "cascade_coefficients_per_feature": np.zeros(0, np.uint8),
+    "cascade_dense_coefficients": np.zeros((0, 0), np.float32),
+    "cascade_intercepts": np.zeros(0, np.float32),
+    "cascade_least_lead": None,
+}
+
+_PATHS_IN_1 = {
+    **EMBEDDING_PATHS_IN_1,
+    "classes": "classes",
+    "labels_as_matrix": "as_indicator",
+    "pairs": "vocabulary.pairs",
+    "grams": "vocabulary.grams",
+    "squared_feature_weights": "linear.squared_weights",
+    "view_weights": "linear.view_weights",
+    "coefficients": "linear.coefficients",
+    "dense_coefficients": "linear.dense_coefficients",
+    "intercepts": "linear.intercepts",
+    "margin_slope": "confidence.slope",
+    "margin_shift": "confidence.shift",
+    "odds_line": "confidence.odds_line",
+    "label_threshold": "confidence.cut",
+    "novelty_weights": "novelty.weights",
+    "novelty_threshold": "novelty.least",
+}
+
+
+def _fields_of(model: TextModel) -> Fields:
+    return {
+        "classes": model.classes,
+        "labels_as_matrix": model.labels_as_matrix,
+        "words": model.vocabulary.words,
+        **embedding_fields(model.embedding),
+        "pairs": model.vocabulary.pairs,
+        "grams": model.vocabulary.grams,
+        "squared_feature_weights": _in_fewest_bits(model.linear.squared_weights),
+        "view_weights": model.linear.view_weights,
+        **_svm_fields(model.linear, ""),
+        **_cascade_fields(model.cascade),
+        "margin_slope": model.calibration.slope,
+        "margin_shift": model.calibration.shift,
+        "odds_line": model.calibration.odds_line,
+        "label_threshold": model.calibration.threshold,
+        "may_give_no_label": model.calibration.may_be_empty,
+        "is_calibrated": model.calibration.is_learned,
+        "novelty_weights": model.novelty.weights,
+        "novelty_threshold": model.novelty.threshold,
+        "no_class_weights": model.no_class.weights,
+        "no_class_threshold": model.no_class.threshold,
+        "held_out_texts": model.held_out.fingerprints,
+        "held_out_kinds": model.held_out.kinds,
+        "typical_margins": model.typical_margins,
+        "held_out_margins": model.held_out.margins,
+        "held_out_labels": np.packbits(model.held_out.labels, axis=1),
+        "records_its_texts": model.known_texts.is_recorded,
+        "labelled_texts": model.known_texts.fingerprints,
+        "grammar_words": sorted(model.grammar_words),
+        "disputed_texts": model.known_texts.disputed,
+        "disputed_votes": model.known_texts.votes,
+        **_provenance_fields(model.provenance),
+    }
+
+
+def _model_of(fields: Fields) -> TextModel:
+    vocabulary = Vocabulary(words=fields["words"], pairs=fields["pairs"], grams=fields["grams"])
+    return TextModel(
+        classes=fields["classes"],
+        labels_as_matrix=fields["labels_as_matrix"],
+        vocabulary=vocabulary,
+        embedding=embedding_of(fields),
+        linear=_svms_of(fields, ""),
+        cascade=_cascade_of(fields),
+        calibration=Calibration(
+            slope=fields["margin_slope"],
+            shift=fields["margin_shift"],
+            odds_line=fields["odds_line"],
+            threshold=fields["label_threshold"],
+            may_be_empty=fields["may_give_no_label"],
+            is_learned=fields["is_calibrated"],
+        ),
+        novelty=Novelty(weights=fields["novelty_weights"], threshold=fields["novelty_threshold"]),
+        no_class=Novelty(
+            weights=fields["no_class_weights"], threshold=fields["no_class_threshold"]
+        ),
+        typical_margins=fields["typical_margins"],
+        provenance=_provenance_of(fields),
+        held_out=HeldOutTexts(
+            fingerprints=fields["held_out_texts"],
+            kinds=fields["held_out_kinds"],
+            margins=fields["held_out_margins"],
+            labels=np.unpackbits(fields["held_out_labels"], 1, len(fields["classes"])).astype(bool),
+        ),
+        grammar_words=frozenset(fields["grammar_words"]),
+        known_texts=KnownTexts(
+            is_recorded=fields["records_its_texts"],
+            fingerprints=fields["labelled_texts"],
+            disputed=fields["disputed_texts"],
+            votes=fields["disputed_votes"],
+        ),
+    )
+
+
+def rules(fields: Fields, sizes: Sizes) -> Rules:
+    yield from embedding_rules(fields, sizes)
+    n_words = sizes["words"]
+    n_classes = sizes["classes"]
+    yield "classes", len(set(fields["classes"])) == n_classes > 1
+    yield "view_weights", sizes["views"] == len(VIEWS)
+    yield "odds_line", sizes["two"] == 2
+
+    pairs = fields["pairs"]
+    yield "pairs", pairs.dtype == np.int64 and (pairs >= 0).all() and rises(pairs)
+    firsts, seconds = pairs >> 32, pairs & 0xFFFFFFFF
+    yield "pairs", is_within(firsts[firsts != START], n_words) and is_within(seconds, n_words)
+    yield "grams", fields["grams"].dtype == np.uint64 and rises(fields["grams"])
+    n_features = 2 * n_words + sizes["pairs"] + sizes["grams"]
+    weights = fields["squared_feature_weights"]
+    yield "squared_feature_weights", len(weights) == n_features and not np.signbit(weights).any()
+
+    yield from _coefficient_rules(fields, "")
+    if fields["cascade_least_lead"] is not None:
+        yield "cascade_least_lead", fields["encoder"] is not None and not fields["word_vector_cuts"]
+        yield "cascade_coefficients_per_feature", sizes["cascade's features"] == n_features
+        shape = sizes["word dimensions"], n_classes
+        yield "cascade_dense_coefficients", fields["cascade_dense_coefficients"].shape == shape
+        yield from _coefficient_rules(fields, "cascade_")
+
+    packed = fields["held_out_labels"]
+    yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
+    yield "held_out_kinds", is_within(fields["held_out_kinds"], len(KINDS))
+    yield "score", sizes["score"] in (0, 4)
+    yield "scored_on", fields["scored_on"] in (OF_RANDOM_SAMPLE, OF_FOLDS, OF_TEST_PART)
+    for name in ("held_out_texts", "labelled_texts", "disputed_texts"):
+        yield name, fields[name].dtype == np.uint64
+    yield "disputed_votes", is_within(fields["disputed_votes"], 2**31)
+
+
+def _from_1(old: Fields) -> Fields:
+    """Its coefficients were dense, and it remembered nothing of its texts."""
+    fields = from_tree(old, _PATHS_IN_1) | EMBEDDING_NEW_IN_2
+    no_texts = np.zeros((0, len(fields["classes"])), np.int32)
+    return (
+        fields
+        | _coefficient_fields(Csr(fields["coefficients"]))
+        | {
+            "is_calibrated": True,
+            "grammar_words": None,
+            "may_give_no_label": False,
+            "no_class_weights": [0.0, 1.0],
+            "no_class_threshold": UNCLAIMED_MARGIN,
+            "held_out_margins": no_texts.astype(np.float16),
+            "held_out_labels": np.packbits(no_texts > 0, axis=1),
+            "labelled_texts": np.zeros(0, np.uint64),
+            "disputed_texts": np.zeros(0, np.uint64),
+            "disputed_votes": no_texts,
+        }
+    )
+
+
+def _from_2(old: Fields) -> Fields:
+    """One that began as version 1 has no grammar words, and its words are not folded."""
+    fields = embedding_from_2(old) | NO_CASCADE | NO_PROVENANCE
+    n_held_out = len(old["held_out_margins"])
+    fields["held_out_texts"] = np.full(n_held_out, 2**64 - 1, np.uint64)  # which no text has
+    fields["held_out_kinds"] = np.zeros(n_held_out, np.uint8)
+    fields["typical_margins"] = old["held_out_margins"][:0]
+    if not old["case_folded"]:
+        fields |= _folded_features(old)
+    fields["records_its_texts"] = old["grammar_words"] is not None
+    if old["grammar_words"] is None:
+        fields["grammar_words"] = grammar_words([], np.zeros(0, np.intp))
+    return fields
+
+
+MIGRATIONS = {1: _from_1, 2: _from_2}
+
+
+CLASSIFIER_FORMAT = ModelFormat(
+    kind="classifier",
+    fields_of=_fields_of,
+    model_of=_model_of,
+    check=partial(check_fields, schema=SCHEMA, rules=rules),
+    migrations=MIGRATIONS,
+)
+
+
+def _in_fewest_bits(values: Array) -> Array:
+    """With no value changed."""
+    if values.dtype.kind != "f":
+        return values.astype(np.min_scalar_type(values.max(initial=0)))
+    halved = values.clip(-6e4, 6e4).astype(np.float16)
+    return halved if (halved == values).all() else values
+
+
+def _svm_fields(linear: Linear, prefix: str) -> Fields:
+    coefficients = linear.coefficients
+    return {
+        f"{prefix}coefficients": _in_fewest_bits(coefficients.data),
+        f"{prefix}coefficient_classes": _in_fewest_bits(coefficients.indices),
+        f"{prefix}coefficients_per_feature": _in_fewest_bits(np.diff(coefficients.indptr)),
+        f"{prefix}dense_coefficients": linear.dense_coefficients,
+        f"{prefix}intercepts": linear.intercepts,
+    }
+
+
+def _svms_of(fields: Fields, prefix: str) -> Linear:
+    counts = fields[f"{prefix}coefficients_per_feature"].astype(np.int64)
+    values = fields[f"{prefix}coefficients"].astype(np.float32)
+    indices = fields[f"{prefix}coefficient_classes"].astype(np.int32)
+    indptr = offsets_of(counts).astype(np.int32)
+    return Linear(
+        squared_weights=fields["squared_feature_weights"].astype(np.float32),
+        view_weights=fields["view_weights"],
+        coefficients=Csr((values, indices, indptr), (len(counts), len(fields["classes"]))),
+        dense_coefficients=fields[f"{prefix}dense_coefficients"],
+        intercepts=fields[f"{prefix}intercepts"],
+    )
+
+
+def _cascade_fields(cascade: Cascade | None) -> Fields:
+    if cascade is None:
+        return NO_CASCADE
+    return _svm_fields(cascade.of_words, "cascade_") | {"cascade_least_lead": cascade.least_lead}
+
+
+def _cascade_of(fields: Fields) -> Cascade | None:
+    least_lead = fields["cascade_least_lead"]
+    return None if least_lead is None else Cascade(_svms_of(fields, "cascade_"), least_lead)
+
+
+def _provenance_fields(provenance: Provenance | None) -> Fields:
+    if provenance is None:
+        return NO_PROVENANCE
+    return {
+        "chisim_version": provenance.chisim_version,
+        "random_texts": provenance.n_random,
+        "chosen_texts": provenance.n_chosen,
+        "unlabelled_texts": provenance.n_unlabelled,
+        "has_class_names": provenance.has_class_names,
+        "score": list(provenance.score or ()),
+        "scored_on": provenance.scored_on,
+    }
+
+
+def _provenance_of(fields: Fields) -> Provenance | None:
+    if fields["chisim_version"] is None:
+        return None
+    return Provenance(
+        chisim_version=fields["chisim_version"],
+        n_random=fields["random_texts"],
+        n_chosen=fields["chosen_texts"],
+        n_unlabelled=fields["unlabelled_texts"],
+        has_class_names=fields["has_class_names"],
+        score=Score(*fields["score"]) if fields["score"] else None,
+        scored_on=fields["scored_on"],
+    )
+
+
+def _coefficient_rules(fields: Fields, prefix: str) -> Rules:
+    n_classes = len(fields["classes"])
+    name = f"{prefix}coefficients_per_feature"
+    yield name, is_within(fields[name], n_classes + 1)
+    yield name, fields[name].sum(dtype=np.int64) == len(fields[f"{prefix}coefficients"]) < 2**31
+    name = f"{prefix}coefficient_classes"
+    yield name, is_within(fields[name], n_classes)
+
+
+def _folded_features(old: Fields) -> Fields:
+    """Features that become one, such as those of Maße and Masse, get their mean weights."""
+    words, numbers = folded(old["words"])
+    firsts, seconds = old["pairs"] >> 32, old["pairs"] & 0xFFFFFFFF
+    firsts[firsts != START] = numbers[firsts[firsts != START]]
+    pairs, pair_numbers = np.unique(firsts << 32 | numbers[seconds], return_inverse=True)
+    grams, gram_numbers = np.unique(_folded_grams(old["grams"]), return_inverse=True)
+
+    starts = offsets_of(np.array([len(words), len(words), len(pairs), len(grams)]))
+    of_views = numbers, numbers, pair_numbers, gram_numbers
+    features = np.concatenate([start + own for start, own in zip(starts, of_views, strict=False)])
+    weights = old["squared_feature_weights"].astype(np.float32)
+    merging = means(features, starts[-1], counts=weights > 0)
+
+    indptr = offsets_of(old["coefficients_per_feature"].astype(np.int64))
+    entries = old["coefficients"].astype(np.float32), old["coefficient_classes"], indptr
+    # SciPy's product trusts its arrays too, and the fields are checked only after this step.
+    coefficients = Csr(entries, (len(weights), len(old["classes"])))
+    coefficients.check_format(full_check=True)
+    if (np.diff(indptr) < 0).any():
+        raise ValueError("a feature has a negative number of coefficients")
+    merged = {"pairs": pairs, "grams": grams, "squared_feature_weights": merging @ weights}
+    return merged | _coefficient_fields((merging @ coefficients).sorted_indices())
+
+
+def _folded_grams(keys: Array) -> Array:
+    """Where ß has made a gram longer, it becomes the gram that now begins in the same place."""
+    characters = keys.astype("<u8").view("<u2").reshape(-1, 4).copy()
+    for row in np.flatnonzero((characters > 127).any(axis=1)):
+        spelling = fold_case("".join(map(chr, characters[row]))).ljust(4)
+        characters[row] = [ord(character) & 0xFFFF for character in spelling[:4]]
+    return characters.view("<u8").ravel()
+
+
+def _coefficient_fields(coefficients: Csr) -> Fields:
+    return {
+        "coefficients": coefficients.data,
+        "coefficient_classes": coefficients.indices,
+        "coefficients_per_feature": np.diff(coefficients.indptr),
+    }

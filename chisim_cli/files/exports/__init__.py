@@ -1,1 +1,0 @@
-"""What survey tools, labelling tools, trackers, databases and mail programs export."""

@@ -1,1 +1,0 @@
-"""What all model files share: the container, and the kinds of field."""

@@ -1,1 +1,0 @@
-"""What a job gives back: a row for each document."""

@@ -1,1 +1,0 @@
-"""From a model's answers to each class's share: sums by group, estimates, and their table."""

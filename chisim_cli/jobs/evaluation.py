@@ -1,0 +1,283 @@
+"""Some models' answers about labelled documents that they did not learn from, and their scores."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress, product
+from typing import NamedTuple
+
+import numpy as np
+
+from chisim_cli.analysis.acceptance import least_safe_confidence
+from chisim_cli.analysis.intervals import Score, score_with_interval
+from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores
+from chisim_cli.base.arrays import Array, Labels, Rows, best_first
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.archive import Archive
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.draws import SampleRecord, sampling_weights
+from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.jobs.answers import header_of, joined
+
+_CALIBRATION_BINS = 10
+NO_CLASS = -1  # in place of a class's position
+
+
+@dataclass(frozen=True)
+class Answered:
+    given: Labels
+    confidence: Array | None  # None if the method has none, or it is not calibrated
+    ranking: Array | None = None  # documents × the best few classes' positions
+    is_by_heart: Array | None = None  # for each document, whether the model was trained on it
+    unanswered_confidence: Array | None = None  # for each unanswered document of the sample
+
+
+class Totals(NamedTuple):
+    """Of a file that is too large to keep. The arrays have a row for each kind of outcome."""
+
+    truth: Labels
+    given: dict[str, Labels]  # by model
+    weights: Array  # how many documents the outcome stands for, in all as many as the file has
+
+
+class Acceptable(NamedTuple):
+    least_confidence: float | None  # None if nothing can be promised
+    n_accepted: int
+    n_tested: int  # the documents that the model was not trained on
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    source: str  # a sentence on where the documents are from
+    scored_on: str  # the same, as a model's provenance has it
+    documents: list[Document]
+    classes: list[str]
+    truth: Labels
+    multilabel: bool
+    models: dict[str, Answered]  # by name
+    baselines: dict[str, Answered] = field(default_factory=dict)  # only their scores are shown
+    notes: list[str] = field(default_factory=list)
+    totals: Totals | None = None  # if `documents` are only a sample
+    sample: SampleRecord | None = None  # if `documents` were drawn at random
+
+    @property
+    def metric(self) -> str:
+        return "micro_f1" if self.multilabel else "accuracy"
+
+    @property
+    def n_documents(self) -> int:
+        return round(self.totals.weights.sum()) if self.totals else len(self.documents)
+
+    @cached_property
+    def weights(self) -> Array:
+        """How many documents of the archive each one stands for."""
+        return sampling_weights(self.documents) if self.sample else np.ones(len(self.documents))
+
+    def counts(self, model: str) -> tuple[Array, Array, Array]:
+        """Each class's numbers of right, true and given labels. `model` may be a baseline."""
+        if self.totals is None:
+            truth, given = self.truth, (self.models | self.baselines)[model].given
+            weights = self.weights / self.weights.mean()
+        else:
+            truth, given, weights = self.totals.truth, self.totals.given[model], self.totals.weights
+        return weights @ (truth & given), weights @ truth, weights @ given
+
+    def score(self, model: str) -> Score:
+        given = (self.models | self.baselines)[model].given
+        unanswered = sampling_weights(self.sample.unanswered if self.sample else [])
+        score = score_with_interval(self.truth, given, self.multilabel, self.weights, unanswered)
+        if self.totals is None or len(unanswered):
+            return score
+        # The sample's interval, narrowed to that of all the documents.
+        value = float(SCORES_OF_COUNTS[self.metric](*self.counts(model)))
+        narrowing = np.sqrt(score.n_tested / self.n_documents)
+        low, high = (value + narrowing * (end - score.value) for end in (score.low, score.high))
+        return Score(value, max(low, 0), min(high, 1), self.n_documents)
+
+    def is_right(self, given: Labels) -> Array:
+        """Whether each document got exactly its labels."""
+        return np.all(given == self.truth, axis=1)
+
+    def class_rows(self, model: str) -> list[tuple[str, int, float, float, float]]:
+        """Each tested class's name, documents, precision, recall and F1, the worst F1 first."""
+        right, true, given = self.counts(model)
+        precision, recall, f1 = (x.tolist() for x in class_scores(right, true, given))
+        sizes = true.round().astype(int) if self.totals else self.truth.sum(axis=0)
+        rows = zip(self.classes, sizes.tolist(), precision, recall, f1, strict=True)
+        tested = compress(rows, true > 0)
+        return sorted(tested, key=lambda row: (row[-1], -row[1]))
+
+    @property
+    def untested_classes(self) -> list[str]:
+        return list(compress(self.classes, (self.totals or self).truth.sum(axis=0) == 0))
+
+    def per_class(self) -> Sheet:
+        """For each model, all labels together under an empty label, and then each class."""
+        rows: list[Row] = []
+        for name in self.models:
+            totals = (x.sum(keepdims=True) for x in self.counts(name))
+            whole = [round(float(score[0]), 4) for score in class_scores(*totals)]
+            rows.append([name, "", self.n_documents, *whole])
+            for label, size, *scores in self.class_rows(name):
+                rows.append([name, label, size, *(round(score, 4) for score in scores)])
+        return Sheet(["model", "label", "documents", "precision", "recall", "f1"], rows)
+
+    def confusions(self, model: str) -> dict[tuple[int, int], list[int]]:
+        """The documents for each true and given class, the most confident first.
+
+        With several labels, a pair of different classes is a missed label and a wrong one.
+        Where there is only one of the two, the other is NO_CLASS.
+        """
+        answered = self.models[model]
+        order = np.arange(len(self.documents))
+        if answered.confidence is not None:
+            order = np.argsort(-answered.confidence, kind="stable")
+        cells = defaultdict(list)
+        for row in order.tolist():
+            true = set(np.flatnonzero(self.truth[row]).tolist())
+            given = set(np.flatnonzero(answered.given[row]).tolist())
+            missed, extra = true - given or {NO_CLASS}, given - true or {NO_CLASS}
+            mistakes = product(missed, extra) if true != given else ()
+            for cell in [*((x, x) for x in true & given), *mistakes]:
+                cells[cell].append(row)
+        return cells
+
+    def calibration_curve(self, model: str) -> list[tuple[float, float, int]]:
+        """For each tenth of confidence: its mean, the share right, the documents."""
+        answered = self.models[model]
+        if answered.confidence is None:
+            return []
+        is_right = self.is_right(answered.given)
+        bins = (answered.confidence * _CALIBRATION_BINS).astype(int).clip(max=_CALIBRATION_BINS - 1)
+        masks = [bins == number for number in np.unique(bins)]
+        return [(answered.confidence[x].mean(), is_right[x].mean(), x.sum()) for x in masks]
+
+    def acceptable(self, model: str, precision: float) -> Acceptable:
+        """Find how many of the surest documents can be promised to be so precise."""
+        answered = self.models[model]
+        is_new = np.ones(len(self.documents), bool)
+        if answered.is_by_heart is not None:
+            is_new = ~answered.is_by_heart
+        if answered.confidence is None:
+            return Acceptable(None, 0, int(is_new.sum()))
+        documents = list(compress(self.documents, is_new))
+        confidence = answered.confidence[is_new]
+        is_right = self.is_right(answered.given)[is_new]
+        if self.sample and answered.unanswered_confidence is not None:
+            # Nobody has confirmed these, so they count as mistakes.
+            documents += self.sample.unanswered
+            confidence = np.append(confidence, answered.unanswered_confidence)
+            is_right = np.pad(is_right, (0, len(self.sample.unanswered)))
+        confidence = confidence.round(4)  # as `predict` writes it
+        is_evidence = _is_first_copy(documents)
+        if self.sample:
+            is_evidence &= _thinned_to_equal_chances(documents)
+        least = least_safe_confidence(confidence[is_evidence], is_right[is_evidence], precision)
+        n_accepted = 0 if least is None else int((confidence >= least).sum())
+        return Acceptable(least, n_accepted, len(documents))
+
+    @property
+    def new_to_all(self) -> Rows:
+        """The documents on which models can be compared: none of them was trained on these."""
+        known = [x.is_by_heart for x in self.models.values() if x.is_by_heart is not None]
+        return np.flatnonzero(~np.any([np.zeros(len(self.documents), bool), *known], axis=0))
+
+    def disagreements(self) -> Rows:
+        """The documents on which the models differ."""
+        first, *others = (answered.given for answered in self.models.values())
+        return np.flatnonzero(np.any([np.any(other != first, axis=1) for other in others], axis=0))
+
+    def changed_rows(self) -> Sheet:
+        """The same, with the true labels and each model's."""
+        rows = self.disagreements()
+        documents = [self.documents[row] for row in rows]
+        labels = [self.truth, *(answered.given for answered in self.models.values())]
+        columns = [
+            [document.name for document in documents],
+            *(joined(self.classes, matrix[rows]) for matrix in labels),
+            [document.as_written for document in documents],
+        ]
+        header = header_of(["document", "label"], [*self.models, "text"])
+        return Sheet(header, list(zip(*columns, strict=True)))
+
+
+def _is_first_copy(documents: list[Document]) -> Array:
+    """Mark one of each set of copies, since a text that is repeated is no further evidence."""
+    rows = {(x.text, x.labels): row for row, x in reversed(list(enumerate(documents)))}
+    return np.isin(np.arange(len(documents)), list(rows.values()))
+
+
+def _thinned_to_equal_chances(documents: list[Document]) -> Array:
+    """Mark a random part in which every document of the archive was equally likely to be."""
+    weights = sampling_weights(documents)
+    return np.random.default_rng(0).random(len(weights)) * weights.max(initial=1) <= weights
+
+
+def answers_of(
+    model: TextModel, texts: Archive, classes: list[str], unseen: bool = False
+) -> Answered:
+    """Its labels as documents × `classes`, which include its own.
+
+    With `unseen`, a text that it learned from is answered by the fold that held it out.
+    """
+    margins, probabilities, chosen = model.decisions(texts)
+    if unseen:
+        margins = np.vstack([model.unseen_margins(scored) for scored in model.score_batches(texts)])
+        probabilities = model.calibration.probabilities(margins)
+        chosen = model.calibration.chosen(margins)
+    confidence = model.calibration.confidence(probabilities, chosen)
+    ranking = _columns_of(model, classes)[best_first(margins, RANKED)]
+    given = among_classes(chosen, model, classes)
+    return Answered(given, confidence, ranking, _is_by_heart(model, texts, unseen))
+
+
+def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:
+    is_known = model.knows_by_heart if unseen else model.known_texts.were_seen
+    return is_known(texts.distinct.words)[texts.rows]
+
+
+def sample_notes(sample: SampleRecord | None) -> list[str]:
+    """Say which documents a score from this sample does not speak for."""
+    notes = []
+    if sample and sample.unanswered:
+        notes.append(
+            f"Another {len(sample.unanswered):,} were drawn but have no label. The interval allows"
+            " for all of them being wrong, or all right."
+        )
+    if sample and sample.n_new:
+        notes.append(
+            f"The scores say nothing of the {sample.n_new:,} documents that came after the last"
+            " draw. `chisim label` draws from those next."
+        )
+    return notes
+
+
+def unanswered_confidence(model: TextModel, sample: SampleRecord | None) -> Array | None:
+    if not (sample and sample.unanswered):
+        return None
+    texts = Archive([document.text for document in sample.unanswered])
+    return answers_of(model, texts, list(map(str, model.classes)), unseen=True).confidence
+
+
+def among_classes(chosen: Labels, model: TextModel, classes: list[str]) -> Labels:
+    """From documents × the model's classes."""
+    given = np.zeros((len(chosen), len(classes)), bool)
+    given[:, _columns_of(model, classes)] = chosen
+    return given
+
+
+def _columns_of(model: TextModel, classes: list[str]) -> Rows:
+    column = {name: position for position, name in enumerate(classes)}
+    return np.array([column[str(label)] for label in model.classes])
+
+
+def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = False) -> list[str]:
+    if not model.known_texts.is_recorded:
+        return [f"The file {name} doesn't record which texts it was trained on."]
+    n_seen = int(_is_by_heart(model, texts, unseen=False).sum())
+    n_inflating = int(_is_by_heart(model, texts, unseen).sum())
+    notes = {
+        f"are texts that {name} was trained on, which inflates its scores": n_inflating,
+        f"are answered by the fold of {name} that held them out": n_seen - n_inflating,
+    }
+    return [f"{count:,} of these {what}." for what, count in notes.items() if count]

@@ -1,1 +1,0 @@
-"""What a job is given: options, typed settings, labelled documents and saved models."""

@@ -1,0 +1,87 @@
+"""A few sentences on a model and its figures, to paste into a paper."""
+
+import textwrap
+from importlib.metadata import version
+from pathlib import PurePath
+
+from chisim_cli.analysis.intervals import Score
+from chisim_cli.classifier.memory import OF_FOLDS, OF_RANDOM_SAMPLE, OF_TEST_PART, Provenance
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.vectors.embedding import Embedding
+from chisim_cli.topics.model import TopicModel
+
+_CHISIM_PAPER = "Hussain and Bisson, 2010"
+_SCORED_ON = {
+    OF_RANDOM_SAMPLE: "cross-validated on the {:,} random ones",
+    OF_FOLDS: "cross-validated on {:,} labelled documents",
+    OF_TEST_PART: "on a test part of {:,} documents",
+}
+
+
+def methods_paragraph(model: TextModel | TopicModel, *findings: str) -> str:
+    """The model, then any sentences on what was done with it, then what to cite."""
+    sentences = _of_classifier(model) if isinstance(model, TextModel) else _of_topics(model)
+    cite = f"Cite chisim {version('chisim')}, as its CITATION.cff says, and the works named here."
+    paragraph = textwrap.fill(" ".join([*sentences, *findings]), 100, break_on_hyphens=False)
+    return f"For a methods section:\n{paragraph}\n{cite}"
+
+
+def score_text(score: Score, multilabel: bool) -> str:
+    metric = "micro-F1" if multilabel else "accuracy"
+    return f"{metric} was {score.value:.1%} (95% interval {score.low:.1%} to {score.high:.1%})"
+
+
+def _of_classifier(model: TextModel) -> list[str]:
+    provenance = model.provenance
+    tool = f"chisim {provenance.chisim_version}" if provenance else "an earlier release of chisim"
+    how_many = "any" if model.multilabel else "one"
+    method = (
+        f"Each document was assigned to {how_many} of {len(model.classes):,} classes with {tool},"
+        f" by linear support vector machines on {_inputs(model.embedding)}."
+    )
+    n_labelled = len(model.known_texts.fingerprints)
+    if provenance is None:
+        learned = f" It learned from {n_labelled:,} labelled texts." if n_labelled else ""
+        return [f"{method}{learned} Its file records no accuracy."]
+    accuracy = "Its accuracy is unknown, since no representative labels were held out."
+    if score := provenance.score:
+        tested = _SCORED_ON[provenance.scored_on].format(score.n_tested)
+        accuracy = f"Its {score_text(score, model.multilabel)}, {tested}."
+    return [method, f"The model learned from {_sources(provenance, n_labelled)}.", accuracy]
+
+
+def _sources(provenance: Provenance, n_labelled: int) -> str:
+    draws = {
+        "drawn at random": provenance.n_random,
+        "chosen by active learning": provenance.n_chosen,
+        "of unrecorded origin": n_labelled - provenance.n_random - provenance.n_chosen,
+    }
+    how = ", ".join(f"{count:,} {what}" for what, count in draws.items() if count)
+    sources = [f"{n_labelled:,} labelled texts ({how})"] if n_labelled else []
+    if provenance.has_class_names:
+        sources.append("the names of the classes")
+    if provenance.n_unlabelled:
+        sources.append(f"{provenance.n_unlabelled:,} unlabelled texts")
+    return _and(sources)
+
+
+def _of_topics(model: TopicModel) -> list[str]:
+    return [
+        f"Documents were assigned to {len(model.names):,} topics with chisim, by overlapping"
+        f" k-means (Cleuziou, 2008) on {_inputs(model.embedding)}."
+    ]
+
+
+def _inputs(embedding: Embedding) -> str:
+    inputs = ["the words"]
+    if len(embedding.parts[0].center):
+        inputs.append(f"word vectors learned from the texts (χ-Sim; {_CHISIM_PAPER})")
+    if encoder := embedding.encoder:
+        name, _, revision = encoder.source.partition("@")
+        named = f"{name} at revision {revision[:12]}" if revision else PurePath(name).name
+        inputs.append(f"the sentence encoder {named} (Reimers and Gurevych, 2019)")
+    return _and(inputs)
+
+
+def _and(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

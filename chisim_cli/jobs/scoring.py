@@ -1,0 +1,209 @@
+"""Saved models' scores on labelled documents."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, compress
+
+import numpy as np
+
+from chisim_cli.base.arrays import Array, Labels, alphabetical, label_matrix
+from chisim_cli.base.errors import listed
+from chisim_cli.classifier.memory import OF_RANDOM_SAMPLE, OF_TEST_PART
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.archive import Archive, TextBatch
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.document_file import DocumentFile, with_merged_labels
+from chisim_cli.files.documents.draws import (
+    RANDOM,
+    SampleRecord,
+    is_representative,
+    sampling_weights,
+)
+from chisim_cli.files.documents.labels import spelled_as
+from chisim_cli.jobs.answers import streamed, tell
+from chisim_cli.jobs.evaluation import (
+    Evaluation,
+    Totals,
+    among_classes,
+    answers_of,
+    sample_notes,
+    trained_on_note,
+    unanswered_confidence,
+)
+
+Models = dict[str, TextModel]  # by name
+
+MOST_KEPT = 50_000  # documents
+
+# How a document was drawn and with what chance, its labels, and each model's as packed bits.
+_Outcome = tuple[str, float, frozenset[str], tuple[bytes, ...]]
+
+
+def scored(
+    models: Models, file: DocumentFile, batches: Iterator[list[Document]], keeps_all: bool
+) -> Evaluation:
+    """On what is left of the file's batches. Unless it `keeps_all`, memory stays bounded."""
+    first: list[Document] = []
+    for batch in batches:
+        first += batch
+        if len(first) > MOST_KEPT and not keeps_all:
+            stream = LabelledStream(list(models.values()), chain(_emptied(first), batches))
+            tell(file.path, file.notes())
+            return _of_stream(models, stream, file.path.name, file.sample)
+    documents, notes = with_merged_labels(first, file)
+    tell(file.path, notes)
+    labelled = [document for document in documents if document.is_labelled]
+    return scored_documents(models, labelled, file.path.name, file.sample)
+
+
+def scored_documents(
+    models: Models,
+    documents: list[Document],
+    source: str,
+    record: SampleRecord,
+    more_classes: Iterable[str] = (),
+) -> Evaluation:
+    """Score the models on those of a file's labelled documents that stand for the others."""
+    documents, notes = _representative(spelled_as(documents, _known_classes(models)))
+    is_random = all(document.drawn == RANDOM for document in documents)
+    true_classes = {label for document in documents for label in document.labels}
+    true_classes.update(more_classes)
+    classes = alphabetical([*_known_classes(models), *true_classes])
+    texts = Archive([document.text for document in documents])
+    sample = record if is_random else None
+    notes += sample_notes(sample)
+    for name, model in models.items():
+        notes += _unknown_class_note(name, model, true_classes)
+        notes += trained_on_note(name, model, texts, unseen=is_random)
+    has_several = any(len(document.labels) != 1 for document in documents)
+    how = "documents drawn at random from" if is_random else "labelled documents of"
+    return Evaluation(
+        source=f"{len(documents):,} {how} {source}.",
+        scored_on=OF_RANDOM_SAMPLE if is_random else OF_TEST_PART,
+        documents=documents,
+        classes=classes,
+        truth=label_matrix([document.labels for document in documents], classes),
+        multilabel=has_several or any(model.multilabel for model in models.values()),
+        models={
+            name: replace(
+                answers_of(model, texts, classes, is_random),
+                unanswered_confidence=unanswered_confidence(model, sample),
+            )
+            for name, model in models.items()
+        },
+        sample=sample,
+        notes=notes,
+    )
+
+
+class LabelledStream:
+    def __init__(self, models: Sequence[TextModel], batches: Iterable[list[Document]]) -> None:
+        self._models = models
+        self._outcomes = Counter[_Outcome]()
+        self._samples: defaultdict[str, _Sample] = defaultdict(_Sample)  # by how they were drawn
+        labelled = ([x for x in batch if x.text and x.is_labelled] for batch in batches)
+        for documents, answers in streamed(partial(_answers, models), labelled):
+            self._add(documents, answers)
+
+    def _add(self, documents: list[Document], answers: list[tuple[Array, Array]]) -> None:
+        is_random = np.array([[document.drawn == RANDOM] for document in documents])
+        given = (map(bytes, np.where(is_random, unseen, usual)) for usual, unseen in answers)
+        for document, own in zip(documents, zip(*given, strict=True), strict=True):
+            self._outcomes[document.drawn, document.chance, document.labels, own] += 1
+        for drawn in {document.drawn for document in documents}:
+            self._samples[drawn].add([x for x in documents if x.drawn == drawn])
+
+    @property
+    def sample(self) -> list[Document]:
+        return list(chain.from_iterable(x.documents for _, x in sorted(self._samples.items())))
+
+    def outcomes(self, draws: set[str]) -> tuple[list[Document], list[Labels], Array]:
+        """Of those drawn so: a document for each outcome, each model's labels, and their counts."""
+        kept = [outcome for outcome in self._outcomes if outcome[0] in draws]
+        given = []
+        for number, model in enumerate(self._models):
+            packed = np.array([list(own[number]) for *_, own in kept], np.uint8)
+            given.append(np.unpackbits(packed, axis=1, count=len(model.classes)) > 0)
+        documents = [Document("", labels, chance=chance) for _, chance, labels, _ in kept]
+        return documents, given, np.array([self._outcomes[x] for x in kept])
+
+
+def _emptied(documents: list[Document], size: int = 5000) -> Iterator[list[Document]]:
+    while documents:
+        yield documents[:size]
+        del documents[:size]
+
+
+def _of_stream(
+    models: Models, stream: LabelledStream, source: str, record: SampleRecord
+) -> Evaluation:
+    sample, _ = _representative(stream.sample)
+    outcomes, given, weights = stream.outcomes({document.drawn for document in sample})
+    truth = [document.labels for document in spelled_as(outcomes, _known_classes(models))]
+    evaluation = scored_documents(models, sample, source, record, more_classes=set().union(*truth))
+    n_documents = weights.sum()
+    if n_documents == len(sample):
+        return evaluation
+    if evaluation.sample:
+        weights = weights * sampling_weights(outcomes)
+        weights *= n_documents / weights.sum()
+    classes = evaluation.classes
+    pairs = zip(models.items(), given, strict=True)
+    by_model = {name: among_classes(own, model, classes) for (name, model), own in pairs}
+    details = f"All but the scores of the whole and of each class are of a random {len(sample):,}."
+    return replace(
+        evaluation,
+        source=f"{n_documents:,} {evaluation.source.partition(' ')[2]}",
+        totals=Totals(label_matrix(truth, classes), by_model, weights),
+        notes=[details, *evaluation.notes],
+    )
+
+
+def _known_classes(models: Models) -> list[str]:
+    return [str(label) for model in models.values() for label in model.classes]
+
+
+def _representative(documents: list[Document]) -> tuple[list[Document], list[str]]:
+    """Those that stand for the others, if any do; and a note."""
+    kept = list(compress(documents, is_representative([document.drawn for document in documents])))
+    if not kept:
+        return documents, ["All were chosen as the hardest, so other documents will score higher."]
+    n_others = len(documents) - len(kept)
+    return kept, [f"The other {n_others:,} labels were not drawn at random."] if n_others else []
+
+
+def _unknown_class_note(name: str, model: TextModel, true_classes: set[str]) -> list[str]:
+    unknown = sorted(true_classes.difference(map(str, model.classes)))
+    if not unknown:
+        return []
+    return [f"{name} has no class {listed(map(repr, unknown), 5)}: such documents count as wrong."]
+
+
+def _answers(models: Sequence[TextModel], texts: list[str]) -> list[tuple[Array, Array]]:
+    """Each model's labels as packed bits: its own, and as if it had not learned from the text."""
+    batch = TextBatch.of(texts)
+    answers = []
+    for model in models:
+        scored = model.score(batch)
+        unseen = model.calibration.chosen(model.unseen_margins(scored))
+        answers.append((np.packbits(model.decide(scored).chosen, 1), np.packbits(unseen, 1)))
+    return answers
+
+
+class _Sample:
+    """The documents with the lowest random keys, in their order."""
+
+    def __init__(self) -> None:
+        self.documents: list[Document] = []
+        self._keys = np.zeros(0)
+        self._rng = np.random.default_rng(0)
+
+    def add(self, documents: list[Document]) -> None:
+        self.documents += documents
+        self._keys = np.append(self._keys, self._rng.random(len(documents)))
+        if len(self._keys) > MOST_KEPT:
+            is_kept = self._keys < np.partition(self._keys, MOST_KEPT)[MOST_KEPT]
+            self.documents = list(compress(self.documents, is_kept))
+            self._keys = self._keys[is_kept]

@@ -1,0 +1,186 @@
+"""`--by` and `--per`: the documents in subsets, by a column's value or by the period of a date."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from chisim_cli.analysis.intervals import Shares, plain_shares
+from chisim_cli.base.arrays import Array, Labels, Rows
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.strings import natural_order
+from chisim_cli.files.dates import ORDERS, PERIODS, are_days, first_day, periods_of
+from chisim_cli.files.documents.columns import cell_text, is_blank, name_key
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.documents.labels import label_form
+from chisim_cli.files.sheet import Row, Sheet
+
+EMPTY = "(empty)"
+MOST_SUBSETS = 10_000
+_MOST_DAYS = 62  # without --per, more are taken by the month
+
+Cells = tuple[Hashable, ...]  # of one row, in the columns to go by
+
+
+@dataclass(frozen=True, kw_only=True)
+class By:
+    """The options --by, --per and --date-order."""
+
+    columns: tuple[str, ...] = ()
+    per: str | None = None
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.columns and (self.per or self.date_order):
+            raise ChisimError("--per and --date-order need --by COLUMN, the column of dates")
+        for value, valid in ((self.per, PERIODS), (self.date_order, ORDERS)):
+            if value and value not in valid:
+                raise ChisimError(f"unknown value '{value}'; {nearest_name(value, valid)}")
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "By":
+        """Those among a caller's options, from which they are removed."""
+        return cls(
+            columns=given.pop("by"), per=given.pop("per"), date_order=given.pop("date_order")
+        )
+
+    def __str__(self) -> str:
+        return " and ".join(self.columns)
+
+    def positions_in(self, file: DocumentFile) -> list[int]:
+        """Return the position of each column among a document's `others`."""
+        return [_position_in(file, column) for column in self.columns]
+
+
+@dataclass(frozen=True)
+class Subsets:
+    rows: dict[str, Rows]  # by name, in order
+    column: str = ""  # the names of the columns that they go by
+    per: str | None = None  # if each subset is one whole period
+
+    def first_days(self) -> dict[str, date]:
+        """Return the first day of each subset that is a period."""
+        return {x: first_day(x, self.per) for x in self.rows if self.per and x != EMPTY}
+
+    @classmethod
+    def of(cls, cells: list[Cells], asked: By, sizes: list[int] | None = None) -> "Subsets":
+        """Group rows by their cells in the columns asked for. A row may stand for `sizes` of them.
+
+        Several columns are crossed, and a subset's name joins their values with a semicolon.
+        """
+        if not asked.columns:
+            return cls({"": np.arange(len(cells))})
+        counts = [_value_counts(column, sizes) for column in zip(*cells, strict=True)]
+        periods = _periods_of_columns(counts, asked)
+        namings = [
+            _names_of_values(own, column, per, asked.date_order)
+            for own, column, per in zip(counts, asked.columns, periods, strict=True)
+        ]
+        rows = defaultdict(list)
+        for row, own in enumerate(cells):
+            values = (name_of.get(cell, EMPTY) for name_of, cell in zip(namings, own, strict=True))
+            rows[tuple(values)].append(row)
+        if len(rows) > MOST_SUBSETS:
+            raise ChisimError(
+                f"--by {asked} makes {len(rows):,} groups, over the limit of {MOST_SUBSETS:,}"
+            )
+        in_order = sorted(rows, key=lambda values: [(x == EMPTY, natural_order(x)) for x in values])
+        named = {";".join(map(_quoted, x) if x[1:] else x): np.array(rows[x]) for x in in_order}
+        return cls(named, str(asked), periods[0] if len(periods) == 1 else None)
+
+
+def cells_of(document: Document, positions: list[int]) -> Cells:
+    """Return the document's cells in the columns that `By.positions_in` found."""
+    cells = (document.others[position] for position in positions)
+    return tuple(cell_text(cell) if isinstance(cell, list | dict) else cell for cell in cells)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShareTable:
+    subsets: Subsets
+    labels: list[str]
+    # These have an entry for each subset.
+    sizes: list[int]
+    counts: list[Array]  # the documents that were given each label
+    shares: list[Shares]
+    title: str = "Shares of the labels given"
+    paragraph: str = ""  # for a methods section
+
+    @classmethod
+    def plain(cls, subsets: Subsets, labels: list[str], given: Labels) -> "ShareTable":
+        sizes = list(map(len, subsets.rows.values()))
+        counts = [given[rows].sum(axis=0) for rows in subsets.rows.values()]
+        shares = list(map(plain_shares, counts, sizes))
+        return cls(subsets=subsets, labels=labels, sizes=sizes, counts=counts, shares=shares)
+
+    def sheet(self) -> Sheet:
+        return Sheet(["group", "label", "documents", "share", "low", "high"], self._rows())
+
+    def _rows(self) -> Iterator[Row]:
+        for name, counts, shares in zip(self.subsets.rows, self.counts, self.shares, strict=True):
+            columns = self.labels, counts.tolist(), *np.round(shares, 4).tolist()
+            yield from ((name, *cells) for cells in zip(*columns, strict=True))
+
+
+def _position_in(file: DocumentFile, column: str) -> int:
+    name = file.aliases.get(name_key(column), cell_text(column))
+    names = [label_form(other) for other in file.other_columns]
+    if names.count(label_form(name)) > 1:
+        raise ChisimError(f"{file.path} has several columns named '{name}': give a number")
+    if label_form(name) in names:
+        return names.index(label_form(name))
+    if name.isdecimal() and int(name) - 1 in file.layout.other_positions:
+        return file.layout.other_positions.index(int(name) - 1)
+    hint = nearest_name(name, file.other_columns)
+    raise ChisimError(f"--by: {file.path} has no column '{name}' beside the text; {hint}")
+
+
+def _value_counts(column: Cells, sizes: list[int] | None) -> Counter[Any]:
+    counts: Counter[Any] = Counter()
+    for cell, size in zip(column, sizes or [1] * len(column), strict=True):
+        if not is_blank(cell):
+            counts[cell] += size
+    return counts
+
+
+def _periods_of_columns(counts: list[Counter[Any]], asked: By) -> list[str | None]:
+    """Return the period by which to group each column, or None for one that holds no dates."""
+    periods: list[str | None] = []
+    for own, column in zip(counts, asked.columns, strict=True):
+        if not are_days(own):
+            periods.append(None)
+        elif asked.per:
+            periods.append(asked.per)
+        else:
+            days = _names_of_values(own, column, "day", asked.date_order)
+            periods.append("day" if len(set(days.values())) <= _MOST_DAYS else "month")
+    # Years and Unix times look like any numbers, so only --per says that they are dates.
+    if asked.per and not any(periods):
+        periods[-1] = asked.per
+    return periods
+
+
+def _names_of_values(
+    counts: Counter[Any], column: str, per: str | None, date_order: str | None
+) -> dict[Any, str]:
+    try:
+        return periods_of(counts, per, date_order) if per else _usual_spellings(counts)
+    except ChisimError as error:
+        raise ChisimError(f"--by {column}: {error}") from error
+
+
+def _quoted(value: str) -> str:
+    """Keep a value that has a semicolon from running into its neighbours."""
+    return f'"{value}"' if ";" in value else value
+
+
+def _usual_spellings(counts: Counter[Any]) -> dict[Any, str]:
+    """Values that differ only in case or form go by the commonest, as labels do."""
+    usual: dict[str, str] = {}
+    for cell, _ in counts.most_common():
+        usual.setdefault(label_form(cell_text(cell)), cell_text(cell))
+    return {cell: usual[label_form(cell_text(cell))] for cell in counts}

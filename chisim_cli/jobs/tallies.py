@@ -1,0 +1,159 @@
+"""Sums of a model's answers by group, which take no more memory for more documents."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chisim_cli.base.arrays import Array, Csr, Labels
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.archive import TextBatch
+from chisim_cli.files.dates import day_part
+from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.draws import RANDOM
+from chisim_cli.jobs.subsets import MOST_SUBSETS, By, Cells, Subsets, cells_of
+from chisim_cli.topics.model import TopicModel
+
+_MOST_DAYS = 100_000
+
+
+class Judged(NamedTuple):
+    """What counting needs of a batch. Each has a row for each text."""
+
+    given: Labels
+    probabilities: Array  # as if the model had not learned from the text
+    is_known_by_heart: Array  # where it cannot act so
+    is_novel: Array
+
+
+def judge(model: TextModel | TopicModel, texts: list[str]) -> Judged:
+    if isinstance(model, TopicModel):
+        given = model.strengths(texts) > 0
+        return Judged(given, given, *np.zeros((2, len(texts)), bool))
+    scored = model.score(TextBatch.of(texts))
+    return Judged(
+        given=model.decide(scored).chosen,
+        probabilities=model.calibration.probabilities(model.unseen_margins(scored)).astype(
+            np.float32
+        ),
+        is_known_by_heart=model.knows_by_heart(scored.words),
+        is_novel=model.novelty.is_novel(model.novelty_scores(scored)),
+    )
+
+
+class Known(NamedTuple):
+    """A document that has a label, or that was drawn at random to get one."""
+
+    labels: frozenset[str] | None  # None if it got no answer
+    drawn: str
+    chance: float
+    probabilities: Array
+    is_known_by_heart: bool
+
+
+@dataclass
+class Sums:
+    """The model's answers about some documents. The arrays have a sum for each class."""
+
+    size: int = 0
+    given: Any = 0
+    probabilities: Any = 0.0
+
+    def __add__(self, other: "Sums") -> "Sums":
+        given = self.given + other.given
+        return Sums(self.size + other.size, given, self.probabilities + other.probabilities)
+
+
+@dataclass
+class Tally:
+    """What counting needs of one group of documents."""
+
+    of_all: Sums = field(default_factory=Sums)
+    without_chance: Sums = field(default_factory=Sums)  # of those that are not `known`
+    known: list[Known] = field(default_factory=list)
+
+    def add(self, other: "Tally") -> None:
+        self.of_all += other.of_all
+        self.without_chance += other.without_chance
+        self.known += other.known
+
+    @classmethod
+    def sum_of(cls, tallies: Iterable["Tally"]) -> "Tally":
+        total = cls()
+        for tally in tallies:
+            total.add(tally)
+        return total
+
+
+class Tallies:
+    """One for each value in the columns to count by. Only at the end is it known which are one."""
+
+    def __init__(self, by: By, positions: list[int]) -> None:
+        """`positions` are those of the columns, among a document's `others`."""
+        self.n_novel = 0  # of the documents that are unlike the training ones
+        self.n_novel_without_chance = 0
+        self._by = by
+        self._positions = positions
+        self._by_cells: dict[Cells, Tally] = {}
+        self._drops_times = False
+
+    def add(self, documents: Sequence[Document], judged: Judged) -> None:
+        numbers: dict[Cells, int] = {}
+        groups = np.array([numbers.setdefault(x, len(numbers)) for x in self._cells(documents)])
+        is_known = np.array([x.is_labelled or x.drawn == RANDOM for x in documents])
+        lacks_chance = ~is_known & np.array([not x.chance for x in documents])
+        self.n_novel += int(judged.is_novel.sum())
+        self.n_novel_without_chance += int(judged.is_novel[lacks_chance].sum())
+        of_all = _sums_by_group(groups, judged, np.ones(len(documents), bool))
+        tallies = list(map(Tally, of_all, _sums_by_group(groups, judged, lacks_chance)))
+        for row in np.flatnonzero(is_known).tolist():
+            document = documents[row]
+            known = Known(
+                labels=document.labels if document.is_labelled else None,
+                drawn=document.drawn,
+                chance=document.chance,
+                probabilities=judged.probabilities[row].copy(),
+                is_known_by_heart=judged.is_known_by_heart[row],
+            )
+            tallies[groups[row]].known.append(known)
+        self._add_all(zip(numbers, tallies, strict=True))
+        if len(self._by_cells) > MOST_SUBSETS and not self._drops_times:
+            self._drop_times()
+        if len(self._by_cells) > _MOST_DAYS:
+            raise ChisimError(
+                f"--by {self._by} makes more groups than the limit of {MOST_SUBSETS:,}"
+            )
+
+    def _cells(self, documents: Sequence[Document]) -> list[Cells]:
+        if not self._positions:
+            return [()] * len(documents)
+        cells = [cells_of(document, self._positions) for document in documents]
+        return list(map(self._without_times, cells)) if self._drops_times else cells
+
+    def _without_times(self, cells: Cells) -> Cells:
+        return tuple(day_part(cell, self._by.date_order) for cell in cells)
+
+    def _add_all(self, tallies: Iterable[tuple[Cells, Tally]]) -> None:
+        for cells, tally in tallies:
+            self._by_cells.setdefault(cells, Tally()).add(tally)
+
+    def _drop_times(self) -> None:
+        """So many values can only be moments, and no period is shorter than a day."""
+        self._drops_times = True
+        by_moment, self._by_cells = self._by_cells, {}
+        self._add_all((self._without_times(cells), x) for cells, x in by_moment.items())
+
+    def by_subset(self) -> tuple[Subsets, list[Tally]]:
+        """The subsets' rows are not those of documents."""
+        tallies = list(self._by_cells.values())
+        sizes = [tally.of_all.size for tally in tallies]
+        subsets = Subsets.of(list(self._by_cells), self._by, sizes)
+        return subsets, [Tally.sum_of(tallies[i] for i in rows) for rows in subsets.rows.values()]
+
+
+def _sums_by_group(groups: Array, judged: Judged, is_counted: Array) -> Iterator[Sums]:
+    members = Csr((is_counted.astype(int), (groups, np.arange(len(groups)))))
+    sizes = members.sum(axis=1).tolist()
+    return map(Sums, sizes, members @ judged.given, members @ judged.probabilities)

@@ -1,0 +1,86 @@
+"""The χ-Sim paper's baseline: weighted k-NN under the cosine (equation 2.7)."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+from sklearn.utils import Tags
+
+from chisim_cli.base.arrays import Array, Csr
+from chisim_cli.base.parameters import ClassWeight, Count, Positive, parameters
+from chisim_cli.papers.classification.base import VotingClassifier
+from chisim_cli.papers.linalg import product
+
+
+@parameters
+class CosineKNN(VotingClassifier):
+    """The nearest training documents vote, each with its cosine.
+
+    Parameters
+    ----------
+    n_neighbors : how many.
+    """
+
+    n_neighbors: Count = 3
+    _takes_negatives = True
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, self.codes_ = self._training_data(X, y)
+        self._documents = normalize(X)
+        return self
+
+    def _similarities(self, X: Csr) -> Array:
+        return product(self._documents, normalize(X).T.toarray()).T
+
+
+class NaiveBayes(MultinomialNB):
+    """Multinomial naive Bayes.
+
+    Parameters
+    ----------
+    alpha : what is added to every count.
+    """
+
+    def __init__(self, alpha: Positive = 1.0) -> None:
+        super().__init__(alpha=alpha)
+
+
+@parameters
+class TfidfSVM(ClassifierMixin, BaseEstimator):
+    """scikit-learn's TfidfVectorizer(sublinear_tf=True) and LinearSVC(), as they come.
+
+    With several labels, one against the rest.
+
+    Parameters
+    ----------
+    C, class_weight, random_state : LinearSVC's.
+    """
+
+    C: Positive = 1.0
+    class_weight: ClassWeight = None
+    random_state: Any = 0
+
+    def fit(self, X: Iterable[str], y: Any) -> Self:
+        svm = LinearSVC(C=self.C, class_weight=self.class_weight, random_state=self.random_state)
+        model = OneVsRestClassifier(svm) if getattr(y, "ndim", 1) == 2 else svm
+        self.pipeline_ = make_pipeline(TfidfVectorizer(sublinear_tf=True), model).fit(X, y)
+        self.classes_ = self.pipeline_.classes_
+        return self
+
+    def decision_function(self, X: Iterable[str]) -> Array:
+        return self.pipeline_.decision_function(X)
+
+    def predict(self, X: Iterable[str]) -> Array:
+        return self.pipeline_.predict(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.classifier_tags.multi_label = True
+        tags.input_tags.two_d_array = False
+        return tags

@@ -1,1 +1,0 @@
-"""The papers' preprocessing: stems, selected and weighted."""
