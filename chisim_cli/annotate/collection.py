@@ -32,9 +32,8 @@ from chisim_cli.files.documents.labels import (
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.writers.escaping import spreadsheet_text
-from chisim_cli.jobs.answers import tell
-from chisim_cli.jobs.settings import CLASSIFIER, Options, require_own_method
-from chisim_cli.jobs.training_set import classifier_settings
+from chisim_cli.jobs.reading import Reading, print_notes
+from chisim_cli.jobs.settings import Learning, classifier_settings
 
 LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says that none applies
 LabelsByRow = Mapping[int, frozenset[str]]
@@ -51,11 +50,11 @@ _MOST_GUESSED = 3000
 class Collection:
     """Documents are known by their rows. Of copies, only the first is asked about."""
 
-    def __init__(self, path: Source, options: Options) -> None:
+    def __init__(self, path: Source, reading: Reading, learning: Learning) -> None:
         self.path = path
-        self.options = options
-        require_own_method(options, CLASSIFIER, "cannot choose documents")
-        self._settings = classifier_settings(path, options)
+        self.reading = reading
+        self.learning = learning
+        self._settings = classifier_settings(path, reading, learning)
         self.seed = self._settings.seed
         self.named = self._settings.classes
         self.columns = replace(self._settings.dataset.columns(), labels_optional=True)
@@ -65,7 +64,7 @@ class Collection:
         self.layout = _without_own_drawn(file.layout, self.documents)
         self.is_folder = file.is_folder
         self.other_columns = file.other_columns
-        tell(path, file.notes() + merges)
+        print_notes(path, file.notes() + merges)
 
         self.archive = Archive([document.text for document in self.documents])
         if not self.archive.distinct.words.ids.size:
@@ -196,7 +195,9 @@ def remark_in(cells: Mapping[str, Any]) -> Remark:
     """Read the remark in a row's cells, which are given by the names of their columns."""
     unsure, note = (cell_text(cells.get(name)) for name in REMARK_COLUMNS)
     is_guarded = note.startswith("'") and spreadsheet_text(note[1:]) == note
-    return Remark(is_unsure=FLAGS.get(unsure.casefold(), True), note=note[is_guarded:])
+    return Remark(
+        is_unsure=FLAGS.get(unsure.casefold(), True), note=note[1:] if is_guarded else note
+    )
 
 
 def _without_own_drawn(layout: Layout, documents: list[Document]) -> Layout:

@@ -1,20 +1,24 @@
 """Taking in a file that was filled in by hand: a list, or the labelled file itself.
 
-Both go by the same rules. A blank never removes anything. A cell counts only where it differs from
-what that copy of the file was written with. Where a copy of the labelled file and a later answer
-disagree, both are kept until the user decides.
+Either becomes one step of the journal, with a report. A blank never removes anything, and a cell
+counts only where it differs from what that copy of the file was written with.
+
+They differ in one thing. A list comes in because the user asks for it, so what is new in it wins.
+The labelled file comes in whenever it is saved, so where it disagrees with a later answer, both are
+kept until the user decides.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from chisim_cli.annotate.collection import Collection, LabelSet, remark_in
 from chisim_cli.annotate.identities import are_alike, ends_of
 from chisim_cli.annotate.journal import Answers, Mark, Remark
-from chisim_cli.annotate.labelled_file import Stamp, output_layout
+from chisim_cli.annotate.labelled_file import Stamp, label_stamp, output_layout, remark_stamp
 from chisim_cli.annotate.progress import Progress
 from chisim_cli.annotate.sample import Frame
 from chisim_cli.base.errors import ChisimError, listed, nearest_name
@@ -22,7 +26,7 @@ from chisim_cli.base.strings import excerpt
 from chisim_cli.files.documents.columns import Columns, MissingColumnError, cell_text
 from chisim_cli.files.documents.document import Document, surviving, surviving_text
 from chisim_cli.files.documents.document_file import DocumentFile
-from chisim_cli.files.documents.draws import RANDOM
+from chisim_cli.files.documents.draws import DRAWN, RANDOM
 from chisim_cli.files.documents.labels import NONE_APPLIES, as_classes, label_form
 from chisim_cli.files.storage import digest
 
@@ -43,6 +47,15 @@ class Entry:
     @property
     def remark(self) -> Remark:
         return remark_in(self.cells)
+
+
+class _Said(NamedTuple):
+    """The fields of a `Mark`, but for its rows."""
+
+    action: Literal["label", "ask", "remark"]
+    labels: frozenset[str] = frozenset()
+    remark: Remark = Remark()
+    origin: str = ""
 
 
 def read_list(path: Path, collection: Collection) -> list[Entry]:
@@ -68,7 +81,10 @@ def require_answers(path: Path, entries: list[Entry], collection: Collection) ->
     if not any(x.document.is_labelled or x.remark != Remark() for x in entries):
         raise ChisimError(f"{path}: the column `label` is empty: fill it in first")
     if all(entry.row is None for entry in entries):
-        raise ChisimError(f"{path} is about other documents than {collection.path}")
+        raise ChisimError(
+            f"{path} is about other documents than {collection.path}. New rows must be added to"
+            " that file, and not only to the labelled one"
+        )
 
 
 def read_labelled_file(path: Path, collection: Collection, progress: Progress) -> list[Entry]:
@@ -84,7 +100,8 @@ def read_labelled_file(path: Path, collection: Collection, progress: Progress) -
         if len(names) < 2:
             raise ChisimError("its 0/1 columns are gone")
         columns = replace(columns, label_column=names)
-    return _entries(DocumentFile(path, columns), collection, "file" * collection.is_folder)
+    name_column = "file" if collection.is_folder else None
+    return _entries(DocumentFile(path, columns), collection, name_column)
 
 
 class Intake:
@@ -95,16 +112,28 @@ class Intake:
         self._collection = collection
         self._progress = progress
         self._classes = dict(progress.classes)
-        self._marks: list[Mark] = []
+        # Copies of a text of which the same is said share a mark, or thousands would be slow.
+        self._rows_by_mark: defaultdict[tuple[int, _Said], list[int]] = defaultdict(list)
         self._drawn: list[str] = []
         self._counts: defaultdict[str, int] = defaultdict(int, {"answer(s) taken in": 0})
         self._lines: list[str] = []
 
-    @property
     def step(self) -> Answers | None:
-        if not (self._marks or self._drawn):
+        """Return the event to record, unless the file brings nothing new."""
+        identities = self._collection.identities
+        marks = [
+            Mark(
+                action=said.action,
+                rows=identities.signs_of(rows),
+                labels=sorted(said.labels),
+                remark=said.remark,
+                origin=said.origin,
+            )
+            for (_, said), rows in self._rows_by_mark.items()
+        ]
+        if not (marks or self._drawn):
             return None
-        return Answers(marks=self._marks, drawn=self._drawn, file=self._path.name)
+        return Answers(marks=marks, drawn=self._drawn, file=self._path.name)
 
     def report(self) -> Iterator[str]:
         yield ", ".join(f"{count:,} {what}" for what, count in self._counts.items())
@@ -116,9 +145,13 @@ class Intake:
 
     def add_copy_of_labelled_file(self, entries: list[Entry]) -> None:
         """A cell that cannot be taken is reported, and does not hold up the others."""
+        if n_new := sum(entry.row is None and bool(entry.document.text) for entry in entries):
+            self._lines.append(
+                f"{n_new:,} row(s) are not in {self._collection.path}, and so are left out."
+                " Add them there, and give the kept version to --answers to take their labels in"
+            )
         for entry in entries:
             if entry.row is None:
-                self._count("labelled row(s) not in the input", entry.document.is_labelled)
                 continue
             try:
                 self._add_edited_label(entry, entry.row)
@@ -134,6 +167,10 @@ class Intake:
             self._lines.append(
                 f"Warning: not in the input, so left out: document {listed(lost, 10)}"
             )
+        if DRAWN not in entries[0].cells:
+            self._lines.append(
+                f"It has no column `{DRAWN}`, so none of it counts as drawn at random"
+            )
         # A list is known by its documents, so it stays the same list while it is filled in.
         origin = digest(sorted({collection.identities.texts[row] for _, row in found}))[:16]
         firsts: dict[int, tuple[Entry, frozenset[str]]] = {}  # of each set of copies
@@ -143,7 +180,7 @@ class Intake:
             if not entry.document.is_labelled:
                 self._count("without a label")
                 continue
-            if entry.stamp and entry.stamp.labels == Stamp.of(self._split(entry), Remark()).labels:
+            if self._was_written_with(entry, row, self._split(entry)):
                 continue  # it is a copy of the labelled file, and nobody has changed this cell
             labels = self._listed_labels(entry)
             first, earlier = firsts.setdefault(collection.identities.original[row], (entry, labels))
@@ -161,34 +198,53 @@ class Intake:
     def _add_edited_label(self, entry: Entry, row: int) -> None:
         progress = self._progress
         present = progress.labels_of(row)
-        present_stamp = Stamp.of(present, Remark()).labels
-        written = entry.stamp.labels if entry.stamp else None
         if not entry.document.is_labelled:
-            was_emptied = present is not None and written == present_stamp
-            self._count(
-                "emptied cell(s) left as they were, since a blank removes no label", was_emptied
-            )
+            if present is not None and self._was_written_with(entry, row, present):
+                self._count("emptied cell(s) left as they were, since a blank removes no label")
             return
-        typed = self._split(entry)
-        origin = f"written as {written}"
-        was_changed_in_this_copy = progress.origins.get(row) == origin
-        is_as_written = written == Stamp.of(typed, Remark()).labels
-        if is_as_written and not was_changed_in_this_copy:
+        # Copies of the file in which this row was written alike are taken for one copy.
+        origin = f"written as {entry.stamp and entry.stamp.labels}"
+        is_untouched = self._was_written_with(entry, row, self._split(entry))
+        if is_untouched and progress.origins.get(row) != origin:
             return
-        labels = self._classes_of(typed)
+        labels = self._classes_of(self._split(entry))
         if labels == present:
             return
-        if present is None:
-            is_conflict = labels in progress.withdrawn.get(row, ())
+        # A cell that was changed and then changed back looks just like that of an older copy.
+        if is_untouched or self._is_doubtful(entry, row, labels, origin):
+            if progress.conflicts.get(row) != labels:
+                self._add_label("ask", [row], labels, origin)
+                self._say(
+                    entry, f"it stays {_shown(present)}, and {_shown(labels)} waits on the page"
+                )
         else:
-            is_answered_since = row in progress.said and written != present_stamp
-            is_conflict = is_as_written or (is_answered_since and not was_changed_in_this_copy)
-        if not is_conflict:
             self._add_label("label", [row], labels, origin)
-            self._say(entry, f"{shown(labels)}, which was {shown(present)}")
-        elif progress.conflicts.get(row) != labels:
-            self._add_label("ask", [row], labels, origin)
-            self._say(entry, f"it stays {shown(present)}, and {shown(labels)} waits on the page")
+            self._say(entry, f"{_shown(labels)}, which was {_shown(present)}")
+
+    def _is_doubtful(self, entry: Entry, row: int, labels: frozenset[str], origin: str) -> bool:
+        """Say whether a changed cell may be something else than the user's latest word."""
+        progress = self._progress
+        present = progress.labels_of(row)
+        if labels in progress.withdrawn.get(row, ()):
+            return True
+        if present is None or progress.origins.get(row) == origin:
+            return False
+        was_overruled = progress.heard.get((origin, row)) == labels
+        is_answered_since = row in progress.said and not self._was_written_with(entry, row, present)
+        return was_overruled or is_answered_since or self._may_be_converted(present, labels)
+
+    def _was_written_with(self, entry: Entry, row: int, labels: LabelSet) -> bool:
+        text = self._collection.identities.texts[row]
+        return entry.stamp is not None and entry.stamp.labels == label_stamp(text, labels)
+
+    def _may_be_converted(self, before: frozenset[str], after: frozenset[str]) -> bool:
+        """A spreadsheet turns a code such as 1.10 into the number 1.1, and 3-4 into a date."""
+        old, new = ",".join(before), ",".join(after)
+        with suppress(ValueError):
+            if float(old) == float(new.replace(",", ".")):
+                return True
+        has_digits = all(any(map(str.isdigit, cell)) for cell in (old, new))
+        return has_digits and not after <= self._progress.classes.keys()
 
     def _add_listed_label(
         self, entry: Entry, rows: list[int], labels: frozenset[str], origin: str
@@ -201,15 +257,14 @@ class Intake:
         else:
             self._add_label("label", rows, labels, origin)
         if is_repeat and labels != present:
-            self._say(entry, f"the later answer {shown(present)} stays, not {shown(labels)}")
+            self._say(entry, f"the later answer {_shown(present)} stays, not {_shown(labels)}")
         elif present not in (None, labels):
-            self._say(entry, f"{shown(labels)} replaces the earlier answer {shown(present)}")
+            self._say(entry, f"{_shown(labels)} replaces the earlier answer {_shown(present)}")
 
     def _add_label(
         self, action: Literal["label", "ask"], rows: list[int], labels: frozenset[str], origin: str
     ) -> None:
-        signs = self._collection.identities.signs_of(rows)
-        self._marks.append(Mark(action=action, rows=signs, labels=sorted(labels), origin=origin))
+        self._add(rows, _Said(action, labels=labels, origin=origin))
         if action == "label":
             self._classes |= dict.fromkeys(labels - self._classes.keys(), "")
         self._count("answer(s) taken in" if action == "label" else "to decide on")
@@ -218,15 +273,14 @@ class Intake:
         """A note that the file did not know of stays, and the file's is added to it."""
         theirs, present = entry.remark, self._progress.remark_of(rows[0])
         written = entry.stamp.remark if entry.stamp else ""
-        if Stamp.of(None, theirs).remark in ("", written):
+        if remark_stamp(theirs) in ("", written):
             return
         note = theirs.note or present.note
-        if present.note and written != Stamp.of(None, present).remark:
+        if present.note and written != remark_stamp(present):
             note = present.note if note in present.note else f"{present.note} | {note}"
         remark = Remark(is_unsure=theirs.is_unsure or present.is_unsure, note=note)
         if remark != present:
-            signs = self._collection.identities.signs_of(rows)
-            self._marks.append(Mark(action="remark", rows=signs, remark=remark))
+            self._add(rows, _Said("remark", remark=remark))
             self._count("note(s) taken in")
             self._say(entry, f"the note {excerpt(note, 50)!r}" if note else "marked as unsure")
 
@@ -246,12 +300,14 @@ class Intake:
         self._drawn = frame.tickets_through(order, asked - progress.checks)
         rows = order[: len(self._drawn)]
         missing = [x for x in rows if identities.original[x] not in asked and progress.is_open(x)]
-        if missing and not first.document.chance:  # the list was not drawn in that order
+        is_our_list = first.document.chance > 0  # a user's own sample was not drawn in that order
+        if missing and not is_our_list:
             self._drawn = [identities.tickets[row] for row in sorted(asked - progress.checks)]
         elif missing:
             self._lines.append(
                 f"{len(missing):,} more document(s) belong to this random draw, but are not in the"
-                " list, as when the input has grown since. The next list begins with them"
+                " list. They were deleted from it, or added to the input since. The next list"
+                " begins with them"
             )
 
     def _split(self, entry: Entry) -> frozenset[str]:
@@ -284,9 +340,11 @@ class Intake:
             raise ChisimError(f"{self._path}, document {entry.name}: {error}") from error
         return labels
 
-    def _count(self, what: str, does_count: bool = True) -> None:
-        if does_count:
-            self._counts[what] += 1
+    def _add(self, rows: list[int], said: _Said) -> None:
+        self._rows_by_mark[self._collection.identities.original[rows[0]], said] += rows
+
+    def _count(self, what: str) -> None:
+        self._counts[what] += 1
 
     def _say(self, entry: Entry, what: str) -> None:
         self._lines.append(f"document {entry.name} ({excerpt(entry.document.text, 30)}…): {what}")
@@ -298,7 +356,7 @@ def copies_alike(row: int, collection: Collection, progress: Progress) -> list[i
     return [x for x in collection.identities.copies(row) if progress.labels_of(x) == present]
 
 
-def shown(labels: LabelSet) -> str:
+def _shown(labels: LabelSet) -> str:
     return "unlabelled" if labels is None else repr(";".join(sorted(labels)) or NONE_APPLIES)
 
 
@@ -311,7 +369,7 @@ def _missing_column(path: Path, role: str, header: Sequence[Any]) -> ChisimError
     return ChisimError(f"{path} needs one column `{role}`, and has {names}. {advice[role]}")
 
 
-def _entries(file: DocumentFile, collection: Collection, name_column: str) -> list[Entry]:
+def _entries(file: DocumentFile, collection: Collection, name_column: str | None) -> list[Entry]:
     columns = [name.casefold() for name in file.other_columns]
     entries = []
     for document in file:
@@ -321,7 +379,9 @@ def _entries(file: DocumentFile, collection: Collection, name_column: str) -> li
             stamp = Stamp.in_cell(
                 cell_text(cells[file.layout.header[file.layout.stamp].casefold()])
             )
-        name = cell_text(cells[name_column]) if name_column in cells else document.name
+        name = (
+            cell_text(cells[name_column]) if name_column and name_column in cells else document.name
+        )
         entries.append(Entry(name=name, document=document, cells=cells, stamp=stamp))
     _find_rows(entries, collection, has_names=name_column in columns or file.layout.id is not None)
     return entries
@@ -361,11 +421,13 @@ def _tell_copies_apart(
         return tuple(surviving(entry.cells.get(name)) for name in columns)
 
     signs: list[tuple[Callable[[int], Hashable], Callable[[Entry], Hashable]]] = [
-        (lambda row: surviving(collection.documents[row].name), lambda x: surviving(x.name)),
         (cells_of_row, cells_of_entry),
         (lambda _: None, lambda _: None),
     ]
-    for of_row, of_entry in signs[not has_names :] if rows[1:] else ():
+    if has_names:
+        names = {row: surviving(collection.documents[row].name) for row in rows}
+        signs.insert(0, (names.get, lambda entry: surviving(entry.name)))
+    for of_row, of_entry in signs if len(rows) > 1 else ():
         taken = {entry.row for entry in entries}
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
         for row in rows:

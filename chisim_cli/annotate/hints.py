@@ -1,44 +1,46 @@
 """What the terminal says when a sitting begins and ends."""
 
 import shlex
-from collections.abc import Iterator
 from typing import Any
 
 from chisim_cli.annotate.labelled_file import output_layout
-from chisim_cli.annotate.ledger import OF_THE_MODEL, Ledger, given_options
+from chisim_cli.annotate.ledger import OF_THE_MODEL, Ledger, flags_of
 from chisim_cli.annotate.strays import Strays
+from chisim_cli.base.terminal import note
 from chisim_cli.files.documents.columns import Columns
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading
+from chisim_cli.jobs.settings import Learning
 
 _MOST_STRAYS = 5
 
 
-def opening_notes(ledger: Ledger, given: Options) -> Iterator[str]:
-    now = given_options(given)
-    options = given_options(ledger.collection.options)
-    if flags := _flags({name: value for name, value in options.items() if name not in now}):
-        yield f"As before: {shlex.join(flags)}"
+def print_opening_notes(ledger: Ledger, reading: Reading, learning: Learning) -> None:
+    """Say what the journal has added to the flags that were given, and what needs a decision."""
+    given = flags_of(reading, learning)
+    in_force = flags_of(ledger.collection.reading, ledger.collection.learning)
+    if flags := _flags({name: value for name, value in in_force.items() if name not in given}):
+        note(f"As before: {shlex.join(flags)}")
     strays = Strays(ledger.collection, ledger.progress).unsettled(ledger.progress)
     if strays:
-        yield "These answers are kept, and on the page, but the input no longer has their texts:"
+        note("These answers are kept, and on the page, but the input no longer has their texts:")
     for stray in strays[:_MOST_STRAYS]:
-        yield f"  {';'.join(stray.labels)}: {stray.excerpt}"
+        note(f"  {';'.join(stray.labels)}: {stray.excerpt}")
     progress = ledger.progress
     for name in sorted(progress.unlisted):
-        yield (
+        note(
             f"The class '{name}' has left the classes file, but keeps its labels."
             " On the page you can rename it, merge it or delete it."
         )
     if progress.conflicts:
         edits = f"{len(progress.conflicts):,} label(s) from an edit of {ledger.labelled}"
-        yield f"{edits} wait for a decision on the page."
+        note(f"{edits} wait for a decision on the page.")
 
 
-def closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Iterator[str]:
-    """The two commands that may come next, each with the options that it needs."""
+def print_closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> None:
+    """Print the two commands that may come next, each with the options that it needs."""
     collection = ledger.collection
     out = str(ledger.labelled)
-    options = given_options(collection.options)
+    options = flags_of(collection.reading, collection.learning)
     layout = output_layout(collection, ledger.progress)
     columns = {
         f"{role}_column": tuple(layout.names(positions))
@@ -50,12 +52,14 @@ def closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Iterator[
         again = [out, "--next", "N", "--out", "LIST", *_flags(columns)]
     if only_random:
         again.append("--only-random")
-    yield f"Wrote {out}. To go on: {shlex.join(['chisim', 'label', *again])}"
+    if by_list:
+        note(f"Take the next list in as you did this one: DOCS stays {collection.path}.")
+    note(f"Wrote {out}. To go on: {shlex.join(['chisim', 'label', *again])}")
 
     wanted = {name: options[name] for name in OF_THE_MODEL if name in options} | columns
-    if collection.named.keys() == ledger.progress.classes.keys():
-        wanted["classes"] = collection.options.classes
-    yield f"Next: {shlex.join(['chisim', 'train', out, '--out', 'MODEL', *_flags(wanted)])}"
+    if collection.named.keys() != ledger.progress.classes.keys():
+        wanted.pop("classes", None)  # the file no longer names the classes that are in use
+    note(f"Next: {shlex.join(['chisim', 'train', out, '--out', 'MODEL', *_flags(wanted)])}")
 
 
 def _flags(options: dict[str, Any]) -> list[str]:

@@ -17,7 +17,8 @@ from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.storage import digest
 
 _EXCERPT = 120  # characters at each end of a text
-_ALIKE = 0.6  # difflib's own bound for a close match
+# difflib's ratio is over 0.9 for a few typos, and about 0.7 for two short texts of one pattern.
+_ALIKE = 0.8
 
 
 class Identities:

@@ -63,6 +63,7 @@ class Start(_Event):
     classes: dict[str, str]  # of the classes file, each with its description
     added: frozenset[str]  # the tickets of the rows that the input has gained
     removed: frozenset[str]
+    prelabelled: frozenset[str] = frozenset()  # all that came with a label, and are never drawn
 
 
 class Answers(_Event):

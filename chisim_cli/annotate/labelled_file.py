@@ -9,6 +9,7 @@ import hashlib
 import io
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -28,13 +29,25 @@ from chisim_cli.files.documents.draws import CHANCE, CHOSEN, DRAWN, RANDOM
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.sheet import Row, Sheet
-from chisim_cli.files.storage import PRIVATE, file_digest, is_stream, real_path, write_atomically
+from chisim_cli.files.storage import (
+    PRIVATE,
+    atomic_file,
+    file_digest,
+    is_stream,
+    real_path,
+    write_atomically,
+)
 from chisim_cli.files.writers.outputs import form_of, journal_of, require_output
 from chisim_cli.files.writers.rows import write_rows
 from chisim_cli.jobs.answers import header_of
 
 STAMP = "label_stamp"
+SECONDS_TO_SETTLE = 0.3  # a program that saves a file in place may pause between its writes
 _READABLE = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
+
+
+class _EditedError(Exception):
+    """It abandons the writing of a file that the user has just saved."""
 
 
 class LabelledFile:
@@ -46,22 +59,22 @@ class LabelledFile:
         self._written: str | None = None  # the SHA-256 of what we wrote last
         with suppress(OSError, ValueError, LookupError, TypeError):
             self._written = json.loads(self._record_path.read_bytes())["sha256"]
-        self._seen: tuple[int, ...] | None = None  # the `status` at which it was last read
-
-    def status(self) -> tuple[int, ...] | None:
-        """Return something that changes whenever the file is saved."""
-        with suppress(FileNotFoundError):
-            status = self.path.stat()
-            return status.st_mtime_ns, status.st_size, status.st_ino
-        return None
+        self._seen: tuple[int, ...] | None = None  # the `_status` that needs no more looking at
 
     def has_new_edits(self) -> bool:
-        if self.status() in (None, self._seen):
+        status = self._status()
+        if status in (None, self._seen):
             return False
-        return file_digest(self.path) != self._written
-
-    def mark_seen(self, status: tuple[int, ...] | None) -> None:
+        if file_digest(self.path) != self._written:
+            return True
         self._seen = status
+        return status != self._status()
+
+    def wait_until_saved(self) -> None:
+        """Wait until the file stops changing, and note that this version has been seen."""
+        while self._seen != (status := self._status()):
+            self._seen = status
+            time.sleep(SECONDS_TO_SETTLE)
 
     def keep_copy(self) -> Path:
         """Copy the file aside, for whatever else the user has changed in it."""
@@ -80,11 +93,27 @@ class LabelledFile:
         write_rows(content, rows, form_of(self.path), "Labels")
         return content.getvalue()
 
-    def write(self, content: bytes) -> None:
-        write_atomically(self.path, content)
+    def write_unless_edited(self, content: bytes) -> bool:
+        """Replace the file, unless it was saved meanwhile. Say whether it was replaced."""
+        try:
+            with atomic_file(self.path) as file:
+                file.write(content)
+                file.flush()
+                if self.has_new_edits():  # at the last moment before the file is replaced
+                    raise _EditedError
+        except _EditedError:
+            return False
         self._seen = None
         self._written = hashlib.sha256(content).hexdigest()
         write_atomically(self._record_path, json.dumps({"sha256": self._written}), PRIVATE)
+        return True
+
+    def _status(self) -> tuple[int, ...] | None:
+        """Return something that changes whenever the file is saved."""
+        with suppress(FileNotFoundError):
+            status = self.path.stat()
+            return status.st_mtime_ns, status.st_size, status.st_ino
+        return None
 
     def _rows(self, layout: Layout, progress: Progress) -> Iterator[Row]:
         assert layout.drawn is not None and layout.chance is not None and layout.stamp is not None
@@ -93,12 +122,18 @@ class LabelledFile:
             cells = self._cells(row, layout, progress)
             cells[layout.drawn] = drawn.get(row) or None
             cells[layout.chance] = self._frame.chance(progress.sample, row)
-            cells[layout.stamp] = Stamp.of(progress.labels_of(row), progress.remark_of(row)).cell
+            cells[layout.stamp] = self._stamp(row, progress).cell
             if remark := progress.remarks.get(row):
                 values = "yes" if remark.is_unsure else None, remark.note or None
                 for name, value in zip(REMARK_COLUMNS, values, strict=True):
                     cells[layout.header.index(name)] = value
             yield cells
+
+    def _stamp(self, row: int, progress: Progress) -> "Stamp":
+        text = self._collection.identities.texts[row]
+        return Stamp(
+            label_stamp(text, progress.labels_of(row)), remark_stamp(progress.remark_of(row))
+        )
 
     def _cells(self, row: int, layout: Layout, progress: Progress) -> list[Any]:
         document = self._collection.documents[row]
@@ -120,15 +155,6 @@ class Stamp(NamedTuple):
     remark: str
 
     @classmethod
-    def of(cls, labels: LabelSet, remark: Remark) -> "Stamp":
-        """Take no notice of what a spreadsheet may change by itself."""
-        names = sorted(label_form(surviving(name)) for name in labels or ())
-        return cls(
-            "" if labels is None else _checksum(names),
-            "" if remark == Remark() else _checksum([remark.is_unsure, surviving(remark.note)]),
-        )
-
-    @classmethod
     def in_cell(cls, text: str) -> "Stamp":
         labels, _, remark = text.lower().partition("_")
         return cls(labels, remark)
@@ -136,6 +162,17 @@ class Stamp(NamedTuple):
     @property
     def cell(self) -> str | None:
         return f"{self.labels}_{self.remark}".removesuffix("_") or None
+
+
+def label_stamp(text: str, labels: LabelSet) -> str:
+    """Return the checksum of labels. With the hash of their `text`, it fits no other row."""
+    if labels is None:
+        return ""
+    return _checksum([text, *sorted(label_form(surviving(name)) for name in labels)])
+
+
+def remark_stamp(remark: Remark) -> str:
+    return "" if remark == Remark() else _checksum([remark.is_unsure, surviving(remark.note)])
 
 
 def _checksum(values: list[Any]) -> str:

@@ -21,25 +21,17 @@ from chisim_cli.annotate.journal import (
 from chisim_cli.annotate.labelled_file import LabelledFile, require_safe_output
 from chisim_cli.annotate.migrations import read_events
 from chisim_cli.annotate.progress import Progress
-from chisim_cli.annotate.sample import Frame
+from chisim_cli.annotate.sample import Frame, prelabelled_tickets
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import relative_path
 from chisim_cli.files.writers.outputs import journal_of
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading
+from chisim_cli.jobs.settings import Learning, given_flags
 
-OF_THE_MODEL = ("label_separator", "encoder", "method", "seed", "assignments")
-_OF_THE_FILE = (
-    "text_column",
-    "label_column",
-    "no_header",
-    "separator",
-    "quote",
-    "encoding",
-    "sheet",
-)
-_REMEMBERED = (*_OF_THE_FILE, "classes", *OF_THE_MODEL)
+# The flags that `label --next` takes over from the journal of a labelled file.
+OF_THE_MODEL = ("label_separator", "classes", "encoder", "seed", "assignments")
 
 
 class Ledger:
@@ -47,12 +39,12 @@ class Ledger:
 
     def __init__(self, collection: Collection, labelled: Path) -> None:
         self.lock = threading.RLock()
-        self.notices: list[str] = []  # of what was taken in from the labelled file
+        self._notices: list[tuple[int | None, str]] = []  # each with the position of its step
         self.collection = collection
         self.labelled = labelled
         self._journal = Journal(journal_of(labelled))
         try:
-            self._events = read_events(self._journal.path, collection.identities)
+            self._events = read_events(self._journal.path, collection)
             # It goes up with each step on the page, and shows a tab that it is behind.
             self.revision = sum(isinstance(x, Answers | ClassEdit | Undo) for x in self._events)
             self._begin()
@@ -61,6 +53,11 @@ class Ledger:
         except BaseException:
             self._journal.close()
             raise
+
+    @property
+    def notices(self) -> list[str]:
+        """What was taken in from the labelled file during this sitting, and not undone."""
+        return [text for position, text in self._notices if position not in self.progress.undone]
 
     @property
     def exported(self) -> set[str]:
@@ -80,33 +77,26 @@ class Ledger:
                 progress = self.progress
             content = self._file.content(progress)  # this is slow, so answers go on meanwhile
             with self.lock:
-                if not self._file.has_new_edits():
-                    self._file.write(content)
+                if self._file.write_unless_edited(content):
                     return
 
     def take_list(self, path: Path, entries: list[Entry]) -> Iterable[str]:
         """Record the answers in a filled-in list, and return a report."""
         intake = Intake(path, self.collection, self.progress)
         intake.add_list(entries, self.frame)
-        if intake.step:
-            self.record(intake.step)
+        if step := intake.step():
+            self.record(step)
         return intake.report()
 
     def take_edits(self) -> bool:
         """Record what was changed in the labelled file, if it was, and keep a copy of that file."""
         with self.lock:
-            status = self._file.status()
-            is_edited = self._file.has_new_edits()
-            if is_edited and self.labelled.read_bytes() != self._file.content(self.progress):
-                copy = self._file.keep_copy()
-                summary, *lines = self._take_copy(copy)
-                notice = (
-                    f"{self.labelled} was edited, and that version is kept as {copy}: {summary}"
-                )
-                self.notices.append("\n  ".join([notice, *lines]))
-                note(self.notices[-1])
-            self._file.mark_seen(status)
-        return is_edited
+            if not self._file.has_new_edits():
+                return False
+            self._file.wait_until_saved()
+            if self.labelled.read_bytes() != self._file.content(self.progress):
+                self._take_copy(self._file.keep_copy())
+        return True
 
     def close(self) -> None:
         try:
@@ -119,17 +109,24 @@ class Ledger:
         finally:
             self._journal.close()
 
-    def _take_copy(self, copy: Path) -> list[str]:
+    def _take_copy(self, copy: Path) -> None:
+        position = None
         try:
             entries = read_labelled_file(copy, self.collection, self.progress)
         except ChisimError as error:
-            return [f"nothing was taken in, as it cannot be read ({error})"]
-        intake = Intake(self.labelled, self.collection, self.progress)
-        intake.add_copy_of_labelled_file(entries)
-        if not intake.step:
-            return list(intake.report())
-        self.record(intake.step)
-        return [*intake.report(), "Undo on the page takes all of this back."]
+            report = [f"nothing was taken in, as it cannot be read ({error})"]
+        else:
+            intake = Intake(self.labelled, self.collection, self.progress)
+            intake.add_copy_of_labelled_file(entries)
+            report = list(intake.report())
+            if step := intake.step():
+                position = len(self._events)
+                self.record(step)
+                report.append("On the page, Undo takes this back, after any later answers.")
+        opening = f"{self.labelled} was edited, and that version is kept as {copy}: "
+        notice = opening + "\n  ".join(report)
+        self._notices.append((position, notice))
+        note(notice)
 
     def _begin(self) -> None:
         """Record this start if anything has changed. Refuse one that would lose labels."""
@@ -139,12 +136,16 @@ class Ledger:
         for start in earlier:
             known = known - start.removed | start.added
         present = frozenset(collection.identities.tickets)
+        # A row stays drawable when the input gives it a label later, or it would count twice.
+        drawable = known - earlier[-1].prelabelled if earlier else frozenset()
+        drawn = {x for event in self._events if isinstance(event, Answers) for x in event.drawn}
         start = Start(
-            options=_as_stored(collection.options, earlier, journal.parent),
+            options=_stored_flags(collection, earlier, journal.parent),
             text_columns=collection.layout.names(collection.layout.texts),
             classes=collection.named,
             added=present - known,
             removed=known - present,
+            prelabelled=prelabelled_tickets(collection) - drawable - drawn,
         )
         unchanged = {"added": frozenset[str](), "removed": frozenset[str]()}
         is_news = not earlier or start != earlier[-1].model_copy(update=unchanged)
@@ -158,39 +159,45 @@ class Ledger:
             self._events = events
 
 
-def resumed(docs: Path, labelled: Path, given: Options) -> Collection:
+def resumed(docs: Path, labelled: Path, reading: Reading, learning: Learning) -> Collection:
     """Read the documents as they were read when they were last labelled into that output."""
-    require_safe_output(labelled, docs, *given.files())
-    return Collection(docs, with_remembered(given, journal_of(labelled)))
+    require_safe_output(labelled, docs, *learning.files())
+    return Collection(docs, *with_remembered(reading, learning, journal_of(labelled)))
 
 
-def with_remembered(options: Options, journal: Path, names: Sequence[str] = _REMEMBERED) -> Options:
-    """Add those options of the last start that are not given now, and are among `names`."""
+def with_remembered(
+    reading: Reading, learning: Learning, journal: Path, names: Sequence[str] | None = None
+) -> tuple[Reading, Learning]:
+    """Add the flags of the last start that are not given now. `names` limits which."""
     starts = [line for line in read_lines(journal) if line.get("event") == "start"]
-    if not starts:
-        return options
-    stored = [
-        (name, value) for name, value in starts[-1].get("options", {}).items() if name in names
-    ]
-    earlier: dict[str, Any] = {x: tuple(y) if isinstance(y, list) else y for x, y in stored}
+    stored = starts[-1].get("options", {}) if starts else {}
+    earlier: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in stored.items()
+        if (names is None or name in names) and name not in flags_of(reading, learning)
+    }
     if "classes" in earlier:
         file = journal.parent / earlier["classes"]
-        earlier["classes"] = (
-            relative_path(file, Path()) if file.is_file() else starts[-1]["classes"]
-        )
-    return replace(options, **earlier | given_options(options))
+        is_there = file.is_file()
+        earlier["classes"] = relative_path(file, Path()) if is_there else starts[-1]["classes"]
+    return (
+        replace(reading, **{name: x for name, x in earlier.items() if hasattr(reading, name)}),
+        replace(learning, **{name: x for name, x in earlier.items() if hasattr(learning, name)}),
+    )
 
 
-def given_options(options: Options) -> dict[str, Any]:
-    values = {name: getattr(options, name) for name in _REMEMBERED}
-    return {name: x for name, x in values.items() if x is not None and x is not False and x != ()}
+def flags_of(reading: Reading, learning: Learning) -> dict[str, Any]:
+    """Return the flags that were given and that a journal remembers, by name."""
+    return given_flags(reading) | given_flags(learning, OF_THE_MODEL)
 
 
-def _as_stored(options: Options, starts: list[Start], folder: Path) -> dict[str, Any]:
-    stored = {x: list(y) if isinstance(y, tuple) else y for x, y in given_options(options).items()}
-    if isinstance(options.classes, str):
-        stored["classes"] = relative_path(options.classes, folder)
-    elif options.classes:  # the file is gone, and may come back
+def _stored_flags(collection: Collection, starts: list[Start], folder: Path) -> dict[str, Any]:
+    flags = flags_of(collection.reading, collection.learning)
+    stored = {name: list(x) if isinstance(x, tuple) else x for name, x in flags.items()}
+    classes = collection.learning.classes
+    if isinstance(classes, str):
+        stored["classes"] = relative_path(classes, folder)
+    elif classes:  # the file is gone, and may come back
         stored["classes"] = starts[-1].options["classes"]
     return stored
 

@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from chisim_cli.annotate.identities import Identities, ends_of
+from chisim_cli.annotate.collection import Collection
+from chisim_cli.annotate.identities import ends_of
 from chisim_cli.annotate.journal import (
     EVENT,
     Answers,
@@ -29,13 +30,17 @@ from chisim_cli.annotate.journal import (
     damaged,
     read_lines,
 )
+from chisim_cli.annotate.sample import prelabelled_tickets
 from chisim_cli.base.strings import squeeze
 
+# Files of which today's readers keep more than those of format 2, or decode them better.
+_READ_ANEW = (".eml", ".docx", ".html", ".htm", ".xhtml")
 
-def read_events(path: Path, identities: Identities) -> list[Event]:
+
+def read_events(path: Path, collection: Collection) -> list[Event]:
     """An old line always gives as many events, whatever the input, so that Undo finds them."""
     lines = read_lines(path)
-    migration = _Migration(identities)
+    migration = _Migration(collection, lines)
     events: list[Event] = []
     for number, line in enumerate(lines, start=1):
         try:
@@ -49,8 +54,10 @@ def read_events(path: Path, identities: Identities) -> list[Event]:
 
 
 class _Migration:
-    def __init__(self, identities: Identities) -> None:
-        self._identities = identities
+    def __init__(self, collection: Collection, lines: list[Line]) -> None:
+        self._identities = collection.identities
+        self._lines = lines
+        self._prelabelled = prelabelled_tickets(collection)  # as far as today's input shows
         self._ever_added: set[str] = set()  # tickets
         self._present: list[str] = []  # the tickets that the input had at the time, sorted
         self._drawn: set[str] = set()
@@ -72,7 +79,9 @@ class _Migration:
             ]
             yield Answers.model_validate({"marks": marks, "file": "the labelled file"})
         elif kind == "undo":
-            for undone in list(self._steps)[::-1][line.get("passed_over", 0) :][:1]:
+            n_passed_over = line.get("passed_over", 0)  # later steps that stayed
+            if n_passed_over < len(self._steps):
+                undone = list(self._steps)[-1 - n_passed_over]
                 self._drawn.difference_update(self._steps.pop(undone))
                 yield Undo(position=undone)
         else:
@@ -87,7 +96,12 @@ class _Migration:
         self._ever_added |= added
         self._present = sorted(set(self._present) - removed | added)
         kept = {key: line[key] for key in ("options", "text_columns", "classes")}
-        yield Start(**kept, added=added, removed=removed)
+        yield Start(
+            **kept,
+            added=added,
+            removed=removed,
+            prelabelled=self._prelabelled.intersection(self._present),
+        )
 
     def _tickets(self, texts: list[str]) -> list[str]:
         identities = self._identities
@@ -105,21 +119,23 @@ class _Migration:
             elif "spelling" in line:
                 marks.append(Mark(action="skip", rows=rows))
             else:  # in format 1, a skip took the place of an earlier answer
-                marks += [Mark(action="unlabel", rows=rows)] * (not rows.given)
+                if not rows.given:
+                    marks.append(Mark(action="unlabel", rows=rows))
                 marks.append(Mark(action="skip", rows=rows))
             if remark := line.get("remark"):
                 marks.append(Mark(action="remark", rows=rows, remark=Remark(**remark)))
-        drawn = self._draw(line.get("spelling"), found[0].text) if line["is_check"] else []
+        drawn = self._draw(line, found[0].text) if line["is_check"] else []
         self._drawn.update(drawn)
         return Answers(marks=marks, drawn=drawn)
 
-    def _draw(self, spelling: str | None, text: str) -> list[str]:
+    def _draw(self, line: Line, text: str) -> list[str]:
         """Format 2 drew in the order of the tickets, so all before this one were drawn too."""
+        spelling = line.get("spelling")
         tickets = self._tickets([spelling or text])
         if not self._drawn.isdisjoint(tickets):
             return []
-        if not spelling:
-            return [text]
+        if not spelling or line.get("list_key") in self._hand_drawn_lists:
+            return [spelling or text]
         due = self._present[: bisect_right(self._present, min(tickets))]
         return [ticket for ticket in due if ticket not in self._drawn]
 
@@ -136,10 +152,33 @@ class _Migration:
 
     def _rows_read_anew(self, signs: RowSigns) -> list[int]:
         """Find a text of which today's readers keep more, as of a mail that used to be cut."""
-        if not signs.opening or signs.ids:
-            return []
+        identities = self._identities
+        named = [identities.row_of_id[id] for id in signs.ids if id in identities.row_of_id]
+        if named and signs.ids[0].lower().endswith(_READ_ANEW):
+            return [row for row in named if identities.texts[row] not in self._ever_added]
         rows = [row for row, opening in self._new_openings if opening.startswith(signs.opening)]
-        return rows if len(rows) == 1 else []
+        is_clear = signs.opening and len(rows) == 1 and (not signs.ids or rows == named)
+        return rows if is_clear else []
+
+    @cached_property
+    def _hand_drawn_lists(self) -> set[str]:
+        """The keys of the lists whose random rows the user drew, in another order than ours.
+
+        Ours begin with the lowest tickets. A user's own are spread thinly over all of them.
+        """
+        drawn = defaultdict(list)
+        for line in self._lines:
+            if line.get("list_key") and line.get("is_check"):
+                drawn[line["list_key"]].append(line["spelling"])
+        n_rows = len(self._identities.tickets)
+        n_drawn = 0
+        hand_drawn = set()
+        for key, tickets in drawn.items():
+            n_drawn += len(tickets)
+            share_passed = int(max(tickets), 16) / 16 ** len(tickets[0])
+            if share_passed > 0.5 and 2 * n_drawn < share_passed * n_rows:
+                hand_drawn.add(key)
+        return hand_drawn
 
     @cached_property
     def _new_openings(self) -> list[tuple[int, str]]:

@@ -17,15 +17,21 @@ from chisim_cli.files.documents.labels import as_classes, label_form
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.writers.outputs import journal_of
-from chisim_cli.jobs.answers import Answers, header_of, rows_of, tell
+from chisim_cli.jobs.answers import Answers, header_of, rows_of
 from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading, print_notes
+from chisim_cli.jobs.settings import Learning
 
 _COLUMNS = ("document", "suggested", "confidence", "text", DRAWN, CHANCE, "label")
 
 
 def next_documents(
-    path: Source, count: int, options: Options, only_random: bool, replaced: Path | None = None
+    path: Source,
+    count: int,
+    reading: Reading,
+    learning: Learning,
+    only_random: bool,
+    replaced: Path | None = None,
 ) -> Sheet:
     """List the most useful documents first, with the random draws among them.
 
@@ -34,8 +40,8 @@ def next_documents(
     journal = journal_of(path) if isinstance(path, Path) and path.name else None
     is_labelled_file = journal is not None and journal.exists()
     if journal and is_labelled_file:
-        options = with_remembered(options, journal, ["classes", *OF_THE_MODEL])
-    collection = Collection(path, options)
+        reading, learning = with_remembered(reading, learning, journal, OF_THE_MODEL)
+    collection = Collection(path, reading, learning)
     layout = collection.layout
     # The seed is needed to take the list in, and whoever does that may not know it.
     columns = (*_COLUMNS, SEED) if collection.seed else _COLUMNS
@@ -52,7 +58,7 @@ def next_documents(
     every = 1 if only_random else RANDOM_EVERY
     drawn = _drawn_rows(collection, classes, [*drawn_before.rows], order, count, every)
     if len(drawn) < count:
-        tell(path, [f"only {len(drawn):,} distinct text(s) have no label"])
+        print_notes(path, [f"only {len(drawn):,} distinct text(s) have no label"])
     at_random = (
         row for row, how in drawn.items() if how == RANDOM and row not in drawn_before.rows
     )

@@ -55,14 +55,15 @@ class Progress:
         self._n_starts = 0
 
         self._start(self._starts[0])  # a journal need not begin with one
-        undone = {event.position for event in events if isinstance(event, Undo)}
+        self.undone = {event.position for event in events if isinstance(event, Undo)}
         for position, event in enumerate(events):
-            if position in undone:
+            if position in self.undone:
                 self._withdraw(event)
             else:
                 self._apply(position, event)
         self._settle_classes()
         self.sample = frame.sample(self._draws)
+        # The page's *checks* on its model are the originals of the rows that were drawn at random.
         self.checks = {collection.identities.original[row] for row in self.sample.rows}
 
     def labels_of(self, row: int) -> LabelSet:
@@ -194,7 +195,8 @@ class Progress:
             is_described_anew = before.get(label_form(name)) != description
             if is_described_anew and present in self.classes and not is_merged:
                 self.classes[present] = description
-            places += [present] * (not is_merged)
+            if not is_merged:
+                places.append(present)
         self._places = places
         self._file_classes = start.classes
 
@@ -262,7 +264,7 @@ class Progress:
         return next((x for x in self.classes if label_form(x) == label_form(name)), name)
 
     def name_now(self, name: str) -> str:
-        """Follow a name from before the journal began through all renamings."""
+        """Follow a name that the input uses through all renamings, even if it is in use again."""
         for old_form, new in self._renames:
             name = new if label_form(name) == old_form else name
         return self._spelled(name)

@@ -39,19 +39,20 @@ class _Stratum(NamedTuple):
 
 
 class Frame:
-    """The rows that can be drawn: all with a text, but for those that came with a label."""
+    """The rows that can be drawn: all that have a text, but for those that came with a label."""
 
     def __init__(self, collection: Collection, events: Sequence[Event] = ()) -> None:
         self._identities = collection.identities
         tickets = collection.identities.tickets
         arrivals = _arrivals(events)
-        ever_drawn = {x for event in events if isinstance(event, Answers) for x in event.drawn}
-        # An input that is itself a labelled file brings its own record, and so its own batches.
+        starts = [event for event in events if isinstance(event, Start)]
+        left_out = starts[-1].prelabelled if starts else prelabelled_tickets(collection)
+        # Rows are of one batch if they arrived together. An input that is itself a labelled file
+        # brings batches of its own, which its column `chance` tells apart: the oldest has the most.
         keys = {
-            row: (arrivals.get(tickets[row], 0), -x.chance)
-            for row, x in enumerate(collection.documents)
-            if x.text.strip()
-            and (not x.is_labelled or x.drawn or x.chance or tickets[row] in ever_drawn)
+            row: (arrivals.get(tickets[row], 0), -document.chance)
+            for row, document in enumerate(collection.documents)
+            if document.text.strip() and tickets[row] not in left_out
         }
         in_order = sorted(set(keys.values()))
         number_of = {key: number for number, key in enumerate(in_order)}
@@ -137,20 +138,28 @@ def set_aside(next_at_random: list[int]) -> list[int]:
     return next_at_random[: min(len(next_at_random) // RANDOM_EVERY, _MOST_SET_ASIDE)]
 
 
+def prelabelled_tickets(collection: Collection) -> frozenset[str]:
+    """Return the tickets of the rows that have a label in the input, and no record of a draw."""
+    rows = zip(collection.identities.tickets, collection.documents, strict=True)
+    return frozenset(ticket for ticket, x in rows if x.is_labelled and not (x.drawn or x.chance))
+
+
 def _arrivals(events: Sequence[Event]) -> dict[str, int]:
     """Return for each ticket the position in the journal since which it has missed no draw."""
     arrivals: dict[str, int] = {}
-    absent: set[str] = set()
-    has_started = False
+    present: frozenset[str] = frozenset()
+    cannot_be_drawn: frozenset[str] = frozenset()
     for position, event in enumerate(events):
         if isinstance(event, Start):
-            # A journal need not begin with a start, and its first one holds from the beginning.
-            arrivals = dict.fromkeys(event.added, position if has_started else 0) | arrivals
-            has_started = True
-            absent = absent - event.added | event.removed
-        elif isinstance(event, Answers) and event.drawn and absent:
-            arrivals = {ticket: at for ticket, at in arrivals.items() if ticket not in absent}
-            absent = set()
+            since = position if present else 0  # the first start holds from the very beginning
+            present = present - event.removed | event.added
+            for ticket in present - event.prelabelled:
+                arrivals.setdefault(ticket, since)
+            cannot_be_drawn = frozenset(arrivals.keys() - (present - event.prelabelled))
+        elif isinstance(event, Answers) and event.drawn:
+            for ticket in cannot_be_drawn:  # if it comes back, it counts as new
+                del arrivals[ticket]
+            cannot_be_drawn = frozenset()
     return arrivals
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli.annotate.background import Background
+from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.filled_in import copies_alike
 from chisim_cli.annotate.journal import (
     Answers,
@@ -23,7 +24,7 @@ from chisim_cli.annotate.journal import (
 )
 from chisim_cli.annotate.labelled_file import how_drawn
 from chisim_cli.annotate.learner import Learner
-from chisim_cli.annotate.ledger import Ledger, resumed
+from chisim_cli.annotate.ledger import Ledger
 from chisim_cli.annotate.predictions import write_predictions
 from chisim_cli.annotate.progress import Progress, Step
 from chisim_cli.annotate.sample import set_aside
@@ -34,7 +35,6 @@ from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.draws import RANDOM_EVERY, SampleRecord
 from chisim_cli.files.storage import file_digest
 from chisim_cli.jobs.cross_validation import with_sample_score
-from chisim_cli.jobs.settings import Options
 
 _MOST_TO_COME = 2500  # random draws in one sitting; they give any share to within 2 points
 _QUEUE = 25  # documents chosen in advance, so that none has to be waited for
@@ -47,8 +47,8 @@ class StaleError(ChisimError):
 class Session:
     """Each change takes the `revision` that the page was showing, and returns the step it made."""
 
-    def __init__(self, docs: Path, out: Path, options: Options, only_random: bool) -> None:
-        self.collection = collection = resumed(docs, out, options)
+    def __init__(self, collection: Collection, out: Path, only_random: bool) -> None:
+        self.collection = collection
         self.ledger = Ledger(collection, out)
         self.strays = Strays(collection, self.progress)
         self.check_every = 1 if only_random else RANDOM_EVERY

@@ -1,30 +1,40 @@
-"""The jobs on a user's documents. Each does what the command of its name does."""
+"""The jobs on a user's documents, for Python. Each does what the command of its name does.
+
+Their `options` are the command's flags, with an underscore for each hyphen. `settings` stands for
+`--set`, and is a dict of values by their dotted keys.
+"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from chisim_cli.annotate.next_documents import next_documents
-from chisim_cli.api.calling import Documents, PathLike, frame_of, options_of, source_of
-from chisim_cli.api.methods import other_classifier, other_clusterer, other_similarity
-from chisim_cli.files.readers.frames import Source
-from chisim_cli.jobs.agree import agree as agree_job
-from chisim_cli.jobs.answers import tell, working
-from chisim_cli.jobs.audit import audit as audit_job
-from chisim_cli.jobs.classify import classify as classify_job
-from chisim_cli.jobs.cluster import cluster as cluster_job
-from chisim_cli.jobs.count import count as count_job
+from chisim_cli.api.methods import MethodChoice, classifier_for, clusterer_for, similarity_for
+from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.strings import as_texts
+from chisim_cli.files.readers.frames import Frame, Source
+from chisim_cli.files.sheet import Sheet
+from chisim_cli.jobs.agree import measure_agreement
+from chisim_cli.jobs.answers import running_job
+from chisim_cli.jobs.audit import find_wrong_labels
+from chisim_cli.jobs.classify import classify_documents
+from chisim_cli.jobs.cluster import find_topics
+from chisim_cli.jobs.count import count_shares
 from chisim_cli.jobs.drift import drift_sheet
-from chisim_cli.jobs.evaluate import describe_models
-from chisim_cli.jobs.evaluate import evaluate as evaluate_job
-from chisim_cli.jobs.predict import AnswerOptions
-from chisim_cli.jobs.predict import predict as predict_job
-from chisim_cli.jobs.similar import similar as similar_job
+from chisim_cli.jobs.evaluate import describe_models, evaluate_models
+from chisim_cli.jobs.predict import AnswerOptions, apply_model
+from chisim_cli.jobs.reading import Reading, print_notes
+from chisim_cli.jobs.settings import Learning, classifier_settings
+from chisim_cli.jobs.similar import find_similar_words
 from chisim_cli.jobs.subsets import By
-from chisim_cli.jobs.train import train as train_job
+from chisim_cli.jobs.train import train_model
+
+PathLike = str | os.PathLike[str]
+Documents: TypeAlias = PathLike | pd.DataFrame | Iterable[str]
 
 
 def train(
@@ -34,24 +44,32 @@ def train(
     folds: int = 5,
     unlabelled: Documents | None = None,
     random_sample: bool = False,
+    group_column: str | None = None,
     **options: Any,
 ) -> pd.DataFrame | None:
-    """Learn from labelled documents, and save the model. Returns `evaluate`'s rows for its folds.
+    """Learn from documents and save the model. Return its held-out scores, as `evaluate` does.
 
     Parameters
     ----------
-    data : a file, a folder or a DataFrame.
+    data : a file, a folder or a DataFrame, with texts and their labels.
     out : the model file to write.
-    folds, unlabelled, random_sample, options : as the command's. `settings` is a dict for `--set`.
+    folds : the number of folds to hold out. With 0, no scores are returned.
+    unlabelled : more texts, from which the model learns which words are alike.
+    random_sample : whether the labelled rows were drawn from `data` at random.
+    group_column : a column, such as the author, whose equal values share a fold.
+    options : the other flags of `chisim train`, such as `classes`, `encoder` or `text_column`.
     """
-    with working():
-        expected, _ = train_job(
-            source_of(data),
+    reading, learning = _sorted_into(options, Reading, Learning)
+    with running_job():
+        source = _source(data)
+        expected, _ = train_model(
+            source,
             Path(out),
-            options_of(options),
+            classifier_settings(source, reading, learning, group_column),
             folds=folds,
             unlabelled=_sources(unlabelled),
             random_sample=random_sample,
+            other_inputs=learning.files(),
         )
     return frame_of(expected.per_class()) if expected else None
 
@@ -59,18 +77,18 @@ def train(
 def predict(
     model: PathLike, new: Documents, *, scheduler: str | None = None, **options: Any
 ) -> pd.DataFrame:
-    """A row for each new document, with its labels or groups.
+    """Apply a saved model. Return a row for each new document, with its labels or groups.
 
     Parameters
     ----------
     model : a model file.
     new : a file, a folder, a DataFrame or a list of texts.
-    scheduler, options : as the command's options.
+    scheduler : the address of a Dask cluster to work on.
+    options : the other flags of `chisim predict`, such as `top` or `min_confidence`.
     """
-    asked = AnswerOptions.taken_from(options)
-    with working():
-        source = source_of(new)
-        return frame_of(predict_job(Path(model), source, options_of(options), asked, scheduler))
+    reading, asked = _sorted_into(options, Reading, AnswerOptions)
+    with running_job():
+        return frame_of(apply_model(Path(model), _source(new), reading, asked, scheduler))
 
 
 def classify(
@@ -78,82 +96,95 @@ def classify(
     new: Documents,
     *,
     unlabelled: Documents | None = None,
+    group_column: str | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """`train` and `predict` in one, with any classifier.
+    """Learn from some documents and label others, without saving a model.
 
     Parameters
     ----------
-    data, new : the labelled documents, and those to label.
-    unlabelled, options : as the command's options.
+    data : the labelled documents.
+    new : the documents to label.
+    unlabelled, group_column : as for `train`.
+    options : the other flags of `chisim classify`, such as `method`.
     """
-    asked = AnswerOptions.taken_from(options)
-    given = options_of(options)
-    with working():
-        source = source_of(data)
-        answers, _ = classify_job(
-            source,
-            source_of(new),
-            given,
-            asked,
-            folds=0,
-            unlabelled=_sources(unlabelled),
-            other=other_classifier(source, given),
+    *flags, asked = _sorted_into(options, Reading, Learning, MethodChoice, AnswerOptions)
+    reading, learning, choice = flags
+    with running_job():
+        source = _source(data)
+        method = classifier_for(source, reading, learning, choice, group_column)
+        answers, _ = classify_documents(
+            source, _source(new), method, asked, folds=0, unlabelled=_sources(unlabelled)
         )
         return frame_of(answers)
 
 
 def audit(
-    data: Documents, *, folds: int = 5, unlabelled: Documents | None = None, **options: Any
+    data: Documents,
+    *,
+    folds: int = 5,
+    unlabelled: Documents | None = None,
+    group_column: str | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
-    """The rows whose label is probably wrong, the likeliest mistake first.
+    """Return the rows whose label is probably wrong, the likeliest mistake first.
 
     Parameters
     ----------
     data : the labelled documents.
-    folds, unlabelled, options : as the command's options.
+    folds, unlabelled, group_column : as for `train`.
+    options : the other flags of `chisim audit`.
     """
-    given = options_of(options)
-    with working():
-        return frame_of(
-            audit_job(source_of(data), given, folds=folds, unlabelled=_sources(unlabelled))
-        )
+    reading, learning = _sorted_into(options, Reading, Learning)
+    with running_job():
+        source = _source(data)
+        settings = classifier_settings(source, reading, learning, group_column)
+        more = _sources(unlabelled)
+        return frame_of(find_wrong_labels(source, settings, folds=folds, unlabelled=more))
 
 
 def label(docs: Documents, *, next: int, only_random: bool = False, **options: Any) -> pd.DataFrame:
-    """The unlabelled documents that are most worth labelling, as `chisim label --next` lists them.
+    """List the unlabelled documents that are most worth labelling, as `chisim label --next` does.
 
     Parameters
     ----------
     docs : documents, with labels for none or some.
     next : how many to list.
-    only_random, options : as the command's options.
+    only_random : whether to draw every document at random, and not just every fifth.
+    options : the other flags of `chisim label`, such as `classes` or `seed`.
     """
-    with working():
-        source = source_of(docs)
-        return frame_of(next_documents(source, next, options_of(options), only_random))
+    reading, learning = _sorted_into(options, Reading, Learning)
+    with running_job():
+        return frame_of(next_documents(_source(docs), next, reading, learning, only_random))
 
 
 def evaluate(
-    models: PathLike | Sequence[PathLike], data: Documents | None = None, **options: Any
+    models: PathLike | Sequence[PathLike],
+    data: Documents | None = None,
+    *,
+    details: bool = False,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Each model's scores, on the whole and by class; without `data`, what its file holds.
+    """Return each model's scores, on the whole and by class.
 
     Parameters
     ----------
     models : a model file, or several.
-    data : documents. Without labels, it says what to expect of them and how they have drifted.
-    options : as the command's options.
+    data : labelled documents. Without labels, the result says what to expect of the documents, and
+        how they have drifted. Without `data`, it says what each model file holds.
+    details : whether the report on drift has the share of every class, and not just of ten.
+    options : the flags that say how to read `data`, such as `text_column`.
     """
+    [reading] = _sorted_into(options, Reading)
     paths = [Path(models)] if isinstance(models, str | os.PathLike) else list(map(Path, models))
     if data is None:
         return frame_of(describe_models(paths))
-    with working():
-        source = source_of(data)
-        found = evaluate_job(paths, source, options_of(options))
+    with running_job():
+        source = _source(data)
+        found = evaluate_models(paths, source, reading)
     if isinstance(found, list):
-        return frame_of(drift_sheet(found))
-    tell(source, found.notes)
+        return frame_of(drift_sheet(found, details))
+    print_notes(source, found.notes)
     return frame_of(found.per_class())
 
 
@@ -168,53 +199,73 @@ def count(
     random_sample: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Each class's share of the new documents, corrected for the model's errors, with intervals.
+    """Return each class's share of the documents, corrected for the model's errors.
+
+    The result's `attrs["methods"]` is a paragraph for a methods section.
 
     Parameters
     ----------
-    model, new : a model file, and the documents to count.
-    by, per, date_order, scheduler, random_sample, options : as the command's options.
+    model : a model file.
+    new : the documents to count.
+    by : a column, or several to cross, for each of whose values the shares are given.
+    per : "day", "week", "month" or "year", for a column of dates.
+    date_order : "dmy", "mdy" or "ymd", where the dates do not show it.
+    scheduler : the address of a Dask cluster to work on.
+    random_sample : whether the labelled rows were drawn from `new` at random.
+    options : the flags that say how to read `new`, such as `text_column`.
     """
+    [reading] = _sorted_into(options, Reading)
     columns = (by,) if isinstance(by, str) else tuple(by or ())
-    asked = By(columns=columns, per=per, date_order=date_order)
-    with working():
-        source = source_of(new)
-        table = count_job(Path(model), source, options_of(options), asked, random_sample, scheduler)
+    groups = By(columns=columns, per=per, date_order=date_order)
+    with running_job():
+        table = count_shares(Path(model), _source(new), reading, groups, random_sample, scheduler)
     shares = frame_of(table.sheet())
     shares.attrs["methods"] = table.paragraph
     return shares
 
 
 def agree(*files: Documents, out: PathLike | None = None, **options: Any) -> pd.DataFrame:
-    """How well coders agree, on the whole and by class.
+    """Return how well coders agree, on the whole and by class.
 
     Parameters
     ----------
     files : each coder's labelled documents, or a model file.
-    out, options : as the command's options.
+    out : a file to which to write the documents on which they differ.
+    options : the flags that say how to read the files, such as `label_column`.
     """
-    with working():
-        sources = list(map(source_of, files))
-        return frame_of(agree_job(sources, options_of(options), Path(out) if out else None))
+    [reading] = _sorted_into(options, Reading)
+    with running_job():
+        sources = list(map(_source, files))
+        return frame_of(measure_agreement(sources, reading, Path(out) if out else None))
 
 
 def cluster(
-    docs: Documents, n_clusters: int | None = None, *, save: PathLike | None = None, **options: Any
+    docs: Documents,
+    n_clusters: int | None = None,
+    *,
+    save: PathLike | None = None,
+    depth: int | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
-    """A row for each document, with its groups and their names.
+    """Find the topics of documents. Return a row for each document, with its groups' names.
 
     Parameters
     ----------
     docs : a file, a folder, a DataFrame or a list of texts.
     n_clusters : the number of groups. None chooses it from the data.
-    save, options : as the command's options. For shares, give the saved model to `count`.
+    save : a model file to write. To get the groups' shares, give that to `count`.
+    depth : the most levels of topics. 1 gives no sub-topics.
+    options : the other flags of `chisim cluster`, such as `encoder` or `method`.
     """
-    model = None if save is None else Path(save)
-    with working():
-        source = source_of(docs)
-        given = options_of(options)
-        other = other_clusterer(source, given, n_clusters)
-        topics = cluster_job(source, given, n_clusters=n_clusters, save=model, by=By(), other=other)
+    reading, learning, choice = _sorted_into(options, Reading, Learning, MethodChoice)
+    with running_job():
+        source = _source(docs)
+        method = clusterer_for(
+            source, reading, learning, choice, n_clusters=n_clusters, depth=depth
+        )
+        model = None if save is None else Path(save)
+        inputs = learning.files() + choice.files()
+        topics = find_topics(source, method, By(), save=model, other_inputs=inputs)
     return frame_of(topics.per_document())
 
 
@@ -227,19 +278,55 @@ def similar(
     iterations: int | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """The words nearest to a word.
+    """Return the words that are nearest to a word.
 
     Parameters
     ----------
-    docs, word : the documents, and one of their words.
-    top, words, iterations, options : as the command's options.
+    docs : the documents from which to learn which words are alike.
+    word : one of their words.
+    top : how many words to return.
+    words, iterations : settings of the paper's own equations, which are used if either is given.
+    options : the other flags of `chisim similar`, such as `stopwords`.
     """
-    with working():
-        source = source_of(docs)
-        given = options_of(options)
-        other = other_similarity(given, words, iterations)
-        return frame_of(similar_job(source, word, given, count=top, other=other))
+    reading, choice = _sorted_into(options, Reading, MethodChoice)
+    with running_job():
+        equations = similarity_for(choice, words, iterations)
+        nearest = find_similar_words(
+            _source(docs), word, reading, count=top, stopwords=choice.stopwords, equations=equations
+        )
+        return frame_of(nearest)
+
+
+def _sorted_into(options: dict[str, Any], *groups: Any) -> list[Any]:
+    """Build each dataclass from the keywords that are its fields, and refuse any others."""
+    names = [[field.name for field in fields(group)] for group in groups]
+    known = [name for own in names for name in own]
+    values = {}
+    for name, value in options.items():
+        if name not in known:
+            raise ChisimError(f"unknown option '{name}'; {nearest_name(name, known)}")
+        if name in ("text_column", "label_column"):
+            value = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
+        if name == "encoder" and value is None:  # among the flags, None means not given
+            value = "none"
+        values[name] = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return [
+        group(**{name: values[name] for name in own if name in values})
+        for group, own in zip(groups, names, strict=True)
+    ]
+
+
+def _source(documents: Documents) -> Source:
+    if isinstance(documents, str | os.PathLike):
+        return Path(documents)
+    if isinstance(documents, pd.DataFrame):
+        return Frame(documents)
+    return Frame(pd.DataFrame({"text": as_texts(documents)}))
 
 
 def _sources(documents: Documents | None) -> list[Source]:
-    return [] if documents is None else [source_of(documents)]
+    return [] if documents is None else [_source(documents)]
+
+
+def frame_of(sheet: Sheet) -> pd.DataFrame:
+    return pd.DataFrame(list(sheet.rows), columns=list(sheet.header))

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from chisim_cli.api.calling import frame_of
+from chisim_cli.api.documents import frame_of
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.experiments.config.from_python import with_frames_as_files

@@ -1,4 +1,4 @@
-"""The `chisim` command, and how it ends when something goes wrong."""
+"""The `chisim` command: its subcommands, and how it ends when something goes wrong."""
 
 import errno
 from concurrent.futures import BrokenExecutor
@@ -8,8 +8,27 @@ import click
 
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.terminal import note
-from chisim_cli.cli import annotating, catalogue, counting, experiments, labels, topics
+from chisim_cli.cli.agree import agree
+from chisim_cli.cli.audit import audit
+from chisim_cli.cli.catalogue import cache, data, init, methods
+from chisim_cli.cli.classify import classify
+from chisim_cli.cli.cluster import cluster
+from chisim_cli.cli.count import count
+from chisim_cli.cli.evaluate import evaluate
+from chisim_cli.cli.experiments import check, report, run, tables
+from chisim_cli.cli.label import label
+from chisim_cli.cli.options import examples
+from chisim_cli.cli.predict import predict
+from chisim_cli.cli.similar import similar
+from chisim_cli.cli.train import train
 
+_SECTIONS: dict[str, list[click.Command]] = {
+    "To check the papers": [tables, check, data],
+    "To compare methods": [run, init, methods, report],
+    "To label documents": [label, train, predict, classify, audit, evaluate],
+    "To find topics and count them": [cluster, count, agree, similar],
+    "To free disk space": [cache],
+}
 _RESUME = "The same command carries on from the scores saved so far."
 
 
@@ -33,6 +52,13 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             note(f"Interrupted. {_RESUME}" if _resumes(ctx) else "Interrupted.")
             ctx.exit(130)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands by who needs them."""
+        width = max(map(len, self.commands))
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{x.name:{width}}", str(x.short_help)) for x in commands])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -66,20 +92,10 @@ def _refuse_second_values(command: click.Command, arguments: list[str]) -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[
-        *experiments.COMMANDS,
-        *annotating.COMMANDS,
-        *labels.COMMANDS,
-        *counting.COMMANDS,
-        *topics.COMMANDS,
-        *catalogue.COMMANDS,
-    ],
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    epilog=examples("run demo", "train data/example.csv --out hobbies.chisim", "train --help"),
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="chisim", prog_name="chisim")
 def main() -> None:
-    """Label documents, find their topics, compare methods, and reproduce two papers' tables.
-
-    Start with `chisim train mydata.csv --out my.chisim`, `chisim cluster docs.csv` or
-    `chisim run demo`.
-    """
+    """Reproduce two papers' tables, compare methods, label documents, and find their topics."""

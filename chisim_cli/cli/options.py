@@ -1,4 +1,7 @@
-"""Options that several commands share."""
+"""The flags that several commands share.
+
+A command's module imports its job only inside the function, so that `--help` is quick.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,12 +10,14 @@ from typing import Any
 
 import click
 
+Decorator = Callable[[Any], Any]
+
 PATH = click.Path(path_type=Path, readable=False)
 FORMATS = ["text", "markdown", "latex", "csv", "json"]
 ROW_FORMATS = [*FORMATS, "jsonl"]
 
 
-def combined(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def combined(*options: Decorator) -> Decorator:
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -21,106 +26,206 @@ def combined(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
-def finite(ctx: click.Context, parameter: click.Parameter, value: float) -> float:
+def examples(*calls: str) -> str:
+    """Return the end of a help page. The `\\b` keeps click from wrapping the calls."""
+    title = "Examples:" if len(calls) > 1 else "Example:"
+    return "\n".join(["\b", title, *(f"  chisim {call}" for call in calls)])
+
+
+def output_format(
+    default: str | None, help: str = "The form of the output.", forms: Sequence[str] = FORMATS
+) -> Decorator:
+    choice = click.Choice(forms, case_sensitive=False)
+    return click.option("--format", "form", type=choice, default=default, help=help)
+
+
+def folds(default: int, help: str, fewest: int = 0) -> Decorator:
+    def refuse_one(ctx: click.Context, parameter: click.Parameter, value: int) -> int:
+        if value == 1:
+            raise click.BadParameter("one fold leaves nothing to learn from")
+        return value
+
+    kind = click.IntRange(fewest, 100)
+    return click.option("--folds", type=kind, default=default, callback=refuse_one, help=help)
+
+
+def assignments(help: str) -> Decorator:
+    return click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help=help)
+
+
+def learning(example: str) -> Decorator:
+    """Return the flags of `jobs.settings.Learning`, but for `--classes`."""
+    return combined(
+        click.option(
+            "--encoder",
+            metavar="auto|none|NAME",
+            help="The sentence encoder, which knows what words mean. `auto` picks one that suits"
+            " the texts, and `none` goes by the words alone and needs no download. Any other name"
+            " is a Hugging Face repository or a folder.  [default: auto]",
+        ),
+        seed,
+        assignments(
+            f"Change a setting that has no flag, as in {example}. `chisim methods` lists each"
+            " method's parameters. Repeat it to change several."
+        ),
+    )
+
+
+def _finite(ctx: click.Context, parameter: click.Parameter, value: float) -> float:
     if not math.isfinite(value):
         raise click.BadParameter("must be a finite number")
     return value
 
 
-memory_limit = click.option(
-    "--memory-limit",
-    type=click.FloatRange(0, min_open=True),
-    default=2.0,
-    envvar="CHISIM_MEMORY_LIMIT",
-    callback=finite,
-    metavar="GIB",
-    help="Refuse a job with a larger dense word or Gram matrix.",
-)
-scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-resources = combined(
-    click.option("--jobs", type=click.IntRange(1), help="Worker processes.  [default: all cores]"),
-    scheduler,
-    memory_limit,
-)
+def _refuse_other_method(ctx: click.Context, parameter: click.Parameter, value: str) -> None:
+    if value and value.replace("_", "-") != "chisim-text":
+        raise click.BadParameter(
+            f"this command works only with chisim-text. To try {value}, use"
+            f" `chisim classify --method {value}` or `chisim run`"
+        )
+
+
+# How to read a file. These are the fields of `jobs.reading.Reading`.
 reading = combined(
     click.option(
         "--text-column",
         multiple=True,
         metavar="NAME",
-        help="Or its number from 1. Several are joined.",
+        help="The column that holds the text, by name or by number from 1. Repeat it to join"
+        " several columns.",
     ),
-    click.option("--no-header", is_flag=True, help="The first row is a document."),
-    click.option("--separator", metavar="CHAR", help="Between cells, such as ; or tab."),
-    click.option("--quote", metavar="CHAR|none", help="Around cells."),
-    click.option("--encoding", metavar="NAME", help="Such as gbk or cp1251."),
-    click.option("--sheet", metavar="NAME", help="Of a workbook that has several."),
-)
-preprocessing = combined(
-    click.option("--stemming", metavar="NAME", help="porter, none, or a language such as french."),
-    click.option("--stopwords", metavar="NAME", help="none, a language, or a file of words."),
+    click.option("--no-header", is_flag=True, help="Read the first row as a document."),
+    click.option(
+        "--separator", metavar="CHAR", help="The character between cells, such as ; or tab."
+    ),
+    click.option("--quote", metavar="CHAR|none", help="The character that encloses a cell."),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, such as gbk or cp1251."),
+    click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several."),
 )
 labels = combined(
     click.option(
         "--label-column",
         multiple=True,
         metavar="NAME",
-        help="Or its number. Several are 0/1 columns, one for each label.",
+        help="The column that holds the labels, by name or by number from 1. Repeat it if each"
+        " class has a column of 0 and 1.",
     ),
-    click.option("--label-separator", metavar="TEXT", help="What separates several labels."),
-)
-settings = combined(
-    click.option("--seed", type=int, help="The seed of all random choices."),
     click.option(
-        "--set",
-        "assignments",
-        multiple=True,
-        metavar="KEY.PATH=YAML",
-        help="Change any config key, as in preprocessing.select.top=2000. Repeatable.",
+        "--label-separator", metavar="TEXT", help="What stands between several labels in one cell."
     ),
 )
-
-
-def output_format(
-    default: str | None, help: str = "The form of the output.", forms: Sequence[str] = FORMATS
-) -> Callable[[Any], Any]:
-    choice = click.Choice(forms, case_sensitive=False)
-    return click.option("--format", "form", type=choice, default=default, help=help)
-
-
-method = combined(
-    click.option(
-        "--encoder",
-        metavar="auto|none|NAME",
-        help="A sentence encoder: one that suits the texts, none, or a repository or folder."
-        "  [default: auto]",
-    ),
-    click.option("--method", metavar="ID", help="A method id or algorithm (`chisim methods`)."),
-    settings,
-)
-answers = combined(
-    click.option(
-        "--out", type=PATH, metavar="FILE", help="Write a .csv, .xlsx, .json or .parquet file."
-    ),
-    output_format(None, "The form of the output.  [default: that of --out, or csv]", ROW_FORMATS),
+random_sample = click.option(
+    "--random-sample",
+    is_flag=True,
+    help="Say that you drew the file's labelled rows from it at random. A file that `chisim label`"
+    " wrote does not need this.",
 )
 
-
-plot_formats = click.option(
-    "--plot-format",
-    "plot_formats",
-    type=click.Choice(["png", "pdf", "svg"], case_sensitive=False),
-    multiple=True,
-    help="Write each plot in this form too, beside the PNG. Repeatable.",
-)
-
-
+# How to learn.
+seed = click.option("--seed", type=int, help="The seed of all random choices.")
 classes = click.option(
     "--classes",
     metavar="FILE",
-    help="The classes, one `name` or `name: description` a line. Labels are then optional.",
+    help="A file that names the classes, with `name` or `name: description` on each line. With it,"
+    " the documents need no labels.",
+)
+training = combined(
+    click.option(
+        "--unlabelled",
+        type=PATH,
+        multiple=True,
+        metavar="FILE",
+        help="More texts, from which the model learns which words are alike. Repeat it for"
+        " several files.",
+    ),
+    click.option(
+        "--group-column",
+        metavar="NAME",
+        help="Keep rows with the same value in this column, such as the author, in one fold.",
+    ),
+    classes,
+    learning("methods.chisim-text.C=1"),
+)
+# People who know `classify --method` try it on the other commands, and are told where it works.
+only_the_default_method = click.option(
+    "--method", hidden=True, expose_value=False, callback=_refuse_other_method
 )
 
+# The other methods. These are the fields of `api.methods.MethodChoice`.
+preprocessing = combined(
+    click.option(
+        "--stemming",
+        metavar="NAME",
+        help="The stemmer of the papers' methods: porter, none, or a language such as french.",
+    ),
+    click.option(
+        "--stopwords",
+        metavar="NAME",
+        help="The words to leave out: none, those of a language, or a file of words.",
+    ),
+)
+memory_limit = click.option(
+    "--memory-limit",
+    type=click.FloatRange(0, min_open=True),
+    default=2.0,
+    envvar="CHISIM_MEMORY_LIMIT",
+    callback=_finite,
+    metavar="GIB",
+    help="Refuse to run one of the papers' methods if a dense matrix of it would be larger.",
+)
+other_method = combined(
+    click.option(
+        "--method",
+        metavar="ID",
+        help="Use another method than the default. `chisim methods` lists them.",
+    ),
+    preprocessing,
+    memory_limit,
+)
 
+# Where to work.
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")
+
+# What to write.
+rows_output = combined(
+    click.option(
+        "--out",
+        type=PATH,
+        metavar="FILE",
+        help="Write the result to this .csv, .xlsx, .json or .parquet file.",
+    ),
+    output_format(None, "The form of the output.  [default: that of --out, or csv]", ROW_FORMATS),
+)
+# These are the fields of `jobs.predict.AnswerOptions`.
+answering = combined(
+    click.option(
+        "--min-confidence",
+        type=click.FloatRange(0, 1),
+        default=0.0,
+        callback=_finite,
+        help="Flag the documents whose confidence is lower, so that you can review them.",
+    ),
+    click.option(
+        "--no-reasons", is_flag=True, help="Leave the column `because` empty, which is quicker."
+    ),
+    click.option(
+        "--top",
+        type=click.IntRange(1),
+        metavar="K",
+        help="Add each document's K likeliest labels, and their probabilities.",
+    ),
+    click.option("--allow-none", is_flag=True, help="Leave the label empty where no class fits."),
+)
+scores = combined(
+    click.option("--details", is_flag=True, help="Show every class, and not just ten."),
+    click.option(
+        "--html",
+        type=PATH,
+        metavar="FILE",
+        help="Write a web page of the scores, with the confusion matrix and the calibration curve.",
+    ),
+    click.option("--with-texts", is_flag=True, help="Put the documents on that page too."),
+)
 by = combined(
     click.option(
         "--by",
@@ -131,18 +236,16 @@ by = combined(
     click.option(
         "--per",
         type=click.Choice(["day", "week", "month", "year"], case_sensitive=False),
-        help="The period of dates.  [default: day, or month if there are many]",
+        help="The period by which dates are grouped.  [default: day, or month if there are many]",
     ),
     click.option(
         "--date-order",
         type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
-        help="How to read 01/02/03, where the other dates don't show it.",
+        help="How to read a date such as 01/02/03, where the other dates do not show it.",
     ),
 )
 
 
-random_sample = click.option(
-    "--random-sample",
-    is_flag=True,
-    help="The file's labelled rows were drawn from it at random.",
-)
+def take(flags: dict[str, Any], group: Any) -> Any:
+    """Build a dataclass from those of the flags that are its fields."""
+    return group(**{name: flags[name] for name in group.__dataclass_fields__ if name in flags})

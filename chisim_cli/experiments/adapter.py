@@ -24,7 +24,12 @@ from chisim_cli.experiments.runner.limits import require_feasible, require_memor
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.vectors.word_vectors import Neighbours
 from chisim_cli.features.words import position_of_stem
-from chisim_cli.files.documents.dataset import group_numbers, read_files, require_classes
+from chisim_cli.files.documents.dataset import (
+    READING_KEYS,
+    group_numbers,
+    read_files,
+    require_classes,
+)
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.yaml_source import Override
@@ -33,7 +38,11 @@ from chisim_cli.papers.linalg import as_csr
 from chisim_cli.papers.vectorizer import select_words
 from chisim_cli.topics.names import name_of, telling_words
 
-_NEEDED = {"encoder": "takes no encoder", "classes": "cannot learn from class names"}
+_NEEDED = {
+    "encoder": "takes no encoder",
+    "classes": "cannot learn from class names",
+    "depth": "finds no sub-topics",
+}
 
 
 @dataclass(frozen=True)
@@ -157,7 +166,13 @@ class AnyClusterer:
     def __init__(self, call: MethodCall, n_clusters: int) -> None:
         self._config = call.config([CLUSTERING])
         self.dataset = self._config.dataset
-        self._n_clusters = n_clusters
+        for key in Overrides(call.overrides).changed_keys:
+            section, _, name = key.partition(".")
+            if section == "dataset" and name not in READING_KEYS:
+                raise ChisimError(
+                    f"{key} cannot be used here: `cluster` groups every row, and reads no labels"
+                )
+        self.n_clusters = n_clusters
         self._memory_limit = call.memory_limit
 
     def fit(self, texts: list[str]) -> Self:
@@ -167,10 +182,10 @@ class AnyClusterer:
         tokens = tokenize_some(texts, words, config.dataset.source)
         rows = np.flatnonzero(np.diff(tokens.offsets))  # the texts that have words
         shape = len(rows), len(words.fit(tokens).vocabulary_)
-        sized = spec | {"n_clusters": self._n_clusters}
+        sized = spec | {"n_clusters": self.n_clusters}
         require_feasible(spec["algorithm"], sized, shape, self._memory_limit)
 
-        pipeline = build_pipeline(spec, words, [""] * self._n_clusters, config.protocol.seed)
+        pipeline = build_pipeline(spec, words, [""] * self.n_clusters, config.protocol.seed)
         features = pipeline.text.fit_transform([texts[row] for row in rows])
         found = as_memberships(pipeline.method.fit_predict(features))
         largest_first = np.lexsort((found.argmax(axis=0), -found.sum(axis=0)))

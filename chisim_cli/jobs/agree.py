@@ -24,10 +24,9 @@ from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.writers.outputs import is_model_file, require_rows_output
 from chisim_cli.files.writers.rows import deliver
-from chisim_cli.jobs.answers import header_of, tell
+from chisim_cli.jobs.answers import header_of
 from chisim_cli.jobs.evaluation import answers_of, trained_on_note
-from chisim_cli.jobs.predict import load_classifier
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading, load_classifier, print_notes
 
 _COLUMNS = ["label", "documents", "agreement", "kappa", "alpha", "low", "high"]
 
@@ -36,14 +35,14 @@ Coding = list[frozenset[str] | None]  # one coder's labels for each document, wh
 NOT_CODED = -1
 
 
-def agree(sources: Sequence[Source], options: Options, out: Path | None) -> Sheet:
+def measure_agreement(sources: Sequence[Source], reading: Reading, out: Path | None) -> Sheet:
     """A row for the whole, and one for each class. The disagreements are written to `out`."""
     require_rows_output(out, None, *sources)
     models = [x for x in sources if isinstance(x, Path) and is_model_file(x)]
     files = [source for source in sources if source not in models]
     if len(sources) < 2 or not files:
         raise ChisimError("give two coders' files or more, or a file and a model")
-    coders = matched([read_coder(source, options) for source in files])
+    coders = matched([read_coder(source, reading) for source in files])
     # In any file's order they are the same. A document with its text stands for the others.
     versions = sorted((x for coder in coders for x in coder.items()), key=lambda x: bool(x[1].text))
     by_key = dict(sorted(dict(versions).items()))
@@ -71,9 +70,9 @@ class Coder:
     has_ids: bool
 
 
-def read_coder(source: Source, options: Options) -> Coder:
+def read_coder(source: Source, reading: Reading) -> Coder:
     """A file with ids needs no texts."""
-    columns = replace(options.columns(), labelled=True)
+    columns = reading.columns(labelled=True)
     has_texts = True
     try:
         file = DocumentFile(source, columns)
@@ -83,7 +82,7 @@ def read_coder(source: Source, options: Options) -> Coder:
         has_texts = False
         file = DocumentFile(source, replace(columns, text_column=("id",)))
     documents, merges = merge_spellings([document for document in file if document.is_labelled])
-    tell(source, file.notes(f"{len(documents):,} with a label") + merges)
+    print_notes(source, file.notes(f"{len(documents):,} with a label") + merges)
     if not documents:
         raise ChisimError(f"{source}: no document has a label")
     if not has_texts:
@@ -217,5 +216,7 @@ def _by_text(coder: Coder) -> dict[str, Document]:
         raise ChisimError(f"{coder.source} has no texts, and no ids that all the files share")
     kept = {text: own[0] for text, own in copies.items() if len({x.labels for x in own}) == 1}
     if n_unclear := len(copies) - len(kept):
-        tell(coder.source, [f"left out {n_unclear:,} repeated text(s) with different labels"])
+        print_notes(
+            coder.source, [f"left out {n_unclear:,} repeated text(s) with different labels"]
+        )
     return kept

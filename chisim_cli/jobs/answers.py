@@ -11,13 +11,12 @@ import numpy as np
 
 from chisim_cli.base.arrays import Labels
 from chisim_cli.base.errors import ChisimError
-from chisim_cli.base.terminal import note, progress_bar, progress_notes
+from chisim_cli.base.terminal import progress_bar, progress_notes
 from chisim_cli.base.threads import alone, in_threads
-from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
-from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Block, Row, RowsInBlocks, Sheet
+from chisim_cli.jobs.reading import print_notes
 
 Answers = dict[str, Sequence[Any]]  # by column, in order, for a batch of texts
 
@@ -47,9 +46,9 @@ def answer_all(file: DocumentFile, answerer: Answerer, scheduler: str | None = N
     """The answers with the user's other columns. The file is read as the rows are taken."""
 
     def finish(n_flagged: int) -> None:
-        tell(file.path, file.notes())
+        print_notes(file.path, file.notes())
         if n_flagged:
-            tell(file.path, [f"flagged {n_flagged:,} for review"])
+            print_notes(file.path, [f"flagged {n_flagged:,} for review"])
 
     batches = file.batches(answerer.row_size)
     return answer_batches(batches, file.other_columns, answerer, finish, scheduler)
@@ -100,19 +99,6 @@ def joined(names: Sequence[Any], chosen: Labels) -> list[str]:
     return cells.tolist()
 
 
-def tell(path: Source, messages: Iterable[str]) -> None:
-    """Notes about a file, on standard error."""
-    for message in messages:
-        note(f"{path.name}: {message}")
-
-
-def read_texts(path: Source, columns: Columns) -> list[str]:
-    file = DocumentFile(path, columns)
-    texts = [document.text for document in file.all()]
-    tell(path, file.notes())
-    return texts
-
-
 def streamed(
     work: Callable[[list[str]], _Result],
     batches: Iterable[list[Document]],
@@ -146,7 +132,7 @@ def streamed(
 
 
 @contextmanager
-def working() -> Iterator[None]:
+def running_job() -> Iterator[None]:
     """Show progress, and turn an estimator's refusal of the documents into a message."""
     try:
         with progress_notes():

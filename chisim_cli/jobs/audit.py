@@ -19,10 +19,11 @@ from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.document_file import INFLATED
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers import Answers, header_of, joined, rows_of, tell
+from chisim_cli.jobs.answers import Answers, header_of, joined, rows_of
 from chisim_cli.jobs.cross_validation import fit_and_hold_out, fold_notes, why_none_is_held_out
-from chisim_cli.jobs.settings import Options, refuse_dataset_keys
-from chisim_cli.jobs.training_set import classifier_settings, read_training_set
+from chisim_cli.jobs.reading import print_notes
+from chisim_cli.jobs.settings import Settings
+from chisim_cli.jobs.training_set import read_training_set
 
 _COLUMNS = ("document", "label", "suggested", "confidence", "text")
 _WORTH_READING = 0.2  # the least probability of a wrong label
@@ -36,13 +37,16 @@ _END_OF_INTERVAL = 1.92  # how far the log-likelihood has fallen at the ends of 
 Bounds = list[tuple[float, float]]
 
 
-def audit(data: Source, options: Options, *, folds: int, unlabelled: Sequence[Source]) -> Sheet:
+def find_wrong_labels(
+    data: Source, settings: Settings, *, folds: int, unlabelled: Sequence[Source]
+) -> Sheet:
     """Those to which a model that never saw them gives other labels, the likeliest error first.
 
     The confidence is the probability that the label is wrong: with several, its worst one.
     """
-    refuse_dataset_keys(options, ["test_path", "split_column"], "`audit` checks every row alike")
-    settings = classifier_settings(data, options)
+    for key in ("test_path", "split_column"):
+        if getattr(settings.dataset, key):
+            raise ChisimError(f"dataset.{key} cannot be used here: `audit` checks every row alike")
     training = read_training_set(data, settings, unlabelled)
     _, held_out = fit_and_hold_out(training, settings, folds, most_per_fold=len(training.documents))
     if held_out is None:
@@ -59,7 +63,9 @@ def audit(data: Source, options: Options, *, folds: int, unlabelled: Sequence[So
         f"{is_suggested.sum():,} row(s) have a suggestion that is more likely right than their"
         " label. In the others, fill in `suggested` where you find the label wrong"
     )
-    tell(data, [*notes, _worth_reading(wrong[order], n_wrong=wrong.sum()), suggesting, INFLATED])
+    print_notes(
+        data, [*notes, _worth_reading(wrong[order], n_wrong=wrong.sum()), suggesting, INFLATED]
+    )
 
     answers: Answers = {
         "label": joined(training.classes, labels[order]),

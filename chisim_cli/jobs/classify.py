@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from chisim_cli.base.arrays import Labels
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.dataset import FileDataset
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers import Answers, answer_all, joined, tell
+from chisim_cli.jobs.answers import Answers, answer_all, joined
 from chisim_cli.jobs.cross_validation import fit_and_score
 from chisim_cli.jobs.evaluation import Evaluation
 from chisim_cli.jobs.predict import (
@@ -19,9 +20,10 @@ from chisim_cli.jobs.predict import (
     ModelLabeller,
     blank_for_empty_texts,
 )
-from chisim_cli.jobs.settings import CLASSIFIER, Options, require_own_method
+from chisim_cli.jobs.reading import print_notes
+from chisim_cli.jobs.settings import CLASSIFIER_ID, Settings
 from chisim_cli.jobs.train import absent_name_notes
-from chisim_cli.jobs.training_set import classifier_settings, read_training_set
+from chisim_cli.jobs.training_set import read_training_set
 
 
 class OtherClassifier(Protocol):
@@ -41,33 +43,32 @@ class OtherClassifier(Protocol):
         """How many of each text's words it met in training, and kept. None if it reads text."""
 
 
-def classify(
+def classify_documents(
     data: Source,
     new: Source,
-    options: Options,
+    method: Settings | OtherClassifier,
     asked: AnswerOptions,
     *,
     folds: int,
     unlabelled: Sequence[Source],
-    other: OtherClassifier | None = None,
 ) -> tuple[Sheet, Evaluation | None]:
-    """A row for each document of `new`; and what to expect of the labels, unless `folds` is 0.
+    """Return a row for each document of `new` and, unless `folds` is 0, the held-out scores.
 
-    `other` is the method to use, if the options name one that is not the default.
+    `method` is the settings of the default classifier, or else another classifier.
     """
-    if other:
+    file = DocumentFile(new, method.dataset.columns(labelled=False))
+    if not isinstance(method, Settings):
+        advice = f"use {CLASSIFIER_ID}, the default"
         if folds or asked.needing_confidence:
-            require_own_method(options, CLASSIFIER, "has no confidence to test, rank or flag by")
+            raise ChisimError(f"this method has no confidence to test, rank or flag by: {advice}")
         if unlabelled:
-            require_own_method(options, CLASSIFIER, "learns nothing from unlabelled texts")
-        file = DocumentFile(new, other.dataset.columns(labelled=False))
-        other.fit(data)
-        return answer_all(file, OtherLabeller(other)), None
+            raise ChisimError(f"this method learns nothing from unlabelled texts: {advice}")
+        method.fit(data)
+        return answer_all(file, OtherLabeller(method)), None
 
-    settings = classifier_settings(data, options)
-    file = DocumentFile(new, settings.dataset.columns(labelled=False))
+    settings = method
     training = read_training_set(data, settings, unlabelled)
-    tell(data, absent_name_notes(training, settings.classes))
+    print_notes(data, absent_name_notes(training, settings.classes))
     classifier, expected = fit_and_score(training, settings, folds)
     return answer_all(file, ModelLabeller(classifier.model_, asked)), expected
 

@@ -1,7 +1,7 @@
 """`cluster`: named groups of a user's documents, which may overlap."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,24 +10,18 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.base.arrays import Array, Rows
-from chisim_cli.base.errors import listed
+from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.strings import excerpt
 from chisim_cli.base.terminal import note
-from chisim_cli.files.documents.dataset import READING_KEYS, FileDataset
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.files.writers.outputs import MODEL, require_output
-from chisim_cli.jobs.answers import header_of, rows_of, tell
+from chisim_cli.jobs.answers import header_of, rows_of
 from chisim_cli.jobs.predict import GROUP_COLUMNS, describe_groups
-from chisim_cli.jobs.settings import (
-    CLUSTERER,
-    Options,
-    refuse_dataset_keys,
-    require_own_method,
-    settings_of,
-)
+from chisim_cli.jobs.reading import print_notes
+from chisim_cli.jobs.settings import CLUSTERER_ID, Settings
 from chisim_cli.jobs.subsets import By, ShareTable, Subsets, cells_of
 from chisim_cli.topics.estimator import TextClusterer
 from chisim_cli.topics.first_groups import STRUCTURED, Choice
@@ -103,43 +97,31 @@ class Topics:
         return Sheet(["subgroup", "documents", "telling words"], rows)
 
 
-def cluster(
-    docs: Source,
-    options: Options,
-    *,
-    n_clusters: int | None,
-    save: Path | None,
-    by: By,
-    other: Any = None,
+def find_topics(
+    docs: Source, method: Any, by: By, *, save: Path | None, other_inputs: Sequence[Path]
 ) -> Topics:
-    """Without `n_clusters`, the number is chosen from the data. `save` is for the model.
+    """Group the documents, and write the model to `save` if that is given.
 
-    `other` is the method to use, if the options name one that is not the default. It has a
-    `dataset`, and once fitted the attributes of a `TextClusterer`.
+    `method` is the settings of the default clusterer. Any other method has a `dataset` and an
+    `n_clusters`, and once fitted the attributes of a `TextClusterer`.
     """
-    require_output(save, MODEL, docs, *options.files(), flag="--save")
-    choosing = FileDataset.model_fields.keys() - set(READING_KEYS) | {"headers", "keep_repeats"}
-    refuse_dataset_keys(options, choosing, "`cluster` groups every row, and reads no labels")
-    if save:
-        require_own_method(options, CLUSTERER, "has no model that can be saved")
-    if not n_clusters:
-        require_own_method(options, CLUSTERER, "needs -k")
-    if other:
-        clusterer, dataset, classes = other, other.dataset, {}
+    require_output(save, MODEL, docs, *other_inputs, flag="--save")
+    if isinstance(method, Settings):
+        clusterer, classes = TextClusterer(**method.with_defaults()), method.classes
+    elif save:
+        raise ChisimError(f"only {CLUSTERER_ID}, the default, has a model that can be saved")
     else:
-        settings = settings_of(docs, options, CLUSTERER, TextClusterer)
-        clusterer = TextClusterer(**settings.with_defaults(n_clusters=n_clusters))
-        dataset, classes = settings.dataset, settings.classes
+        clusterer, classes = method, {}
 
-    columns = dataset.columns(labelled=False)
+    columns = method.dataset.columns(labelled=False)
     file = DocumentFile(docs, columns)
     positions = by.positions_in(file)
     documents = file.all()
-    tell(docs, file.notes())
+    print_notes(docs, file.notes())
     subsets = Subsets.of([cells_of(x, positions) for x in documents if x.text], by)
 
     clusterer.fit([document.text for document in documents])
-    tell(docs, _notes(clusterer, n_clusters))
+    print_notes(docs, _notes(clusterer, clusterer.n_clusters))
     if save:
         clusterer.save(save, columns.text_column)
         note(f"Wrote {save}. Next: chisim predict {save} NEW")

@@ -14,8 +14,7 @@ from chisim_cli.files.documents.document_file import BEFORE_AUDIT, INFLATED, Doc
 from chisim_cli.files.documents.labels import as_classes, label_form, parse_labels, spelled_as
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers import tell
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading, print_notes
 
 _OPENING = 200  # characters; no spreadsheet cuts a text shorter
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?E\+\d{1,3}")  # how a spreadsheet saves a long number
@@ -45,12 +44,12 @@ class _Row:
         )
 
 
-def apply_corrections(data: Path, reviewed: Path, options: Options) -> Sheet:
+def apply_corrections(data: Path, reviewed: Path, reading: Reading) -> Sheet:
     """All rows of `data`, with the labels under `suggested` in what is left of an audit's output.
 
     One more column keeps each changed row's old label.
     """
-    file = DocumentFile(data, replace(options.columns(), labelled=True))
+    file = DocumentFile(data, reading.columns(labelled=True))
     if file.is_folder:
         raise ChisimError(f"{data} is a folder: correct a label by moving its file")
     documents = file.all()
@@ -68,11 +67,11 @@ def apply_corrections(data: Path, reviewed: Path, options: Options) -> Sheet:
         labels = corrections.get(position, document.labels)
         row = layout.row(document)
         if labels != document.labels:
-            row = layout.relabelled(document, labels, options.label_separator)
+            row = layout.relabelled(document, labels, reading.label_separator)
             row[before] = row[before] or ";".join(sorted(document.labels))
             n_changed += 1
         rows.append(row)
-    tell(data, [f"changed {n_changed:,} label(s). {INFLATED}"])
+    print_notes(data, [f"changed {n_changed:,} label(s). {INFLATED}"])
     return Sheet(layout.header, rows)
 
 
@@ -85,7 +84,7 @@ def _read_reviewed(reviewed: Path, classes: set[str]) -> list[tuple[_Row, frozen
     rows = [replace(row, labels=as_classes(row.labels, classes)) for row in file if row.labels]
     rows = spelled_as(rows, classes)
     if new := {label for row in rows for label in row.labels} - classes:
-        tell(reviewed, [f"these classes are new: {listed(map(repr, sorted(new)), 5)}"])
+        print_notes(reviewed, [f"these classes are new: {listed(map(repr, sorted(new)), 5)}"])
     found = []
     for row in rows:
         cells = dict(zip(names, row.others, strict=True))

@@ -37,7 +37,7 @@ from chisim_cli.jobs.evaluation import (
     unanswered_confidence,
 )
 from chisim_cli.jobs.scoring import scored_documents
-from chisim_cli.jobs.settings import CLASSIFIER, Settings
+from chisim_cli.jobs.settings import CLASSIFIER_ID, Settings
 from chisim_cli.jobs.training_set import TrainingSet
 
 _MOST_MARGINS = 2**25  # documents × classes
@@ -78,7 +78,7 @@ def fit_and_score(
 
 def with_score(model: TextModel, expected: Evaluation) -> TextModel:
     assert model.provenance is not None
-    score = expected.score(CLASSIFIER.id)
+    score = expected.score(CLASSIFIER_ID)
     provenance = replace(model.provenance, score=score, scored_on=expected.scored_on)
     return replace(model, provenance=provenance)
 
@@ -90,7 +90,7 @@ def with_sample_score(
     assert model.provenance is not None
     if model.provenance.score is None or model.provenance.scored_on != OF_RANDOM_SAMPLE:
         return model
-    return with_score(model, scored_documents({CLASSIFIER.id: model}, labelled, "", sample))
+    return with_score(model, scored_documents({CLASSIFIER_ID: model}, labelled, "", sample))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,7 +179,7 @@ def _in_folds(
         classes=training.classes,
         truth=training.labels[rows],
         multilabel=training.multilabel,
-        models={CLASSIFIER.id: answered},
+        models={CLASSIFIER_ID: answered},
         baselines=_baselines(training.labelled_texts, training, folds, majority_of=rows),
         notes=notes + sample_notes(sample),
         sample=sample,
@@ -197,7 +197,7 @@ def _on_test_part(classifier: TextClassifier, training: TrainingSet) -> Evaluati
         classes=training.classes,
         truth=label_matrix([document.labels for document in documents], training.classes),
         multilabel=training.multilabel,
-        models={CLASSIFIER.id: answers_of(classifier.model_, both[tested], training.classes)},
+        models={CLASSIFIER_ID: answers_of(classifier.model_, both[tested], training.classes)},
         baselines=_baselines(both, training, [(fitting, tested)], majority_of=fitting),
         notes=trained_on_note("the model", classifier.model_, both[tested]),
     )

@@ -19,7 +19,8 @@ _USUALLY_DOUBTFUL = 0.27  # of new ones: the final model is a little clearer tha
 _STANDARD_ERRORS = 3  # for a difference to be more than chance
 _LEAST_EXCESS = 0.02  # of the documents, for it to matter
 _MOST_WORDS = 100_000  # that are counted; beyond them the rarer half is forgotten
-_NEW_WORDS = 15
+_MAIN_CLASSES = 10  # that are shown without --details
+_NEW_WORDS = 15  # that are shown
 _LEAST_FREQUENT = 3  # documents
 
 
@@ -109,44 +110,46 @@ class Drift:
         error = np.sqrt(usual * (1 - usual) * (1 / size + 1 / self._n_held_out))
         return count / size - usual > max(_STANDARD_ERRORS * error, _LEAST_EXCESS)
 
-    def rows(self) -> Iterator[Row]:
-        """Each has a property, its value here, and that for the training documents."""
-        sums = self._sums
-        model = self._model
+    def rows(self, details: bool) -> Iterator[Row]:
+        """Yield the verdict, and then the evidence. See `drift_sheet` for the cells."""
+        sums, model = self._sums, self._model
         score = model.provenance.score if model.provenance and not model.multilabel else None
-        accuracy = self.expected_accuracy
-        yield "documents", int(sums.size), None
-        yield (
-            "expected accuracy",
-            "can't tell" if accuracy is None else accuracy,
-            score and score.value,
-        )
+        verdict = "The documents are like those that the model learned from."
         if self.doubt:
-            yield "why not", self.doubt, None
-        if self._n_held_out >= FEWEST_HELD_OUT:
-            yield "unlike the training documents", sums.n_novel / sums.size, FALSE_ALARMS
-            yield "fit no class well", sums.n_doubtful / sums.size, _DOUBTFUL
-        yield from self._share_rows()
+            verdict = f"It cannot be told, because {self.doubt}."
+        yield "expected accuracy", self.expected_accuracy, score and score.value, verdict
         frequent = sums.new_words.most_common(_NEW_WORDS)
         words = ", ".join(f"{word} ({n:,})" for word, n in frequent if n >= _LEAST_FREQUENT)
-        yield "frequent new words", words or "none", None
+        yield "frequent new words", None, None, words or "none"
+        yield "documents", int(sums.size), None, None
+        if self._n_held_out >= FEWEST_HELD_OUT:
+            yield "unlike the training documents", sums.n_novel / sums.size, FALSE_ALARMS, None
+            yield "fit no class well", sums.n_doubtful / sums.size, _DOUBTFUL, None
+        shares = list(self._share_rows())
+        if details or len(shares) <= _MAIN_CLASSES:
+            yield from shares
+        else:
+            yield from shares[:_MAIN_CLASSES]
+            yield "other classes", len(shares) - _MAIN_CLASSES, None, "--details shows them."
 
     def _share_rows(self) -> Iterator[Row]:
-        """Of the labels that the model gives, here and to its own texts when they are held out."""
+        """Yield each class's share of the model's labels, the one that has moved most first.
+
+        The share in training is that of the labels which it gives its own texts when held out.
+        """
         model = self._model
         own = model.archive_margins
         now = self._sums.given / self._sums.size
-        if not len(own):
-            yield from ((f"share of {x}", now[i], None) for i, x in enumerate(model.classes))
-            return
-        before = model.calibration.chosen(own).mean(axis=0)
+        before = model.calibration.chosen(own).mean(axis=0) if len(own) else np.zeros_like(now)
         for column in np.argsort(-np.abs(now - before), kind="stable"):
-            yield f"share of {model.classes[column]}", now[column], before[column]
+            in_training = before[column] if len(own) else None
+            yield f"share of {model.classes[column]}", now[column], in_training, None
 
 
-def drift_sheet(drifts: list[Drift]) -> Sheet:
-    rows = [[drift.name, *map(_rounded, row)] for drift in drifts for row in drift.rows()]
-    return Sheet(["model", "property", "value", "in training"], rows)
+def drift_sheet(drifts: list[Drift], details: bool) -> Sheet:
+    """Return the report. `value` and `in training` hold numbers, and `note` holds words."""
+    rows = [[drift.name, *map(_rounded, row)] for drift in drifts for row in drift.rows(details)]
+    return Sheet(["model", "property", "value", "in training", "note"], rows)
 
 
 def _rounded(value: Any) -> Any:

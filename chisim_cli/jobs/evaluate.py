@@ -12,13 +12,12 @@ from chisim_cli.files.documents.document import Document
 from chisim_cli.files.model_file import stored_version
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers import streamed, tell
+from chisim_cli.jobs.answers import streamed
 from chisim_cli.jobs.drift import Drift, observe
 from chisim_cli.jobs.evaluation import Evaluation
 from chisim_cli.jobs.methods_paragraph import methods_paragraph, score_text
-from chisim_cli.jobs.predict import load_any_model, load_classifier, open_for
+from chisim_cli.jobs.reading import Reading, load_any_model, load_classifier, open_for, print_notes
 from chisim_cli.jobs.scoring import scored
-from chisim_cli.jobs.settings import Options
 
 _MOST_LISTED = 50  # classes or groups
 
@@ -27,15 +26,15 @@ class LowAccuracyError(ChisimError):
     exit_code = 1
 
 
-def evaluate(
-    paths: Sequence[Path], data: Source, options: Options, keeps_all: bool = False
+def evaluate_models(
+    paths: Sequence[Path], data: Source, reading: Reading, keeps_all: bool = False
 ) -> Evaluation | list[Drift]:
     """Their scores; or if no document has a label, what each is to expect of the documents."""
     saved = {str(path): load_classifier(path) for path in paths}
     if len(saved) < len(paths):
         raise ChisimError("a model is named twice")
     models = {name: one.model for name, one in saved.items()}
-    columns = replace(options.columns(), labelled=True, labels_optional=True)
+    columns = replace(reading.columns(), labelled=True, labels_optional=True)
     file = open_for(next(iter(saved.values())), data, columns)
     batches = file.batches(row_size=sum(len(model.classes) for model in models.values()))
     first_with_labels = []
@@ -54,7 +53,7 @@ def evaluate(
     if first_with_labels:
         return scored(models, file, chain(first_with_labels, batches), keeps_all)
     file.require_text()
-    tell(data, file.notes("no labels"))
+    print_notes(data, file.notes("no labels"))
     return drifts
 
 
@@ -75,7 +74,8 @@ def require_accuracy(found: Evaluation | list[Drift], least: float) -> None:
 
 def describe_models(models: Sequence[Path]) -> Sheet:
     """What each file holds, a row for each fact."""
-    rows = [(str(path), *fact) for path in models for fact in _facts(path).items()]
+    facts = ((path, *fact) for path in models for fact in _facts(path).items())
+    rows = [tuple(map(str, fact)) for fact in facts]
     return Sheet(["model", "property", "value"], rows)
 
 

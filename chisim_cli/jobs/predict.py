@@ -1,9 +1,8 @@
 """`predict`: a saved model, applied to a file."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,19 +10,14 @@ from chisim_cli.base.arrays import Array
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model import Decisions, TextModel
-from chisim_cli.classifier.model_file import CLASSIFIER_FORMAT
 from chisim_cli.classifier.novelty import NoveltyScores
 from chisim_cli.classifier.reasons import top_words
 from chisim_cli.features.archive import TextBatch
-from chisim_cli.files.documents.columns import Columns
-from chisim_cli.files.documents.document_file import DocumentFile
-from chisim_cli.files.model_file import Saved, load_model
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.answers import Answers, answer_all, joined
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading, load_any_model, open_for
 from chisim_cli.topics.model import TopicModel
-from chisim_cli.topics.model_file import CLUSTERER_FORMAT
 
 LABEL_COLUMNS = ("document", "label", "score", "flag", "text", "confidence", "because")
 NO_TEXT = "no text"
@@ -64,18 +58,13 @@ class AnswerOptions:
         }
         return [flag for flag, value in given.items() if value]
 
-    @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "AnswerOptions":
-        """Those among a caller's options, from which they are removed."""
-        return cls(**{field.name: given.pop(field.name, field.default) for field in fields(cls)})
 
-
-def predict(
-    model: Path, new: Source, options: Options, asked: AnswerOptions, scheduler: str | None
+def apply_model(
+    model: Path, new: Source, reading: Reading, asked: AnswerOptions, scheduler: str | None
 ) -> Sheet:
     """A row for each document of `new`: its labels, or with a model of topics its groups."""
     saved = load_any_model(model)
-    file = open_for(saved, new, options.columns())
+    file = open_for(saved, new, reading.columns())
     if saved.kind == "classifier":
         return answer_all(file, ModelLabeller(saved.model, asked), scheduler)
     for flag in asked.needing_confidence:
@@ -196,21 +185,3 @@ def describe_groups(strengths: Array, names: list[str], subgroups: list[list[str
         "names": joined(names, is_member),
         "subgroups": [";".join(own) for own in subgroups],
     }
-
-
-def load_any_model(path: Path) -> Saved:
-    return load_model(path, CLASSIFIER_FORMAT, CLUSTERER_FORMAT)
-
-
-def load_classifier(path: Path) -> Saved:
-    saved = load_any_model(path)
-    if saved.kind != "classifier":
-        raise ChisimError(f"{path} is a model of topics, and has no labels to score")
-    return saved
-
-
-def open_for(saved: Saved, source: Source, columns: Columns) -> DocumentFile:
-    """By default, the text is in the columns that the model learned from."""
-    return DocumentFile(
-        source, replace(columns, usual_text=tuple(saved.text_columns), is_streamed=True)
-    )

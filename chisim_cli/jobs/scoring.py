@@ -22,7 +22,7 @@ from chisim_cli.files.documents.draws import (
     sampling_weights,
 )
 from chisim_cli.files.documents.labels import spelled_as
-from chisim_cli.jobs.answers import streamed, tell
+from chisim_cli.jobs.answers import streamed
 from chisim_cli.jobs.evaluation import (
     Evaluation,
     Totals,
@@ -32,6 +32,7 @@ from chisim_cli.jobs.evaluation import (
     trained_on_note,
     unanswered_confidence,
 )
+from chisim_cli.jobs.reading import print_notes
 
 Models = dict[str, TextModel]  # by name
 
@@ -50,10 +51,10 @@ def scored(
         first += batch
         if len(first) > MOST_KEPT and not keeps_all:
             stream = LabelledStream(list(models.values()), chain(_emptied(first), batches))
-            tell(file.path, file.notes())
+            print_notes(file.path, file.notes())
             return _of_stream(models, stream, file.path.name, file.sample)
     documents, notes = with_merged_labels(first, file)
-    tell(file.path, notes)
+    print_notes(file.path, notes)
     labelled = [document for document in documents if document.is_labelled]
     return scored_documents(models, labelled, file.path.name, file.sample)
 

@@ -1,10 +1,14 @@
-"""From a caller's options to the typed settings of one of the two text models."""
+"""The checked settings from which one of the two text models is learned.
+
+A flag sets its value directly. `--set` reaches the settings that have no flag, by the keys that a
+config would give them.
+"""
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,8 +20,7 @@ from chisim_cli.base.parameters import Natural, explained, parameter_types
 from chisim_cli.base.terminal import note
 from chisim_cli.features.stop_words import named_stop_words
 from chisim_cli.files.class_files import classes_in
-from chisim_cli.files.documents.columns import Columns, quote_of, separator_of
-from chisim_cli.files.documents.dataset import FileDataset
+from chisim_cli.files.documents.dataset import READING_KEYS, FileDataset
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.storage import CONFIGS
 from chisim_cli.files.yaml_source import (
@@ -28,6 +31,10 @@ from chisim_cli.files.yaml_source import (
     is_within,
     parse_assignment,
 )
+from chisim_cli.jobs.reading import Reading
+
+CLASSIFIER_ID = "chisim-text"
+CLUSTERER_ID = "chisim-okm"
 
 _SECTIONS = ("task", "dataset", "preprocessing", "protocol", "methods")
 _OF_EXPERIMENTS = {"algorithm", "input", "labelling", "preprocessing", "tune"}  # a method's keys
@@ -38,79 +45,27 @@ _NOT_FOR_FILES = {
     "keep_repeats": "a repeated text is learned from once",
 }
 
-# The options that stand for a config key.
-_KEYS = {
-    "runs": "protocol.runs",
-    "seed": "protocol.seed",
-    "text_column": "dataset.text_column",
-    "label_column": "dataset.label_column",
-    "label_separator": "dataset.label_separator",
-    "no_header": "dataset.no_header",
-    "separator": "dataset.separator",
-    "quote": "dataset.quote",
-    "encoding": "dataset.encoding",
-    "sheet": "dataset.sheet",
-    "encoder": "methods.*.encoder",
-    "classes": "methods.*.classes",
-    "stemming": "preprocessing.stemming",
-    "stopwords": "preprocessing.stopwords",
-}
-
-
-class Model(NamedTuple):
-    """One of the two, as options speak of it."""
-
-    id: str
-    tasks: tuple[str, ...]
-
-
-CLASSIFIER = Model("chisim-text", ("classification", "multilabel"))
-CLUSTERER = Model("chisim-okm", ("clustering",))
-
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    dataset: FileDataset
-    parameters: dict[str, Any]  # the estimator's; `classes` has descriptions by name
-    seed: int
-    task: str | None  # if None, the labels decide it
+class Learning:
+    """The flags of every command that learns a model. None means that a flag was not given."""
 
-    def with_defaults(self, **defaults: Any) -> dict[str, Any]:
-        """The parameters, and these where the user has set no others."""
-        return defaults | {name: x for name, x in self.parameters.items() if x is not None}
-
-    @property
-    def classes(self) -> dict[str, str]:
-        return self.parameters.get("classes") or {}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """Most fields are the option of the same name."""
-
-    text_column: tuple[str, ...] = ()
-    label_column: tuple[str, ...] = ()
-    label_separator: str | None = None
-    no_header: bool = False
-    separator: str | None = None
-    quote: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    stemming: str | None = None
-    stopwords: str | None = None
     encoder: str | None = None
     classes: str | list[str] | dict[str, str] | None = None  # a classes file, or its content
-    runs: int | None = None
     seed: int | None = None
-    memory_limit: float = 2.0  # GiB
-    method: str | None = None  # the one to apply to a user's documents
-    methods: tuple[str, ...] = ()  # those to keep of an experiment's
-    assignments: tuple[str, ...] = ()  # --set, each as KEY.PATH=YAML
+    assignments: tuple[str, ...] = ()  # of --set, each as KEY.PATH=YAML
     settings: dict[str, Any] = field(default_factory=dict)  # the same from Python, by KEY.PATH
 
+    def overrides(self) -> list[Override]:
+        """List the keys that `--set` changes."""
+        overrides = [parse_assignment(assignment) for assignment in self.assignments]
+        overrides += [Override(key, value, "settings") for key, value in self.settings.items()]
+        refuse_contradictions(overrides)
+        return overrides
+
     def files(self) -> list[Path]:
-        """Those that the options may name, which no output is to replace."""
-        named = [self.stopwords, self.classes, self.encoder, *self.settings.values()]
+        """List the files that these flags may name, which no output must replace."""
+        named = [self.classes, self.encoder, *self.settings.values()]
         for assignment in self.assignments:
             value = assignment.partition("=")[2]
             named += [value.strip(" \"'"), *re.findall(r"""[^\s{}\[\],:"']+""", value)]
@@ -119,144 +74,199 @@ class Options:
             Path(x) for x in paths if os.path.isfile(x) or (x == self.encoder and os.path.isdir(x))
         ]
 
-    def columns(self) -> Columns:
-        """How to read a file for a job that learns nothing. Labels are not asked for."""
-        try:
-            separator = separator_of(self.separator) if self.separator else None
-            quote = quote_of(self.quote) if self.quote else None
-        except ValueError as error:
-            raise ChisimError(f"--separator or --quote: {error}") from error
-        return Columns(
-            text_column=self.text_column,
-            label_column=self.label_column,
-            label_separator=self.label_separator,
-            no_header=self.no_header,
-            separator=separator,
-            quote=quote,
-            encoding=self.encoding,
-            sheet=None if self.sheet is None else str(self.sheet),
-            labelled=False,
-        )
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    dataset: FileDataset  # how to read the documents, and which of them to learn from
+    parameters: dict[str, Any]  # the estimator's
+    seed: int
+    task: str | None  # if it is None, the labels decide whether a document can have several
+
+    @property
+    def classes(self) -> dict[str, str]:
+        """The description of each class that the user has named."""
+        return self.parameters.get("classes") or {}
+
+    def with_defaults(self, **defaults: Any) -> dict[str, Any]:
+        """Return the parameters, with these values for any that the user has not set."""
+        return defaults | {name: x for name, x in self.parameters.items() if x is not None}
 
 
-def names_another_method(options: Options, model: Model) -> bool:
-    """By `--method`, by setting its parameters, or by choosing words as only others do."""
-    keys = keys_of(options).values
+class _Model(NamedTuple):
+    id: str
+    estimator: type
+    tasks: tuple[str, ...]
+    refused_keys: dict[str, str]  # of the dataset, each with the reason
+
+
+def classifier_settings(
+    source: Source, reading: Reading, learning: Learning, group_column: str | None = None
+) -> Settings:
+    from chisim_cli.classifier.estimator import TextClassifier
+
+    model = _Model(CLASSIFIER_ID, TextClassifier, ("classification", "multilabel"), _NOT_FOR_FILES)
+    dataset = given_flags(reading) | _given(group_column=group_column)
+    return _settings(model, source, learning, dataset, parameters={})
+
+
+def clusterer_settings(
+    source: Source,
+    reading: Reading,
+    learning: Learning,
+    *,
+    n_clusters: int | None,
+    depth: int | None,
+    stopwords: str | None,
+) -> Settings:
+    from chisim_cli.topics.estimator import TextClusterer
+
+    choosing = FileDataset.model_fields.keys() - set(READING_KEYS)
+    refused = dict.fromkeys(choosing, "`cluster` groups every row, and reads no labels")
+    model = _Model(CLUSTERER_ID, TextClusterer, ("clustering",), refused | _NOT_FOR_FILES)
+    words = named_stop_words(stopwords) if stopwords else None
+    parameters = _given(n_clusters=n_clusters, depth=depth, stopwords=words)
+    return _settings(model, source, learning, given_flags(reading), parameters)
+
+
+def names_another_method(method: str | None, learning: Learning, own_id: str) -> bool:
+    """Say whether a call asks for a method of the experiments, and not for the text model.
+
+    It does so by `--method`, by setting that method's parameters, or by selecting or weighting
+    words, as only those methods do.
+    """
+    keys = _key_tree(learning).values
     methods = _section(keys, "methods")
-    own = _own_parameters(methods, model)
-    if _OF_EXPERIMENTS & own.keys():
+    if _OF_EXPERIMENTS & _own_parameters(methods, own_id).keys():
         return True
-    if options.method:
-        return not _is_id_of(options.method, model)
+    if method:
+        return not _is_id(method, own_id)
     if methods.keys() - {"*"}:
-        return not any(_is_id_of(id, model) for id in methods)
+        return not any(_is_id(name, own_id) for name in methods)
     return bool({"select", "weighting"} & _section(keys, "preprocessing").keys())
 
 
-def require_own_method(options: Options, model: Model, otherwise: str) -> None:
-    """`otherwise` says what another method cannot do."""
-    if names_another_method(options, model):
-        other = options.method or "the method that these settings ask for"
-        raise ChisimError(f"{other} {otherwise}: use {model.id}, the default")
+def given_flags(flags: Reading | Learning, names: Collection[str] | None = None) -> dict[str, Any]:
+    """Return the flags that were given, by name. `names` limits which are looked at."""
+    all_names = (own.name for own in fields(flags))
+    return _given(**{x: getattr(flags, x) for x in all_names if names is None or x in names})
 
 
-def refuse_dataset_keys(options: Options, refused: Collection[str], reason: str) -> None:
-    """A key that a job would ignore is an error."""
-    for name in _section(keys_of(options).values, "dataset"):
-        if name in refused:
-            raise ChisimError(f"dataset.{name} cannot be used here: {reason}")
+def refuse_contradictions(overrides: Sequence[Override]) -> None:
+    for earlier, later in combinations(overrides, 2):
+        if _contradicts(later, earlier):
+            first, second = (f"{x.flag} ({x.key}={x.value})" for x in (earlier, later))
+            raise ChisimError(
+                f"{first} and {second} set one key to different values: give only one of them"
+            )
 
 
-def settings_of(source: Source, options: Options, model: Model, estimator: type) -> Settings:
-    """Every problem is told at once."""
-    for name, reason in _NOT_FOR_FILES.items():
-        refuse_dataset_keys(options, [name], reason)
-    tree = keys_of(options)
+def _settings(
+    model: _Model,
+    source: Source,
+    learning: Learning,
+    dataset: dict[str, Any],
+    parameters: dict[str, Any],
+) -> Settings:
+    """Add what `--set` says to the flags' values, and report all problems at once."""
+    if names_another_method(None, learning, model.id):
+        raise ChisimError(
+            f"these settings are for another method, and only {model.id} can be used here."
+            " `chisim run` and `chisim classify` take the others"
+        )
+    tree = _key_tree(learning)
     for section in tree.values.keys() - set(_SECTIONS):
         tree.complain((section,), f"unknown key; {nearest_name(section, _SECTIONS)}")
     task = str(tree.values["task"]).lower() if "task" in tree.values else None
     if task and task not in model.tasks:
         tree.complain(("task",), f"unknown value '{task}'; {nearest_name(task, model.tasks)}")
-    given = {"path": str(source), **_section(tree.values, "dataset")}
-    if isinstance(given.get("test_path"), str | os.PathLike):
-        given["test_path"] = os.path.expanduser(given["test_path"])
-    dataset = _checked(tree, ("dataset",), TypeAdapter(FileDataset), given)
-    seed = _seed(tree)
-    parameters = {"random_state": seed} | _parameters(tree, model, estimator)
+    seed = _seed(tree, learning.seed)
+    parameters = parameters | given_flags(learning, ("encoder", "classes"))
+    parameters = {"random_state": seed} | _parameters(tree, model, parameters)
+    checked_dataset = _dataset(tree, model, source, dataset)
     if tree.problems:
         raise ChisimError("\n".join(tree.problems))
-    return Settings(dataset=dataset, parameters=parameters, seed=seed, task=task)
+    return Settings(dataset=checked_dataset, parameters=parameters, seed=seed, task=task)
 
 
-def overrides_of(options: Options) -> list[Override]:
-    """List the keys that the options set, and refuse two values for one key."""
-    overrides = [parse_assignment(assignment) for assignment in options.assignments]
-    overrides += [Override(key, value, "settings") for key, value in options.settings.items()]
-    for name, key in _KEYS.items():
-        value = getattr(options, name)
-        if value is None or value is False or value == ():
-            continue
-        flag = f"--{name.replace('_', '-')}"
-        overrides.append(Override(key, list(value) if isinstance(value, tuple) else value, flag))
-    for earlier, later in combinations(overrides, 2):
-        if _contradicts(later, earlier):
-            raise ChisimError(
-                f"{_as_given(earlier)} and {_as_given(later)} set one key to different values:"
-                " give only one of them"
-            )
-    return overrides
+def _dataset(tree: KeyTree, model: _Model, source: Source, flags: dict[str, Any]) -> FileDataset:
+    keys = _section(tree.values, "dataset")
+    for name in keys.keys() & model.refused_keys.keys():
+        raise ChisimError(f"dataset.{name} cannot be used here: {model.refused_keys[name]}")
+    values = {"path": str(source), **_with_flags(tree, ("dataset",), keys, flags)}
+    if isinstance(values.get("test_path"), str | os.PathLike):
+        values["test_path"] = os.path.expanduser(values["test_path"])
+    return _checked(tree, ("dataset",), TypeAdapter(FileDataset), values)
 
 
-def keys_of(options: Options) -> KeyTree:
-    """The same as a tree, which knows the option that gave each value."""
-    tree = KeyTree({}, {(): Origin("--set", Path())})
-    for key, value, flag in overrides_of(options):
-        tree.assign(key, deepcopy(value), Origin(flag, Path()))
-    return tree
-
-
-def _seed(tree: KeyTree) -> int:
-    protocol = _section(tree.values, "protocol")
+def _seed(tree: KeyTree, flag: int | None) -> int:
+    protocol = _with_flags(
+        tree, ("protocol",), _section(tree.values, "protocol"), _given(seed=flag)
+    )
     for name in protocol.keys() - {"seed"}:
         note(f"protocol.{name} is for `chisim run`, and has no effect here")
     return _checked(tree, ("protocol", "seed"), TypeAdapter(Natural), protocol.get("seed", 0))
 
 
-def _parameters(tree: KeyTree, model: Model, estimator: type) -> dict[str, Any]:
-    types = parameter_types(estimator)
+def _parameters(tree: KeyTree, model: _Model, flags: dict[str, Any]) -> dict[str, Any]:
+    types = parameter_types(model.estimator)
     methods = _section(tree.values, "methods")
-    for id in methods.keys() - {"*"}:
-        if not _is_id_of(id, model):
-            note(f"methods.{id} has no effect on {model.id}")
-    parameters: dict[str, Any] = {}
+    for name in methods.keys() - {"*"}:
+        if not _is_id(name, model.id):
+            note(f"methods.{name} has no effect on {model.id}")
+    keys = _own_parameters(methods, model.id)
     for name, value in _section(tree.values, "preprocessing").items():
         if name == "stopwords" and name in types:
-            parameters[name] = named_stop_words(value)
+            keys[name] = named_stop_words(value)
         else:
             note(f"{model.id} reads the text as it is, so preprocessing.{name} has no effect")
-    for name, value in _own_parameters(methods, model).items():
-        at = ("methods", model.id if name in _section(methods, model.id) else "*", name)
+    parameters: dict[str, Any] = {}
+    for name, value in _with_flags(tree, ("methods", model.id), keys, flags).items():
+        at = ("methods", model.id, name)
         if name not in types:
             tree.complain(at, f"unknown parameter; {nearest_name(name, types)}")
         elif name == "classes" and value is not None:
-            parameters[name] = classes_in(_file_or(value), allows_one=model is CLUSTERER)
+            parameters[name] = classes_in(_as_path(value), allows_one=model.id == CLUSTERER_ID)
         elif not (name == "random_state" and value is None):
             parameters[name] = _checked(tree, at, types[name], value)
     return parameters
 
 
-def _own_parameters(methods: dict[str, Any], model: Model) -> dict[str, Any]:
-    """`methods.*` stands for any method."""
-    ids = [id for id in methods if _is_id_of(id, model)]
-    return {key: value for id in ("*", *ids) for key, value in _section(methods, id).items()}
+def _with_flags(
+    tree: KeyTree, section: KeyPath, keys: dict[str, Any], flags: dict[str, Any]
+) -> dict[str, Any]:
+    """Add the flags' values to a section's keys, so that a problem with one names its flag."""
+    for name, value in flags.items():
+        flag = f"--{name.replace('_', '-')}"
+        key = ".".join(map(str, (*section, name)))
+        if name in keys:
+            refuse_contradictions([Override(key, keys[name], "--set"), Override(key, value, flag)])
+        tree.origins[*section, name] = Origin(flag, Path())
+    return keys | flags
 
 
-def _is_id_of(name: str, model: Model) -> bool:
-    return name.replace("_", "-") == model.id
+def _given(**flags: Any) -> dict[str, Any]:
+    return {name: x for name, x in flags.items() if x is not None and x is not False and x != ()}
 
 
-def _file_or(value: Any) -> Any:
-    """The path that a string names, here or among the shipped files."""
+def _key_tree(learning: Learning) -> KeyTree:
+    tree = KeyTree({}, {(): Origin("--set", Path())})
+    for key, value, flag in learning.overrides():
+        tree.assign(key, deepcopy(value), Origin(flag, Path()))
+    return tree
+
+
+def _own_parameters(methods: dict[str, Any], own_id: str) -> dict[str, Any]:
+    """Return the keys of `methods.*`, which stands for any method, and of the model's own id."""
+    ids = ["*", *(name for name in methods if _is_id(name, own_id))]
+    return {key: value for name in ids for key, value in _section(methods, name).items()}
+
+
+def _is_id(name: str, own_id: str) -> bool:
+    return name.replace("_", "-") == own_id
+
+
+def _as_path(value: Any) -> Any:
+    """Return the path that a string names, here or among the shipped files."""
     if not isinstance(value, str | os.PathLike):
         return value
     path = Path(value).expanduser()
@@ -271,7 +281,7 @@ def _section(keys: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _checked(tree: KeyTree, at: KeyPath, kind: TypeAdapter[Any], value: Any) -> Any:
-    """The value as that type. If it is none, the tree gets the problems."""
+    """Return the value as that type. If it is not of that type, add the problems to the tree."""
     try:
         return kind.validate_python(value)
     except ValidationError as error:
@@ -282,7 +292,7 @@ def _checked(tree: KeyTree, at: KeyPath, kind: TypeAdapter[Any], value: Any) -> 
 
 
 def _contradicts(later: Override, earlier: Override) -> bool:
-    """Tell whether the later one would replace a value of the earlier one with another.
+    """Say whether the later one would replace a value of the earlier one with another.
 
     An exception after a rule replaces nothing: `methods.svm.C` may follow `methods.*.C`.
     """
@@ -301,9 +311,7 @@ def _leaves(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         for name, inner in value.items():
             yield from _leaves(f"{key.strip()}.{name}", inner)
+    elif isinstance(value, list | tuple):
+        yield key.strip(), value[0] if len(value) == 1 else list(value)
     else:
-        yield key.strip(), value[0] if isinstance(value, list) and len(value) == 1 else value
-
-
-def _as_given(override: Override) -> str:
-    return f"{override.flag} ({override.key}={override.value})"
+        yield key.strip(), value

@@ -18,25 +18,26 @@ from chisim_cli.features.words import (
 )
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.jobs.answers import read_texts
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading, read_texts
 
 _DIMENSIONS = 128
 _MOST_DOCUMENTS = 50_000  # that vectors are learned from, beside those that have the word
 
 
-def similar(
+def find_similar_words(
     docs: Source,
     word: str,
-    options: Options,
+    reading: Reading,
     *,
     count: int,
-    other: Callable[[list[str], str], Neighbours] | None = None,
+    stopwords: str | None,
+    equations: Callable[[list[str], str], Neighbours] | None,
 ) -> Sheet:
-    """The `count` nearest words: by χ-Sim's word vectors, or else as `other` finds them."""
-    dropped = stop_words(named_stop_words(options.stopwords or "english"))
-    texts = read_texts(docs, options.columns())
-    return _nearest(other(texts, word) if other else _by_vectors(texts, word, dropped), count)
+    """Return the `count` nearest words, by the paper's `equations` or else by word vectors."""
+    dropped = stop_words(named_stop_words(stopwords or "english"))
+    texts = read_texts(docs, reading.columns())
+    neighbours = equations(texts, word) if equations else _by_vectors(texts, word, dropped)
+    return _nearest(neighbours, count)
 
 
 def _by_vectors(texts: list[str], word: str, dropped: frozenset[str]) -> Neighbours:

@@ -41,13 +41,6 @@ class By:
             if value and value not in valid:
                 raise ChisimError(f"unknown value '{value}'; {nearest_name(value, valid)}")
 
-    @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "By":
-        """Those among a caller's options, from which they are removed."""
-        return cls(
-            columns=given.pop("by"), per=given.pop("per"), date_order=given.pop("date_order")
-        )
-
     def __str__(self) -> str:
         return " and ".join(self.columns)
 

@@ -1,5 +1,6 @@
-"""Sums of a model's answers by group, which take no more memory for more documents."""
+"""Add up a model's answers by group, in memory that does not grow with the documents."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -16,15 +17,16 @@ from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.jobs.subsets import MOST_SUBSETS, By, Cells, Subsets, cells_of
 from chisim_cli.topics.model import TopicModel
 
-_MOST_DAYS = 100_000
+NO_CHANCE = -1  # the stratum of the rows that have none
+_MOST_DAYS = 100_000  # values of the columns to count by, that are held in memory
 
 
 class Judged(NamedTuple):
-    """What counting needs of a batch. Each has a row for each text."""
+    """A model's answers about a batch. Each array has a row for each text."""
 
     given: Labels
     probabilities: Array  # as if the model had not learned from the text
-    is_known_by_heart: Array  # where it cannot act so
+    is_known_by_heart: Array  # where it learned the label, and cannot answer as if it had not
     is_novel: Array
 
 
@@ -71,13 +73,14 @@ class Tally:
     """What counting needs of one group of documents."""
 
     of_all: Sums = field(default_factory=Sums)
-    without_chance: Sums = field(default_factory=Sums)  # of those that are not `known`
     known: list[Known] = field(default_factory=list)
+    unknown: dict[int, Sums] = field(default_factory=dict)  # the others, by `stratum_of`
 
     def add(self, other: "Tally") -> None:
         self.of_all += other.of_all
-        self.without_chance += other.without_chance
         self.known += other.known
+        for stratum, sums in other.unknown.items():
+            self.unknown[stratum] = self.unknown.get(stratum, Sums()) + sums
 
     @classmethod
     def sum_of(cls, tallies: Iterable["Tally"]) -> "Tally":
@@ -88,7 +91,10 @@ class Tally:
 
 
 class Tallies:
-    """One for each value in the columns to count by. Only at the end is it known which are one."""
+    """A tally for each distinct value in the columns to count by.
+
+    Which values belong to one group, such as the days of a month, is only known at the end.
+    """
 
     def __init__(self, by: By, positions: list[int]) -> None:
         """`positions` are those of the columns, among a document's `others`."""
@@ -103,11 +109,15 @@ class Tallies:
         numbers: dict[Cells, int] = {}
         groups = np.array([numbers.setdefault(x, len(numbers)) for x in self._cells(documents)])
         is_known = np.array([x.is_labelled or x.drawn == RANDOM for x in documents])
-        lacks_chance = ~is_known & np.array([not x.chance for x in documents])
+        strata = np.array([stratum_of(document.chance) for document in documents])
         self.n_novel += int(judged.is_novel.sum())
-        self.n_novel_without_chance += int(judged.is_novel[lacks_chance].sum())
-        of_all = _sums_by_group(groups, judged, np.ones(len(documents), bool))
-        tallies = list(map(Tally, of_all, _sums_by_group(groups, judged, lacks_chance)))
+        self.n_novel_without_chance += int(judged.is_novel[~is_known & (strata == NO_CHANCE)].sum())
+        tallies = list(map(Tally, _sums_by_group(groups, judged, np.ones(len(documents), bool))))
+        for stratum in np.unique(strata).tolist():
+            by_group = _sums_by_group(groups, judged, ~is_known & (strata == stratum))
+            for tally, sums in zip(tallies, by_group, strict=True):
+                if sums.size:
+                    tally.unknown[stratum] = sums
         for row in np.flatnonzero(is_known).tolist():
             document = documents[row]
             known = Known(
@@ -146,11 +156,16 @@ class Tallies:
         self._add_all((self._without_times(cells), x) for cells, x in by_moment.items())
 
     def by_subset(self) -> tuple[Subsets, list[Tally]]:
-        """The subsets' rows are not those of documents."""
+        """Return the groups and the tally of each. Their rows stand for values, not documents."""
         tallies = list(self._by_cells.values())
         sizes = [tally.of_all.size for tally in tallies]
         subsets = Subsets.of(list(self._by_cells), self._by, sizes)
         return subsets, [Tally.sum_of(tallies[i] for i in rows) for rows in subsets.rows.values()]
+
+
+def stratum_of(chance: float) -> int:
+    """Put rows together whose chances are within a factor of two, so that strata stay few."""
+    return int(-math.log2(chance)) if chance else NO_CHANCE
 
 
 def _sums_by_group(groups: Array, judged: Judged, is_counted: Array) -> Iterator[Sums]:

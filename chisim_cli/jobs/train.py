@@ -17,11 +17,11 @@ from chisim_cli.features.stop_words import function_words, listed_words
 from chisim_cli.features.words import is_word, split
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.writers.outputs import MODEL, require_output
-from chisim_cli.jobs.answers import tell
 from chisim_cli.jobs.cross_validation import fit_and_score, with_sample_score, with_score
 from chisim_cli.jobs.evaluation import Evaluation
-from chisim_cli.jobs.settings import Options
-from chisim_cli.jobs.training_set import TrainingSet, classifier_settings, read_training_set
+from chisim_cli.jobs.reading import print_notes
+from chisim_cli.jobs.settings import Settings
+from chisim_cli.jobs.training_set import TrainingSet, read_training_set
 from chisim_cli.topics.names import telling_words
 
 _TYPICAL = 3  # documents
@@ -45,20 +45,20 @@ class Prospects(NamedTuple):
     classes: list[ClassSummary]  # where some class was learned from its name alone
 
 
-def train(
+def train_model(
     data: Source,
     out: Path,
-    options: Options,
+    settings: Settings,
     *,
     folds: int,
     unlabelled: Sequence[Source],
     random_sample: bool,
+    other_inputs: Sequence[Path],
 ) -> Prospects:
-    """Write the model to `out`."""
-    require_output(out, MODEL, data, *unlabelled, *options.files())
-    settings = classifier_settings(data, options)
+    """Learn a model and write it to `out`, which must be none of the inputs."""
+    require_output(out, MODEL, data, *unlabelled, *other_inputs)
     training = read_training_set(data, settings, unlabelled, random_sample)
-    tell(data, absent_name_notes(training, settings.classes))
+    print_notes(data, absent_name_notes(training, settings.classes))
     classifier, expected = fit_and_score(training, settings, folds)
 
     has_unlabelled_class = not training.labels.any(axis=0).all()

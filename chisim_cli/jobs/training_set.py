@@ -11,7 +11,6 @@ from chisim_cli.analysis.sampling import sampled_and_merged
 from chisim_cli.base.arrays import Array, Labels, label_matrix
 from chisim_cli.base.errors import listed
 from chisim_cli.base.strings import excerpt
-from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.examples import NO_LABEL
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.class_files import descriptions_of
@@ -29,15 +28,12 @@ from chisim_cli.files.documents.draws import SampleRecord
 from chisim_cli.files.documents.labels import has_several_labels, spelled_as
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.readers.frames import Source
-from chisim_cli.jobs.answers import read_texts, tell
-from chisim_cli.jobs.settings import CLASSIFIER, Options, Settings, require_own_method, settings_of
+from chisim_cli.jobs.reading import print_notes, read_texts
+from chisim_cli.jobs.settings import (
+    Settings,
+)
 
 _MOST_NAMED = 10  # texts with different labels
-
-
-def classifier_settings(source: Source, options: Options) -> Settings:
-    require_own_method(options, CLASSIFIER, "has no calibrated model that can be saved")
-    return settings_of(source, options, CLASSIFIER, TextClassifier)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +79,7 @@ def read_training_set(
         found = spelled_as(found, settings.classes)
     labelled, multilabel, more_notes = labelled_documents(found, dataset, settings.task)
     labelled = sampled_and_merged(labelled, dataset, settings.seed)
-    tell(source, notes + more_notes)
+    print_notes(source, notes + more_notes)
 
     classes = sorted({label for document in labelled for label in document.labels})
     if settings.classes:
@@ -98,7 +94,7 @@ def read_training_set(
         strings += read_texts(other, dataset.columns(labelled=False))
     texts = Archive(strings)
     if not multilabel:
-        tell(source, conflict_notes(documents, texts.rows[: len(documents)]))
+        print_notes(source, conflict_notes(documents, texts.rows[: len(documents)]))
     return TrainingSet(
         documents=documents,
         test_documents=[document for document in labelled if dataset.holds_out(document)],

@@ -21,26 +21,30 @@ from chisim_cli.jobs.train import ClassSummary
 
 NO_CLASS_NAME = "(no label)"
 _PRECISIONS = (0.90, 0.95, 0.99)
-_CONFUSIONS = 8
+_MAIN_CLASSES = 10  # that are shown without --details
+_CONFUSIONS = 8  # that are shown
 _CHANGED = 10  # rows shown
 _EXCERPT = 60  # characters
 
 _WORDS_WIDTH = 36
 
 
-def evaluation_tables(evaluation: Evaluation) -> list[Table]:
+def evaluation_tables(evaluation: Evaluation, details: bool) -> list[Table]:
+    """Return the report for a terminal. Without `details`, it has only the worst classes."""
     tables = [overall_table(evaluation), ranking_table(evaluation)]
     for model in evaluation.models:
-        tables += model_tables(evaluation, model)
+        tables += model_tables(evaluation, model, details=details)
     if len(evaluation.models) > 1:
         tables += [paired_table(evaluation), _changed_table(evaluation)]
     return [table for table in tables if table.rows]
 
 
-def model_tables(evaluation: Evaluation, model: str, with_texts: bool = True) -> list[Table]:
+def model_tables(
+    evaluation: Evaluation, model: str, with_texts: bool = True, details: bool = True
+) -> list[Table]:
     of_model = f": {model}" if len(evaluation.models) > 1 else ""
     tables = [
-        _class_table(evaluation, model),
+        _class_table(evaluation, model, details),
         _confusion_table(evaluation, model, with_texts),
         _acceptable_table(evaluation, model),
     ]
@@ -73,13 +77,16 @@ def ranking_table(evaluation: Evaluation) -> Table:
     return plain_table("Ranked labels", ["method", *RANKING_METRICS], rows, how)
 
 
-def _class_table(evaluation: Evaluation, model: str) -> Table:
+def _class_table(evaluation: Evaluation, model: str, details: bool) -> Table:
     rows = [
         [name, f"{size:,}", *map(_percent, scores)]
         for name, size, *scores in evaluation.class_rows(model)
     ]
     header = ["class", "documents", "precision", "recall", "f1"]
     notes = []
+    if not details and len(rows) > _MAIN_CLASSES:
+        notes.append(f"These are {_MAIN_CLASSES} of {len(rows):,} classes. --details shows all.")
+        rows = rows[:_MAIN_CLASSES]
     if untested := evaluation.untested_classes:
         notes.append(f"No test document has {listed(untested, 10)}, so macro_f1 leaves them out.")
     return plain_table("By class, the worst first", header, rows, *notes)

@@ -4,6 +4,11 @@ from tests.annotate.sitting import TRUTH, Sitting
 from tests.helpers import as_csv, write
 
 
+@pytest.fixture(autouse=True)
+def saves_are_whole_at_once(monkeypatch):
+    monkeypatch.setattr("chisim_cli.annotate.labelled_file.SECONDS_TO_SETTLE", 0)
+
+
 @pytest.fixture
 def docs():
     """The example's texts, with another column and no labels."""

@@ -180,8 +180,7 @@ class Labelling(RuleBasedStateMachine):
 
         def take_or_ask():
             conflicts = {self.rows[x["row"]]: x["ofFile"] for x in self.status()["conflicts"]}
-            is_as_opened = cells["label"].removeprefix("'") == self.labels.get(row)
-            if is_typed and (is_as_opened or conflicts.get(row) != [name]):
+            if is_typed and conflicts.get(row) != [name]:
                 self.labels[row] = name
 
         self.step(lambda: save("labelled.csv", rows), take_or_ask)

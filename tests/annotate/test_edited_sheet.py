@@ -1,9 +1,13 @@
 """The labelled file, as it comes back from a spreadsheet, perhaps long after it was opened."""
 
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from chisim_cli.files.storage import atomic_file
 from tests.annotate.sitting import TRUTH, written
 from tests.helpers import as_csv, records, write
 
@@ -99,6 +103,69 @@ def test_a_sheet_that_stays_open_can_correct_its_own_cell(start):
         save(sheet, {0: label})
         start()
         assert by_row() == {0: label}
+
+
+@pytest.mark.parametrize("by_undo", [False, True])
+def test_saving_the_same_edit_again_does_not_reverse_its_correction(start, by_undo):
+    sitting = answered(start, {0: "a"})
+    sheet = opened()
+    save(sheet, {0: "b"})
+    sitting.post("undo") if by_undo else sitting.answer(0, "a")
+    assert len(sitting.get("status")["notices"]) == (0 if by_undo else 1)
+    sitting.stop()
+    save(sheet, {0: "b"})
+    assert len(start().get("status")["conflicts"]) == 1 and by_row() == {0: "a"}
+
+
+def test_a_label_that_is_pasted_with_its_stamp_is_an_edit(start):
+    answered(start, {0: "a", 1: "b"})
+    sheet = opened()
+    for row in (1, 2):
+        sheet[row] |= {name: sheet[0][name] for name in ("label", "label_stamp")}
+    save(sheet)
+    assert [x["row"] for x in start().get("status")["conflicts"]] == [1]
+    assert by_row() == {0: "a", 1: "b", 2: "a"}
+
+
+def test_a_code_that_the_spreadsheet_has_converted_moves_no_label(start):
+    labels = {0: "1.1", 1: "1.10", 2: "3-4", 3: "01", 4: "1.1"}
+    answered(start, labels)
+    save(opened(), {1: "1.1", 2: "04-Mar", 3: "1", 4: "3-4"})
+    assert len(start().get("status")["conflicts"]) == 2 and by_row() == labels | {4: "3-4"}
+
+
+def test_a_save_is_neither_read_half_done_nor_written_over(start, monkeypatch):
+    sitting = answered(start, {0: "a"})
+    sitting.stop()
+    save(opened(), {1: "b", 119: "c"})
+    whole = Path("labelled.csv").read_bytes()
+    write("labelled.csv", whole[: len(whole) // 2])
+    pauses = [lambda: write("labelled.csv", whole)]
+    clock = SimpleNamespace(sleep=lambda _: pauses and pauses.pop()())
+    monkeypatch.setattr("chisim_cli.annotate.labelled_file.time", clock)
+    start().stop()
+    assert by_row() == {0: "a", 1: "b", 119: "c"}
+
+    saves = [partial(save, opened(), {2: "d"})]
+
+    @contextmanager
+    def saved_while_writing(path):
+        with atomic_file(path) as file:
+            if saves:
+                saves.pop()()
+            yield file
+
+    monkeypatch.setattr("chisim_cli.annotate.labelled_file.atomic_file", saved_while_writing)
+    start().stop()
+    assert by_row() == {0: "a", 1: "b", 2: "d", 119: "c"}
+
+
+def test_a_label_filled_down_equal_texts_is_one_mark(start, docs):
+    write(docs, as_csv([("no comment",)] * 50 + [("a comet",)], ["text"]))
+    start().stop()
+    save(opened(), dict.fromkeys(range(50), "none"))
+    start().stop()
+    assert Path("labelled.csv.journal").read_text().count('"action"') == 1 and len(by_row()) == 50
 
 
 def test_notes_are_taken_in_and_a_later_one_is_kept_beside_them(start):

@@ -74,7 +74,7 @@ def test_python_lists_the_same(chisim, docs):
         (["--out", "docs.csv"], "would change the input"),
         (["--out", "labels.md"], "end the name in"),
         (["--out", "taken.csv"], "its journal"),
-        (["--next", 3, "--method", "tfidf-svm"], "cannot choose"),
+        (["--next", 3, "--method", "tfidf-svm"], "works only with chisim-text"),
     ],
 )
 def test_a_bad_call_is_refused(chisim, docs, arguments, message):

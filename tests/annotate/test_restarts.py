@@ -88,6 +88,13 @@ def test_an_id_that_now_holds_an_unrelated_text_inherits_nothing(start, docs, be
     assert list(written()) == texts[1:3]
 
 
+def test_an_id_does_not_lead_to_another_text_of_the_same_pattern(start, docs):
+    write(docs, numbered(["The delivery was excellent, thank you", *TRUTH]))
+    start().answer(0, "pleased")
+    write(docs, numbered(["The battery was terrible, thank you", *TRUTH]))
+    assert start().question(0)["labels"] == []
+
+
 def test_an_answer_does_not_depend_on_the_cleaning_of_its_text(start, docs, monkeypatch):
     write(docs, as_csv([(f"<b>{text}</b> &amp; more",) for text in TRUTH], ["text"]))
     start().answer(0, "mine")

@@ -11,7 +11,8 @@ import pytest
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.journal import Answers, Start
 from chisim_cli.annotate.sample import Frame
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading
+from chisim_cli.jobs.settings import Learning
 from tests.annotate.sitting import written
 from tests.helpers import as_csv, records, subjects, write
 
@@ -118,6 +119,43 @@ def test_intervals_allow_for_whatever_the_unanswered_might_be(chisim, are_delete
         assert float(re.search(r"([\d.]+)%? to 100", output)[1]) < 100 - n_blank / 2
 
 
+def test_a_group_whose_new_rows_have_no_draw_yet_is_not_told_by_its_old_ones(chisim):
+    def with_desks(texts):
+        write("docs.csv", as_csv([(x, n % 6) for n, x in enumerate(texts)], ["text", "desk"]))
+
+    with_desks(OLD)
+    draw(chisim, 200)
+    take_in(chisim)
+    with_desks(OLD + NEW)
+    take_in(chisim)
+    draw(chisim, 2, source="labelled.csv")
+    take_in(chisim)
+    chisim("train", "labelled.csv", "--out", "m")
+    result = chisim("count", "m", "labelled.csv", "--by", "desk")
+    rows = [row for row in records(result.stdout) if row["label"] == "sky"]
+    assert len(rows) == 6 and "none among the rows that were added" in result.stderr
+    assert all(float(row["low"]) <= 420 / 900 <= float(row["high"]) for row in rows)
+
+
+def test_labels_that_the_input_gains_after_the_draw_do_not_count_twice(chisim):
+    archive(OLD)
+    draw(chisim, 150)
+    take_in(chisim)
+    write("docs.csv", as_csv((text, "sky" if text in _texts[:100] else "") for text in OLD))
+    take_in(chisim)
+    assert Counter(written(column="chance").values()) == {"0.25": 600}
+    low, high, _ = sky(chisim)
+    assert low <= 0.2 <= high
+
+
+def test_the_drawn_rows_alone_are_not_counted_as_if_they_were_the_archive(chisim):
+    archive(OLD)
+    draw(chisim, 60)
+    take_in(chisim)
+    chisim("train", "labelled.csv", "--out", "m")
+    assert "Count the whole" in chisim("count", "m", "list.csv", status=2).stderr
+
+
 def test_the_seed_changes_the_draw(chisim, start):
     archive(OLD)
     first, again, other = (draw(chisim, 20, "--seed", seed) for seed in (1, 1, 2))
@@ -144,7 +182,7 @@ def test_a_skipped_draw_is_recorded_and_widens_the_pages_interval(start):
 
 def test_each_rows_recorded_chance_is_how_often_it_is_drawn():
     """The archive grows by 60 rows, and later by single ones, between draws with changing seeds."""
-    collection = Collection(archive(OLD[:126]), Options())
+    collection = Collection(archive(OLD[:126]), Reading(), Learning())
     tickets = collection.identities.tickets
     growth = [(60, 20), (120, 8), *((size, 3) for size in range(121, 127))]
     fields = {"options": {}, "text_columns": [], "classes": {}, "removed": frozenset()}

@@ -14,7 +14,8 @@ import chisim_cli
 from chisim_cli import load
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.files.storage import CONFIGS
-from chisim_cli.jobs.settings import Options
+from chisim_cli.jobs.reading import Reading
+from chisim_cli.jobs.settings import Learning
 from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
 from tests.browsing import BROWSERS
 from tests.helpers import COMMAND, ENCODER
@@ -198,7 +199,7 @@ def labelling():
     docs = saved("unlabelled", truth.assign(label=""))
     classes = dict.fromkeys(sorted(set(truth.label)), "")
     for named in (None, list(classes)):
-        collection = Collection(docs, Options(classes=named))
+        collection = Collection(docs, Reading(), Learning(classes=named))
         rows = collection.rows
         labels = {
             x: frozenset([truth.label[int(collection.documents[x].name) - 1]]) for x in rows[:200]

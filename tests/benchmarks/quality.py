@@ -97,7 +97,7 @@ def drift():
             rows = chisim_cli.evaluate(MODEL, list(batch.text)).set_index("property").value
             truth = (model.predict(batch.text) == batch.label.to_numpy()).mean()
             said = rows["expected accuracy"]
-            yield said == "can't tell", said == "can't tell" or abs(said - truth) <= 0.05
+            yield pd.isna(said), pd.isna(said) or abs(said - truth) <= 0.05
 
     def row(what, found, least_sound, most_silent=1):
         silent, sound = np.mean(found, axis=0)

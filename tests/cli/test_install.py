@@ -97,7 +97,7 @@ def test_an_installed_wheel_runs_the_readme(place, auto):
     require_corpus("reuters21578"), require_corpus("20ng-bydate")
     call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
     [wheel] = Path("dist").resolve().glob("*.whl")
-    chisim = install(place, wheel.as_uri(), ROOT / "constraints.txt", ["label"])
+    chisim = install(place, wheel.as_uri(), ROOT / "constraints.txt", [])
     check_commands(ROOT / "README.md", partial(call, chisim), [chisim])
     measured = "results/overlap-table-1.csv"
     assert Path(measured).read_text() == (ROOT / measured).read_text()

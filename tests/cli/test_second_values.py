@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from chisim_cli.cli.main import main
-from chisim_cli.jobs.settings import Options, overrides_of
+from chisim_cli.jobs.settings import Learning
 from tests.helpers import EXAMPLE, config, records
 
 
@@ -60,7 +60,7 @@ def test_two_values_for_one_key_are_refused(chisim, command, arguments):
     ],
 )
 def test_a_later_key_may_add_to_an_earlier_one(assignments):
-    keys = [override.key for override in overrides_of(Options(assignments=assignments))]
+    keys = [override.key for override in Learning(assignments=assignments).overrides()]
     assert keys == [assignment.partition("=")[0] for assignment in assignments]
 
 

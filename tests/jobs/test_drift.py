@@ -1,5 +1,7 @@
 """`evaluate` on documents without labels."""
 
+import json
+
 import pytest
 
 import chisim_cli
@@ -12,7 +14,8 @@ def batch(texts):
 
 
 def facts(result):
-    return {row["property"]: (row["value"], row["in training"]) for row in records(result.stdout)}
+    rows = records(result.stdout)
+    return {row["property"]: (row["value"], row["in training"], row["note"]) for row in rows}
 
 
 @pytest.fixture
@@ -25,8 +28,8 @@ def test_like_documents_get_an_accuracy_and_their_shares(chisim, model):
     texts = subjects(100, seed=1)[0][:200]
     found = facts(chisim("evaluate", "m", batch(texts), "--min-accuracy", 0.85))
     assert 0.85 < float(found["expected accuracy"][0]) <= 1 and found["documents"][0] == "200"
-    assert list(found)[-4] == "share of bike" and found["share of bike"] == ("0.0", "0.3333")
-    assert found["frequent new words"][0] == "none"
+    assert list(found)[-3] == "share of bike" and found["share of bike"] == ("0.0", "0.3333", "")
+    assert found["frequent new words"][2] == "none"
     assert (
         "below 100.0%" in chisim("evaluate", "m", "new.csv", "--min-accuracy", 100, status=1).stderr
     )
@@ -38,9 +41,9 @@ def test_a_new_subject_is_named_by_its_words_and_fails_the_nightly_job(chisim, m
         "evaluate", "m", batch(subjects(60)[0] + strange), "--min-accuracy", 50, status=1
     )
     found = facts(result)
-    assert found["expected accuracy"][0] == "can't tell" and "cannot be told" in result.stderr
+    assert found["expected accuracy"][0] == "" and "cannot be told" in result.stderr
     assert float(found["unlike the training documents"][0]) >= 40 / 220 - 0.001
-    assert {x.split()[0] for x in found["frequent new words"][0].split(", ")} == {
+    assert {x.split()[0] for x in found["frequent new words"][2].split(", ")} == {
         "harbour",
         "anchor",
         "sail",
@@ -50,7 +53,24 @@ def test_a_new_subject_is_named_by_its_words_and_fails_the_nightly_job(chisim, m
 
 def test_a_model_without_held_out_labels_cannot_tell(chisim):
     TextClassifier(classes=["comet", "dough"]).fit(subjects()[0]).save("m")
-    assert "too few held-out" in facts(chisim("evaluate", "m", batch(subjects()[0])))["why not"][0]
+    found = facts(chisim("evaluate", "m", batch(subjects()[0])))
+    assert "too few held-out" in found["expected accuracy"][2]
+
+
+def test_with_many_classes_the_reports_lead_with_the_verdict_and_show_ten(chisim):
+    words = {f"class {n}": f"a{n}x b{n}x c{n}x" for n in range(14)}
+    texts, labels = subjects(6, words=words)
+    data = write("d.csv", as_csv((text, own) for text, [own] in zip(texts, labels, strict=True)))
+    for options, n_classes in ([], 10), (["--details"], 14):
+        assert (
+            chisim("train", data, "--out", "m", *options).stdout.count("\nclass ") == n_classes + 1
+        )
+        rows = json.loads(
+            chisim("evaluate", "m", batch(texts), "--format", "json", *options).stdout
+        )
+        assert [row["property"] for row in rows[:2]] == ["expected accuracy", "frequent new words"]
+        assert sum(row["property"].startswith("share of") for row in rows) == n_classes
+        assert not any(isinstance(row["value"], str) for row in rows)
 
 
 def test_with_labels_the_least_accuracy_is_held_against_the_measured_one(chisim, model):

@@ -15,8 +15,8 @@ NAMES = {"sky": "comet, moon", "bread": "dough, oven", "bike": "wheel, pedal"}
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
     limits = {
-        "features.distinct_texts._SIMILARITY_DOCUMENTS": 150,
-        "features.distinct_texts.SPACE_DOCUMENTS": 200,
+        "features.archive._SIMILARITY_DOCUMENTS": 150,
+        "features.archive.SPACE_DOCUMENTS": 200,
         "features.views._MOST_PAIRS": 300,
         "features.views._PAIR_KEYS": 2000,
         "features.vectors.topic_vectors._MOST_WORDS": 25,

@@ -123,7 +123,7 @@ def test_classify_keeps_rows_with_several_labels(chisim):
 
 def test_a_method_without_a_model_says_so_before_reading(chisim):
     message = chisim("train", write("t.csv", ""), "--out", "m", "--method", "svm", status=2).stderr
-    assert "can be saved" in message
+    assert "works only with chisim-text" in message
 
 
 def test_a_saved_clustering_places_documents_as_cluster_did(chisim):

@@ -2,6 +2,7 @@ import inspect
 import json
 import re
 import shutil
+from hashlib import sha256
 from pathlib import Path
 
 import click
@@ -241,6 +242,36 @@ def test_a_journal_of_the_second_format_finds_a_text_of_which_more_is_read_now()
     write(docs, as_csv([(text,) for text in [longer, *rows[1:]]], ["text"]))
     Sitting(docs, "--out", "v4/journal/labelled.csv").stop()
     assert written("v4/journal/labelled.csv")[longer] == "astronomy"
+
+
+def old_answer(text, **fields):
+    """A line of the second format, as commit 022afb2 writes one for a plain text."""
+    spelling, key = (sha256(x.encode()).hexdigest() for x in (text, text.lower()))
+    signs = {"text": key[:32], "spelling": spelling[:16], "excerpt": text[:120]}
+    return {"event": "answer", **signs, "labels": ["mine"], "is_check": False, **fields}
+
+
+def write_old_journal(texts, answers):
+    added = [old_answer(text)["spelling"] for text in texts]
+    start = {"event": "start", "options": {}, "text_columns": ["text"], "classes": {}}
+    start |= {"renamed": {}, "added": added, "removed": []}
+    write("labelled.csv.journal", "".join(json.dumps(x) + "\n" for x in (start, *answers)))
+
+
+def test_a_mail_that_used_to_be_cut_keeps_its_label():
+    write("mail/a.eml", "Subject: Export\n\nHello\nData: 300 rows are missing from the export\n")
+    write_old_journal(["Export Hello"], [old_answer("Export Hello", ids=["a.eml"])])
+    Sitting("mail", "--out", "labelled.csv").stop()
+    [(text, label)] = written().items()
+    assert "300 rows" in text and label == "mine"
+
+
+def test_a_sample_that_the_user_drew_gains_no_rows():
+    texts = [row["text"] for row in records(EXAMPLE.read_text())]
+    write("docs.csv", as_csv(zip(texts), ["text"]))
+    write_old_journal(texts, [old_answer(x, is_check=True, list_key="own") for x in texts[:20]])
+    Sitting("docs.csv", "--out", "labelled.csv").stop()
+    assert written(column="drawn") == dict.fromkeys(texts[:20], "random")
 
 
 @pytest.mark.parametrize("kind", ["classifier", "clusterer"])

@@ -90,7 +90,7 @@ byId("choices").onkeydown = (event) => {
 
 byId("note").addEventListener("keydown", (event) => {
   if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
-  if (event.key === "Enter" && digitsBeforeNote) digits.settle(digitsBeforeNote);
+  if (digitsBeforeNote) digits.settle(digitsBeforeNote);
   digitsBeforeNote = "";
 });
 

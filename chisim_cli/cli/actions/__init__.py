@@ -1,1 +1,0 @@
-"""What each command does: call one job, and print."""

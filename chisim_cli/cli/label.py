@@ -1,0 +1,158 @@
+"""`chisim label`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from chisim_cli.base.errors import ChisimError
+from chisim_cli.cli import options
+
+if TYPE_CHECKING:
+    from chisim_cli.jobs.reading import Reading
+    from chisim_cli.jobs.settings import Learning
+
+
+@click.command(
+    short_help="Label documents, on a page or in a spreadsheet.",
+    epilog=options.examples(
+        "label data/example-archive.csv --out labelled.csv",
+        "label data/example-archive.csv --next 40 --out list.csv",
+        "label data/example-archive.csv --answers list.csv --out labelled.csv",
+    ),
+)
+@click.argument("docs", type=options.PATH)
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="FILE",
+    help="The file to write: DOCS with your labels or, with --next, the list.",
+)
+@click.option(
+    "--next",
+    "count",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Open no page, but list the next N documents to label.",
+)
+@click.option(
+    "--answers",
+    type=options.PATH,
+    metavar="FILE",
+    help="Open no page, but take in such a list, in which you have filled in the column `label`.",
+)
+@click.option(
+    "--only-random", is_flag=True, help="Draw every document at random, and not just every fifth."
+)
+@options.output_format(
+    None, "The form of the list.  [default: that of --out, or csv]", options.ROW_FORMATS
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="The port to serve the page on. 0 picks a free one.",
+)
+@click.option("--no-browser", is_flag=True, help="Print the page's address, but open no browser.")
+@options.classes
+@options.learning("methods.chisim-text.C=1")
+@options.only_the_default_method
+@options.reading
+@options.labels
+def label(
+    docs: Path,
+    out: Path | None,
+    count: int | None,
+    answers: Path | None,
+    only_random: bool,
+    form: str | None,
+    port: int,
+    no_browser: bool,
+    **flags: Any,
+) -> None:
+    """Label the documents in DOCS on a local web page, which asks about the most useful first.
+
+    Every fifth document is drawn at random, to measure the model and to correct its counts. Each
+    answer is saved at once. Ctrl+C stops, and the same command goes on from there.
+    """
+    from chisim_cli.jobs.reading import Reading
+    from chisim_cli.jobs.settings import Learning
+
+    reading, learning = options.take(flags, Reading), options.take(flags, Learning)
+    if count and answers:
+        raise ChisimError("give --answers first, and then ask the labelled file for --next")
+    if count:
+        _write_list(docs, count, out, form, reading, learning, only_random)
+    elif out is None:
+        raise ChisimError("give --out FILE for the labels, or --next N for a list")
+    elif form:
+        raise ChisimError("--format is for --next; the labelled file goes by the ending of --out")
+    elif answers:
+        _take_list(docs, answers, out, reading, learning)
+    else:
+        _open_page(docs, out, reading, learning, only_random, port, not no_browser)
+
+
+def _write_list(
+    docs: Path,
+    count: int,
+    out: Path | None,
+    form: str | None,
+    reading: "Reading",
+    learning: "Learning",
+    only_random: bool,
+) -> None:
+    from chisim_cli.annotate.next_documents import next_documents
+    from chisim_cli.files.writers.outputs import require_rows_output
+    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.jobs.answers import running_job
+
+    require_rows_output(out, form, docs, *learning.files())
+    with running_job():
+        listed = next_documents(docs, count, reading, learning, only_random, replaced=out)
+        deliver(listed, out, form, f"To label in {docs.name}")
+
+
+def _take_list(
+    docs: Path, answers: Path, out: Path, reading: "Reading", learning: "Learning"
+) -> None:
+    from chisim_cli.annotate.filled_in import read_list, require_answers
+    from chisim_cli.annotate.hints import print_closing_notes, print_opening_notes
+    from chisim_cli.annotate.labelled_file import require_safe_output
+    from chisim_cli.annotate.ledger import Ledger, resumed
+    from chisim_cli.files.documents.draws import RANDOM
+    from chisim_cli.jobs.reading import print_notes
+
+    require_safe_output(out, docs, answers)
+    collection = resumed(docs, out, reading, learning)
+    entries = read_list(answers, collection)
+    require_answers(answers, entries, collection)
+    with closing(Ledger(collection, out)) as ledger:
+        print_opening_notes(ledger, reading, learning)
+        print_notes(answers, ledger.take_list(answers, entries))
+    is_only_random = all(entry.document.drawn == RANDOM for entry in entries)
+    print_closing_notes(ledger, by_list=True, only_random=is_only_random)
+
+
+def _open_page(
+    docs: Path,
+    out: Path,
+    reading: "Reading",
+    learning: "Learning",
+    only_random: bool,
+    port: int,
+    opens_browser: bool,
+) -> None:
+    from chisim_cli.annotate.hints import print_closing_notes, print_opening_notes
+    from chisim_cli.annotate.ledger import resumed
+    from chisim_cli.annotate.page.server import serve
+    from chisim_cli.annotate.session import Session
+    from chisim_cli.jobs.answers import running_job
+
+    with running_job():
+        session = Session(resumed(docs, out, reading, learning), out, only_random)
+    with closing(session):
+        print_opening_notes(session.ledger, reading, learning)
+        serve(session, port, opens_browser)
+    print_closing_notes(session.ledger, by_list=False, only_random=only_random)
