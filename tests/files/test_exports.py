@@ -266,8 +266,8 @@ def test_an_id_that_repeats_names_no_document():
 REPLIES = {
     "top": "Grüße from me\n\nOn Mon, 1 Jan 2024, Ann <a@example.org> wrote:\n> old words\n",
     "below": "Am 01.01.2024 um 09:00 schrieb Ann <a@example.org>:\n> old words\n\nGrüße from me\n",
-    "outlook": "Grüße from me\n\nFrom: Ann\nSent: Monday\nTo: Bob\nSubject: Brötchen\n\nold\n",
-    "html": "<div>Grüße <b>from</b> me</div><div class=gmail_quote>old words</div>",
+    "inside": "Grüße from me\n\n> On 1 Jan 2024, at 09:00, Ann wrote:\n>\n> old words\n",
+    "html": "<div>Grüße <b>from</b> me</div><div class=gmail_quote>Ann wrote:<br>old words</div>",
 }
 
 

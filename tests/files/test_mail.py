@@ -31,6 +31,14 @@ WHOLE = {
     "a signature": "It is cold.\n-- \nBob\nSent from my phone",
     "only a quotation": "On 2 May 2024, Ann <a@example.org> wrote:\n> Is it warm?",
     "only an earlier message": OUTLOOK,
+    "Python's prompt": "It fails at\n>>> load(x)\nevery time.",
+    "R's prompt": "It fails at\n> load(x)\nevery time.",
+    "the sender's own quotation": "This is what I wrote:\n> Please come.",
+    "a display": "On 2024-05-02 at 10:00 the display said:\n> E42 no flame\nPlease come.",
+    "answers below Outlook's block": f"Here you are.\n\n{OUTLOOK}\nNo, it is still cold.",
+    "answers below Outlook's rule": f"Hi\n\n-----Original Message-----\n{OUTLOOK} [Bob] No.",
+    "a forwarded block": "See this.\n\n---------- Forwarded message ---------\nFrom: Ann\n"
+    "Date: 2 May 2024\nTo: Bob\nSubject: Heating\n\nIt is cold.",
 }
 
 
@@ -65,9 +73,7 @@ def test_what_is_forwarded_or_pasted_stays(subject, body):
         "2024年5月2日(木) 10:00 Ann <a@example.org>:\n> old",
         "Am 02.05.24 um 10:00 schrieb Ann:\n> old",
         "> On 2 May 2024, at 10:00, Ann <a@example.org> wrote:\n>\n> old",
-        "> old",
-        f"-----Original Message-----\n{OUTLOOK}",
-        "________________\nVon: Ann\nGesendet: Montag\nAn: Bob;\n Eva\nBetreff: AW: Heating\n\nold",
+        "Ann wrote:\n> old\n> > older\n>>> oldest",
     ],
 )
 def test_a_quoted_reply_is_cut_with_the_line_that_introduces_it(quotation):
@@ -76,9 +82,27 @@ def test_a_quoted_reply_is_cut_with_the_line_that_introduces_it(quotation):
 
 
 def test_answers_between_quoted_lines_stay():
-    body = "Ann wrote:\n> When?\nIt began on 2 May 2024 at 10:00:\n> Where?\nUpstairs."
-    expected = "It began on 2 May 2024 at 10:00:\nUpstairs."
+    body = "Ann wrote:\n> When?\nIt began on 2 May 2024 at 10:00.\n> Where?\nUpstairs."
+    expected = "It began on 2 May 2024 at 10:00.\nUpstairs."
     assert row_of(message(body, "Re: Heating"))["body"] == expected
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        ">>> load(x)",
+        "Like this\n>>> load(x)\n>>> run(x)",
+        "It began on 2 May 2024 at 10:00:\n> E42 no flame",
+        "Begin forwarded message:\n\n> From: Eva\n> It is cold.",
+    ],
+)
+def test_an_answer_that_looks_quoted_stays(answer):
+    assert row_of(message(f"Ann wrote:\n> How?\n{answer}", "Re: Heating"))["body"] == answer
+
+
+def test_a_forwarded_block_in_html_stays_in_a_reply():
+    page = "<p>See this.</p><div class=gmail_quote>--- Forwarded message ---<br>It is cold.</div>"
+    assert "It is cold." in row_of(message(page, "Re: Heating", "html"))["body"]
 
 
 @pytest.mark.parametrize(
@@ -87,8 +111,6 @@ def test_answers_between_quoted_lines_stay():
         "<div class=gmail_quote><div>On 2 May, Ann &lt;<a href=x>a@example.org</a>&gt; wrote:</div>"
         "<blockquote class=gmail_quote>old<br>words</blockquote></div>",
         "<div>On 2 May, Ann wrote:</div><blockquote type=cite><p>old</p></blockquote>",
-        "<hr><div id=divRplyFwdMsg><b>From:</b> Ann<br><b>Sent:</b> Monday<br><b>To:</b> Bob<br>"
-        "<b>Subject:</b> Heating</div><div>old</div>",
     ],
 )
 def test_html_is_cut_by_the_same_rule(quotation):
@@ -100,7 +122,9 @@ def test_html_is_cut_by_the_same_rule(quotation):
 @pytest.mark.parametrize("source", ["Inbox", "mail"])
 def test_the_notes_count_the_messages_that_were_cut(source):
     box = mailbox.mbox("Inbox")
-    for number, body in enumerate(["Yes.\n> old", "No.\n> old", "Perhaps."]):
+    for number, body in enumerate(
+        ["Yes.\nAnn wrote:\n> old", "No.\nAnn wrote:\n> old", "Perhaps."]
+    ):
         box.add(message(body, "Re: Heating"))
         write(f"mail/{number}.eml", bytes(message(body, "Re: Heating")))
     box.close()

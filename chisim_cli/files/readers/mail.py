@@ -1,9 +1,8 @@
-"""Mail, as mbox or .eml. A document is a message's subject, and what its sender wrote.
+"""Reading mail, as mbox or .eml. A document is a message's subject and what its sender wrote.
 
-What a message quotes of earlier messages, which is not its sender's words.
-
-To keep a quotation does little harm, and to lose the sender's words does much. So a passage is
-cut only when there are two signs that it is a quoted reply.
+To keep a quotation does little harm, and to lose the sender's words does much. So the only lines
+that are cut begin with ">" and stand below a line such as "On Monday, Ann wrote:". What stands
+below Outlook's "From:" block stays, since nothing marks the answers that people type into it.
 """
 
 import email.policy
@@ -12,7 +11,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from email.message import EmailMessage
-from itertools import pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +26,7 @@ from chisim_cli.files.readers.text import decode, decode_as_declared
 from chisim_cli.files.sheet import Row, Sheet
 
 _COLUMNS = ("subject", "body", "date", "sender")
-_TEXT = {"text": _COLUMNS[:2]}
+_TEXT = {"text": ("subject", "body")}
 _LARGEST = 2**26  # bytes of one message, with its attachments
 _LONGEST_HEADER = 2000  # characters; Python's parser takes time by their square
 # The charset of a header's encoded word, such as =?gb2312?B?...?= (RFC 2047).
@@ -35,29 +34,21 @@ _CHARSET_IN_HEADER = re.compile(r"(?<==\?)[\w.:-]+(?=\?[BbQq]\?)")
 _SOFT_LINE_BREAK = re.compile(r"^(?!>)(.*) \n(?!>)", re.MULTILINE)
 
 # The elements in which Apple Mail, Thunderbird, Gmail, Yahoo and Proton Mail put a quotation.
-QUOTED_IN_HTML = "blockquote[type=cite], .gmail_quote, .yahoo_quoted, .protonmail_quote"
+_QUOTED_IN_HTML = "blockquote[type=cite], .gmail_quote, .yahoo_quoted, .protonmail_quote"
 
 _TAG = r"\[[^\[\]]*\] ?"  # such as the name of a mailing list, or a ticket's number
-_REPLY_SUBJECT = re.compile(
-    rf"(?:{_TAG})*(?:re|aw|sv|antw|res|r|odp|ynt|vá|отв|ответ|回复|答复|回覆|회신) ?[:：]",
-    re.IGNORECASE,
-)
 _FORWARD_SUBJECT = re.compile(
     rf"(?:{_TAG})*(?:fwd?|wg|tr|rv|enc|vb|pd|doorst|转发|轉寄|転送|전달) ?[:：]", re.IGNORECASE
 )
-_SUBJECT_PREFIXES = re.compile(rf"(?:{_TAG}|\w{{1,5}} ?[:：] ?)*")
-_COMPARED = 40  # characters of a subject, since a long one is wrapped where it is quoted
-
-_QUOTED_LINE = re.compile(r">(?![\d=])")  # unlike ">5 items"
+_QUOTE_MARKS = re.compile(r"(?!>[\d=])(?:> ?)+")  # ">5 items" is a comparison
+_COLONS = (":", "：")
 _ADDRESS = re.compile(r"<[^<>@]+@[^<>@]+>")
 _DATE_AND_TIME = re.compile(r"(?:\d{4}|\d[./]\d\d?[./]\d\d).{0,20}\d[:.]\d\d")
-
-_FROM_LINE = re.compile(
-    r"\*?(?:From|Von|De|Da|Van|Från|Fra|Od|От|Kimden|Feladó|差出人|发件人|寄件者|보낸 사람)\s?[:：]"
+_SOMEONE_WROTE = re.compile(r"(?<!\bI)(?<!\b[Ww]e) wrote:$")
+_WROTE_IN_OTHER_LANGUAGES = re.compile(
+    "schrieb|écrit|escribió|scritto|escreveu|schreef|skrev|kirjoitti|napisa|napsal|írta|yazdı"
+    "|писал|пишет|写道|寫道|書きました|작성"
 )
-_FIELD = re.compile(r"[^:：]{1,15}[:：]\*?(?P<value>.*)")
-# How far below "From:" Outlook puts the subject. The date and the recipients stand between them.
-_LINES_TO_SUBJECT = range(3, 12)
 
 
 def read_eml(content: Content, columns: Columns) -> Sheet:
@@ -73,23 +64,6 @@ def read_mbox(content: Content, columns: Columns) -> Sheet:
     return Sheet(_COLUMNS, _mbox_rows(content, notes), notes, usual=_TEXT)
 
 
-def without_quoted_replies(body: str, subject: str) -> str:
-    """Return the body without the earlier messages that it quotes.
-
-    Lines that begin with ">" are cut in a reply, and below a line such as "On Monday, Ann wrote:".
-    Answers between them stay. A reply is also cut where Outlook repeats the earlier headers.
-    A forwarded message is never cut.
-    """
-    subject = squeeze(subject)
-    if _FORWARD_SUBJECT.match(subject):
-        return body.strip()
-    lines = body.split("\n")
-    is_reply = bool(_REPLY_SUBJECT.match(subject))
-    if is_reply:
-        lines = _above_repeated_headers(lines, subject)
-    return "\n".join(_without_quoted_lines(lines, is_reply)).strip()
-
-
 def note_on_cuts(n_messages: int) -> str:
     return f"cut the quoted replies from {n_messages:,} message(s)"
 
@@ -100,6 +74,7 @@ class _Message(NamedTuple):
 
 
 def _mbox_rows(content: Content, notes: list[str]) -> Iterator[Row]:
+    """Yield a row for each message, and then add to `notes` what was cut or left out."""
     unreadable = []
     n_cut = 0
     with content.as_file() as path, closing(mailbox.mbox(path, create=False)) as box:
@@ -135,13 +110,14 @@ def _parse(raw: bytes, path: Path) -> _Message:
         sent = getattr(_header(message, "Date", path), "datetime", None)
         parts = _texts(message, path)
     whole = "\n".join(part.strip() for part in parts)
-    own_parts = (without_quoted_replies(part, subject) for part in parts)
+    own_parts = (_without_quoted_replies(part, subject) for part in parts)
     # A message that is nothing but a quotation was sent for the sake of that quotation.
     body = "\n".join(filter(None, own_parts)) or whole
     return _Message([subject, body, sent and sent.isoformat(), sender], is_cut=body != whole)
 
 
 def _header(message: EmailMessage, name: str, path: Path) -> str:
+    """Return a header's decoded value, or an empty string if the message lacks it."""
     raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
     as_sent = raw[:_LONGEST_HEADER].replace("\0", "").encode(errors="surrogateescape")
     value = _CHARSET_IN_HEADER.sub(_python_codec, decode(as_sent, path).text)
@@ -181,68 +157,77 @@ def _text(part: EmailMessage, path: Path) -> str:
     charset = part.get_content_charset()
     if part.get_content_subtype() == "html":
         markup = decode_as_declared(payload, path, charset or page_charset(payload)).text
-        return page_text(markup, quoted=QUOTED_IN_HTML)
+        return page_text(markup, quoted=_QUOTED_IN_HTML)
     text = decode_as_declared(payload, path, charset).text
     if str(part.get_param("delsp")).lower() == "yes":  # lines may break within words (RFC 3676)
         return _SOFT_LINE_BREAK.sub(r"\1", text)
     return text
 
 
-def _above_repeated_headers(lines: list[str], subject: str) -> list[str]:
-    """Return the lines above a block that begins with "From:" and repeats the subject."""
-    topic = _topic(subject)
-    start = None
-    for number, line in enumerate(lines):
-        if _FROM_LINE.match(line.lstrip()):
-            start = number
-        elif start is not None and number - start in _LINES_TO_SUBJECT:
-            field = _FIELD.match(line)
-            if field and topic and _topic(field["value"]) == topic:
-                has_rule = start > 0 and lines[start - 1].lstrip().startswith(("----", "____"))
-                return lines[: start - 1 if has_rule else start]
-    return lines
+def _without_quoted_replies(body: str, subject: str) -> str:
+    """Return the body without the earlier messages that it quotes. A forward is never cut."""
+    if _FORWARD_SUBJECT.match(squeeze(subject)):
+        return body.strip()
+    kept: list[str] = []
+    is_below_attribution = False
+    for is_quoted, group in groupby(body.split("\n"), key=lambda line: _depth(line) > 0):
+        lines = list(group)
+        typed = _typed_lines(lines) if is_quoted else lines
+        if typed == lines:
+            kept += lines
+            continue
+        end = _end_of_text(kept)
+        above = kept[max(end - 2, 0) : end]
+        if length := _attribution_length(above[-2:], above[-1:]):
+            del kept[end - length :]
+            is_below_attribution = is_reply = True
+        elif _attribution_length(lines[:2], lines[:1]):  # Apple Mail puts it inside the quotation
+            is_below_attribution = is_reply = True
+        else:
+            # A quotation goes on after each answer, unless the sender introduces something else,
+            # as with "I get this error:" or "Begin forwarded message:".
+            is_introduced = "".join(above).rstrip().endswith(_COLONS)
+            is_reply = is_below_attribution and not is_introduced
+        kept += typed if is_reply else lines
+    return "\n".join(kept).strip()
 
 
-def _topic(subject: str) -> str:
-    """Return the start of a subject, without prefixes such as "Re:"."""
-    return _SUBJECT_PREFIXES.sub("", squeeze(subject), count=1)[:_COMPARED]
+def _depth(line: str) -> int:
+    """Count the ">" marks with which a line begins."""
+    marks = _QUOTE_MARKS.match(line)
+    return marks[0].count(">") if marks else 0
 
 
-def _without_quoted_lines(lines: list[str], is_reply: bool) -> list[str]:
-    for first in _starts_of_quotations(lines):
-        start = _start_of_attribution(lines, first, is_reply)
-        if start is not None or is_reply:
-            above = lines[: first if start is None else start]
-            return above + [line for line in lines[first:] if not _QUOTED_LINE.match(line)]
-    return lines
+def _typed_lines(lines: list[str]) -> list[str]:
+    """Return those of some lines with ">" that cannot be quoted, such as Python's ">>> load(x)".
+
+    A quotation of the third depth lies within one of the second, and that within one of the first.
+    """
+    depths = set(map(_depth, lines))
+    deepest = 0
+    while deepest + 1 in depths:
+        deepest += 1
+    return [line for line in lines if _depth(line) > deepest]
 
 
-def _starts_of_quotations(lines: list[str]) -> Iterator[int]:
-    for number, (above, line) in enumerate(pairwise(["", *lines])):
-        if _QUOTED_LINE.match(line) and not _QUOTED_LINE.match(above):
-            yield number
+def _end_of_text(lines: list[str]) -> int:
+    """Return the position after the last line that is not blank."""
+    end = len(lines)
+    while end and not lines[end - 1].strip():
+        end -= 1
+    return end
 
 
-def _start_of_attribution(lines: list[str], first_quoted: int, is_reply: bool) -> int | None:
-    """Find the line, such as "On Monday, Ann wrote:", that introduces a quotation."""
-    above = first_quoted - 1
-    while above >= 0 and not lines[above].strip():
-        above -= 1
-    # It may take two lines, and Apple Mail puts it inside the quotation.
-    for start, length in ((above - 1, 2), (above, 1), (first_quoted, 1), (first_quoted, 2)):
-        if start >= 0 and _is_attribution(lines[start : start + length], is_reply):
-            return start
-    return None
-
-
-def _is_attribution(lines: list[str], is_reply: bool) -> bool:
-    """Tell whether one or two lines end in a colon, and say who wrote or, in a reply, when."""
-    text = " ".join(lines).rstrip()
-    if not text.endswith((":", "：")):
-        return False
-    if len(lines) == 2:  # Gmail breaks a long one after its date, near the address
-        has_date = [bool(_DATE_AND_TIME.search(line)) for line in lines]
-        return has_date == [True, False] and bool(_ADDRESS.search(text))
-    if text.endswith(" wrote:") or _ADDRESS.search(text):
-        return True
-    return is_reply and bool(_DATE_AND_TIME.search(text))
+def _attribution_length(two_lines: list[str], one_line: list[str]) -> int:
+    """Return how many lines an attribution such as "On Monday, Ann wrote:" takes: 2, 1 or 0."""
+    joined = " ".join(two_lines).rstrip()
+    has_date = [bool(_DATE_AND_TIME.search(line)) for line in two_lines]
+    # Gmail breaks a long one after its date, near the address.
+    if has_date == [True, False] and joined.endswith(_COLONS) and _ADDRESS.search(joined):
+        return 2
+    line = "".join(one_line).rstrip()
+    if not line.endswith(_COLONS):
+        return 0
+    says_who = _SOMEONE_WROTE.search(line) or _ADDRESS.search(line)
+    says_when = _DATE_AND_TIME.search(line) and _WROTE_IN_OTHER_LANGUAGES.search(line)
+    return 1 if says_who or says_when else 0
