@@ -39,8 +39,8 @@ def classes_in(given: Any, allows_one: bool = False) -> dict[str, str]:
 
 def read_classes(path: Path, allows_one: bool = False) -> dict[str, str]:
     """Each class's description, which may be empty, by its name."""
-    is_table = path.suffix.lower() in _TABLE_SUFFIXES or _HEADER.search(read_text(path))
-    entries = _table_entries(path) if is_table else _line_entries(read_text(path))
+    text = None if path.suffix.lower() in _TABLE_SUFFIXES else read_text(path)
+    entries = _table_entries(path) if text is None or _HEADER.search(text) else _line_entries(text)
     return checked_classes(entries, str(path), allows_one)
 
 

@@ -1,4 +1,8 @@
-"""A header and rows of cells, which is what every reader gives and every job answers."""
+"""`Sheet`, a header and rows of cells, which every reader returns and every writer takes.
+
+Below it are the helpers that readers share: finding the header under any titles, and getting a
+text or labels out of a cell that holds a list or an object.
+"""
 
 import json
 import statistics
@@ -12,40 +16,61 @@ from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.columns import Columns, is_blank, name_key
 
 Row = Sequence[Any]
-Block = Sequence[Sequence[Any]]  # some rows, as columns
+Block = Sequence[Sequence[Any]]  # a run of rows, stored as a sequence of columns
 
 HEADER_ROWS = 50  # how far down the header may be, under titles
-_OF_SURVEYS = {"responseid", "recordeddate", "startdate", "respondent id", "respondent_id"}
+_SURVEY_COLUMNS = {"responseid", "recordeddate", "startdate", "respondent id", "respondent_id"}
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table whose rows may come one at a time. Only readers set the fields after `rows`."""
+
     header: Row
-    rows: Iterable[Row]  # to be read once
-    notes: list[str] = field(default_factory=list)  # reading the rows may add to them
-    is_fixed: bool = False  # its format, not the user, says which the text and label columns are
-    kind: str = ""  # its format or the tool that wrote it, as a note names it
-    # The columns that its kind has for the roles "text", "label" and "id", if the user names none.
-    usual: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    # Other names for the columns, such as a survey's questions.
+    rows: Iterable[Row]  # they can be read only once
+    notes: list[str] = field(default_factory=list)  # for the user; reading the rows may add some
+    kind: str = ""  # the name of its format, such as "CSV (Qualtrics)"
+    # Whether the reader made up the header, as for a PDF file. The user cannot name other columns.
+    has_fixed_columns: bool = False
+    # The columns to read for the roles "text", "label" and "id", if the user names none.
+    default_columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Other names by which the user may call a column, such as a survey's question for its code.
     aliases: dict[str, str] = field(default_factory=dict)
-    is_live: bool = False  # from a pipe, so that its later rows may be long in coming
+    is_live: bool = False  # whether it comes from a pipe, whose later rows may be long in coming
 
     @property
     def names(self) -> list[str]:
-        """Return the header in the form in which names are compared."""
+        """The header, in the form in which names are compared."""
         return [name_key(name) for name in self.header]
 
-    def peeked(self, count: int = HEADER_ROWS) -> tuple[list[Row], "Sheet"]:
-        """Return the first rows, and a sheet that still has them."""
+    def peek(self, count: int = HEADER_ROWS) -> tuple[list[Row], "Sheet"]:
+        """Return the first rows, and a sheet that still has them, to be used instead of this."""
         rows = iter(self.rows)
         top = list(islice(rows, count))
         return top, replace(self, rows=chain(top, rows))
 
+    def resolve(self, columns: Columns) -> Columns:
+        """Return the user's options with this sheet's defaults, and its own names for aliases."""
+        if self.has_fixed_columns:
+            columns = replace(columns, text_column=(), label_column=())
+
+        def own_names(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(self.aliases.get(name_key(name), name) for name in names)
+
+        return replace(
+            columns,
+            text_column=own_names(columns.text_column),
+            label_column=own_names(columns.label_column),
+            split_column=own_names(columns.split_column),
+            group_column=own_names(columns.group_column),
+            usual_text=own_names(columns.usual_text),
+            of_kind=self.default_columns,
+        )
+
 
 @dataclass(frozen=True)
 class RowsInBlocks:
-    """Rows that are made a block at a time. A writer is quicker by the column."""
+    """Rows that are kept as blocks of columns, since a writer is quicker with a whole column."""
 
     blocks: Iterable[Block]
 
@@ -76,24 +101,24 @@ def find_header(top: Sequence[Row], columns: Columns) -> int:
         return -1
     top = top[:HEADER_ROWS]
     for number, row in enumerate(top):
-        if is_survey_header(row):  # the rows below it name the columns too
+        if _is_survey_header(row):  # the rows below it name the columns too
             return number
     widths = [width(row) for row in top]
     named = [
-        0 if _is_a_document(number, top, widths, columns) else columns.recognised(row)
+        0 if _is_a_document(number, top, widths, columns) else columns.count_named(row)
         for number, row in enumerate(top)
     ]
     if any(named):
         # A title of one cell, such as "Text", gives way to a header that is wider.
-        return max(range(len(named)), key=lambda row: (named[row], widths[row] > 1))
+        return max(range(len(top)), key=lambda number: (named[number], widths[number] > 1))
     if any(widths):
         return widths.index(most_common([size for size in widths if size]))
     return 0
 
 
-def is_survey_header(row: Row) -> bool:
+def _is_survey_header(row: Row) -> bool:
     names = {cell.strip().casefold() for cell in row if isinstance(cell, str)}
-    return len(row) > 1 and not names.isdisjoint(_OF_SURVEYS)
+    return len(row) > 1 and not names.isdisjoint(_SURVEY_COLUMNS)
 
 
 def _is_a_document(number: int, top: Sequence[Row], widths: list[int], columns: Columns) -> bool:
@@ -104,7 +129,7 @@ def _is_a_document(number: int, top: Sequence[Row], widths: list[int], columns: 
     """
     row = top[number]
     full_above = sum(size >= max(widths[number], 2) for size in widths[:number])
-    if not full_above or columns.recognised(row) != 1:
+    if not full_above or columns.count_named(row) != 1:
         return False
     if full_above > 2 or columns.is_by_position:
         return True
@@ -118,8 +143,11 @@ def most_common(sizes: list[int]) -> int:
     return statistics.mode(sizes) if sizes else 0
 
 
-def under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: int) -> Sheet:
-    """Make a sheet of `rows` with the header `top[start]`. `start` is −1 if there is none."""
+def sheet_under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: int) -> Sheet:
+    """Make a sheet of `rows` with the header `top[start]`. `start` is −1 if there is none.
+
+    The header gets at least `widest` cells, and a blank one is named by its number.
+    """
     names = list(top[start]) if 0 <= start < len(top) else []
     names = (names + [None] * widest)[: max(width(names), widest)]
     header = [f"column {i}" if is_blank(name) else name for i, name in enumerate(names, start=1)]
@@ -128,6 +156,7 @@ def under_header(top: Sequence[Row], start: int, rows: Iterable[Row], widest: in
 
 
 def padded(row: Row, size: int) -> list[Any]:
+    """Return the row with empty cells added, up to `size` cells."""
     return [*row, *[None] * (size - len(row))]
 
 

@@ -332,8 +332,9 @@ def test_word_and_pdf_in_a_folder_with_files_that_cannot_be_read():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("d.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "image/png"),
-        ("d", b"SQLite format 3\0\x10\0\1\1", "sqlite"),
+        ("d.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a binary file"),
+        ("d", b"SQLite format 3\0\x10\0\1\1", "a binary file"),
+        ("d", b"SQLite format 3" + bytes(100), "a binary file"),
         ("d.bin", bytes(range(256)), "a binary file"),
         ("d.json", '{\n "messages": [\n  {"text": "a"},\n ]\n}', "object: .* line [34]"),
         ("d.rds", b"X\n", ".rds files can't be read"),

@@ -1,5 +1,7 @@
 """Inputs that could be read in a wrong way without a word, each with its right reading."""
 
+import gzip
+import io
 import json
 
 import pyarrow as pa
@@ -10,7 +12,10 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from chisim_cli import TextClassifier, TextClusterer
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.markup import visible_text
+from chisim_cli.files.readers.text import read_text
+from tests.files.test_exports import read
 from tests.helpers import as_csv, records, subjects, write
 
 TEXTS, LABELS = subjects(per_subject=10)
@@ -25,14 +30,40 @@ def predict(chisim):
 
 @pytest.mark.parametrize("text", ["Jürgen grüßt", "voilà", "Şişli", "Привет, мир", "中文", "ok 😀"])
 @pytest.mark.parametrize("stray", [b"\xe9", b"\x81"])
-def test_a_stray_byte_changes_no_other_character(chisim, predict, text, stray):
+def test_a_stray_byte_is_reported_and_with_the_option_changes_no_other_character(text, stray):
     content = f'text\n"{text}"\n"{text} caf'.encode() + stray + f' {text}"\n'.encode()
-    ending = stray.decode("cp1252", "replace")
-    assert [x["text"] for x in predict(write("a.csv", content))] == [
-        text,
-        f"{text} caf{ending} {text}",
-    ]
-    assert "line 3" in chisim("predict", "m", "a.csv").stderr
+    try:
+        message = read(write("a.csv", content))[1]
+    except ChisimError as error:
+        message = str(error)
+    assert "--encoding utf-8" in message
+
+    rows, notes = read("a.csv", encoding="utf-8")
+    assert [row["TEXT"] for row in rows] == [text, f"{text} caf\ufffd {text}"]
+    assert "line 3" in notes
+
+
+def test_bytes_that_fit_no_usual_encoding_are_refused():
+    with pytest.raises(ChisimError, match="Name its --encoding"):
+        read(write("a.csv", "text\n配送が遅い。\n", "shift_jis"))
+
+
+def test_mail_and_configs_say_that_their_encoding_was_guessed(capsys):
+    rows, notes = read(write("a.eml", "Subject: Grüße\n\nvoilà", "cp1252"))
+    assert rows[0]["TEXT"] == "Grüße\nvoilà" and "windows-1252" in notes
+    assert read_text(write("a.yaml", "title: Grüße", "cp1252")) == "title: Grüße"
+    assert "windows-1252" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_long_pipe_shows_its_encoding_only_at_its_end(monkeypatch, encoding, pack):
+    monkeypatch.setattr("chisim_cli.files.readers.content.HEAD", 3000)
+    monkeypatch.setattr("chisim_cli.files.readers.content._CHUNK", 501)
+    texts = ["plain words"] * 1000 + ["„Fuß“ für 5 €"]
+    content = pack("\r\n".join(["text", *texts]).encode(encoding))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert [row["TEXT"] for row in read("-")[0]] == texts
 
 
 @pytest.mark.parametrize("text", ["„Fuß“ für 5 €", "«\xa0café\xa0»", "CAFÉ… déjà"])

@@ -1,14 +1,22 @@
-"""What the user said of a file, and which of its columns hold the text and the labels."""
+"""The user's options for reading a file, and the search for its text and label columns.
+
+A column's *role* is what it is read for: "text", "label", "id", "split" or "group", or one of
+"drawn", "chance" and "stamp", which `chisim label` writes. The columns of a role are
+
+1. those that the user names, as with --text-column;
+2. or else those that the model learned from, or that the file's format has for the role;
+3. or else the one with a common name for the role, such as `body`.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.strings import squeeze
 
-# In tiers: a name of the first wins over those of the second.
-_OBVIOUS = {
+# For each role, sets of names in order of preference: `text` wins over `body`.
+_COMMON_NAMES = {
     "text": [
         {"text"},
         {"texts", "document", "body", "content", "message", "abstract", "review"},
@@ -24,12 +32,12 @@ _OBVIOUS = {
     "chance": [{"chance"}],
     "stamp": [{"label_stamp"}],
 }
-# What `predict` says of a document. Its `label` beside either set of signs is a model's.
+_LONGEST_NAME = 200  # characters; a longer cell is a text, and is not compared with names
+
+# The columns that `predict` writes. A `label` beside either set of signs is a model's answer.
 _ANSWERS = ("label", "score", "flag", "confidence", "because", "top", "top_confidence")
 _SIGNS_OF_ANSWERS = ({"confidence", "because"}, {"document", "score", "flag"})
-_MOVED = "input_"  # the prefix that `predict` gives to a column whose name it needs
-
-
+_INPUT_PREFIX = "input_"  # which `predict` gives to a column whose name it needs
 ONLY_ANSWERS = (
     "the column `label` holds a model's answers, as `chisim predict` writes them, so it is not"
     " taken for people's labels. If you have checked them all by hand, give --label-column label"
@@ -37,14 +45,17 @@ ONLY_ANSWERS = (
 
 
 class MissingColumnError(ChisimError):
+    """No column of `header`, or more than one, could have the `role`."""
+
     role = ""
     header: Sequence[Any] = ()
 
 
 @dataclass(frozen=True)
 class Columns:
-    """A column is given by its name or its number from 1. Only `labelled` files need labels."""
+    """How to read a file. A column is given by its name, or by its number from 1."""
 
+    # The user's options.
     text_column: tuple[str, ...] = ()
     label_column: tuple[str, ...] = ()
     split_column: tuple[str, ...] = ()
@@ -55,100 +66,111 @@ class Columns:
     quote: str | None = None
     encoding: str | None = None
     sheet: str | None = None  # of a workbook
-    labelled: bool = True
+    # What the job needs.
+    labelled: bool = True  # whether labels are read at all
     labels_optional: bool = False  # a labelled file may then have no label column
     labelled_if_drawn: bool = False  # labels are read if a column says how they were drawn
     random_sample: bool = False  # whether all labelled rows were drawn at random
     is_streamed: bool = False  # the job keeps no document, so a file may unpack to any size
-    usual_text: tuple[str, ...] = ()  # the text columns, if none is given and the file has these
-    of_kind: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict, hash=False
-    )  # `Sheet.usual`
+    # The defaults: the text columns that a model learned from, and `Sheet.default_columns`.
+    usual_text: tuple[str, ...] = ()
+    of_kind: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def is_by_position(self) -> bool:
+        """Whether the user gave a text column by its number."""
         return any(map(_is_position, self.text_column))
-
-    def for_sheet(self, usual: Mapping[str, tuple[str, ...]], aliases: dict[str, str]) -> "Columns":
-        """With the names that a `Sheet` has for the columns, and its own where none were given."""
-
-        def resolved(names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(aliases.get(name_key(name), name) for name in names)
-
-        roles = ("text_column", "label_column", "split_column", "group_column", "usual_text")
-        given: dict[str, Any] = {role: resolved(getattr(self, role)) for role in roles}
-        return replace(self, **given, of_kind=usual)
-
-    def _given(self, role: str) -> tuple[str, ...]:
-        return getattr(self, f"{role}_column", ())
-
-    def matches(self, role: str, header: Sequence[Any]) -> list[int]:
-        """The positions in `header` whose names could be those of the role's columns."""
-        given = {name_key(name) for name in self._given(role) if not _is_position(name)}
-        names = [name_key(cell) for cell in header]
-        if role == "label" and not given:
-            names = _as_before_predict(names)
-        if not given and (usual := self._usual(role, names)):
-            return usual
-        for tier in [given] if given else _OBVIOUS.get(role, []):
-            if found := [i for i, name in enumerate(names) if name in tier]:
-                return found
-        return []
-
-    def _usual(self, role: str, names: list[str]) -> list[int]:
-        """Those that a model learned from, or else those that the file's kind has."""
-        for usual in (self.usual_text if role == "text" else (), self.of_kind.get(role, ())):
-            if usual and set(map(name_key, usual)) <= set(names):
-                return [names.index(name_key(name)) for name in usual]
-        return []
-
-    def recognised(self, header: Sequence[Any]) -> int:
-        """How many of the text and label columns a row names, if it is taken for the header."""
-        short = [cell if isinstance(cell, str) and len(cell) < 200 else None for cell in header]
-        return sum(bool(self.matches(role, short)) for role in ("text", "label"))
 
     def positions(
         self, role: str, header: Sequence[Any], path: object, hint: str = ""
     ) -> list[int]:
-        """Those of the role's columns, or an error that ends with `hint`."""
-        names = [name_key(cell) for cell in header]
-        is_numbered = all(map(str.isdecimal, names))  # as pandas names columns, from 0
-        found = []
-        for name in self._given(role):
-            is_name = names.count(name_key(name)) == 1
-            is_position = name.isdecimal() and 1 <= int(name) <= len(header)
-            if is_position and not (is_name and is_numbered):
-                found.append(int(name) - 1)
-            elif is_name:
-                found.append(names.index(name_key(name)))
-            else:
-                count = "several columns" if name_key(name) in names else "no column"
-                raise self._error(f"{count} named '{name}'", role, header, path, hint)
-        if found or role not in _OBVIOUS:
-            return found
+        """Return the positions of the role's columns, from 0.
+
+        If they are missing or ambiguous, the error names `path` and ends with `hint`. The roles
+        "split" and "group" have no columns unless the user names some.
+        """
+        given = self.given(role)
+        if given or role not in _COMMON_NAMES:
+            return [self._position_of(name, role, header, path, hint) for name in given]
+
         found = self.matches(role, header)
-        if not found and role == "label" and self.labels_optional:
-            return []
-        if not found and role == "label" and answer_positions(header):
-            raise ChisimError(f"{path}: {ONLY_ANSWERS}")
-        if len(found) > 1 and not self._usual(role, names):
+        if len(found) > 1 and not self._default_positions(role, list(map(name_key, header))):
             raise self._error(f"several columns could be the {role}", role, header, path, "")
-        if not found and not (role == "text" and self.no_header and len(header) == 1):
-            raise self._error(f"no {role} column", role, header, path, hint)
-        return found or [0]
+        if found:
+            return found
+        if role == "text" and self.no_header and len(header) == 1:
+            return [0]
+        if role == "label" and self.labels_optional:
+            return []
+        if role == "label" and answer_positions(header):
+            raise ChisimError(f"{path}: {ONLY_ANSWERS}")
+        raise self._error(f"no {role} column", role, header, path, hint)
+
+    def matches(self, role: str, header: Sequence[Any]) -> list[int]:
+        """Return the positions of all columns whose names suit the role. This never fails."""
+        names = [name_key(cell) for cell in header]
+        if given := {name_key(name) for name in self.given(role) if not _is_position(name)}:
+            return _positions_among(names, given)
+        if role == "label":
+            names = _as_before_predict(names)
+        if defaults := self._default_positions(role, names):
+            return defaults
+        for common in _COMMON_NAMES.get(role, []):
+            if found := _positions_among(names, common):
+                return found
+        return []
+
+    def count_named(self, row: Sequence[Any]) -> int:
+        """Count the roles, of text and label, for which a row has a name. A header has most."""
+        short = [x if isinstance(x, str) and len(x) < _LONGEST_NAME else None for x in row]
+        return sum(bool(self.matches(role, short)) for role in ("text", "label"))
+
+    def given(self, role: str) -> tuple[str, ...]:
+        """Return the names or numbers that the user gave for the role's columns."""
+        by_role = {
+            "text": self.text_column,
+            "label": self.label_column,
+            "split": self.split_column,
+            "group": self.group_column,
+        }
+        return by_role.get(role, ())
+
+    def _position_of(
+        self, name: str, role: str, header: Sequence[Any], path: object, hint: str
+    ) -> int:
+        """Return the position of a column that the user gave by name or by number."""
+        names = [name_key(cell) for cell in header]
+        is_name = names.count(name_key(name)) == 1
+        is_position = name.isdecimal() and 1 <= int(name) <= len(header)
+        has_numbers_for_names = all(map(str.isdecimal, names))  # as pandas names columns, from 0
+        if is_position and not (is_name and has_numbers_for_names):
+            return int(name) - 1
+        if is_name:
+            return names.index(name_key(name))
+        count = "several columns" if name_key(name) in names else "no column"
+        raise self._error(f"{count} named '{name}'", role, header, path, hint)
+
+    def _default_positions(self, role: str, names: list[str]) -> list[int]:
+        """Find the columns that a model learned from, or else those of the file's format."""
+        of_model = self.usual_text if role == "text" else ()
+        for defaults in (of_model, self.of_kind.get(role, ())):
+            if defaults and set(map(name_key, defaults)) <= set(names):
+                return [names.index(name_key(name)) for name in defaults]
+        return []
 
     def _error(
         self, problem: str, role: str, header: Sequence[Any], path: object, hint: str
     ) -> ChisimError:
         names = [name for cell in header if (name := cell_text(cell))]
-        if not (hint or self.no_header or self.of_kind or self.recognised(header)):
+        if not (hint or self.no_header or self.of_kind or self.count_named(header)):
             hint = " If the first row is a document, add --no-header and give the columns' numbers."
-        option = f"--{role}-column, or " if role in _OBVIOUS else ""
+        option = f"--{role}-column, or " if role in _COMMON_NAMES else ""
         error = MissingColumnError(
             f"{path}: {problem}. Columns found: {listed(names) or 'none'}."
             f" Name one with {option}dataset.{role}_column in a config.{hint}"
         )
-        error.role, error.header = role, header
+        error.role = role
+        error.header = header
         return error
 
 
@@ -161,20 +183,12 @@ def answer_positions(header: Sequence[Any]) -> list[int]:
         {prefix + sign for sign in signs} <= set(names) for signs in _SIGNS_OF_ANSWERS
     ):
         found += [names.index(prefix + name) for name in _ANSWERS if prefix + name in names]
-        prefix += _MOVED
+        prefix += _INPUT_PREFIX
     return found
 
 
-def _as_before_predict(names: list[str]) -> list[str]:
-    """Hide a model's answers, and give the user's own column `label` its name back."""
-    answers = answer_positions(names)
-    if not answers:
-        return names
-    own = [name if position not in answers else "" for position, name in enumerate(names)]
-    return ["label" if name.replace(_MOVED, "") == "label" else name for name in own]
-
-
 def cell_text(cell: Any) -> str:
+    """Return a cell's value as text on one line. An empty cell gives an empty string."""
     return "" if cell is None else squeeze(str(cell))
 
 
@@ -183,16 +197,26 @@ def is_blank(cell: Any) -> bool:
 
 
 def name_key(cell: Any) -> str:
+    """Return the form in which columns' names are compared, so that case and spaces don't count."""
     return cell_text(cell).casefold()
 
 
-def _is_position(name: str) -> bool:
-    """A longer number, such as a year, is more likely a column's name."""
-    return name.isdecimal() and len(name) < 4
+def separator_of(value: str) -> str:
+    """Return the character that the user means by `--separator`, such as a tab for "tab"."""
+    if value in ("'", '"'):
+        raise ValueError("a quote cannot separate cells")
+    return _one_character(value, tab="\t", comma=",", semicolon=";", space=" ")
 
 
-def one_character(value: str, **names: str) -> str:
-    """A separator or quote as users type it."""
+def quote_of(value: str) -> str:
+    """Return the character that the user means by `--quote`, or "none"."""
+    if value.isspace() or value in (",", ";", "|"):
+        raise ValueError("a separator cannot quote cells")
+    return _one_character(value, none="none")
+
+
+def _one_character(value: str, **names: str) -> str:
+    """Return a value that is one character, or else what `names` has for it."""
     value = value.replace("\\t", "\t")
     if len(value) == 1 and value not in "\r\n":
         return value
@@ -201,13 +225,19 @@ def one_character(value: str, **names: str) -> str:
     return names[value.lower()]
 
 
-def separator_of(value: str) -> str:
-    if value in ("'", '"'):
-        raise ValueError("a quote cannot separate cells")
-    return one_character(value, tab="\t", comma=",", semicolon=";", space=" ")
+def _positions_among(names: list[str], wanted: set[str]) -> list[int]:
+    return [position for position, name in enumerate(names) if name in wanted]
 
 
-def quote_of(value: str) -> str:
-    if value.isspace() or value in (",", ";", "|"):
-        raise ValueError("a separator cannot quote cells")
-    return one_character(value, none="none")
+def _as_before_predict(names: list[str]) -> list[str]:
+    """Hide a model's answers, and give the user's own column `label` its name back."""
+    answers = answer_positions(names)
+    if not answers:
+        return names
+    own = [name if position not in answers else "" for position, name in enumerate(names)]
+    return ["label" if name.replace(_INPUT_PREFIX, "") == "label" else name for name in own]
+
+
+def _is_position(name: str) -> bool:
+    """Tell whether a name is a column's number. A longer number, such as a year, is a name."""
+    return name.isdecimal() and len(name) < 4

@@ -110,7 +110,7 @@ class DocumentFile:
         """Once all are read: a line on what was read, then any warnings."""
         empty = [f"{self._empty:,} without text"] if self._empty else []
         kind = [f"format: {self._documents.kind}"] if self._documents.kind else []
-        first = "; ".join([f"read {self._count:,} {self._documents.what}", *more, *empty, *kind])
+        first = "; ".join([f"read {self._count:,} {self._documents.summary}", *more, *empty, *kind])
         return [first, *self._documents.notes]
 
 

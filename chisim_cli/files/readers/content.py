@@ -70,14 +70,14 @@ class Content:
             return filter(None, chain([self.head], self._rest))
         return self._unpacked()
 
-    def require_holdable(self) -> None:
+    def require_within_limit(self) -> None:
         """For a job that keeps it all. A small file may unpack to any size, so this measures it."""
         if self.is_packed and self.is_repeatable:
             for _ in self._within_limit():
                 pass
 
     def whole(self) -> bytes:
-        self.require_holdable()
+        self.require_within_limit()
         return b"".join(self._within_limit())
 
     @contextmanager

@@ -19,7 +19,7 @@ from chisim_cli.files.sheet import (
     Sheet,
     find_header,
     most_common,
-    under_header,
+    sheet_under_header,
     width,
 )
 
@@ -143,7 +143,7 @@ class _Dialect:
             share = widths.count(usual) / len(widths) if usual > 1 else 0
             return share, 3 if self.separator == "\t" else 2
         header = top[find_header(top, columns)]
-        return columns.recognised(header), width(header)
+        return columns.count_named(header), width(header)
 
     def has_single_quotes(self, line: str) -> bool:
         edge = re.escape(self.separator)
@@ -196,7 +196,7 @@ class _Reading:
     def sheet(self, lines: Iterable[str], is_measured: bool) -> Sheet:
         """Where not every row has been seen, each column may yet have a cell."""
         size = min(self.widest, self._allowed) if is_measured else self._allowed
-        return under_header(self._top, self._start, self.rows(lines), size)
+        return sheet_under_header(self._top, self._start, self.rows(lines), size)
 
     def _widen(self, row: list[str], line: int) -> None:
         self.widest = max(self.widest, width(row))

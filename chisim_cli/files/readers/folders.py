@@ -22,7 +22,9 @@ _OF_MAIL = ("date", "sender")
 
 
 class Folder:
-    what = "file(s)"
+    """The documents in a folder, one in each file. `notes` is complete once they are read."""
+
+    summary = "file(s)"  # the words that follow the count in "read 20 file(s)"
 
     def __init__(self, folder: Path, columns: Columns) -> None:
         self.notes: list[str] = []  # once all are read
@@ -79,7 +81,7 @@ class Folder:
         notes += found.notes
         if isinstance(found, Sheet):
             cells = dict(zip(found.header, next(iter(found.rows)), strict=True))
-            parts = (cells[name] for name in found.usual.get("text", ["text"]))
+            parts = (cells[name] for name in found.default_columns.get("text", ["text"]))
             return "\n".join(filter(None, parts)), cells
         return found.text, {}
 

@@ -1,4 +1,4 @@
-"""Several files, or a folder of them, as one table."""
+"""Joining several files, or a folder of them, into one table whose columns are matched by name."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,12 +18,15 @@ from chisim_cli.files.readers.folders import visible_files
 from chisim_cli.files.readers.formats import holds_many_documents, read_sheet
 from chisim_cli.files.sheet import Row, Sheet, padded
 
-_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_MOST_NOTES = 10
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # how Spark names the subfolder of empty cells
+_MOST_NOTES = 10  # for all the files together
 
 
 def tables_in(folder: Path) -> list[Path]:
-    """Its files of many documents, if the rest is only what Spark and Hugging Face add."""
+    """Return a folder's tables in order, or nothing if it is a folder of single documents.
+
+    The files that Spark and Hugging Face put beside their tables are ignored.
+    """
     files = [x for x in visible_files(folder) if not _is_bookkeeping(x.relative_to(folder))]
     tables = [file for file in files if file.suffix not in (".md", ".json")]
     if not all(map(holds_many_documents, tables)):
@@ -32,7 +35,7 @@ def tables_in(folder: Path) -> list[Path]:
 
 
 def _is_bookkeeping(name: Path) -> bool:
-    """Such as _SUCCESS, and all in _temporary/. A partition's column may begin with _ too."""
+    """Tell whether a file is Spark's own, like _SUCCESS. A partition such as _year=2024 is not."""
     return any(part.startswith("_") and "=" not in part for part in name.parts)
 
 
@@ -68,10 +71,13 @@ def read_joined(files: Sequence[Path], columns: Columns, folder: Path | None = N
             yield from part.rows_under(list(header), sheet.rows)
             notes.extend(f"{part.file.name}: {x}" for x in sheet.notes if len(notes) < _MOST_NOTES)
 
-    usual = {**first.usual, **{role: tuple(names) for role, names in roles.items() if names}}
-    joined = replace(first, header=list(header.values()), rows=rows(), notes=notes, usual=usual)
+    matched = {role: tuple(names) for role, names in roles.items() if names}
+    defaults = {**first.default_columns, **matched}
+    joined = replace(
+        first, header=list(header.values()), rows=rows(), notes=notes, default_columns=defaults
+    )
     for role, names in roles.items():
-        _require_read_as_matched(joined, _columns_for(joined, columns), role, names, parts)
+        _require_read_as_matched(joined, joined.resolve(columns), role, names, parts)
     return joined
 
 
@@ -83,7 +89,7 @@ class _Part:
     is_pipe: bool  # it cannot be opened again, so only then does `sheet` keep its rows
     sheet: Sheet
     columns: Columns
-    partitions: dict[str, str | None]
+    partitions: dict[str, str | None]  # the cells that its subfolders give to all its rows
     names_of_roles: dict[int, str] = field(default_factory=dict)  # by position in `header`
 
     @classmethod
@@ -99,7 +105,7 @@ class _Part:
             file=file,
             is_pipe=is_pipe,
             sheet=sheet if is_pipe else replace(sheet, rows=()),
-            columns=_columns_for(sheet, columns),
+            columns=sheet.resolve(columns),
             partitions={
                 x: cell for x, cell in partitions.items() if name_key(x) not in sheet.names
             },
@@ -143,7 +149,7 @@ class _Part:
 
     def _refuse_rival(self, role: str, names: list[str]) -> None:
         """Refuse a file that has the other files' column, but alone would choose another."""
-        if any(map(str.isdecimal, getattr(self.columns, f"{role}_column"))):
+        if any(map(str.isdecimal, self.columns.given(role))):
             return  # a number gives way to the name
         chosen = [self.header[at] for at in self.columns.matches(role, self.header)]
         if chosen and set(map(name_key, chosen)).isdisjoint(map(name_key, names)):
@@ -165,12 +171,6 @@ class _Part:
         sources = [own.index(key) if key in own else len(own) for key in keys]
         extended = (padded(row[:width], width) + more for row in rows)
         return ([row[at] for at in sources] for row in extended)
-
-
-def _columns_for(sheet: Sheet, columns: Columns) -> Columns:
-    if sheet.is_fixed:
-        columns = replace(columns, text_column=(), label_column=())
-    return columns.for_sheet(sheet.usual, sheet.aliases)
 
 
 def _match_texts(parts: list[_Part]) -> list[str]:
@@ -246,5 +246,6 @@ def _ambiguous(file: Path, role: str, own: list[str], names: list[str]) -> Chisi
 
 
 def _partitions(name: Path) -> dict[str, str | None]:
+    """Return the columns and cells that a path such as `year=2024/part.csv` names."""
     pairs = (part.split("=", 1) for part in name.parts[:-1] if "=" in part)
     return {key: None if value == _NO_PARTITION else unquote(value) for key, value in pairs}

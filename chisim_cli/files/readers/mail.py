@@ -22,11 +22,15 @@ from chisim_cli.base.strings import squeeze
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.markup import page_charset, page_text
 from chisim_cli.files.readers.content import Content
-from chisim_cli.files.readers.text import decode, decode_as_declared
+from chisim_cli.files.readers.text import decode_as_declared
 from chisim_cli.files.sheet import Row, Sheet
 
 _COLUMNS = ("subject", "body", "date", "sender")
 _TEXT = {"text": ("subject", "body")}
+_GUESSED = (
+    "some mail declares no charset and is not UTF-8, so it was read as windows-1252: its letters"
+    " may be wrong"
+)
 _LARGEST = 2**26  # bytes of one message, with its attachments
 _LONGEST_HEADER = 2000  # characters; Python's parser takes time by their square
 # The charset of a header's encoded word, such as =?gb2312?B?...?= (RFC 2047).
@@ -54,14 +58,16 @@ _WROTE_IN_OTHER_LANGUAGES = re.compile(
 def read_eml(content: Content, columns: Columns) -> Sheet:
     message = _parse(content.whole(), content.path)
     notes = [note_on_cuts(1)] if message.is_cut else []
-    return Sheet(_COLUMNS, [message.row], notes, usual=_TEXT)
+    if message.is_guessed:
+        notes.append(_GUESSED)
+    return Sheet(_COLUMNS, [message.row], notes, default_columns=_TEXT)
 
 
 def read_mbox(content: Content, columns: Columns) -> Sheet:
     if not content.head.lstrip().startswith(b"From "):
         raise ChisimError(f"{content.path} is no mbox file: it does not begin with 'From '")
     notes: list[str] = []
-    return Sheet(_COLUMNS, _mbox_rows(content, notes), notes, usual=_TEXT)
+    return Sheet(_COLUMNS, _mbox_rows(content, notes), notes, default_columns=_TEXT)
 
 
 def note_on_cuts(n_messages: int) -> str:
@@ -71,6 +77,7 @@ def note_on_cuts(n_messages: int) -> str:
 class _Message(NamedTuple):
     row: Row
     is_cut: bool  # whether a quoted reply was taken out of its body
+    is_guessed: bool  # whether some of it was read as Windows-1252 for want of a charset
 
 
 def _mbox_rows(content: Content, notes: list[str]) -> Iterator[Row]:
@@ -86,7 +93,10 @@ def _mbox_rows(content: Content, notes: list[str]) -> Iterator[Row]:
             except ChisimError:
                 unreadable.append(str(int(key) + 1))
                 continue
-            n_cut += message.is_cut
+            if message.is_cut:
+                n_cut += 1
+            if message.is_guessed and _GUESSED not in notes:
+                notes.append(_GUESSED)
             yield message.row
     if n_cut:
         notes.append(note_on_cuts(n_cut))
@@ -99,28 +109,37 @@ def _mbox_rows(content: Content, notes: list[str]) -> Iterator[Row]:
 def _parse(raw: bytes, path: Path) -> _Message:
     if len(raw) > _LARGEST:
         raise ChisimError(f"{path} is over the limit of {_LARGEST // 2**20} MiB for a message")
+    encoding_notes: list[str] = []
     with opening(path, "mail"):
         message = email.message_from_bytes(
             raw.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default
         )
         if not message.keys():
             raise ValueError("it has no headers")
-        subject = str(_header(message, "Subject", path))
-        sender = str(_header(message, "From", path))
-        sent = getattr(_header(message, "Date", path), "datetime", None)
-        parts = _texts(message, path)
+        subject = str(_header(message, "Subject", encoding_notes))
+        sender = str(_header(message, "From", encoding_notes))
+        sent = getattr(_header(message, "Date", encoding_notes), "datetime", None)
+        parts = _texts(message, encoding_notes)
     whole = "\n".join(part.strip() for part in parts)
     own_parts = (_without_quoted_replies(part, subject) for part in parts)
     # A message that is nothing but a quotation was sent for the sake of that quotation.
     body = "\n".join(filter(None, own_parts)) or whole
-    return _Message([subject, body, sent and sent.isoformat(), sender], is_cut=body != whole)
+    row = [subject, body, sent and sent.isoformat(), sender]
+    return _Message(row, is_cut=body != whole, is_guessed=bool(encoding_notes))
 
 
-def _header(message: EmailMessage, name: str, path: Path) -> str:
+def _decoded(content: bytes, charset: str | None, notes: list[str]) -> str:
+    """Return the text of a header or a part, and add any note on its encoding to `notes`."""
+    decoded = decode_as_declared(content, charset)
+    notes += decoded.notes
+    return decoded.text
+
+
+def _header(message: EmailMessage, name: str, notes: list[str]) -> str:
     """Return a header's decoded value, or an empty string if the message lacks it."""
     raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
     as_sent = raw[:_LONGEST_HEADER].replace("\0", "").encode(errors="surrogateescape")
-    value = _CHARSET_IN_HEADER.sub(_python_codec, decode(as_sent, path).text)
+    value = _CHARSET_IN_HEADER.sub(_python_codec, _decoded(as_sent, None, notes))
     with suppress(ValueError, IndexError, AttributeError):  # raised for a malformed address
         return message.policy.header_fetch_parse(name, value)
     return value
@@ -132,7 +151,7 @@ def _python_codec(charset: re.Match[str]) -> str:
     return encoding.codec_info.name if encoding else charset[0]
 
 
-def _texts(part: Any, path: Path) -> list[str]:
+def _texts(part: Any, notes: list[str]) -> list[str]:
     """Return the texts in a MIME part, in order. Of attachments, only messages are read."""
     kind = part.get_content_type()
     # The standard forbids base64 for an attached message, so Python does not parse such a one.
@@ -141,24 +160,24 @@ def _texts(part: Any, path: Path) -> list[str]:
         return []
     has_lost_its_parts = kind.startswith("multipart/") and not part.is_multipart()
     if kind in ("text/plain", "text/html") or has_lost_its_parts:
-        text = _text(part, path)
+        text = _text(part, notes)
         return [text] if text.strip() else []
     if not part.is_multipart():
         return []
-    inner = (_texts(child, path) for child in part.get_payload())
+    inner = (_texts(child, notes) for child in part.get_payload())
     if kind == "multipart/alternative":  # versions of one text, the plainest first (RFC 2046)
         return next(filter(None, inner), [])
     return [text for texts in inner for text in texts]
 
 
-def _text(part: EmailMessage, path: Path) -> str:
+def _text(part: EmailMessage, notes: list[str]) -> str:
     payload = part.get_payload(decode=True)
     assert isinstance(payload, bytes)
     charset = part.get_content_charset()
     if part.get_content_subtype() == "html":
-        markup = decode_as_declared(payload, path, charset or page_charset(payload)).text
+        markup = _decoded(payload, charset or page_charset(payload), notes)
         return page_text(markup, quoted=_QUOTED_IN_HTML)
-    text = decode_as_declared(payload, path, charset).text
+    text = _decoded(payload, charset, notes)
     if str(part.get_param("delsp")).lower() == "yes":  # lines may break within words (RFC 3676)
         return _SOFT_LINE_BREAK.sub(r"\1", text)
     return text

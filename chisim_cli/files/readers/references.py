@@ -65,7 +65,7 @@ def read_pubmed(text: Text, columns: Columns) -> Sheet:
 
 def references(rows: Iterable[Row], text: Text, kind: str) -> Sheet:
     """Make a sheet of references, in which a document is a paper's title and abstract."""
-    top, sheet = Sheet(COLUMNS, rows, usual={"text": ("title", "abstract")}).peeked(1)
+    top, sheet = Sheet(COLUMNS, rows, default_columns={"text": ("title", "abstract")}).peek(1)
     if not top:
         raise ChisimError(f"{text.content.path} has no {kind} records, as its name says it would")
     return sheet

@@ -34,7 +34,7 @@ def read_page(content: Content, columns: Columns) -> Sheet:
     if columns.encoding:
         markup, notes = decode(whole, content.path, columns.encoding)
     else:
-        markup, notes = decode_as_declared(whole, content.path, page_charset(whole))
+        markup, notes = decode_as_declared(whole, page_charset(whole))
     sheet = _sheet(page_text(markup))
     sheet.notes.extend(notes)
     return sheet
@@ -111,4 +111,4 @@ def _require_within(size: int, mebibytes: int, content: Content) -> None:
 
 
 def _sheet(text: str) -> Sheet:
-    return Sheet(["text"], [[text.strip()]], is_fixed=True)
+    return Sheet(["text"], [[text.strip()]], has_fixed_columns=True)

@@ -1,10 +1,8 @@
-"""Stata's and SPSS's files, with the labels of their values. A variable also goes by its label."""
+"""Reading Stata and SPSS files. A coded value is read as its label."""
 
 import io
 from dataclasses import replace
 from typing import Any
-
-import pandas as pd
 
 from chisim_cli.base.errors import missing_extra, opening
 from chisim_cli.files.documents.columns import Columns, name_key
@@ -14,6 +12,8 @@ from chisim_cli.files.sheet import Sheet
 
 
 def read_stata(content: Content, columns: Columns) -> Sheet:
+    import pandas as pd
+
     with opening(content.path, "a Stata file"):
         # pandas's own conversion refuses two values that have one label.
         file = io.BytesIO(content.whole())
@@ -34,7 +34,10 @@ def read_spss(content: Content, columns: Columns) -> Sheet:
         return _sheet(data, about.variable_value_labels, about.column_names_to_labels)
 
 
-def _sheet(data: pd.DataFrame, value_labels: dict[str, Any], questions: dict[str, Any]) -> Sheet:
+def _sheet(data: Any, value_labels: dict[str, Any], questions: dict[str, Any]) -> Sheet:
+    """Make a sheet of a DataFrame, with labels for its coded values and questions as aliases."""
+    import pandas as pd
+
     for name in data:
         labels = value_labels.get(name, {})
         data[name] = pd.Series([labels.get(x, _whole_number(x)) for x in data[name]], dtype=object)
@@ -44,5 +47,5 @@ def _sheet(data: pd.DataFrame, value_labels: dict[str, Any], questions: dict[str
 
 
 def _whole_number(value: Any) -> Any:
-    """Both programs store 3 as 3.0."""
+    """Return 3.0 as 3, since both programs store whole numbers as floats."""
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -59,10 +59,10 @@ _ABSTRACTS = ("abstract", "abstract note")
 _NO_ABSTRACT = "[No abstract available]"
 
 
-def as_its_tool_meant(sheet: Sheet, columns: Columns) -> Sheet:
-    if sheet.is_fixed or sheet.usual or columns.no_header:
+def adapt_export(sheet: Sheet, columns: Columns) -> Sheet:
+    if sheet.has_fixed_columns or sheet.default_columns or columns.no_header:
         return sheet
-    top, sheet = sheet.peeked()
+    top, sheet = sheet.peek()
     for tool, adapted in _TOOLS.items():
         if top and (found := adapted(sheet, top, columns)):
             return replace(found, kind=f"{sheet.kind} ({tool})")
@@ -74,7 +74,9 @@ def _from_web_of_science(sheet: Sheet, top: list[Row], columns: Columns) -> Shee
         return None
     header = [_TAGS.get(name_key(tag), tag) for tag in sheet.header]
     texts = tuple(name for name in ("title", "abstract") if name in header)
-    return replace(sheet, header=header, aliases=_TAGS, usual={"text": texts, "id": ("ut",)})
+    return replace(
+        sheet, header=header, aliases=_TAGS, default_columns={"text": texts, "id": ("ut",)}
+    )
 
 
 def _from_qualtrics(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
@@ -97,7 +99,9 @@ def _from_qualtrics(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | N
     if len(typed) == 1:
         usual["text"] = (typed[0],)
     n_headers = 1 if ids_at is None else ids_at + 1
-    return replace(sheet, rows=islice(sheet.rows, n_headers, None), aliases=aliases, usual=usual)
+    return replace(
+        sheet, rows=islice(sheet.rows, n_headers, None), aliases=aliases, default_columns=usual
+    )
 
 
 def _from_surveymonkey(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
@@ -123,7 +127,7 @@ def _from_surveymonkey(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet 
     if len(typed) == 1:
         usual["text"] = (typed[0],)
     rows = islice(sheet.rows, 1, None)
-    return replace(sheet, header=header, rows=rows, aliases=aliases, usual=usual)
+    return replace(sheet, header=header, rows=rows, aliases=aliases, default_columns=usual)
 
 
 def _from_label_studio(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
@@ -159,7 +163,7 @@ def _from_label_studio(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet 
     ]
     labels = with_lists or free
     usual = {"label": (labels[0],)} if len(labels) == 1 else {}
-    return replace(sheet, header=found.header, rows=found.rows, usual=usual)
+    return replace(sheet, header=found.header, rows=found.rows, default_columns=usual)
 
 
 def _from_doccano(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
@@ -177,7 +181,7 @@ def _from_doccano(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | Non
         return [*row[:at], parts, *row[at + 1 :]] if is_several else row
 
     rows = sheet.rows if columns.label_separator else map(with_lists, sheet.rows)
-    return replace(sheet, rows=rows, usual={"text": (text,), "label": (label,)})
+    return replace(sheet, rows=rows, default_columns={"text": (text,), "label": (label,)})
 
 
 def _from_jira(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
@@ -199,7 +203,7 @@ def _from_jira(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
         sheet,
         header=[sheet.header[first] for first, *_ in positions.values()],
         rows=map(merged, sheet.rows),
-        usual={
+        default_columns={
             "text": tuple(name for name in ("summary", "description") if name in positions),
             "id": ("issue key",),
         },
@@ -214,7 +218,7 @@ def _from_literature_tables(sheet: Sheet, top: list[Row], columns: Columns) -> S
         return None
     rows = ([None if cell == _NO_ABSTRACT else cell for cell in row] for row in sheet.rows)
     aliases = {} if "year" in names else {"year": "publication year"}
-    return replace(sheet, rows=rows, aliases=aliases, usual={"text": (title, abstract)})
+    return replace(sheet, rows=rows, aliases=aliases, default_columns={"text": (title, abstract)})
 
 
 def _from_telegram(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:

@@ -12,7 +12,14 @@ from typing import Any
 from chisim_cli.base.errors import ChisimError, listed, nearest_name, opening
 from chisim_cli.files.documents.columns import Columns, cell_text
 from chisim_cli.files.readers.content import Content, require_unpackable
-from chisim_cli.files.sheet import Row, Sheet, UnsavedFormula, find_header, under_header, width
+from chisim_cli.files.sheet import (
+    Row,
+    Sheet,
+    UnsavedFormula,
+    find_header,
+    sheet_under_header,
+    width,
+)
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
@@ -29,8 +36,8 @@ def read_xlsx(file: Content, columns: Columns) -> Sheet:
         with warnings.catch_warnings(action="ignore"):  # about styles, which don't matter here
             found = _worksheets(content, path, columns.sheet)
             sheets = {title: _as_sheet(rows, columns) for title, rows in found if rows}
-    most = max((columns.recognised(sheet.header) for sheet in sheets.values()), default=0)
-    best = [title for title, sheet in sheets.items() if columns.recognised(sheet.header) == most]
+    most = max((columns.count_named(sheet.header) for sheet in sheets.values()), default=0)
+    best = [title for title, sheet in sheets.items() if columns.count_named(sheet.header) == most]
     if most and len(best) > 1:
         raise ChisimError(
             f"{path}: several sheets hold documents ({listed(best)}): name one with --sheet"
@@ -45,7 +52,7 @@ def read_xlsx(file: Content, columns: Columns) -> Sheet:
 
 def _as_sheet(rows: list[Row], columns: Columns) -> Sheet:
     start = find_header(rows, columns)
-    return under_header(rows, start, rows[start + 1 :], max(map(len, rows[max(start, 0) :])))
+    return sheet_under_header(rows, start, rows[start + 1 :], max(map(len, rows[max(start, 0) :])))
 
 
 def _worksheets(content: bytes, path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]]]:
