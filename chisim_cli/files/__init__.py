@@ -1,1 +1,1 @@
-"""Users' files: a stream of documents from any format, and rows written to any."""
+"""Reading and writing files: documents in any format, rows of answers, models and the cache."""

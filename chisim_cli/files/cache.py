@@ -1,4 +1,7 @@
-"""The cache. It holds users' words, so it is private; and nothing in it runs when it is loaded."""
+"""The cache on disk: where it is, how it is kept small, and how values are stored in it.
+
+It holds users' words, so only its owner can read it. Loading from it runs no code.
+"""
 
 import io
 import json
@@ -40,7 +43,7 @@ def cache_folder() -> Path:
 
 
 def part_folder(name: str) -> Path:
-    """One of CACHE_PARTS, made if need be. Other users of the machine cannot enter it."""
+    """Return the folder of one of CACHE_PARTS, which is made and closed to other users."""
     root = cache_folder()
     with suppress(OSError):  # a read-only cache still serves, and writing says what is wrong
         root.mkdir(_PRIVATE_FOLDER, parents=True, exist_ok=True)
@@ -54,7 +57,7 @@ def part_folder(name: str) -> Path:
 
 
 def cache_limit() -> float:
-    """In bytes. The downloaded corpora don't count: they are few, and slow to get again."""
+    """Return the limit in bytes. Downloaded corpora don't count: they are slow to get again."""
     given = os.environ.get("CHISIM_CACHE_GIB") or _DEFAULT_CACHE_GIB
     with suppress(ValueError):
         if float(given) >= 0:
@@ -63,6 +66,7 @@ def cache_limit() -> float:
 
 
 def mark_used(path: Path) -> None:
+    """Record that a file was used just now, so that `trim_cache` removes others first."""
     with suppress(OSError):  # a read-only cache still serves
         os.utime(path)
 
@@ -112,7 +116,7 @@ class Cache:
             return None
 
     def put(self, key: str, value: Any) -> None:
-        """JSON's values, arrays and sparse matrices, or a dataclass of those."""
+        """Store JSON-like values, arrays and sparse matrices, or a dataclass of those."""
         if is_dataclass(value):
             value = {field.name: getattr(value, field.name) for field in fields(value)}
         arrays: dict[str, Any] = {}
@@ -123,7 +127,7 @@ class Cache:
 
 
 def _without_arrays(value: Any, arrays: dict[str, Array]) -> Any:
-    """What stands for the value in the header. An array is moved to `arrays`."""
+    """Return what stands for a value in the JSON header. An array is moved to `arrays`."""
     if sparse.issparse(value):
         return {"$sparse": [value.data, value.indices, value.indptr], "shape": value.shape}
     if isinstance(value, np.ndarray):
@@ -134,6 +138,7 @@ def _without_arrays(value: Any, arrays: dict[str, Array]) -> Any:
 
 
 def _with_arrays(content: dict[str, Any], arrays: Any) -> Any:
+    """Undo `_without_arrays` for one object of the header."""
     if "$sparse" in content:
         return Csr(tuple(content["$sparse"]), tuple(content["shape"]))
     return arrays[content["$array"]] if "$array" in content else content

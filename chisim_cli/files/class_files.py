@@ -1,4 +1,4 @@
-"""A classes file: one `name` or `name: description` a line, or a table with those two columns."""
+"""Reading a classes file: a `name` or `name: description` on each line, or a table of the two."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ Entry = tuple[str, str, str]  # where it stands, the name and the description
 
 
 def classes_in(given: Any, allows_one: bool = False) -> dict[str, str]:
-    """Descriptions by name, from a file's path, a list of names or a mapping."""
+    """Return each class's description by its name, from a path, a list of names or a mapping."""
     if isinstance(given, Path):
         return read_classes(given, allows_one)
     if not isinstance(given, list | tuple | dict):
@@ -38,7 +38,7 @@ def classes_in(given: Any, allows_one: bool = False) -> dict[str, str]:
 
 
 def read_classes(path: Path, allows_one: bool = False) -> dict[str, str]:
-    """Each class's description, which may be empty, by its name."""
+    """Return each class's description, which may be empty, by its name."""
     text = None if path.suffix.lower() in _TABLE_SUFFIXES else read_text(path)
     entries = _table_entries(path) if text is None or _HEADER.search(text) else _line_entries(text)
     return checked_classes(entries, str(path), allows_one)
@@ -73,7 +73,7 @@ def _table_entries(path: Path) -> Iterator[Entry]:
 def checked_classes(
     entries: Iterable[Entry], source: str, allows_one: bool = False
 ) -> dict[str, str]:
-    """An empty or repeated name is an error, and so is having too few."""
+    """Return descriptions by name. Refuse an empty or repeated name, and too few classes."""
     classes: dict[str, str] = {}
     places: dict[str, str] = {}
     for place, name, description in entries:
@@ -92,7 +92,10 @@ def checked_classes(
 
 
 def descriptions_of(classes: Sequence[str], named: dict[str, str]) -> dict[str, str]:
-    """Those of a dataset's classes, in its order and spelling. Each must be among the named."""
+    """Return the descriptions of a dataset's classes, in its order and with its spelling.
+
+    `named` is what the classes file has. A class that it lacks is an error.
+    """
     by_form = {label_form(name): description for name, description in named.items()}
     for name in classes:
         if label_form(name) not in by_form:

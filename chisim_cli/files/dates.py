@@ -1,4 +1,4 @@
-"""A column of dates as people write them, as the day, week, month or year that each is in."""
+"""Reading dates as people write them, and naming each one's day, week, month or year."""
 
 import re
 import warnings
@@ -32,7 +32,7 @@ _ISO_8601 = re.compile(r"(\d{8}|\d{4}-?W\d\d(?P<weekday>-?\d)?|\d{4}-\d{3})(?:[T
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _WORD_AND_YEAR = re.compile(r"[^\W\d].*\d\d|\d{4}.*[^\W\d]")
 _YEAR_AND_TIME = re.compile(r"(.*\d{4})\D{1,6}\d\d?:\d\d")
-_LONGEST = 80  # characters
+_LONGEST = 80  # characters; a longer cell is no date
 _YEAR = re.compile(r"(?<!\d)\d{4}(?=(?:\d{4})?(?!\d))")  # alone, or at the start of 25670105
 # Thailand counts years in the Buddhist era. These are its years for 1900 to 2099.
 _BUDDHIST_YEARS = range(2443, 2643)
@@ -40,6 +40,8 @@ _BUDDHIST_ERA = 543  # years before the common era
 
 
 class When(NamedTuple):
+    """A date as it was read."""
+
     day: date
     finest: str = "day"  # the shortest period that it names: "March 2024" names no day
 
@@ -52,10 +54,11 @@ def periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any,
 
 
 def _with_english_months(cells: Collection[Any]) -> dict[Any, Any]:
+    """Map each cell to itself, or to its translation if it names a month in another language."""
     texts = {cell: cell_text(cell) for cell in cells if _may_be_foreign(cell)}
     if not texts:
         return {cell: cell for cell in cells}
-    from chisim_cli.files.month_names import in_english  # which takes a second
+    from chisim_cli.files.month_names import in_english  # whose names take a second to load
 
     translated = in_english(set(texts.values()))
     return {cell: translated.get(texts.get(cell, ""), cell) for cell in cells}
@@ -67,6 +70,7 @@ def _may_be_foreign(cell: Any) -> bool:
 
 
 def _periods_of(cells: Collection[Any], per: str, order: str | None) -> dict[Any, str]:
+    """Read the cells in each order that is possible, and refuse them if the readings differ."""
     _require_one_kind_of_number(cells)
     readings = {}
     problems = []
@@ -132,22 +136,25 @@ def _require_one_kind_of_number(cells: Collection[Any]) -> None:
 
 
 def _possible_orders(cells: Collection[Any]) -> list[str]:
+    """Return the keys of ORDERS in which dates such as 01/02/03 among the cells may be meant."""
     found = [x for cell in cells if (x := _THREE_NUMBERS.fullmatch(cell_text(cell)))]
-    open_ones = [x for x in found if len(x[1]) < 3]
-    if not open_ones:
+    unsettled = [x for x in found if len(x[1]) < 3]
+    if not unsettled:
         return ["dmy"]  # any would do
     # A year of two digits comes first only between hyphens.
-    may_be_year_first = all(x[2] == "-" and len(x[4]) < 3 for x in open_ones)
+    may_be_year_first = all(x[2] == "-" and len(x[4]) < 3 for x in unsettled)
     return ["dmy", "mdy", "ymd"] if may_be_year_first else ["dmy", "mdy"]
 
 
 def _unreadable(problems: list[str]) -> str:
+    """Return one message for the errors that the different orders gave."""
     if len(set(problems)) == 1:
         return problems[0]
     return f"the dates mix day first and month first: {'; and '.join(problems[:2])}"
 
 
 def _period(cell: Any, per: str, order: str) -> str:
+    """Return the name of the period that a cell's date lies in, such as 2024-W13."""
     when = _read(cell, order)
     shown = repr(cell_text(cell)[:40])
     if when is None:
@@ -177,6 +184,7 @@ def _in_common_era(year: re.Match[str]) -> str:
 
 
 def _parse(text: str, order: str) -> When | None:
+    """Read a date by the first pattern that it fits. An impossible one raises a ValueError."""
     if found := _THREE_NUMBERS.fullmatch(text):
         order = "ymd" if len(found[1]) > 2 else order
         parts = dict(zip(order, found.group(1, 3, 4), strict=True))

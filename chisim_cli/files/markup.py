@@ -12,13 +12,13 @@ from collections import defaultdict
 _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"}
 _VOID = {"br", "hr", "img", "link", "meta"}  # they have no end tag
 # A pair of these makes a text a web page.
-_OF_PAGES = {"article", "body", "div", "head", "html", "ol", "p", "section", "table", "ul"}
-_KNOWN = _INLINE | _VOID | _OF_PAGES
+_PAGE_TAGS = {"article", "body", "div", "head", "html", "ol", "p", "section", "table", "ul"}
+_KNOWN = _INLINE | _VOID | _PAGE_TAGS
 _KNOWN |= {"blockquote", "center", "dd", "dl", "dt", "figure", "li", "pre", "small"}
 _KNOWN |= {"h1", "h2", "h3", "h4", "h5", "h6", "tbody", "td", "th", "thead", "tr"}
 # To a parser, all that follows one of these is its content, up to its end tag.
-_ENGULFING = {"iframe", "noembed", "noframes", "noscript", "plaintext", "script", "style"}
-_ENGULFING |= {"template", "textarea", "title", "xmp"}
+_RAW_TEXT = {"iframe", "noembed", "noframes", "noscript", "plaintext", "script", "style"}
+_RAW_TEXT |= {"template", "textarea", "title", "xmp"}
 
 _TAG = re.compile(
     r"<(?P<end>/?)(?P<name>[A-Za-z][\w:-]{0,30})"
@@ -55,10 +55,11 @@ def is_web_page(text: str) -> bool:
 
 
 def _has_page_parts(text: str, paired: set[Tag]) -> bool:
-    return bool(_PAGE_START.match(text)) or any(_name(tag) in _OF_PAGES for tag in paired)
+    return bool(_PAGE_START.match(text)) or any(_name(tag) in _PAGE_TAGS for tag in paired)
 
 
 def _without_markup(text: str) -> str:
+    """Remove one layer of tags and entities. What was escaped twice is still escaped once."""
     tags = list(_TAG.finditer(text))
     paired = _paired(tags)
     if _has_page_parts(text, paired):
@@ -93,7 +94,7 @@ def page_text(markup: str, quoted: str = "") -> str:
     markup = _COMMENT.sub("", markup)
     tags = list(_TAG.finditer(markup))
     paired = _paired(tags)
-    used = [tag for tag in tags if tag in paired or _name(tag) not in _ENGULFING]
+    used = [tag for tag in tags if tag in paired or _name(tag) not in _RAW_TEXT]
     # Any other < is text, which the parser might take for the start of something.
     escaped = (
         between.replace("<", "&lt;") + (tag[0] if tag else "")

@@ -11,9 +11,8 @@ It is NumPy's .npz. Its entry `header` is JSON in UTF-8, with these keys:
 Each field that is an array is an entry of its own. classifier/model_file/schema.py and
 topics/model_file.py list the fields.
 
-The kinds of field, and the check that a model's fit together.
-
-The C loops trust their arrays, so nothing may be built from fields that have not passed it.
+Each model declares its fields with `floats`, `integers` and `list_of`, and `check_fields` tests
+them. The C loops trust their arrays, so no model may be built from fields that were not checked.
 """
 
 import json
@@ -74,6 +73,7 @@ def save_model(
     parameters: dict[str, Any],
     text_columns: Sequence[str],
 ) -> None:
+    """Check a model's fields and write them to a file, which is whole or absent."""
     fields = form.fields_of(model)
     form.check(fields)
     arrays: dict[str, Any] = {
@@ -93,7 +93,7 @@ def save_model(
 
 
 def load_model(path: Path, *formats: ModelFormat) -> Saved:
-    """A model of one of those formats, brought up to today's version and checked."""
+    """Load a model of one of those formats, migrated to the current version and checked."""
     try:
         header, arrays = _read(path)
         form = next((form for form in formats if form.kind == header["kind"]), None)
@@ -118,7 +118,7 @@ def load_model(path: Path, *formats: ModelFormat) -> Saved:
 
 
 def stored_version(path: Path) -> int:
-    """Of a file that loads."""
+    """Return the format version with which a sound model file was written."""
     return _read(path)[0]["format_version"]
 
 
@@ -153,7 +153,7 @@ def integers(*axes: str) -> ArrayOf:
 def check_fields(
     fields: Fields, schema: dict[str, Any], rules: Callable[[Fields, Sizes], Rules]
 ) -> None:
-    """Raise a ValueError that names the first field that is wrong."""
+    """Raise a ValueError that names the first field that breaks the schema or a rule."""
     # One at a time, since a rule may rely on those before it.
     for name, is_sound in rules(fields, _checked_sizes(schema, fields)):
         if not is_sound:
@@ -161,15 +161,20 @@ def check_fields(
 
 
 def is_within(values: Array, end: Any) -> bool:
+    """Tell whether all values are at least 0 and below `end`."""
     return bool(((values >= 0) & (values < end)).all())
 
 
 def rises(values: Array) -> bool:
+    """Tell whether each value is greater than the one before it."""
     return bool((values[1:] > values[:-1]).all())
 
 
 def from_tree(fields: Fields, paths: dict[str, str]) -> Fields:
-    """Version 1 had a tree of values, in which an array stood as its entry's name."""
+    """Return the fields of a file of version 1, given each one's dotted path in its tree.
+
+    That version had a tree of values, in which the name of an entry stood for an array.
+    """
     found = {}
     for name, path in paths.items():
         value = fields["model"]
@@ -180,7 +185,7 @@ def from_tree(fields: Fields, paths: dict[str, str]) -> Fields:
 
 
 def encode_value(value: Any) -> Any:
-    """For `json.dumps(default=…)`. A value that would not come back equal is an error."""
+    """Return a value in a form that JSON can hold. Refuse one that would not be read back equal."""
     for name, codec in _CODECS.items():
         if isinstance(value, codec.kind):
             written = codec.write(value)
@@ -199,7 +204,7 @@ def encode_value(value: Any) -> Any:
 
 
 def decode_value(content: dict[str, Any]) -> Any:
-    """For `json.loads(object_hook=…)`."""
+    """Undo `encode_value` for one JSON object."""
     if content.keys() != {_TYPE, "value"}:
         return content
     if content[_TYPE] == "random state":
@@ -210,6 +215,7 @@ def decode_value(content: dict[str, Any]) -> Any:
 
 
 def _read(path: Path) -> tuple[dict[str, Any], Fields]:
+    """Return a model file's header and its arrays, unchecked."""
     with path.open("rb") as file, zipfile.ZipFile(file) as archive:
         if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.filelist):
             raise ValueError("it could unpack to any size")
@@ -223,7 +229,7 @@ def _read(path: Path) -> tuple[dict[str, Any], Fields]:
 
 
 def _checked_sizes(schema: dict[str, Any], fields: Fields) -> Sizes:
-    """There must be just the schema's fields, of its types, and their axes must agree."""
+    """Return the size of each named axis. Refuse fields, types or sizes that break the schema."""
     if fields.keys() != schema.keys():
         raise ValueError(f"fields missing or unknown: {sorted(fields.keys() ^ schema.keys())}")
     sizes: Sizes = {}
@@ -254,13 +260,15 @@ def _has_type(value: Any, expected: Any) -> bool:
 
 
 def _largest(values: Array) -> float:
-    """NaN if any is."""
+    """Return the largest magnitude, or NaN if any value is NaN."""
     if values.dtype == np.float16:  # whose comparisons are slow, and which cannot be too large
         return 0.0 if np.isfinite(values).all() else np.nan
     return float(np.abs(values).max(initial=0))
 
 
 class _Codec(NamedTuple):
+    """How values of a type that JSON lacks, such as a date as a label, are written and read."""
+
     kind: type
     write: Callable[[Any], Any]
     read: Callable[[Any], Any]

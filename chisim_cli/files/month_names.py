@@ -1,4 +1,4 @@
-"""Dates whose months are named in another language than English."""
+"""Translating dates whose months are named in another language than English, with Babel's names."""
 
 import unicodedata
 from collections import defaultdict
@@ -47,6 +47,7 @@ def in_english(texts: Collection[str]) -> dict[str, str]:
 
 
 def _words_and_pairs(text: str) -> tuple[str, ...]:
+    """Return a text's words and each two neighbours, since some months' names have two words."""
     words = _words(text)
     return (*words, *map(" ".join, pairwise(words)))
 

@@ -1,4 +1,4 @@
-"""Files that are whole or absent."""
+"""Writing files so that each is whole or absent, and small helpers for paths and hashes."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ CONFIGS = _ROOT / "configs"
 
 
 def digest(*parts: Any) -> str:
-    """A stable SHA-256 of JSON-like values."""
+    """Return a SHA-256 hash of JSON-like values that is the same in every run."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 
@@ -32,7 +32,7 @@ def file_digest(path: Path) -> str:
 
 
 def require_writable(folder: Path) -> None:
-    """Fail before the work, not after it. Leaves nothing behind."""
+    """Refuse a folder that cannot be written to, before any work is done. Nothing is left in it."""
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     try:
         # Not tempfile's, which on Windows tries name after name in a folder that refuses all.
@@ -44,30 +44,34 @@ def require_writable(folder: Path) -> None:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a pipe or a device, such as /dev/null, which must stay one."""
+    """Tell whether a path is a pipe or a device, such as /dev/null, which must not be replaced."""
     is_open_file = path.absolute().as_posix().startswith(_OPEN_FILES)
     return is_open_file or path.is_char_device() or path.is_fifo()
 
 
 def real_path(path: Path) -> Path:
-    """Where any symbolic links lead, even if nothing is there yet."""
+    """Return where any symbolic links lead, even if nothing is there yet."""
     return Path(os.path.realpath(path))
 
 
 @contextmanager
 def atomic_file(path: Path, mode: int | None = None) -> Iterator[IO[bytes]]:
-    """It takes the place of `path` only if all goes well. `mode` is for a file that is new."""
+    """Open a file that takes the place of `path` only if the block ends without an error.
+
+    `mode` sets the permissions of a new file. One that is replaced keeps its own.
+    """
     try:
         with path.open("ab") if is_stream(path) else _replacing(real_path(path), mode) as file:
             yield file
     except BrokenPipeError:
-        raise  # the reader has had enough
+        raise  # the reader, such as `head`, has stopped, which is no fault of the file
     except OSError as error:
         raise ChisimError(f"cannot write {path}: {error.strerror}") from error
 
 
 @contextmanager
 def _replacing(target: Path, mode: int | None) -> Iterator[IO[bytes]]:
+    """Open a hidden file beside the target, and rename it to the target at the end."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
@@ -85,7 +89,7 @@ def _replacing(target: Path, mode: int | None) -> Iterator[IO[bytes]]:
 
 
 def _copy_access(old: Path, new: Path) -> None:
-    """The owner, group and mode, as far as this user and this file system allow."""
+    """Copy a file's owner, group and mode, as far as this user and this file system allow."""
     status = old.stat()
     for owner in (-1, status.st_uid):
         with suppress(OSError, AttributeError):  # Windows has no owners of this kind
@@ -100,7 +104,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int | None = None) 
 
 
 def relative_path(path: str | Path, folder: Path) -> str:
-    """With forward slashes. On another drive, it is absolute."""
+    """Return a path relative to a folder, with forward slashes. On another drive it is absolute."""
     try:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:

@@ -1,4 +1,7 @@
-"""YAML as people mean it, with the file and line of every key."""
+"""Reading configs and `--set` values as YAML, with the file and line of every key for messages.
+
+Unlike plain YAML 1.1, a name such as `no` or `007` stays text, and `1e8` is a number.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -13,7 +16,7 @@ from chisim_cli.files.readers.text import read_text
 KeyPath = tuple[str | int, ...]
 
 SIZE_LIMIT = 100_000  # characters, both as written and with every alias expanded
-_DEPTH_LIMIT = 30
+_DEPTH_LIMIT = 30  # levels of nesting
 # Values that are names: `no` and `007` stay as they were typed.
 _TEXT_KEYS = {"classes", "merge", "path", "test_path", "title", "published", "encoding", "quote"}
 _TEXT_KEYS |= {
@@ -26,6 +29,8 @@ _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")  # YAML 1.1 takes 
 
 @dataclass(frozen=True)
 class Origin:
+    """Where a value was given."""
+
     place: str  # "relpol.yaml:12", or "--set"
     folder: Path  # what a path given there is relative to
 
@@ -39,12 +44,13 @@ class KeyTree:
     problems: list[str] = field(default_factory=list)
 
     def origin(self, path: KeyPath) -> Origin:
-        """That of the path, or of its nearest ancestor that has one."""
+        """Return where a key was given, or else where its nearest ancestor was."""
         while path not in self.origins:
             path = path[:-1]
         return self.origins[path]
 
     def complain(self, path: KeyPath, message: str) -> None:
+        """Record a problem with a key, with the place where that was given."""
         key = ".".join(map(str, path))
         self.problems.append(f"{self.origin(path).place}: {key}{': ' if key else ''}{message}")
 
@@ -71,6 +77,7 @@ class KeyTree:
 
 
 def read_yaml(path: Path) -> KeyTree:
+    """Read a config, which must be a mapping."""
     text = read_text(path)
     source = parse_yaml(text, str(path), path.parent)
     if not isinstance(source.values, dict):
@@ -79,7 +86,10 @@ def read_yaml(path: Path) -> KeyTree:
 
 
 def parse_yaml(text: str, name: str, folder: Path, key: str = "") -> KeyTree:
-    """`key` is the dotted key of which the text is the value, if it isn't a whole file."""
+    """Parse YAML. Messages call it `name`, and paths in it are relative to `folder`.
+
+    If the text is one value and not a whole file, `key` is that value's dotted key.
+    """
     builder = _Builder(name, folder)
     builder.require_size(len(text))
     try:
@@ -96,6 +106,7 @@ def parse_yaml(text: str, name: str, folder: Path, key: str = "") -> KeyTree:
 
 
 def _is_text(key: str) -> bool:
+    """Tell whether the values under a dotted key are names, which stay as they were typed."""
     parts = key.split(".")
     if parts[0] == "methods":
         return "classes" in parts[2:]
@@ -103,6 +114,8 @@ def _is_text(key: str) -> bool:
 
 
 class _Builder:
+    """Turns YAML's nodes into values, within the limits, and records the line of each key."""
+
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
         self.folder = folder
@@ -161,6 +174,8 @@ class _Builder:
 
 
 class Override(NamedTuple):
+    """A value from the command line that replaces one of the config's."""
+
     key: str  # dotted
     value: Any
     flag: str  # the option that gave it, for messages
@@ -175,6 +190,7 @@ def is_within(key: str, outer: str) -> bool:
 
 
 def parse_assignment(assignment: str) -> Override:
+    """Parse the KEY.PATH=VALUE that follows `--set`."""
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
         raise ChisimError(f"--set {assignment}: expected KEY.PATH=VALUE")

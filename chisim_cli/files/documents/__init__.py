@@ -1,1 +1,1 @@
-"""From a sheet's rows to documents, and which of them a dataset has."""
+"""Turning a sheet's rows into documents. Jobs begin at `DocumentFile` or `read_files`."""

@@ -1,4 +1,4 @@
-"""The `dataset` keys for users' files: how to read them, and which documents to take."""
+"""A config's `dataset` section for users' files: how to read them, and which documents to take."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -31,11 +31,11 @@ READING_KEYS = (
 )
 
 CLASS_LIMIT = 10_000
-_MANY_CLASSES = 100
+_MANY_CLASSES = 100  # up to here, the classes may be as many as the documents
 
 
 def _names(value: Any) -> Any:
-    """One column is a string, and several are a list. A column's number is a name too."""
+    """Return one column as a string, and several as a list. A number becomes a string too."""
     given = value if isinstance(value, list | tuple) else [value]
     names = [str(name) for name in given if name is not None]
     return names if len(names) > 1 else next(iter(names), None)
@@ -45,6 +45,8 @@ _Names = Annotated[str | list[str] | None, BeforeValidator(_names)]
 
 
 class FileDataset(Section):
+    """The keys of the section. Those in READING_KEYS are also options of the commands."""
+
     path: str | None = None
     classes: Annotated[list[str], Field(min_length=1)] | None = None
     merge: dict[str, list[str]] = Field(default_factory=dict)
@@ -60,7 +62,7 @@ class FileDataset(Section):
     separator: Annotated[str, AfterValidator(separator_of)] | None = None
     quote: Annotated[str, AfterValidator(quote_of)] | None = None
     encoding: str | None = None
-    # Records of datasets that name no sheet don't mention it.
+    # It is left out of a result's record unless it is set, so that older records stay equal.
     sheet: Annotated[str | None, BeforeValidator(_names), Field(exclude_if=lambda x: x is None)] = (
         None
     )
@@ -84,12 +86,16 @@ class FileDataset(Section):
         return str(self.path)
 
     def holds_out(self, document: Document) -> bool:
-        """Only where a key names the split. A job learns from both folders train/ and test/."""
+        """Tell whether a document is kept out of training, to be tested on.
+
+        That takes `test_path` or `split_column`. Without them, a job learns from both of the
+        folders train/ and test/.
+        """
         is_named = bool(self.test_path or self.split_column) and self.part is None
         return is_named and document.part == "test"
 
     def columns(self, labelled: bool = True) -> Columns:
-        """How to read its files; or if not `labelled`, a file of texts alone that is like them."""
+        """Return the options for reading its files or, if not `labelled`, new texts like them."""
         return Columns(
             text_column=_as_tuple(self.text_column),
             label_column=_as_tuple(self.label_column),
@@ -106,16 +112,18 @@ class FileDataset(Section):
 
 
 class Found(NamedTuple):
+    """What `read_files` has read."""
+
     documents: list[Document]  # with or without labels
     notes: list[str]
     layout: Layout  # of the file at `path`
-    sample: SampleRecord  # likewise
+    sample: SampleRecord  # of the file at `path`
 
 
 def read_files(
     source: Source, dataset: FileDataset, labels_optional: bool = False, random_sample: bool = False
 ) -> Found:
-    """The documents of the source, and of the dataset's `test_path`."""
+    """Read the documents of the source, and those of the dataset's `test_path`."""
     columns = replace(
         dataset.columns(), labels_optional=labels_optional, random_sample=random_sample
     )
@@ -130,7 +138,7 @@ def read_files(
 
 
 def of_part(documents: list[Document], dataset: FileDataset) -> list[Document]:
-    """Those of `dataset.part`, or all."""
+    """Return the documents of `dataset.part`, or all if it names none."""
     found = [document for document in documents if dataset.part in (None, document.part)]
     if not found:
         raise ChisimError(f"{dataset.source} has no {dataset.part} part")
@@ -138,7 +146,7 @@ def of_part(documents: list[Document], dataset: FileDataset) -> list[Document]:
 
 
 def of_classes(documents: list[Document], dataset: FileDataset) -> list[Document]:
-    """The documents that have one of the dataset's classes, stripped of any other label."""
+    """Return the documents that have one of the dataset's classes, without any other label."""
     known = sorted({label for document in documents for label in document.labels})
     wanted = frozenset(dataset.classes or known)
     if unknown := sorted(wanted.difference(known)):
@@ -155,7 +163,7 @@ def of_classes(documents: list[Document], dataset: FileDataset) -> list[Document
 
 
 def require_few_classes(n_classes: int, documents: list[Document], source: str) -> None:
-    """Nearly as many labels as documents usually means that an id column was taken for them."""
+    """Refuse nearly as many labels as documents, which usually means that they are ids."""
     n_labelled = sum(document.is_labelled for document in documents)
     if n_classes > min(max(_MANY_CLASSES, n_labelled / 2), CLASS_LIMIT):
         limit = f", over the limit of {CLASS_LIMIT:,}" if n_classes > CLASS_LIMIT else ""
@@ -166,7 +174,7 @@ def require_few_classes(n_classes: int, documents: list[Document], source: str) 
 
 
 def left_out_notes(documents: list[Document]) -> list[str]:
-    """On those that have not just one label."""
+    """Return notes that count the documents with several labels or none, which are left out."""
     counts = {
         "with several labels": sum(len(document.labels) > 1 for document in documents),
         "to which no label applies": sum(not document.labels for document in documents),
@@ -179,6 +187,7 @@ def left_out_notes(documents: list[Document]) -> list[str]:
 
 
 def require_classes(classes: list[str], source: str) -> None:
+    """Refuse fewer than two classes."""
     if len(classes) < 2:
         raise ChisimError(
             f"{source}: only one class, '{''.join(classes)}'; classifying needs two or more"
@@ -186,7 +195,7 @@ def require_classes(classes: list[str], source: str) -> None:
 
 
 def group_numbers(documents: list[Document]) -> Array:
-    """Equal for documents of one group. A document without a group is one of its own."""
+    """Return the number of each document's group. One without a group gets a number of its own."""
     names = [document.group or f"\0{row}" for row, document in enumerate(documents)]
     _, numbers = np.unique(names, return_inverse=True)
     return numbers

@@ -1,4 +1,4 @@
-"""Labelled documents, whatever they were read from."""
+"""`Document`, a text with its labels, and the rules by which two texts count as the same."""
 
 import hashlib
 from collections.abc import Iterable
@@ -19,12 +19,15 @@ _COMPARED = 30_000  # characters of a text; a spreadsheet's cell holds hardly mo
 
 @dataclass(slots=True)
 class Document:
-    """It is never changed. It is not frozen either, which would triple the time to make one."""
+    """One text, with its labels and the rest of its row.
+
+    Treat it as immutable. It is not frozen only because that would triple the time to make one.
+    """
 
     text: str
     labels: frozenset[str]
-    name: str = ""
-    part: str = "train"  # of its own split: "train", "test", or "unused"
+    name: str = ""  # its id, its row's number or its file's path
+    part: str = "train"  # where the file's own split puts it: "train", "test" or "unused"
     group: str = ""  # its author or thread, say, whose documents stay on one side of a split
     others: tuple[Any, ...] = ()  # the other cells of its row
     fits_no_label: bool = False  # none applies, which is not the same as unlabelled
@@ -43,21 +46,24 @@ class Document:
 
     @property
     def as_shown(self) -> str:
-        """For a reader: as it was written, unless it is a web page."""
+        """The text to show to a person: as it was written, unless it is a web page."""
         return self.text if self.markup and is_web_page(self.markup) else self.as_written
 
 
 def text_key(document: Document) -> bytes:
-    """Equal for texts that differ only in case and white space.
+    """Return a hash that is equal for texts that differ only in case and white space.
 
-    Documents are put in its order, so that no result depends on the order of a file's rows or an
+    Documents are sorted by it, so that no result depends on the order of a file's rows or an
     archive's members, and no class comes first in a tie.
     """
     return hashlib.sha256(squeeze(document.text).lower().encode()).digest()
 
 
 def distinct(documents: Iterable[Document]) -> list[Document]:
-    """One document per text, with the labels of all its copies. One in training stays there."""
+    """Return one document for each text, with the labels of all its copies, sorted by `text_key`.
+
+    A text with copies in both the training and the test part goes to the training part.
+    """
     by_text: dict[bytes, Document] = {}
     for document in documents:
         key = text_key(document)
@@ -66,22 +72,26 @@ def distinct(documents: Iterable[Document]) -> list[Document]:
 
 
 def fingerprint(documents: Iterable[Document]) -> str:
-    """A hash of the texts and labels, in their order."""
+    """Return a hash of the texts and labels, in their order."""
     return digest([(squeeze(d.text).lower(), sorted(d.labels)) for d in documents])
 
 
 def surviving(cell: Any) -> str:
-    """Without the apostrophe that guards a formula, or the zeros before a number."""
+    """Return the part of a cell that stays the same when a spreadsheet opens and saves it.
+
+    That leaves out the apostrophe that guards a formula, and the zeros before a number.
+    """
     text = cell_text(cell).lstrip("' ")
     return text.lstrip("0") if text.isdecimal() else text
 
 
 def surviving_text(document: Document) -> str:
+    """Return the part of a document's text that stays the same when a spreadsheet saves it."""
     return surviving(document.as_written[:_COMPARED])
 
 
 def _merged(one: Document, other: Document) -> Document:
-    """Two copies of a text as one, whichever came first."""
+    """Merge two copies of a text. The result does not depend on which of them came first."""
     return replace(
         min(one, other, key=lambda copy: (copy.text, copy.group)),
         labels=one.labels | other.labels,

@@ -1,4 +1,7 @@
-"""Users' own documents, and what was made of them: no row is left out without a word."""
+"""`DocumentFile`, through which every job reads users' documents, from any source.
+
+It also writes the notes on what was read, so that no row is left out without a word.
+"""
 
 import threading
 import time
@@ -31,13 +34,13 @@ INFLATED = (
 )
 
 _Item = TypeVar("_Item")
-_PATIENCE = 0.2  # seconds
-_POLL = 0.005
-_MOST_WAITING = 2000  # items
+_PATIENCE = 0.2  # seconds without a new item that count as a pause
+_POLL = 0.005  # seconds between two looks at the queue
+_MOST_WAITING = 2000  # items in the queue, beyond which reading waits
 
 
 class DocumentFile:
-    """Every document of a source in input order, those without text or label too."""
+    """The documents of a source in their order, including those without a text or a label."""
 
     def __init__(self, path: Source, columns: Columns) -> None:
         self.path = path
@@ -63,11 +66,11 @@ class DocumentFile:
 
     @property
     def other_columns(self) -> list[str]:
-        """The names of a document's `others`."""
+        """The names of the cells in `Document.others`."""
         return [self.layout.header[position] for position in self.layout.other_positions]
 
     def __iter__(self) -> Iterator[Document]:
-        """They can be read once."""
+        """Yield the documents. This can be done only once."""
         for document in self._documents:
             if len(document.text) > DOCUMENT_LIMIT:
                 raise ChisimError(
@@ -86,28 +89,29 @@ class DocumentFile:
             )
 
     def batches(self, row_size: int = 0) -> Iterator[list[Document]]:
-        """Each takes bounded memory, with `row_size` values worked out for each document.
+        """Yield the documents in batches that take bounded memory.
 
-        While a pipe is silent, what has come is given at once, and then empty batches.
+        `row_size` is the number of values that the job works out for each document. While a pipe is
+        silent, what has come is yielded at once, and then empty batches.
         """
         if self.is_live:
-            return timely_batches(self, size=lambda document: len(document.text) + row_size)
+            return _timely_batches(self, size=lambda document: len(document.text) + row_size)
         return document_batches(self, row_size)
 
     def all(self) -> list[Document]:
-        """For fitting, the one step that needs them all at once, and some text."""
+        """Return all the documents at once, as training needs them. Some must have a text."""
         documents = list(self)
         self.require_text()
         return documents
 
     def require_text(self) -> None:
-        """Once all are read."""
+        """Refuse a source in which every text was empty. Call this after reading it."""
         if self._empty == self._count:
             cause = "; ".join(["every text is empty", *self._documents.notes])
             raise ChisimError(f"{self.path} holds no documents: {cause}")
 
     def notes(self, *more: str) -> list[str]:
-        """Once all are read: a line on what was read, then any warnings."""
+        """Return a line on what was read, with `more` in it, and any warnings. Call this last."""
         empty = [f"{self._empty:,} without text"] if self._empty else []
         kind = [f"format: {self._documents.kind}"] if self._documents.kind else []
         first = "; ".join([f"read {self._count:,} {self._documents.summary}", *more, *empty, *kind])
@@ -115,18 +119,19 @@ class DocumentFile:
 
 
 def document_batches(documents: Iterable[Document], row_size: int) -> Iterator[list[Document]]:
+    """Yield batches of bounded memory, with `row_size` values for each document."""
     return batches(documents, size=lambda document: len(document.text) + row_size)
 
 
 def read_labelled(file: DocumentFile) -> tuple[list[Document], list[str]]:
-    """The documents that have a text, with or without labels, and notes on what was read."""
+    """Return the documents that have a text, with or without labels, and notes on what was read."""
     return with_merged_labels(file.all(), file)
 
 
 def with_merged_labels(
     read: list[Document], file: DocumentFile
 ) -> tuple[list[Document], list[str]]:
-    """The same for all that have been read of the file."""
+    """Do as `read_labelled`, for documents that have already been read from the file."""
     documents, merges = merge_spellings([document for document in read if document.text])
     labels = sorted({label for document in documents for label in document.labels})
     if not labels and file.columns.labels_optional:
@@ -144,14 +149,19 @@ def with_merged_labels(
 
 
 def content_digest(path: Path) -> str:
+    """Return a hash of a file's bytes, or of the names and bytes of a folder's files."""
     _require_exists(path)
     if not path.is_dir():
         return digest(path.suffixes, file_digest(path))
     return digest([(file.relative_to(path), file_digest(file)) for file in visible_files(path)])
 
 
-def timely_batches(items: Iterable[_Item], size: Callable[[Any], int]) -> Iterator[list[_Item]]:
-    """As `batches`, but a pause ends a batch, and an empty one comes for each moment of it."""
+def _timely_batches(items: Iterable[_Item], size: Callable[[Any], int]) -> Iterator[list[_Item]]:
+    """Yield batches of items that may be slow to come, such as a pipe's rows.
+
+    A thread reads the items. A pause ends a batch early, and while it lasts empty batches are
+    yielded, so that the caller can finish what it holds.
+    """
     waiting: deque[_Item] = deque()
     failures: list[Exception] = []
 
@@ -179,7 +189,7 @@ def timely_batches(items: Iterable[_Item], size: Callable[[Any], int]) -> Iterat
 
 
 def _sheet_of(source: Source, columns: Columns) -> Sheet | None:
-    """None for a folder that is no table."""
+    """Read a source as one sheet. Return None for a folder with a file for each document."""
     if isinstance(source, Frame):
         return source.sheet()
     for path in source.paths if isinstance(source, Files) else [source]:
@@ -193,6 +203,7 @@ def _sheet_of(source: Source, columns: Columns) -> Sheet | None:
 
 
 def _corrected_note(file: DocumentFile, documents: list[Document]) -> list[str]:
+    """Return a warning if `audit --apply` has changed some of the file's labels."""
     if BEFORE_AUDIT not in file.other_columns:
         return []
     position = file.other_columns.index(BEFORE_AUDIT)
@@ -206,6 +217,7 @@ def _require_exists(path: Path) -> None:
 
 
 def _has_come(waiting: deque[Any], reader: threading.Thread) -> bool:
+    """Wait briefly for an item, and tell whether there is one."""
     deadline = time.monotonic() + _PATIENCE
     while not waiting and reader.is_alive() and time.monotonic() < deadline:
         time.sleep(_POLL)

@@ -19,10 +19,10 @@ from chisim_cli.files.documents.document import Document
 DRAWN = "drawn"
 CHANCE = "chance"
 RANDOM = "random"
-CHOSEN = "chosen"  # as worth labelling, so these are the hardest documents
+CHOSEN = "chosen"  # by the model as worth labelling, so these are the hardest documents
 
-RANDOM_EVERY = 5  # of the documents that `label` asks about
-_ENOUGH = 30  # random rows, to do without those of which nothing is known
+RANDOM_EVERY = 5  # one in so many of the documents that `label` asks about is drawn at random
+_ENOUGH = 30  # with so many random rows, those without a record of their draw are not used
 
 
 @dataclass
@@ -34,6 +34,7 @@ class SampleRecord:
     _n_without_chance: int = 0
 
     def add(self, document: Document) -> None:
+        """Take account of one more document of the file."""
         if document.drawn == RANDOM and not document.is_labelled:
             self.unanswered.append(document)
         if document.chance:
@@ -69,7 +70,11 @@ def chance_of(cell: Any) -> float | None:
 
 
 def is_representative(drawn: Sequence[str] | Array) -> Array:
-    """Say of each labelled row whether a model's score on it tells what to expect of others."""
+    """Return a mask of the labelled rows on which a model's score is a fair estimate.
+
+    These are the rows drawn at random. While there are few of those, the rows without a record
+    count too. A chosen row never does.
+    """
     draws = np.asarray(drawn, object)
     is_random = draws == RANDOM
     is_unknown = draws == ""

@@ -1,4 +1,4 @@
-"""Labels as users write them, and the slips that would make classes of their own."""
+"""Reading and writing labels, and catching the slips that would become classes of their own."""
 
 import ast
 import json
@@ -22,7 +22,7 @@ _NUMBER_LIST = re.compile(r"\[[-\d.,\s]+\]")  # NumPy prints no commas
 _NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED}|[-\d.]+)\)")
 _GUARD = re.compile(r"^'(?=[-+=@])")  # which keeps a spreadsheet from running a cell as a formula
 _ERRORS = {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
-# Fewer repeated texts with different labels than this share are slips, not several labels each.
+# If less than this share of the texts is repeated under different labels, they count as slips.
 _MEANT_AS_SEVERAL = 0.1
 NONE_APPLIES = "(none applies)"  # in a label cell; an empty one says that nobody has looked
 FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True)  # the cells of a 0/1 column
@@ -85,12 +85,12 @@ def _joined(parts: list[str], separator: str) -> str:
 
 
 def is_error(cell: Any) -> bool:
-    """Whether it is what a spreadsheet shows for a formula that failed."""
+    """Tell whether a cell is what a spreadsheet shows for a formula that failed, such as #N/A."""
     return isinstance(cell, str) and cell in _ERRORS
 
 
 def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str]]:
-    """Labels that differ only in case, or as 1 and 1.0 do, become their commonest spelling."""
+    """Give labels with one `label_form` their commonest spelling. Return documents and notes."""
     counts = Counter(label for document in documents for label in document.labels)
     groups = _alike(sorted(counts, key=lambda label: (-counts[label], label)), label_form)
     usual = {label: group[0] for group in groups for label in group}
@@ -105,7 +105,11 @@ def merge_spellings(documents: list[Document]) -> tuple[list[Document], list[str
 
 
 def has_several_labels(documents: list[Document]) -> bool:
-    """Several or none: in one row, or by many texts that are repeated under different labels."""
+    """Tell whether the task is multilabel.
+
+    It is if a row has several labels or says that none applies, or if many texts are repeated under
+    different labels.
+    """
     if any(len(document.labels) > 1 or document.fits_no_label for document in documents):
         return True
     labelled_texts = {(d.text, d.labels) for d in documents if d.labels}
@@ -115,7 +119,7 @@ def has_several_labels(documents: list[Document]) -> bool:
 
 
 def spelled_as(documents: list[Document], classes: Collection[str]) -> list[Document]:
-    """With each label that differs from a class only in case or form spelled as that class."""
+    """Return the documents with each label spelled like the class that has its `label_form`."""
     exact = set(classes)
     by_form = {label_form(name): name for name in classes}
 
@@ -127,6 +131,7 @@ def spelled_as(documents: list[Document], classes: Collection[str]) -> list[Docu
 
 
 def label_warnings(documents: list[Document]) -> list[str]:
+    """Return notes on labels that look like slips, or like several labels in one cell."""
     counts = Counter(label for document in documents for label in document.labels)
     notes = [
         f"these labels differ only in punctuation, and stay apart: {listed(map(repr, group))}"
@@ -151,6 +156,7 @@ def label_warnings(documents: list[Document]) -> list[str]:
 
 
 def _alike(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    """Return the groups of two or more labels that have the same key."""
     groups = defaultdict(list)
     for label in labels:
         groups[key(label)].append(label)
@@ -158,5 +164,5 @@ def _alike(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
 
 
 def label_form(label: str) -> str:
-    """Equal for labels that differ only in case, or as 1 and 1.0 do."""
+    """Return a form that is equal for labels that differ only in case, or as 1 and 1.0 do."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", fold_case(unicodedata.normalize("NFKC", label)))

@@ -17,13 +17,13 @@ REJECTED = ("reject", "ignore")
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """The columns' names, and the positions of those in each role."""
+    """A file's header, and the position from 0 of the columns in each role."""
 
     header: list[str]
     texts: list[int]
     labels: list[int]  # the label column, or several 0/1 columns; empty if there is none
     id: int | None = None
-    verdict: int | None = None
+    verdict: int | None = None  # Prodigy's column `answer`
     # The columns that `chisim label` adds.
     drawn: int | None = None
     chance: int | None = None
@@ -36,18 +36,22 @@ class Layout:
 
     @property
     def text(self) -> int | None:
-        """Of the one text column. Several are joined, so each is also kept among the `others`."""
+        """The position of the text column, or None if several are joined.
+
+        Joined columns cannot be told apart again, so each is also kept in `Document.others`.
+        """
         return self.texts[0] if len(self.texts) == 1 else None
 
     def names(self, positions: list[int]) -> list[str]:
         return [self.header[position] for position in positions]
 
     def is_rejected(self, row: Sequence[Any]) -> bool:
+        """Tell whether Prodigy's user rejected or ignored the row's label."""
         return self.verdict is not None and row[self.verdict] in REJECTED
 
     @property
     def other_positions(self) -> list[int]:
-        """Those of a document's `others`."""
+        """The positions of the cells that `Document.others` holds."""
         return [position for position in range(len(self.header)) if position != self.text]
 
     def without_labels(self, cells: Sequence[Any]) -> tuple[Any, ...]:
@@ -57,11 +61,11 @@ class Layout:
         return tuple(cell for position, cell in pairs if position not in left_out)
 
     def with_column(self, name: str) -> "Layout":
-        """With a last column of that name, if it has none."""
+        """Return the layout with a last column of that name, unless it has such a column."""
         return self if name in self.header else replace(self, header=[*self.header, name])
 
     def row(self, document: Document) -> list[Any]:
-        """The document's cells, as the file had them."""
+        """Return the document's cells, as the file had them."""
         cells = list(document.others)
         if self.text is not None:
             cells.insert(self.text, document.as_written)
@@ -70,7 +74,7 @@ class Layout:
     def relabelled(
         self, document: Document, labels: Collection[str], separator: str | None
     ) -> list[Any]:
-        """The same with other labels, written so that the same options read them back."""
+        """Return the document's cells with new labels, which the same options will read back."""
         cells = self.row(document)
         if self.verdict is not None:
             cells[self.verdict] = ACCEPTED

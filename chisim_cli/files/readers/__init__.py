@@ -1,1 +1,1 @@
-"""From bytes to a `Sheet` of rows, a file for each format."""
+"""The readers, which turn a file's bytes into a `Sheet`. formats.py chooses among them."""

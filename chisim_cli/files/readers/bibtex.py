@@ -1,4 +1,4 @@
-"""BibTeX, with LaTeX's accents and braces undone."""
+"""Reading BibTeX, with LaTeX's accents, macros and braces turned into plain text."""
 
 import re
 from typing import Any

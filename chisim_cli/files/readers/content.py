@@ -1,4 +1,4 @@
-"""A file's bytes, unpacked: its head, by which it is recognised, and then the rest."""
+"""The bytes of a file or a pipe, unpacked if they are compressed, and read a chunk at a time."""
 
 import bz2
 import gzip
@@ -21,10 +21,10 @@ from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.sheet import HEADER_ROWS
 from chisim_cli.files.storage import STANDARD_INPUT
 
-HEAD = 2**22  # bytes
-_CHUNK = 2**20
+HEAD = 2**22  # bytes that are read at once, to recognise a file by
+_CHUNK = 2**20  # bytes of each later read
 _PAUSE = 0.5  # seconds without input, after which a pipe's head is taken as it is
-_SIGNATURE = 16  # bytes
+_SIGNATURE = 16  # bytes that are enough to tell how a file is compressed
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 COMPRESSORS: dict[str, Callable[..., Any]] = {
@@ -33,18 +33,21 @@ COMPRESSORS: dict[str, Callable[..., Any]] = {
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
     ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
 }
-UNPACKED_LIMIT = 2**30  # bytes
-_STREAMS: list[tuple[bytes, str, Callable[[Any], Any]]] = [  # by their first bytes
+UNPACKED_LIMIT = 2**30  # bytes of a file that must be held whole
+_DECOMPRESSORS: list[tuple[bytes, str, Callable[[Any], Any]]] = [  # by their first bytes
     (rb"\x1f\x8b", "gzip", gzip.open),
     (rb"BZh[1-9](1AY&SY|\x17rE8P)", "bzip2", bz2.open),
     (rb"\xfd7zXZ\x00", "xz", lzma.open),
 ]
-DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-ZIP = b"PK\3\4"
+_DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_ZIP = b"PK\3\4"
 
 
 class Content:
-    """A regular file can be read any number of times, and a pipe once."""
+    """A file's unpacked bytes. `head` holds the first of them, and `is_whole` says if that is all.
+
+    A regular file can be read any number of times, and a pipe only once.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -62,16 +65,17 @@ class Content:
 
     @property
     def is_repeatable(self) -> bool:
+        """Whether the bytes can be read more than once."""
         return self.is_whole or not self.is_pipe
 
     def chunks(self) -> Iterator[bytes]:
-        """From the start."""
+        """Yield all the bytes, from the start."""
         if self.is_whole or self.is_pipe:
             return filter(None, chain([self.head], self._rest))
         return self._unpacked()
 
     def require_within_limit(self) -> None:
-        """For a job that keeps it all. A small file may unpack to any size, so this measures it."""
+        """Refuse a compressed file that unpacks to more than a job should hold in memory."""
         if self.is_packed and self.is_repeatable:
             for _ in self._within_limit():
                 pass
@@ -82,7 +86,7 @@ class Content:
 
     @contextmanager
     def as_file(self) -> Iterator[Path]:
-        """For a library that reads by name."""
+        """Give a path that holds the unpacked bytes, for a library that opens files by name."""
         if not (self.is_pipe or self.is_packed):
             yield self.path
             return
@@ -92,6 +96,7 @@ class Content:
             yield Path(copy.name)
 
     def _within_limit(self) -> Iterator[bytes]:
+        """Yield the chunks, and fail once they add up to more than the limit."""
         size = 0
         for chunk in self.chunks():
             size += len(chunk)
@@ -99,15 +104,15 @@ class Content:
             yield chunk
 
     def _unpacked(self) -> Iterator[bytes]:
-        """An empty chunk stands for a pause."""
+        """Yield the unpacked chunks. An empty chunk means that a pipe has paused."""
         raw = _raw_chunks(self.path)
         start = b""
         while len(start) < _SIGNATURE and (chunk := next(raw, None)) is not None:
             start += chunk
         chunks = chain([start], raw)
-        if decompressor := decompressor_of(start):
+        if decompressor := _decompressor_of(start):
             yield from self._decompressed(chunks, *decompressor)
-        elif start.startswith(ZIP) and self.path.suffix.lower() not in (".xlsx", ".docx"):
+        elif start.startswith(_ZIP) and self.path.suffix.lower() not in (".xlsx", ".docx"):
             yield from self._unzipped(chunks)
         else:
             yield from chunks
@@ -119,36 +124,39 @@ class Content:
         try:
             with opener(io.BufferedReader(_ChunkReader(chunks))) as file:
                 yield from iter(partial(file.read1, _CHUNK), b"")
-        except DAMAGED as error:
+        except _DAMAGED as error:
             raise ChisimError(f"{self.path} is not a whole {kind} file: {error}") from error
 
     def _unzipped(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """Yield the one file in a zip archive. A workbook or a Word file is yielded as it is."""
         held = b"".join(chunks) if self.is_pipe else None  # a zip file is read from its end
         try:
             with zipfile.ZipFile(self.path if held is None else io.BytesIO(held)) as archive:
-                member = only_member(archive, self.path)
+                member = _only_member(archive, self.path)
                 if member is None:
                     yield from chunks if held is None else [held]
                     return
                 self.is_packed, self.name = True, member.filename
                 with archive.open(member) as file:
                     yield from iter(partial(file.read, _CHUNK), b"")
-        except (*DAMAGED, RuntimeError) as error:  # the last for a password or an unknown method
+        except (*_DAMAGED, RuntimeError) as error:  # the last for a password or an unknown method
             raise ChisimError(f"{self.path} cannot be opened as a zip file: {error}") from error
 
 
-def decompressor_of(start: bytes) -> tuple[str, Callable[[Any], Any]] | None:
-    """Its name, and what opens a stream that has those first bytes."""
+def _decompressor_of(start: bytes) -> tuple[str, Callable[[Any], Any]] | None:
+    """Return the name and the opener of the compression that has these first bytes, if any."""
     return next(
-        ((kind, opener) for magic, kind, opener in _STREAMS if re.match(magic, start)), None
+        ((kind, opener) for magic, kind, opener in _DECOMPRESSORS if re.match(magic, start)), None
     )
 
 
 def inner_name(path: Path) -> str:
+    """Return a file's name without a suffix of compression: a.csv for a.csv.gz."""
     return path.stem if path.suffix.lower() in PACKED_SUFFIXES else path.name
 
 
 def require_unpackable(size: int, path: Path) -> None:
+    """Refuse a file whose unpacked `size`, in bytes, is over the limit."""
     if size > UNPACKED_LIMIT:
         raise ChisimError(
             f"{path} unpacks to more than the limit of {UNPACKED_LIMIT / 2**30:g} GiB:"
@@ -156,8 +164,8 @@ def require_unpackable(size: int, path: Path) -> None:
         )
 
 
-def only_member(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo | None:
-    """None for a workbook or a Word file, which are zip files too."""
+def _only_member(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo | None:
+    """Return an archive's only file, or None for a workbook or Word file, which are zips too."""
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         return None
     members = [entry for entry in archive.filelist if _is_visible_file(entry)]
@@ -168,7 +176,7 @@ def only_member(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo | None:
 
 
 def _head_of(chunks: Iterable[bytes]) -> tuple[bytes, bool]:
-    """The first bytes, and whether they are all."""
+    """Return the first bytes, and whether they are all. A pipe that pauses gives a shorter head."""
     head = bytearray()
     for chunk in chunks:
         head += chunk
@@ -190,6 +198,7 @@ def _raw_chunks(path: Path) -> Iterator[bytes]:
 
 
 def _with_pauses(file: Any) -> Iterator[bytes]:
+    """Yield a file's chunks, and an empty one whenever input is slow to come."""
     while True:
         with suppress(OSError, ValueError):  # Windows can wait for sockets only
             if not select.select([file], [], [], _PAUSE)[0]:
@@ -200,6 +209,8 @@ def _with_pauses(file: Any) -> Iterator[bytes]:
 
 
 class _ChunkReader(io.RawIOBase):
+    """Chunks of bytes as a file object, which the decompressors need."""
+
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks = filter(None, chunks)
         self._left = memoryview(b"")

@@ -1,4 +1,4 @@
-"""CSV and its kin: which separator and quotes a file has, and its rows."""
+"""Reading CSV and TSV files, whose separator and quotes are found by trying each usual kind."""
 
 import csv
 import re
@@ -26,21 +26,20 @@ from chisim_cli.files.sheet import (
 _BARE_ADVICE = "if quotes are part of the texts, give --quote none"
 _SINGLE_ADVICE = 'if cells are in single quotes, give --quote "\'"'
 
-_QUOTED = (
-    r'"[^"]*+(?:"|\Z)'  # a cell with a quote in it is two of these, and a block may end in one
-)
+# A cell that holds a quote is two of these. A block of the file may end inside one.
+_QUOTED = r'"[^"]*+(?:"|\Z)'
 _QUOTED_HEADER = re.compile(r'^"[^"\n]*"(?:[,;\t]"[^"\n]*")*$', re.MULTILINE)
 _BARE_NA = re.compile(r"NA(?<![^,;\t\n]NA)(?![^,;\t\n])")
 _NOT_STRINGS = re.compile(rf"{_QUOTED}|\b(?:NA|NaN|Inf|TRUE|FALSE)\b|\de[-+]\d")
 _QUOTED_OR_NA = re.compile(rf"({_QUOTED})|\bNA\b")
-_TOP = 2**16  # characters
+_TOP = 2**16  # characters at the start, in which the signs of a file from R are sought
 
 
 def read_delimited(text: Text, columns: Columns) -> Sheet:
-    """The separator is the one under which the header looks most like one."""
+    """Read a table by the first of the best-fitting dialects under which its rows are sound."""
     csv.field_size_limit(LONGEST_LINE)
     path = text.content.path
-    table = WithoutMissingValues(text)
+    table = _WithoutMissingValues(text)
     dialects = _best_dialects(table.head, path, columns)
     # A long file is read twice only where its head leaves the dialect open.
     tries_all = text.content.is_whole or (len(dialects) > 1 and text.content.is_repeatable)
@@ -57,16 +56,12 @@ def read_delimited(text: Text, columns: Columns) -> Sheet:
             continue
         _refuse_single_quotes(reading.dialect, path, columns)
         sheet = reading.sheet(table.lines(), tries_all)
-        if (
-            reading.merged
-            and not columns.quote
-            and reading.dialect.separator == "\t"
-            and len(sheet.header) > 1
-        ):
+        is_tsv = reading.dialect.separator == "\t" and len(sheet.header) > 1
+        if is_tsv and reading.merged_lines and not columns.quote:  # its quotes may be plain text
             bare, problem = tried(replace(reading.dialect, quote=None))
             if not problem:
                 sheet = bare.sheet(table.lines(), tries_all)
-                sheet.notes.append(f"kept the quotes of lines {reading.merged} as text")
+                sheet.notes.append(f"kept the quotes of lines {reading.merged_lines} as text")
                 return sheet
         return sheet if columns.quote else replace(sheet, rows=_noting_merges(sheet, reading))
     (first, problem), *_ = failed
@@ -75,8 +70,12 @@ def read_delimited(text: Text, columns: Columns) -> Sheet:
     raise problem
 
 
-class WithoutMissingValues:
-    """Any other text stays as it is."""
+class _WithoutMissingValues:
+    """A file's text without the bare NA that R writes for an empty cell.
+
+    R puts every string in quotes, so only in such a file is a bare NA known to be no text. Any
+    other file stays as it is.
+    """
 
     def __init__(self, text: Text) -> None:
         self._text = text
@@ -89,12 +88,15 @@ class WithoutMissingValues:
         is_in_quotes = False
         for block in self._text.blocks():
             yield self._cleaned(block, is_in_quotes)
-            is_in_quotes ^= block.count('"') % 2 == 1
+            if block.count('"') % 2:
+                is_in_quotes = not is_in_quotes
 
     def _cleaned(self, block: str, is_in_quotes: bool) -> str:
+        """Remove the bare NAs of a block. `is_in_quotes` says if it begins in a quoted cell."""
         if not (self._quoted_header and _BARE_NA.search(block) and self._quotes_every_string):
             return block
-        return _QUOTED_OR_NA.sub(r"\1", '"' * is_in_quotes + block)[is_in_quotes:]
+        opening = '"' if is_in_quotes else ""
+        return _QUOTED_OR_NA.sub(r"\1", opening + block).removeprefix(opening)
 
     @cached_property
     def _quoted_header(self) -> re.Match[str] | None:
@@ -104,6 +106,7 @@ class WithoutMissingValues:
 
     @cached_property
     def _quotes_every_string(self) -> bool:
+        """Whether no letter stands outside quotes, except in numbers and in R's constants."""
         assert self._quoted_header
         table = self._text.head[self._quoted_header.start() :]
         return not re.search(r"[^\W\d]", _NOT_STRINGS.sub("", table))
@@ -111,7 +114,9 @@ class WithoutMissingValues:
 
 @dataclass(frozen=True)
 class _Dialect:
-    text: str  # or its head
+    """A separator and a quote, with the start of the file on which they are tried."""
+
+    text: str  # the file's head
     separator: str
     quote: str | None
 
@@ -126,13 +131,14 @@ class _Dialect:
         )
 
     def top(self) -> list[Row]:
+        """Return the first rows, among which the header is sought."""
         return list(islice(self.reader(lines_of(self.text), strict=False), HEADER_ROWS))
 
     def fit(self, columns: Columns) -> tuple[float, int]:
-        """How well this dialect suits the file, and then a number that breaks ties.
+        """Return how well this dialect suits the file, and then a number that breaks ties.
 
-        That is how many columns the header names, and its width. Where no name can help, it is the
-        share of the rows that have one width, and tabs go first.
+        These are how many columns the header names, and its width. Where no name can help, they are
+        the share of the rows that have the usual width, and a preference for tabs.
         """
         top = self.top()
         if not top:
@@ -151,33 +157,35 @@ class _Dialect:
 
 
 class _Reading:
-    """The rows under one dialect, and what shows of it while they are read."""
+    """One attempt to read a file under one dialect, and what that has shown so far."""
 
     def __init__(self, dialect: _Dialect, columns: Columns, path: Path) -> None:
         self.dialect = dialect
-        self.merged = ""  # lines that quotes make one row, though each looks like a row
+        self.merged_lines = ""  # lines that quotes make one row, though each looks like a row
         self.widest = 0
         self._path = path
         self._top = top = dialect.top()
         self._start = start = find_header(top, columns)
         if start < 0:
-            self._allowed = most_common([len(row) for row in top if width(row)])
+            self._header_width = most_common([len(row) for row in top if width(row)])
             return
         if _has_row_names(dialect, top, start):
             top[start] = ["row name" if columns.matches("id", top[start]) else "id", *top[start]]
-        self._allowed = len(top[start]) if top else 0
+        self._header_width = len(top[start]) if top else 0
 
     def rows(self, lines: Iterable[str], may_be_cut: bool = False) -> Iterator[Row]:
+        """Yield the rows below the header. If `may_be_cut`, the lines may end inside quotes."""
         reader = self.dialect.reader(lines)
         line = 1
         try:
             for _ in islice(reader, self._start + 1):
                 line = reader.line_num + 1
             for row in reader:
+                # One empty cell too many is only a separator at the end of the line.
                 if len(row) > self.widest and (row[-1] or len(row) > self.widest + 1):
                     self._widen(row, line)
-                if reader.line_num > line and not self.merged and self._looks_like_rows(row):
-                    self.merged = f"{line} to {reader.line_num}"
+                if reader.line_num > line and not self.merged_lines and self._looks_like_rows(row):
+                    self.merged_lines = f"{line} to {reader.line_num}"
                 line = reader.line_num + 1
                 yield row
         except csv.Error as error:
@@ -186,7 +194,7 @@ class _Reading:
                 raise ChisimError(f"{self._path}:{line}: {problem} {_BARE_ADVICE}") from error
 
     def problem(self, lines: Iterable[str], may_be_cut: bool) -> ChisimError | None:
-        """It reads every row and keeps none, so that a fault shows before anything is done."""
+        """Read all rows and keep none. Return the first error, so that it shows before any work."""
         try:
             deque(self.rows(lines, may_be_cut), maxlen=0)
         except ChisimError as error:
@@ -194,33 +202,39 @@ class _Reading:
         return None
 
     def sheet(self, lines: Iterable[str], is_measured: bool) -> Sheet:
-        """Where not every row has been seen, each column may yet have a cell."""
-        size = min(self.widest, self._allowed) if is_measured else self._allowed
+        """Make the sheet. If `is_measured`, all rows were seen, so empty last columns can go."""
+        size = min(self.widest, self._header_width) if is_measured else self._header_width
         return sheet_under_header(self._top, self._start, self.rows(lines), size)
 
     def _widen(self, row: list[str], line: int) -> None:
+        """Record a row that is wider than any before, or refuse it if it exceeds the header."""
         self.widest = max(self.widest, width(row))
-        if self.widest > self._allowed:
+        if self.widest > self._header_width:
             separator = self.dialect.separator
             advice = f"put quotes around a text that contains {separator!r}"
             if self.dialect.has_single_quotes(separator.join(row)):
                 advice += f", or {_SINGLE_ADVICE}"
-            problem = f"{self.widest} cells under a header of {self._allowed}"
+            problem = f"{self.widest} cells under a header of {self._header_width}"
             raise ChisimError(f"{self._path}:{line}: {problem}; {advice}")
 
     def _looks_like_rows(self, row: list[str]) -> bool:
+        """Tell whether each line of a row that spans several could be a row of its own."""
         separator = self.dialect.separator
         lines = [line for line in separator.join(row).split("\n") if line]
-        return len(lines) > 1 and all(line.count(separator) == self._allowed - 1 for line in lines)
+        return len(lines) > 1 and all(
+            line.count(separator) == self._header_width - 1 for line in lines
+        )
 
 
 def _noting_merges(sheet: Sheet, reading: _Reading) -> Iterator[Row]:
+    """Yield the rows, and then warn if quotes may have joined several of them into one."""
     yield from sheet.rows
-    if reading.merged:
-        sheet.notes.append(f"lines {reading.merged} are one row in quotes; {_BARE_ADVICE}")
+    if reading.merged_lines:
+        sheet.notes.append(f"lines {reading.merged_lines} are one row in quotes; {_BARE_ADVICE}")
 
 
 def _best_dialects(head: str, path: Path, columns: Columns) -> list[_Dialect]:
+    """Return the dialects that fit the file's head best, in the order in which to try them."""
     dialects = list(_dialects(head, columns))
     fits = [dialect.fit(columns) for dialect in dialects]
     best = [dialect for dialect, fit in zip(dialects, fits, strict=True) if fit == max(fits)]
@@ -233,6 +247,7 @@ def _best_dialects(head: str, path: Path, columns: Columns) -> list[_Dialect]:
 
 
 def _dialects(text: str, columns: Columns) -> Iterator[_Dialect]:
+    """Yield the dialects that the user's options allow."""
     for separator in columns.separator or ",;\t|":
         yield _Dialect(text, separator, None if columns.quote == "none" else columns.quote or '"')
     if not columns.quote and columns.separator in (None, "\t"):
@@ -240,17 +255,18 @@ def _dialects(text: str, columns: Columns) -> Iterator[_Dialect]:
 
 
 def _has_row_names(dialect: _Dialect, top: list[Row], start: int) -> bool:
-    """R leaves the header one cell short, and begins each row with a name: quoted, or a number."""
+    """Tell whether each row begins with a name that the header lacks, as R writes them."""
     rows = [row for row in top[start + 1 :] if row]
     if len(rows) < 2 or {len(row) for row in rows} != {len(top[start]) + 1}:
         return False
     names = {row[0] for row in rows}
-    beginning = dialect.text[: 2**16]
+    beginning = dialect.text[:_TOP]
     is_quoted = f'\n"{rows[0][0]}"{dialect.separator}' in beginning and beginning.startswith('"')
     return len(names) == len(rows) and (is_quoted or all(map(str.isdecimal, names)))
 
 
 def _refuse_single_quotes(dialect: _Dialect, path: Path, columns: Columns) -> None:
+    """Ask for `--quote` if most lines seem to have cells in single quotes."""
     lines = [line for line in islice(lines_of(dialect.text), HEADER_ROWS) if line.strip()]
     quoted = sum(dialect.has_single_quotes(line) for line in lines if len(line) < 10_000)
     if not columns.quote and quoted > max(1, 0.8 * (len(lines) - 1)):

@@ -1,4 +1,7 @@
-"""A file for each document, in a subfolder for each class, perhaps under train/ and test/."""
+"""Reading a folder that has a file for each document, and a subfolder for each class.
+
+The classes' folders may lie under train/ and test/.
+"""
 
 import re
 from collections import Counter
@@ -16,9 +19,9 @@ from chisim_cli.files.sheet import Sheet
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 _NOT_DOCUMENTS = (".zip", ".css", ".js")
-_MOST_NOTES = 5
-_MOST_NAMED = 20  # unreadable files
-_OF_MAIL = ("date", "sender")
+_MOST_NOTES = 5  # on single files
+_MOST_NAMED = 20  # unreadable files that the notes name
+_MAIL_COLUMNS = ("date", "sender")
 
 
 class Folder:
@@ -27,16 +30,17 @@ class Folder:
     summary = "file(s)"  # the words that follow the count in "read 20 file(s)"
 
     def __init__(self, folder: Path, columns: Columns) -> None:
-        self.notes: list[str] = []  # once all are read
+        self.notes: list[str] = []
         self._folder = folder
         self._columns = columns
         self._files = visible_files(folder)
         has_mail = any(file.suffix.lower() == ".eml" for file in self._files)
-        self.other_columns = _OF_MAIL if has_mail else ()
+        self.other_columns = _MAIL_COLUMNS if has_mail else ()
         self._kinds: dict[str, None] = {}
 
     @property
     def kind(self) -> str:
+        """The formats of the files that have been read."""
         return ", ".join(self._kinds)
 
     def __iter__(self) -> Iterator[Document]:
@@ -97,6 +101,11 @@ def split_of(folder: Path) -> dict[str, str]:
 
 
 def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    """Return the files at any depth, in order, without hidden ones and the system's own.
+
+    `above` holds the folders that are being searched, so that a link to one of them is not
+    followed.
+    """
     real = folder.resolve()
     if real in above:  # a link back up
         return []

@@ -134,7 +134,8 @@ def read_one_document(path: Path, columns: Columns) -> tuple[str, Sheet | Decode
     form = _binary_format(content)
     if form and form.is_one_document:
         return form.name, form.read(content, columns)
-    named = form or _first_fitting(_TEXTUAL, "", content.suffix)
+    textual = _first_fitting(_TEXTUAL, "", content.suffix)
+    named = form or textual
     if named and named is not _JSON and content.suffix in named.suffixes:
         raise ChisimError(f"{path} holds many documents: give it alone")
     _require_readable(content.suffix, path)

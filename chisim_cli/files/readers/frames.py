@@ -1,4 +1,4 @@
-"""The sources of rows beside a file: several files, and a DataFrame or a list of texts."""
+"""Where documents come from: a path, several files, or a DataFrame that Python passes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from chisim_cli.files.sheet import Sheet, plain_cell
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """A DataFrame in the place of a file."""
+
     data: Any  # a DataFrame
     name = "documents"  # what notes call it
 
@@ -24,6 +26,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Files:
+    """Several files that are read as one table."""
+
     paths: tuple[Path, ...]
 
     @property

@@ -1,4 +1,4 @@
-"""JSON Lines, and JSON arrays of objects or of texts."""
+"""Reading JSON Lines, and JSON arrays of objects or of texts."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _parse = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None).de
 
 
 def read_json(text: Text, columns: Columns) -> Sheet:
-    """JSON Lines are read as they come. An array is held in memory."""
+    """Read JSON Lines as they come, or an array as a whole."""
     path = text.content.path
     if text.content.is_whole or not _are_lines(text.head):
         return _read_whole(text.whole(), path)
@@ -56,7 +56,10 @@ def _read_whole(text: str, path: Path) -> Sheet:
 
 
 def _records_in(whole: dict[str, Any], is_one_line: bool) -> list[Any] | None:
-    """An object is one line of JSON Lines, or a wrapper such as {"data": [...]}."""
+    """Return the documents in a file that is one object, or None if that is unclear.
+
+    The object is either one line of JSON Lines, or a wrapper such as {"data": [...]}.
+    """
     values = whole.values()
     lists = [x for x in values if isinstance(x, list) and x and isinstance(x[0], dict)]
     could_be_document = is_one_line and any(isinstance(value, str) for value in values)
@@ -66,6 +69,7 @@ def _records_in(whole: dict[str, Any], is_one_line: bool) -> list[Any] | None:
 
 
 def _objects(lines: Iterable[str], path: Path) -> Iterator[Record]:
+    """Yield the object on each line of JSON Lines."""
     for number, line in enumerate(lines, start=1):
         if line.strip():
             try:
@@ -78,7 +82,7 @@ def _objects(lines: Iterable[str], path: Path) -> Iterator[Record]:
 
 
 def _sheet(records: Iterable[Record], keys_from: Iterable[Record]) -> Sheet:
-    """Keys that differ only in case or spaces are one column."""
+    """Make a sheet with a column for each key in `keys_from`, whatever its case and spaces."""
     header: dict[str, str] = {}
     for key in dict.fromkeys(chain.from_iterable(keys_from)):
         header.setdefault(cell_text(key).casefold(), key)

@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Reading Parquet files, a batch of rows at a time."""
 
 import io
 import json
@@ -30,6 +30,7 @@ def read_parquet(content: Content, columns: Columns) -> Sheet:
 
 @contextmanager
 def _arrow(path: Path) -> Iterator[Any]:
+    """Give the module pyarrow, and turn its absence and its errors into messages."""
     try:
         import pyarrow.parquet
     except ImportError as error:
@@ -55,6 +56,7 @@ def _rows(source: Any, description: Any, path: Path) -> Iterator[Row]:
 
 
 def _class_label_columns(metadata: dict[bytes, bytes]) -> list[str]:
+    """Return the columns that Hugging Face's metadata calls a ClassLabel."""
     with suppress(KeyError, ValueError, TypeError, AttributeError):
         features = json.loads(metadata[b"huggingface"])["info"]["features"]
         return [name for name, kind in features.items() if _is_class_label(kind)]

@@ -1,4 +1,4 @@
-"""References with a tag on each line: RIS, PubMed's format, and Web of Science's plain text."""
+"""Reading references that have a tag on each line: RIS, PubMed and Web of Science."""
 
 import re
 from collections import defaultdict

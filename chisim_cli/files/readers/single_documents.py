@@ -1,4 +1,4 @@
-"""Files that are one document each: Word, PDF and web pages."""
+"""Reading the files that are one document each: Word, PDF and web pages."""
 
 import io
 import zipfile

@@ -124,7 +124,8 @@ def decode(content: bytes, path: Path, encoding: str | None = None, first_line: 
         if found == _ANY_BYTES:
             raise ChisimError(
                 f"{path} is neither UTF-8 nor {_WINDOWS}. Name its --encoding, such as gbk or"
-                " shift_jis. If it is UTF-8 with some damaged bytes, give --encoding utf-8."
+                " shift_jis, or save it as UTF-8."
+                " If it is UTF-8 with some damaged bytes, give --encoding utf-8."
             )
         notes = [_READ_AS_WINDOWS] if found == _WINDOWS else []
     if "\0" in text:

@@ -1,4 +1,8 @@
-"""Tables that are CSV, xlsx or JSON, but in the manner of some tool."""
+"""Adapting the tables that particular tools export, such as Qualtrics, Label Studio and Jira.
+
+They are ordinary CSV, xlsx or JSON, but have further header rows, nested answers or their own names
+for columns. Each tool has one function here, which `_TOOLS` lists.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -17,8 +21,8 @@ Adapter = Callable[[Sheet, list[Row], Columns], Sheet | None]
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 # The id of a question that is answered in words. The "Other" box of a choice is QID2_4_TEXT.
 _OPEN_QUESTION = re.compile(r"QID\d+_TEXT")
-# Some of its own columns, each with its question. The last is of the legacy export.
-_OWN = {
+# Some columns that Qualtrics adds, each with the cell below it. The last is of its legacy export.
+_QUALTRICS_COLUMNS = {
     "startdate": "start date",
     "enddate": "end date",
     "recordeddate": "recorded date",
@@ -26,10 +30,10 @@ _OWN = {
     "v1": "responseid",
 }
 
-_OPEN_ENDED = "open-ended response"
-_IDS = ("respondent id", "respondent_id", "respondentid")
+_OPEN_ENDED = "open-ended response"  # SurveyMonkey's second header for a typed answer
+_SURVEYMONKEY_IDS = ("respondent id", "respondent_id", "respondentid")
 
-_OWN_LABEL_STUDIO = {
+_LABEL_STUDIO_COLUMNS = {
     "id",
     "annotation_id",
     "annotator",
@@ -41,10 +45,9 @@ _OWN_LABEL_STUDIO = {
 
 Record = dict[str, Any]
 
-_PROSE = ("comment", "log work")
+_JIRA_PROSE = ("comment", "log work")
 
-# Web of Science's field tags.
-_TAGS = {
+_WEB_OF_SCIENCE_TAGS = {
     "ti": "title",
     "ab": "abstract",
     "py": "year",
@@ -60,6 +63,7 @@ _NO_ABSTRACT = "[No abstract available]"
 
 
 def adapt_export(sheet: Sheet, columns: Columns) -> Sheet:
+    """Return the sheet with one header row and a row for each document, if a known tool made it."""
     if sheet.has_fixed_columns or sheet.default_columns or columns.no_header:
         return sheet
     top, sheet = sheet.peek()
@@ -70,19 +74,26 @@ def adapt_export(sheet: Sheet, columns: Columns) -> Sheet:
 
 
 def _from_web_of_science(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
+    """Replace the two-letter tags in the header by words."""
     if not {"pt", "ti"} <= set(sheet.names):
         return None
-    header = [_TAGS.get(name_key(tag), tag) for tag in sheet.header]
+    header = [_WEB_OF_SCIENCE_TAGS.get(name_key(tag), tag) for tag in sheet.header]
     texts = tuple(name for name in ("title", "abstract") if name in header)
     return replace(
-        sheet, header=header, aliases=_TAGS, default_columns={"text": texts, "id": ("ut",)}
+        sheet,
+        header=header,
+        aliases=_WEB_OF_SCIENCE_TAGS,
+        default_columns={"text": texts, "id": ("ut",)},
     )
 
 
 def _from_qualtrics(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
+    """Drop the rows of questions and ids below the header, and make the questions aliases."""
     ids_at = next((number for number, row in enumerate(top[:2]) if _are_import_ids(row)), None)
     below = dict(zip(sheet.names, map(name_key, top[0]), strict=False))
-    has_questions = ids_at == 1 or any(below.get(x) in (x, own) for x, own in _OWN.items())
+    has_questions = ids_at == 1 or any(
+        below.get(x) in (x, own) for x, own in _QUALTRICS_COLUMNS.items()
+    )
     if ids_at is None and not has_questions:
         return None
 
@@ -93,20 +104,23 @@ def _from_qualtrics(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | N
         for question, code in zip(questions, codes, strict=False)
         if questions.count(question) == 1 and question not in sheet.names
     }
-    usual = {"id": (aliases.get("responseid", "ResponseId"),)}
+    defaults = {"id": (aliases.get("responseid", "ResponseId"),)}
     ids = top[ids_at] if ids_at is not None else []
-    typed = [code for code, id in zip(codes, ids, strict=False) if _OPEN_QUESTION.search(str(id))]
-    if len(typed) == 1:
-        usual["text"] = (typed[0],)
+    open_questions = [
+        code for code, id in zip(codes, ids, strict=False) if _OPEN_QUESTION.search(str(id))
+    ]
+    if len(open_questions) == 1:
+        defaults["text"] = (open_questions[0],)
     n_headers = 1 if ids_at is None else ids_at + 1
     return replace(
-        sheet, rows=islice(sheet.rows, n_headers, None), aliases=aliases, default_columns=usual
+        sheet, rows=islice(sheet.rows, n_headers, None), aliases=aliases, default_columns=defaults
     )
 
 
 def _from_surveymonkey(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
+    """Join the two header rows, which hold the questions and their choices."""
     choices = list(map(cell_text, padded(top[0], len(sheet.header))))
-    id_at = next((at for at, name in enumerate(sheet.names) if name in _IDS), None)
+    id_at = next((at for at, name in enumerate(sheet.names) if name in _SURVEYMONKEY_IDS), None)
     lacks_id = id_at is not None and is_blank(choices[id_at]) and any(choices)
     if not lacks_id and _OPEN_ENDED not in map(name_key, choices):
         return None
@@ -122,12 +136,14 @@ def _from_surveymonkey(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet 
         aliases.setdefault(name_key(question), header[-1])
         if choices.count(choice) == 1 and name_key(choice) not in sheet.names:
             aliases[name_key(choice)] = header[-1]
-    usual = {} if id_at is None else {"id": (header[id_at],)}
-    typed = [name for name, x in zip(header, choices, strict=False) if name_key(x) == _OPEN_ENDED]
-    if len(typed) == 1:
-        usual["text"] = (typed[0],)
+    defaults = {} if id_at is None else {"id": (header[id_at],)}
+    open_questions = [
+        name for name, x in zip(header, choices, strict=False) if name_key(x) == _OPEN_ENDED
+    ]
+    if len(open_questions) == 1:
+        defaults["text"] = (open_questions[0],)
     rows = islice(sheet.rows, 1, None)
-    return replace(sheet, header=header, rows=rows, aliases=aliases, default_columns=usual)
+    return replace(sheet, header=header, rows=rows, aliases=aliases, default_columns=defaults)
 
 
 def _from_label_studio(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
@@ -151,22 +167,25 @@ def _from_label_studio(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet 
         sheet.notes.append(f"{n_several:,} task(s) have several annotations: took the commonest")
 
     texts = columns.matches("text", found.header)
-    free = [
+    candidates = [
         x
         for i, x in enumerate(found.header)
-        if name_key(x) not in _OWN_LABEL_STUDIO and i not in texts
+        if name_key(x) not in _LABEL_STUDIO_COLUMNS and i not in texts
     ]
     # Marked spans, boxes and the like are no labels of the whole text.
-    free = [name for name in free if not any(is_nested(row.get(name)) for row in annotations)]
-    with_lists = [
-        name for name in free if any(isinstance(row.get(name), list) for row in annotations)
+    candidates = [
+        name for name in candidates if not any(is_nested(row.get(name)) for row in annotations)
     ]
-    labels = with_lists or free
-    usual = {"label": (labels[0],)} if len(labels) == 1 else {}
-    return replace(sheet, header=found.header, rows=found.rows, default_columns=usual)
+    with_lists = [
+        name for name in candidates if any(isinstance(row.get(name), list) for row in annotations)
+    ]
+    labels = with_lists or candidates
+    defaults = {"label": (labels[0],)} if len(labels) == 1 else {}
+    return replace(sheet, header=found.header, rows=found.rows, default_columns=defaults)
 
 
 def _from_doccano(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
+    """Name the text and label columns, and split the labels that doccano joins with "#"."""
     names = sheet.names
     text = next((name for name in ("text", "data") if name in names), None)
     label = next((name for name in ("cats", "categories", "label") if name in names), None)
@@ -185,6 +204,7 @@ def _from_doccano(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | Non
 
 
 def _from_jira(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
+    """Join the columns of one name, since Jira writes a column for each label or comment."""
     positions = defaultdict(list)
     for position, name in enumerate(sheet.names):
         positions[name].append(position)
@@ -211,6 +231,7 @@ def _from_jira(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
 
 
 def _from_literature_tables(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
+    """Take the title and abstract for the text, in a table such as Scopus or Zotero writes."""
     names = sheet.names
     title = next((name for name in _TITLES if name in names), None)
     abstract = next((name for name in _ABSTRACTS if name in names), None)
@@ -222,6 +243,7 @@ def _from_literature_tables(sheet: Sheet, top: list[Row], columns: Columns) -> S
 
 
 def _from_telegram(sheet: Sheet, top: list[Row], columns: Columns) -> Sheet | None:
+    """Join the pieces into which Telegram splits a message with links or formatting."""
     if not {"id", "type", "date", "text"} <= set(sheet.header):
         return None
     type_at = sheet.header.index("type")
@@ -262,6 +284,7 @@ def _annotations(task: Record, number: int) -> Iterator[Record]:
 
 
 def _agreed(annotations: list[Record]) -> Record:
+    """Return each field's commonest value among a task's annotations. The latest wins a tie."""
     agreed = {}
     for name in dict.fromkeys(key for annotation in annotations for key in annotation):
         latest_first = [x[name] for x in reversed(annotations) if not is_blank(x.get(name))]
@@ -271,6 +294,7 @@ def _agreed(annotations: list[Record]) -> Record:
 
 
 def _as_vote(cell: Any) -> frozenset[str]:
+    """Return a cell in a form that is equal for the same labels in any order."""
     return frozenset(map(cell_text, cell if isinstance(cell, list) else [cell]))
 
 
@@ -283,10 +307,11 @@ def _items(value: Any) -> list[Any]:
 
 
 def _one_cell(name: str, cells: list[Any]) -> Any:
+    """Join the cells of Jira's columns of one name: prose as lines, and the rest as a list."""
     filled = [cell for cell in cells if not is_blank(cell)]
     if len(filled) < 2:
         return filled[0] if filled else None
-    return "\n".join(map(str, filled)) if name in _PROSE else filled
+    return "\n".join(map(str, filled)) if name in _JIRA_PROSE else filled
 
 
 def _joined(cell: Any) -> Any:

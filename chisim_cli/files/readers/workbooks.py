@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Reading Excel workbooks, with each cell as the spreadsheet shows it."""
 
 import io
 import re
@@ -28,7 +28,7 @@ _UNCALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 def read_xlsx(file: Content, columns: Columns) -> Sheet:
-    """The sheet that was named, or else the one visible sheet that has the columns."""
+    """Read the sheet that the user named, or else the one visible sheet that has the columns."""
     content, path = file.whole(), file.path
     with opening(path, "an xlsx workbook"):
         entries = zipfile.ZipFile(io.BytesIO(content)).filelist
@@ -56,10 +56,12 @@ def _as_sheet(rows: list[Row], columns: Columns) -> Sheet:
 
 
 def _worksheets(content: bytes, path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]]]:
+    """Yield the title and the rows of each sheet that may hold the documents."""
     book = _opened(content, values=True)
     is_calculated = not _UNCALCULATED.search(book.archive.read(book.parser.workbook_part_name))
     for sheet in _chosen(book.wb.worksheets, path, wanted):
-        with sheet._get_source() as source:  # the quick reader itself skips what is sought here
+        # openpyxl's read-only mode reports no merged cells, nor whether there are formulas.
+        with sheet._get_source() as source:
             xml = source.read()
         cells = _cells(sheet)
         if _FORMULA.search(xml):
@@ -77,7 +79,7 @@ def _worksheets(content: bytes, path: Path, wanted: str | None) -> Iterator[tupl
 
 
 def _opened(content: bytes, values: bool) -> Any:
-    """openpyxl's reader, once it has read the workbook."""
+    """Return openpyxl's reader of the workbook. Without `values`, cells hold their formulas."""
     from openpyxl.cell.text import Text
     from openpyxl.reader.excel import ExcelReader
     from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
@@ -85,7 +87,7 @@ def _opened(content: bytes, values: bool) -> Any:
 
     class Reader(ExcelReader):
         def read_strings(self) -> None:
-            """As they are stored: openpyxl's own method undoes one kind of escape, and no other."""
+            """Keep the strings as stored. openpyxl's own method undoes one kind of escape only."""
             if part := self.package.find(SHARED_STRINGS):
                 for _, node in iterparse(self.archive.open(part.PartName[1:])):
                     if node.tag == f"{{{SHEET_MAIN_NS}}}si":
@@ -98,7 +100,10 @@ def _opened(content: bytes, values: bool) -> Any:
 
 
 def _chosen(sheets: list[Any], path: Path, wanted: str | None) -> list[Any]:
-    """A name may be meant for another file of the same call, so a lone sheet needs none."""
+    """Return the sheet that is `wanted`, by name or by number, or else all visible ones.
+
+    The name may be meant for another file of the same call, so a lone sheet is always taken.
+    """
     if wanted is None or len(sheets) == 1:
         return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     by_name = {str(number): sheet for number, sheet in enumerate(sheets, start=1)}
@@ -115,7 +120,7 @@ def _cells(sheet: Any) -> Iterator[Any]:
 
 
 def _value(cell: Any) -> Any:
-    """What the cell shows: a number formatted as 000 reads as 007."""
+    """Return what the cell shows: a number formatted as 000 reads as 007."""
     if isinstance(cell.value, str):
         from openpyxl.utils.escape import unescape
 
@@ -126,7 +131,7 @@ def _value(cell: Any) -> Any:
 
 
 def _result(cell: Any, as_typed: Any, is_calculated: bool) -> Any:
-    """The same for a cell that may be a formula."""
+    """Return what a cell shows, or an `UnsavedFormula` if its formula's result is not stored."""
     is_missing = cell.value is None or (cell.value == 0 and not is_calculated)
     if as_typed.data_type == "f" and cell.data_type == "n" and is_missing:  # "" is of another type
         return UnsavedFormula(getattr(as_typed.value, "text", as_typed.value))
@@ -134,7 +139,7 @@ def _result(cell: Any, as_typed: Any, is_calculated: bool) -> Any:
 
 
 def _fill_down(rows: list[Row], cell_range: str) -> None:
-    """A merged cell's value is stored in its first row, but holds for the others too."""
+    """Copy a merged cell's value, which is stored in its first row, to its other rows."""
     from openpyxl.utils import range_boundaries
 
     column, first, _, last = range_boundaries(cell_range)  # from 1

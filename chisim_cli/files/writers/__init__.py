@@ -1,1 +1,1 @@
-"""From rows, tables and figures to files, in which users' text stays text."""
+"""Writing rows, tables and figures, so that no user's text is taken for a formula or markup."""

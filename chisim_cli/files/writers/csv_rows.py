@@ -1,4 +1,4 @@
-"""Rows as CSV, in which users' text stays text."""
+"""Writing rows as CSV, in which no user's text is taken for a spreadsheet's formula."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,7 @@ from chisim_cli.files.writers.escaping import spreadsheet_text, spreadsheet_text
 
 
 def write_csv(out: Any, header: Sequence[str], rows: Iterable[Row], separator: str = ",") -> None:
+    """Write the header and the rows to a text stream, and flush it after each block."""
     blocks = blocks_of(rows)
     first = list(islice(blocks, 1))  # before the header, so that an early fault leaves no output
     for block in chain([[[name] for name in header]], first, blocks):
@@ -21,6 +22,7 @@ def write_csv(out: Any, header: Sequence[str], rows: Iterable[Row], separator: s
 
 
 def _texts(cells: Sequence[Any]) -> list[str]:
+    """Return the text of each cell of a column. A column of one type takes a quicker path."""
     kinds = set(map(type, cells))
     if kinds == {str}:
         return spreadsheet_texts(cells)
@@ -30,7 +32,10 @@ def _texts(cells: Sequence[Any]) -> list[str]:
 
 
 def _quoted(texts: list[str], separator: str, is_alone: bool) -> list[str]:
-    """As the `csv` module would, which goes a character at a time and takes five times as long."""
+    """Quote cells as the `csv` module would, which takes five times as long.
+
+    If the column `is_alone`, an empty cell is quoted too, or its row would be an empty line.
+    """
     return [
         '"' + text.replace('"', '""') + '"'
         if separator in text or '"' in text or "\n" in text or (is_alone and not text)
@@ -46,12 +51,14 @@ def _cell(value: Any) -> Any:
 
 
 def json_value(value: Any) -> Any:
+    """Return a number or a text for a value that JSON lacks, such as a date."""
     if isinstance(value, Decimal):
         return float(value)
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
 def plain_value(value: Any, missing: Any = None) -> Any:
+    """Return a value for one cell: JSON for a list or an object, and `missing` for None."""
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=json_value)
     return missing if value is None else value

@@ -1,4 +1,4 @@
-"""Users' text stays text in Markdown, LaTeX and spreadsheets."""
+"""Escaping users' text, so that Markdown, LaTeX and spreadsheets show it as it is."""
 
 import re
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def latex_text(text: str) -> str:
 
 
 def spreadsheet_text(text: str) -> str:
-    """An apostrophe goes before what a spreadsheet would take for a formula."""
+    """Put an apostrophe before a text that a spreadsheet would take for a formula."""
     if "\r" in text or "\0" in text:  # a CSV writer leaves these bare, and readers stumble
         text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
@@ -52,7 +52,7 @@ def spreadsheet_text(text: str) -> str:
 
 
 def spreadsheet_texts(texts: Sequence[str]) -> list[str]:
-    """The same for many, of which few need it."""
+    """Apply `spreadsheet_text` to many texts, skipping those that plainly don't need it."""
     joined = "".join(texts)
     if "\r" in joined or "\0" in joined:
         return list(map(spreadsheet_text, texts))

@@ -1,4 +1,4 @@
-"""The style that all plots share, and their files."""
+"""The style that all plots share, and saving them so that one plot always gives the same bytes."""
 
 import io
 import re

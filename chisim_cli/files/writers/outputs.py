@@ -1,4 +1,7 @@
-"""What is checked of an output before any work is done."""
+"""Checking an output's path before any work is done, so that no file is lost or misnamed.
+
+A file's *kind* is MODEL, PAGE, a picture's format or one of ROW_FORMS.
+"""
 
 import os
 import re
@@ -15,7 +18,7 @@ from chisim_cli.files.storage import STANDARD_INPUT, is_stream, real_path, requi
 MODEL = "model"
 PAGE = "html"
 ROW_FORMS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "markdown", "latex", "text")
-_PLAIN = ("csv", "tsv", "json", "jsonl", "markdown", "latex", "text")
+_TEXT_FORMS = ("csv", "tsv", "json", "jsonl", "markdown", "latex", "text")
 _KIND_OF_SUFFIX = {
     ".chisim": MODEL,
     ".csv": "csv",
@@ -35,7 +38,7 @@ _KIND_OF_SUFFIX = {
     ".pdf": "pdf",
     ".svg": "svg",
 }
-# Nothing that chisim writes on request may be called so. Any other ending says nothing.
+# These suffixes promise a format that chisim does not write. An unknown suffix is allowed.
 _FOREIGN_SUFFIXES = """
     .7z .arrow .db .doc .docx .dta .eml .feather .gif .ipynb .jpeg .jpg .journal .mbox .ods .odt
     .pptx .py .r .rds .rtf .sav .sh .sqlite .tar .tgz .toml .xls .xlsm .xml .yaml .yml .zip .zst
@@ -76,7 +79,7 @@ def require_output(
 def require_rows_output(
     out: Path | None, form: str | None, *inputs: Source | None, flag: str = "--out"
 ) -> None:
-    """The same for rows, in the form asked for or else in that of the name."""
+    """Do as `require_output` for a file of rows, and protect the answers of `chisim label`."""
     if out is None:
         return
     require_output(out, form_of(out, form), *inputs, flag=flag)
@@ -85,11 +88,12 @@ def require_rows_output(
 
 
 def journal_of(labelled: Path) -> Path:
+    """Return the path of the journal that `chisim label` keeps beside a labelled file."""
     return labelled.with_name(f"{labelled.name}.journal")
 
 
 def kind_of_content(path: Path) -> str:
-    """By its first bytes, so that a damaged model still counts as one."""
+    """Return a file's kind by its first bytes, so that a damaged model still counts as one."""
     with path.open("rb") as file:
         start = file.read(1024)
     found = (kind for kind, signature in _SIGNATURES.items() if re.match(signature, start, re.S))
@@ -101,7 +105,7 @@ def is_model_file(path: Path) -> bool:
 
 
 def form_of(path: Path, asked: str | None = None) -> str:
-    """In which rows are written to the file: as asked, or else as its name says, or else CSV."""
+    """Return the form in which to write rows: as asked, or as the file's name says, or else CSV."""
     named = _KIND_OF_SUFFIX.get(_suffix(path))
     return asked or (named if named in ROW_FORMS and named != "text" else "csv")
 
@@ -111,8 +115,8 @@ def require_kind(path: Path, kind: str, flag: str = "--out") -> None:
     suffix = _suffix(path)
     named = _KIND_OF_SUFFIX.get(suffix, kind)
     is_compressed = path.suffix.lower() in COMPRESSORS
-    fits = named == kind or (named == "text" and kind in _PLAIN)
-    if not fits or suffix in _FOREIGN_SUFFIXES or (is_compressed and kind not in _PLAIN):
+    fits = named == kind or (named == "text" and kind in _TEXT_FORMS)
+    if not fits or suffix in _FOREIGN_SUFFIXES or (is_compressed and kind not in _TEXT_FORMS):
         endings = listed(ending for ending, own in _KIND_OF_SUFFIX.items() if own == kind)
         raise ChisimError(
             f"{flag} {path}: this would be a {kind} file, and the name says otherwise."
@@ -122,16 +126,19 @@ def require_kind(path: Path, kind: str, flag: str = "--out") -> None:
         _require_pyarrow()
     if is_stream(path) or not path.is_file() or not path.stat().st_size:
         return
-    found = kind_of_content(path)
-    if found != ("compressed" if is_compressed else "text" if kind in _PLAIN else kind):
+    expected = "text" if kind in _TEXT_FORMS else kind
+    if is_compressed:
+        expected = "compressed"
+    if kind_of_content(path) != expected:
         raise ChisimError(
             f"{flag} {path} exists and is no {kind} file, so it is not replaced: name another file"
         )
 
 
 def _is_within(out: Path, path: Path) -> bool:
+    """Tell whether `out` is the file `path`, or lies in the folder `path`."""
     if path == STANDARD_INPUT:
-        with suppress(OSError, ValueError):  # no such file, or the input is none
+        with suppress(OSError, ValueError):  # standard input may be closed, or no real file
             return out.is_file() and os.path.samestat(out.stat(), os.fstat(sys.stdin.fileno()))
         return False
     is_same = out.exists() and path.exists() and out.samefile(path)  # where case is ignored
@@ -139,7 +146,7 @@ def _is_within(out: Path, path: Path) -> bool:
 
 
 def _suffix(path: Path) -> str:
-    """That of the file inside, if it is compressed."""
+    """Return a file's suffix, or that of the file inside if it is compressed."""
     is_compressed = path.suffix.lower() in COMPRESSORS
     return (Path(path.stem) if is_compressed else path).suffix.lower()
 

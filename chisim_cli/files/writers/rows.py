@@ -1,4 +1,4 @@
-"""Rows about users' documents, written as they come: CSV, JSON, Parquet, a workbook or a table."""
+"""Writing rows as they come, as CSV, JSON, Parquet, a workbook or a table for reading."""
 
 import io
 import json
@@ -25,7 +25,7 @@ from chisim_cli.files.writers.outputs import form_of
 if TYPE_CHECKING:
     from chisim_cli.files.writers.table import Table
 
-_MOST_ROWS = 2**20 - 1
+_MOST_ROWS = 2**20 - 1  # of a worksheet, below its header
 _MOST_CHARACTERS = 32_767  # in a cell
 _INEXACT = 10**15  # Excel rounds whole numbers from here on
 # What XML can't hold, and what Excel would read as the escape for it.
@@ -33,16 +33,16 @@ _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def deliver(rows: Sheet, out: Path | None, form: str | None, title: str) -> None:
-    """To a file, or else to standard output."""
+    """Write the rows to the file `out`, or to standard output if that is None."""
     if out is None:
-        _write(_Terminal() if sys.stdout.isatty() else sys.stdout, rows, form or "csv", title)
+        _write_text(_Terminal() if sys.stdout.isatty() else sys.stdout, rows, form or "csv", title)
         sys.stdout.flush()
     else:
         note(f"Wrote {write_file(rows, out, form, title):,} rows to {out}")
 
 
 def write_file(rows: Sheet, out: Path, form: str | None, title: str) -> int:
-    """It is whole or as it was. Returns the number of rows."""
+    """Write the rows to a file, and return their number. After an error the file is as it was."""
     count = 0
 
     def counted() -> Iterator[Block]:
@@ -59,7 +59,7 @@ def write_file(rows: Sheet, out: Path, form: str | None, title: str) -> int:
 
 
 def write_rows(file: IO[bytes], rows: Sheet, form: str, title: str, suffix: str = "") -> None:
-    """The `suffix` may ask for compression."""
+    """Write the rows to an open file in that form. A `suffix` such as ".gz" compresses them."""
     if form == "xlsx":
         write_workbook(file, rows)
     elif form == "parquet":
@@ -69,7 +69,7 @@ def write_rows(file: IO[bytes], rows: Sheet, form: str, title: str, suffix: str 
         with compressed(file) as stream:
             text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
             try:
-                _write(text, rows, form, title)
+                _write_text(text, rows, form, title)
             finally:
                 text.detach()  # which flushes it, and leaves the file open
 
@@ -106,7 +106,7 @@ def write_workbook(file: IO[bytes], rows: Sheet) -> None:
 
 
 def write_parquet(file: IO[bytes], rows: Sheet) -> None:
-    """A column has one type, which only its last cell settles. So the rows wait on disk."""
+    """Write the rows. They wait on disk first, since a column's type depends on all its cells."""
     import pyarrow.parquet
 
     types = [pyarrow.null()] * len(rows.header)
@@ -125,6 +125,8 @@ def write_parquet(file: IO[bytes], rows: Sheet) -> None:
 
 
 class _Terminal:
+    """Standard output, without the control characters that a terminal would obey."""
+
     def write(self, text: str) -> None:
         sys.stdout.write(printable(text))
 
@@ -132,7 +134,8 @@ class _Terminal:
         sys.stdout.flush()
 
 
-def _write(out: Any, rows: Sheet, form: str, title: str) -> None:
+def _write_text(out: Any, rows: Sheet, form: str, title: str) -> None:
+    """Write the rows to a text stream, in any form that is text."""
     if form in ("csv", "tsv"):
         write_csv(out, rows.header, rows.rows, "," if form == "csv" else "\t")
     elif form == "jsonl":
@@ -151,6 +154,7 @@ def _write(out: Any, rows: Sheet, form: str, title: str) -> None:
 
 
 def _json_objects(rows: Sheet) -> Iterator[list[str]]:
+    """Yield each block of rows as a list of JSON objects."""
     encode = json.JSONEncoder(ensure_ascii=False, default=json_value).encode
     for block in blocks_of(rows.rows):
         yield [encode(dict(zip(rows.header, row, strict=True))) for row in zip(*block, strict=True)]
@@ -215,7 +219,7 @@ def _is_native(value: Any) -> bool:
 
 
 def _type_for_both(earlier: Any, cells: Sequence[Any]) -> Any:
-    """Cells of several kinds become text."""
+    """Return an Arrow type that holds both the `earlier` type and the cells. Text holds any."""
     import pyarrow
 
     try:

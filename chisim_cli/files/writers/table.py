@@ -1,4 +1,4 @@
-"""A table, and its forms: terminal text, Markdown, LaTeX and CSV."""
+"""A table for people to read, and its forms: terminal text, Markdown, LaTeX and CSV."""
 
 import io
 import re
@@ -32,13 +32,13 @@ class Table:
 
 
 def plain_table(title: str, header: Sequence[str], rows: Iterable[Row], *notes: str) -> Table:
-    """A table whose cells are the values as text, with no marks."""
+    """Make a table whose cells are the values as text, with none marked as best."""
     cells = [[Cell(str(plain_value(value, ""))) for value in row] for row in rows]
     return Table(title, list(header), cells, notes=list(notes))
 
 
 def _body(table: Table, show: Callable[[Cell], str], divider: str) -> list[list[str]]:
-    """The rows as text. If there are added rows too, a row with `divider` comes before them."""
+    """Return the rows as text. If there are added rows too, a row with `divider` precedes them."""
     rows = [[show(cell) for cell in row] for row in table.rows]
     added = [[show(cell) for cell in row] for row in table.added_rows]
     if rows and added:
@@ -72,7 +72,7 @@ def to_markdown(table: Table) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """A float for \\input. It needs the booktabs package and no other."""
+    """Return the table as a LaTeX float, which needs the booktabs package and no other."""
 
     def show(cell: Cell) -> str:
         text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.best else latex_text(cell.text)
@@ -105,7 +105,7 @@ def to_latex(table: Table) -> str:
 
 
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
-    """The first row is the header."""
+    """Return rows as the text of a CSV file. The first row is the header."""
     header, *rest = rows
     text = io.StringIO()
     write_csv(text, header, rest)
