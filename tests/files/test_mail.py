@@ -35,11 +35,29 @@ WHOLE = {
     "R's prompt": "It fails at\n> load(x)\nevery time.",
     "the sender's own quotation": "This is what I wrote:\n> Please come.",
     "a display": "On 2024-05-02 at 10:00 the display said:\n> E42 no flame\nPlease come.",
-    "answers below Outlook's block": f"Here you are.\n\n{OUTLOOK}\nNo, it is still cold.",
-    "answers below Outlook's rule": f"Hi\n\n-----Original Message-----\n{OUTLOOK} [Bob] No.",
+    "answers below Outlook's block": f"My answers are below.\n\n{OUTLOOK}\nNo, it is still cold.",
+    "an answer below a quotation": "Hi\n\n" + OUTLOOK.replace("\n\n", "\n\n> ") + "\nNo.",
     "a forwarded block": "See this.\n\n---------- Forwarded message ---------\nFrom: Ann\n"
     "Date: 2 May 2024\nTo: Bob\nSubject: Heating\n\nIt is cold.",
 }
+
+
+@pytest.mark.parametrize("rule", ["", "-----Original Message-----\n", "_" * 32 + "\n"])
+@pytest.mark.parametrize("subject", ["RE: Heating", "AW: Heating [#4411]"])
+def test_outlooks_history_is_cut_from_a_reply(rule, subject):
+    assert row_of(message(f"It is cold.\n\n{rule}{OUTLOOK}", subject))["body"] == "It is cold."
+
+
+def test_an_answer_inside_gmails_quotation_stays():
+    quotation = '<div>Ann wrote:</div><blockquote class="gmail_quote">Is it warm?</blockquote>'
+    body = f'<div class="gmail_quote">{quotation}<div>It is cold.</div></div>'
+    assert row_of(message(body, "Re: Heating", "html"))["body"] == "It is cold."
+
+
+def test_a_plain_part_that_only_points_to_the_other_is_passed_over():
+    mail = message("Use HTML.")
+    mail.add_alternative("<p>The boiler has been cold since Monday.</p>", "html")
+    assert row_of(mail)["body"] == "The boiler has been cold since Monday."
 
 
 @pytest.mark.parametrize("subject", ["Heating", "Re: Heating"])

@@ -147,6 +147,7 @@ def test_texts_from_another_field_get_a_warning(chisim, archive):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ("new.csv", "named twice"),
         ("--per month", "need --by"),
         ("--by dat", "did you mean 'Date'"),
         ("--by via --per year", "'=Web' is not a date"),

@@ -27,7 +27,7 @@ def low_limits(monkeypatch):
         "analysis.choosing._MOST_LABELLED": 9,
         "topics.estimator._MOST_DOCUMENTS": 200,
         "topics.first_groups._SAMPLE": 150,
-        "topics.consensus._SAMPLE": 150,
+        "topics.first_groups._SAMPLE_CONSENSUS": 150,
         "topics.merging._SAMPLE": 150,
         "topics.overlap._MOST_DOCUMENTS": 100,
         "topics.subtopics._SAMPLE": 80,

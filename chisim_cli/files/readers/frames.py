@@ -1,10 +1,12 @@
 """Where documents come from: a path, several files, or a DataFrame that Python passes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.sheet import Sheet, plain_cell
 
 
@@ -42,4 +44,7 @@ Source = Path | Files | Frame
 
 
 def source_of_files(paths: Sequence[Path]) -> Source:
+    for path, count in Counter(path.resolve() for path in paths).items():
+        if count > 1:
+            raise ChisimError(f"{path} is named twice, so its documents would count twice")
     return paths[0] if len(paths) == 1 else Files(tuple(paths))

@@ -1,8 +1,8 @@
 """Reading mail, as mbox or .eml. A document is a message's subject and what its sender wrote.
 
-To keep a quotation does little harm, and to lose the sender's words does much. So the only lines
-that are cut begin with ">" and stand below a line such as "On Monday, Ann wrote:". What stands
-below Outlook's "From:" block stays, since nothing marks the answers that people type into it.
+To keep a quotation does little harm, and to lose the sender's words does much. So only two things
+are cut: lines that begin with ">" below a line such as "On Monday, Ann wrote:", and in a reply the
+history below Outlook's "From:" and "Sent:" lines.
 """
 
 import email.policy
@@ -38,12 +38,29 @@ _CHARSET_IN_HEADER = re.compile(r"(?<==\?)[\w.:-]+(?=\?[BbQq]\?)")
 _SOFT_LINE_BREAK = re.compile(r"^(?!>)(.*) \n(?!>)", re.MULTILINE)
 
 # The elements in which Apple Mail, Thunderbird, Gmail, Yahoo and Proton Mail put a quotation.
-_QUOTED_IN_HTML = "blockquote[type=cite], .gmail_quote, .yahoo_quoted, .protonmail_quote"
+_QUOTED_IN_HTML = (
+    "blockquote[type=cite], blockquote.gmail_quote, .gmail_quote:not(:has(blockquote)),"
+    " .yahoo_quoted, .protonmail_quote"
+)
 
 _TAG = r"\[[^\[\]]*\] ?"  # such as the name of a mailing list, or a ticket's number
 _FORWARD_SUBJECT = re.compile(
     rf"(?:{_TAG})*(?:fwd?|wg|tr|rv|enc|vb|pd|doorst|转发|轉寄|転送|전달) ?[:：]", re.IGNORECASE
 )
+_REPLY_SUBJECT = re.compile(
+    rf"(?:{_TAG})*(?:re|aw|sv|antw|res|r|odp|ynt|vá|отв|ответ|回复|答复|回覆|회신) ?[:：]",
+    re.IGNORECASE,
+)
+# Only Outlook says "Sent". Other programs say "Date", and begin a forwarded message so.
+_OUTLOOK_HEADERS = re.compile(
+    r"^(?:[-_]{4}.{0,80}\n){0,2}[* ]{0,9}"
+    r"(?:From|Von|De|Da|Van|Från|Fra|Od|От|Kimden|差出人|发件人|寄件者|보낸 사람) ?[:：].{0,200}\n"
+    r"(?:.{1,200}\n)?[* ]{0,9}"
+    r"(?:Sent|Gesendet|Envoyé|Enviad[oa](?: el| em)?|Inviato|Verzonden|Skickat|Sendt|Wysłano"
+    r"|Отправлено|Gönderildi|送信日時|发送时间|寄件日期|보낸 날짜) ?[:：]",
+    re.MULTILINE,
+)
+_POINTS_BELOW = re.compile(r"\b(?:below|in-?line|forward\w*|unten|ci-dessous|abajo)\b", re.I)
 _QUOTE_MARKS = re.compile(r"(?!>[\d=])(?:> ?)+")  # ">5 items" is a comparison
 _COLONS = (":", "：")
 _ADDRESS = re.compile(r"<[^<>@]+@[^<>@]+>")
@@ -166,8 +183,15 @@ def _texts(part: Any, notes: list[str]) -> list[str]:
         return []
     inner = (_texts(child, notes) for child in part.get_payload())
     if kind == "multipart/alternative":  # versions of one text, the plainest first (RFC 2046)
-        return next(filter(None, inner), [])
+        versions = list(filter(None, inner)) or [[]]
+        plainest, fullest = versions[0], max(versions, key=_count_words)
+        # A plain version that lacks most of the words only says to read the other one.
+        return plainest if 2 * _count_words(plainest) >= _count_words(fullest) else fullest
     return [text for texts in inner for text in texts]
+
+
+def _count_words(texts: list[str]) -> int:
+    return sum(len(text.split()) for text in texts)
 
 
 def _text(part: EmailMessage, notes: list[str]) -> str:
@@ -187,6 +211,8 @@ def _without_quoted_replies(body: str, subject: str) -> str:
     """Return the body without the earlier messages that it quotes. A forward is never cut."""
     if _FORWARD_SUBJECT.match(squeeze(subject)):
         return body.strip()
+    if _REPLY_SUBJECT.match(squeeze(subject)):
+        body = _above_outlook_history(body)
     kept: list[str] = []
     is_below_attribution = False
     for is_quoted, group in groupby(body.split("\n"), key=lambda line: _depth(line) > 0):
@@ -209,6 +235,18 @@ def _without_quoted_replies(body: str, subject: str) -> str:
             is_reply = is_below_attribution and not is_introduced
         kept += typed if is_reply else lines
     return "\n".join(kept).strip()
+
+
+def _above_outlook_history(body: str) -> str:
+    """Cut the earlier messages, unless the sender may have typed among them or below them."""
+    headers = _OUTLOOK_HEADERS.search(body)
+    if not headers:
+        return body
+    own, history = body[: headers.start()], body[headers.start() :]
+    _, _, first_quoted = history.partition("\n\n")
+    # Where the history has quotation marks of its own, the lines without them are the sender's.
+    is_mixed = _POINTS_BELOW.search(own) or _depth(first_quoted.lstrip())
+    return body if is_mixed else own
 
 
 def _depth(line: str) -> int:
