@@ -1,4 +1,7 @@
-"""The papers' equations as printed, with no regard for speed. The fast paths must agree."""
+"""The papers' equations, transcribed with no regard for speed.
+
+The tests check that the fast code in chisim_cli gives the same results. Names follow the papers.
+"""
 
 from collections import Counter
 from itertools import combinations, permutations
@@ -7,12 +10,13 @@ import numpy as np
 
 
 def normaliser(sums_a, sums_b):
+    """Return 1 / (a · b) for each pair of sums, and 0 where that product is 0."""
     product = np.outer(sums_a, sums_b)
     return np.divide(1, product, out=np.zeros(product.shape), where=product != 0)
 
 
 def chisim(M, n_iter, y=None, cross_class=1.0):
-    """Equations 2.10 and 2.11, and section 4.2. Returns SR and SC."""
+    """Return χ-Sim's SR and SC, by equations 2.10 and 2.11, with λ as in section 4.2."""
     NR, NC = normaliser(M.sum(1), M.sum(1)), normaliser(M.sum(0), M.sum(0))
     if y is not None and cross_class != 1:
         NR[y[:, None] != y] *= cross_class
@@ -25,11 +29,12 @@ def chisim(M, n_iter, y=None, cross_class=1.0):
 
 
 def padded(X, y, w):
+    """Append one dummy word of weight w for each class (section 4.1)."""
     return np.hstack([X, w * (y[:, None] == np.unique(y))])
 
 
 def similarities_to(train, SC, X_test):
-    """Equations 4.1 and 4.2: test documents × training documents or class vectors."""
+    """Return test documents × training documents (equation 4.1), or × class vectors (4.2)."""
     test = np.pad(X_test, [(0, 0), (0, train.shape[1] - X_test.shape[1])])
     return (test @ SC @ train.T) * normaliser(test.sum(1), train.sum(1))
 
@@ -45,7 +50,7 @@ def knn_votes(similarities, y, k):
 
 
 def later_chisim(M, n_iter, k, p):
-    """χ-Sim(k, p) of Hussain, Bisson and Grimal."""
+    """Return SR and SC of χ-Sim(k, p), the variant of Hussain, Bisson and Grimal."""
 
     def finish(S):
         lengths = np.sqrt(np.diag(S))
@@ -61,6 +66,7 @@ def later_chisim(M, n_iter, k, p):
 
 
 def simple_paths(linked, length):
+    """Count the paths of that length between each two words that visit no word twice."""
     counts = np.zeros(linked.shape)
     for path in permutations(range(len(linked)), length + 1):
         counts[path[0], path[-1]] += all(linked[path[i], path[i + 1]] for i in range(length))
@@ -68,7 +74,7 @@ def simple_paths(linked, length):
 
 
 def word_sequence_kernel(s, t, length, decay):
-    """Equations 1 and 2, by enumeration."""
+    """Return K(s, t) by equations 1 and 2, listing every subsequence."""
 
     def features(words):
         phi = Counter()
@@ -81,7 +87,10 @@ def word_sequence_kernel(s, t, length, decay):
 
 
 def assign(error, n_clusters, previous):
-    """One document's clusters. `error` takes a list of clusters."""
+    """Return one document's clusters: the nearest ones, for as long as each lowers its error.
+
+    `error` takes a list of clusters. The `previous` clusters are kept if their error is lower.
+    """
     order = sorted(range(n_clusters), key=lambda c: error([c]))
     chosen = order[:1]
     for c in order[1:]:
@@ -96,7 +105,7 @@ def as_matrix(assignments, n_clusters):
 
 
 def okm(X, prototypes, n_iter):
-    """Cleuziou's OKM. Returns the memberships, the prototypes and the objective's history."""
+    """Run Cleuziou's OKM. Return the memberships, the prototypes and the objective's history."""
     m, sets, history = prototypes.copy(), [None] * len(X), []
     for step in range(n_iter + 1):
         for c in range(len(m)) if step else ():
@@ -112,7 +121,7 @@ def okm(X, prototypes, n_iter):
 
 
 def kokm(K, medoids, exponent=-2):
-    """Algorithm 1 with equations 7 and 8. Returns every (objective, memberships, medoids) seen."""
+    """Run Algorithm 1 with equations 7 and 8. Return all (objective, memberships, medoids)."""
     m, sets, seen = list(medoids), [None] * len(K), []
 
     def error(q, cs):
@@ -141,7 +150,7 @@ def kokm(K, medoids, exponent=-2):
 
 
 def subpolynomial(K, p):
-    """Schölkopf et al.: the normalised kernel's entries to the power p, its rows as vectors."""
+    """Raise the normalised K to the power p, and return its rows' cosines (Schölkopf et al.)."""
     K = K / np.sqrt(np.outer(np.diag(K), np.diag(K)))
     rows = np.sign(K) * np.abs(K) ** p
     K = rows @ rows.T
@@ -149,7 +158,7 @@ def subpolynomial(K, p):
 
 
 def overlap_scores(labels, clusters):
-    """Pair precision and recall, Omega and extended BCubed, one pair at a time."""
+    """Return pair precision and recall, Omega and extended BCubed, one pair at a time."""
     n = len(labels)
 
     def shared(sets, i, j):

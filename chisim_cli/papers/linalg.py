@@ -11,7 +11,7 @@ from chisim_cli.native.kernels import call
 
 
 def as_csr(matrix: Any) -> Csr:
-    """A private float copy with sorted, distinct, non-zero entries."""
+    """Return a sparse float copy whose entries are sorted, distinct and not zero."""
     result = sparse.csr_array(matrix, dtype=np.float64, copy=True)
     result.sum_duplicates()
     result.eliminate_zeros()
@@ -21,19 +21,16 @@ def as_csr(matrix: Any) -> Csr:
 
 
 def indicator(codes: Array, n_classes: int) -> Csr:
-    """Documents × classes, 1 where the document is in the class."""
+    """Return a sparse documents × classes matrix, with 1 where the document is in the class."""
     n = len(codes)
     return as_csr(sparse.csr_array((np.ones(n), codes, np.arange(n + 1)), shape=(n, n_classes)))
 
 
-def product(
-    matrix: Csr, other: Array, out: Array | None = None, rows: slice = slice(None)
-) -> Array:
-    """matrix @ other, or those rows of it, added to `out` if given."""
+def product(matrix: Csr, other: Array, out: Array | None = None) -> Array:
+    """Return matrix @ other. If `out` is given, add the product to it and return that."""
     if out is None:
         out = np.zeros((matrix.shape[0], other.shape[1]))
-    first, last, _ = rows.indices(matrix.shape[0])
-    call("add_double_product", matrix, first, last, other, other.shape[1], out=[out])
+    call("add_double_product", matrix, 0, matrix.shape[0], other, other.shape[1], out=[out])
     return out
 
 
@@ -43,21 +40,24 @@ def add_upper_gram(matrix: Csr, weights: Array, out: Array) -> None:
 
 
 def gram(matrix: Csr, weights: Array) -> Array:
-    """matrixᵀ diag(weights) matrix."""
+    """Return matrixᵀ diag(weights) matrix, as a dense array."""
     out = np.zeros((matrix.shape[1], matrix.shape[1]))
     add_upper_gram(matrix, weights, out)
     return mirror_upper(out, np.ones(len(out)))
 
 
 def quadratic_forms(matrix: Csr, symmetric: Array) -> Array:
-    """x S xᵀ for each row x."""
+    """Return x S xᵀ for each row x of the matrix, where S is `symmetric`."""
     forms = np.zeros(matrix.shape[0])
     call("add_quadratic_forms", matrix, len(forms), symmetric, len(symmetric), out=[forms])
     return forms
 
 
 def right_singular_vectors(M: Csr, rank: int) -> Array:
-    """Columns × at most `rank`, strongest first, from the Gram matrix of the shorter side."""
+    """Return up to `rank` right singular vectors of M as columns, the strongest first.
+
+    They come from M Mᵀ or from Mᵀ M, whichever is smaller.
+    """
     by_documents = M.shape[0] < M.shape[1]
     tall = M.T.tocsr() if by_documents else M
     values, vectors = strongest_eigenpairs(gram(tall, np.ones(tall.shape[0])), rank)

@@ -1,4 +1,4 @@
-"""The papers' preprocessing, as one fitted transformer."""
+"""The papers' preprocessing: stop words, stemming, the selection of words, and their weights."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -25,12 +25,15 @@ Weighting = Literal["binary", "count", "tfidf"]
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """Document i is `ids[offsets[i]:offsets[i + 1]]`, as positions in the sorted stems."""
+    """Documents after stop words and stemming, with each stem replaced by a number.
+
+    Document i is `ids[offsets[i]:offsets[i + 1]]`. An id is a position in the sorted stems.
+    """
 
     ids: NDArray[np.int32]
     offsets: NDArray[np.int32]
     counts: sparse.csr_array  # documents × stems
-    # One string each, not lists: they travel to the workers with every task.
+    # Lines of one string, which is quicker than a list to send to a worker with every job.
     stem_lines: str
     word_lines: str
 
@@ -38,7 +41,7 @@ class Tokens:
         return self.stem_lines.split("\n")
 
     def words(self) -> list[str]:
-        """The commonest spelling of each stem."""
+        """Return the commonest spelling of each stem."""
         return self.word_lines.split("\n")
 
     def sequences(self) -> list[list[str]]:
@@ -46,9 +49,9 @@ class Tokens:
         return [stems[start:end].tolist() for start, end in pairwise(self.offsets)]
 
     def counts_of(self, vocabulary: Mapping[str, int]) -> sparse.csr_array:
-        """Documents × the given stems."""
+        """Return the counts, documents × stems. `vocabulary` gives each wanted stem's column."""
         columns = np.array([vocabulary.get(stem, -1) for stem in self.stems()], np.int32)
-        return _count(*_without_gaps(columns[self.ids], self.offsets), len(vocabulary))
+        return _count(*_without_negatives(columns[self.ids], self.offsets), len(vocabulary))
 
     def __getitem__(self, rows: Rows) -> "Tokens":
         lengths = np.diff(self.offsets)[rows]
@@ -60,17 +63,22 @@ class Tokens:
 
 @parameters
 class TextVectorizer(TransformerMixin, BaseEstimator):
-    """Strings to a sparse documents × stems matrix, or to lists of stems.
+    """Turns strings into a sparse matrix of documents × stems, or into lists of stems.
+
+    By default it keeps the 1,000 stems with the most information gain, as the χ-Sim paper does.
 
     Parameters
     ----------
-    stopwords : a language such as "english" (scikit-learn's list), "none", or the words themselves.
+    stopwords : the words to drop: a language such as "english" (scikit-learn's list), "none", or a
+        list of words.
     stemming : "porter", "none", or one of NLTK's Snowball languages.
-    weighting : "binary", "count", or "tfidf" in rows of length 1.
-    select, top : keep the `top` best stems by "info_gain", "mutual_info", "pointwise_mi" or
-        "frequency", or all with `top=None`. The first three need labels.
-    min_documents, min_share : drop the stems that are in fewer documents, or a smaller share.
-    output : "tokens" gives each document's stems in order, with no selection or weights.
+    weighting : "binary" for 1 where a stem occurs, "count", or "tfidf", whose rows have length 1.
+    select : how stems are ranked: by "info_gain", "mutual_info" or "pointwise_mi", which need
+        labels, or by "frequency".
+    top : the number of best stems to keep. None keeps all.
+    min_documents : a stem in fewer documents than this is dropped.
+    min_share : a stem in a smaller share of the documents than this is dropped.
+    output : "matrix", or "tokens" for each document's stems in order, with no selection or weights.
     """
 
     stopwords: str | list[str] | frozenset[str] = "english"
@@ -83,7 +91,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     output: Literal["matrix", "tokens"] = "matrix"
 
     def tokenize(self, texts: Iterable[str] | Tokens) -> Tokens:
-        """The step that learns nothing. `fit` and `transform` take its result for the strings."""
+        """Split and stem the texts. `fit` and `transform` take the result in place of strings.
+
+        This step learns nothing, so it can be done once for all splits of a dataset.
+        """
         if isinstance(texts, Tokens):
             return texts
         if isinstance(texts, str):
@@ -95,7 +106,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return stop_words(self.stopwords)
 
     def fit(self, X: Iterable[str] | Tokens, y: Any = None) -> Self:
-        """`y` is a label for each document, or documents × classes."""
+        """Choose the stems to keep. `y` is a label for each document, or documents × classes."""
         tokens = self.tokenize(X)
         top = self.top if self.output == "matrix" else None
         fewest = max(self.min_documents, self.min_share * tokens.counts.shape[0])
@@ -156,20 +167,20 @@ def tokenize(texts: Iterable[str], stop_words: Collection[str], stemming: str) -
         stem_ids[numbers[word]] = stem_id
         words[stem_id] = word
 
-    ids, offsets = _without_gaps(stem_ids[word_ids], np.array(ends))
+    ids, offsets = _without_negatives(stem_ids[word_ids], np.array(ends))
     counts = _count(ids, offsets, len(stems))
     return Tokens(ids, offsets, counts, "\n".join(stems), "\n".join(words))
 
 
 def information_gain(counts: sparse.csr_array, labels: Array) -> Array:
-    """Mutual information, in nats, between each word's presence and the class."""
+    """Return the mutual information, in nats, between each word's presence and the class."""
     sizes = labels.sum(axis=0)
     present = (counts > 0).T @ labels.astype(float)
     return (_entropy(sizes) - _entropy(present) - _entropy(sizes - present)) / sizes.sum()
 
 
 def mutual_information(counts: sparse.csr_array, labels: Array) -> Array:
-    """Each word's term of the mutual information between word occurrences and classes."""
+    """Return each word's term in the mutual information of word occurrences and classes."""
     joint = counts.T @ labels.astype(float)
     joint /= joint.sum()
     independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
@@ -177,7 +188,7 @@ def mutual_information(counts: sparse.csr_array, labels: Array) -> Array:
 
 
 def pointwise_information(counts: sparse.csr_array, labels: Array) -> Array:
-    """Yang and Pedersen's (1997) measure: the largest log P(word | class) / P(word)."""
+    """Return each word's largest log P(word | class) / P(word) (Yang and Pedersen, 1997)."""
     present = (counts > 0).T @ labels.astype(float)
     sizes = labels.sum(axis=0)
     best_rate = (present / np.maximum(sizes, 1)).max(axis=1)
@@ -191,7 +202,7 @@ def document_frequency(counts: sparse.csr_array, labels: Array | None = None) ->
 def select_words(
     counts: sparse.csr_array, labels: Any, by: str, top: int | None, min_documents: float = 1
 ) -> Array:
-    """The columns of the best words that occur in `counts`. `labels` may be documents × classes.
+    """Return the sorted columns of the `top` best words. `labels` may be documents × classes.
 
     Scores are rounded so that ties go to the earlier column, which is the alphabetically first
     stem, on every machine. Pointwise information ties all words of one class, so there the
@@ -215,7 +226,7 @@ def select_words(
 
 @cache
 def _stemmer(name: str) -> Callable[[str], str]:
-    """It remembers its words, for the other datasets of the same corpus."""
+    """Return a function that stems a word. It caches them, since datasets share their words."""
     if name == "none":
         return str
     from nltk.stem import PorterStemmer, SnowballStemmer
@@ -223,8 +234,8 @@ def _stemmer(name: str) -> Callable[[str], str]:
     return cache((PorterStemmer() if name == "porter" else SnowballStemmer(name)).stem)
 
 
-def _without_gaps(ids: NDArray[np.int32], offsets: NDArray[np.int32]) -> tuple[Array, Array]:
-    """The ids and offsets, with the negative ids dropped."""
+def _without_negatives(ids: NDArray[np.int32], offsets: NDArray[np.int32]) -> tuple[Array, Array]:
+    """Drop the negative ids. Return the others, and the documents' new offsets."""
     is_kept = ids >= 0
     return ids[is_kept], offsets_after_dropping(offsets, is_kept)
 
@@ -238,13 +249,13 @@ def _count(ids: NDArray[np.int32], offsets: NDArray[np.int32], width: int) -> sp
 
 
 def _entropy(counts: Array) -> Array:
-    """The entropy of the last axis, times its total."""
+    """Return the entropy of the counts along the last axis, multiplied by their total."""
     totals = counts.sum(axis=-1)
     return _x_log_y(totals, totals) - _x_log_y(counts, counts).sum(axis=-1)
 
 
 def _x_log_y(x: Array, y: Array) -> Array:
-    from scipy.special import xlogy  # every command imports this module, and few come here
+    from scipy.special import xlogy  # slow to import, and few callers get this far
 
     return xlogy(x, y)
 

@@ -1,1 +1,1 @@
-"""Documents to labels."""
+"""The classifiers: supervised χ-Sim, and the methods that it is compared with."""

@@ -1,4 +1,4 @@
-"""What the classifiers share: input checks, inner folds and the weighted k-NN vote."""
+"""What the classifiers share: the checks of their input, and the weighted k-NN vote."""
 
 from typing import Any
 
@@ -14,12 +14,12 @@ from chisim_cli.papers.linalg import as_csr
 
 
 class DocumentClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier of documents × words matrices: sparse or dense, finite."""
+    """A classifier that reads a documents × words matrix, sparse or dense."""
 
-    _takes_negatives = False  # as in embeddings
+    _takes_negatives = False  # True for a classifier that can also read embeddings
 
     def _training_data(self, X: Any, y: Any) -> tuple[Csr, Array]:
-        """The matrix, and each document's position in `classes_`."""
+        """Check the input and set `classes_`. Return X, and each document's class code."""
         check_parameters(self)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         if not self._takes_negatives:
@@ -44,16 +44,17 @@ class DocumentClassifier(ClassifierMixin, BaseEstimator):
 
 
 class VotingClassifier(DocumentClassifier):
-    """Decides by similarity to the training documents, a block of new documents at a time.
+    """A classifier that lets the most similar training documents vote.
 
-    Subclasses set `codes_` in `fit`, and give `_similarities`.
+    A subclass sets `codes_` in `fit`, and defines `_similarities`. New documents are compared in
+    blocks, which bounds the memory.
     """
 
     n_neighbors: int
     codes_: Array
 
     def _similarities(self, X: Csr) -> Array:
-        """New documents × training documents."""
+        """Return the similarities, new documents × training documents."""
         raise NotImplementedError
 
     def _votes(self, X: Csr) -> Array:
@@ -64,7 +65,7 @@ class VotingClassifier(DocumentClassifier):
         return np.vstack([knn_votes(block, self.codes_, n_classes, k) for block in similarities])
 
     def predict_proba(self, X: Any) -> Array:
-        """Each class's share of the vote, documents × classes. Not calibrated.
+        """Return each class's share of the vote, documents × classes. It is not calibrated.
 
         A document that is similar to nothing gets the classes' shares of the training set.
         """

@@ -1,4 +1,4 @@
-"""The χ-Sim paper's baseline: weighted k-NN under the cosine (equation 2.7)."""
+"""Three standard baselines: k-NN with the cosine, naive Bayes, and TF-IDF with an SVM."""
 
 from collections.abc import Iterable
 from typing import Any, Self
@@ -20,11 +20,13 @@ from chisim_cli.papers.linalg import product
 
 @parameters
 class CosineKNN(VotingClassifier):
-    """The nearest training documents vote, each with its cosine.
+    """The nearest training documents vote, each weighted by its cosine with the new document.
+
+    This is the baseline of the χ-Sim paper (equation 2.7).
 
     Parameters
     ----------
-    n_neighbors : how many.
+    n_neighbors : the number of training documents that vote. The paper uses 3.
     """
 
     n_neighbors: Count = 3
@@ -40,11 +42,12 @@ class CosineKNN(VotingClassifier):
 
 
 class NaiveBayes(MultinomialNB):
-    """Multinomial naive Bayes.
+    """scikit-learn's multinomial naive Bayes.
 
     Parameters
     ----------
-    alpha : what is added to every count.
+    alpha : the number added to every word's count in every class, so that none is 0. The default is
+        scikit-learn's.
     """
 
     def __init__(self, alpha: Positive = 1.0) -> None:
@@ -53,13 +56,16 @@ class NaiveBayes(MultinomialNB):
 
 @parameters
 class TfidfSVM(ClassifierMixin, BaseEstimator):
-    """scikit-learn's TfidfVectorizer(sublinear_tf=True) and LinearSVC(), as they come.
+    """The usual scikit-learn recipe for raw text: TF-IDF weights and a linear SVM.
 
-    With several labels, one against the rest.
+    It is TfidfVectorizer(sublinear_tf=True) followed by LinearSVC(), with their other defaults. If
+    documents have several labels, each class gets its own SVM against the rest.
 
     Parameters
     ----------
-    C, class_weight, random_state : LinearSVC's.
+    C : the cost of training errors. A smaller value regularises more.
+    class_weight : a factor on C for each class, or "balanced", as in LinearSVC.
+    random_state : the seed of LinearSVC's solver.
     """
 
     C: Positive = 1.0

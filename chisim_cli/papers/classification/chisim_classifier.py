@@ -13,20 +13,29 @@ from chisim_cli.papers.linalg import indicator, product
 
 @parameters
 class ChiSimClassifier(VotingClassifier):
-    """Classify by word similarities learned from higher-order co-occurrence.
+    """Supervised χ-Sim: learns which words are similar, and classifies documents by that.
+
+    Two words are similar if they occur in similar documents, and two documents if they have similar
+    words. Each training document also gets a dummy word that stands for its class. The defaults of
+    w, t and k are those of the experiments in Hussain and Bisson (2010), whose sections and
+    equations are cited below.
 
     Parameters
     ----------
-    label_weight : w, the weight of each class's dummy word (section 4.1).
-    cross_class : λ, the factor on similarities between documents of different classes (4.2).
+    label_weight : w, the weight of the dummy word (section 4.1).
+    cross_class : λ, the factor on the similarity of two documents of different classes (section
+        4.2). The paper found 0 best.
     n_iter : t, the number of iterations. With 0, no word is similar to another.
-    decision : "knn" (equation 4.1) or "nearest_class" (equation 4.2).
-    n_neighbors : k. This and `decision` can be changed after fitting.
-    label_share : not in the paper. In place of w, that share of each document's sum of words.
+    decision : "knn" lets the most similar training documents vote (equation 4.1). "nearest_class"
+        picks the class whose summed documents are most similar (equation 4.2).
+    n_neighbors : k, the number of documents that vote. This and `decision` can be changed after
+        fitting.
+    label_share : if given, each document's dummy word weighs this share of the sum of its other
+        words, and `label_weight` is ignored. This is not in the paper.
 
     Attributes
     ----------
-    word_similarity_ : words × words, SC without the class columns.
+    word_similarity_ : words × words. It is the paper's matrix SC without the dummy words.
     """
 
     label_weight: NonNegative = 2.0
@@ -37,7 +46,7 @@ class ChiSimClassifier(VotingClassifier):
     label_share: NonNegative | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn SC from X (documents × words) and the documents' labels."""
+        """Learn the word similarities from X, documents × words, and the labels y."""
         X, self.codes_ = self._training_data(X, y)
         n_words = X.shape[1]
         n_classes = len(self.classes_)

@@ -30,25 +30,35 @@ from chisim_cli.papers.kernels.word_similarity import pad_with_classes, word_sim
 from chisim_cli.papers.linalg import indicator, product
 
 _threads = cache(ThreadpoolController)
-_CURVATURE = 0.1  # a guess that changes the solver's speed, not its solution
+# A guess at the curvature of the loss. It changes how fast the solver is, not what it finds.
+_CURVATURE = 0.1
 
 
 @parameters
 class ChiSimSVM(TunedSVM):
-    """A one-against-rest SVM with the kernel a W S W bᵀ, normalised.
+    """An SVM that uses χ-Sim's word similarities to compare documents.
 
-    S = I + g·(SC − I), with its negative eigenvalues set to 0. W is diagonal, and weighs each
-    word by its naive Bayes log-ratio. The SVM is solved for a factor of S, so its cost is linear
-    in the number of documents.
+    The kernel of two documents a and b is a W S W bᵀ, normalised to 1 for equal documents. S is I +
+    g·(SC − I) with its negative eigenvalues set to 0, where SC holds χ-Sim's word similarities. W
+    is diagonal, and weighs each word by how well it tells the classes apart (its naive Bayes
+    log-ratio). Each class is learned against the rest, in a time that is linear in the number of
+    documents.
+
+    The method and its defaults are ours. The study `chisim-svm-parts` measures what S and W add.
 
     Parameters
     ----------
-    strength : g. With 0, word similarities play no part.
-    C : the cost of errors. `cv`-fold cross-validation picks among the given values of g and C
-        (`best_params_`), and learns SC and W anew in each fold, since both have seen labels.
-    log_ratio_power : the exponent of the weights in W. With 0, W is the identity.
-    label_weight, cross_class, n_iter : as in `ChiSimClassifier`.
-    cv, random_state : the number of folds, and their seed.
+    strength : g, how much the word similarities count. With 0, they play no part.
+    C : the cost of training errors. If `strength` or `C` has several values, cross-validation
+        chooses among them. It learns SC and W anew in each fold, since both depend on the labels.
+    log_ratio_power : the power to which the weights in W are raised. With 0, all words weigh alike.
+    label_weight, cross_class, n_iter : χ-Sim's w, λ and t, as in `ChiSimClassifier`.
+    cv : the number of folds of the cross-validation.
+    random_state : the seed of the folds.
+
+    Attributes
+    ----------
+    best_params_ : the chosen `strength` and `C`.
     """
 
     strength: NonNegativeChoice = (0.0, 1.0, 3.0)
@@ -87,7 +97,10 @@ class ChiSimSVM(TunedSVM):
 
 
 def log_ratios(X: Csr, codes: Array, n_classes: int) -> Array:
-    """Per word, the largest log of its smoothed rate in a class over its rate in the others."""
+    """Return each word's largest log-ratio over the classes, or 0 if that is negative.
+
+    The ratio is the word's rate inside a class over its rate outside, with 1 added to each count.
+    """
     counts = (indicator(codes, n_classes).T @ X).toarray()
     inside = counts + 1
     outside = counts.sum(axis=0) - counts + 1
@@ -96,9 +109,10 @@ def log_ratios(X: Csr, codes: Array, n_classes: int) -> Array:
 
 
 def solve_svm(X: Csr, factor: Array, targets: Array, C: float, start: Array, tol: float) -> Array:
-    """LinearSVC's problem for the features X @ factor, which are dense and so never formed.
+    """Minimise LinearSVC's loss for the features X @ factor, without forming that dense matrix.
 
-    Returns one column of weights per column of targets, with the intercepts in the last row.
+    Return one column of weights for each column of `targets`, with the intercepts in the last row.
+    The search begins at `start`, which has that shape too.
     """
     transposed = X.T.tocsr()
     # The factor's columns differ greatly in size. Searching in units that even out the loss's

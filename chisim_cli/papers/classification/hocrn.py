@@ -13,26 +13,37 @@ from chisim_cli.papers.classification.base import VotingClassifier, knn_votes
 from chisim_cli.papers.kernels.word_similarity import pad_with_classes
 from chisim_cli.papers.linalg import gram, product
 
-# The search is over the weights' logarithms: useful values span orders of magnitude.
+# The bounds of the search, our choice. It runs over the base-10 logarithms of the three weights,
+# since useful values span orders of magnitude.
 _EXPONENTS = [(-4.0, 0.0)] * 3
+# These bound the time of the search: the training and the held-out documents used in each fold.
 _SEARCH_DOCUMENTS = 2000
 _SEARCH_QUERIES = 300
 
 
 @parameters
 class HOCRN(VotingClassifier):
-    """k-NN under q C dᵀ, where C weighs the paths of length 1, 2 and 3 between words.
+    """k-NN in which two words also match if a chain of co-occurrences links them.
 
-    C = I + Σ weights_[n] · C_n / max C_n, on the co-occurrence graph of the sprinkled training
-    matrix. q and d have length 1. Differential evolution picks the weights by `cv`-fold
-    cross-validation.
+    This is the higher-order case retrieval network of Chakraborti et al., rebuilt from published
+    descriptions. Two words are linked if they share a training document. C_n counts the paths of n
+    links between two words, and C = I + Σ weights_[n] · C_n / max C_n for n = 1, 2, 3. The
+    similarity of documents q and d, scaled to length 1, is q C dᵀ. An evolutionary search with 15
+    candidates chooses the weights by cross-validation.
 
     Parameters
     ----------
-    sprinkle : the class indicator words per class.
-    generations : the length of the search, which has 15 individuals.
-    n_neighbors : how many of the nearest training documents vote.
-    cv, random_state : the number of folds, and the seed of the folds and the search.
+    sprinkle : the number of artificial words, standing for its class, that each training document
+        gets. The χ-Sim paper gives no value, so the default is our choice.
+    generations : the most rounds that the search may take. It bounds the running time.
+    n_neighbors : the number of training documents that vote. The χ-Sim paper uses 3 for its k-NN.
+    cv : the number of folds of the cross-validation.
+    random_state : the seed of the folds and of the search.
+
+    Attributes
+    ----------
+    weights_ : the weights of the paths of length 1, 2 and 3.
+    word_similarity_ : C, words × words.
     """
 
     sprinkle: Natural = 8
@@ -53,6 +64,7 @@ class HOCRN(VotingClassifier):
         return _scores(normalize(X), self.word_similarity_, self._documents)
 
     def _scaled_paths(self, X: Csr, codes: Array) -> Array:
+        """Return C_n / max C_n for n = 1, 2, 3, as an array of 3 × words × words."""
         n_words = X.shape[1]
         n_classes = len(self.classes_)
         sprinkled = np.repeat(n_words + np.arange(n_classes), self.sprinkle)
@@ -63,6 +75,7 @@ class HOCRN(VotingClassifier):
         return paths / np.maximum(paths.max(axis=(1, 2), keepdims=True), 1)
 
     def _search(self, X: Csr) -> Array:
+        """Return the three weights that make the fewest errors on held-out documents."""
         folds = [
             self._fold(X, *rows)
             for rows in stratified_folds(self.codes_, self.cv, self.random_state)
@@ -87,9 +100,9 @@ class HOCRN(VotingClassifier):
         return 10**result.x
 
     def _fold(self, X: Csr, fitting: Array, held_out: Array) -> tuple[Array, Array, Array]:
-        """q C dᵀ for each of the four terms of C, and the classes of the ds and of the qs."""
+        """Return q C dᵀ for each of C's four terms, then the fitted and the held-out classes."""
         terms = [np.eye(X.shape[1]), *self._scaled_paths(X[fitting], self.codes_[fitting])]
-        # Every individual is scored on all pairs, so large folds are thinned out evenly.
+        # Every candidate is scored on all pairs, so large folds are thinned out evenly.
         fitting = fitting[:: 1 + len(fitting) // _SEARCH_DOCUMENTS]
         held_out = held_out[:: 1 + len(held_out) // _SEARCH_QUERIES]
         known = normalize(X[fitting])
@@ -103,7 +116,7 @@ def _scores(new: Csr, word_similarity: Array, known: Csr) -> Array:
 
 
 def path_counts(linked: Array) -> Array:
-    """3 × words × words: the simple paths of length 1, 2 and 3 between different words."""
+    """Count the simple paths of length 1, 2 and 3 between words, as 3 × words × words."""
     first = linked.astype(float)
     np.fill_diagonal(first, 0)
     second = first @ first.T

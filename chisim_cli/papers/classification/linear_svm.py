@@ -1,4 +1,4 @@
-"""The linear SVM baseline."""
+"""The linear SVM baseline, and the tuning by cross-validation that it shares with ChiSimSVM."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ Setting = dict[str, float]
 
 @dataclass(frozen=True)
 class LinearModel:
-    """One column per class, or a single one for two classes, on rows of length 1."""
+    """A fitted SVM, with one column for each class, or a single column for two classes.
+
+    It reads documents scaled to length 1, where `metric` (words × words) defines length if given.
+    """
 
     coefficients: Array
     intercepts: Array
@@ -32,15 +35,20 @@ class LinearModel:
 
 
 class TunedSVM(DocumentClassifier):
-    """Picks a setting by cross-validated accuracy, ties going to the lower hinge loss."""
+    """An SVM that chooses its own setting by cross-validation.
+
+    The setting with the fewest errors wins, and a tie goes to the lower squared hinge loss.
+    """
 
     cv: int
     random_state: Any
 
     def _settings(self) -> list[Setting]:
+        """Return the settings to choose from."""
         raise NotImplementedError
 
     def _models(self, X: Csr, codes: Array, settings: list[Setting]) -> Iterator[LinearModel]:
+        """Yield a model fitted to X for each of the settings, in their order."""
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -61,7 +69,10 @@ class TunedSVM(DocumentClassifier):
         return self
 
     def decision_function(self, X: Any) -> Array:
-        """Documents × classes. With two classes, one margin each: positive for the second."""
+        """Return the margins, documents × classes.
+
+        With two classes a document has one margin, which is positive for the second class.
+        """
         X = self._new_data(X)
         margins = self._model.margins(X)
         return margins if margins.shape[1] > 1 else margins[:, 0]
@@ -73,14 +84,19 @@ class TunedSVM(DocumentClassifier):
 
 @parameters
 class LinearSVM(TunedSVM):
-    """scikit-learn's LinearSVC on rows of length 1.
+    """A linear SVM (scikit-learn's LinearSVC) on documents scaled to length 1.
 
     Parameters
     ----------
-    C : one value, or several for cross-validation to choose from (`best_params_`). The default has
-        as many as `ChiSimSVM` has settings.
-    cv, random_state : the number of folds, and their seed.
-    class_weight : LinearSVC's.
+    C : the cost of training errors: one value, or several for cross-validation to choose from. The
+        default has twelve, so that this baseline is tuned as much as `ChiSimSVM`.
+    cv : the number of folds of the cross-validation.
+    random_state : the seed of the folds.
+    class_weight : a factor on C for each class, or "balanced", as in LinearSVC.
+
+    Attributes
+    ----------
+    best_params_ : the chosen `C`.
     """
 
     C: PositiveChoice = (0.03, 0.06, 0.1, 0.2, 0.3, 0.6, 1.0, 2.0, 3.0, 6.0, 10.0, 30.0)
@@ -98,21 +114,20 @@ class LinearSVM(TunedSVM):
         if isinstance(weights, dict):
             weights = {code: weights.get(label, 1) for code, label in enumerate(self.classes_)}
         for setting in settings:
-            svc = LinearSVC(dual=False, tol=_TOLERANCE, class_weight=weights, **setting).fit(
-                X, codes
-            )
+            svc = LinearSVC(dual=False, tol=_TOLERANCE, class_weight=weights, **setting)
+            svc.fit(X, codes)
             yield LinearModel(svc.coef_.T, svc.intercept_)
 
 
 def unit_rows_under(metric: Array | None, X: Csr) -> Csr:
-    """Rows scaled so that x S xᵀ = 1, where S is the metric or else the identity."""
+    """Scale each row x so that x S xᵀ = 1, where S is the metric, or else the identity."""
     if metric is None:
         return unit_rows(X)
     return scale_rows(X, reciprocal(np.sqrt(quadratic_forms(X, metric).clip(0))))
 
 
 def signs(codes: Array, n_classes: int) -> Array:
-    """One against the rest: ±1 in each of a LinearModel's columns."""
+    """Return the targets for a LinearModel's columns: +1 in the class, and −1 outside it."""
     targets = np.where(one_hot(codes, n_classes), 1.0, -1.0)
     return targets[:, 1:] if n_classes == 2 else targets
 

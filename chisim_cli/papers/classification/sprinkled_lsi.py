@@ -14,21 +14,31 @@ from chisim_cli.papers.classification.base import VotingClassifier, knn_votes
 from chisim_cli.papers.classification.baselines import CosineKNN
 from chisim_cli.papers.linalg import indicator, product, right_singular_vectors
 
+# The χ-Sim paper gives no rank, so cross-validation chooses one from this series of doublings.
 RANKS = (5, 10, 20, 40, 80, 160)
 
 
 @parameters
 class SprinkledLSI(VotingClassifier):
-    """Weighted cosine k-NN against a low-rank copy of the training matrix.
+    """k-NN against training documents smoothed by latent semantic indexing (LSI).
 
-    The copy is made with class indicator columns appended, which are then dropped.
+    Before the smoothing, each training document gets artificial words that stand for its class,
+    which is called sprinkling. The matrix is replaced by its low-rank approximation, and those
+    words are dropped again. Neighbours vote with their cosines. The method is by Chakraborti et
+    al., and is rebuilt from published descriptions.
 
     Parameters
     ----------
-    sprinkle : the indicator columns per class. 0 is plain LSI.
-    rank : one rank, or several for `cv`-fold cross-validation to choose from (`rank_`).
-    n_neighbors : how many of the nearest training documents vote.
-    cv, random_state : the number of folds, and their seed.
+    sprinkle : the number of artificial words for each class. With 0, this is plain LSI. The χ-Sim
+        paper gives no value, so the default is our choice.
+    rank : the rank of the approximation: one value, or several for cross-validation to choose from.
+    n_neighbors : the number of training documents that vote. The χ-Sim paper uses 3 for its k-NN.
+    cv : the number of folds of the cross-validation.
+    random_state : the seed of the folds.
+
+    Attributes
+    ----------
+    rank_ : the chosen rank.
     """
 
     sprinkle: Natural = 8
@@ -54,6 +64,7 @@ class SprinkledLSI(VotingClassifier):
         return product(normalize(X), self._words) @ self._documents.T
 
     def _held_out_hits(self, X: Csr, ranks: Array) -> Array:
+        """Count, for each rank, the held-out documents that are classified correctly."""
         codes = self.codes_
         hits = np.zeros(len(ranks))
         for fitting, held_out in stratified_folds(codes, self.cv, self.random_state):
@@ -67,7 +78,7 @@ class SprinkledLSI(VotingClassifier):
         return hits
 
     def _approximations(self, X: Csr, codes: Array, ranks: Any) -> Iterator[tuple[Array, Array]]:
-        """For each rank, D and W such that D Wᵀ is the approximation with rows of length 1."""
+        """Yield D and W for each rank, where D Wᵀ is the approximation with rows of length 1."""
         # s equal columns act on the documents exactly as one column of √s does.
         classes = indicator(codes, len(self.classes_)).multiply(np.sqrt(self.columns_per_class_))
         padded = sparse.hstack([X, classes], format="csr")
@@ -76,20 +87,26 @@ class SprinkledLSI(VotingClassifier):
             documents = product(padded, directions[:, :rank])
             words = directions[: X.shape[1], :rank]
             squared_lengths = (documents @ (words.T @ words) * documents).sum(axis=1)
-            # The scale of a row that the approximation wipes out would be rounding alone.
+            # A row that the approximation wipes out stays 0, or rounding errors would get length 1.
             squared_lengths[squared_lengths < 1e-16 * squared_lengths.max()] = 0
             yield documents * reciprocal(np.sqrt(squared_lengths))[:, None], words
 
 
 class AdaptiveSprinkledLSI(SprinkledLSI):
-    """Sprinkled LSI with more columns for the classes that cosine k-NN confuses more.
+    """Sprinkled LSI that gives more artificial words to classes that are easily confused.
 
-    The most confused pair of classes adds `sprinkle` columns (the authors' MSL) to each of the
-    two, and other pairs add in proportion. The totals are in `columns_per_class_`.
+    The confusions are those of `CosineKNN` on held-out training documents.
 
     Parameters
     ----------
-    sprinkle, rank, n_neighbors, cv, random_state : as in `SprinkledLSI`, but for the above.
+    sprinkle : the number of words that the most confused pair of classes adds to each of the two
+        (the authors' maximum sprinkling length, MSL). Other pairs add in proportion to their
+        confusion.
+    rank, n_neighbors, cv, random_state : as in `SprinkledLSI`.
+
+    Attributes
+    ----------
+    columns_per_class_ : the number of artificial words that each class got.
     """
 
     def _columns_per_class(self, X: Csr) -> Array:
@@ -102,6 +119,7 @@ class AdaptiveSprinkledLSI(SprinkledLSI):
 
 
 def adaptive_columns(confusion: Array, most: int) -> Array:
+    """Return each class's number of artificial words, from counts of true × predicted classes."""
     rates = confusion * reciprocal(confusion.sum(axis=1, keepdims=True))
     mutual = (rates + rates.T) / 2
     np.fill_diagonal(mutual, 0)

@@ -1,1 +1,1 @@
-"""Documents to groups, which may overlap."""
+"""The clusterers. Most of them can put a document in several clusters."""

@@ -1,4 +1,4 @@
-"""A baseline for overlapping clusters. Not in the papers."""
+"""Standard ways to cluster documents, as baselines. None of them is in the papers."""
 
 import warnings
 from collections.abc import Iterable
@@ -23,12 +23,14 @@ from chisim_cli.papers.clustering.overlap import OverlappingClusterer
 
 @parameters
 class ThresholdedNMF(OverlappingClusterer):
-    """A document joins each NMF topic that has enough of its weight.
+    """Finds topics by matrix factorisation (NMF), and puts a document in all its strong ones.
 
     Parameters
     ----------
-    threshold : the least share of the document's largest weight.
-    n_clusters, random_state : the number of clusters, and the seed of the starts.
+    n_clusters : the number of topics.
+    threshold : a document joins each topic whose weight is at least this share of its largest
+        weight. The default, a half, is our choice.
+    random_state : the seed of NMF's start.
     """
 
     n_clusters: Count = 8
@@ -54,14 +56,18 @@ class ThresholdedNMF(OverlappingClusterer):
 
 @parameters
 class LSAKMeans(OverlappingClusterer):
-    """k-means on LSA of sublinear TF-IDF, with English stop words dropped: one group a text.
+    """k-means after latent semantic analysis (LSA) of raw text. Each text gets one cluster.
+
+    Words are weighted by sublinear TF-IDF. English stop words, and words of one text only, are
+    dropped.
 
     Parameters
     ----------
-    n_clusters : the number of groups.
-    dimensions : LSA's, if the documents and words are as many.
-    n_init : the number of starts.
-    random_state : seeds LSA and the starts.
+    n_clusters : the number of clusters.
+    dimensions : the number of dimensions that LSA keeps, or fewer if there are fewer texts or
+        words. scikit-learn recommends 100 for LSA.
+    n_init : the number of random starts of k-means, of which the best is kept.
+    random_state : the seed of LSA and of the starts.
     """
 
     n_clusters: Count = 8
@@ -81,12 +87,15 @@ class LSAKMeans(OverlappingClusterer):
 
 @parameters
 class TfidfNMF(OverlappingClusterer):
-    """NMF of sublinear TF-IDF, with English stop words dropped: a text joins its largest topic.
+    """Finds topics in raw text by matrix factorisation (NMF). Each text gets its strongest one.
+
+    Words are weighted by sublinear TF-IDF. English stop words, and words of one text only, are
+    dropped.
 
     Parameters
     ----------
-    n_clusters : the number of groups.
-    random_state : seeds NMF's start.
+    n_clusters : the number of topics.
+    random_state : the seed of NMF's start.
     """
 
     n_clusters: Count = 8
@@ -102,7 +111,7 @@ class TfidfNMF(OverlappingClusterer):
 
 
 class OneCluster(OverlappingClusterer):
-    """Every document in one cluster: what pair scores give for learning nothing."""
+    """Puts every document in one cluster, to show the scores that learning nothing gets."""
 
     def fit(self, X: Any, y: None = None) -> Self:
         X = validate_data(self, X, accept_sparse="csr")
@@ -112,15 +121,18 @@ class OneCluster(OverlappingClusterer):
 
 @parameters
 class BertopicRecipe(OverlappingClusterer):
-    """A sentence encoder, UMAP to five dimensions, and clusters there. Needs the extra `bertopic`.
+    """BERTopic's recipe: a sentence encoder, UMAP down to five dimensions, and then clustering.
+
+    The settings of UMAP and HDBSCAN are BERTopic's defaults. It needs the extra `bertopic`.
 
     Parameters
     ----------
-    n_clusters : the number of groups.
-    encoder : as for `TextClassifier`.
-    clustering : "kmeans", which BERTopic advises for a known number of groups; or its default,
-        "hdbscan", whose groups are merged down to that number and leave outliers in none.
-    random_state : seeds UMAP and k-means.
+    n_clusters : the number of clusters.
+    encoder : the name or folder of the sentence encoder, as in `TextClassifier`.
+    clustering : "kmeans", which BERTopic advises when the number of clusters is known, or
+        "hdbscan", which is BERTopic's default. HDBSCAN's clusters are merged down to `n_clusters`,
+        and its outliers join none.
+    random_state : the seed of UMAP and of k-means.
     """
 
     n_clusters: Count = 8
@@ -131,24 +143,33 @@ class BertopicRecipe(OverlappingClusterer):
     def fit(self, X: Iterable[str], y: None = None) -> Self:
         check_parameters(self)
         if not find_spec("umap"):
-            raise ValueError('it needs an extra: pip install ".[bertopic]" in a checkout')
+            raise ValueError('UMAP needs an extra: pip install ".[bertopic]" in a checkout')
         from umap import UMAP
 
         vectors = encode(pinned(self.encoder), list(X))
-        umap = UMAP(15, 5, metric="cosine", min_dist=0.0, random_state=self.random_state, n_jobs=1)
+        umap = UMAP(
+            n_neighbors=15,
+            n_components=5,
+            metric="cosine",
+            min_dist=0.0,
+            random_state=self.random_state,
+            n_jobs=1,
+        )
         points = umap.fit_transform(vectors)
         if self.clustering == "kmeans":
             model = KMeans(self.n_clusters, n_init=10, random_state=self.random_state)
             groups = model.fit_predict(points)
         else:
-            groups = self._merged(
-                HDBSCAN(min_cluster_size=10, copy=True).fit_predict(points), vectors
-            )
+            groups = HDBSCAN(min_cluster_size=10, copy=True).fit_predict(points)
+            groups = self._merged(groups, vectors)
         self.memberships_ = one_hot(groups, self.n_clusters)
         return self
 
     def _merged(self, groups: Array, vectors: Array) -> Array:
-        """By the average linkage of the groups' mean vectors. Outliers stay −1."""
+        """Merge groups down to `n_clusters`, by the average linkage of their mean vectors.
+
+        Return each document's new group. Outliers keep the group −1.
+        """
         if groups.max() < self.n_clusters:
             return groups
         means = [vectors[groups == group].mean(axis=0) for group in range(groups.max() + 1)]

@@ -38,27 +38,41 @@ def _known_init(init: Any) -> Any:
 
 @parameters
 class KernelOverlappingKMeans(OverlappingClusterer):
-    """Overlapping clusters in a kernel's feature space, with documents as prototypes.
+    """Overlapping k-means under a kernel, with one document as the centre of each cluster.
+
+    This is KOKMφ, Algorithm 1 of Ben N'Cir, Zenned and Essoussi (2013), whose equations are cited
+    below. The document at the centre of a cluster is called its medoid.
 
     Parameters
     ----------
-    kernel : "linear", "poly" (x·y + coef0)^degree and "rbf" exp(−‖x−y‖² / 2σ²) take a
-        documents × features matrix, "wsk" takes token lists, and "precomputed" a Gram matrix.
-    length, decay, normalize, sum_lengths : as in `WordSequenceKernel`.
-    medoid_exponent : e. In equation 8, a document in L clusters weighs L^e.
+    n_clusters : the number of clusters.
+    kernel : how two documents are compared. "linear" is x·y, "poly" is (x·y + coef0)^degree, and
+        "rbf" is exp(−‖x−y‖² / 2σ²); these three read a documents × features matrix. "wsk" is the
+        word sequence kernel, and reads lists of words. "precomputed" reads the kernel's values,
+        documents × documents.
+    degree, coef0 : the exponent and the constant of the "poly" kernel. The defaults are our choice.
+    sigma : σ, the width of the "rbf" kernel.
+    length, decay, normalize, sum_lengths : the settings of the "wsk" kernel, as in
+        `WordSequenceKernel`.
+    medoid_exponent : when a medoid is chosen (equation 8), a document that is in L clusters has the
+        weight L to this power. The default, −2, is the weight that OKM gives it.
     init : "random", or the row numbers of the first medoids.
-    n_init, max_iter, tol : as in `OverlappingKMeans`.
-    subpolynomial : p, from Schölkopf et al. (2002), for a kernel that is almost diagonal. Each
-        entry of the normalised kernel is raised to the power p, keeping its sign, and the rows of
-        the result, scaled to length 1, stand for the documents. It forms the whole Gram matrix.
-    degree, coef0, sigma : of the kernels above.
-    n_clusters, random_state : the number of clusters, and the seed of the starts.
+    n_init : the number of random starts. The one with the lowest objective is kept.
+    max_iter : the most updates that are made from one start.
+    tol : a start ends when the objective falls by no more than this share.
+    random_state : the seed of the starts.
+    subpolynomial : a power p between 0 and 1, for a kernel under which each document is similar
+        only to itself (Schölkopf et al., 2002). Each value of the normalised kernel is raised to
+        the power p, keeping its sign. The rows of the result, scaled to length 1, then stand for
+        the documents. This forms a documents × documents matrix, and is not in the paper.
 
     Attributes
     ----------
-    memberships_ : documents × clusters, bool: the best solution seen, not the last.
-    medoid_indices_ : the row of each cluster's prototype.
-    objective_, objective_history_ : equation 7. The history may end with a rise.
+    memberships_ : documents × clusters, True where the document is in the cluster. It is the best
+        solution seen, which need not be the last.
+    medoid_indices_ : the row number of each cluster's medoid.
+    objective_ : the value of equation 7 for that solution.
+    objective_history_ : its value at each step. The last step may be a rise.
     """
 
     n_clusters: Count = 8
@@ -104,12 +118,15 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         return self
 
     def predict(self, X: Any) -> Array:
-        """The memberships of new documents. If precomputed, X is new × training documents."""
+        """Return the memberships of new documents, documents × clusters.
+
+        With a precomputed kernel, X holds its values for new documents × training documents.
+        """
         check_is_fitted(self)
         X = self._validated(X, reset=False)
         if self.subpolynomial:
-            new = self._subpolynomial_rows(self._full(X, self._documents))
-            medoids = self._subpolynomial_rows(self._full(self._medoids, self._documents))
+            new = self._subpolynomial_rows(self._exact_kernel(X, self._documents))
+            medoids = self._subpolynomial_rows(self._exact_kernel(self._medoids, self._documents))
             cross = new @ medoids.T
             between = medoids @ medoids.T
         else:
@@ -137,13 +154,13 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         return Gram.of_matrix(X)
 
     def _subpolynomial_gram(self, X: Any) -> Gram:
-        matrix = self._full(X, X)
+        matrix = self._exact_kernel(X, X)
         self._scale = reciprocal(np.sqrt(matrix.diagonal()))
         rows = self._subpolynomial_rows(matrix)
         return Gram(lambda weights: rows @ (rows.T @ weights), np.where(rows.any(axis=1), 1.0, 0.0))
 
     def _subpolynomial_rows(self, rows: Array) -> Array:
-        """Kernel values against the training documents, to the power p, in rows of length 1.
+        """Raise kernel values against the training documents to the power p, and scale the rows.
 
         A row's own K(x, x) needn't be known: it cancels when the row is scaled.
         """
@@ -151,13 +168,14 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         powers **= self.subpolynomial
         return normalize(np.copysign(powers, rows, out=powers), copy=False)
 
-    def _full(self, X: Any, Y: Any) -> Array:
-        """The kernel's true values. `_kernel` gives RBF's less 1."""
+    def _exact_kernel(self, X: Any, Y: Any) -> Array:
+        """Return the kernel's true values, where `_kernel` would subtract 1 from those of "rbf"."""
         if self.kernel == "rbf":
             return rbf_kernel(X, Y, gamma=1 / (2 * self.sigma**2))
         return X if self.kernel == "precomputed" else self._kernel(X, Y)
 
     def _with_medoids(self, X: Any) -> Array:
+        """Return the kernel's values for the documents of X × the medoids."""
         if self.kernel == "precomputed":
             return X[:, self.medoid_indices_]
         return self._kernel(X, self._medoids)
@@ -186,7 +204,7 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         yield given.astype(int)
 
     def _update(self, gram: Gram, medoids: Array, memberships: Array) -> Array:
-        """Equation 8, for all clusters in one product. An empty cluster keeps its medoid."""
+        """Return each cluster's new medoid by equation 8. An empty cluster keeps its medoid."""
         n_memberships = memberships.sum(axis=1, keepdims=True)
         weights = memberships * n_memberships ** float(self.medoid_exponent)
         own = gram.diagonal[:, None]
@@ -194,6 +212,7 @@ class KernelOverlappingKMeans(OverlappingClusterer):
         spread = totals * own - 2 * gram.times(weights) + (weights * own).sum(axis=0)
         others = totals - weights
         mean_distance = np.divide(spread, others, out=np.zeros_like(spread), where=others > 0)
+        # Members that tie but for rounding count as equal, and the first of them wins.
         largest = np.abs(mean_distance).max(axis=0, where=memberships, initial=0)
         margin = ROUNDING * (largest + own.max())
         mean_distance[~memberships] = np.inf

@@ -25,22 +25,28 @@ def _known_init(init: Any) -> Any:
 
 @parameters
 class OverlappingKMeans(OverlappingClusterer):
-    """OKM: a document is represented by the mean of the prototypes of all its clusters.
+    """Overlapping k-means (OKM): k-means in which a document can be in several clusters.
+
+    A document's error is its squared distance from the mean of the centres of all its clusters. The
+    objective is the sum of those errors (Cleuziou, 2008).
 
     Parameters
     ----------
-    init : "random" documents, "k-means++", or a clusters × features array.
-    n_init : the number of starts; the one with the lowest objective is kept.
-    tol : stop when the objective falls by no more than this share.
-    overlap_penalty : α. A document in L clusters has its error counted L^α times. 0 is OKM.
-    max_iter : the most updates from one start.
-    n_clusters, random_state : the number of clusters, and the seed of the starts.
+    n_clusters : the number of clusters.
+    init : the first centres: "random" documents, "k-means++", or an array of clusters × features.
+    n_init : the number of random starts. The one with the lowest objective is kept.
+    max_iter : the most updates that are made from one start.
+    tol : a start ends when the objective falls by no more than this share.
+    overlap_penalty : α, which discourages overlaps. A document in L clusters has its error
+        multiplied by L^α. The published method has 0.
+    random_state : the seed of the starts.
 
     Attributes
     ----------
-    memberships_ : documents × clusters, bool.
+    memberships_ : documents × clusters, True where the document is in the cluster.
     cluster_centers_ : clusters × features.
-    objective_, objective_history_ : of the start kept; the history begins before any update.
+    objective_ : the objective of the start that was kept.
+    objective_history_ : its value before the first update, and after each one.
     """
 
     n_clusters: Count = 8
@@ -52,7 +58,7 @@ class OverlappingKMeans(OverlappingClusterer):
     random_state: Any = None
 
     def fit(self, X: Any, y: None = None, weights: Array | None = None) -> Self:
-        """Cluster X, documents × features, sparse or dense. `weights` scale documents' errors."""
+        """Cluster X, documents × features. Each document's error is multiplied by its weight."""
         check_parameters(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         self._require_documents(X.shape[0])
@@ -74,7 +80,7 @@ class OverlappingKMeans(OverlappingClusterer):
         return self
 
     def predict(self, X: Any) -> Array:
-        """The memberships of new documents."""
+        """Return the memberships of new documents, documents × clusters."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         products = Products.of(X, row_norms(X, squared=True), self.cluster_centers_)

@@ -1,4 +1,4 @@
-"""What the overlapping clusterers share. Algorithm 1 itself is in topics/okm.py."""
+"""The base class of the clusterers. The loop that OKM and KOKM share is in topics/okm.py."""
 
 from typing import Any
 
@@ -10,18 +10,18 @@ from chisim_cli.base.arrays import Array
 
 
 def random_documents(n_documents: int, n_clusters: int, rng: np.random.RandomState) -> Array:
-    """Initial prototypes. Every method draws them here, so one seed gives all the same ones."""
+    """Draw the rows of the first centres. OKM and KOKM both call this, so they start alike."""
     return rng.choice(n_documents, n_clusters, replace=False)
 
 
 class OverlappingClusterer(BaseEstimator):
-    """A clusterer whose `memberships_` is documents × clusters, bool."""
+    """A clusterer that gives `memberships_`, a Boolean array of documents × clusters."""
 
     n_clusters: int
     memberships_: Array
 
     def fit_predict(self, X: Any, y: None = None) -> Array:
-        """The memberships of the documents in X."""
+        """Cluster the documents of X, and return their memberships."""
         return self.fit(X).memberships_
 
     def _require_documents(self, n_documents: int) -> None:

@@ -28,14 +28,16 @@ from chisim_cli.topics.okm import ROUNDING
 
 Kernel = Literal["subwords", "wsk", "cosine"]
 
-_FEWEST_NEIGHBORS = 3
+_FEWEST_NEIGHBORS = 3  # keeps some edges in the graph where clusters are tiny
 _MOST_EDGES = 25_000_000  # bounds the memory of a large corpus
-_DENSE_DOCUMENTS = 300
-
+_DENSE_DOCUMENTS = 300  # up to this size, the graph's eigenvectors come from a dense solver
+# A word's extra weight falls by a factor of e over this many words. Our choice, about a title.
 _LEAD_WORDS = 10
 
 
 class _Spectral(OverlappingClusterer):
+    """Embeds the graph of each document's neighbours. A subclass clusters the result."""
+
     kernel: Kernel
     lead: float
     neighbors: float
@@ -48,6 +50,7 @@ class _Spectral(OverlappingClusterer):
         wanted = max(int(self.neighbors * n_documents / self.n_clusters), _FEWEST_NEIGHBORS)
         n_neighbors = min(wanted, n_documents, _MOST_EDGES // n_documents)
         graph = neighbor_graph(self._kernel_rows(X), n_neighbors)
+        # Two dimensions for each cluster is our choice, like the other defaults of this method.
         self.embedding_ = embed(graph, 2 * self.n_clusters)
         self.memberships_ = self._cluster(self.embedding_, crowding_weights(graph.sum(axis=1)))
         return self
@@ -64,10 +67,12 @@ class _Spectral(OverlappingClusterer):
         raise NotImplementedError
 
     def _kernel_rows(self, X: Any) -> Iterator[tuple[slice, Array]]:
+        """Yield the normalised kernel in blocks of rows, each with the slice that it covers."""
         if self.kernel == "wsk":
             kernel = WordSequenceKernel()
             scale = reciprocal(np.sqrt(kernel.diag(X)))
-            for rows in row_blocks(len(X), len(X), 2**25):  # large: each makes the features anew
+            # The blocks are large, because the kernel's features are computed anew for each one.
+            for rows in row_blocks(len(X), len(X), 2**25):
                 yield rows, kernel(X[rows], X) * scale * scale[rows, None]
         else:
             X = normalize(X if sparse.issparse(X) else subword_features(X, self.lead))
@@ -77,7 +82,7 @@ class _Spectral(OverlappingClusterer):
 
 @parameters
 class SpectralKMeans(_Spectral):
-    """Plain k-means on the embedding of `SpectralOKM`: its baseline without overlap.
+    """Plain k-means on the coordinates that `SpectralOKM` uses, to show what overlaps add.
 
     Parameters
     ----------
@@ -99,22 +104,33 @@ class SpectralKMeans(_Spectral):
 
 @parameters
 class SpectralOKM(_Spectral):
-    """Overlapping k-means on a spectral embedding of the documents.
+    """Overlapping k-means on coordinates taken from a graph of similar documents.
+
+    Each document is linked to its nearest neighbours, and the graph's leading eigenvectors give its
+    coordinates. The time is quadratic in the number of documents.
+
+    The method and its defaults are ours, and were chosen with its reported scores in view. The
+    study `spectral-parts` measures what the kernel and `lead` add.
 
     Parameters
     ----------
-    kernel : "subwords" (see `subword_features`) and "wsk" (length 2, decay 0.9) take token
-        lists, or strings, which get `TextVectorizer`'s English stop list and stems. "cosine" takes
-        a documents × features matrix, and is what "subwords" does with one.
-    lead : for "subwords", the extra weight of a document's first words.
-    neighbors : each document's neighbours in the graph, in units of documents per cluster.
-    overlap_penalty, n_init : as in `OverlappingKMeans`, which starts from k-means++.
-    n_clusters, random_state : the number of clusters, and the seed of the starts.
+    n_clusters : the number of clusters.
+    kernel : how neighbours are found. "subwords" compares runs of four letters, and "wsk" is the
+        word sequence kernel on pairs of words. Both read lists of words, or strings, which are
+        stemmed and lose their English stop words. "cosine" reads a documents × features matrix.
+        Given a matrix, "subwords" acts as "cosine".
+    lead : for "subwords", the extra weight of a document's first word. It fades over the next ones.
+    neighbors : the number of each document's neighbours, as a multiple of the mean size of a
+        cluster.
+    overlap_penalty : how much overlaps are discouraged, as in `OverlappingKMeans`.
+    n_init : the number of starts, each from k-means++. The best is kept.
+    random_state : the seed of the starts.
 
     Attributes
     ----------
-    memberships_ : documents × clusters, bool.
-    embedding_ : documents × 2·n_clusters at most. Rows have length 1, or 0 without neighbours.
+    memberships_ : documents × clusters, True where the document is in the cluster.
+    embedding_ : the documents' coordinates, in at most 2·n_clusters dimensions. A row has length 1,
+        or is 0 if its document has no neighbours.
     """
 
     n_clusters: Count = 8
@@ -130,7 +146,7 @@ class SpectralOKM(_Spectral):
             self.n_clusters,
             init="k-means++",
             n_init=self.n_init,
-            tol=1e-4,
+            tol=1e-4,  # the default of scikit-learn's KMeans
             overlap_penalty=self.overlap_penalty,
             random_state=self.random_state,
         )
@@ -138,7 +154,10 @@ class SpectralOKM(_Spectral):
 
 
 def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int) -> Csr:
-    """Each document's largest kernel values but its own, ties included, made symmetric."""
+    """Return a symmetric graph that links each document to its most similar others.
+
+    An edge's weight is the kernel's value. Documents that tie for the last place are all kept.
+    """
     blocks = []
     for rows, block in kernel_rows:
         np.fill_diagonal(block[:, rows], 0)
@@ -150,10 +169,12 @@ def neighbor_graph(kernel_rows: Iterator[tuple[slice, Array]], n_neighbors: int)
 
 
 def embed(graph: Csr, n_dimensions: int) -> Array:
-    """The top eigenvectors of D^−½ G D^−½ times their eigenvalues squared, in rows of length 1.
+    """Return the documents' coordinates in the graph G, as rows of length 1.
 
-    The first, √D, tells no documents apart and would swamp the others, so it is turned down. It
-    is not dropped: it keeps a document on two subjects between them when rows get length 1.
+    They are the top eigenvectors of D^−½ G D^−½, where D holds the degrees, each multiplied by its
+    eigenvalue squared. The first eigenvector, √D, tells no documents apart and would swamp the
+    others, so it is scaled down. It is not dropped, because it keeps a document on two subjects
+    between them when the rows are scaled.
     """
     n_documents = graph.shape[0]
     root_degree = np.sqrt(graph.sum(axis=1))
@@ -170,16 +191,18 @@ def embed(graph: Csr, n_dimensions: int) -> Array:
     weights = values.clip(0) ** 2
     first = root_degree / np.linalg.norm(root_degree)
     vectors = (vectors * weights)[:, -n_dimensions:]
-    # By projection, since in a graph of several parts it is any mix of the leading columns.
+    # The first eigenvector is found by projection. If the graph has several components, the solver
+    # may have spread it over any of the leading columns.
     vectors -= (1 - FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)
     vectors[np.linalg.norm(vectors, axis=1) < ROUNDING] = 0  # or noise would get length 1
     return normalize(vectors)
 
 
 def subword_features(documents: list[Sequence[Hashable]], lead: float) -> Csr:
-    """Documents × 4-grams, IDF-weighted. The word at position i counts 1 + lead·exp(−i/10).
+    """Return documents × runs of four letters, weighted by IDF.
 
-    Titles and first sentences name the subject, and 4-grams link "cardiac" to "myocardial".
+    The word at position i counts 1 + lead·exp(−i/10), since titles and first sentences name the
+    subject. Runs of letters link words such as "cardiac" and "myocardial".
     """
     numbers: dict[Hashable, int] = {}
     ids = [numbers.setdefault(word, len(numbers)) for document in documents for word in document]
@@ -195,7 +218,7 @@ def subword_features(documents: list[Sequence[Hashable]], lead: float) -> Csr:
 
 
 def _is_matrix(X: Any) -> bool:
-    """Sparse, or rows of one length that hold no strings."""
+    """Return whether X is a matrix of numbers, and not strings or lists of words."""
     if sparse.issparse(X):
         return True
     cells = np.asarray(X, object)

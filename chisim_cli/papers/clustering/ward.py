@@ -16,21 +16,25 @@ from chisim_cli.papers.clustering.overlap import OverlappingClusterer
 from chisim_cli.papers.kernels.chisim import row_similarity
 from chisim_cli.papers.linalg import as_csr, right_singular_vectors
 
-_ROUNDING = 1e-8  # of a document's length
+# A projection shorter than this share of its document's length is taken for a rounding error.
+_ROUNDING = 1e-8
 
 
 @parameters
 class WardClustering(OverlappingClusterer):
-    """Disjoint clusters by Ward's linkage for a document similarity s.
+    """Ward's hierarchical clustering, by χ-Sim or the cosine. Each document gets one cluster.
+
+    This is the method of Hussain, Bisson and Grimal (2010).
 
     Parameters
     ----------
-    similarity : "cosine"; "lsa", the cosine in `rank` dimensions; or "chisim".
-    n_iter, power, prune : as in `ChiSim`.
-    distance : "root" for √(1 − s), which is Euclidean if s is an inner product; "plain" for 1 − s;
-        or "square" for (1 − s)².
-    rank : LSA's dimensions.
     n_clusters : the number of clusters.
+    similarity : the similarity s of two documents. It is "chisim", "cosine", or "lsa", which is the
+        cosine after latent semantic analysis.
+    rank : the number of dimensions that "lsa" keeps. The default is our choice.
+    n_iter, power, prune : the settings of "chisim", as in `ChiSim`. The paper has four iterations.
+    distance : how s becomes a distance. "root" is √(1 − s), which is Euclidean if s is an inner
+        product. "plain" is 1 − s, and "square" is (1 − s)².
     """
 
     n_clusters: Count = 8
@@ -69,7 +73,11 @@ class WardClustering(OverlappingClusterer):
 
 
 def _in_lsa_space(X: Csr, rank: int) -> Array:
-    """A document outside that space is zero. Its rounding errors would give it any direction."""
+    """Return the documents' coordinates along the `rank` strongest singular vectors.
+
+    A document that lies outside that space gets zeros, or its rounding errors would give it an
+    arbitrary direction.
+    """
     points = X @ right_singular_vectors(X, rank)
     points[np.linalg.norm(points, axis=1) < _ROUNDING * norm(X, axis=1)] = 0
     return points

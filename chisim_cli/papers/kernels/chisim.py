@@ -14,19 +14,24 @@ from chisim_cli.papers.linalg import as_csr, gram, mirror_upper, product
 
 @parameters
 class ChiSim(BaseEstimator):
-    """Documents are similar if their words are, and words if their documents are.
+    """Unsupervised χ-Sim: learns the similarities of documents and of words together.
+
+    Documents are similar if their words are, and words are similar if their documents are.
 
     Parameters
     ----------
-    n_iter : t, the number of iterations of equations 2.10 and 2.11.
-    power : k of the later χ-Sim(k, p). The data is raised to the power k, and each similarity
-        becomes (s_ij / √(s_ii s_jj))^(1/k). None keeps the division by row and column sums.
-    prune : p. After each iteration, entries below each matrix's p-quantile become 0.
+    n_iter : t, the number of times that equations 2.10 and 2.11 of Hussain and Bisson (2010) are
+        applied. Their experiments use 3.
+    power : k in the later variant χ-Sim(k, p) of Hussain, Bisson and Grimal. The data is raised to
+        the power k, and each similarity becomes (s_ij / √(s_ii s_jj))^(1/k). With None,
+        similarities are divided by the row and column sums, as in the first paper.
+    prune : p in that variant. After each iteration, this share of the smallest similarities in each
+        matrix becomes 0.
 
     Attributes
     ----------
-    document_similarity_ : documents × documents, SR.
-    word_similarity_ : words × words, SC.
+    document_similarity_ : documents × documents, the papers' matrix SR.
+    word_similarity_ : words × words, the papers' matrix SC.
     """
 
     n_iter: Natural = 3
@@ -49,7 +54,11 @@ class ChiSim(BaseEstimator):
 
 
 def row_similarity(X: Any, n_iter: int, power: float | None, prune: float) -> Array:
-    """SR(t). It needs only SC(t−1), SR(t−2) and so on: half of what the iteration computes."""
+    """Return SR(t), the similarities of X's rows after t = `n_iter` iterations.
+
+    SR(t) depends only on SC(t−1), which depends only on SR(t−2), and so on. So each step computes
+    one of the two matrices, and not both.
+    """
     rows = as_csr(X).power(power or 1)
     sides: tuple[Csr, Csr] = rows, as_csr(rows.T)
     similarity = None
@@ -67,6 +76,6 @@ def row_similarity(X: Any, n_iter: int, power: float | None, prune: float) -> Ar
         if prune:
             # Entries that equal the threshold but for rounding stay or go together.
             threshold = np.quantile(similarity, prune, method="lower") * (1 - 1e-12)
-            similarity *= similarity >= threshold
+            similarity[similarity < threshold] = 0
             np.fill_diagonal(similarity, 1.0)
     return np.eye(rows.shape[0]) if similarity is None else similarity

@@ -1,4 +1,7 @@
-"""Gram matrices as operators: all that kernel clustering needs is K @ W and the diagonal."""
+"""A kernel's matrix K, known only by its diagonal and by products K @ W.
+
+That is all that kernel clustering needs, so K itself need not fit in memory.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +14,9 @@ from chisim_cli.native.kernels import call
 
 @dataclass(frozen=True)
 class Gram:
-    times: Callable[[Array], Array]  # documents × k to documents × k
+    """A Gram matrix K, documents × documents, that need not be stored."""
+
+    times: Callable[[Array], Array]  # returns K @ W for a W of documents × k
     diagonal: Array
 
     @classmethod
@@ -20,18 +25,20 @@ class Gram:
 
     @classmethod
     def of_rows(cls, X: Csr) -> "Gram":
-        """The linear kernel."""
+        """Return the linear kernel of X's rows, X Xᵀ."""
         return cls(lambda weights: X @ (X.T @ weights), X.multiply(X).sum(axis=1))
 
     def columns(self, documents: Array) -> Array:
+        """Return the columns of K for the documents with these row numbers."""
         picks = np.zeros((len(self.diagonal), len(documents)))
         picks[documents, np.arange(len(documents))] = 1.0
         return self.times(picks)
 
     def normalized(self) -> "Gram":
-        """K_ij / √(K_ii K_jj), and 0 for a document without features."""
+        """Return K_ij / √(K_ii K_jj), with zeros for a document that has no features."""
         scale = reciprocal(np.sqrt(self.diagonal))[:, None]
-        return Gram(lambda weights: scale * self.times(scale * weights), 1.0 * (self.diagonal > 0))
+        diagonal = np.where(self.diagonal > 0, 1.0, 0.0)
+        return Gram(lambda weights: scale * self.times(scale * weights), diagonal)
 
 
 def add_feature_product(features: Csr, weights: Array, out: Array) -> None:

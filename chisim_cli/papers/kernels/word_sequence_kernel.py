@@ -1,8 +1,11 @@
 """The word sequence kernel (Cancedda et al., 2003; Ben N'Cir et al., equations 1 and 2).
 
-The explicit feature map of the word sequence kernel of length 2.
+Subsequences of three words or more are compared by dynamic programming, one pair of documents at a
+time. For one or two words it is faster to list each document's features. The feature of the words
+(a, b) in the document s is the sum of λ^(j−i+1) over all i < j with s_i = a and s_j = b.
 
-φ_(a,b)(s) is the sum of λ^(j−i+1) over the positions i < j with s_i = a and s_j = b.
+Documents are passed around as `ids` and `offsets`. The words of document i, as numbers, are
+`ids[offsets[i]:offsets[i + 1]]`.
 """
 
 from collections import defaultdict
@@ -25,23 +28,26 @@ Sequences: TypeAlias = Iterable[Sequence[Hashable] | Array]
 
 # An operator keeps this many feature values (12 bytes each) and makes the rest anew when needed.
 _KEPT_ENTRIES = 80_000_000
-
-_BLOCK_ENTRIES = 2**21
+_BLOCK_ENTRIES = 2**21  # bounds the feature values that are made at one time
 
 
 @parameters
 class WordSequenceKernel(BaseEstimator):
-    """Similarity by shared subsequences of words, each discounted for the span that it covers.
+    """Compares documents by the sequences of words that they share, with gaps allowed.
 
-    Call it on two lists of token lists for their Gram matrix, or pass it to `SVC(kernel=...)`.
-    A string stands for its words. A document shorter than `length` is similar to nothing.
+    Call it on two lists of documents to get their similarities, or pass it to `SVC(kernel=...)`. A
+    document is a list of words, or a string, which is split at its spaces. A document shorter than
+    `length` is similar to nothing. The defaults of n and λ are those of Ben N'Cir, Zenned and
+    Essoussi (2013).
 
     Parameters
     ----------
-    length : n, the number of words in a subsequence.
-    decay : λ. A subsequence that spans l words weighs λ^l.
-    normalize : divide by √(K(a,a) K(b,b)).
-    sum_lengths : use K_1 + … + K_n in place of K_n.
+    length : n, the number of words in a sequence.
+    decay : λ, the penalty for gaps. A sequence that is spread over l words has the weight λ^l.
+    normalize : whether to divide K(a, b) by √(K(a, a) K(b, b)), so that long documents gain
+        nothing.
+    sum_lengths : whether to add the kernels of all lengths from 1 to n, in place of that of n
+        alone.
     """
 
     length: Count = 2
@@ -50,7 +56,7 @@ class WordSequenceKernel(BaseEstimator):
     sum_lengths: bool = False
 
     def __call__(self, first: Sequences, second: Sequences | None = None) -> Array:
-        """The dense Gram matrix, len(first) × len(second)."""
+        """Return the kernel's values as a dense array, len(first) × len(second)."""
         check_parameters(self)
         if second is None or second is first:
             matrix = self._upper_triangle(*_encode(first))
@@ -65,13 +71,13 @@ class WordSequenceKernel(BaseEstimator):
         return matrix
 
     def diag(self, documents: Sequences) -> Array:
-        """K(a, a) for each document."""
+        """Return K(a, a) for each document a."""
         check_parameters(self)
         diagonal = self._diagonal(*_encode(documents))
         return (diagonal > 0).astype(float) if self.normalize else diagonal
 
     def operator(self, documents: Sequences) -> Gram:
-        """The documents' Gram matrix as an operator. Up to length 2 it is never formed."""
+        """Return the documents' `Gram`. Up to length 2, the whole matrix is never formed."""
         check_parameters(self)
         if self.length > 2:
             return Gram.of_matrix(self(documents))
@@ -102,7 +108,7 @@ class WordSequenceKernel(BaseEstimator):
         return matrix
 
     def _rectangle(self, ids: Array, offsets: Array, split: int) -> Array:
-        """The documents before `split` against those after it."""
+        """Return the kernel's values for the first `split` documents × the others."""
         after = np.arange(split, len(offsets) - 1)
         matrix = np.zeros((split, len(after)))
         if self.length > 2:
@@ -124,7 +130,7 @@ class WordSequenceKernel(BaseEstimator):
     def _feature_blocks(
         self, ids: Array, offsets: Array, start: int | None = None
     ) -> Iterator[tuple[Csr, int]]:
-        """Features × documents in blocks, each with the `start` that resumes after it."""
+        """Yield features × documents in blocks, each with the `start` that resumes after it."""
         if start is None and (self.length == 1 or self.sum_lengths):
             shape = len(offsets) - 1, ids.max(initial=0) + 1
             words = sparse.csr_array((np.full(len(ids), self.decay), ids, offsets), shape=shape)
@@ -157,6 +163,7 @@ class WordSequenceKernel(BaseEstimator):
 
 
 def as_token_lists(documents: Sequences) -> list[Sequence[Hashable]]:
+    """Return each document as a list of words. Raise ValueError if given a numeric matrix."""
     if sparse.issparse(documents) or isinstance(documents, str):
         raise ValueError("the word sequence kernel takes a list of token lists")
     documents = list(documents)
@@ -179,9 +186,10 @@ class WordIndex:
 
 
 def pair_feature_blocks(index: WordIndex, decay: float, first: int) -> Iterator[tuple[Csr, int]]:
-    """The word pairs × documents matrix, in blocks of first words so that it never has to fit.
+    """Yield the matrix of word pairs × documents in blocks, so that it need not fit in memory.
 
-    It begins at the word `first`. Each block comes with the word at which the next begins.
+    Pairs are ordered by the number of their first word, from the number `first`. Each block comes
+    with the number at which the next one begins.
     """
     word = np.array([first], np.int64)
     most_entries = _BLOCK_ENTRIES + len(index.ids)  # the last word may overshoot
@@ -198,7 +206,7 @@ def pair_feature_blocks(index: WordIndex, decay: float, first: int) -> Iterator[
 def kernel_values(
     ids: Array, offsets: Array, left: Array, right: Array, shortest: int, longest: int, decay: float
 ) -> Array:
-    """K_shortest + … + K_longest for each pair of documents (left[p], right[p])."""
+    """Return K_shortest + … + K_longest for each pair of documents (left[p], right[p])."""
 
     def values(pairs: slice) -> Array:
         found = np.empty(pairs.stop - pairs.start)
@@ -206,6 +214,7 @@ def kernel_values(
         call("subsequence_kernels", *documents, shortest, longest, decay, out=[found])
         return found
 
+    # About sixteen blocks, so that the threads share documents of unequal lengths evenly.
     blocks = row_blocks(len(left), width=1, entries=len(left) // 16)
     return np.concatenate([[], *in_threads(values, blocks)])
 

@@ -22,7 +22,8 @@ from chisim_cli.papers.linalg import (
     quadratic_forms,
 )
 
-# A multiply-add costs about this many times more in a sparse product than in BLAS.
+# A multiply-add costs about this many times more in a sparse product than in BLAS. This only
+# chooses between two ways to compute the same matrix.
 _SPARSE_COST = 5
 
 
@@ -35,10 +36,13 @@ def pad_with_classes(X: Csr, codes: Array, n_classes: int, weight: float | Array
 def word_similarity(
     M: Csr, n_iter: int, codes: Array | None = None, cross_class: float = 1.0
 ) -> Array:
-    """SC(n_iter), columns × columns. `cross_class` is λ (section 4.2); it needs `codes`."""
+    """Return SC after `n_iter` iterations, as columns × columns of M.
+
+    `cross_class` is λ (section 4.2). A value below 1 needs `codes`, the documents' classes.
+    """
     row_scale = reciprocal(M.sum(axis=1))
     column_scale = reciprocal(M.sum(axis=0))
-    # The sets of documents that paths run within, each with its weight.
+    # The terms of the formula above: all documents with the weight λ, and each class with 1 − λ.
     groups: list[tuple[Array | slice, float]] = []
     if cross_class > 0:
         groups.append((slice(None), cross_class))
@@ -62,7 +66,7 @@ def word_similarity(
 
 
 def _add_paths(M: Csr, row_scale: Array, similarity: Array, total: Array) -> None:
-    """Add A S A for one group of documents, in the cheaper of two orders."""
+    """Add A S A for one group of documents to `total`, multiplying in the cheaper order."""
     n_documents, n_words = M.shape
     if n_documents <= 2 * n_words and _SPARSE_COST * M.nnz * (n_documents + n_words) < n_words**3:
         R = scale_rows(M, row_scale)
