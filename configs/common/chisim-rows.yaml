@@ -1,4 +1,4 @@
-# What the studies of χ-Sim's own parameters vary them on.
+# The methods and datasets shared by the studies that vary χ-Sim's own parameters.
 methods:
   chisim-knn: {algorithm: chisim, decision: knn}
   chisim-nc: {algorithm: chisim, decision: nearest_class}

@@ -1,4 +1,4 @@
-# The comparison of the χ-Sim paper's Table 1.
+# The methods of the χ-Sim paper's Table 1, followed by two that we added.
 methods:
   chisim-l1-knn: {algorithm: chisim, cross_class: 1, decision: knn}
   chisim-l1-nc: {algorithm: chisim, cross_class: 1, decision: nearest_class}

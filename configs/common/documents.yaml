@@ -1,5 +1,6 @@
-# What `chisim run FILE` compares. The papers' preprocessing would hold the baselines back: its stop
-# list drops words such as "who" and "not", and it keeps only 1,000 words.
+# The methods that `chisim run FILE` compares on a user's documents. The baselines get their own
+# preprocessing, since the papers' would hold them back: its stop list drops words such as "who" and
+# "not", and it keeps only 1,000 words.
 # An option that sets a key of `preprocessing` sets it for all methods.
 extends: classifiers.yaml
 methods:
@@ -10,7 +11,7 @@ methods:
   naive-bayes:
     preprocessing: {stopwords: none, select: none}
     tune: {alpha: [0.03, 0.3, 1]}
-  # These form a words × words matrix, so they keep the selection.
+  # These three form a words × words matrix, so they still keep only the 1,000 best words.
   slsi: {preprocessing: &no_stop_list {stopwords: none}}
   aslsi: {preprocessing: *no_stop_list}
   hocrn: {preprocessing: *no_stop_list}

@@ -1,4 +1,5 @@
-# Labelling replayed: one model of words alone, and three ways to choose what it is told.
+# Compares three ways to choose which documents to label, with the corpus's labels as the answers.
+# All three train the same classifier, without an encoder.
 # Calibration changes no label, so it is left out.
 protocol: {runs: 5}
 methods:

@@ -1,4 +1,5 @@
-# No labels at all, and what each part adds. A study gives every method its classes.
+# Measures what each part of the classifier adds when it learns from class names, with no labels.
+# A study that extends this file gives every method its `classes`.
 protocol: {train_per_class: 0, runs: 1}
 methods:
   names: {algorithm: chisim_text}

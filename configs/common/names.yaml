@@ -1,4 +1,5 @@
-# From class names to many labels. A study gives `names` its classes.
+# A learning curve, from class names alone to many labels.
+# A study that extends this file gives the method `names` its `classes`.
 # Calibration is left out, to save its time.
 protocol: {runs: 3}
 methods:

@@ -1,4 +1,4 @@
-# The comparison of the overlapping-clustering paper's tables.
+# The methods of the overlapping-clustering paper's tables, followed by those that we added.
 task: clustering
 methods:
   okm: {algorithm: okm}

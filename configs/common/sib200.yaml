@@ -1,4 +1,4 @@
-# The same sentences in nine languages, of which the encoders do not know Swahili.
+# The same sentences in nine languages. One of them, Swahili, is unknown to the encoders.
 grid:
   dataset:
     eng: {corpus: sib200-eng, keep_repeats: yes}

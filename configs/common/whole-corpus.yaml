@@ -1,4 +1,5 @@
-# The overlapping methods that form no documents × documents matrix.
+# The overlapping methods that can take a whole corpus, as they form no documents × documents
+# matrix.
 extends: overlap.yaml
 metric: omega
 protocol: {runs: 5}

@@ -1,5 +1,6 @@
 # A reading is a guess at what the authors' program did. Its studies try each value of its free
-# choices, which are the keys of their grids but `dataset`. With `methods`, it is about those alone.
+# choices, which are all the keys of their grids except `dataset`. A reading that lists `methods`
+# affects only those.
 title: χ-Sim paper
 tables: [chisim-table-1, chisim-table-2]
 readings:
