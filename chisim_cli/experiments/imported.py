@@ -1,4 +1,7 @@
-"""Users' own methods: a class, a function or an object that gives a scikit-learn estimator."""
+"""Importing and building a user's own method.
+
+Its *source* is a class, a function that returns a scikit-learn estimator, or such an estimator.
+"""
 
 import hashlib
 import inspect
@@ -13,13 +16,17 @@ from sklearn.base import clone, is_classifier
 from chisim_cli.base.errors import ChisimError, nearest_name
 
 
-class Given(str):
-    """An object in a config that Python built. To records and cache keys it is this name."""
+class GivenObject(str):
+    """The name of a Python object in a config, which also carries the object as `source`.
+
+    Records and cache keys see only the name. It holds a digest of the object, so it changes
+    whenever the object does.
+    """
 
     source: Any
 
     @classmethod
-    def of(cls, source: Any) -> "Given":
+    def of(cls, source: Any) -> "GivenObject":
         try:
             content = hashlib.sha256(cloudpickle.dumps(source)).hexdigest()
         except Exception as error:  # an object's own __reduce__ can raise anything
@@ -30,7 +37,7 @@ class Given(str):
 
 
 def is_beside(name: str, folder: Path) -> bool:
-    """Whether an import path begins with a module or package in the folder."""
+    """Return whether an import path begins with a module or package that is in the folder."""
     top = name.partition(".")[0]
     if not top.isidentifier():
         return False
@@ -38,12 +45,15 @@ def is_beside(name: str, folder: Path) -> bool:
 
 
 def find_source(name: str, folder: str | None) -> Any:
-    """What an import path names. Importing runs its module."""
-    if isinstance(name, Given):
+    """Import and return what a dotted path names, looking in `folder` first.
+
+    Importing runs the module's code.
+    """
+    if isinstance(name, GivenObject):
         return name.source
     module, _, attribute = name.rpartition(".")
     if folder:
-        _prefer(module.partition(".")[0], folder)
+        _prefer_folder(module.partition(".")[0], folder)
     try:
         imported = import_module(module)
     except Exception as error:  # a module can raise anything while it loads
@@ -56,8 +66,8 @@ def find_source(name: str, folder: str | None) -> Any:
     return found
 
 
-def _prefer(package: str, folder: str) -> None:
-    """Import the package from `folder`, even if another config had one of that name beside it."""
+def _prefer_folder(package: str, folder: str) -> None:
+    """Make the package load from `folder`, even if another config loaded one of the same name."""
     if sys.path[:1] != [folder]:
         sys.path[:] = [folder, *(path for path in sys.path if path != folder)]
         invalidate_caches()
@@ -68,8 +78,8 @@ def _prefer(package: str, folder: str) -> None:
 
 
 def own_parameters(source: Any) -> dict[str, Any]:
-    """The parameters of a class or function, with their defaults. An object has none."""
-    if not (inspect.isclass(source) or callable(source)) or _is_object(source):
+    """Return the parameters of a class or function, with their defaults. An object has none."""
+    if not callable(source) or _is_object(source):
         return {}
     try:
         parameters = inspect.signature(source).parameters.values()
@@ -79,7 +89,7 @@ def own_parameters(source: Any) -> dict[str, Any]:
 
 
 def build(source: Any, parameters: dict[str, Any]) -> Any:
-    """An unfitted estimator from a class, a function or another estimator.
+    """Return an unfitted estimator, made from a class, a function or another estimator.
 
     A parameter that the class or function doesn't take, such as `svm__C`, is set on its result.
     """
@@ -104,6 +114,7 @@ def _takes(source: Any, key: str) -> bool:
 
 
 def nested_parameters(model: Any) -> dict[str, Any]:
+    """Return the parameters of an estimator and of its parts, such as `svm__C`."""
     return model.get_params(deep=True) if hasattr(model, "get_params") else {}
 
 
@@ -112,8 +123,7 @@ def _is_object(source: Any) -> bool:
 
 
 def task_of(model: Any) -> str | None:
-    """By its scikit-learn tags, or else by its methods. None if it serves no task."""
-
+    """Return "classification", "clustering" or None, by the model's tags or else its methods."""
     is_tagged = hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().estimator_type
     if is_tagged and is_classifier(model):
         return "classification"
@@ -125,9 +135,10 @@ def task_of(model: Any) -> str | None:
 
 
 def reads_text(model: Any) -> bool:
-    """Whether its first step says that it takes strings, as TfidfVectorizer does."""
-    if first := getattr(model, "steps", None):
-        return reads_text(first[0][1])
+    """Return whether the model's first step takes strings, as TfidfVectorizer does."""
+    if steps := getattr(model, "steps", None):
+        _, first_step = steps[0]
+        return reads_text(first_step)
     inner = getattr(model, "estimator", None)
     if inner is not None:
         return reads_text(inner)

@@ -19,22 +19,28 @@ STRATEGIES = ("random", "margin", "herding")  # what `labelling` may be
 
 @dataclass(frozen=True)
 class Method:
+    """An estimator, and what the runner and the tables need to know about it.
+
+    A field that may be a function is called with the method's spec.
+    """
+
     # The class, or its full path as MODULE:CLASS, so that only those in use are imported.
     source: Any
     task: str
     input: str | Callable[[MethodSpec], str] = "matrix"  # or "tokens", or "text"
     _: KW_ONLY
-    in_papers: bool | Callable[[MethodSpec], bool] = False
-    # The sides, "words" or "documents", of the dense square matrices that it forms.
+    in_papers: bool | Callable[[MethodSpec], bool] = False  # tables set the others apart
+    # "words" if it forms a dense words × words matrix, and "documents" likewise. Their sizes are
+    # checked against the memory limit.
     dense: tuple[str, ...] | Callable[[MethodSpec], tuple[str, ...]] = ()
     # Parameters that only `predict` reads. Methods that differ in no others share one fit.
     after_fit: tuple[str, ...] = ()
-    is_default: bool = False  # for a user's own documents
-    is_matrix_default: bool = False  # where a call sets how words are selected or weighted
-    is_trivial: bool = False  # it learns nothing, and shows what the scores give for that
+    is_default: bool = False  # whether it is the default for a user's own documents
+    is_matrix_default: bool = False  # the default if a call selects or weights words
+    is_trivial: bool = False  # it learns nothing, and so shows what score takes no skill
     needs_trivial: bool = True  # whether its tables get the trivial method as a row
-    reads_unlabelled: bool = False
-    reads_archive: bool = False  # it takes an `Archive` for strings, repeats and all
+    reads_unlabelled: bool = False  # whether it also learns from texts that have no label
+    reads_archive: bool = False  # whether it takes an `Archive` in place of a list of strings
 
     @property
     def estimator(self) -> Any:
@@ -44,6 +50,7 @@ class Method:
         return imported.own_parameters(self.estimator)
 
     def reads(self, spec: MethodSpec) -> str:
+        """Return what the method takes as input: "matrix", "tokens" or "text"."""
         return spec.get("input") or _for_spec(self.input, spec)
 
     def is_published(self, spec: MethodSpec) -> bool:
@@ -53,7 +60,7 @@ class Method:
         return _for_spec(self.dense, spec)
 
     def parameters(self, spec: MethodSpec, n_clusters: int, seed: int) -> dict[str, Any]:
-        """Those of the spec, and the run's where the estimator takes them and the spec has none."""
+        """Return the spec's parameters, with the run's clusters and seed where it has none."""
         parameters = own_parameters(spec)
         for key, value in zip(RUN_PARAMETERS, (n_clusters, seed), strict=True):
             if key in self.defaults() and spec.get(key) is None:
@@ -62,27 +69,27 @@ class Method:
 
 
 def _for_spec(trait: Any, spec: MethodSpec) -> Any:
-    """A method's trait is a value, or a function of its parameters."""
+    """Return the value of a `Method` field, calling it with the spec if it is a function."""
     return trait(spec) if callable(trait) else trait
 
 
 def own_parameters(spec: MethodSpec) -> dict[str, Any]:
-    """The spec's keys that are the estimator's parameters, with their values."""
+    """Return the part of a spec that goes to the estimator, and not to the runner."""
     given = {key: value for key, value in spec.items() if key not in RUNNER_KEYS}
-    return {key: x.source if isinstance(x, imported.Given) else x for key, x in given.items()}
+    return {key: x.source if isinstance(x, imported.GivenObject) else x for key, x in given.items()}
 
 
-def _by_kernel(spec: MethodSpec) -> str:
+def _input_for_kernel(spec: MethodSpec) -> str:
     return "tokens" if spec.get("kernel") in ("wsk", "subwords") else "matrix"
 
 
-def _gram_matrix(spec: MethodSpec) -> tuple[str, ...]:
+def _kokm_matrices(spec: MethodSpec) -> tuple[str, ...]:
     long_sequences = spec["kernel"] == "wsk" and spec["length"] > 2
     is_dense = long_sequences or spec["kernel"] in ("poly", "rbf") or spec["subpolynomial"]
     return ("documents",) if is_dense else ()
 
 
-def _as_printed(spec: MethodSpec) -> bool:
+def _is_kokm_as_published(spec: MethodSpec) -> bool:
     return not spec.get("subpolynomial")
 
 
@@ -125,14 +132,19 @@ METHODS = {
     "tfidf_svm": _classifier("baselines:TfidfSVM", input="text"),
     "okm": _clusterer("okm:OverlappingKMeans", in_papers=True),
     "kokm": _clusterer(
-        "kokm:KernelOverlappingKMeans", input=_by_kernel, in_papers=_as_printed, dense=_gram_matrix
+        "kokm:KernelOverlappingKMeans",
+        input=_input_for_kernel,
+        in_papers=_is_kokm_as_published,
+        dense=_kokm_matrices,
     ),
     "ward": _clusterer(
         "ward:WardClustering", in_papers=True, dense=_ward_matrices, needs_trivial=False
     ),
     "one_cluster": _clusterer("baselines:OneCluster", is_trivial=True),
-    "spectral_okm": _clusterer("spectral:SpectralOKM", input=_by_kernel, is_matrix_default=True),
-    "spectral_kmeans": _clusterer("spectral:SpectralKMeans", input=_by_kernel),
+    "spectral_okm": _clusterer(
+        "spectral:SpectralOKM", input=_input_for_kernel, is_matrix_default=True
+    ),
+    "spectral_kmeans": _clusterer("spectral:SpectralKMeans", input=_input_for_kernel),
     "chisim_okm": Method(
         "chisim_cli.topics.estimator:TextClusterer",
         "clustering",
@@ -148,12 +160,12 @@ METHODS = {
 
 
 def method_id(algorithm: str) -> str:
-    """What tables call a method that has its default settings."""
+    """Return the id that tables give to an algorithm with its default settings."""
     return algorithm.replace("_", "-")
 
 
 def default_id(task: str, for_matrix: bool = False) -> str:
-    """The id of the method that a user's documents get."""
+    """Return the id of the task's default method for a user's own documents."""
     [name] = (
         name
         for name, method in METHODS.items()
@@ -162,36 +174,42 @@ def default_id(task: str, for_matrix: bool = False) -> str:
     return method_id(name)
 
 
+def algorithm_of_class(class_name: str) -> str | None:
+    """Return the name under which a class is registered, without importing any."""
+    names = (name for name, x in METHODS.items() if str(x.source).endswith(f":{class_name}"))
+    return next(names, None)
+
+
 def method_of(spec: MethodSpec) -> Method:
-    """The spec's entry: a registered one, or one for the user's class, whose module is run."""
+    """Return the spec's `Method`: a registered one, or one made by importing a user's code."""
     name = spec["algorithm"]
     if name in METHODS:
         return METHODS[name]
     module, _, attribute = name.rpartition(".")
-    if not module and not isinstance(name, imported.Given):
+    if not module and not isinstance(name, imported.GivenObject):
         if name.startswith("<"):  # the name that a record gives to a Python object
             hint = "only the Python call that gave it can run it"
         else:
             hint = nearest_name(name, METHODS)
         raise ChisimError(f"unknown algorithm '{name}'; {hint}")
-    if module.partition(".")[0] == "chisim_cli":  # under any module that a release has had it in
-        for method in METHODS.values():
-            if str(method.source).endswith(f":{attribute}"):
-                return replace(method, in_papers=False, dense=(), after_fit=())
     source = imported.find_source(name, spec.get("module_folder"))
+    if module == "chisim_cli" and (algorithm := algorithm_of_class(attribute)):
+        # A public class reads the same input under its import path, and counts as a user's method.
+        return replace(METHODS[algorithm], in_papers=False, dense=(), after_fit=())
     key = name, id(source), repr(spec)
-    if key not in _OWN:  # a function may take long to build its estimator
-        _OWN[key] = _own_method(source, spec)
-    return _OWN[key]
+    if key not in _USERS_METHODS:  # a function may take long to build its estimator
+        _USERS_METHODS[key] = _users_method(source, spec)
+    return _USERS_METHODS[key]
 
 
-_OWN: dict[tuple[str, int, str], Method] = {}
+_USERS_METHODS: dict[tuple[str, int, str], Method] = {}
 
 
-def _own_method(source: Any, spec: MethodSpec) -> Method:
+def _users_method(source: Any, spec: MethodSpec) -> Method:
+    """Build a user's estimator once, to find out which task it serves and what it reads."""
     problem = f"'{spec['algorithm']}' is not a scikit-learn estimator that classifies or clusters"
     first = {key: values[0] for key, values in spec.get("tune", {}).items()}
-    # Those that the run sets have no default in some functions.
+    # A user's function may require the parameters that a run sets. Any valid value does here.
     offered = {key: 2 for key in RUN_PARAMETERS if key in imported.own_parameters(source)}
     try:
         model = imported.build(source, offered | own_parameters(spec | first))
@@ -203,4 +221,4 @@ def _own_method(source: Any, spec: MethodSpec) -> Method:
         raise ChisimError(f"{problem}, or could not be built: {error}") from error
     if task is None:
         raise ChisimError(problem)
-    return Method(source, task, "text" if is_text else _by_kernel)
+    return Method(source, task, "text" if is_text else _input_for_kernel)

@@ -81,6 +81,19 @@ def test_an_added_method_or_run_is_named_but_has_no_score_to_check(chisim):
     assert "record of mine has no bayes" in chisim("check", "--method", "bayes", status=2).stderr
 
 
+def test_a_misspelt_method_is_refused_even_beside_a_right_one(chisim):
+    chisim("run", config(BOTH))
+    message = chisim("check", "--method", "cosine", "--method", "bays", status=2).stderr
+    assert "the record of mine has no bays; did you mean 'bayes'?" in message
+
+
+def test_each_method_needs_to_be_in_only_one_of_the_records(chisim):
+    chisim("run", config(NEAR), config("{bayes: naive_bayes}", name="other.yaml"))
+    assert (
+        chisim("check", "--method", "cosine", "--method", "bayes").stdout == "ok mine\nok other\n"
+    )
+
+
 def test_a_removed_point_of_a_sweep_is_drift(chisim):
     key = "methods.cosine.n_neighbors"
     chisim("run", config(more=f"protocol: {{runs: 1}}\ngrid: {{{key}: [1, 3]}}"))

@@ -10,7 +10,7 @@ import pytest
 
 from chisim_cli.analysis.sampling import sample_overlapping
 from chisim_cli.base.errors import ChisimError
-from chisim_cli.experiments.corpora import download, registry
+from chisim_cli.experiments.corpora import download, readers
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.files.documents.document import Document, distinct, fingerprint
 from tests.helpers import require_corpus, snapshot, write
@@ -141,14 +141,14 @@ def test_the_real_corpora_have_their_counts(name, size):
 
 def test_headers():
     message = "From: ann\nsubject: one\n two\nXref: rec.autos\n\nBody\n\nSubject: quoted"
-    assert registry.keep_headers(message, ["Subject"]).split() == [
+    assert readers.keep_headers(message, ["Subject"]).split() == [
         "one",
         "two",
         "Body",
         "Subject:",
         "quoted",
     ]
-    assert registry.keep_headers(message, []).startswith("Body")
+    assert readers.keep_headers(message, []).startswith("Body")
 
 
 def test_a_reuters_story():
@@ -156,7 +156,7 @@ def test_a_reuters_story():
         '<REUTERS TOPICS="YES" LEWISSPLIT="TEST"><TOPICS><D>tea</D><D>tin</D></TOPICS>'
         "<PLACES><D>mars</D></PLACES><TEXT><TITLE>A &lt;B></TITLE><BODY>C</BODY></TEXT></REUTERS>"
     )
-    documents, _ = registry.read_reuters([(["reut2-000.sgm"], story)])
+    documents, _ = readers.read_reuters([(["reut2-000.sgm"], story)])
     assert documents == [Document("A <B>\nC", frozenset({"tea", "tin"}), part="test")]
 
 

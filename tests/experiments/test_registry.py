@@ -1,9 +1,11 @@
 import re
 
 import numpy as np
+import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from chisim_cli.experiments.registry import METHODS, Method, method_id
+import chisim_cli
+from chisim_cli.experiments.registry import METHODS, Method, method_id, method_of
 from tests.helpers import EXAMPLE, ROOT, as_csv, means, records, write
 
 
@@ -48,3 +50,18 @@ def test_every_method_is_listed_with_its_parameters(chisim):
         "did you mean 'svm'"
         in chisim("classify", EXAMPLE, EXAMPLE, "--method", "svn", status=2).stderr
     )
+
+
+def test_a_class_is_not_found_under_a_module_that_does_not_hold_it():
+    with pytest.raises(chisim_cli.ChisimError, match=r"cannot import chisim_cli\.nowhere"):
+        method_of({"algorithm": "chisim_cli.nowhere.CosineKNN"})
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, x in METHODS.items() if x.estimator.__name__ in chisim_cli.__all__]
+)
+def test_a_public_class_has_the_same_task_and_input_by_its_import_path(name):
+    registered = METHODS[name]
+    imported = method_of({"algorithm": f"chisim_cli.{registered.estimator.__name__}"})
+    assert (imported.task, imported.reads({})) == (registered.task, registered.reads({}))
+    assert imported.reads_archive == registered.reads_archive

@@ -1,1 +1,1 @@
-"""YAML to a checked config."""
+"""Reading and checking an experiment's config."""

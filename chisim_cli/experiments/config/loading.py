@@ -1,4 +1,4 @@
-"""From what the user named to an Experiment: `extends`, overrides and the grid."""
+"""Loading an Experiment: a config, with the options' changes applied and its grid expanded."""
 
 import copy
 import itertools
@@ -13,30 +13,34 @@ from typing import Any
 from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.base.terminal import note
 from chisim_cli.experiments.config.from_python import source_of
+from chisim_cli.experiments.config.reading import (
+    holds_documents,
+    read_config,
+    set_key,
+    takes_parameter,
+    with_base_config,
+)
 from chisim_cli.experiments.config.schema import Config, Dataset, Experiment, Point, Tasks
 from chisim_cli.experiments.config.shipped import find_config, shipped_configs
 from chisim_cli.experiments.config.validation import validate
-from chisim_cli.experiments.corpora.registry import CORPORA
-from chisim_cli.experiments.registry import MethodSpec, default_id, method_of
+from chisim_cli.experiments.registry import MethodSpec, default_id
 from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
 from chisim_cli.files.documents.labels import has_several_labels
 from chisim_cli.files.readers.content import inner_name
-from chisim_cli.files.readers.formats import SUFFIXES
 from chisim_cli.files.storage import CONFIGS, STANDARD_INPUT
 from chisim_cli.files.yaml_source import (
-    SIZE_LIMIT,
     KeyTree,
     Origin,
     Override,
     is_within,
-    read_yaml,
 )
 
-_GRID_LIMIT = 1000
+_GRID_LIMIT = 1000  # the most points that a grid may have
 _MULTILABEL = "multilabel"
+# The flags whose changes are named in a table's caption.
 _IN_CAPTION = ("--set", "--seed", "--stemming", "--stopwords")
-
-_VALUE = re.compile(r"(\d*\.?\d+)\s*%?\s*(?:(?:±|\+-|\+/-)\s*(\d*\.?\d+)\s*%?)?")
+# A published score, such as "97.8" or "97.8% ± 0.2".
+_PUBLISHED_SCORE = re.compile(r"(\d*\.?\d+)\s*%?\s*(?:(?:±|\+-|\+/-)\s*(\d*\.?\d+)\s*%?)?")
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ NO_OVERRIDES = Overrides()
 def load_experiments(
     targets: Sequence[str], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
 ) -> list[Experiment]:
-    """All of them, or the problems of all of them."""
+    """Load an experiment for each target. If any fail, raise one error with all their problems."""
     experiments = []
     problems = []
     for target in dict.fromkeys(targets):
@@ -73,9 +77,13 @@ def load_experiments(
 def load_experiment(
     target: str | dict[str, Any], tasks: Tasks, overrides: Overrides = NO_OVERRIDES
 ) -> Experiment:
-    """`target` is a config (a file, shipped name or dict), or documents to compare methods on."""
+    """Load a config, given as a file, a shipped name or a dict.
+
+    If `target` names documents instead, the experiment compares the standard methods on them. If no
+    task is stated and documents have several labels, the task is multilabel.
+    """
     experiment = _load(target, tasks, overrides)
-    if experiment.states_task or not any_with_several_labels(experiment.points):
+    if experiment.states_task or not _any_with_several_labels(experiment.points):
         return experiment
     several = replace(
         overrides, values=[Override("task", _MULTILABEL, "the data"), *overrides.values]
@@ -88,23 +96,13 @@ def load_experiment(
     return replace(chosen, changed=experiment.changed)
 
 
-def holds_documents(named: Path, config: Path | None) -> bool:
-    """Whether a name is that of documents. `config` is the file it would be as a config."""
-    if config is None:
-        return named.is_dir() or named.suffix.lower() in SUFFIXES
-    if config.suffix:
-        return config.suffix.lower() not in (".yaml", ".yml")
-    with config.open("rb") as file:
-        content = file.read(SIZE_LIMIT).replace(b"\0", b"")  # UTF-16 has these between letters
-    return not re.search(rb"(?m)^\W*(dataset|extends|methods)\W?:", content)
-
-
 def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overrides) -> Config:
-    """The one method to apply to the user's documents: an id of the tables, or an algorithm.
+    """Return a config with the one method that is to be applied to the user's documents.
 
-    Without an id, it is the one whose parameters the options set, or else the default.
+    `id` is a method's id in the standard comparison, or an algorithm. If it is None, the method is
+    the one whose parameters the overrides set, or else the default.
     """
-    source = _comparison(documents, tasks, overrides)
+    source = _standard_comparison(documents, tasks, overrides)
     known = source.values["methods"]
     id = id or _implied_method(
         list(known), overrides.changed_keys, next(iter(tasks.values())).family
@@ -114,14 +112,18 @@ def load_method(documents: Path, tasks: Tasks, id: str | None, overrides: Overri
         source.origins["methods", id] = Origin("--method", Path())
     # Checking a method imports it, so the others are dropped unless an option may be for them.
     of_methods = [key for key in overrides.changed_keys if key.startswith("methods")]
-    if all(_is_for(key, id, known[id]) for key in of_methods):
+    if all(_sets_parameter_of(key, id, known[id]) for key in of_methods):
         source.values["methods"] = {id: known[id]}
     config = _with_overrides(source, id, replace(overrides, methods=[id]), tasks).points[0].config
     return config.model_copy(update={"methods": {id: config.methods[id]}})
 
 
-def read_published(source: KeyTree, given: Any, points: list[Point]) -> dict[str, dict[str, str]]:
-    """By method or name, then by the point's labels ("" without a grid): "97.8 ± 0.2", say."""
+def _read_published(source: KeyTree, given: Any, points: list[Point]) -> dict[str, dict[str, str]]:
+    """Check a config's `published` section. Return its scores, such as "97.8 ± 0.2".
+
+    They are keyed by the method's name, and then by the point's labels, which are "" without a
+    grid.
+    """
     if not isinstance(given, dict):
         source.complain(("published",), "expected names with values, such as `BERT: 97.8`")
         return {}
@@ -131,7 +133,7 @@ def read_published(source: KeyTree, given: Any, points: list[Point]) -> dict[str
         at = ("published", name)
         by_place = values if isinstance(values, dict) else {"": values}
         for place, value in by_place.items():
-            match = _VALUE.fullmatch(str(value).strip())
+            match = _PUBLISHED_SCORE.fullmatch(str(value).strip())
             if not match:
                 source.complain(at, f"expected a value such as 97.8 ± 0.2, not {value!r}")
             elif places and place not in places:
@@ -142,48 +144,54 @@ def read_published(source: KeyTree, given: Any, points: list[Point]) -> dict[str
     return found
 
 
-def any_with_several_labels(points: list[Point]) -> bool:
+def _any_with_several_labels(points: list[Point]) -> bool:
     datasets = {point.config.dataset.model_dump_json(): point.config.dataset for point in points}
     return any(map(_has_several_labels, datasets.values()))
 
 
 def _load(target: str | dict[str, Any], tasks: Tasks, overrides: Overrides) -> Experiment:
     if isinstance(target, dict):
-        return _with_overrides(_extended(source_of(target), Path()), "experiment", overrides, tasks)
+        return _with_overrides(
+            with_base_config(source_of(target), Path()), "experiment", overrides, tasks
+        )
     path = find_config(target, Path())
     if holds_documents(Path(target), path):
-        source = _comparison(Path(target), tasks, overrides)
+        source = _standard_comparison(Path(target), tasks, overrides)
         file_name = inner_name(Path(target).resolve())
         return _with_overrides(source, Path(file_name).stem, overrides, tasks)
     if path is None:
         hint = nearest_name(Path(target).stem, shipped_configs())
         raise ChisimError(f"{target}: no such file, and no shipped config of that name; {hint}")
     shipped = {file: name for name, file in shipped_configs().items()}.get(path.resolve())
-    experiment = _with_overrides(_read(path), shipped or path.stem, overrides, tasks)
+    experiment = _with_overrides(read_config(path), shipped or path.stem, overrides, tasks)
     return replace(experiment, shipped=shipped is not None)
 
 
-def _is_for(key: str, id: str, spec: MethodSpec) -> bool:
+def _sets_parameter_of(key: str, id: str, spec: MethodSpec) -> bool:
     if key.startswith("methods.*."):
-        return _takes_parameter(spec, key.removeprefix("methods.*."))
+        return takes_parameter(spec, key.removeprefix("methods.*."))
     return key.startswith(f"methods.{id}.")
 
 
 def _implied_method(ids: list[str], keys: list[str], task: str) -> str:
-    """The method whose parameters the keys set, or else the default that has a use for them."""
+    """Return the id of the method whose parameters the keys set, or else of a default.
+
+    Keys that select or weight words imply the default among the methods that read a matrix.
+    """
     mentioned = [id for id in ids if any(f"{key}.".startswith(f"methods.{id}.") for key in keys)]
     of_matrix = ("preprocessing.select", "preprocessing.weighting")
     default = default_id(task, for_matrix=any(key.startswith(of_matrix) for key in keys))
     return mentioned[0] if mentioned and default not in mentioned else default
 
 
-def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> KeyTree:
-    """The config of the task's standard methods, on those documents."""
+def _standard_comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> KeyTree:
+    """Return the config that compares the task's standard methods on those documents."""
     asked = {key: str(value).lower() for key, value, _ in overrides.values}.get("task", "")
     task = tasks.get(asked, next(iter(tasks.values())))
-    source = _read(CONFIGS / "common" / f"{task.comparison}.yaml")
+    source = read_config(CONFIGS / "common" / f"{task.comparison}.yaml")
     source.assign("dataset.path", str(documents), Origin(str(documents), Path()))
-    # What the user asks for goes before the preprocessing that suits each method.
+    # Some methods have their own preprocessing and tuning. Where the user sets the same key, the
+    # method's value is removed, so that the user's applies.
     parts = [key.split(".") for key in overrides.changed_keys]
     keys = {own[1] for own in parts if own[0] == "preprocessing" and len(own) > 1}
     for spec in source.values["methods"].values():
@@ -195,20 +203,23 @@ def _comparison(documents: Path, tasks: Tasks, overrides: Overrides) -> KeyTree:
 
 
 def _with_overrides(source: KeyTree, name: str, overrides: Overrides, tasks: Tasks) -> Experiment:
+    """Apply the overrides and build the experiment, noting whether they changed anything."""
     before = copy.deepcopy(source)
     for key, value, flag in overrides.values:
-        _assign(source, key, value, Origin(flag, Path()))
+        set_key(source, key, value, Origin(flag, Path()))
     _refuse_keys_of_grid(source, overrides)
     experiment = _build(source, name, overrides.methods, tasks)
     if not overrides.values and not overrides.methods:
         return experiment
     try:
         changed = experiment != _build(before, name, (), tasks)
-    except ChisimError:  # the options mend the config
+    except ChisimError:  # the config is valid only with the overrides
         changed = True
     if not changed:
         return experiment
-    changes = [f"{x.key}={_flow(x.value)}" for x in overrides.values if x.flag in _IN_CAPTION]
+    changes = [
+        f"{x.key}={_on_one_line(x.value)}" for x in overrides.values if x.flag in _IN_CAPTION
+    ]
     return replace(experiment, changed=True, changes=tuple(changes))
 
 
@@ -225,96 +236,13 @@ def _refuse_keys_of_grid(source: KeyTree, overrides: Overrides) -> None:
             )
 
 
-def _flow(value: Any) -> str:
-    """On one line, as `--set` takes it."""
+def _on_one_line(value: Any) -> str:
+    """Return a value as one would type it after `--set KEY=`."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _read(path: Path, chain: tuple[Path, ...] = ()) -> KeyTree:
-    """A config on top of those that it extends."""
-    if path.resolve() in chain:
-        raise ChisimError(f"{path} extends itself")
-    return _extended(read_yaml(path), path.parent, (*chain, path.resolve()))
-
-
-def _extended(source: KeyTree, folder: Path, chain: tuple[Path, ...] = ()) -> KeyTree:
-    _expand_shorthands(source, chain)
-    name = source.values.pop("extends", None)
-    if name is None:
-        return source
-    base_path = find_config(name, folder) if isinstance(name, str) else None
-    if base_path is None:
-        hint = nearest_name(str(name), shipped_configs())
-        raise ChisimError(
-            f"{source.origin(('extends',)).place}: extends: no config '{name}'; {hint}"
-        )
-    base = _read(base_path, chain)
-    base.values.pop("title", None)
-    return KeyTree(
-        _merge(base.values, source.values),
-        base.origins | source.origins,
-        base.problems + source.problems,
-    )
-
-
-def _merge(base: Any, own: Any) -> Any:
-    if not isinstance(base, dict) or not isinstance(own, dict):
-        return own
-    # Another algorithm or source of documents has no use for the settings of the first.
-    if any(key in own and own[key] != base.get(key) for key in ("algorithm", "corpus", "path")):
-        return own
-    return base | {key: _merge(base.get(key), value) for key, value in own.items()}
-
-
-def _expand_shorthands(source: KeyTree, chain: tuple[Path, ...] = ()) -> None:
-    """`id: svm` is `id: {algorithm: svm}`, and `dataset` may name a config, corpus or file."""
-    methods = source.values.get("methods")
-    if isinstance(methods, dict):
-        methods |= {id: {"algorithm": x} for id, x in methods.items() if isinstance(x, str)}
-    name = source.values.get("dataset")
-    if not isinstance(name, str):
-        return
-    folder = source.origin(("dataset",)).folder
-    path = find_config(name, folder)
-    if holds_documents(folder / name, path):
-        source.values["dataset"] = {"path": name}
-        source.origins["dataset", "path"] = source.origin(("dataset",))
-    elif path is None:
-        if name not in CORPORA:
-            hint = nearest_name(name, [*shipped_configs(), *CORPORA])
-            raise ChisimError(
-                f"{source.origin(('dataset',)).place}: dataset: no file or config '{name}'; {hint}"
-            )
-        source.values["dataset"] = {"corpus": name}
-    else:
-        other = _read(path, chain)
-        source.values["dataset"] = other.values.get("dataset")
-        source.origins |= {at: o for at, o in other.origins.items() if at[:1] == ("dataset",)}
-
-
-def _assign(source: KeyTree, key: str, value: Any, origin: Origin) -> None:
-    """`methods.*.NAME` stands for every method that has such a parameter."""
-    keys = [key]
-    methods = source.values.get("methods")
-    if key.startswith("methods.*.") and isinstance(methods, dict):
-        name = key.removeprefix("methods.*.")
-        keys = [f"methods.{id}.{name}" for id in methods if _takes_parameter(methods[id], name)]
-        if not keys:
-            source.problems.append(f"{origin.place}: {key}: no method has a parameter '{name}'")
-    for each in keys:
-        source.assign(each, copy.deepcopy(value), origin)
-    _expand_shorthands(source)
-
-
-def _takes_parameter(spec: Any, parameter: str) -> bool:
-    """False for a method that is itself wrong: validation reports that."""
-    try:
-        return parameter in method_of(spec).defaults()
-    except (ChisimError, KeyError, TypeError, AttributeError):
-        return False
-
-
 def _build(source: KeyTree, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
+    """Validate each point of the grid. Return the experiment, or raise all its problems at once."""
     title = source.values.pop("title", None)
     metric = source.values.pop("metric", None)
     published = source.values.pop("published", None)
@@ -328,7 +256,7 @@ def _build(source: KeyTree, name: str, keep: Sequence[str], tasks: Tasks) -> Exp
         source.complain(("metric",), f"unknown value; {nearest_name(str(metric), valid)}")
     if len({point.config.task for point in points}) > 1:
         source.complain(("grid", "task"), "a grid cannot mix tasks")
-    values = read_published(source, published or {}, points)
+    values = _read_published(source, published or {}, points)
     if problems := list(dict.fromkeys(source.problems)):
         count = f"{len(problems)} problems in the config:\n" if len(problems) > 1 else ""
         raise ChisimError(count + "\n".join(problems))
@@ -343,7 +271,7 @@ def _build(source: KeyTree, name: str, keep: Sequence[str], tasks: Tasks) -> Exp
 
 
 def _expand_grid(source: KeyTree) -> Iterator[tuple[dict[str, str], KeyTree]]:
-    """Every combination of the grid's values, the last key varying fastest."""
+    """Yield the labels and the config of each point of the grid, the last key varying fastest."""
     grid = source.values.pop("grid", None) or {}
     if not isinstance(grid, dict):
         source.complain(
@@ -367,12 +295,12 @@ def _expand_grid(source: KeyTree) -> Iterator[tuple[dict[str, str], KeyTree]]:
     for choices in itertools.product(*axes.values()):
         variant = KeyTree(copy.deepcopy(source.values), dict(source.origins), source.problems)
         for key, (_, value) in zip(axes, choices, strict=True):
-            _assign(variant, key, value, source.origin(("grid", key)))
+            set_key(variant, key, value, source.origin(("grid", key)))
         yield {key: label for key, (label, _) in zip(axes, choices, strict=True)}, variant
 
 
 def _label(value: Any) -> str:
-    """What a table calls a grid's value."""
+    """Return what a table calls one of a grid's values."""
     if isinstance(value, list):
         return ", ".join(map(_label, value)) or "none"
     if isinstance(value, dict) and (name := value.get("path") or value.get("corpus")):
@@ -385,7 +313,7 @@ def _label(value: Any) -> str:
 
 
 def _has_several_labels(dataset: Dataset) -> bool:
-    """Among the dataset's classes."""
+    """Return whether a user's dataset is multilabel, counting only its chosen classes."""
     if dataset.corpus or dataset.single_label or Path(dataset.source) == STANDARD_INPUT:
         return False
     documents = []

@@ -1,4 +1,4 @@
-"""The config schema."""
+"""The keys of a config with their types and defaults, and the Experiment that a config becomes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ def _means_none(value: Any) -> bool:
 
 
 def _switch(default: str) -> BeforeValidator:
-    """`no` is none, and `yes` is the default."""
+    """Return a validator that reads `no` as "none", and `yes` as the given default."""
 
     def validate(value: Any) -> Any:
         if _means_none(value):
@@ -47,11 +47,12 @@ def _as_list(value: Any) -> Any:
 
 
 class Dataset(FileDataset):
-    """Or else a public corpus."""
+    """The documents of an experiment: a user's files, or a public corpus."""
 
     corpus: Annotated[str, one_of(*CORPORA)] | None = None
+    # The headers of a newsgroup message that are kept as part of its text.
     headers: Annotated[list[str], BeforeValidator(_as_list)] = Field(["Subject"])
-    keep_repeats: bool = False
+    keep_repeats: bool = False  # if False, documents with the same text are merged into one
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -63,6 +64,7 @@ class Dataset(FileDataset):
 
     @property
     def has_split(self) -> bool:
+        """Whether the documents come already divided into a training and a test part."""
         if self.corpus:
             return CORPORA[self.corpus].has_test_part
         return (
@@ -76,6 +78,8 @@ class Dataset(FileDataset):
 
 
 class Select(Section):
+    """Which words are kept. See `TextVectorizer`, whose `select` is called `by` here."""
+
     by: Annotated[Criterion, one_of(*get_args(Criterion))] = "info_gain"
     top: Count = 1000
     min_documents: Count = 1
@@ -96,13 +100,15 @@ def _all_is_no_limit(value: Any) -> Any:
 
 
 class Protocol(Section):
+    """How often the methods are run, and how the documents are split each time."""
+
     runs: Annotated[Count, Field(le=10_000)] = 10
     seed: Natural = 0
     test_fraction: Annotated[Number, Field(gt=0, lt=1)] = 0.5
     split: Annotated[str, one_of("random", "standard", "kfold")] = "random"
     train_per_class: Annotated[Natural | None, BeforeValidator(_all_is_no_limit)] = None
     folds: Annotated[Folds, Field(le=1000)] = 5
-    # The budget of a replayed labelling. Records of other experiments don't mention it.
+    # How many labels a method may ask for, if labelling is replayed. Records omit it if it is None.
     labels: Annotated[Count | None, Field(exclude_if=lambda value: value is None)] = None
 
     @property
@@ -111,7 +117,7 @@ class Protocol(Section):
 
 
 class Config(Section):
-    """One setting of an experiment, with every default filled in."""
+    """The settings of one point of an experiment, with every default filled in."""
 
     task: str
     dataset: Dataset
@@ -128,6 +134,7 @@ class Config(Section):
         return self
 
     def preprocessing_of(self, spec: MethodSpec) -> Preprocessing:
+        """Return the config's preprocessing, with the method's own keys laid over it."""
         return Preprocessing(**self.preprocessing.model_dump() | spec.get("preprocessing", {}))
 
 
@@ -136,30 +143,34 @@ class TaskRules:
     """What reading a config needs to know of a task. The tasks are in protocols/tasks/."""
 
     name: str
-    family: str  # the task of the methods that serve it
-    comparison: str  # the config of configs/common that a user's documents get
+    family: str  # "classification" or "clustering": the kind of method that it takes
+    comparison: str  # the config in configs/common that is run on a user's documents
     metrics: tuple[str, ...]  # what `metric` may be, the default first
     preprocessing: dict[str, Any]  # where its defaults differ from the schema's
-    splits: tuple[str, ...]
+    splits: tuple[str, ...]  # what `protocol.split` may be
 
 
-Tasks = Mapping[str, TaskRules]  # the default first
+Tasks = Mapping[str, TaskRules]  # by name, with the default task first
 
 
 @dataclass(frozen=True)
 class Point:
-    at: dict[str, str]  # its place in the grid; empty without one
+    """One combination of a grid's values, and the config that results from it."""
+
+    at: dict[str, str]  # the label of its value for each key of the grid; empty without a grid
     config: Config
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """A loaded config, ready to run."""
+
     name: str
     title: str
     metric: str  # the one that significance marks and curves are about
     points: list[Point]
-    changed: bool = False  # by the command line's options
-    changes: tuple[str, ...] = ()  # those that a caption names, each as KEY=VALUE
-    shipped: bool = False
-    states_task: bool = field(default=False, compare=False)  # or else it is the default
+    changed: bool = False  # whether the command line's options changed the config
+    changes: tuple[str, ...] = ()  # the changes that a caption names, each as KEY=VALUE
+    shipped: bool = False  # whether the config comes with chisim
+    states_task: bool = field(default=False, compare=False)  # whether the config names its task
     published: dict[str, dict[str, str]] = field(default_factory=dict)

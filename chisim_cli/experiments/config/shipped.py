@@ -6,13 +6,13 @@ from chisim_cli.files.storage import CONFIGS
 
 
 def shipped_configs() -> dict[str, Path]:
-    """By name: `relpol`, `studies/iterations`."""
+    """Return the path of each shipped config by its name, such as `studies/iterations`."""
     paths = [*sorted(CONFIGS.glob("*.yaml")), *sorted(CONFIGS.glob("studies/*.yaml"))]
     return {path.relative_to(CONFIGS).with_suffix("").as_posix(): path for path in paths}
 
 
 def find_config(name: str, folder: Path) -> Path | None:
-    """A file relative to `folder`, or else a shipped config or shared part of that name."""
+    """Return the config of that name in `folder`, or else among the shipped ones, or None."""
     with_suffix = name if name.endswith(".yaml") else f"{name}.yaml"
     candidates = [folder / name, folder / with_suffix]
     candidates += [CONFIGS / with_suffix, CONFIGS / "studies" / with_suffix]

@@ -1,4 +1,8 @@
-"""Checking a config: every problem at once, each with its place and the nearest valid name."""
+"""Checking a config, and filling in its defaults.
+
+Problems are not raised here. They are added to the source's `problems`, each with its place in the
+file, so that the user sees all of them at once.
+"""
 
 import os
 from collections.abc import Sequence
@@ -19,6 +23,7 @@ from chisim_cli.experiments.registry import (
     STRATEGIES,
     Method,
     MethodSpec,
+    algorithm_of_class,
     method_id,
     method_of,
 )
@@ -27,7 +32,9 @@ from chisim_cli.files.class_files import classes_in
 from chisim_cli.files.storage import CONFIGS
 from chisim_cli.files.yaml_source import KeyPath, KeyTree
 
-NAMED_LISTS = ("english", "none", "no", "off")  # whatever files there are
+# Values of `stopwords` that never mean a file, even if there is a file of that name.
+_NAMED_LISTS = ("english", "none", "no", "off")
+# The valid keys of each section, from which the nearest is suggested for a misspelt one.
 _KEYS: dict[KeyPath, list[str]] = {
     (): [*Config.model_fields, "extends", "grid", "title", "metric", "published"],
     ("dataset",): list(schema.Dataset.model_fields),
@@ -38,11 +45,14 @@ _KEYS: dict[KeyPath, list[str]] = {
 
 
 def validate(source: KeyTree, keep: Sequence[str], tasks: Tasks) -> Config | None:
-    """The resolved config, with only the methods in `keep` if any. Problems go to the source."""
+    """Return the complete config, or None if it has problems.
+
+    If `keep` holds any ids, only those methods are kept.
+    """
     known = len(source.problems)
-    resolve_path(source, ("dataset", "path"))
-    resolve_path(source, ("dataset", "test_path"))
-    resolve_path(source, ("preprocessing", "stopwords"), NAMED_LISTS)
+    _resolve_path(source, ("dataset", "path"))
+    _resolve_path(source, ("dataset", "test_path"))
+    _resolve_path(source, ("preprocessing", "stopwords"), _NAMED_LISTS)
     values = {key: value for key, value in source.values.items() if value is not None}
     name = values["task"] = str(values.get("task", next(iter(tasks)))).lower()
     task = tasks.get(name)
@@ -51,11 +61,11 @@ def validate(source: KeyTree, keep: Sequence[str], tasks: Tasks) -> Config | Non
     elif isinstance(values.setdefault("preprocessing", {}), dict):
         values["preprocessing"] = task.preprocessing | values["preprocessing"]
     if isinstance(values.get("methods"), dict):
-        values["methods"] = resolve_methods(source, keep, task.family if task else None)
+        values["methods"] = _resolve_methods(source, keep, task.family if task else None)
     try:
         config = Config.model_validate(values)
     except ValidationError as error:
-        complain(source, (), error)
+        _add_problems(source, (), error)
         return None
     if task:
         config = _with_split(source, config, task.splits)
@@ -65,6 +75,7 @@ def validate(source: KeyTree, keep: Sequence[str], tasks: Tasks) -> Config | Non
 
 
 def preprocessing_from_flags(**flags: str | None) -> schema.Preprocessing:
+    """Return the default preprocessing, changed by those flags that were given."""
     try:
         return schema.Preprocessing.model_validate({k: v for k, v in flags.items() if v})
     except ValidationError as error:
@@ -72,17 +83,31 @@ def preprocessing_from_flags(**flags: str | None) -> schema.Preprocessing:
 
 
 def with_defaults(spec: MethodSpec) -> MethodSpec:
-    """With every parameter of a registered method, as JSON has them."""
+    """Return the spec in JSON's types, with a registered method's defaults filled in."""
     name = spec["algorithm"]
     defaults = METHODS[name].defaults() if name in METHODS else {}
     own = {key: value for key, value in defaults.items() if key not in RUN_PARAMETERS}
     return _as_json({"algorithm": name} | own | spec)
 
 
-def resolve_methods(
+def migrated_algorithm(name: str) -> str:
+    """Return the registered name of a class in `chisim_cli.methods`, or any other name as it is.
+
+    Early releases had that package, and their configs and records may name a class in it.
+    """
+    if name.startswith("chisim_cli.methods."):
+        _, _, class_name = name.rpartition(".")
+        return algorithm_of_class(class_name) or name
+    return name
+
+
+def _resolve_methods(
     source: KeyTree, keep: Sequence[str], task: str | None
 ) -> dict[str, MethodSpec]:
-    """The checked specs by id: those in `keep` if any, and the task's trivial method."""
+    """Return the checked specs by id, only those in `keep` if it holds any.
+
+    The task's trivial method is added if one of them needs it as a baseline.
+    """
     given = {id: spec for id, spec in source.values["methods"].items() if spec is not None}
     methods = {id: _resolve_method(source, id, x, task, list(given)) for id, x in given.items()}
     trivial = _trivial_methods(methods, task)
@@ -96,11 +121,11 @@ def resolve_methods(
     return chosen
 
 
-def resolve_path(source: KeyTree, at: KeyPath, keywords: Sequence[str] = ()) -> None:
-    """Make the path at that key absolute, starting from the file that gave it.
+def _resolve_path(source: KeyTree, at: KeyPath, keywords: Sequence[str] = ()) -> None:
+    """Make the path at that key absolute, relative to the file that gave it.
 
-    `keywords` are values that are no paths. Where there are any, a language's name is none either,
-    unless a file has it.
+    `keywords` are values that are left alone. They are given for `stopwords`, so with them a
+    language's name is left alone too, unless a file has that name.
     """
     *above, key = at
     section = source.values
@@ -115,14 +140,14 @@ def resolve_path(source: KeyTree, at: KeyPath, keywords: Sequence[str] = ()) -> 
         section[key] = str(path.resolve())
 
 
-def complain(source: KeyTree, at: KeyPath, error: ValidationError) -> None:
+def _add_problems(source: KeyTree, at: KeyPath, error: ValidationError) -> None:
     for problem in error.errors():
         path = (*at, *problem["loc"])
         source.complain(path, explained(problem, lambda parent: _keys_at((*at, *parent))))
 
 
 def _without_labels(source: KeyTree, config: Config) -> Config:
-    """Only the methods that are given the classes' names. Tables have a blank for the others."""
+    """Keep only the methods that can learn from class names. Tables leave the others blank."""
     methods = {id: spec for id, spec in config.methods.items() if spec.get("classes")}
     if not methods:
         message = "0 leaves no labels, and no method has `classes` to learn from instead"
@@ -131,7 +156,11 @@ def _without_labels(source: KeyTree, config: Config) -> Config:
 
 
 def _with_split(source: KeyTree, config: Config, splits: Sequence[str]) -> Config:
-    """A dataset that comes with a split is by default run on that, once, and as it stands."""
+    """Return the config with its split, its number of runs and `keep_repeats` settled.
+
+    By default, a user's dataset that comes with a test part is run once on that split, repeats
+    included.
+    """
     dataset = config.dataset
     protocol = config.protocol
     # A corpus is split at random unless the config asks for it with its repeats, as published.
@@ -167,7 +196,10 @@ def _as_json(value: Any) -> Any:
 
 
 def _trivial_methods(methods: dict[str, MethodSpec], task: str | None) -> dict[str, MethodSpec]:
-    """As the config has them, or by default. Pair scores mean nothing without one beside them."""
+    """Return the task's trivial methods, as the config has them or else with their defaults.
+
+    Scores over pairs of documents can be high without any skill, so tables show this baseline.
+    """
     names = [name for name, method in METHODS.items() if method.is_trivial and method.task == task]
     given = {id: spec for id, spec in methods.items() if spec.get("algorithm") in names}
     return given or {method_id(name): {"algorithm": name} for name in names}
@@ -176,7 +208,7 @@ def _trivial_methods(methods: dict[str, MethodSpec], task: str | None) -> dict[s
 def _resolve_method(
     source: KeyTree, id: str, spec: Any, task: str | None, ids: list[str]
 ) -> MethodSpec:
-    """The spec with every default filled in; empty if it is too wrong for that."""
+    """Check a spec, and return it with every default filled in. Return {} if it is unusable."""
     at = ("methods", id)
     if not isinstance(spec, dict) or not isinstance(spec.get("algorithm"), str):
         others = [other for other in ids if other != id]
@@ -184,9 +216,10 @@ def _resolve_method(
         hint = f"; {nearest_name(id, others)}" if from_flag else ": `chisim methods` lists them"
         source.complain(at, f"needs an `algorithm`{hint}")
         return {}
-    name = spec["algorithm"]
+    name = migrated_algorithm(spec["algorithm"])
     parameters = {k: v for k, v in spec.items() if k not in RUNNER_KEYS}
-    runner = {"algorithm": name} | _own_preprocessing(source, at, spec) | _tuning(source, at, spec)
+    runner: MethodSpec = {"algorithm": name} | _own_preprocessing(source, at, spec)
+    runner |= _tuning(source, at, spec)
     runner |= _labelling(source, at, spec)
     folder = source.origin((*at, "algorithm")).folder.resolve()
     if "." in name and not name.startswith("chisim_cli.") and imported.is_beside(name, folder):
@@ -204,7 +237,7 @@ def _resolve_method(
         parameters["classes"] = _named_classes(
             source, (*at, "classes"), parameters["classes"], allows_one=method.task == "clustering"
         )
-    check = _checked if name in METHODS else _tried
+    check = _check_by_types if name in METHODS else _check_by_building
     parameters = check(source, at, method, parameters)
     for key, values in runner.get("tune", {}).items():
         known = {} if name in METHODS else parameters
@@ -226,7 +259,7 @@ def _resolve_method(
 def _named_classes(
     source: KeyTree, at: KeyPath, given: Any, allows_one: bool
 ) -> dict[str, str] | None:
-    """Descriptions by name, from a file, a list or a mapping.
+    """Return the classes' descriptions by name, read from a file, a list or a mapping.
 
     The spec holds them in place of the file's name, so that records and cache keys do too.
     """
@@ -241,6 +274,7 @@ def _named_classes(
 
 
 def _labelling(source: KeyTree, at: KeyPath, spec: MethodSpec) -> dict[str, str]:
+    """Check a spec's `labelling`. Return it under its key, or {} if there is none."""
     if spec.get("labelling") is None:
         return {}
     strategy = str(spec["labelling"]).lower()
@@ -251,6 +285,7 @@ def _labelling(source: KeyTree, at: KeyPath, spec: MethodSpec) -> dict[str, str]
 
 
 def _tuning(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:
+    """Check the form of a spec's `tune`. Return it under its key, or {} if there is none."""
     tune = spec.get("tune")
     if not tune:
         return {}
@@ -261,42 +296,46 @@ def _tuning(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:
 
 
 def _own_preprocessing(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:
-    """The keys in which a method's preprocessing differs from the config's."""
+    """Check a spec's `preprocessing`. Return the keys that it sets, or {} if it has none."""
     if spec.get("preprocessing") is None:
         return {}
     at = (*at, "preprocessing")
     given = spec["preprocessing"]
-    resolve_path(source, (*at, "stopwords"), NAMED_LISTS)
+    _resolve_path(source, (*at, "stopwords"), _NAMED_LISTS)
     try:
         checked = schema.Preprocessing.model_validate(given)
     except ValidationError as error:
-        complain(source, at, error)
+        _add_problems(source, at, error)
         return {}
     return {"preprocessing": checked.model_dump(include=set(given))}
 
 
-def _checked(source: KeyTree, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
-    """A registered method's parameters, validated against their declared types."""
+def _check_by_types(source: KeyTree, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
+    """Check a registered method's parameters against their types, and return them converted."""
     types = parameter_types(method.estimator)
     checked = {}
     for key, value in values.items():
         try:
             checked[key] = types[key].validate_python(value)
         except KeyError:
-            source.complain(
-                (*at, key), f"unknown parameter; {nearest_name(key, [*types, *RUNNER_KEYS[1:-1]])}"
-            )
+            optional = [x for x in RUNNER_KEYS if x not in ("algorithm", "module_folder")]
+            hint = nearest_name(key, [*types, *optional])
+            source.complain((*at, key), f"unknown parameter; {hint}")
         except ValidationError as error:
-            complain(source, (*at, key), error)
+            _add_problems(source, (*at, key), error)
     if checked.get("kernel") == "precomputed":
         source.complain((*at, "kernel"), "'precomputed' is for Python callers")
     return checked
 
 
-def _tried(source: KeyTree, at: KeyPath, method: Method, values: MethodSpec) -> MethodSpec:
-    """The parameters of a user's own method, which can only be checked by building it."""
+def _check_by_building(
+    source: KeyTree, at: KeyPath, method: Method, values: MethodSpec
+) -> MethodSpec:
+    """Check the parameters of a user's own method by building it, and return them unchanged."""
     try:
-        estimator = imported.build(method.estimator, method.parameters(values, 2, 0))
+        estimator = imported.build(
+            method.estimator, method.parameters(values, n_clusters=2, seed=0)
+        )
         if type(estimator).__module__.startswith("sklearn."):
             estimator._validate_params()
     except Exception as error:  # the user's code can raise anything

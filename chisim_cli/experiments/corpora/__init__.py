@@ -1,1 +1,1 @@
-"""The public corpora."""
+"""The public corpora: their list, their download, and their readers."""

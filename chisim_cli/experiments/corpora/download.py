@@ -1,4 +1,4 @@
-"""Finding a corpus's archive: the mirror, then the cache, then its publishers."""
+"""Getting a corpus: from a mirror folder, the cache, a mirror's address, or its publishers."""
 
 import os
 import tempfile
@@ -13,9 +13,9 @@ from chisim_cli.files.cache import cache_folder, part_folder
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.storage import PRIVATE, file_digest, write_atomically
 
-_TIMEOUT_SECONDS = 30
+_TIMEOUT_SECONDS = 30  # how long a server may stay silent
 _WAIT_SECONDS = (1, 4)  # before each new try
-_PASSING = (408, 429, 500, 502, 503, 504)
+_TEMPORARY_ERRORS = (408, 429, 500, 502, 503, 504)  # the statuses that are worth a new try
 
 
 def cached_archive(corpus: Corpus) -> Path:
@@ -23,14 +23,14 @@ def cached_archive(corpus: Corpus) -> Path:
 
 
 def local_archives(corpus: Corpus) -> list[Path]:
-    """The copies on this machine, in the order in which they are tried."""
+    """Return the corpus's copies on this machine, in the order in which they are tried."""
     mirror = os.environ.get("CHISIM_MIRROR", "")
     in_mirror = [Path(mirror).expanduser() / corpus.archive] if mirror else []
     return [path for path in (*in_mirror, cached_archive(corpus)) if os.path.exists(path)]
 
 
 def fetch(corpus: Corpus) -> tuple[Path, list[Document]]:
-    """The first copy with the right counts, and its documents. The cache keeps that copy."""
+    """Return the path and documents of the first copy that has the right counts, and cache it."""
     cached = cached_archive(corpus)
     failures = []
     for source, sha256 in _sources(corpus):
@@ -53,6 +53,7 @@ def fetch(corpus: Corpus) -> tuple[Path, list[Document]]:
 
 
 def _sources(corpus: Corpus) -> Iterator[tuple[Path | str, str | None]]:
+    """Yield each path or address to try, with the SHA-256 that its file must have, if any."""
     for path in local_archives(corpus):
         yield path, None
     mirror = os.environ.get("CHISIM_MIRROR", "")
@@ -63,6 +64,7 @@ def _sources(corpus: Corpus) -> Iterator[tuple[Path | str, str | None]]:
 
 
 def _download(address: str, sha256: str | None, folder: str) -> Path:
+    """Download into `folder` and return the file, trying again after a temporary error."""
     from requests import HTTPError
 
     path = Path(folder, "archive")
@@ -71,7 +73,9 @@ def _download(address: str, sha256: str | None, folder: str) -> Path:
             _save(address, path)
             break
         except OSError as error:
-            is_final = isinstance(error, HTTPError) and error.response.status_code not in _PASSING
+            is_final = (
+                isinstance(error, HTTPError) and error.response.status_code not in _TEMPORARY_ERRORS
+            )
             if is_final or wait is None:
                 raise ChisimError(without_password(str(error)).splitlines()[0][:200]) from error
             time.sleep(wait)
@@ -81,7 +85,11 @@ def _download(address: str, sha256: str | None, folder: str) -> Path:
 
 
 def _save(address: str, path: Path) -> None:
-    """The bytes as they are sent: some servers call the archive's own gzip a Content-Encoding."""
+    """Save the bytes exactly as they are sent.
+
+    Some servers declare the archive's own gzip as a Content-Encoding. Decoding it would change the
+    file and its hash.
+    """
     import requests
 
     headers = {"Accept-Encoding": "identity"}

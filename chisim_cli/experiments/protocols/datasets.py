@@ -1,4 +1,4 @@
-"""From a config's dataset to tokenised documents, cached by content and settings."""
+"""Reading and tokenising a config's dataset. The results are cached by content and settings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,7 +13,8 @@ from chisim_cli.base.arrays import Array, Labels, Rows, alphabetical, label_matr
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.experiments.config.schema import Dataset
 from chisim_cli.experiments.corpora import download
-from chisim_cli.experiments.corpora.registry import CORPORA, keep_headers
+from chisim_cli.experiments.corpora.readers import keep_headers
+from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.runner.provenance import code_digest
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.cache import Cache
@@ -29,7 +30,9 @@ from chisim_cli.files.documents.document import Document, distinct, fingerprint,
 from chisim_cli.files.storage import digest
 from chisim_cli.papers.vectorizer import TextVectorizer, Tokens
 
-_SAMPLING_KEYS = {
+# The keys of a dataset that are left out of its pool's cache key. The files count by their content
+# and not their paths, and sampling comes after the pool is read.
+_NOT_IN_CACHE_KEY = {
     "path",
     "test_path",
     "merge",
@@ -47,7 +50,7 @@ class Summary:
 
     classes: list[str]
     labels: Labels
-    parts: NDArray[np.str_]  # of its own split
+    parts: NDArray[np.str_]  # each document's side of the dataset's own split, such as "test"
     groups: Array | None  # a number for each document; those that share one stay together
     names: list[str]
     fingerprint: str
@@ -71,7 +74,7 @@ class Texts:
         return [self.strings[row] for row in rows]
 
 
-Documents = Texts | Tokens  # tokens stand in for texts that every run would tokenise alike
+Documents = Texts | Tokens  # Tokens, where every run would tokenise the texts alike
 
 
 class Pool:
@@ -85,10 +88,11 @@ class Pool:
         self.key = self._key(_source_digest(dataset))
 
     def _key(self, source_digest: str) -> str:
-        reading = self._dataset.model_dump(exclude=_SAMPLING_KEYS)
+        reading = self._dataset.model_dump(exclude=_NOT_IN_CACHE_KEY)
         return digest(code_digest(), source_digest, reading, self._single_label)
 
     def _cached(self, name: str, kind: type, make: Callable[[], Any]) -> Any:
+        """Return a value from memory or from the cache, or else make and store it."""
         if name not in self._loaded:
             value = self._cache.get(f"{self.key}.{name}", kind) if self._cache else None
             if value is None:
@@ -112,6 +116,7 @@ class Pool:
         return self._cached(digest(words.stopwords, words.stemming), Tokens, tokenize)
 
     def n_words(self, words: TextVectorizer) -> int:
+        """Return the number of distinct stems, before any are selected."""
         name = digest(words.stopwords, words.stemming, "size")
         return self._cached(name, int, lambda: self.tokens(words).counts.shape[1])
 
@@ -143,7 +148,7 @@ class Pool:
 
 
 def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
-    """The texts' stems, of which there must be some. `source` is for the message."""
+    """Tokenise the texts. If no word is left, raise a ChisimError that names `source`."""
     tokens = words.tokenize(texts)
     if not tokens.ids.size:
         raise ChisimError(
@@ -156,7 +161,7 @@ def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Token
 def choose_documents(
     documents: list[Document], dataset: Dataset, single_label: bool
 ) -> tuple[list[Document], list[str]]:
-    """The documents of the dataset's classes, and notes on what was merged or left out."""
+    """Return the documents of the dataset's classes, and notes on those merged or left out."""
     documents = of_classes(of_part(documents, dataset), dataset)
     wanted = {label for document in documents for label in document.labels}
     is_mail = (dataset.corpus or "").startswith("20ng")
@@ -182,13 +187,14 @@ def choose_documents(
 
 
 def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
-    """The texts without a label, except any that is or could be a test document."""
+    """Return the texts that have no label, except any that is or could be a test document."""
     candidates = [d for d in found if not d.is_labelled and d.part == "train"]
     taken = {text_key(document) for document in chosen} if candidates else set()
     return [document.text for document in candidates if text_key(document) not in taken]
 
 
 def _source_digest(dataset: Dataset) -> str:
+    """Return a digest of the dataset's files. A corpus is downloaded if there is no copy."""
     if dataset.corpus is None:
         paths = [Path(path) for path in (dataset.path, dataset.test_path) if path]
         return digest([user_files.content_digest(path) for path in paths])
@@ -199,13 +205,16 @@ def _source_digest(dataset: Dataset) -> str:
 
 @lru_cache(maxsize=2)
 def _read_corpus(name: str, first_copy_digest: str) -> tuple[str, list[Document]]:
-    """The digest of the archive used, and its documents. The second argument keys the memo."""
+    """Return the digest of the archive that was read, and its documents.
+
+    `first_copy_digest` only serves `lru_cache`, so that a changed archive is read again.
+    """
     path, documents = download.fetch(CORPORA[name])
     return user_files.content_digest(path), documents
 
 
 def _with_repeats(documents: list[Document]) -> tuple[list[Document], list[str]]:
-    """A given split as it is, in a fixed order; and notes on what its two sides share."""
+    """Return all the documents in a fixed order, and notes on what training and test share."""
     keyed = [(text_key(document), document) for document in documents]
     keyed.sort(key=lambda pair: (pair[0], pair[1].part, sorted(pair[1].labels)))
     train = [(key, document.group) for key, document in keyed if document.part == "train"]

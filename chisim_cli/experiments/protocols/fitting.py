@@ -1,4 +1,4 @@
-"""Fitting a pipeline to some rows, with any settings chosen inside those rows alone."""
+"""Building a method's pipeline, tuning it and fitting it, all without the test documents."""
 
 import inspect
 import time
@@ -25,9 +25,9 @@ from chisim_cli.features.stop_words import named_stop_words
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.papers.vectorizer import TextVectorizer
 
-TUNING_FOLDS = 3
+TUNING_FOLDS = 3  # as in the estimators that tune themselves; each fold costs a fit per setting
 
-Setting = dict[str, Any]
+Setting = dict[str, Any]  # values for some of an estimator's parameters
 
 
 class Pipeline(NamedTuple):
@@ -40,22 +40,25 @@ class Pipeline(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """One method in one run."""
+    """All that is needed to score one method in one run."""
 
     spec: MethodSpec
     words: TextVectorizer
     documents: Documents
     split: Split
-    metric: str  # to tune by
+    metric: str  # the score that tuning maximises
 
     def build(self, setting: Setting) -> Pipeline:
-        """The unfitted pipeline, with these parameters changed."""
+        """Return the unfitted pipeline, with the setting's parameters changed."""
         split = self.split
         return build_pipeline(self.spec | setting, self.words, split.classes, split.random_state)
 
 
 def fit(trial: Trial, pipeline: Pipeline, positions: Rows, targets: Array) -> float:
-    """To those positions in the training part. Returns the seconds after preprocessing."""
+    """Fit the pipeline to those positions in the training part.
+
+    Return the seconds that the method took, without the preprocessing.
+    """
     documents = trial.documents
     split = trial.split
     method = pipeline.method
@@ -71,7 +74,7 @@ def fit(trial: Trial, pipeline: Pipeline, positions: Rows, targets: Array) -> fl
 
 
 def best_setting(trial: Trial, score: Callable[[Setting, Rows, Rows], float]) -> Setting:
-    """Of those under `tune`, by the mean score over folds of the training part.
+    """Return the setting under `tune` that scores best over folds of the training part.
 
     `score` takes a setting, the rows to fit and the rows to test. Ties go to the first setting.
     """
@@ -90,7 +93,7 @@ def best_setting(trial: Trial, score: Callable[[Setting, Rows, Rows], float]) ->
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    """The function's result, and the seconds that it took."""
+    """Call the function. Return its result and the seconds that it took."""
     start = time.perf_counter()
     result = function(*arguments)
     return result, time.perf_counter() - start
@@ -116,10 +119,11 @@ def build_vectorizer(preprocessing: Preprocessing) -> TextVectorizer:
 def build_pipeline(
     spec: MethodSpec, words: TextVectorizer, classes: Sequence[str], seed: int
 ) -> Pipeline:
-    """Unfitted: a step that makes what the method reads of strings, then the method.
+    """Return an unfitted pipeline: a step that prepares the strings, and then the method.
 
-    It is to be fitted to positions in `classes`, whose number is also that of any clusters. A
-    method whose spec names the classes is fitted to the names instead.
+    A classifier is to be fitted to positions in `classes`, or to their names if its spec has
+    `classes`. A clusterer looks for as many clusters as there are classes, unless its spec says
+    otherwise.
     """
     method = method_of(spec)
     parameters = method.parameters(spec, len(classes), seed)
@@ -148,6 +152,7 @@ class _Unchanged:
 
 
 def _word_step(words: TextVectorizer, output: str, model: Any) -> Any:
+    """Return the step that turns strings into the matrix or the tokens that the model reads."""
     step = clone(words).set_params(output=output)
     is_scikit_learns = type(model).__module__.startswith("sklearn.")
     if output == "matrix" and is_scikit_learns and not get_tags(model).input_tags.sparse:
@@ -156,6 +161,7 @@ def _word_step(words: TextVectorizer, output: str, model: Any) -> Any:
 
 
 def _position(label: str, classes: Sequence[str]) -> int:
+    """Return the position of a class that `class_weight` gives by name or by position."""
     if label in classes:
         return classes.index(label)
     if label.isdecimal() and int(label) < len(classes):

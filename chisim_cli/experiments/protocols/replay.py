@@ -1,4 +1,4 @@
-"""Labelling replayed, with a corpus's own labels as the answers."""
+"""Simulated labelling: a strategy asks for labels, and the corpus's own labels are the answers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -21,8 +21,10 @@ from chisim_cli.files.storage import digest
 
 Train = Callable[[Trial], Pipeline]
 
+# Labels are asked for in batches, which bounds the number of fits. A batch grows as a share of the
+# labels so far, since the more there are, the less one more changes the model.
 _SMALLEST_BATCH = 25
-_BATCH_SHARE = 0.125  # of the labels so far: the more there are, the less one more changes
+_BATCH_SHARE = 0.125
 
 
 @dataclass
@@ -30,7 +32,9 @@ class _Pool:
     """The texts that can be asked about, read once for all runs, methods and budgets."""
 
     archive: Archive
-    asked: dict[str, Rows] = field(default_factory=dict)  # so far, by what the order depends on
+    # The documents asked about so far, so that a larger budget carries on from a smaller one. The
+    # key is a digest of all that their order depends on.
+    asked: dict[str, Rows] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=1)
@@ -39,7 +43,10 @@ def _pool_of(texts: tuple[str, ...]) -> _Pool:
 
 
 class Replay:
-    """Of one method in one run. Documents are known by their positions in the training part."""
+    """The labelling of one method in one run. Rows are positions in the training part.
+
+    Each strategy takes the rows asked about so far, and returns the next `size` rows to ask about.
+    """
 
     def __init__(self, trial: Trial, train: Train) -> None:
         assert isinstance(trial.documents, Texts)
@@ -52,7 +59,7 @@ class Replay:
         self._n_random = 0
 
     def with_budget(self, budget: int, n_random: int = 0) -> Trial:
-        """The trial, with only the first so many labels that its strategy asks for.
+        """Return the trial with only the first `budget` labels that its strategy asks for.
 
         The first `n_random` of them are drawn at random, and herding learns nothing from those.
         """
@@ -68,16 +75,16 @@ class Replay:
             rng = np.random.default_rng([split.random_state, len(asked)])
             asked = np.append(asked, _STRATEGIES[strategy](self, asked, size, rng))
         self._pool.asked[key] = asked
-        return self._knowing(asked[:budget])
+        return self._with_labels_of(asked[:budget])
 
     def at_random(self, asked: Rows, size: int, rng: Generator) -> Rows:
         return rng.permutation(self._unasked(asked))[:size]
 
     def by_margin(self, asked: Rows, size: int, rng: Generator) -> Rows:
-        """Those nearest to another answer of the method itself; at random until it has two."""
+        """Choose the documents that the method is least sure of, once two classes have labels."""
         if self._trial.split.train_labels[asked].any(axis=0).sum() < 2:
             return self.at_random(asked, size, rng)
-        trial = self._knowing(asked)
+        trial = self._with_labels_of(asked)
         text, method = self._train(trial)
         unasked = self._unasked(asked)
         multilabel = self._trial.split.train_labels.sum(axis=1).max() > 1
@@ -85,7 +92,10 @@ class Replay:
         return unasked[np.argsort(margins, kind="stable")[:size]]
 
     def by_herding(self, asked: Rows, size: int, rng: Generator) -> Rows:
-        """As `chisim label` does. Unless classes are named, it knows only those that it has met."""
+        """Choose documents as `chisim label` does, by uncertainty herding.
+
+        Unless the spec names the classes, only those that have a label so far are known.
+        """
         trial = self._trial
         archive = self._pool.archive
         if self._adviser is None:
@@ -120,8 +130,8 @@ class Replay:
     def _preprocessing(self) -> dict[str, Any]:
         return self._trial.words.get_params()
 
-    def _knowing(self, asked: Rows) -> Trial:
-        """A trial on the pool alone, in which the other documents have no labels."""
+    def _with_labels_of(self, asked: Rows) -> Trial:
+        """Return the trial with labels for the `asked` documents only, and no test texts."""
         split = self._trial.split
         archive = self._pool.archive
         reads_archive = method_of(self._trial.spec).reads_archive
@@ -140,7 +150,11 @@ _STRATEGIES = {"random": Replay.at_random, "margin": Replay.by_margin, "herding"
 
 
 def _margins(method: Any, features: Any, multilabel: bool) -> Array:
-    """Between each document's two best classes; with several labels, to its nearest border."""
+    """Return how sure the method is of each document.
+
+    That is the gap between its two best classes. With several labels, it is the smallest distance
+    of any class's score from the threshold.
+    """
     if hasattr(method, "decision_function"):
         scores = dense(method.decision_function(features))
     elif hasattr(method, "predict_proba"):

@@ -28,20 +28,20 @@ from chisim_cli.files.documents.dataset import require_classes
 
 @dataclass(frozen=True, kw_only=True)
 class Split:
-    """Rows of the pool, and their labels. A clustering has all its documents in `train`."""
+    """The documents of one run, as rows of the pool. A clustering has them all in `train`."""
 
     classes: list[str]
     train: Rows
     test: Rows
-    spare: Rows  # of the training part, but left out by `train_per_class`
+    spare: Rows  # the rows of the training part that `train_per_class` left out
     train_labels: Labels
     test_labels: Labels
     train_groups: Array | None
-    random_state: int  # for the methods, all of which get the same
+    random_state: int  # the seed that every method gets in this run
     budget: int | None = None  # how many of the training labels a method may ask for
 
 
-# From a sample to its training and test rows. The last argument is the fold's number.
+# Divides a sample's rows into training and test rows. The last argument is the fold's number.
 Divider = Callable[[Config, Summary, Rows, Generator, int], tuple[Rows, Rows]]
 
 
@@ -72,14 +72,14 @@ def draw_split(config: Config, pool: Summary, run: int, divide: Divider) -> Spli
 
 
 def keep_together(config: Config, pool: Summary, rows: Rows, *_: object) -> tuple[Rows, Rows]:
-    """A clustering's divider: it has no test part."""
+    """Put all the rows in the training part, since a clustering has no test part."""
     return rows, rows[:0]
 
 
 def hold_out(
     config: Config, pool: Summary, rows: Rows, rng: Generator, fold: int
 ) -> tuple[Rows, Rows]:
-    """A classification's divider: by the dataset's own parts, into folds, or at random."""
+    """Return the training and test rows: the dataset's own parts, a fold, or a random split."""
     dataset = config.dataset
     protocol = config.protocol
     require_classes(merged_classes(dataset, pool.classes, pool.labels)[0], dataset.source)
@@ -97,16 +97,17 @@ def hold_out(
             test = rows[_random_test_part(labels, groups, protocol.test_fraction, rng)]
     train = np.setdiff1d(rows, test)
     if not len(train) or not len(test):
-        raise ChisimError(f"{dataset.source}: the split leaves a side empty")
+        raise ChisimError(f"{dataset.source}: the split leaves no training or no test documents")
     return train, test
 
 
 def hold_out_once(config: Config, pool: Summary, rows: Rows, *_: object) -> tuple[Rows, Rows]:
-    """The same parts in every run, so that what is learned without labels is learned once."""
+    """Return the same split in every run, so that work on its unlabelled texts is done once."""
     return hold_out(config, pool, rows, np.random.default_rng(config.protocol.seed), fold=0)
 
 
 def _random_test_part(labels: Labels, groups: Array | None, share: float, rng: Generator) -> Rows:
+    """Draw the test rows: a share of the groups if there are any, or else of each class."""
     if groups is not None:
         splitter = GroupShuffleSplit(1, test_size=share, random_state=int(rng.integers(2**31)))
         [(_, test)] = splitter.split(groups, groups=groups)
@@ -121,6 +122,7 @@ def _random_test_part(labels: Labels, groups: Array | None, share: float, rng: G
 def _require_divisible(
     source: str, classes: list[str], labels: Labels, groups: Array | None, protocol: schema.Protocol
 ) -> None:
+    """Raise ChisimError if there are too few groups, or a class cannot be on both sides."""
     if groups is not None:
         n_groups = len(np.unique(groups))
         tested = math.ceil(protocol.test_fraction * n_groups)

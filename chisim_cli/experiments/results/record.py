@@ -1,4 +1,8 @@
-"""The layout of `scores.json` and `timings.json`. A change to it needs a step in migrations.py."""
+"""The record of an experiment: `scores.json` and `timings.json`.
+
+To change their layout, raise FORMAT_VERSION and add a step to `_MIGRATIONS`, at the end of this
+file. Older files are migrated as they are read.
+"""
 
 import json
 import os
@@ -16,16 +20,13 @@ from chisim_cli.files.storage import relative_path, write_atomically
 
 PerRun = dict[str, dict[str, list[float]]]  # method id, then metric, then one value per run
 
+FORMAT_VERSION = 3
 SCORES_FILE = "scores.json"
 TIMINGS_FILE = "timings.json"
 
-_NAMED = ("none", *LANGUAGES)
+_STOP_LIST_NAMES = ("none", *LANGUAGES)
 _NUMBER_LIST = re.compile(r"\[\n[-+\d\s.,e]+\]")
-
-
 _Model = TypeVar("_Model", bound=BaseModel)
-
-FORMAT_VERSION = 3
 
 
 class Settings(BaseModel):
@@ -39,22 +40,26 @@ class Settings(BaseModel):
 
 
 class DataFacts(BaseModel):
+    """The documents that one point of an experiment was run on."""
+
     fingerprint: str
     classes: list[str]
     train: int  # documents in the first run; all of them, in a clustering
     test: int
-    spare: int | None  # of the training part, left out by `train_per_class`; None if unknown
+    spare: int | None  # training documents that `train_per_class` left out; None if unknown
     notes: list[str]
 
 
 class PointResult(BaseModel):
+    """The settings and scores of one point of an experiment."""
+
     at: dict[str, str]
     config: Settings
     data: DataFacts
     scores: PerRun
     confusion: dict[str, list[list[int]]]  # true × predicted, summed over the runs
-    document_tests: DocumentTests | None  # where all runs share their test documents
-    chosen: dict[str, list[dict[str, Any]]]  # by `tune`, for each method and run
+    document_tests: DocumentTests | None  # None unless all runs share their test documents
+    chosen: dict[str, list[dict[str, Any]]]  # what `tune` chose, for each method and run
 
     @property
     def n_splits(self) -> int:
@@ -70,26 +75,28 @@ class PointResult(BaseModel):
 
 
 class Record(BaseModel):
-    """All that is the same whenever an experiment is repeated."""
+    """The content of `scores.json`: everything that stays the same when a run is repeated."""
 
     format_version: int = FORMAT_VERSION
     name: str
     title: str
-    changes: list[str]  # that options made to the config, each as KEY=VALUE
+    changes: list[str]  # what options changed in the config, each as KEY=VALUE
     metric: str
     libraries: dict[str, str]
-    published: dict[str, dict[str, str]]  # as the config has them; nothing measured reads them
+    published: dict[str, dict[str, str]]  # copied from the config, only to be shown in tables
     points: list[PointResult]
 
 
 class Timings(BaseModel):
+    """The content of `timings.json`. Times differ between repeats, so they are kept apart."""
+
     format_version: int = FORMAT_VERSION
     hardware: str
     points: list[PerRun]
 
 
 def recorded_folders(results: Path) -> list[Path]:
-    """Not those of runs with changed options."""
+    """Return the folders that hold a record, except the NAME@HASH ones of changed settings."""
     return sorted(f.parent for f in results.glob(f"*/{SCORES_FILE}") if "@" not in f.parent.name)
 
 
@@ -104,7 +111,10 @@ def find_record(results: Path, name: str) -> Record:
 
 
 def write_record(folder: Path, record: Record, timings: Timings) -> None:
-    """A repeat that finds the same leaves the files alone, with the times that they have."""
+    """Write both files, unless the folder has the same record already.
+
+    A repeat that finds the same scores therefore keeps the recorded times.
+    """
     if _is_recorded(folder, record):
         return
     write_atomically(folder / TIMINGS_FILE, to_json(timings.model_dump()))
@@ -114,7 +124,7 @@ def write_record(folder: Path, record: Record, timings: Timings) -> None:
 
 
 def to_json(value: Any) -> str:
-    """Indented, but each list of numbers on one line."""
+    """Return indented JSON, with each list of numbers on one line."""
     text = json.dumps(value, indent=1, ensure_ascii=False)
     return _NUMBER_LIST.sub(lambda match: json.dumps(json.loads(match[0])), text) + "\n"
 
@@ -128,13 +138,14 @@ def read_timings(folder: Path) -> Timings:
     return _read(folder / TIMINGS_FILE, Timings)
 
 
-def migrated(content: dict[str, Any]) -> dict[str, Any]:
+def _migrated(content: dict[str, Any]) -> dict[str, Any]:
     for version in range(content["format_version"], FORMAT_VERSION):
-        content = _STEPS[version](content) | {"format_version": version + 1}
+        content = _MIGRATIONS[version](content) | {"format_version": version + 1}
     return content
 
 
 def _is_recorded(folder: Path, record: Record) -> bool:
+    """Return whether the folder has this record, whichever versions of libraries made it."""
     try:
         recorded = read_record(folder)
         read_timings(folder)
@@ -146,7 +157,7 @@ def _is_recorded(folder: Path, record: Record) -> bool:
 
 
 def _with_paths(record: Record, change: Callable[[str], str]) -> Record:
-    """A copy with each path changed. They are absolute in memory, and relative on disk."""
+    """Return a copy with each path changed. Paths are absolute in memory, and relative on disk."""
     record = record.model_copy(deep=True)
     for point in record.points:
         for section, key in _places_of_paths(point.config):
@@ -156,6 +167,7 @@ def _with_paths(record: Record, change: Callable[[str], str]) -> Record:
 
 
 def _places_of_paths(config: Settings) -> Iterator[tuple[dict[str, Any], str]]:
+    """Yield each section and key of a config that may hold a path."""
     yield config.dataset, "path"
     yield config.dataset, "test_path"
     preprocessings = [config.preprocessing]
@@ -163,7 +175,7 @@ def _places_of_paths(config: Settings) -> Iterator[tuple[dict[str, Any], str]]:
         yield spec, "module_folder"
         preprocessings.append(spec.get("preprocessing", {}))
     for preprocessing in preprocessings:
-        if preprocessing.get("stopwords", "none").lower() not in _NAMED:
+        if preprocessing.get("stopwords", "none").lower() not in _STOP_LIST_NAMES:
             yield preprocessing, "stopwords"
 
 
@@ -173,7 +185,7 @@ def _read(path: Path, model: type[_Model]) -> _Model:
         version = content["format_version"]
         if version > FORMAT_VERSION:
             raise ChisimError(f"{path} has format version {version}: it needs a newer chisim")
-        return model.model_validate(migrated(content))
+        return model.model_validate(_migrated(content))
     except OSError as error:
         raise ChisimError(f"cannot read {path}: {error.strerror}") from error
     except ValidationError as error:
@@ -185,7 +197,11 @@ def _read(path: Path, model: type[_Model]) -> _Model:
 
 
 def _from_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Its absolute paths are still valid. It has no predictions from which to test documents."""
+    """Migrate from format 1, which had no tuning, published scores or tests over documents.
+
+    Those tests need the predictions, which are gone, so they stay empty. The format's absolute
+    paths are still valid.
+    """
     if "name" not in content:  # timings are unchanged
         return content
     for point in content["points"]:
@@ -203,7 +219,7 @@ def _from_1(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_2(content: dict[str, Any]) -> dict[str, Any]:
-    """It has no intervals for its tests over documents, and doesn't say what options changed."""
+    """Migrate from format 2, which had no `changes`, and no intervals in `document_tests`."""
     if "name" not in content:
         return content
     for point in content["points"]:
@@ -212,4 +228,4 @@ def _from_2(content: dict[str, Any]) -> dict[str, Any]:
     return content | {"changes": []}
 
 
-_STEPS = {1: _from_1, 2: _from_2}
+_MIGRATIONS = {1: _from_1, 2: _from_2}

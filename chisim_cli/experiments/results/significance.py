@@ -17,24 +17,25 @@ class Comparison:
     method: str
     other: str
     difference: float  # the first's mean score minus the other's
-    interval: tuple[float, float] | None  # of this pair alone; older records have none
+    interval: tuple[float, float] | None  # not adjusted for other pairs; None in old records
     p: float
     p_holm: float  # adjusted for all pairs
 
 
 def is_tested(point: PointResult) -> bool:
+    """Return whether the point has what a significance test needs."""
     tests = point.document_tests
     return bool(tests.p_values) if tests else point.n_splits > 1
 
 
 def mean_scores(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, float]:
-    """Of those methods that have the metric."""
+    """Return the mean over the runs for each of those methods that has the metric."""
     runs = {id: point.scores[id].get(metric) for id in ids}
     return {id: round(float(np.mean(own)), 10) for id, own in runs.items() if own}
 
 
 def comparisons(point: PointResult, metric: str, ids: Iterable[str]) -> list[Comparison]:
-    """Each pair of the methods once. There are none where no test is possible."""
+    """Test each pair of the methods once. Return [] if no test is possible."""
     means = mean_scores(point, metric, ids)
     pairs = list(combinations(means, 2))
     if not pairs or not is_tested(point):
@@ -55,9 +56,11 @@ def comparisons(point: PointResult, metric: str, ids: Iterable[str]) -> list[Com
 
 
 def _test(point: PointResult, metric: str, a: str, b: str) -> PairedTest:
+    """Return the recorded test over documents if there is one, or else test over the runs."""
     recorded = point.document_tests
     if recorded is None:
-        # Runs are alike by the share of the sample that they test on, however much they train on.
+        # The correction is for the overlap between runs. That depends on the share of the sample
+        # that is tested, so training documents that were left out still count.
         ratio = point.data.test / (point.data.train + (point.data.spare or 0))
         return corrected_t_test(point.scores[a][metric], point.scores[b][metric], ratio)
     if b in recorded.p_values.get(a, {}):
@@ -67,7 +70,7 @@ def _test(point: PointResult, metric: str, a: str, b: str) -> PairedTest:
 
 
 def standings(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, str]:
-    """Each method is "best", "tied" with the best, or "worse". Without a test, none is tied.
+    """Return "best", "tied" or "worse" for each method. Without a test, none is tied.
 
     The best is picked after the fact, so Holm's correction covers all pairs, not only its own.
     """

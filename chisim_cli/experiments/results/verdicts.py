@@ -1,4 +1,4 @@
-"""How a measured mean stands to a published one."""
+"""The verdict on a published score: whether our measured mean reproduces it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from chisim_cli.analysis.significance import t_interval
 
 VERDICTS = ("reproduced", "within noise", "higher", "lower")
-NEAR = 0.02
+NEAR = 0.02  # by our convention, a score within 2 points of the published one is reproduced
 MEANING = (
     "reproduced (within 2 points), within noise (further, but the interval holds 0),"
     " higher or lower"
@@ -21,15 +21,15 @@ METHOD = (
 
 
 class Mean(NamedTuple):
-    """Of some runs' scores, as fractions."""
+    """The mean of a score over some runs, as a fraction."""
 
     value: float
-    std: float | None  # of single runs
+    std: float | None  # the standard deviation of the runs, not of their mean
     runs: int
 
     @classmethod
     def of(cls, scores: Sequence[float]) -> "Mean":
-        """With the sample deviation, which one run doesn't have."""
+        """Return the mean with its sample standard deviation, which is None for a single run."""
         std = round(float(np.std(scores, ddof=1)), 10) if len(scores) > 1 else None
         return cls(round(float(np.mean(scores)), 10), std, len(scores))
 
@@ -43,6 +43,7 @@ class Difference:
 
     @classmethod
     def of(cls, ours: Mean, published: Mean) -> "Difference":
+        """Return the difference with Welch's interval. A mean without a deviation is exact."""
         value = round(ours.value - published.value, 10)
         varying = [(x.std**2 / x.runs, x.runs) for x in (ours, published) if x.std and x.runs > 1]
         if not varying:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.base.errors import ChisimError, nearest_name
-from chisim_cli.experiments.config.loading import holds_documents, load_experiment
+from chisim_cli.experiments.config.loading import load_experiment
+from chisim_cli.experiments.config.reading import holds_documents
 from chisim_cli.experiments.config.schema import Experiment, Point
 from chisim_cli.experiments.config.shipped import find_config
 from chisim_cli.experiments.protocols.tasks import TASKS
@@ -60,6 +61,7 @@ def check_experiments(
     if not names:
         raise ChisimError(f"{results} has no recorded results: run `chisim tables` first")
     subjects = [_subject(results, name, methods) for name in names]
+    _require_recorded(methods, [subject.record for subject in subjects])
     experiments = [_part_to_run(subject, most_runs) for subject in subjects]
     fresh = run_experiments(experiments, resources, reuse_scores=False)
     return [
@@ -79,7 +81,7 @@ def check_experiments(
 
 
 def tolerance(metric: str) -> float:
-    """For a cell's absolute differences, summed over its runs.
+    """Return how far a score may move, as its absolute differences summed over the runs.
 
     It is what one document changes in the smallest shipped test half (Ling-Spam's 287, 46 of
     them spam), as when another BLAS breaks a tie the other way.
@@ -137,6 +139,7 @@ def drifted_cells(recorded: Record, rerun: Experiment, fresh: Record) -> Iterato
 
 
 def other_documents(recorded: Record, fresh: Record) -> bool:
+    """Return whether any point was run on documents that the record was not made with."""
     known = {point.data.fingerprint for point in recorded.points}
     return any(point.data.fingerprint not in known for point in fresh.points)
 
@@ -163,6 +166,15 @@ def _subject(results: Path, name: str, methods: Sequence[str]) -> _Subject:
         recorded = _with_methods(recorded, methods)
         current = _with_methods(current, methods)
     return _Subject(record, config, recorded, current)
+
+
+def _require_recorded(methods: Sequence[str], records: list[Record]) -> None:
+    """Refuse a method that none of the records has, which would otherwise pass unchecked."""
+    known = {id for record in records for point in record.points for id in point.scores}
+    for id in methods:
+        if id not in known:
+            names = " or ".join(record.name for record in records)
+            raise ChisimError(f"the record of {names} has no {id}; {nearest_name(id, known)}")
 
 
 def _config_of(name: str, recorded: Experiment) -> tuple[Path | None, Experiment]:

@@ -1,4 +1,4 @@
-"""From the outcomes of an experiment's runs to its record."""
+"""Collecting the outcomes of an experiment's runs into its record."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from chisim_cli.experiments.results.record import DataFacts, PointResult, Record
 from chisim_cli.experiments.runner.provenance import library_versions
 from chisim_cli.papers.vectorizer import TextVectorizer
 
-# By cache key: an outcome, why there is none, or None while it is awaited.
+# For each cache key: the outcome, the message of its failure, or None until it is computed.
 Outcomes = dict[str, Outcome | str | None]
 
 
@@ -35,7 +35,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Predictions:
-    """Of one point of an experiment."""
+    """What each method predicted for each document, at one point of an experiment."""
 
     at: dict[str, str]
     names: Sequence[str]  # of the pool's documents
@@ -43,6 +43,7 @@ class Predictions:
     predicted: dict[str, list[Array]]  # by method and run: documents × classes or clusters
 
     def rows(self) -> Iterator[dict[str, Any]]:
+        """Yield a row for each method, run and document, with its true and predicted labels."""
         for id, runs in self.predicted.items():
             for run, (split, found) in enumerate(zip(self.splits, runs, strict=True), start=1):
                 if len(split.test):
@@ -65,13 +66,14 @@ class Predictions:
 
 @dataclass(frozen=True)
 class Result:
-    record: Record  # each point without the methods that failed there
+    record: Record  # a method that failed at a point is left out of that point
     timings: Timings
     failures: list[str]
     predictions: list[Predictions]
 
 
 def collect(experiment: Experiment, plans: list[Plan], outcomes: Outcomes) -> Result:
+    """Return an experiment's result, from the plan of each point and the outcomes of all runs."""
     points = []
     seconds = []
     failures: list[str] = []
@@ -84,7 +86,7 @@ def collect(experiment: Experiment, plans: list[Plan], outcomes: Outcomes) -> Re
         predicted = {id: [run.predicted for run in own] for id, own in runs.items()}
         names = plan.pool.summary().names
         predictions.append(Predictions(plan.point.at, names, plan.splits, predicted))
-        points.append(_point_result(plan, runs, predicted, _is_headline(plan, plans)))
+        points.append(_point_result(plan, runs, predicted, _keeps_confusion(plan, plans)))
         machines |= {run.hardware for own in runs.values() for run in own}
         seconds.append({id: _by_name([run.seconds for run in own], 5) for id, own in runs.items()})
     record = Record(
@@ -101,7 +103,7 @@ def collect(experiment: Experiment, plans: list[Plan], outcomes: Outcomes) -> Re
 
 
 def _finished_runs(plan: Plan, outcomes: Outcomes, failures: list[str]) -> dict[str, list[Outcome]]:
-    """Of each method that never failed. The others' reasons are added to `failures`."""
+    """Return the outcomes of each method that never failed. Add the others to `failures`."""
     place = "".join(f" at {key}={label}" for key, label in plan.point.at.items())
     runs = {}
     for id, keys in plan.keys.items():
@@ -114,8 +116,12 @@ def _finished_runs(plan: Plan, outcomes: Outcomes, failures: list[str]) -> dict[
     return runs
 
 
-def _is_headline(plan: Plan, plans: list[Plan]) -> bool:
-    """Whether it is a dataset's only point or the last of its learning curve, not of a sweep."""
+def _keeps_confusion(plan: Plan, plans: list[Plan]) -> bool:
+    """Return whether the point's confusion matrices are recorded.
+
+    They are for a dataset's only point, or the last of its learning curve. A sweep over other keys
+    would have too many.
+    """
     at = plan.point.at
     of_dataset = [other for other in plans if other.point.at.get("dataset") == at.get("dataset")]
     return plan is of_dataset[-1] and at.keys() <= {"dataset", "protocol.train_per_class"}
@@ -159,7 +165,7 @@ def _point_result(
 
 
 def _shortfall(split: Split, per_class: int | None) -> list[str]:
-    """A note, if some classes have fewer training documents than were asked for."""
+    """Return a note if some classes have fewer training documents than were asked for."""
     sizes = split.train_labels.sum(axis=0)
     if not per_class or not len(split.test) or sizes.min() >= per_class:
         return []
@@ -168,7 +174,7 @@ def _shortfall(split: Split, per_class: int | None) -> list[str]:
 
 
 def _by_name(runs: list[dict[str, float]], digits: int) -> dict[str, list[float]]:
-    """Each value that all runs have, as a list over the runs.
+    """Return each value that all runs have, as a list over the runs.
 
     Rounding drops the last bits, which differ between machines, and adding 0.0 drops any −0.0.
     """

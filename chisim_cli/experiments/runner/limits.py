@@ -12,7 +12,10 @@ _SETTINGS = {
 def require_feasible(
     id: str, spec: MethodSpec, shape: tuple[int, int], memory_limit: float
 ) -> None:
-    """`shape` is documents × words. `memory_limit` is in GiB, for each dense square matrix."""
+    """Raise ChisimError if a method asks for too many clusters or too much memory.
+
+    `shape` is documents × words. `memory_limit` is in GiB, and applies to each dense square matrix.
+    """
     n_documents, n_words = shape
     n_clusters = spec.get("n_clusters")
     if isinstance(n_clusters, int) and n_clusters > n_documents:
@@ -22,6 +25,10 @@ def require_feasible(
 
 
 def require_memory(id: str, side: str, size: int, memory_limit: float, setting: str = "") -> None:
+    """Raise ChisimError if a dense matrix of `size` × `size` floats is over the limit.
+
+    `side` is "words" or "documents". The message advises lowering `setting`, if that is given.
+    """
     needed = 8 * size**2 / 2**30
     if needed > memory_limit:
         raise ChisimError(

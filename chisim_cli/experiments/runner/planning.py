@@ -1,4 +1,4 @@
-"""The one runner, for every task: plan, compute what is missing, collect."""
+"""Running experiments: plan their runs, compute those that are not cached, and collect them."""
 
 from collections import defaultdict
 from contextlib import closing
@@ -26,16 +26,21 @@ from chisim_cli.files.storage import digest, require_writable
 
 @dataclass(frozen=True)
 class Resources:
-    memory_limit: float  # GiB
-    jobs: int | None = None
-    scheduler: str | None = None
-    caches_texts: bool = True
+    """Where an experiment runs, and what it may use."""
+
+    memory_limit: float  # in GiB, for each dense square matrix
+    jobs: int | None = None  # the number of processes; None for one on each core
+    scheduler: str | None = None  # the address of a Dask cluster to use instead
+    caches_texts: bool = True  # whether the documents may be stored in the cache
 
 
 def run_experiments(
     experiments: list[Experiment], resources: Resources, reuse_scores: bool = True
 ) -> list[Result]:
-    """Outcomes are cached as they arrive, so a repeated call carries on where this one stopped."""
+    """Run the experiments, and return their results in the same order.
+
+    Outcomes are cached as they arrive, so a repeated call carries on where this one stopped.
+    """
     cache = Cache("scores")
     require_writable(cache.folder)
     pools: dict[str, Pool] = {}
@@ -61,7 +66,10 @@ def run_experiments(
 def _missing_work(
     plan: Plan, outcomes: Outcomes, cache: Cache | None
 ) -> list[tuple[Job, Documents]]:
-    """The jobs for what is neither cached nor planned already. It enters both in `outcomes`."""
+    """Return the jobs for the outcomes that are neither cached nor already planned.
+
+    Cached outcomes are put in `outcomes`, and the missing ones are entered there as None.
+    """
     work = []
     for run in range(len(plan.splits)):
         missing = {}
@@ -77,7 +85,10 @@ def _missing_work(
 
 
 def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resources) -> Plan:
-    """Draw the splits, refuse what cannot work, and name each outcome by all it depends on."""
+    """Draw a point's splits, refuse what cannot work, and give each outcome its cache key.
+
+    The key is a digest of all that the outcome depends on: the data, the settings and the code.
+    """
     config = point.config
     task = TASKS[config.task]
     pool = Pool(config.dataset, task.single_label, resources.caches_texts)
@@ -98,7 +109,7 @@ def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resource
         method = method_of(spec)
         words = vectorizers[id]
         if spec.get("classes") and task.family == "classification":
-            descriptions_of(splits[0].classes, spec["classes"])
+            descriptions_of(splits[0].classes, spec["classes"])  # raises if they don't match
         n_words = 0 if method.reads(spec) == "text" else pool.n_words(words)
         shape = len(splits[0].train), min(n_words, words.top or n_words)
         sized = spec | method.parameters(spec, len(splits[0].classes), seed=0)
@@ -111,7 +122,7 @@ def _plan(point: Point, metric: str, pools: dict[str, Pool], resources: Resource
 
 
 def _encoder_digests(spec: MethodSpec) -> list[Any]:
-    """Of the files of each encoder that the method may use, since a name can get new weights."""
+    """Return the digests of each encoder that the method may use. A name can get new weights."""
     if spec["algorithm"] not in METHODS:
         return []
     names = [spec.get("encoder"), *spec.get("tune", {}).get("encoder", [])]
@@ -120,7 +131,7 @@ def _encoder_digests(spec: MethodSpec) -> list[Any]:
 
 
 def _sharing_a_fit(methods: dict[str, MethodSpec]) -> list[list[str]]:
-    """The ids, in sets that differ only in what is set after the fit."""
+    """Group the ids of the methods that differ only in parameters set after the fit."""
     sets = defaultdict(list)
     for id, spec in methods.items():
         before_fit = {key: value for key, value in spec.items() if key not in set_after_fit(spec)}

@@ -19,7 +19,9 @@ from chisim_cli.experiments.imported import nested_parameters
 from chisim_cli.files.storage import digest, file_digest
 
 _PACKAGE = Path(__file__).resolve().parents[2]
+# No score depends on these folders, so an edit to them leaves the cached scores valid.
 _WITHOUT_EFFECT = ("cli/", "api/", "jobs/", "pages/", "annotate/", "experiments/tables/")
+# The libraries whose versions a record states.
 _LIBRARIES = ("chisim", "numpy", "scipy", "scikit-learn", "nltk")
 
 
@@ -30,7 +32,7 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def code_digest() -> str:
-    """Of everything that a score can depend on: not the tables, or the jobs on users' documents."""
+    """Return a digest of the source files and library versions that a score can depend on."""
     sources = _digests(
         file
         for pattern in ("*.py", "*.[ch]")
@@ -41,7 +43,7 @@ def code_digest() -> str:
 
 
 def _dependency_versions() -> dict[str, str]:
-    """Of each library that chisim or one of its extras requires, if it is installed."""
+    """Return the version of each installed library that chisim or an extra requires."""
     versions = {}
     for requirement in requires("chisim") or ():
         name = re.split(r"[^\w.-]", requirement, maxsplit=1)[0]
@@ -51,7 +53,11 @@ def _dependency_versions() -> dict[str, str]:
 
 
 def estimator_digest(source: Any) -> str:
-    """Of the packages that define an estimator, and of all uninstalled code that they import."""
+    """Return a digest of the code of a user's estimator, so that an edit reruns it.
+
+    It covers the packages that define the estimator and its parts, and whatever they import that is
+    not an installed library.
+    """
     parts = [source, *nested_parameters(source).values()] if not isclass(source) else [source]
     kinds = [x if isclass(x) or isroutine(x) else type(x) for x in parts]
     defining: list[Any] = [base for kind in kinds for base in getattr(kind, "__mro__", [kind])]
@@ -63,7 +69,11 @@ def estimator_digest(source: Any) -> str:
 
 @cache
 def _packages_digest(own: tuple[str, ...], loaded: tuple[Any, ...]) -> str:
-    """`loaded` keys the memo: an edited module keeps its digest until it is imported anew."""
+    """Return a digest of the packages named in `own`, and of the local code that they import.
+
+    `loaded` only serves `cache`. An edited module keeps its old digest until it is imported anew,
+    because until then it is the old code that runs.
+    """
     files = {file for name in own for file in _files_of(name)}
     unread = [file for file in files if not _is_installed(file)]
     while unread:
@@ -76,6 +86,7 @@ def _packages_digest(own: tuple[str, ...], loaded: tuple[Any, ...]) -> str:
 
 
 def _files_of(package: str, skip: Callable[[Path], bool] = lambda path: False) -> list[Path]:
+    """Return the source files of a package or module, without importing it."""
     try:
         spec = find_spec(package)
     except ValueError:  # __main__
@@ -90,7 +101,10 @@ def _is_installed(path: Path) -> bool:
 
 
 def _imported_by(file: Path) -> set[str]:
-    """Read from the source, since an import inside `fit` has not run yet."""
+    """Return the packages that a file imports.
+
+    They are read from its source, since an import inside `fit` has not run yet.
+    """
     names = []
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(file.read_bytes())):
@@ -107,6 +121,7 @@ def _digests(files: Iterable[Path]) -> list[str]:
 
 @cache
 def hardware() -> str:
+    """Describe this machine's processor, cores, system and Python in one line."""
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))

@@ -1,22 +1,22 @@
-"""From a record back to its experiment, and which folder an experiment's record belongs in."""
+"""Rebuilding an experiment from its record, and choosing the folder for a new record."""
 
 from pathlib import Path
 
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.experiments.config.schema import Config, Experiment, Point
-from chisim_cli.experiments.config.validation import with_defaults
+from chisim_cli.experiments.config.validation import migrated_algorithm, with_defaults
 from chisim_cli.experiments.results.record import SCORES_FILE, Record, read_record
 from chisim_cli.files.storage import digest
 
 
-def experiment_of(record: Record, most_runs: int | None = None) -> Experiment:
-    """Keys and parameters that are newer than the record get their defaults."""
+def experiment_of(record: Record) -> Experiment:
+    """Return the experiment that a record came from. Keys added since get their defaults."""
     points = []
     for point in record.points:
         values = point.config.model_dump()
+        for spec in values["methods"].values():
+            spec["algorithm"] = migrated_algorithm(spec["algorithm"])
         values["methods"] = {id: with_defaults(spec) for id, spec in values["methods"].items()}
-        if most_runs:
-            values["protocol"]["runs"] = min(most_runs, values["protocol"]["runs"])
         try:
             points.append(Point(point.at, Config.model_validate(values)))
         except ValueError as error:
@@ -25,7 +25,7 @@ def experiment_of(record: Record, most_runs: int | None = None) -> Experiment:
 
 
 def folder_for(experiment: Experiment, record: Record, out: Path) -> Path:
-    """`out/NAME`, or `out/NAME@HASH` where that would overwrite results of other settings.
+    """Return `out/NAME`, or `out/NAME@HASH` if the results are of other settings than NAME's.
 
     Only a shipped config, run whole and as it stands, replaces a record of other settings.
     """

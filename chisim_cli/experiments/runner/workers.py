@@ -29,29 +29,31 @@ Finished = Generator[dict[str, Outcome | str], None, None]
 
 @dataclass(frozen=True)
 class Job:
+    """One fit in one run, and the methods that share that fit."""
+
     task: Task
     split: Split
     words: TextVectorizer
-    metric: str  # to tune by
-    methods: dict[str, MethodSpec]  # by the key of their outcome
-    code: str = field(default_factory=code_digest)
+    metric: str  # the score that tuning maximises
+    methods: dict[str, MethodSpec]  # by the cache key of their outcome
+    code: str = field(default_factory=code_digest)  # a worker must have the same code
 
 
 Work = list[tuple[Job, Documents]]
 
 
 def execute(work: Work, jobs: int | None, scheduler: str | None) -> Finished:
-    """Each job's outcomes, as soon as they are ready."""
+    """Run the jobs, and yield the outcomes of each as soon as it ends."""
     return _on_cluster(work, scheduler) if scheduler else _on_cores(work, jobs)
 
 
 def set_after_fit(spec: MethodSpec) -> tuple[str, ...]:
-    """The parameters in which methods may differ and still share one fit."""
+    """Return the parameters in which methods may differ and still share one fit."""
     return () if "tune" in spec else method_of(spec).after_fit
 
 
 def run_job(job: Job, documents: Documents) -> dict[str, Outcome | str]:
-    """Each method's outcome, or why it failed."""
+    """Return each method's outcome, or the message of its failure, by its cache key."""
     if job.code != code_digest():
         raise ChisimError("a worker has another version of chisim or its libraries than its client")
     specs = list(job.methods.values())
@@ -86,8 +88,9 @@ def _on_cores(work: Work, jobs: int | None) -> Finished:
 
 
 def _end_with_parent(parent: int) -> None:
-    """Even after `kill -9`, and even if that came while this worker was starting."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # one that replaces another has not inherited it
+    """Make this worker exit when its parent ends, even by `kill -9` while the worker starts."""
+    # The first workers inherit this setting, but one that replaces another does not.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
         # Not os.getppid, which on Windows goes on naming a parent that has ended.
@@ -101,7 +104,10 @@ def _end_with_parent(parent: int) -> None:
 
 
 def _on_cluster(work: Work, address: str) -> Finished:
-    """Not through joblib, which does the work itself if the cluster has one thread in all."""
+    """Run the jobs on a Dask cluster.
+
+    joblib's Dask back end is not used, since it works locally if the cluster has only one thread.
+    """
     advice = " Once the cluster is back, the same command carries on from the scores saved so far."
     with connected(address, advice) as client:
         from distributed import as_completed

@@ -11,7 +11,7 @@ from chisim_cli.experiments.results.significance import is_tested, mean_scores, 
 from chisim_cli.experiments.results.verdicts import MEANING, METHOD, Difference, Mean
 from chisim_cli.files.writers.table import Cell
 
-CURVE = "protocol.train_per_class"
+CURVE = "protocol.train_per_class"  # a grid over this key is a learning curve
 VERDICT_NOTE = (
     "Second line: the published value, ours minus it with its interval, and the verdict:"
     f" {MEANING}. {METHOD}"
@@ -20,7 +20,7 @@ _WORTH_SHOWING = 0.02  # a design is weak if a gap this large is not significant
 
 
 def number(point: PointResult, value: float, sign: str = "") -> str:
-    """Classification in percent and clustering in fractions, as in the papers."""
+    """Format a score as the papers do: in percent for classification, or else as a fraction."""
     in_percent = TASKS[point.config.task].in_percent
     return f"{100 * value:{sign}z.2f}" if in_percent else f"{value:{sign}z.3f}"
 
@@ -31,7 +31,7 @@ def mean_text(point: PointResult, mean: Mean) -> str:
 
 
 def difference_text(point: PointResult, difference: Difference) -> str:
-    """Such as "-5.70 (-8.19 to -3.21)"."""
+    """Format a difference with its interval, such as "-5.70 (-8.19 to -3.21)"."""
     text = number(point, difference.value, "+")
     if difference.interval is None:
         return text
@@ -42,6 +42,7 @@ def difference_text(point: PointResult, difference: Difference) -> str:
 def score_cell(
     point: PointResult, id: str, metric: str, standing: str = "", aside: str = ""
 ) -> Cell:
+    """Return a method's mean and deviation, marked by its standing. `aside` is a second line."""
     if metric not in point.scores[id]:
         return Cell("")
     text = mean_text(point, Mean.of(point.scores[id][metric]))
@@ -52,36 +53,41 @@ def score_cell(
 
 @dataclass(frozen=True)
 class Published:
+    """A score that a paper reports."""
+
     printed: str  # as the paper has it
     mean: Mean
 
     @classmethod
     def of(cls, printed: str, point: PointResult, runs: int) -> "Published":
-        """From text such as "97.8 ± 0.2", in percent or as a fraction, which is over `runs`."""
+        """Parse a score such as "97.8 ± 0.2", in percent or as a fraction, taken over `runs`."""
         value, _, std = printed.partition("±")
         scale = 100 if TASKS[point.config.task].in_percent and float(value) > 1 else 1
         deviation = round(float(std) / scale, 10) if std else None
         return cls(printed, Mean(round(float(value) / scale, 10), deviation, runs))
 
     def beside(self, point: PointResult, ours: Mean) -> str:
-        """A cell's second line."""
+        """Return a cell's second line: this score, our difference from it, and the verdict."""
         difference = Difference.of(ours, self.mean)
         return f"{self.printed}, {difference_text(point, difference)}, {difference.verdict}"
 
 
 def caption(record: Record) -> str:
-    """The title, and what options changed in the config that it is the title of."""
+    """Return the experiment's title, followed by what options changed in its config."""
     return f"{record.title}, with {', '.join(record.changes)}" if record.changes else record.title
 
 
 def method_ids(record: Record) -> list[str]:
-    """In the config's order, which the point with the most methods has."""
+    """Return the methods' ids in the config's order, taken from the point that has the most."""
     fullest_first = sorted(record.points, key=lambda point: -len(point.scores))
     return list(dict.fromkeys(id for point in fullest_first for id in point.scores))
 
 
 def is_added(record: Record, id: str) -> bool:
-    """Whether it is one of ours that a table sets apart from the papers' methods beside it."""
+    """Return whether we added this method to a comparison of the papers' methods.
+
+    Tables set such a method apart. A user's own method never counts as added.
+    """
     specs = {id: spec for point in record.points for id, spec in point.config.methods.items()}
     in_papers = {
         other: METHODS[spec["algorithm"]].is_published(spec)
@@ -96,7 +102,7 @@ def place_of(point: PointResult) -> str:
 
 
 def legend(point: PointResult, compared: str) -> list[str]:
-    """The notes under a table. `compared` says where the best is marked: "in each row", say."""
+    """Return the notes under a table. `compared` ends "Bold: the best", as "in each row" does."""
     design = TASKS[point.config.task].design(point.config)
     if point.n_splits > 1:
         notes = [f"Mean ± sample standard deviation over {point.n_splits} {design.varied}."]
@@ -113,7 +119,10 @@ def legend(point: PointResult, compared: str) -> list[str]:
 
 
 def joint_legend(points: Sequence[tuple[str, PointResult]], compared: str) -> list[str]:
-    """Of labelled rows or columns. A note that is not about them all says which it is about."""
+    """Return the notes for a table of several points, each given with its row or column's label.
+
+    A note that holds for only some of the points names them.
+    """
     labels_of: dict[str, list[str]] = {}
     for label, point in points:
         for note in legend(point, compared):
@@ -126,7 +135,7 @@ def joint_legend(points: Sequence[tuple[str, PointResult]], compared: str) -> li
 
 
 def weak_design_note(scored: Iterable[tuple[PointResult, str]]) -> list[str]:
-    """A warning, if in these points and metrics a method far behind the best still gets a †."""
+    """Return a warning if a method far behind the best is still not significantly worse."""
     gaps = []
     for point, metric in scored:
         means = mean_scores(point, metric, point.scores)
@@ -148,7 +157,10 @@ def weak_design_note(scored: Iterable[tuple[PointResult, str]]) -> list[str]:
 
 
 def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:
-    """The points with their labels. A learning curve ends where it first has all documents."""
+    """Return the points to show, each with its labels.
+
+    A learning curve ends at the first point that trains on all the documents.
+    """
     points = []
     ended_curves = set()
     for point in record.points:
@@ -165,5 +177,5 @@ def sweep_points(record: Record) -> list[tuple[PointResult, dict[str, str]]]:
 
 
 def axis_name(key: str) -> str:
-    """A grid's key without its section: `label_weight` for `methods.*.label_weight`."""
+    """Return a grid's key without its section: `label_weight` for `methods.*.label_weight`."""
     return key.partition(".")[2].removeprefix("*.") or key

@@ -16,13 +16,13 @@ from chisim_cli.experiments.tables.ranks import Ranking
 from chisim_cli.files.storage import write_atomically
 from chisim_cli.files.writers.table import to_csv, to_latex, to_markdown
 
-_MOST_PLOTTED_CLASSES = 100
+_MOST_PLOTTED_CLASSES = 100  # a larger confusion matrix would be unreadable
 
 Pictures = dict[str, str]  # what each file shows, by its name
 
 
 def write_tables(folder: Path, record: Record, plot_formats: Sequence[str] = ()) -> Pictures:
-    """The tables in each form, the tests of each pair of methods, and a sweep's plots."""
+    """Write the tables, the tests of each pair of methods, and a grid's plots. Return the plots."""
     for form, suffix in (("markdown", "md"), ("latex", "tex"), ("csv", "csv")):
         write_atomically(folder / f"table.{suffix}", render([record], form))
     pairs = comparison_sheet(record)
@@ -46,6 +46,7 @@ def write_tables(folder: Path, record: Record, plot_formats: Sequence[str] = ())
 
 
 def write_classes(folder: Path, record: Record) -> None:
+    """Write each class's precision, recall and F1, if the record has confusion matrices."""
     table = pooled_class_table(record)
     if table.rows:
         rows = [[cell.text for cell in row] for row in table.rows]
@@ -57,7 +58,7 @@ def write_classes(folder: Path, record: Record) -> None:
 def write_confusions(
     folder: Path, record: Record, plot_formats: Sequence[str], ids: Sequence[str] = ()
 ) -> Pictures:
-    """A picture for each point that has confusion matrices, of the methods named or else all."""
+    """Plot each point's confusion matrices, for the methods in `ids` or else for all."""
     from chisim_cli.experiments.tables import plots
     from chisim_cli.files.writers import figures
 

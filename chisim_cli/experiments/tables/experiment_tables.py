@@ -57,6 +57,7 @@ _OTHER_PROTOCOL = "No published values are shown: these settings differ from the
 
 
 def render(records: list[Record], form: str) -> str:
+    """Return the records' tables as text. The forms "csv" and "json" have a row for each score."""
     if form in FORMS:
         return "\n".join(FORMS[form](table) for record in records for table in tables_of(record))
     rows = [
@@ -68,7 +69,7 @@ def render(records: list[Record], form: str) -> str:
 
 
 def summary_rows(record: Record, point: PointResult) -> list[list[Any]]:
-    """Under SUMMARY_COLUMNS."""
+    """Return a row of SUMMARY_COLUMNS for each method and metric of a point."""
     place = "; ".join(f"{key}={label}" for key, label in point.at.items())
     name = f"{record.name} [{place}]" if place else record.name
     published = published_values(record, point)
@@ -80,7 +81,7 @@ def summary_rows(record: Record, point: PointResult) -> list[list[Any]]:
 
 
 def comparison_sheet(record: Record) -> Sheet:
-    """The numbers behind the marks: a row for each pair of methods, after the grid's values."""
+    """Return the significance test of each pair of methods at each point, one to a row."""
     rows = []
     for point in record.points:
         tests = point.document_tests
@@ -94,6 +95,7 @@ def comparison_sheet(record: Record) -> Sheet:
 
 
 def tables_of(record: Record) -> list[Table]:
+    """Return the tables that suit a record's task and grid, the main one first."""
     first = record.points[0]
     if not TASKS[first.config.task].has_best_method:
         return [_means_table(record)]
@@ -107,7 +109,7 @@ def tables_of(record: Record) -> list[Table]:
 
 
 def pooled_class_table(record: Record) -> Table:
-    """From the confusion matrices, of those points that have them."""
+    """Return each class's scores over all runs together, from the confusion matrices."""
     rows = []
     for point in record.points:
         for id, counts in point.confusion.items():
@@ -123,17 +125,19 @@ def pooled_class_table(record: Record) -> Table:
 
 @dataclass(frozen=True)
 class PublishedValues:
+    """The published scores that can be compared with those of one point."""
+
     point: PointResult
     values: dict[tuple[str, str], Published] = field(default_factory=dict)  # by method and metric
     notes: list[str] = field(default_factory=list)
 
     def aside(self, id: str, metric: str) -> str:
-        """A cell's second line."""
+        """Return the second line of a method's cell, or "" if no score is published."""
         published = self.values.get((id, metric))
         return published.beside(self.point, self._ours(id, metric)) if published else ""
 
     def columns(self, id: str, metric: str) -> tuple[float | None, str | None]:
-        """The value, as a fraction, and the verdict."""
+        """Return the published score, as a fraction, and its verdict; or None for both."""
         published = self.values.get((id, metric))
         if not published:
             return None, None
@@ -149,9 +153,10 @@ class PublishedValues:
 
 
 def published_values(record: Record, point: PointResult) -> PublishedValues:
+    """Collect a point's published scores, from the papers' tables and from its own config."""
     found = PublishedValues(point)
     if point.config.dataset.get("corpus") and not point.at:
-        _add_those_of_papers(found, record.name)
+        _add_scores_of_papers(found, record.name)
     for id, by_place in record.published.items():
         printed = by_place.get(place_of(point))
         if printed and record.metric in point.scores.get(id, ()):
@@ -161,7 +166,7 @@ def published_values(record: Record, point: PointResult) -> PublishedValues:
 
 
 def _means_table(record: Record) -> Table:
-    """A row for each point and method, and every score's mean."""
+    """Return a table with a row for each point and method, and the mean of every score."""
     first = record.points[0]
     task = TASKS[first.config.task]
     rows = [
@@ -176,7 +181,10 @@ def _means_table(record: Record) -> Table:
 
 
 def _headline_cells(record: Record, point: PointResult) -> dict[str, Cell]:
-    """By id, the scores of the record's metric; and by name, published values of other methods."""
+    """Return the cells of the record's main metric, by method.
+
+    A method that was not run, but has a published score, gets a cell with that score.
+    """
     place = place_of(point)
     marks = standings(point, record.metric, point.scores)
     printed = {name: values[place] for name, values in record.published.items() if place in values}
@@ -189,7 +197,7 @@ def _headline_cells(record: Record, point: PointResult) -> dict[str, Cell]:
 
 
 def _quoted_names(record: Record) -> list[str]:
-    """The names under `published` that are no method's id."""
+    """Return the names under `published` that belong to no method that was run."""
     ids = {id for point in record.points for id in point.scores}
     return [name for name in record.published if name not in ids]
 
@@ -205,6 +213,7 @@ def _closing_notes(record: Record) -> list[str]:
 
 
 def _method_table(record: Record) -> Table:
+    """Return the table of an experiment without a grid: methods as rows, metrics as columns."""
     point = record.points[0]
     task = TASKS[point.config.task]
     metrics = task.columns(next(iter(point.scores.values())), record.metric)
@@ -238,7 +247,7 @@ def _class_table(record: Record) -> Table:
 
 
 def _sweep_table(record: Record) -> Table:
-    """A row for each point of the grid, and a column for each method."""
+    """Return a table with a row for each point of the grid, and a column for each method."""
     first = record.points[0]
     ids = method_ids(record)
     added = [id for id in ids if is_added(record, id)]
@@ -262,8 +271,8 @@ def _sweep_table(record: Record) -> Table:
     )
 
 
-def _add_those_of_papers(found: PublishedValues, name: str) -> None:
-    """For each method that has the settings of a paper's cell, whatever it is called here."""
+def _add_scores_of_papers(found: PublishedValues, name: str) -> None:
+    """Add a paper's score for each method that was run with the paper's settings, under any id."""
     point = found.point
     protocol = _protocol(Config.model_validate(point.config.model_dump()))
     is_papers_own = False
@@ -289,7 +298,7 @@ def _add_those_of_papers(found: PublishedValues, name: str) -> None:
 
 
 def _protocol(config: Config) -> dict[str, Any]:
-    """All but the methods. No paper names its seed, so any will do."""
+    """Return the settings that must equal a paper's. The seed is free, as no paper names one."""
     return config.model_dump(exclude={"methods": True, "protocol": {"seed"}})
 
 

@@ -17,11 +17,11 @@ class Miss:
 
     entry: Entry
     difference: Difference
-    others: list[float]  # its means under the other choices that the studies have
+    others: list[float]  # its mean under each of the other settings that the studies tried
 
 
 def verdict_counts(tables: Mapping[str, PaperTable], results: Recorded) -> Table:
-    """What the papers measured themselves, and apart from it what they quote from others."""
+    """Count each table's verdicts. Scores that a paper quotes from others get their own row."""
     table = Table(
         "Published scores, by verdict",
         ["table", *VERDICTS],
@@ -38,7 +38,7 @@ def verdict_counts(tables: Mapping[str, PaperTable], results: Recorded) -> Table
 
 
 def misses(paper: PaperTable, results: Recorded, studies: list[Record]) -> list[Miss]:
-    """The lower cells first, then the higher ones, then the quoted baselines."""
+    """Return the cells that differ from the paper: lower ones, higher ones, then quoted ones."""
     found = [
         Miss(entry, entry.difference, [x for study in studies for x in _other_means(entry, study)])
         for entry in paper.judged(results)

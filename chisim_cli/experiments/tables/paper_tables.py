@@ -21,19 +21,19 @@ from chisim_cli.files.yaml_source import read_yaml
 
 Recorded = Mapping[str, tuple[Record, Timings]]  # by experiment
 
-PUBLISHED_RUNS = 10  # every published mean and deviation of these papers is over so many
+PUBLISHED_RUNS = 10  # the papers take every mean and deviation over ten runs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One cell. Scores are fractions, and times are seconds."""
+    """One cell of a paper's table. Scores are fractions, and times are seconds."""
 
     row: str
     column: str
     experiment: str
     point: PointResult
     method: str
-    variants: list[str]  # the ids under which the studies have it with other settings
+    variants: list[str]  # the ids that studies give to this method with other settings
     metric: str
     mean: Mean
     printed: str  # the published value as the paper has it, or empty
@@ -61,7 +61,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class PaperTable:
-    """A file of configs/papers. A cell takes each key from its row, column or table."""
+    """One of the papers' tables, as a file of configs/papers lays it out.
+
+    A cell takes each key from its row, or else from its column, or else from the table.
+    """
 
     layout: dict[str, Any]
 
@@ -78,7 +81,7 @@ class PaperTable:
         return [*self.layout["notes"], f"Published values: {self.layout['source']}."]
 
     def cells(self) -> list[dict[str, Any]]:
-        """The keys of each."""
+        """Return the keys of each cell, such as its `experiment`, `method` and `metric`."""
         positions = range(len(self.layout["columns"]))
         return [self._cell(row, position) for row in self.layout["rows"] for position in positions]
 
@@ -91,7 +94,7 @@ class PaperTable:
         return list(dict.fromkeys(part["experiment"] for part in parts if "experiment" in part))
 
     def entries(self, results: Recorded) -> dict[str, list[Entry]]:
-        """By the row's label."""
+        """Return the cells of each row, by the row's label."""
         record, _ = results[self.experiments()[0]]
         positions = range(len(self.layout["columns"]))
         return {
@@ -102,7 +105,7 @@ class PaperTable:
         }
 
     def judged(self, results: Recorded) -> list[Entry]:
-        """The cells that have a verdict."""
+        """Return the cells that have a verdict."""
         return [entry for row in self.entries(results).values() for entry in row if entry.verdict]
 
     def _entry(self, row: dict[str, Any], position: int, results: Recorded) -> Entry:
@@ -177,7 +180,7 @@ class PaperTable:
         return cells
 
     def csv_rows(self, results: Recorded) -> list[list[Any]]:
-        """The header, and a row for each of the table's."""
+        """Return the table as rows of a CSV file, the header first."""
         labels = [column["label"] for column in self.layout["columns"]]
         # Each set of fields is given for all columns before the next begins.
         field_sets = [("mean", "std", "published", "verdict"), ("difference",), ("low", "high")]

@@ -22,12 +22,12 @@ from chisim_cli.experiments.tables.cells import (
 from chisim_cli.experiments.tables.ranks import Ranking
 from chisim_cli.files.writers.figures import MARKERS, styled
 
-_MOST_NUMBERED_CLASSES = 24
+_MOST_NUMBERED_CLASSES = 24  # a larger confusion matrix has no room for numbers in its cells
 
 
 @styled
 def sweep_curves(record: Record) -> Figure:
-    """The last grid key along x, and a panel for each combination of the others."""
+    """Plot the scores against the grid's last key, in a panel for each value of its other keys."""
     *panel_keys, x_key = record.points[0].at
     panels: defaultdict[str, dict[str, PointResult]] = defaultdict(dict)
     for point, labels in sweep_points(record):
@@ -47,7 +47,7 @@ def sweep_curves(record: Record) -> Figure:
 def _draw_panel(
     axes: Any, record: Record, x_key: str, points: dict[str, PointResult]
 ) -> dict[str, Any]:
-    """`points` are by their label on the x axis. Returns each method's line, for the legend."""
+    """Draw the points, which are keyed by their label on the x axis. Return each method's line."""
     ids = method_ids(record)
     in_percent = TASKS[record.points[0].config.task].in_percent
     labels = list(points)
@@ -76,7 +76,7 @@ def _draw_panel(
 
 
 def is_scale(key: str, labels: list[str]) -> bool:
-    """Whether a line may join these values. Between names or seeds it would suggest a trend."""
+    """Return whether a line may join these values. Between names or seeds it implies a trend."""
     is_seed = key.rpartition(".")[2] in ("seed", "random_state")
     are_numbers = all(re.fullmatch(r"-?\d[\d.e+-]*( \(all\))?|all", label) for label in labels)
     return are_numbers and not is_seed
@@ -84,6 +84,7 @@ def is_scale(key: str, labels: list[str]) -> bool:
 
 @styled
 def confusion_matrices(point: PointResult, title: str, ids: Sequence[str]) -> Figure:
+    """Plot the confusion matrix of each method in `ids`, in percent of each true class."""
     names = [name[:30] for name in point.data.classes]
     has_numbers = len(names) <= _MOST_NUMBERED_CLASSES
     n_columns = min(len(ids), 3) if has_numbers else 1
@@ -112,6 +113,7 @@ def confusion_matrices(point: PointResult, title: str, ids: Sequence[str]) -> Fi
 
 @styled
 def critical_differences(ranking: Ranking, title: str) -> Figure:
+    """Plot Demšar's diagram of mean ranks, where a bar joins methods that cannot be told apart."""
     import pandas as pd
     from scikit_posthocs import critical_difference_diagram, posthoc_nemenyi_friedman
 

@@ -21,7 +21,10 @@ class Ranking:
 
     @classmethod
     def of(cls, record: Record) -> "Ranking | None":
-        """Of a grid over datasets; with learning curves, at the last point of each."""
+        """Rank the methods of a grid over datasets, or return None for any other record.
+
+        If each dataset has a learning curve, its last point is used.
+        """
         if record.points[0].at.keys() - {CURVE} != {"dataset"}:
             return None
         points = list({point.at["dataset"]: point for point in record.points}.values())
@@ -37,11 +40,12 @@ class Ranking:
 
     @property
     def critical_difference(self) -> float:
-        """Nemenyi's: two mean ranks that differ by more are significantly different."""
+        """The gap beyond which two mean ranks differ significantly, by Nemenyi's test."""
         n, k = self.means.shape
         return stats.studentized_range.ppf(1 - ALPHA, k, np.inf) * np.sqrt(k * (k + 1) / (12 * n))
 
     def test(self) -> str:
+        """Return a sentence with Friedman's test of whether the methods differ at all."""
         if len(self.ids) < 3 or not np.ptp(self.means, axis=1).any():
             return "Friedman's test needs three methods that are not all equal."
         found = stats.friedmanchisquare(*self.means.T)

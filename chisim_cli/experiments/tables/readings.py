@@ -1,7 +1,8 @@
 """Readings of a paper: guesses at what its authors' program did, each put to a test.
 
-A reading's free choices are made on the cells of all datasets but one and judged on that one's, for
-each dataset in turn. So no cell is explained by a choice that was fitted to it.
+A reading has free choices, such as a weight. For each dataset in turn, they are set to what best
+fits the published scores of the other datasets, and then judged on this one. So no cell is
+explained by a choice that was fitted to it.
 """
 
 from collections import defaultdict
@@ -28,7 +29,9 @@ _HOW = (
 
 
 class Judged(NamedTuple):
-    as_printed: Entry
+    """One cell of a paper's table, as we measure it with and without a reading."""
+
+    as_printed: Entry  # with the method as the paper describes it
     held_out: Entry  # under the choice that the other datasets made
     choice: Choice
 
@@ -44,10 +47,11 @@ class Judged(NamedTuple):
 @dataclass(frozen=True)
 class Reading:
     name: str
-    cells: list[Judged]  # those that it has a say in
+    cells: list[Judged]  # the cells that this reading affects
 
     @property
     def gain(self) -> int:
+        """The number of cells that the reading fixes, less the number that it breaks."""
         return sum(cell.is_fixed - cell.is_broken for cell in self.cells)
 
     @property
@@ -58,7 +62,7 @@ class Reading:
 @dataclass(frozen=True)
 class Paper:
     title: str
-    entries: list[Entry]  # all that its authors measured
+    entries: list[Entry]  # the cells that its authors measured themselves
     readings: list[Reading]
 
     @property
@@ -67,13 +71,17 @@ class Paper:
 
     @property
     def unexplained(self) -> list[Entry]:
-        """The low cells that no reading which holds has fixed."""
+        """The cells that are lower than published, and that the best reading does not fix."""
         fixed = [x.as_printed for x in self.best.cells if x.is_fixed and self.best.holds]
         return [x for x in self.entries if x.verdict == "lower" and x not in fixed]
 
 
 def judged_reading(name: str, options: list[tuple[Entry, dict[Choice, Mean]]]) -> Reading:
-    """From each cell with its mean under each choice. The least absolute differences win."""
+    """Judge a reading. `options` has each cell, with its mean under each choice.
+
+    A cell gets the choice whose absolute differences from the published scores, summed over the
+    other datasets, are smallest.
+    """
     cells = []
     for entry, means in options:
         errors: defaultdict[Choice, float] = defaultdict(float)
@@ -90,7 +98,7 @@ def judged_reading(name: str, options: list[tuple[Entry, dict[Choice, Mean]]]) -
 def papers_with_readings(
     tables: Mapping[str, PaperTable], results: Recorded, studies: Path
 ) -> list[Paper]:
-    """Those whose tables and studies are all recorded."""
+    """Judge the readings of each paper whose tables and studies are all recorded."""
     papers = []
     for path in sorted((CONFIGS / "papers" / "readings").glob("*.yaml")):
         layout = read_yaml(path).values
@@ -132,7 +140,7 @@ def unexplained_table(papers: list[Paper]) -> Table:
 
 
 def side_by_side(paper: Paper) -> Table:
-    """The cells as printed, and under the paper's best reading."""
+    """Return a table of the cells as printed, and under the paper's best reading."""
     header = ["experiment", "method", "score", "published", "as printed", "held out", "choices", ""]
     rows = [
         [
@@ -148,7 +156,7 @@ def side_by_side(paper: Paper) -> Table:
 
 
 def _documents_of(entry: Entry) -> tuple[Any, ...]:
-    """Experiments that differ only in stemming or in merging classes are held out together."""
+    """Identify a cell's dataset, ignoring stemming and merged classes, which share documents."""
     dataset = entry.point.config.dataset
     return dataset["corpus"], dataset["classes"]
 
@@ -164,6 +172,7 @@ def _paper(layout: dict[str, Any], entries: list[Entry], records: dict[str, Reco
 
 
 def _means(entry: Entry, studies: list[Record]) -> dict[Choice, Mean]:
+    """Return a cell's mean under each choice that the studies tried."""
     means = {}
     for point in (point for study in studies for point in study.points):
         if point.at["dataset"] == entry.experiment and entry.method in point.scores:

@@ -1,4 +1,4 @@
-"""One object per task, by name."""
+"""The tasks that a config's `task` can name."""
 
 from collections.abc import Mapping
 

@@ -29,18 +29,21 @@ from chisim_cli.experiments.protocols.tasks.task import Design, Outcome, Task, V
 from chisim_cli.experiments.registry import METHODS, MethodSpec
 from chisim_cli.experiments.results.record import DataFacts, Settings
 
-# Data is imbalanced when its largest class is more than this many times its smallest.
+# Data is imbalanced when its largest class is more than this many times its smallest. Each class's
+# precision and recall are then recorded too.
 _IMBALANCE = 1.5
 
 
 @dataclass(frozen=True)
 class Trained:
     pipeline: Pipeline
-    chosen: Setting  # by tuning
+    chosen: Setting  # the parameters that tuning chose
     seconds: float  # for tuning and fitting
 
 
 class Classification(Task):
+    """The task of giving each document exactly one label."""
+
     def train(self, trial: Trial) -> Trained:
         """Tune on folds of the training part, if the method asks for that, and fit to all of it."""
         split = trial.split
@@ -83,10 +86,11 @@ class Classification(Task):
             )
 
     def ranking_scores(self, method: Any, test: Any, truth: Labels) -> dict[str, float]:
-        """With one label a document, accuracy says it all."""
+        """Score the order in which the method ranks the labels. One label needs no such score."""
         return {}
 
     def _within_budget(self, trial: Trial) -> Trial:
+        """Return the trial with only the labels that it asks for, if `protocol.labels` is set."""
         if trial.split.budget is None:
             return trial
 
@@ -94,16 +98,16 @@ class Classification(Task):
         return replay.with_budget(trial.split.budget)
 
     def adapted(self, pipeline: Pipeline) -> Pipeline:
-        """The pipeline, made to fit this task's targets."""
+        """Return the pipeline, changed if need be so that it can learn this task's targets."""
         return pipeline
 
     def targets(self, labels: Labels, names: list[str] | None) -> Array:
-        """What an estimator is fitted to: the classes' `names`, or else their positions."""
+        """Return what an estimator is fitted to: the classes' `names`, or else their positions."""
         positions = labels.argmax(axis=1)
         return np.array(names)[positions] if names else positions
 
     def given(self, predicted: Any, classes: list[str]) -> Labels:
-        """From what an estimator predicts: names or positions."""
+        """Convert predicted names or positions to a Boolean array of documents × classes."""
         predicted = np.ravel(predicted)
         if len(predicted) and isinstance(predicted[0], str):
             return predicted[:, None] == np.array(classes)
@@ -150,8 +154,10 @@ class Classification(Task):
 
 
 class Multilabel(Classification):
+    """The task of giving each document any number of labels."""
+
     def adapted(self, pipeline: Pipeline) -> Pipeline:
-        """A method that gives one label learns each class against the rest."""
+        """Make a method that gives only one label learn each class against the rest."""
         if takes_several_labels(pipeline.method):
             return pipeline
 
@@ -167,7 +173,7 @@ class Multilabel(Classification):
         return [*self.metrics, *(name for name in RANKING_METRICS if name in recorded)]
 
     def ranking_scores(self, method: Any, test: Any, truth: Labels) -> dict[str, float]:
-        """By its margins, or else its probabilities, or else the labels that it gives."""
+        """Score the labels as ranked by margins, or else probabilities, or else predictions."""
         steps = ("decision_function", "predict_proba", "predict")
         scores = next(getattr(method, step) for step in steps if hasattr(method, step))(test)
         if isinstance(scores, list):  # forests and neighbours give a table for each label

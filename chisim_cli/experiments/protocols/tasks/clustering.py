@@ -58,6 +58,7 @@ class Clustering(Task):
 
 
 def _selects_by_label(config: Settings, spec: MethodSpec) -> bool:
+    """Return whether the method reads words that were selected with the help of the labels."""
     select = (config.preprocessing | spec.get("preprocessing", {}))["select"]
     entry = METHODS.get(spec["algorithm"])
     reads_matrix = entry is None or entry.reads(spec) == "matrix"
@@ -65,7 +66,7 @@ def _selects_by_label(config: Settings, spec: MethodSpec) -> bool:
 
 
 def as_memberships(found: Any) -> Array:
-    """Documents × clusters, from overlapping and ordinary clusterers alike."""
+    """Return documents × clusters, from such an array or from a cluster number per document."""
     found = np.asarray(found)
     return one_hot(found, max(found.max(), 0) + 1) if found.ndim == 1 else found.astype(bool)
 

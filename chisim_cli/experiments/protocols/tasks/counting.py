@@ -23,12 +23,17 @@ from chisim_cli.experiments.results.record import Settings
 from chisim_cli.features.archive import Archive
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM, RANDOM_EVERY
 
-_BATCHES = 4  # the first has the archive's mix of classes
+# Each run counts this many batches of new documents, of at most this size.
+_BATCHES = 4
 _BATCH_SIZE = 500
 
 
 class Counting(Classification):
-    """The training part is an archive, of which `protocol.labels` get labels as `label` asks."""
+    """Measures how often the intervals of `count` and `train` hold the truth.
+
+    The training part stands for a user's archive. `protocol.labels` of its documents get a label,
+    chosen as `chisim label` would choose them.
+    """
 
     has_best_method = False
 
@@ -49,7 +54,8 @@ class Counting(Classification):
         classifier, seconds = timed(learn, known.documents[asked], targets)
 
         model = classifier.model_
-        columns = [split.classes.index(name) for name in model.classes]  # those that it has met
+        # The model knows only the classes that got a label.
+        columns = [split.classes.index(name) for name in model.classes]
         archive = Archive.of(known.documents[np.arange(len(split.train))])
         truth = split.train_labels[:, columns]
         scores = archive_scores(model, archive, truth, asked[:n_random], unlabelled)
@@ -95,7 +101,11 @@ COUNTING = Counting(
 def archive_scores(
     model: TextModel, texts: Archive, truth: Labels, at_random: Rows, unlabelled: Rows
 ) -> dict[str, float]:
-    """For the archive that the model learned from. `truth` has the model's classes."""
+    """Score the shares and confidence that a model gives for the archive it learned from.
+
+    `truth` is documents × the model's classes. `at_random` holds the rows that were labelled at
+    random, and `unlabelled` those that got no label.
+    """
     unseen, confidence, given = [], [], []
     for scored in model.score_batches(texts):
         unseen.append(model.calibration.probabilities(model.unseen_margins(scored)))
@@ -120,13 +130,17 @@ def archive_scores(
 def batch_scores(
     model: TextModel, new: Decisions, truth: Labels, true_classes: Array, rng: Generator
 ) -> dict[str, float]:
-    """For batches of new documents, each with its classes' weights drawn anew."""
+    """Score the shares that a model gives for batches of new documents, and its stated accuracy.
+
+    The first batch keeps the archive's mix of classes. The others weigh the classes at random.
+    """
     quantifier = model.quantifier()
     if quantifier is None or model.provenance is None or model.provenance.score is None:
         raise ValueError("counting needs 30 labels or more, and calibration folds")
     found = []
     for number in range(_BATCHES):
-        weights = rng.exponential(size=true_classes.max() + 1)[true_classes] ** (number > 0)
+        class_weights = rng.exponential(size=true_classes.max() + 1)
+        weights = class_weights[true_classes] if number > 0 else np.ones(len(true_classes))
         size = min(_BATCH_SIZE, len(truth) // 2)
         rows = rng.choice(len(truth), size, replace=False, p=weights / weights.sum())
         real, counted = truth[rows].mean(axis=0), new.chosen[rows].mean(axis=0)
@@ -140,10 +154,10 @@ def batch_scores(
     own_error = Z * np.sqrt(accuracy * (1 - accuracy) / len(truth))
     end = promised.high if accuracy > promised.value else promised.low
     is_held = abs(accuracy - promised.value) <= np.hypot(end - promised.value, own_error)
-    return dict(zip(names, np.mean(found, axis=0), strict=True)) | {
-        "accuracy_coverage": float(is_held)
-    }
+    means = dict(zip(names, np.mean(found, axis=0), strict=True))
+    return means | {"accuracy_coverage": float(is_held)}
 
 
 def _coverage(shares: Shares, real: Array) -> float:
+    """Return the share of the classes whose interval holds the real value."""
     return float(((shares.low <= real) & (real <= shares.high)).mean())

@@ -1,4 +1,4 @@
-"""What a task knows: its defaults, splits and scores, and how tables speak of them."""
+"""The base class of the tasks: how one is split and scored, and how tables describe it."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -14,15 +14,18 @@ from chisim_cli.experiments.protocols.splits import Divider
 from chisim_cli.experiments.results.record import DataFacts, Settings
 from chisim_cli.experiments.runner.provenance import hardware
 
-Variants = list[Setting]  # parameters to set after the fit; each gives an outcome
+# Settings that are applied after one shared fit. Each gives its own outcome.
+Variants = list[Setting]
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What one method gave in one run."""
+
     scores: dict[str, float]
     seconds: dict[str, float]
     predicted: Array  # documents × classes or clusters, bool
-    chosen: Setting = field(default_factory=dict)  # by tuning
+    chosen: Setting = field(default_factory=dict)  # the parameters that tuning chose
     hardware: str = field(default_factory=hardware)  # where the seconds were measured
 
 
@@ -38,20 +41,23 @@ class Design(NamedTuple):
 @dataclass(frozen=True)
 class Task(TaskRules):
     divide: Divider
-    single_label: bool
-    in_percent: bool
+    single_label: bool  # whether documents with several labels are left out
+    in_percent: bool  # whether tables show scores in percent, and not as fractions
 
-    has_best_method: ClassVar[bool] = True  # or else no score is one to maximise
+    has_best_method: ClassVar[bool] = True  # False if a higher score is not a better one
 
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
+        """Fit the trial's method once, and yield an outcome for each variant."""
         raise NotImplementedError
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
-        """Which of the recorded scores a table shows."""
+        """Return the names of those recorded scores that a table shows."""
         raise NotImplementedError
 
     def describe(self, data: DataFacts) -> str:
+        """Return a sentence on the documents and classes, for the notes under a table."""
         raise NotImplementedError
 
     def design(self, config: Settings) -> Design:
+        """Return what the notes under a table say about how the experiment was run."""
         raise NotImplementedError
