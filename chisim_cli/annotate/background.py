@@ -10,7 +10,7 @@ _RETRY = 1.0  # seconds
 
 
 class Background:
-    """It does its job again after each `wake`; calls that come during the job count as one."""
+    """A thread that does a job again after each `wake`. All calls during a job count as one."""
 
     def __init__(self, job: Callable[[], None], rest: float, retries: bool = False) -> None:
         """After the job it rests for `rest` times as long, which leaves the cores to the page."""

@@ -43,12 +43,12 @@ REMARK_COLUMNS = ("unsure", "unsure_note")
 
 _NO_REMARK = Remark()
 
-# The quick model learns from so many texts by the names; more add next to nothing.
+# This bounds the time of a refit: the quick model guesses the classes of so many unlabelled texts.
 _MOST_GUESSED = 3000
 
 
 class Collection:
-    """Documents are known by their rows. Of copies, only the first is asked about."""
+    """The input of `label`, read once, with the settings of its models."""
 
     def __init__(self, path: Source, reading: Reading, learning: Learning) -> None:
         self.path = path
@@ -56,7 +56,7 @@ class Collection:
         self.learning = learning
         self._settings = classifier_settings(path, reading, learning)
         self.seed = self._settings.seed
-        self.named = self._settings.classes
+        self.named = self._settings.classes  # by the classes file
         self.columns = replace(self._settings.dataset.columns(), labels_optional=True)
         file = DocumentFile(path, self.columns)
         documents, merges = merge_spellings(file.all())
@@ -71,6 +71,7 @@ class Collection:
             raise ChisimError(f"{path} has no document with any words")
         has_names = file.is_folder or file.layout.id is not None
         self.identities = Identities(self.documents, self.layout, has_names)
+        # The labels that the input itself has, by row.
         self.given = {row: x.labels for row, x in enumerate(self.documents) if x.is_labelled}
 
         self.input_classes = sorted(set().union(*self.given.values()))
@@ -97,7 +98,7 @@ class Collection:
         return np.array(sorted(originals, key=lambda row: (self.identities.texts[row], row)))
 
     def remark_in_input(self, row: int) -> Remark:
-        """An input has remarks if it is itself a labelled file."""
+        """Return the remark that the input has for a row, as it may if it is a labelled file."""
         if REMARK_COLUMNS[0] not in self.other_columns:
             return _NO_REMARK
         return remark_in(dict(zip(self.other_columns, self.documents[row].others, strict=True)))
@@ -122,8 +123,8 @@ class Collection:
         return self._classifier(self.named).adviser(self.archive)
 
     def choose(self, count: int, candidates: Rows, labels: LabelsByRow, classes: Classes) -> Rows:
-        """Those of the candidates that are most worth labelling, the best first."""
-        # The model sees only words, so one of the texts that have the same is enough for it.
+        """Return `count` of the candidates, those that are most worth labelling first."""
+        # The model sees only words, so of the texts that have the same words it needs only one.
         distinct_row = self.archive.rows
         known = {distinct_row[row]: own for row, own in labels.items()}
         fresh, firsts = np.unique(distinct_row[candidates], return_index=True)
@@ -144,7 +145,7 @@ class Collection:
     def quick_model(
         self, labels: LabelsByRow, classes: Classes, rows: Rows, n_folds: int = 0
     ) -> TextClassifier | None:
-        """Fit a model for suggestions to those texts. It takes two known classes.
+        """Fit a model for suggestions to those rows. It is None until two classes are known.
 
         With folds, it can also answer its own texts as if it had not seen them.
         """
@@ -162,7 +163,7 @@ class Collection:
     def full_model(
         self, labels: LabelsByRow, classes: Classes, drawn: Mapping[int, str]
     ) -> TextClassifier | None:
-        """As `train` would make it of the labelled file."""
+        """Fit the model that `train` would make of the labelled file."""
         rows = np.flatnonzero([bool(document.text) for document in self.documents])
         return self._fitted(
             self._classifier(classes), labels, rows, list(map(drawn.get, rows.tolist()))
@@ -180,7 +181,7 @@ class Collection:
         return classifier.fit(self.archive[rows], y, drawn=drawn)
 
     def _class_texts(self, classes: Classes) -> list[str]:
-        """None unless the user has named the classes."""
+        """Return each class's name with its description, if there is a classes file."""
         has_names = bool(self.named) and len(classes) > 1
         return [class_text(name, classes[name]) for name in sorted(classes)] if has_names else []
 
@@ -201,7 +202,7 @@ def remark_in(cells: Mapping[str, Any]) -> Remark:
 
 
 def _without_own_drawn(layout: Layout, documents: list[Document]) -> Layout:
-    """A column `drawn` that holds anything else is the user's own, and is never written to."""
+    """Leave a column `drawn` alone if it has other values than ours: it is the user's own."""
     if layout.drawn is None:
         return layout
     at = layout.other_positions.index(layout.drawn)

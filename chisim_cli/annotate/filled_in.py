@@ -8,45 +8,28 @@ The labelled file comes in whenever it is saved, so where it disagrees with a la
 kept until the user decides.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from chisim_cli.annotate.collection import Collection, LabelSet, remark_in
-from chisim_cli.annotate.identities import are_alike, ends_of
+from chisim_cli.annotate.collection import Collection, LabelSet
+from chisim_cli.annotate.entries import Entry
 from chisim_cli.annotate.journal import Answers, Mark, Remark
-from chisim_cli.annotate.labelled_file import Stamp, label_stamp, output_layout, remark_stamp
+from chisim_cli.annotate.labelled_file import label_stamp, remark_stamp
 from chisim_cli.annotate.progress import Progress
-from chisim_cli.annotate.sample import Frame
+from chisim_cli.annotate.sample import SamplingFrame
 from chisim_cli.base.errors import ChisimError, listed, nearest_name
 from chisim_cli.base.strings import excerpt
-from chisim_cli.files.documents.columns import Columns, MissingColumnError, cell_text
-from chisim_cli.files.documents.document import Document, surviving, surviving_text
-from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.documents.columns import cell_text
+from chisim_cli.files.documents.document import surviving
 from chisim_cli.files.documents.draws import DRAWN, RANDOM
 from chisim_cli.files.documents.labels import NONE_APPLIES, as_classes, label_form
 from chisim_cli.files.storage import digest
 
 SEED = "seed"  # the column of a list that was drawn with another seed than 0
 _MOST_LISTED = 50  # lines of a report
-
-
-@dataclass(kw_only=True)
-class Entry:
-    """A row of the file."""
-
-    name: str
-    document: Document
-    cells: dict[str, Any]  # by the column's name, in lower case
-    stamp: Stamp | None  # None if the file has no stamps
-    row: int | None = None  # of the input, if it is there
-
-    @property
-    def remark(self) -> Remark:
-        return remark_in(self.cells)
 
 
 class _Said(NamedTuple):
@@ -56,52 +39,6 @@ class _Said(NamedTuple):
     labels: frozenset[str] = frozenset()
     remark: Remark = Remark()
     origin: str = ""
-
-
-def read_list(path: Path, collection: Collection) -> list[Entry]:
-    """Read a list of `label --next` or `agree --out`."""
-    try:
-        file = DocumentFile(path, Columns(label_column=("label",)))
-    except MissingColumnError as error:
-        raise _missing_column(path, error.role, error.header) from error
-    if file.layout.answers:
-        raise ChisimError(
-            f"{path} holds a model's answers, as `chisim predict` writes them. If you have checked"
-            " them all by hand, keep only the columns `text` and `label`"
-        )
-    entries = _entries(file, collection, "document")
-    # Without `text`, the column `document` passes for the texts, though a list has names there.
-    is_read_by_names = file.layout.names(file.layout.texts)[0].casefold() == "document"
-    if is_read_by_names and all(entry.row is None for entry in entries):
-        raise _missing_column(path, "text", file.layout.header)
-    return entries
-
-
-def require_answers(path: Path, entries: list[Entry], collection: Collection) -> None:
-    if not any(x.document.is_labelled or x.remark != Remark() for x in entries):
-        raise ChisimError(f"{path}: the column `label` is empty: fill it in first")
-    if all(entry.row is None for entry in entries):
-        raise ChisimError(
-            f"{path} is about other documents than {collection.path}. New rows must be added to"
-            " that file, and not only to the labelled one"
-        )
-
-
-def read_labelled_file(path: Path, collection: Collection, progress: Progress) -> list[Entry]:
-    layout = output_layout(collection, progress)
-    columns = Columns(
-        text_column=tuple(layout.names(layout.texts)),
-        label_column=tuple(layout.names(layout.labels)),
-    )
-    if collection.has_flag_columns:  # which may have had other names when it was opened
-        header = DocumentFile(path, replace(columns, labelled=False)).other_columns
-        known = set(map(label_form, [*progress.classes, *progress.former_names]))
-        names = tuple(name for name in header if label_form(name) in known)
-        if len(names) < 2:
-            raise ChisimError("its 0/1 columns are gone")
-        columns = replace(columns, label_column=names)
-    name_column = "file" if collection.is_folder else None
-    return _entries(DocumentFile(path, columns), collection, name_column)
 
 
 class Intake:
@@ -144,7 +81,7 @@ class Intake:
             yield f"and {len(self._lines) - _MOST_LISTED:,} more"
 
     def add_copy_of_labelled_file(self, entries: list[Entry]) -> None:
-        """A cell that cannot be taken is reported, and does not hold up the others."""
+        """Take in the changed cells. One that cannot be taken is reported, and stops no other."""
         if n_new := sum(entry.row is None and bool(entry.document.text) for entry in entries):
             self._lines.append(
                 f"{n_new:,} row(s) are not in {self._collection.path}, and so are left out."
@@ -159,7 +96,7 @@ class Intake:
                 self._say(entry, f"not taken in. {error}")
             self._add_remark(entry, [entry.row])
 
-    def add_list(self, entries: list[Entry], frame: Frame) -> None:
+    def add_list(self, entries: list[Entry], frame: SamplingFrame) -> None:
         """Take all of the list or, if one of its cells is wrong, nothing."""
         collection = self._collection
         found = [(entry, entry.row) for entry in entries if entry.row is not None]
@@ -238,7 +175,7 @@ class Intake:
         return entry.stamp is not None and entry.stamp.labels == label_stamp(text, labels)
 
     def _may_be_converted(self, before: frozenset[str], after: frozenset[str]) -> bool:
-        """A spreadsheet turns a code such as 1.10 into the number 1.1, and 3-4 into a date."""
+        """Say whether a spreadsheet may have made the change, as from 1.10 to 1.1 or a date."""
         old, new = ",".join(before), ",".join(after)
         with suppress(ValueError):
             if float(old) == float(new.replace(",", ".")):
@@ -249,7 +186,7 @@ class Intake:
     def _add_listed_label(
         self, entry: Entry, rows: list[int], labels: frozenset[str], origin: str
     ) -> None:
-        """The user has asked for the list to be taken in, so what is new in it wins."""
+        """Take a list's label, unless the same list has given it before."""
         present = self._progress.labels_of(rows[0])
         is_repeat = self._progress.heard.get((origin, rows[0])) == labels
         if is_repeat or labels == present:
@@ -270,7 +207,7 @@ class Intake:
         self._count("answer(s) taken in" if action == "label" else "to decide on")
 
     def _add_remark(self, entry: Entry, rows: list[int]) -> None:
-        """A note that the file did not know of stays, and the file's is added to it."""
+        """Take a changed remark. A later note stays, and the file's note is added to it."""
         theirs, present = entry.remark, self._progress.remark_of(rows[0])
         written = entry.stamp.remark if entry.stamp else ""
         if remark_stamp(theirs) in ("", written):
@@ -284,7 +221,7 @@ class Intake:
             self._count("note(s) taken in")
             self._say(entry, f"the note {excerpt(note, 50)!r}" if note else "marked as unsure")
 
-    def _add_draws(self, at_random: list[tuple[Entry, int]], frame: Frame) -> None:
+    def _add_draws(self, at_random: list[tuple[Entry, int]], frame: SamplingFrame) -> None:
         """Record the list's random rows as drawn, whether or not they were answered.
 
         Rows that belong between them were drawn too. They may have been deleted from the list, or
@@ -358,84 +295,3 @@ def copies_alike(row: int, collection: Collection, progress: Progress) -> list[i
 
 def _shown(labels: LabelSet) -> str:
     return "unlabelled" if labels is None else repr(";".join(sorted(labels)) or NONE_APPLIES)
-
-
-def _missing_column(path: Path, role: str, header: Sequence[Any]) -> ChisimError:
-    advice = {
-        "label": "Name the column with your answers `label`",
-        "text": "Its rows are found by their texts, so put the column `text` back",
-    }
-    names = listed(map(cell_text, header))
-    return ChisimError(f"{path} needs one column `{role}`, and has {names}. {advice[role]}")
-
-
-def _entries(file: DocumentFile, collection: Collection, name_column: str | None) -> list[Entry]:
-    columns = [name.casefold() for name in file.other_columns]
-    entries = []
-    for document in file:
-        cells = dict(zip(columns, document.others, strict=True))
-        stamp = None
-        if file.layout.stamp is not None:
-            stamp = Stamp.in_cell(
-                cell_text(cells[file.layout.header[file.layout.stamp].casefold()])
-            )
-        name = (
-            cell_text(cells[name_column]) if name_column and name_column in cells else document.name
-        )
-        entries.append(Entry(name=name, document=document, cells=cells, stamp=stamp))
-    _find_rows(entries, collection, has_names=name_column in columns or file.layout.id is not None)
-    return entries
-
-
-def _find_rows(entries: list[Entry], collection: Collection, has_names: bool) -> None:
-    """Give each entry its row of the input. The file may have been sorted."""
-    documents = collection.documents
-    rows_of_text = defaultdict(list)
-    for row, document in enumerate(documents):
-        rows_of_text[surviving_text(document)].append(row)
-    row_of_id = {surviving(id): row for id, row in collection.identities.row_of_id.items()}
-    entries_of_text = defaultdict(list)
-    for entry in entries:
-        text = surviving_text(entry.document)
-        named = row_of_id.get(surviving(entry.name)) if has_names else None
-        if text and text in rows_of_text:
-            entries_of_text[text].append(entry)
-        elif named is not None:
-            is_corrected = are_alike(ends_of(entry.document), ends_of(documents[named]))
-            entry.row = named if is_corrected or not text else None
-    for text, alike in entries_of_text.items():
-        _tell_copies_apart(alike, rows_of_text[text], collection, has_names)
-
-
-def _tell_copies_apart(
-    entries: list[Entry], rows: list[int], collection: Collection, has_names: bool
-) -> None:
-    """Pair entries and rows of one text by their names, else by their cells, else in order."""
-    layout = collection.layout
-    columns = [name.casefold() for name in layout.without_labels(collection.other_columns)]
-
-    def cells_of_row(row: int) -> Hashable:
-        return tuple(map(surviving, layout.without_labels(collection.documents[row].others)))
-
-    def cells_of_entry(entry: Entry) -> Hashable:
-        return tuple(surviving(entry.cells.get(name)) for name in columns)
-
-    signs: list[tuple[Callable[[int], Hashable], Callable[[Entry], Hashable]]] = [
-        (cells_of_row, cells_of_entry),
-        (lambda _: None, lambda _: None),
-    ]
-    if has_names:
-        names = {row: surviving(collection.documents[row].name) for row in rows}
-        signs.insert(0, (names.get, lambda entry: surviving(entry.name)))
-    for of_row, of_entry in signs if len(rows) > 1 else ():
-        taken = {entry.row for entry in entries}
-        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for row in rows:
-            if row not in taken:
-                waiting[of_row(row)].append(row)
-        for entry in entries:
-            if entry.row is None and waiting[of_entry(entry)]:
-                entry.row = waiting[of_entry(entry)].popleft()
-    for entry in entries:
-        if entry.row is None:
-            entry.row = rows[0]

@@ -11,7 +11,7 @@ from chisim_cli.files.documents.columns import Columns
 from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning
 
-_MOST_STRAYS = 5
+_MOST_STRAYS = 5  # that are printed; the page shows more
 
 
 def print_opening_notes(ledger: Ledger, reading: Reading, learning: Learning) -> None:
@@ -22,7 +22,7 @@ def print_opening_notes(ledger: Ledger, reading: Reading, learning: Learning) ->
         note(f"As before: {shlex.join(flags)}")
     strays = Strays(ledger.collection, ledger.progress).unsettled(ledger.progress)
     if strays:
-        note("These answers are kept, and on the page, but the input no longer has their texts:")
+        note("The input no longer has the texts of these answers. The page keeps and shows them:")
     for stray in strays[:_MOST_STRAYS]:
         note(f"  {';'.join(stray.labels)}: {stray.excerpt}")
     progress = ledger.progress
@@ -63,6 +63,7 @@ def print_closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Non
 
 
 def _flags(options: dict[str, Any]) -> list[str]:
+    """Return the words of a command line that gives these options."""
     words = []
     for name, value in options.items():
         flag = "--set" if name == "assignments" else f"--{name.replace('_', '-')}"

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from chisim_cli.annotate.collection import REMARK_COLUMNS, Collection, LabelSet
 from chisim_cli.annotate.journal import Remark
 from chisim_cli.annotate.progress import Progress
-from chisim_cli.annotate.sample import Frame
+from chisim_cli.annotate.sample import SamplingFrame
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.document import surviving
 from chisim_cli.files.documents.draws import CHANCE, CHOSEN, DRAWN, RANDOM
@@ -51,7 +51,7 @@ class _EditedError(Exception):
 
 
 class LabelledFile:
-    def __init__(self, path: Path, collection: Collection, frame: Frame) -> None:
+    def __init__(self, path: Path, collection: Collection, frame: SamplingFrame) -> None:
         self.path = path
         self._collection = collection
         self._frame = frame

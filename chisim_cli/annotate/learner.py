@@ -11,12 +11,12 @@ from chisim_cli.analysis.intervals import accuracy_with_interval
 from chisim_cli.annotate.collection import Classes, Collection, LabelsByRow
 from chisim_cli.annotate.labelled_file import how_drawn
 from chisim_cli.annotate.progress import Progress
-from chisim_cli.annotate.sample import Frame
+from chisim_cli.annotate.sample import SamplingFrame
 from chisim_cli.base.arrays import Rows
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.jobs.evaluation import answers_of
 
-_FOLDS = 5
+_FOLDS = 5  # as `train` has by default
 _FIRST_ON_CURVE = 10  # labels; each later point has twice as many
 
 Predictions = dict[int, frozenset[str]]  # by row
@@ -30,7 +30,11 @@ class Accuracy(NamedTuple):
 
 
 class Learner:
-    """It predicts all `held_out` texts in advance, so a new check needs no new work."""
+    """The page's model, which follows the answers.
+
+    It answers all the `held_out` rows, which are or will be checks, as soon as it is fitted. So a
+    new check changes the accuracy without another fit.
+    """
 
     def __init__(self, collection: Collection, held_out: Rows) -> None:
         self.classifier: TextClassifier | None = None
@@ -43,10 +47,10 @@ class Learner:
         self._curve: list[tuple[int, Predictions]] = []
 
     def learn(self, progress: Progress, should_stop: Callable[[], bool]) -> None:
-        """Fit to all the labels; and until it should stop, to the first 10, 20, 40… of them."""
+        """Fit to all the labels and then, for the curve, to the first 10, 20, 40… of them."""
         labels, classes = progress.labels_of_originals(are_checks=False), progress.classes
         checks = progress.labels_of_originals(are_checks=True)
-        if len(checks) > len(labels):  # then it cannot do without them
+        if len(checks) > len(labels):  # as with --only-random, where it has nothing else
             labels |= checks
         with self._fitting:
             if self._learned != _key(labels, classes):
@@ -61,7 +65,7 @@ class Learner:
                     self._fit(part, classes, progress.checks)
             self._show_curve(parts, keys)
 
-    def curve(self, progress: Progress, frame: Frame) -> list[Accuracy]:
+    def curve(self, progress: Progress, frame: SamplingFrame) -> list[Accuracy]:
         """Return the share of the random sample that each model gets exactly right.
 
         The present model is last. A drawn row counts by the inverse of its chance, and the interval

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from chisim_cli.annotate.collection import Collection
-from chisim_cli.annotate.filled_in import Entry, Intake, read_labelled_file
+from chisim_cli.annotate.entries import Entry, read_labelled_file
+from chisim_cli.annotate.filled_in import Intake
 from chisim_cli.annotate.journal import (
     Answers,
     ClassEdit,
@@ -21,7 +22,7 @@ from chisim_cli.annotate.journal import (
 from chisim_cli.annotate.labelled_file import LabelledFile, require_safe_output
 from chisim_cli.annotate.migrations import read_events
 from chisim_cli.annotate.progress import Progress
-from chisim_cli.annotate.sample import Frame, prelabelled_tickets
+from chisim_cli.annotate.sample import SamplingFrame, prelabelled_tickets
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.files.class_files import descriptions_of
@@ -35,7 +36,10 @@ OF_THE_MODEL = ("label_separator", "classes", "encoder", "seed", "assignments")
 
 
 class Ledger:
-    """Whoever records an event holds `lock` from the moment of reading `progress`."""
+    """It records events, and keeps `progress` and the labelled file up to date with them.
+
+    Whoever records an event must hold `lock` from the moment of reading `progress`.
+    """
 
     def __init__(self, collection: Collection, labelled: Path) -> None:
         self.lock = threading.RLock()
@@ -150,7 +154,7 @@ class Ledger:
         unchanged = {"added": frozenset[str](), "removed": frozenset[str]()}
         is_news = not earlier or start != earlier[-1].model_copy(update=unchanged)
         events = [*self._events, start] if is_news else self._events
-        self.frame = Frame(collection, events)
+        self.frame = SamplingFrame(collection, events)
         self.progress = Progress(events, collection, self.frame)
         _require_same_input(collection, self.progress, [*earlier, start], len(known), journal)
         _require_writable_labels(collection, self.progress, [*earlier, start], journal)
@@ -205,7 +209,10 @@ def _stored_flags(collection: Collection, starts: list[Start], folder: Path) -> 
 def _require_same_input(
     collection: Collection, progress: Progress, starts: list[Start], n_known: int, journal: Path
 ) -> None:
-    """`starts` ends with this one, and `n_known` is the number of rows at the one before."""
+    """Refuse an input that lacks most of the answered texts, as it is probably another file.
+
+    `starts` ends with this start, and `n_known` is the number of rows at the one before.
+    """
     *earlier, start = starts
     n_lost = len(progress.strays)
     n_answers = n_lost + len({collection.identities.original[row] for row in progress.said})

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli.annotate.collection import REMARK_COLUMNS, Classes, Collection
-from chisim_cli.annotate.filled_in import SEED, Entry, read_list
+from chisim_cli.annotate.entries import Entry, read_list
+from chisim_cli.annotate.filled_in import SEED
 from chisim_cli.annotate.ledger import OF_THE_MODEL, with_remembered
-from chisim_cli.annotate.sample import Frame, set_aside
+from chisim_cli.annotate.sample import SamplingFrame, set_aside
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.documents.columns import is_blank
@@ -52,7 +53,7 @@ def next_documents(
         descriptions_of(collection.input_classes, collection.named)
     classes = dict.fromkeys(collection.input_classes, "") | collection.named
 
-    frame = Frame(collection)
+    frame = SamplingFrame(collection)
     drawn_before = frame.sample()
     order = frame.order(drawn_before, collection.seed)
     every = 1 if only_random else RANDOM_EVERY

@@ -16,7 +16,7 @@ from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
 def write_predictions(
     path: Path, model: TextModel, collection: Collection, progress: Progress
 ) -> None:
-    """Where the model contradicts the user, the user's label stands, with a flag."""
+    """Write what `predict` would. Where the user says otherwise, that stands with a flag."""
     labeller = ModelLabeller(model, AnswerOptions())
     batches = document_batches(collection.documents, labeller.row_size)
     sheet = answer_batches(batches, collection.other_columns, labeller)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chisim_cli.annotate.collection import Collection, LabelSet
 from chisim_cli.annotate.journal import Answers, ClassEdit, Event, Mark, Note, Remark, Start, Undo
-from chisim_cli.annotate.sample import Draw, Frame
+from chisim_cli.annotate.sample import Draw, SamplingFrame
 from chisim_cli.files.documents.labels import label_form
 
 
@@ -27,9 +27,11 @@ class Step(NamedTuple):
 
 
 class Progress:
-    """Documents are known by their rows. It is built anew after each event, and then only read."""
+    """The state after some events. It is built anew after each one, and is then only read."""
 
-    def __init__(self, events: Sequence[Event], collection: Collection, frame: Frame) -> None:
+    def __init__(
+        self, events: Sequence[Event], collection: Collection, frame: SamplingFrame
+    ) -> None:
         self._collection = collection
         self.classes: dict[str, str] = {}  # each one's description
         self.unlisted: set[str] = set()  # classes that have left the classes file
@@ -149,7 +151,7 @@ class Progress:
         return rows
 
     def _answer(self, row: int, labels: LabelSet, origin: str) -> None:
-        """Without labels, the row is skipped."""
+        """Record an answer, or a skip if `labels` is None."""
         original = self._collection.identities.original[row]
         self.asked.pop(original, None)
         self.asked[original] = None
@@ -212,7 +214,7 @@ class Progress:
         self._deleted.discard(edit.name)
 
     def _delete(self, name: str) -> None:
-        """Documents that had no other label are open again."""
+        """Delete a class. Documents that had no other label are open again."""
         for row, labels in self.all_labels().items():
             if labels == {name}:
                 self._unlabel(row)

@@ -38,7 +38,7 @@ class _Stratum(NamedTuple):
         return self.n_drawn / self.size
 
 
-class Frame:
+class SamplingFrame:
     """The rows that can be drawn: all that have a text, but for those that came with a label."""
 
     def __init__(self, collection: Collection, events: Sequence[Event] = ()) -> None:

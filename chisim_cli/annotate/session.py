@@ -45,7 +45,11 @@ class StaleError(ChisimError):
 
 
 class Session:
-    """Each change takes the `revision` that the page was showing, and returns the step it made."""
+    """The state behind the page.
+
+    Each change takes the `revision` that the page was showing, and is refused if another tab has
+    moved on since. It returns the step that it made, or None if it changed nothing.
+    """
 
     def __init__(self, collection: Collection, out: Path, only_random: bool) -> None:
         self.collection = collection
@@ -91,7 +95,7 @@ class Session:
         return row is not None and 0 <= row < len(documents) and bool(documents[row].text.strip())
 
     def is_check(self, row: int) -> bool:
-        """Only in its turn is a text drawn at random. One that a search has found is chosen."""
+        """Say whether the row counts as drawn at random. It does only when its turn has come."""
         original = self.collection.identities.original[row]
         return original == self._next_check() or original in self.progress.checks
 
@@ -108,7 +112,10 @@ class Session:
         return next((row for row in rows if progress.is_open(row) and self.has_text(row)), check)
 
     def answer(self, revision: int, row: int, labels: Sequence[str] | None) -> Step | None:
-        """None skips the text, and no labels say that none applies. A new label becomes a class."""
+        """Label a row and its copies, and make a class of any new label.
+
+        With None, the row is skipped. An empty list says that no label applies.
+        """
         with self._changing(revision, row):
             progress = self.progress
             names = {self.collection.class_name(name, progress.classes) for name in labels or ()}
@@ -143,7 +150,7 @@ class Session:
             return self._step(Answers(marks=[mark]))
 
     def remark(self, row: int, remark: Remark) -> None:
-        """A remark is no step, so it needs no revision, and Undo leaves it alone."""
+        """Save a remark. It is no step, so it needs no revision, and Undo leaves it alone."""
         remark = Remark(is_unsure=remark.is_unsure, note=squeeze(remark.note))
         with self.ledger.lock, self._changing(self.ledger.revision, row):
             if remark != self.progress.remark_of(row):

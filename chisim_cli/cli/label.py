@@ -117,7 +117,7 @@ def _write_list(
 def _take_list(
     docs: Path, answers: Path, out: Path, reading: "Reading", learning: "Learning"
 ) -> None:
-    from chisim_cli.annotate.filled_in import read_list, require_answers
+    from chisim_cli.annotate.entries import read_list, require_answers
     from chisim_cli.annotate.hints import print_closing_notes, print_opening_notes
     from chisim_cli.annotate.labelled_file import require_safe_output
     from chisim_cli.annotate.ledger import Ledger, resumed

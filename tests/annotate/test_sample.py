@@ -10,7 +10,7 @@ import pytest
 
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.journal import Answers, Start
-from chisim_cli.annotate.sample import Frame
+from chisim_cli.annotate.sample import SamplingFrame
 from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning
 from tests.annotate.sitting import written
@@ -194,7 +194,7 @@ def test_each_rows_recorded_chance_is_how_often_it_is_drawn():
             n_present = size
             part = Collection.__new__(Collection)
             part.documents, part.identities = collection.documents[:size], collection.identities
-            frame = Frame(part, events)
+            frame = SamplingFrame(part, events)
             draws = [(at, x) for at, own in enumerate(events) for x in getattr(own, "drawn", ())]
             order = frame.order(frame.sample(draws), seed=1000 * trial + size)
             events.append(Answers(marks=[], drawn=[tickets[row] for row in order[:n_draws]]))

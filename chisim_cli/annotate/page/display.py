@@ -12,10 +12,10 @@ from chisim_cli.features.archive import TextBatch
 from chisim_cli.files.documents.columns import cell_text
 
 _LONGEST_TEXT = 50_000  # characters shown
-_EXCERPT = 120
+_EXCERPT = 120  # characters of a text in a list
 _LISTED = 30  # of the latest answers
-_MOST_FOUND = 300
-_REASONS = 8
+_MOST_FOUND = 300  # documents in a list
+_REASONS = 8  # words that are marked in the text
 _EXAMPLES = 3  # for each class
 
 
@@ -57,7 +57,7 @@ def status(session: Session) -> dict[str, Any]:
 
 
 def _examples(session: Session) -> defaultdict[str, list[dict[str, Any]]]:
-    """The latest documents of each class of which the labeller was sure."""
+    """Return for each class its latest documents, but none that was marked as unsure."""
     progress = session.progress
     examples: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     for row, labels in reversed(progress.labels_of_originals(are_checks=False).items()):
@@ -69,7 +69,7 @@ def _examples(session: Session) -> defaultdict[str, list[dict[str, Any]]]:
 
 
 def question(session: Session, row: int | None) -> dict[str, Any] | None:
-    """A document, with the model's suggestion unless it is a check."""
+    """Return a document to show. A check gets no suggestion, which might sway its labeller."""
     if row is None or not session.has_text(row):
         return None
     collection = session.collection
@@ -91,7 +91,7 @@ def question(session: Session, row: int | None) -> dict[str, Any] | None:
 
 
 def search(session: Session, query: str) -> dict[str, Any]:
-    """The documents that have all its words, the unlabelled first; and their number."""
+    """Return the documents that have all words of the query, the unlabelled ones first."""
     parts = query.casefold().split()
     progress = session.progress
     found = []
@@ -105,7 +105,7 @@ def search(session: Session, query: str) -> dict[str, Any]:
 
 
 def skipped(session: Session) -> list[dict[str, Any]]:
-    """The earliest first."""
+    """Return the documents that were skipped, the earliest first."""
     progress = session.progress
     return [_entry(session, row) for row in progress.asked if progress.is_skipped(row)]
 

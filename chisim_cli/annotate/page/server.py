@@ -41,7 +41,7 @@ _NAME = 30  # characters
 
 
 def build_app(session: Session, token: str) -> Flask:
-    """Every address starts with the token, so the page's own are relative."""
+    """Return the web app. All its addresses begin with the secret token."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.url_map.redirect_defaults = False
@@ -77,7 +77,7 @@ def build_app(session: Session, token: str) -> Flask:
 
     @app.post(f"/{token}/<any({', '.join(REQUESTS)}):kind>")
     def change(kind: str) -> dict[str, Any]:
-        """Then shows the document that was taken back, or else the one asked for, or the next."""
+        """Make a change, and show the document that it reopened or that is to come."""
         message, row, renamed = changes.make(REQUESTS[kind].model_validate_json(request.data))
         shown = request.args.get("row", type=int) if row is None else row
         return state(shown, message) | {"renamed": renamed}
@@ -100,7 +100,7 @@ def build_app(session: Session, token: str) -> Flask:
 
 
 def serve(session: Session, port: int, opens_browser: bool) -> None:
-    """Until it is interrupted. With port 0 it takes any free one."""
+    """Serve the page until the process is interrupted. Port 0 picks a free one."""
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no fault
     try:
@@ -217,7 +217,7 @@ class Changes:
         self._last: dict[str, tuple[int, Outcome]] = {}  # by tab: its revision, and what came of it
 
     def make(self, request: Request) -> Outcome:
-        """A tab that has not heard of its last change, as the reply was lost, now hears of that."""
+        """Make a change once. A tab that sends it again, as its reply was lost, gets that reply."""
         with self._lock:
             revision, outcome = self._last.get(request.tab, (None, Outcome("", None)))
             if request.tab and revision == request.revision:
