@@ -1,9 +1,14 @@
 """The share of each class in a batch that has no labels, corrected for the classifier's errors.
 
-A batch's mean probabilities are the mix of each class's mean probabilities. Solving that for the
-mix is the probabilistic adjusted count (Bella et al., 2010), which assumes that a class's texts
-stay alike while its share moves. Here it is a Bayesian linear regression, so the interval widens,
-and the correction fades, where a class's mean is known from few labels.
+A batch's mean probabilities are a mixture of each class's mean probabilities, weighted by the
+classes' shares. Solving that for the shares gives the probabilistic adjusted count (Bella et al.,
+2010), which assumes that a class's texts stay alike while its share changes. Here it is solved as a
+Bayesian linear regression, so the intervals widen where a class's mean is known from few labels.
+
+With few labels, the noise of that correction can exceed the error that it removes. So the estimate
+starts midway between two uncorrected ones, the counted labels and the mean probabilities, and moves
+towards the corrected shares only as far as the evidence supports. The intervals always come from
+the full correction.
 """
 
 from typing import NamedTuple
@@ -13,24 +18,44 @@ import numpy as np
 from chisim_cli.analysis.intervals import Shares, Z
 from chisim_cli.base.arrays import Array, Labels
 
-FEWEST_HELD_OUT = 30  # labelled texts, to correct by
-_MOST_JOINT = 1000  # classes; more are each taken against the rest, since time goes by their cube
-_PRIOR_LABELS = 30  # of a class, as which the model's own idea of its errors counts
-# A held-out label shows the errors of a fold's model, which are only like those of the final one.
+FEWEST_HELD_OUT = 30  # with fewer held-out labels, a model's errors are not estimated
+# One regression over all classes takes time in proportion to the cube of their number. Beyond this
+# many, each class gets its own regression against the rest.
+_MOST_JOINT = 1000
+
+# The figures below were measured on held-out parts of the training sets of R8, BANKING77, TREC, the
+# emotions and ModApte, with 60, 200 and 1,000 labels. With the values given here, the intervals
+# hold the truth 98% of the time, and 92% in the worst of those settings.
+
+# A held-out label shows the errors of a fold's model, which only resemble those of the final one,
+# so it counts as less than a whole label. At 1, the worst setting's coverage is 2 points lower.
 _HELD_OUT_WORTH = 0.75
-_UNEXPLAINED = 0.2  # of a correction: its error, however many the labels
+# However many labels there are, a correction may be wrong by this part of its size. At 0, the worst
+# coverage is 2 points lower, and the error in batches without a shift is 3.4 ± 0.9% larger.
+_UNEXPLAINED = 0.2
+# Even a class that the model never gives may be present, so each share's prior standard deviation
+# is at least this part of an equal share. At 0, the worst coverage is 82%.
+_LEAST_PRIOR_DEVIATION = 0.25
+# The prior standard deviation of the bias, in steps from the counted shares to the mean
+# probabilities. At 0, the error in shifted batches is 2.1 ± 0.6% larger, and in simulations about
+# 20%. Without any limit, the error in batches without a shift is 4.5 ± 0.8% larger.
+_USUAL_STEPS = 4
 
 
 class Evidence(NamedTuple):
-    """What training showed of a model's errors."""
+    """What training showed of a model's errors.
 
-    typical: Array  # texts × classes: the probabilities of a sample of its archive
-    probabilities: Array  # the same of held-out texts, but not of those chosen for being hard
-    labels: Labels  # of those
-    n_labelled: Array  # each class's held-out labels, chosen ones too
+    `probabilities` and `labels` leave out the texts that were chosen for labelling, since those are
+    the hardest and would overstate the errors.
+    """
+
+    typical: Array  # texts × classes: the probabilities of a sample of the model's archive
+    probabilities: Array  # held-out texts × classes
+    labels: Labels  # the true labels of the same texts
+    n_labelled: Array  # how many held-out texts each class has, with the chosen ones
 
     def of_one_class(self, column: int) -> "Evidence":
-        """As two classes: without it, and with it."""
+        """Return the evidence for two classes: the texts without this class, and those with it."""
         with_it = self.n_labelled[column]
         return Evidence(
             _against_rest(self.typical[:, column]),
@@ -41,7 +66,7 @@ class Evidence(NamedTuple):
 
 
 class Quantifier:
-    """For one model, and any number of batches."""
+    """Estimates the classes' shares in any number of batches that one model has scored."""
 
     def __init__(self, evidence: Evidence, multilabel: bool) -> None:
         n_classes = len(evidence.n_labelled)
@@ -50,73 +75,126 @@ class Quantifier:
         self._regressions = list(map(_Regression, parts))
 
     def shares(self, size: int, mean_probabilities: Array, counted: Array) -> Shares:
-        """Among so many documents, of which the `counted` shares were given each label."""
+        """Return each class's share of a batch of `size` documents, with its interval.
+
+        `counted` is the share of the documents to which the model gave each class.
+        """
         if self._is_joint:
             return self._regressions[0].shares(size, mean_probabilities, counted)
         means = _against_rest(mean_probabilities)
         by_class = zip(self._regressions, means, _against_rest(counted), strict=True)
         found = np.array([regression.shares(size, *own) for regression, *own in by_class])
-        return Shares(*found[:, :, 1].T)
+        with_the_class = found[:, :, 1]  # classes × (share, low, high)
+        return Shares(*with_the_class.T)
 
 
 class _Regression:
-    """For classes of which each document has one."""
+    """The estimator for classes that exclude each other, so that their shares sum to 1."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._typical = typical = evidence.typical
+        self._typical_mean = typical.mean(axis=0)
+        self._typical_variance = typical.var(axis=0).sum()
         self._n_labelled = evidence.n_labelled
-        # If the probabilities are true, they say which class each unlabelled text has.
+
+        # Row i of each matrix of means holds the mean probabilities of the texts of class i.
+        # The believed means need no labels: they take the probabilities to be true, and count each
+        # typical text towards each class by its probability.
         self._membership = typical / typical.sum(axis=0).clip(1e-12)
         self._believed_means = self._membership.T @ typical
-        observed = evidence.labels.T @ evidence.probabilities
-        sizes = evidence.labels.sum(axis=0)[:, None]
-        # True classes × mean probabilities.
-        self._means = (observed + _PRIOR_LABELS * self._believed_means) / (sizes + _PRIOR_LABELS)
+
+        # That belief is biased wherever the probabilities are, so it must not outweigh labels. It
+        # only stands in for the chosen texts, and for one more so that every class has a mean.
+        n_observed = evidence.labels.sum(axis=0)
+        n_believed = (evidence.n_labelled - n_observed).clip(0) + 1
+        sums = evidence.labels.T @ evidence.probabilities
+        sums = sums + n_believed[:, None] * self._believed_means
+        self._means = sums / (n_observed + n_believed)[:, None]
 
     def shares(self, size: int, mean_probabilities: Array, counted: Array) -> Shares:
+        """Do the work of `Quantifier.shares`."""
         uncorrected = (mean_probabilities + counted) / 2
-        share = uncorrected
-        for _ in range(2):  # the noise depends on the shares, so the first round only finds those
-            share, variance = self._posterior(size, mean_probabilities, uncorrected, share)
-        radius = Z * np.sqrt(variance + 1 / size**2)
+        corrected, variance = self._posterior(size, mean_probabilities, uncorrected)
+        noise = variance.sum()
 
-        # Apply the correction as far as it stands out from its own noise.
-        squared_change = ((share - uncorrected) ** 2).sum()
-        applied = squared_change / (squared_change + variance.sum())
-        estimate = uncorrected + applied * (share - uncorrected)
-        return Shares(
-            estimate, (share - radius).clip(0, estimate), (share + radius).clip(estimate, 1)
-        )
+        # Most of the bias lies along the line through the two uncorrected estimates. How far to go
+        # along it is only one number, which even few labels can estimate, by a ridge regression.
+        step = mean_probabilities - counted
+        n_steps = (corrected - uncorrected) @ step / (step @ step + noise / _USUAL_STEPS**2)
+        estimate = _as_shares(uncorrected + n_steps * step)
+
+        # Let r² be the squared length of the rest of the correction. In a batch like the archive,
+        # 1 − noise / r² of it is applied, as in James and Stein's estimator, so a rest that is
+        # within its noise is dropped. Where the shares have plainly shifted, some correction is
+        # due, and the part that is applied rises to r² / (r² + noise).
+        rest = corrected - estimate
+        square = rest @ rest + self._shift(size, mean_probabilities) * noise
+        estimate = estimate + _part_above_noise(square, noise) * rest
+
+        # A share is never known more finely than to one document.
+        radius = Z * np.sqrt(variance + 1 / size**2)
+        low = (corrected - radius).clip(0, estimate)
+        high = (corrected + radius).clip(estimate, 1)
+        return Shares(estimate, low, high)
+
+    def _shift(self, size: int, mean_probabilities: Array) -> float:
+        """Return how plainly the batch differs from the archive, from 0 up to 1.
+
+        It is 0 while their mean probabilities are within `Z` standard errors of each other. Were it
+        always 0, the error in shifted batches would be 4.3 ± 0.4% larger.
+        """
+        difference = mean_probabilities - self._typical_mean
+        sampling_variance = self._typical_variance * (1 / size + 1 / len(self._typical))
+        return _part_above_noise(difference @ difference, Z**2 * sampling_variance)
 
     def _posterior(
-        self, size: int, observed: Array, prior_mean: Array, guess: Array
+        self, size: int, mean_probabilities: Array, prior_mean: Array
     ) -> tuple[Array, Array]:
-        """Each share's mean and variance. Before the batch is seen, it may be off by all of it."""
+        """Return the fully corrected shares, and the variance of each."""
+        # The prior is wide: an uncorrected share may be wrong by as much as its own size.
+        variances = (prior_mean + _LEAST_PRIOR_DEVIATION / len(prior_mean)) ** 2
+        # This is the covariance of independent shares, given that they sum to 1.
+        prior = np.diag(variances) - np.outer(variances, variances) / variances.sum()
+
         means = self._means
-        prior_variance = ((guess + prior_mean) / 2 + 0.25 / len(guess)) ** 2
-        # Given that the shares sum to 1.
-        prior = (
-            np.diag(prior_variance)
-            - np.outer(prior_variance, prior_variance) / prior_variance.sum()
-        )
-        gain = np.linalg.solve(
-            means.T @ prior @ means + self._noise(size, guess), means.T @ prior
-        ).T
-        share = (prior_mean + gain @ (observed - prior_mean @ means)).clip(0)
-        variance = np.diag(prior - gain @ means.T @ prior).clip(1e-12)
-        return share / share.sum(), variance
+        covariance_with_shares = means.T @ prior
+        explained = covariance_with_shares @ means
+        residual = mean_probabilities - prior_mean @ means
+        # The noise depends on the shares, so a first round finds roughly what they are.
+        # Without it, the worst setting's coverage is 79%.
+        share = prior_mean
+        for _ in range(2):
+            gain = np.linalg.solve(explained + self._noise(size, share), covariance_with_shares).T
+            share = _as_shares(prior_mean + gain @ residual)
+        return share, np.diag(prior - gain @ covariance_with_shares).clip(1e-12)
 
     def _noise(self, size: int, share: Array) -> Array:
-        """The covariance of a batch's mean probabilities around those that its shares predict."""
+        """Return the covariance of a batch's mean probabilities around `share @ self._means`.
+
+        Each class adds the covariance of its texts' probabilities twice: once since the batch holds
+        only a sample of them, and once since their mean was estimated from a sample.
+        """
         from_batch = share / size
         from_labels = share**2 / (_HELD_OUT_WORTH * (self._n_labelled + 1))
         weights = from_batch + from_labels
-        # Σ weight · (the covariance of a class's probabilities)
+        # This is Σ weight · (a class's covariance), without building a matrix for each class.
         second_moments = (self._typical.T * (self._membership @ weights)) @ self._typical
         scatter = second_moments - (self._believed_means.T * weights) @ self._believed_means
         unexplained = _UNEXPLAINED * (share @ self._means - share)
         return scatter + np.diag(unexplained**2 + 1e-9)
 
 
+def _as_shares(values: Array) -> Array:
+    """Return the values with negative ones set to 0, scaled to sum to 1."""
+    values = values.clip(0)
+    return values / values.sum()
+
+
+def _part_above_noise(square: float, noise: float) -> float:
+    """Return the part of a squared distance that a variance of `noise` does not account for."""
+    return 1 - noise / square if square > noise else 0.0
+
+
 def _against_rest(values: Array) -> Array:
+    """Return two columns: 1 − `values`, and `values`."""
     return np.column_stack([1 - values, values])

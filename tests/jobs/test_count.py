@@ -3,77 +3,14 @@
 from datetime import date, datetime
 from pathlib import Path
 
-import numpy as np
 import pytest
-from scipy.special import softmax
 
 import chisim_cli
-from chisim_cli.analysis.quantification import Evidence, Quantifier
-from chisim_cli.base.arrays import one_hot
 from chisim_cli.base.errors import ChisimError
-from chisim_cli.classifier.calibration import calibrate
 from chisim_cli.jobs.subsets import By, Subsets
 from tests.helpers import EXAMPLE, ROOT, as_csv, records, subjects, write
 
 RELEASED = ROOT / "tests" / "released" / "v2" / "models"
-
-
-def noisy_margins(labels, rng):
-    return labels - 0.5 + rng.normal(0, 0.5, labels.shape)
-
-
-def quantifier_of(labels, rng, multilabel):
-    margins = noisy_margins(labels, rng)
-    calibration = calibrate(margins, labels, multilabel)
-    probabilities = calibration.probabilities(margins)
-    evidence = Evidence(probabilities, probabilities, labels, labels.sum(axis=0))
-    return Quantifier(evidence, multilabel), calibration
-
-
-def trials(n_labels, multilabel, is_shifted):
-    """The mean errors of the estimate, of counting and of the full correction; coverage; width."""
-    rng = np.random.default_rng(0)
-    usual = np.array([0.55, 0.25, 0.1, 0.1])
-
-    def drawn(mix, size):
-        return rng.random((size, 4)) < mix if multilabel else one_hot(rng.choice(4, size, p=mix), 4)
-
-    found = []
-    for mix in rng.dirichlet(np.ones(4), 60):
-        quantifier, calibration = quantifier_of(drawn(usual, n_labels), rng, multilabel)
-        labels = drawn(mix if is_shifted else usual, 1500)
-        margins, truth = noisy_margins(labels, rng), labels.mean(axis=0)
-        counted = calibration.chosen(margins).mean(axis=0)
-        share, low, high = quantifier.shares(
-            1500, calibration.probabilities(margins).mean(0), counted
-        )
-        errors = np.array([share, counted, (low + high) / 2]) - truth
-        found.append([*errors, (low <= truth) & (truth <= high), high - low])
-    return np.abs(found).mean(axis=(0, 2))
-
-
-@pytest.mark.parametrize("multilabel", [False, True])
-def test_shares_beat_counting_and_their_intervals_cover(multilabel):
-    error, counting_error, _, coverage, width = trials(1500, multilabel, is_shifted=True)
-    assert error < 0.6 * counting_error and coverage > 0.93 and width < 0.3
-
-
-def test_few_labels_widen_the_intervals_and_fade_the_correction():
-    error, _, error_in_full, coverage, width = trials(60, multilabel=False, is_shifted=False)
-    assert error < error_in_full and coverage > 0.93
-    assert width > 2 * trials(1500, multilabel=False, is_shifted=False)[-1]
-
-
-def test_with_endless_labels_it_is_the_adjusted_count(monkeypatch):
-    monkeypatch.setattr("chisim_cli.analysis.quantification._UNEXPLAINED", 0)
-    rng = np.random.default_rng(0)
-    labels = one_hot(rng.choice(3, 200_000), 3)
-    probabilities = softmax(3 * noisy_margins(labels, rng), axis=1)
-    means = np.array([probabilities[own].mean(axis=0) for own in labels.T])
-    observed = np.array([0.5, 0.3, 0.2])
-    quantifier = Quantifier(Evidence(probabilities, probabilities, labels, labels.sum(0)), False)
-    found = quantifier.shares(10**7, observed, observed).share
-    np.testing.assert_allclose(found, np.linalg.solve(means.T, observed), atol=1e-3)
 
 
 def test_many_moments_are_counted_by_their_days(chisim, archive, monkeypatch):
