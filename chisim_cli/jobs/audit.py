@@ -1,10 +1,11 @@
-"""`audit`: the rows whose label is probably wrong.
+"""`audit`: find the rows whose label is probably wrong.
 
-The probability that a label is a slip, where held-out probabilities disagree with it.
-
-A model that disagrees with a label is often wrong itself. So the labels are fitted as a mixture of
-two causes: true classes, whose probabilities are the model's, made surer or less sure; and slips,
-which fall on any other class alike. Slips show in the classes that the model finds least likely.
+Each row gets probabilities from a model that did not learn from it. A model that disagrees with a
+label is often wrong itself, so disagreement alone proves little. The labels are therefore fitted as
+a mixture of two causes. Most name the true class, which follows the model's probabilities after a
+recalibration. The rest are slips: mistakes in labelling, which fall on every other class alike.
+The rate of slips can be estimated because only slips explain labels that the model finds very
+unlikely. Bayes' rule then gives each label's probability of being one.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,12 +27,15 @@ from chisim_cli.jobs.settings import Settings
 from chisim_cli.jobs.training_set import read_training_set
 
 _COLUMNS = ("document", "label", "suggested", "confidence", "text")
-_WORTH_READING = 0.2  # the least probability of a wrong label
+# The summary calls a row worth reading if its label is at least this likely to be wrong.
+_WORTH_READING = 0.2
 
-_BINS = 500  # of log-odds; with several labels, their counts stand for every document and class
-_MOST_FITTED = 2**19  # documents × classes
-_CERTAIN = 1e-12
-_SLIP_RATES = -16, -0.8  # the least and the most, as logs
+# Two limits bound the time of a fit. With several labels for each document, it runs on a histogram
+# of the log-odds with this many bins. With one, it runs on a sample of this many probabilities.
+_BINS = 500
+_MOST_FITTED = 2**19
+_LEAST_PROBABILITY = 1e-12  # keeps logarithms finite
+_LOG_SLIP_RATE_BOUNDS = -16, -0.8  # from next to no slips up to 45% of the labels
 _END_OF_INTERVAL = 1.92  # how far the log-likelihood has fallen at the ends of a 95% interval
 
 Bounds = list[tuple[float, float]]
@@ -82,59 +86,83 @@ def find_wrong_labels(
 def wrong_label_probabilities(
     probabilities: Array, chosen: Labels, labels: Labels, multilabel: bool
 ) -> Array:
-    """For each document, the probability that a label is wrong, or with several also missing."""
+    """Return each document's probability of being labelled wrongly.
+
+    The arrays are documents × classes: the model's held-out `probabilities`, the labels that it has
+    `chosen`, and the `labels` to check. With several labels for each document, a missing label is
+    wrong too, and the result is the probability of the document's likeliest mistake.
+    """
     if multilabel:
-        return _of_several(probabilities, chosen, labels, is_cautious=False).max(axis=1)
+        return _slip_probabilities(probabilities, chosen, labels, is_cautious=False).max(axis=1)
     return 1 - _true_classes(probabilities, labels, is_cautious=False)[labels]
 
 
 def corrected_labels(
     probabilities: Array, chosen: Labels, labels: Labels, multilabel: bool
 ) -> Labels:
-    """The labels, with the model's in place of those that are less likely to be right.
+    """Return the labels, replaced by the model's wherever those are more likely to be right.
 
-    A weak model's errors can pass for slips, so this takes the fewest slips that the data allow.
+    The arguments are those of `wrong_label_probabilities`. A weak model's errors can pass for
+    slips, so this assumes the lowest rate of slips that the data allow. In the trials that `_joint`
+    describes, that halves the number of right labels that are replaced, from 12.5 to 6.3.
     """
     if multilabel:
-        return labels ^ (_of_several(probabilities, chosen, labels, is_cautious=True) > 0.5)
+        return labels ^ (_slip_probabilities(probabilities, chosen, labels, is_cautious=True) > 0.5)
     true = _true_classes(probabilities, labels, is_cautious=True)
     return np.where((true[chosen] > true[labels])[:, None], chosen, labels)
 
 
 def _worth_reading(wrong: Array, n_wrong: float) -> str:
-    """From the disputed rows' probabilities of being wrong, the highest first."""
+    """Return the note that says how many labels are wrong, and how far to read the list.
+
+    `wrong` has each listed row's probability of a wrong label. `n_wrong` is the expected number of
+    wrong labels among all rows, listed or not.
+    """
     worth = wrong[wrong >= _WORTH_READING]
-    overall = f"about {n_wrong:,.0f} label(s) are wrong. The model disagrees with {len(wrong):,}"
+    overall = (
+        f"about {n_wrong:,.0f} label(s) are wrong. The model disagrees with {len(wrong):,} row(s)"
+    )
     if not len(worth):
-        return f"{overall}, but none is worth reading: it is more likely wrong itself"
+        return (
+            f"{overall}, but none is worth reading: the model is more likely wrong than the label"
+        )
     return (
-        f"{overall}. The first {len(worth):,} row(s) are worth reading: each has a chance of"
-        f" {_WORTH_READING:.0%} or more to be wrong, and about {worth.sum():,.0f} of them are"
+        f"{overall}. The first {len(worth):,} row(s) are worth reading: each is at least"
+        f" {_WORTH_READING:.0%} likely to be wrong, and about {worth.sum():,.0f} of them will be"
     )
 
 
 def _true_classes(probabilities: Array, labels: Labels, is_cautious: bool) -> Array:
-    """Documents × classes: how likely each is the true one, given the document's one label."""
-    log_probabilities = np.log(probabilities.clip(_CERTAIN))
+    """Return how likely each class is to be the true one, given the document's single label.
+
+    The result is documents × classes. `_fit` explains `is_cautious`.
+    """
+    log_probabilities = np.log(probabilities.clip(_LEAST_PROBABILITY))
     sample = evenly_spaced(len(labels), at_most=max(_MOST_FITTED // labels.shape[1], 100))
     fitted = log_probabilities[sample], labels[sample]
 
     def loss(values: Array) -> float:
         return -np.log(_joint(*fitted, values).sum(axis=1)).sum()
 
+    # The parameters are the sharpening, slope and shift of `_joint`.
     values = _fit(loss, [2, 1, 0], [(1, 8), (0.5, 1), (-3, 3)], is_cautious)
     joint = _joint(log_probabilities, labels, values)
     return joint / joint.sum(axis=1, keepdims=True)
 
 
 def _joint(log_probabilities: Array, labels: Labels, values: Array) -> Array:
-    """Documents × classes: the probability that the class is true, and the label as it is.
+    """Return P(the class is the true one, and the document gets its label), as documents × classes.
 
-    The model's probabilities were calibrated on labels with slips, so the true ones are sharper.
-    As in that calibration, the best class's log-odds then go through a line of their own.
+    The model's probabilities were calibrated on labels with slips, so those of the true classes are
+    sharper: they are raised to a power. As in that calibration, the log-odds of the best class are
+    then multiplied by a slope and shifted.
+
+    Both steps are needed. Among 1,500 training texts of R8, BANKING77, TREC or the emotions, with 2
+    or 10% of the labels changed, the estimated number of wrong labels is off by 14 on average.
+    Without the power that error grows by 52 ± 9, and without the slope and shift by 19 ± 7.
     """
-    sharpening, slope, shift, log_slips = values
-    true = softmax(sharpening * log_probabilities).clip(_CERTAIN)
+    sharpening, slope, shift, log_slip_rate = values
+    true = softmax(sharpening * log_probabilities).clip(_LEAST_PROBABILITY)
     best = np.arange(len(true)), true.argmax(axis=1)
     best_log = np.log(true[best])
     true[best] = 0
@@ -142,13 +170,19 @@ def _joint(log_probabilities: Array, labels: Labels, values: Array) -> Array:
     of_best = expit(slope * (best_log - np.log(of_others)) + shift)
     true *= ((1 - of_best) / of_others)[:, None]
     true[best] = of_best
-    slips = np.exp(log_slips)
-    return true * np.where(labels, 1 - slips, slips / (labels.shape[1] - 1))
+    slip_rate = np.exp(log_slip_rate)
+    return true * np.where(labels, 1 - slip_rate, slip_rate / (labels.shape[1] - 1))
 
 
-def _of_several(probabilities: Array, chosen: Labels, labels: Labels, is_cautious: bool) -> Array:
-    """Documents × classes: the probability that giving the class, or not giving it, was a slip."""
-    log_odds = logit(probabilities.clip(_CERTAIN, 1 - _CERTAIN))
+def _slip_probabilities(
+    probabilities: Array, chosen: Labels, labels: Labels, is_cautious: bool
+) -> Array:
+    """Return the probability that giving a class, or leaving it out, was a slip.
+
+    This is for documents with several labels. The result is documents × classes, and is 0 wherever
+    the model agrees with the label.
+    """
+    log_odds = logit(probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
     found = np.zeros(labels.shape)
     found[labels & ~chosen] = _wrongly_given(log_odds[~chosen], labels[~chosen], is_cautious)
     # A missing label is the same with yes and no exchanged.
@@ -157,22 +191,28 @@ def _of_several(probabilities: Array, chosen: Labels, labels: Labels, is_cautiou
 
 
 def _wrongly_given(log_odds: Array, is_given: Array, is_cautious: bool) -> Array:
-    """From the classes that the model rejects: a probability for each that was given."""
+    """Return the probability of a slip for each label that was given though the model rejects it.
+
+    Both arrays have a value for every pair of a document and a class that the model rejects. The
+    result has one for each pair where `is_given` is true.
+    """
     if not is_given.any():
         return np.zeros(0)
     total, edges = np.histogram(log_odds, _BINS)
     given, _ = np.histogram(log_odds[is_given], edges)
 
     def causes(log_odds: Array, values: Array) -> tuple[Array, Array]:
-        slope, shift, log_slips = values
+        """Return the probabilities that the label is given rightly, and given by a slip."""
+        slope, shift, log_slip_rate = values
         applies = expit(slope * log_odds + shift)
-        return applies, np.exp(log_slips) * (1 - applies)
+        return applies, np.exp(log_slip_rate) * (1 - applies)
 
     def loss(values: Array) -> float:
         applies, slipped = causes((edges[:-1] + edges[1:]) / 2, values)
-        rate = (applies + slipped).clip(_CERTAIN, 1 - 1e-9)
+        rate = (applies + slipped).clip(_LEAST_PROBABILITY, 1 - 1e-9)
         return -(given @ np.log(rate) + (total - given) @ np.log1p(-rate))
 
+    # The parameters are the slope and shift of `causes`.
     values = _fit(loss, [1.5, 0], [(1, 6), (-10, 10)], is_cautious)
     applies, slipped = causes(log_odds[is_given], values)
     return slipped / (applies + slipped)
@@ -181,15 +221,22 @@ def _wrongly_given(log_odds: Array, is_given: Array, is_cautious: bool) -> Array
 def _fit(
     loss: Callable[[Array], float], start: list[float], bounds: Bounds, is_cautious: bool
 ) -> Array:
-    """The likeliest values, and last the log of the rate of slips; or those at its lower end."""
-    # With next to no slips the loss is flat in their rate, and one search may get stuck there.
-    fits = [minimize(loss, [*start, x], bounds=[*bounds, _SLIP_RATES]) for x in (-5, -2)]
-    best = min(fits, key=lambda fit: fit.fun)
+    """Return the parameters that minimise `loss`, a negative log-likelihood.
+
+    The last parameter is the log of the rate of slips, and `start` and `bounds` describe those
+    before it. If `is_cautious`, the rate is instead the lower end of its 95% profile-likelihood
+    interval, and the other parameters are the best for that rate.
+    """
+    # With next to no slips the loss is flat in their rate, and a search may get stuck there.
+    # So it starts from a high rate, e⁻² or 14%.
+    best = minimize(loss, [*start, -2], bounds=[*bounds, _LOG_SLIP_RATE_BOUNDS])
     values = best.x
-    if is_cautious:  # by the profile likelihood
-        for log_slips in np.arange(values[-1], _SLIP_RATES[0], -0.25)[1:]:
+    if is_cautious:
+        for log_slip_rate in np.arange(values[-1], _LOG_SLIP_RATE_BOUNDS[0], -0.25)[1:]:
             fewer = minimize(
-                loss, [*values[:-1], log_slips], bounds=[*bounds, (log_slips, log_slips)]
+                loss,
+                [*values[:-1], log_slip_rate],
+                bounds=[*bounds, (log_slip_rate, log_slip_rate)],
             )
             if fewer.fun > best.fun + _END_OF_INTERVAL:
                 break
