@@ -1,1 +1,1 @@
-"""Statistics of labels and margins. It knows no model."""
+"""Statistics that work on plain arrays of labels and scores, whichever model produced them."""

@@ -1,8 +1,9 @@
-"""A quick model of an archive's labels, and the texts whose labels would teach it most.
+"""Choosing the texts whose labels would teach a classifier most.
 
-It picks texts that stand for many others of which it is unsure, as in uncertainty herding (Bae,
-Oliveira and Sutherland, 2025). With few labels it is unsure of all, so it picks a typical text of
-each region, which finds the rare classes. With many, it picks along the borders between classes.
+A Gaussian process, which is quick to fit, says how doubtful each text's class is. The chosen texts
+are those that resemble many doubtful ones, as in uncertainty herding (Bae, Oliveira and Sutherland,
+2025). With few labels every text is doubtful, so a typical text of each region is chosen, which
+finds the rare classes. With many labels, the choices lie along the borders between classes.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,20 +15,25 @@ from chisim_cli.analysis.gaussian_process import corrected
 from chisim_cli.base.arrays import Array, Labels, Rows, evenly_spaced, leads
 from chisim_cli.features.vectors.text_space import TextSpace
 
-_SHORTLIST = 1000  # texts, drawn by doubt, among which a batch is picked
-_DOUBT_SCALE = 0.1  # the margin at which the doubt has fallen to 1/e
-_MOST_LABELLED = 3000  # that the quick model learns from
+# Herding compares every pair of texts, so it gets only this many, drawn in proportion to doubt.
+_SHORTLIST = 1000
+# A text's doubt falls to 1/e at this margin. With equal doubt for all, a classifier of 200 or 600
+# chosen labels is 1.1 ± 0.3 points less accurate, on held-out parts of the training sets of R8,
+# BANKING77, TREC and the emotions.
+_DOUBT_SCALE = 0.1
+# The Gaussian process learns from at most this many labels, since its time grows with their cube.
+_MOST_LABELLED = 3000
 
 
 class Adviser:
-    """Texts are known by their rows in `archive.distinct`."""
+    """Chooses what to label next in one archive. Texts go by their rows in `archive.distinct`."""
 
     def __init__(self, space: TextSpace, guess: Callable[[Sequence[str]], Array]) -> None:
-        """`guess` gives the space's texts × classes, from the classes' names alone."""
+        """`guess` takes the classes' names, and returns scores of the space's texts × classes."""
         self._space = space
         self._guess_from_names = guess
-        self._kernel_columns: dict[int, Array] = {}  # by labelled row
-        self._guesses: dict[tuple[str, ...], Array] = {}  # by the classes' texts
+        self._kernel_columns: dict[int, Array] = {}  # by a labelled text's position in the space
+        self._guesses: dict[tuple[str, ...], Array] = {}  # the last guess, by its class texts
 
     def choose(
         self,
@@ -39,7 +45,11 @@ class Adviser:
         class_texts: Sequence[str] = (),
         rng: Generator,
     ) -> Rows:
-        """So many of the `candidates`, the best first. `labels` is `labelled` × classes."""
+        """Return up to `count` of the `candidates`, the most useful first.
+
+        `labels` is `labelled` × classes. `class_texts` has each class's name or description, if
+        the classes were named.
+        """
         rows = self._space.rows
         in_space = np.flatnonzero(np.isin(labelled, rows))
         known = in_space[evenly_spaced(len(in_space), at_most=_MOST_LABELLED)]
@@ -47,25 +57,33 @@ class Adviser:
         kernel = self._kernel(positions)
         guess = self._guess(class_texts, labels.shape[1])
         scores = corrected(guess, kernel, positions, labels[known])
-        log_doubt = -margins(scores, multilabel=bool((labels.sum(axis=1) > 1).any())) / _DOUBT_SCALE
+        multilabel = bool((labels.sum(axis=1) > 1).any())
+        log_doubt = -_margins(scores, multilabel) / _DOUBT_SCALE
 
         eligible = np.flatnonzero(np.isin(rows, candidates))
         # With Gumbel noise, the largest few are a sample in proportion to the doubt.
         priority = log_doubt[eligible] + rng.gumbel(size=len(eligible))
         by_priority = eligible[np.argsort(-priority)]
         shortlist = by_priority[:_SHORTLIST]
+        # The weights are the root of the doubt. On the corpora of `_DOUBT_SCALE`, the doubt
+        # itself loses 0.6 ± 0.3 points. Equal weights do as well in archives of a few thousand
+        # texts, but lose 0.7 ± 0.4 points where the whole archive fits on the shortlist.
         picked = herd(
             self._space.kernel(shortlist, among=shortlist),
             weights=np.exp(log_doubt[shortlist] / 2),
             covered=kernel[shortlist].max(axis=1, initial=0),
             count=min(count, len(shortlist)),
         )
+        # The space holds only a sample of a large archive. The other texts come last.
         beyond_space = rng.permutation(np.setdiff1d(candidates, rows))
         ranked = [rows[shortlist[picked]], rows[by_priority[_SHORTLIST:]], beyond_space]
         return np.concatenate(ranked)[:count]
 
     def _kernel(self, positions: Rows) -> Array:
-        """The space's texts × those. A new label costs one new column."""
+        """Return the similarities of the space's texts × the texts at `positions`.
+
+        Columns are kept between calls, so each new label costs only one new column.
+        """
         kept = self._kernel_columns
         new = np.array([position for position in positions if position not in kept], int)
         kept.update(zip(new.tolist(), self._space.kernel(new).T.copy(), strict=True))
@@ -74,7 +92,7 @@ class Adviser:
         return columns.reshape(len(positions), len(self._space)).T
 
     def _guess(self, class_texts: Sequence[str], n_classes: int) -> Array:
-        """The space's texts × classes, before any label."""
+        """Return the scores of the space's texts × classes that the class texts alone suggest."""
         if not class_texts:
             return np.zeros((len(self._space), n_classes), np.float32)
         key = tuple(class_texts)
@@ -83,19 +101,11 @@ class Adviser:
         return self._guesses[key]
 
 
-def margins(scores: Array, multilabel: bool) -> Array:
-    """How far each text is from another answer, where a class that applies scores about 1."""
-    # Two columns of 0 stand for the classes that nobody has named yet.
-    padded = np.hstack([scores, np.zeros((len(scores), max(0, 2 - scores.shape[1])))])
-    if multilabel:
-        return np.minimum(padded.max(axis=1), 2 * np.abs(scores - 0.5).min(axis=1))
-    return leads(padded)
-
-
 def herd(kernel: Array, *, weights: Array, covered: Array, count: int) -> Rows:
-    """Greedily, the texts that most raise Σ weight · (each text's likeness to its nearest pick).
+    """Pick `count` texts one at a time, and return their positions in `kernel`.
 
-    `covered` is that likeness before the first pick.
+    Each pick is the text that most raises Σ weight · (a text's similarity to its nearest pick).
+    `kernel` is texts × texts, and `covered` is each text's similarity to its nearest labelled one.
     """
     uncovered = np.maximum(kernel - covered[:, None], 0)
     gains = weights @ uncovered
@@ -110,3 +120,16 @@ def herd(kernel: Array, *, weights: Array, covered: Array, count: int) -> Rows:
         gains -= weights[nearer] @ taken
         gains[best] = -np.inf
     return np.array(picked, int)
+
+
+def _margins(scores: Array, multilabel: bool) -> Array:
+    """Return how far each text's scores are from giving it another answer.
+
+    A class that applies scores about 1. With several labels, a class is given above 0.5, and a
+    text to which no class seems to apply is doubtful too.
+    """
+    # Until two classes have been met, columns of 0 stand for the missing ones.
+    padded = np.hstack([scores, np.zeros((len(scores), max(0, 2 - scores.shape[1])))])
+    if multilabel:
+        return np.minimum(padded.max(axis=1), 2 * np.abs(scores - 0.5).min(axis=1))
+    return leads(padded)

@@ -9,11 +9,11 @@ import scipy  # which loads its parts when they are first used
 from chisim_cli.analysis.scores import resampled
 from chisim_cli.base.arrays import Array, Labels
 
-Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)  # a 95% interval reaches this many standard errors to each side
 
 
 class Shares(NamedTuple):
-    """For each class: its share, and the ends of the 95% interval."""
+    """Each class's share, and the two ends of its 95% interval."""
 
     share: Array
     low: Array
@@ -21,26 +21,26 @@ class Shares(NamedTuple):
 
 
 def plain_shares(counts: Array, total: float | Array) -> Shares:
-    """With Wilson's intervals."""
+    """Return each count's share of the total, with Wilson's interval."""
     centre = (counts + Z**2 / 2) / (total + Z**2)
     radius = Z * np.sqrt(counts * (total - counts) / total + Z**2 / 4) / (total + Z**2)
     return Shares(counts / total, (centre - radius).clip(0), (centre + radius).clip(max=1))
 
 
 def lowest_share(counts: Array, totals: Array) -> Array:
-    """Clopper and Pearson's one-sided bound: the true share is higher in 95% of samples."""
+    """Return Clopper and Pearson's lower bounds, which the true shares exceed in 95% of samples."""
     bounds = scipy.special.betaincinv(counts.clip(1e-9), totals - counts + 1, 0.05)
     return np.where(counts > 0, bounds, 0)
 
 
 def share_with_interval(count: float, total: float) -> tuple[float, float, float]:
-    """The share, and Wilson's 95% interval."""
+    """Return one count's share of the total, and the two ends of Wilson's interval."""
     share, low, high = map(float, plain_shares(np.array(count), total))
     return share, low, high
 
 
 class Score(NamedTuple):
-    """Accuracy, or with several labels micro-F1."""
+    """The accuracy, or micro-F1 if documents have several labels, with its 95% interval."""
 
     value: float
     low: float
@@ -65,17 +65,22 @@ def score_with_interval(
     value, low, high = _weighted_score(truth, given, multilabel, weights)
     if unanswered is not None and len(unanswered):
         weights = np.append(weights, unanswered)
-        one_class, another = (np.tile(x, (len(unanswered), 1)) for x in np.eye(2, truth.shape[1]))
-        truth = np.vstack([truth, one_class > 0])
-        _, low, _ = _weighted_score(truth, np.vstack([given, another > 0]), multilabel, weights)
-        _, _, high = _weighted_score(truth, np.vstack([given, one_class > 0]), multilabel, weights)
+        # Pretend that they all belong to the first class, so that giving the second is wrong.
+        first_two_classes = np.eye(2, truth.shape[1], dtype=bool)
+        right, wrong = (np.tile(row, (len(unanswered), 1)) for row in first_two_classes)
+        truth = np.vstack([truth, right])
+        _, low, _ = _weighted_score(truth, np.vstack([given, wrong]), multilabel, weights)
+        _, _, high = _weighted_score(truth, np.vstack([given, right]), multilabel, weights)
     return Score(value, low, high, len(given))
 
 
 def accuracy_with_interval(
     is_right: Array, weights: Array, unanswered: Array
 ) -> tuple[float, float, float]:
-    """Do the same where only the outcome of each document is known."""
+    """Return the accuracy and the ends of its interval, from whether each answer is right.
+
+    `weights` and `unanswered` are as in `score_with_interval`.
+    """
     truth = np.tile([True, False], (len(is_right), 1))
     given = np.column_stack([is_right, ~is_right])
     return score_with_interval(truth, given, False, weights, unanswered)[:3]
@@ -89,6 +94,7 @@ def effective_size(weights: Array) -> float:
 def _weighted_score(
     truth: Labels, given: Labels, multilabel: bool, weights: Array
 ) -> tuple[float, float, float]:
+    """Return the score of documents whose truth is known, and the ends of its interval."""
     if multilabel:
         [scores] = resampled("micro_f1", truth, [given], weights)
         low, high = np.quantile(scores[1:], [0.025, 0.975]).tolist()

@@ -1,4 +1,7 @@
-"""Stratified samples. `labels` is documents × classes, bool; results are row numbers."""
+"""Drawing a dataset's sample of each class, and merging its classes afterwards.
+
+Throughout, `labels` is a boolean array of documents × classes.
+"""
 
 from dataclasses import replace
 
@@ -11,11 +14,56 @@ from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.files.documents.dataset import FileDataset
 from chisim_cli.files.documents.document import Document, text_key
 
-_ATTEMPTS = 200
+_ATTEMPTS = 200  # how many draws `sample_overlapping` tries before it gives up
 
 
-def sample_classes(labels: Labels, sizes: list[int], rng: np.random.Generator) -> Rows:
-    """So many documents of each class. One with several labels may be drawn for any of them."""
+def sampled_and_merged(
+    documents: list[Document], dataset: FileDataset, seed: int
+) -> list[Document]:
+    """Return the sample that an experiment's first run would draw, with its classes merged."""
+    if not (dataset.per_class or dataset.fraction or dataset.merge):
+        return documents
+    # An experiment sorts its documents in this way before it draws, so the same rows come out.
+    order = np.argsort([text_key(document) for document in documents], kind="stable")
+    classes = alphabetical(label for document in documents for label in document.labels)
+    labels = label_matrix([document.labels for document in documents], classes)
+    _, rng = run_randomness(seed, repeat=0)
+    rows = np.sort(order[sample_rows(dataset, classes, labels[order], rng)])
+    classes, labels = merged_classes(dataset, classes, labels)
+    return [
+        replace(documents[row], labels=frozenset(classes[i] for i in np.flatnonzero(labels[row])))
+        for row in rows
+    ]
+
+
+def sample_rows(dataset: FileDataset, classes: list[str], labels: Labels, rng: Generator) -> Rows:
+    """Draw the rows that the dataset's keys `per_class`, `fraction` and `documents` ask for.
+
+    If the dataset has a seed of its own, `rng` is not used, and every run gets the same sample.
+    """
+    if dataset.seed is not None:
+        rng = np.random.default_rng(dataset.seed)
+    available = labels.sum(axis=0)
+    if dataset.fraction:
+        sizes = np.round(available * dataset.fraction).clip(1).astype(int).tolist()
+        return sample_classes(labels, sizes, rng)
+    if not dataset.per_class:
+        return np.arange(len(labels))
+    if available.min() < dataset.per_class:
+        raise ChisimError(
+            f"dataset.per_class is {dataset.per_class}, but the class"
+            f" '{classes[available.argmin()]}' has {available.min()} distinct documents"
+        )
+    if dataset.documents:
+        return sample_overlapping(labels, dataset.per_class, dataset.documents, rng)
+    return sample_classes(labels, [dataset.per_class] * len(available), rng)
+
+
+def sample_classes(labels: Labels, sizes: list[int], rng: Generator) -> Rows:
+    """Draw `sizes[i]` documents of class i, and return their rows.
+
+    A document with several labels may be drawn for any of them, and is returned once.
+    """
     drawn = [
         rng.permutation(np.flatnonzero(members))[:size]
         for members, size in zip(labels.T, sizes, strict=True)
@@ -23,13 +71,11 @@ def sample_classes(labels: Labels, sizes: list[int], rng: np.random.Generator) -
     return np.unique(np.concatenate(drawn))
 
 
-def sample_overlapping(
-    labels: Labels, per_class: int, n_documents: int, rng: np.random.Generator
-) -> Rows:
-    """Exactly `n_documents`, and exactly `per_class` in every class.
+def sample_overlapping(labels: Labels, per_class: int, n_documents: int, rng: Generator) -> Rows:
+    """Return the rows of exactly `n_documents`, of which exactly `per_class` are in every class.
 
-    Documents with several labels are drawn until they account for the difference, and
-    documents with one label fill the rest.
+    Such a sample has more labels than documents. Documents with several labels are drawn until
+    they account for that surplus, and documents with one label fill the room that is left.
     """
     n_labels = labels.sum(axis=1)
     single = labels & (n_labels == 1)[:, None]
@@ -50,30 +96,13 @@ def sample_overlapping(
     )
 
 
-def sample_rows(dataset: FileDataset, classes: list[str], labels: Labels, rng: Generator) -> Rows:
-    """As `per_class`, `fraction` and `documents` ask. The dataset's own seed replaces `rng`."""
-    if dataset.seed is not None:
-        rng = np.random.default_rng(dataset.seed)
-    available = labels.sum(axis=0)
-    if dataset.fraction:
-        sizes = np.round(available * dataset.fraction).clip(1).astype(int).tolist()
-        return sample_classes(labels, sizes, rng)
-    if not dataset.per_class:
-        return np.arange(len(labels))
-    if available.min() < dataset.per_class:
-        raise ChisimError(
-            f"dataset.per_class is {dataset.per_class}, but the class"
-            f" '{classes[available.argmin()]}' has {available.min()} distinct documents"
-        )
-    if dataset.documents:
-        return sample_overlapping(labels, dataset.per_class, dataset.documents, rng)
-    return sample_classes(labels, [dataset.per_class] * len(available), rng)
-
-
 def merged_classes(
     dataset: FileDataset, classes: list[str], labels: Labels
 ) -> tuple[list[str], Labels]:
-    """The classes and labels after `dataset.merge`. It follows sampling, which it never changes."""
+    """Return the classes and labels after joining the classes that `dataset.merge` lists.
+
+    Samples are drawn by the original classes, so merging never changes which documents are drawn.
+    """
     target = {name: name for name in classes}
     for merged, members in dataset.merge.items():
         for name in members:
@@ -83,21 +112,3 @@ def merged_classes(
     remaining = alphabetical(target.values())
     targets = np.array(list(target.values()))
     return remaining, np.column_stack([labels[:, targets == x].any(axis=1) for x in remaining])
-
-
-def sampled_and_merged(
-    documents: list[Document], dataset: FileDataset, seed: int
-) -> list[Document]:
-    """The sample that an experiment's first run draws, with its classes merged."""
-    if not (dataset.per_class or dataset.fraction or dataset.merge):
-        return documents
-    order = np.argsort([text_key(document) for document in documents], kind="stable")  # a pool's
-    classes = alphabetical(label for document in documents for label in document.labels)
-    labels = label_matrix([document.labels for document in documents], classes)
-    _, rng = run_randomness(seed, repeat=0)
-    rows = np.sort(order[sample_rows(dataset, classes, labels[order], rng)])
-    classes, labels = merged_classes(dataset, classes, labels)
-    return [
-        replace(documents[row], labels=frozenset(classes[i] for i in np.flatnonzero(labels[row])))
-        for row in rows
-    ]

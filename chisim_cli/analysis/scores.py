@@ -1,4 +1,8 @@
-"""Scores of one run, as fractions."""
+"""Scores of a classification, a ranking of classes or a clustering, as fractions.
+
+Throughout, `truth` has the true labels and `given` those that a method gave. Both are boolean
+arrays of documents × classes. A label is "right" if it is in both.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -7,12 +11,8 @@ import numpy as np
 from chisim_cli.base.arrays import Array, Csr, Labels, reciprocal, row_blocks
 
 RANKING_METRICS = ("precision_at_1", "precision_at_3", "precision_at_5", "ndcg_at_5")
-RANKED = 5  # classes, as many as those need
-_RESAMPLES = 1000
-
-
-def _mean_where(values: Array, counted: Array) -> Array:
-    return values.sum(axis=-1) * reciprocal(np.asarray(counted.sum(axis=-1)))
+RANKED = 5  # how many of a document's best classes the ranking metrics look at
+_RESAMPLES = 1000  # how many times the bootstrap draws the documents anew
 
 
 def _micro_f1(right: Array, true: Array, given: Array) -> Array:
@@ -27,10 +27,10 @@ def _balanced_accuracy(right: Array, true: Array, given: Array) -> Array:
     return _mean_where(right * reciprocal(true), true > 0)
 
 
-# From each class's counts of right, true and given labels, along the last axis. A class that has
-# no test document has no score, and is left out of the mean.
+# Each function takes the counts of right, true and given labels, with the classes along the last
+# axis. A class that has no test document has no score, and is left out of a mean over classes.
 SCORES_OF_COUNTS: dict[str, Callable[[Array, Array, Array], Array]] = {
-    "accuracy": _micro_f1,  # the same, with one label each
+    "accuracy": _micro_f1,  # the two are equal where each document has one label
     "macro_f1": _macro_f1,
     "micro_f1": _micro_f1,
     "balanced_accuracy": _balanced_accuracy,
@@ -38,19 +38,19 @@ SCORES_OF_COUNTS: dict[str, Callable[[Array, Array, Array], Array]] = {
 
 
 def class_scores(right: Array, true: Array, given: Array) -> tuple[Array, Array, Array]:
-    """Each class's precision, recall and F1, from its counts of right, true and given labels."""
+    """Return each class's precision, recall and F1, from the counts that `label_counts` gives."""
     return right * reciprocal(given), right * reciprocal(true), 2 * right * reciprocal(true + given)
 
 
 def label_counts(truth: Labels, given: Labels) -> tuple[Array, Array, Array]:
-    """Each class's numbers of right, true and given labels."""
+    """Return each class's numbers of right, true and given labels."""
     return (truth & given).sum(axis=0), truth.sum(axis=0), given.sum(axis=0)
 
 
 def label_scores(
     truth: Labels, given: Labels, metrics: Iterable[str], classes: Iterable[str] = ()
 ) -> dict[str, float]:
-    """The metrics by name. Given the classes' names, also each one's precision and recall."""
+    """Return the metrics by name, and the precision and recall of each class in `classes`."""
     counts = label_counts(truth, given)
     scores = {name: float(SCORES_OF_COUNTS[name](*counts)) for name in metrics}
     precision, recall, _ = class_scores(*counts)
@@ -60,9 +60,10 @@ def label_scores(
 
 
 def resampled(metric: str, truth: Labels, runs: list[Labels], weights: Array | float = 1) -> Array:
-    """Scores, runs × resamples of the documents. The first is the documents as they are.
+    """Return bootstrap scores, as runs × resamples. `runs` has the labels that each run gave.
 
-    Every call with as many documents draws the same resamples, so two methods' scores are paired.
+    The first column scores the documents as they are, without resampling. Calls with the same
+    number of documents draw the same resamples, so two methods' scores are paired.
     """
     rng = np.random.default_rng(0)
     n = len(truth)
@@ -78,7 +79,10 @@ def resampled(metric: str, truth: Labels, runs: list[Labels], weights: Array | f
 
 
 def ranking_scores(truth: Labels, ranking: Array) -> dict[str, float]:
-    """From each document's best classes in order. One to which no label applies is left out."""
+    """Return the `RANKING_METRICS` by name. `ranking` lists each document's classes, best first.
+
+    Documents that have no true label are left out.
+    """
     n_true = truth.sum(axis=1)
     hits = np.take_along_axis(truth, ranking, axis=1)[n_true > 0]
     discounts = 1 / np.log2(2 + np.arange(RANKED))
@@ -90,22 +94,26 @@ def ranking_scores(truth: Labels, ranking: Array) -> dict[str, float]:
 
 
 def clustering_scores(labels: Array, memberships: Array) -> dict[str, float]:
-    """From documents × classes and documents × clusters, both bool.
+    """Return the pairwise, Omega and BCubed scores of clusters that may overlap, by name.
 
-    Documents with the same labels and clusters are alike, so pairs are counted by pattern.
+    `labels` is documents × classes and `memberships` is documents × clusters, both boolean.
+    Documents with the same pattern of labels and clusters score alike, so the loop runs over pairs
+    of patterns, which are far fewer than pairs of documents.
     """
     n_documents, n_classes = labels.shape
     patterns, sizes = np.unique(np.hstack([labels, memberships]), axis=0, return_counts=True)
     truth, found = np.hsplit(patterns.astype(np.float32), [n_classes])
     side = max(n_classes, memberships.shape[1]) + 1
-    pairs = np.zeros(side * side)  # ordered pairs, by shared labels and shared clusters
-    bcubed = np.zeros(2)
+    # A flattened table of the ordered pairs, by how many labels and how many clusters they share.
+    pairs = np.zeros(side * side)
+    bcubed = np.zeros(2)  # precision and recall
     for rows in row_blocks(len(patterns), len(patterns)):
         in_truth = (truth[rows] @ truth.T).astype(int)
         in_found = (found[rows] @ found.T).astype(int)
         cells = in_truth * side + in_found
         pairs += np.bincount(cells.ravel(), np.outer(sizes[rows], sizes).ravel(), side * side)
-        pairs -= np.bincount(cells[:, rows].diagonal(), sizes[rows], side * side)  # with itself
+        # A document does not form a pair with itself.
+        pairs -= np.bincount(cells[:, rows].diagonal(), sizes[rows], side * side)
         agreed = np.minimum(in_truth, in_found)
         for i, shared in enumerate((in_found, in_truth)):
             credit = (agreed / np.maximum(shared, 1)) @ sizes
@@ -133,9 +141,10 @@ def clustering_scores(labels: Array, memberships: Array) -> dict[str, float]:
 
 
 def partition_scores(classes: Array, clusters: Array) -> dict[str, float]:
-    """From each document's one class and one cluster. A document in cluster −1 counts as wrong.
+    """Return the accuracy and normalised mutual information of clusters that do not overlap.
 
-    Accuracy is after the best one-to-one matching of clusters to classes.
+    The arguments number each document's class and cluster. Accuracy is measured after the best
+    one-to-one matching of clusters to classes, and a document in cluster −1 counts as wrong.
     """
     from scipy.optimize import linear_sum_assignment
     from sklearn.metrics import normalized_mutual_info_score
@@ -149,8 +158,16 @@ def partition_scores(classes: Array, clusters: Array) -> dict[str, float]:
     }
 
 
+def _mean_where(values: Array, counted: Array) -> Array:
+    """Return the mean over the `counted` classes. The other classes' values must be 0."""
+    return values.sum(axis=-1) * reciprocal(np.asarray(counted.sum(axis=-1)))
+
+
 def _omega(table: Array) -> float:
-    """Collins and Dent's index: pairs that share as many clusters as labels, less chance."""
+    """Return Collins and Dent's Omega, from the counts of pairs by shared labels × shared clusters.
+
+    It is the share of pairs that share as many clusters as labels, corrected for chance.
+    """
     total = table.sum()
     observed = _ratio(table.trace(), total)
     expected = _ratio(table.sum(axis=0) @ table.sum(axis=1), total**2)

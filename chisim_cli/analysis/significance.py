@@ -1,4 +1,8 @@
-"""Tests of a mean difference, and their correction for many pairs."""
+"""Whether two methods' scores differ by more than chance.
+
+The tests compare them over repeated runs or over shared test documents. Holm's correction allows
+for testing many pairs at once.
+"""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -11,54 +15,31 @@ from pydantic import BaseModel
 from chisim_cli.analysis.scores import resampled
 from chisim_cli.base.arrays import Array, Labels
 
-ALPHA = 0.05
+ALPHA = 0.05  # the level of significance
 
 
 class PairedTest(NamedTuple):
+    """The result of testing the difference between two methods."""
+
     p: float  # two-sided
-    interval: tuple[float, float] | None  # at 95%, of the difference
-
-
-def t_interval(mean: float, variance: float, freedom: float) -> tuple[float, float]:
-    """Student's 95% interval. `variance` is that of the mean."""
-    half = float(scipy.special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance))
-    return round(float(mean) - half, 6) + 0.0, round(float(mean) + half, 6) + 0.0
-
-
-def t_test(mean: float, variance: float, freedom: float) -> PairedTest:
-    """Whether a mean difference with this variance is other than 0."""
-    if variance < 1e-20:
-        return PairedTest(float(mean == 0), (float(mean), float(mean)))
-    p = 2 * scipy.special.stdtr(freedom, -abs(mean) / np.sqrt(variance))
-    return PairedTest(float(p), t_interval(mean, variance, freedom))
-
-
-def corrected_t_test(a: Sequence[float], b: Sequence[float], test_to_train: float) -> PairedTest:
-    """Nadeau and Bengio's (2003) paired test for runs whose training sets overlap."""
-    differences = np.subtract(a, b).round(12)
-    runs = len(differences)
-    variance = differences.var(ddof=1) * (1 / runs + test_to_train)
-    return t_test(differences.mean(), variance, freedom=runs - 1)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given."""
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
-    return adjusted.clip(max=1).tolist()
+    interval: tuple[float, float] | None  # the 95% interval of the difference
 
 
 class DocumentTests(BaseModel):
-    name: str
-    p_values: dict[str, dict[str, float]]  # for the record's metric; each pair of methods once
+    """Tests of each pair of methods on the same test documents, by one metric.
+
+    Each pair appears once, as `[first][second]`.
+    """
+
+    name: str  # says which test was used
+    p_values: dict[str, dict[str, float]]
     intervals: dict[str, dict[str, tuple[float, float]]]  # of the first's score minus the second's
 
 
 def compare_on_documents(
     metric: str, truth: Labels, predictions: Mapping[str, list[Labels]]
 ) -> DocumentTests:
-    """Each pair's p and interval. `predictions` has the labels that each run of a method gave."""
+    """Test each pair of methods. `predictions` has, by method, the labels that each run gave."""
     pairs = list(combinations(predictions, 2))
     runs_agree = all((run == runs[0]).all() for runs in predictions.values() for run in runs)
     if metric == "accuracy" and runs_agree:
@@ -77,8 +58,42 @@ def compare_on_documents(
     return found
 
 
+def corrected_t_test(a: Sequence[float], b: Sequence[float], test_to_train: float) -> PairedTest:
+    """Compare two methods' scores over runs whose training sets overlap (Nadeau and Bengio, 2003).
+
+    `test_to_train` is the number of test documents divided by that of training documents.
+    """
+    differences = np.subtract(a, b).round(12)
+    runs = len(differences)
+    variance = differences.var(ddof=1) * (1 / runs + test_to_train)
+    return t_test(differences.mean(), variance, freedom=runs - 1)
+
+
+def t_test(mean: float, variance: float, freedom: float) -> PairedTest:
+    """Test whether a mean difference is other than 0. `variance` is that of the mean."""
+    if variance < 1e-20:
+        return PairedTest(1.0 if mean == 0 else 0.0, (float(mean), float(mean)))
+    p = 2 * scipy.special.stdtr(freedom, -abs(mean) / np.sqrt(variance))
+    return PairedTest(float(p), t_interval(mean, variance, freedom))
+
+
+def t_interval(mean: float, variance: float, freedom: float) -> tuple[float, float]:
+    """Return Student's 95% interval, from a mean, its variance and the degrees of freedom."""
+    half = float(scipy.special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance))
+    # Adding 0.0 turns -0.0 into 0.0, which is what a record should show.
+    return round(float(mean) - half, 6) + 0.0, round(float(mean) + half, 6) + 0.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Return Holm's adjusted p-values, in the order given."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1).tolist()
+
+
 def _mcnemar(first: Array, second: Array) -> PairedTest:
-    """From whether each of two methods is right on each document.
+    """Return McNemar's exact test, from whether each of two methods is right on each document.
 
     The interval is Agresti and Min's (2005), which adds half a document to each of the four cells.
     """
@@ -86,7 +101,7 @@ def _mcnemar(first: Array, second: Array) -> PairedTest:
     only_second = int((second & ~first).sum())
     differing = only_first + only_second
     # Twice the binomial tail of the rarer outcome.
-    p = min(1.0, 2 * scipy.special.bdtr(min(only_first, differing - only_first), differing, 0.5))
+    p = min(1.0, 2 * scipy.special.bdtr(min(only_first, only_second), differing, 0.5))
     n = len(first) + 2
     difference = (only_first - only_second) / n
     variance = ((differing + 1) / n - difference**2) / n
@@ -94,7 +109,11 @@ def _mcnemar(first: Array, second: Array) -> PairedTest:
 
 
 def _bootstrap(differences: Array) -> PairedTest:
-    """The mean difference against its variance over documents, plus that over runs."""
+    """Test the mean of two methods' differences, given as runs × resamples like `resampled`'s.
+
+    The variance of that mean has two parts: one from the choice of documents, and one from the
+    differences between runs.
+    """
     runs = len(differences)
     observed = differences[:, 0].round(12)
     between_runs = observed.var(ddof=1) / runs if runs > 1 else 0.0

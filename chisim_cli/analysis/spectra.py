@@ -9,10 +9,11 @@ from chisim_cli.base.arrays import Array
 
 
 def strongest_eigenpairs(symmetric: Array, count: int) -> tuple[Array, Array]:
-    """The largest eigenvalues in rising order, and their vectors as columns."""
+    """Return the `count` largest eigenvalues in rising order, and their vectors as columns."""
     side = len(symmetric)
     count = min(count, side)
-    # The quick method may fail, or find too few, where many values are equal, as copies make them.
+    # Asking LAPACK for a subset is quicker. But it may fail, or find too few, where many
+    # eigenvalues are equal, as they are among copies of a document. Then all are computed.
     with suppress(linalg.LinAlgError):
         values, vectors = linalg.eigh(symmetric, subset_by_index=(side - count, side - 1))
         if len(values) == count and np.isfinite(vectors).all():
