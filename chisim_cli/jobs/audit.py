@@ -44,9 +44,10 @@ Bounds = list[tuple[float, float]]
 def find_wrong_labels(
     data: Source, settings: Settings, *, folds: int, unlabelled: Sequence[Source]
 ) -> Sheet:
-    """Those to which a model that never saw them gives other labels, the likeliest error first.
+    """List the rows to which a model that never saw them gives other labels.
 
-    The confidence is the probability that the label is wrong: with several, its worst one.
+    The column `confidence` is the probability that a row's label is wrong, and the highest comes
+    first. If a row has several labels, it is that of the most doubtful one.
     """
     for key in ("test_path", "split_column"):
         if getattr(settings.dataset, key):
@@ -64,8 +65,8 @@ def find_wrong_labels(
     corrected = corrected_labels(held_out.probabilities, held_out.given, labels, multilabel)[order]
     is_suggested = (corrected != labels[order]).any(axis=1)
     suggesting = (
-        f"{is_suggested.sum():,} row(s) have a suggestion that is more likely right than their"
-        " label. In the others, fill in `suggested` where you find the label wrong"
+        f"{is_suggested.sum():,} row(s) have a label under `suggested`, which is more likely right"
+        " than their own. In the other rows, fill that column in if you find the label wrong"
     )
     print_notes(
         data, [*notes, _worth_reading(wrong[order], n_wrong=wrong.sum()), suggesting, INFLATED]
