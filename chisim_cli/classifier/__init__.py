@@ -1,1 +1,20 @@
-"""The text classifier, a file for each stage. `TextClassifier.fit` lists the stages in order."""
+"""The text classifier. Start with `TextClassifier._fit` in estimator.py, which calls each stage.
+
+Training goes through these modules, in this order:
+
+    examples         reads the texts and their labels
+    pseudo_labels    guesses labels for the unlabelled texts, if the classes were named
+    inputs           turns the texts into features
+    encoder_weight   chooses how much the sentence encoder counts
+    svms             fits one linear SVM for each class
+    out_of_fold      fits them again in folds, to get margins for texts that they have not seen
+    calibration      learns from those margins how to give probabilities
+    novelty          learns from them which texts are unusual
+
+The result is a `TextModel` (model.py). It has a record of its training texts (memory.py), can name
+the words behind an answer (reasons.py), and is saved by model_file.py. baseline.py is the simple
+method that `chisim train` compares it with.
+
+A *margin* is the output of a class's SVM for a text. It is positive if the SVM takes the text to
+belong to the class. A *view* is one kind of feature, such as a text's words or its word pairs.
+"""

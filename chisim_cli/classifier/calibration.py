@@ -1,4 +1,7 @@
-"""From margins to labels and probabilities, as learned on held-out documents."""
+"""Turn margins into labels and probabilities, by rules that are learned on held-out documents.
+
+Only the learning needs SciPy's optimisers. They are imported there, to keep `predict` quick.
+"""
 
 from dataclasses import dataclass
 
@@ -15,73 +18,71 @@ from chisim_cli.base.arrays import (
 )
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM
 
-_USUAL_THRESHOLD = -0.2  # where held-out documents are too few to choose it
+_USUAL_THRESHOLD = -0.2
 _USUAL_SLOPE = 3.0
-_SLOPES = 0.01, 30.0  # the least and the most
-_MOST_STEPS = 100
-_THRESHOLDS = [n / 20 for n in range(-10, 5)]
-_ENOUGH = 200  # held-out documents
-_UNCHANGED = [1.0, 0.0]  # a line's slope and shift
+_THRESHOLDS = [n / 20 for n in range(-10, 5)]  # the thresholds to try: −0.5 to 0.2
+_ENOUGH = 200  # with fewer held-out documents, neither a threshold nor an odds line is learned
+
+# The lowest and highest values that may be learned. They keep the fit finite and the slopes
+# positive, even if the held-out documents are all right or all wrong.
+_SLOPES = (0.01, 30.0)
+_SHIFTS = (-10.0, 10.0)
+_ODDS_SLOPES = (0.1, 3.0)
+_ODDS_SHIFTS = (-3.0, 3.0)
+
+_UNCHANGED = [1.0, 0.0]  # the slope and shift of a line that changes nothing
 
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
-    """With several labels a document, each has the sigmoid of slope · margin + shift.
+    """The rules that turn a document's margins into labels and probabilities.
 
-    With one, they share softmax(slope · margins). That alone is too sure, so the best class's
-    log-odds then go through `odds_line`.
+    If a document may have several labels, each has the probability sigmoid(slope · margin + shift).
+    If it has one, the probabilities are softmax(slope · margins), after which the log-odds of the
+    best class are corrected by `odds_line`.
     """
 
     slope: float
     shift: float
-    odds_line: list[float]  # its slope and shift
-    threshold: float | None  # with several labels, the margin above which one is given
+    odds_line: list[float]  # a slope and a shift
+    threshold: float | None  # a label is given above this margin; None with one label a document
     may_be_empty: bool = False  # whether it learned from documents to which no label applies
-    is_learned: bool  # or else a guess, for want of held-out documents
+    is_learned: bool  # false if no document was held out, so that these are only the usual values
 
     @property
     def multilabel(self) -> bool:
         return self.threshold is not None
 
     def chosen(self, margins: Array) -> Labels:
-        """The labels to give. Unless it may give none, the best class is among them."""
+        """Return the labels to give. Unless `may_be_empty`, they include the best class."""
         threshold = np.inf if self.threshold is None else self.threshold
         return _above(margins, threshold, self.may_be_empty)
 
     def probabilities(self, margins: Array) -> Array:
-        """Documents × classes."""
+        """Return the probabilities, as documents × classes."""
         logits = self.slope * margins + self.shift
         if self.multilabel:
             return sigmoid(logits)
         second, first = np.partition(logits, -2, axis=1)[:, -2:].T
         slope, shift = self.odds_line
         corrected = first + (slope - 1) * _best_log_odds(logits) + shift
+        # The correction must not put the best class behind the second.
         still_the_best = second + 1e-3 * (first - second)
         best = logits.argmax(axis=1)
         logits[np.arange(len(logits)), best] = np.maximum(corrected, still_the_best)
         return softmax(logits)
 
     def confidence(self, probabilities: Array, chosen: Labels) -> Array:
-        """The probability that each document has exactly the chosen labels."""
+        """Return the probability that each document has exactly the chosen labels."""
         if self.multilabel:
             return np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
         return probabilities.max(axis=1)
 
 
-def fit_to_calibrate(drawn: Array, order: Array) -> Rows:
-    """Of held-out texts. Beside random ones, the first chosen ones only fill up their number."""
-    if RANDOM not in drawn:
-        return np.arange(len(drawn))
-    others = np.flatnonzero(drawn != CHOSEN)
-    chosen = np.flatnonzero(drawn == CHOSEN)
-    in_order = chosen[np.argsort(order[chosen], kind="stable")]
-    return np.union1d(others, in_order[: max(0, _ENOUGH - len(others))])
-
-
 def calibrate(
     margins: Array, labels: Labels, multilabel: bool, may_be_empty: bool = False
 ) -> Calibration:
-    """From held-out documents' margins and true labels."""
+    """Learn a calibration from margins and true labels, both held-out documents × classes."""
     if not len(labels):
         threshold = _USUAL_THRESHOLD if multilabel else None
         return Calibration(
@@ -92,11 +93,12 @@ def calibrate(
             may_be_empty=may_be_empty,
             is_learned=False,
         )
-    # Platt's soft targets: few documents without an error don't prove certainty.
+    # The targets are softened as in Platt scaling, since a few documents without an error do not
+    # prove that there will never be one.
     doubt = 1 / (len(labels) + 2)
     targets = np.where(labels, 1 - doubt, doubt / max(labels.shape[1] - 1, 1))
     if multilabel:
-        slope, shift = _logistic_line(margins, targets, [_SLOPES[0], -10], [_SLOPES[1], 10])
+        slope, shift = _logistic_line(margins, targets, _SLOPES, _SHIFTS)
         threshold = _best_threshold(margins, labels, may_be_empty)
         return Calibration(
             slope=slope,
@@ -111,46 +113,66 @@ def calibrate(
     odds_line = _UNCHANGED
     if len(labels) >= _ENOUGH:
         is_right = targets[np.arange(len(labels)), margins.argmax(axis=1)]
-        odds_line = _logistic_line(_best_log_odds(slope * margins), is_right, [0.1, -3], [3, 3])
+        log_odds = _best_log_odds(slope * margins)
+        odds_line = _logistic_line(log_odds, is_right, _ODDS_SLOPES, _ODDS_SHIFTS)
     return Calibration(slope=slope, shift=0.0, odds_line=odds_line, threshold=None, is_learned=True)
 
 
+def calibration_rows(drawn: Array, order: Array) -> Rows:
+    """Return the positions of the held-out texts to calibrate on, given how each was drawn.
+
+    Texts that active learning chose are harder than most, and would make the model too unsure. So
+    if some texts were drawn at random, chosen ones are used only to make up a sufficient number.
+    Those with the lowest `order` are taken first.
+    """
+    if RANDOM not in drawn:
+        return np.arange(len(drawn))
+    others = np.flatnonzero(drawn != CHOSEN)
+    chosen = np.flatnonzero(drawn == CHOSEN)
+    in_order = chosen[np.argsort(order[chosen], kind="stable")]
+    return np.union1d(others, in_order[: max(0, _ENOUGH - len(others))])
+
+
 def _softmax_slope(margins: Array, targets: Array) -> float:
-    """The slope of highest likelihood, by bisection: the loss's derivative only rises."""
-    wanted = (targets * margins).sum()
-    low, high = _SLOPES
-    while high - low > 1e-3:
-        slope = (low + high) / 2
-        if (softmax(slope * margins) * margins).sum() > wanted:
-            high = slope
-        else:
-            low = slope
-    return round((low + high) / 2, 3)
+    """Return the slope for which softmax(slope · margins) gives the targets the most likelihood."""
+    from scipy.optimize import minimize_scalar
+
+    behind_best = margins - margins.max(axis=1, keepdims=True)  # so that exp cannot overflow
+    of_targets = (targets * behind_best).sum()
+
+    def cross_entropy(slope: float) -> float:
+        return np.log(np.exp(slope * behind_best).sum(axis=1)).sum() - slope * of_targets
+
+    return round(float(minimize_scalar(cross_entropy, bounds=_SLOPES, method="bounded").x), 3)
 
 
 def _logistic_line(
-    x: Array, targets: Array, lowest: list[float], highest: list[float]
+    x: Array, targets: Array, slopes: tuple[float, float], shifts: tuple[float, float]
 ) -> list[float]:
-    """The slope and shift of a logistic regression, within bounds, by Newton's method."""
-    terms = np.stack([x.ravel(), np.ones(x.size)])
-    line = np.array(_UNCHANGED)
-    for _ in range(_MOST_STEPS):
-        fitted = sigmoid(line @ terms)
-        gradient = terms @ (fitted - targets.ravel())
-        curvature = (terms * (fitted * (1 - fitted))) @ terms.T + 1e-6 * np.eye(2)
-        # A value that is pushed against its bound stays there, and the other moves alone.
-        is_free = ~(((line <= lowest) & (gradient > 0)) | ((line >= highest) & (gradient < 0)))
-        step = np.zeros(2)
-        step[is_free] = np.linalg.solve(curvature[np.ix_(is_free, is_free)], gradient[is_free])
-        largest = np.abs(step).max()
-        line = (line - step / max(1, largest)).clip(lowest, highest)  # a long step would overshoot
-        if largest < 1e-4:
-            break
-    return line.round(3).tolist()
+    """Return the slope and shift of the logistic regression of `targets` on x, within bounds."""
+    from scipy.optimize import minimize
+
+    x, targets = x.ravel(), targets.ravel()
+
+    def cross_entropy_and_gradient(line: Array) -> tuple[float, Array]:
+        logits = line[0] * x + line[1]
+        errors = sigmoid(logits) - targets
+        loss = (np.logaddexp(0, logits) - targets * logits).sum()
+        return loss, np.array([(errors * x).sum(), errors.sum()])
+
+    best = minimize(
+        cross_entropy_and_gradient,
+        _UNCHANGED,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[slopes, shifts],
+        tol=1e-12,  # the default stops before the third decimal has settled
+    )
+    return best.x.round(3).tolist()
 
 
 def _best_log_odds(logits: Array) -> Array:
-    """Of the best class against all others."""
+    """Return the log-odds of each row's best class against all others, under a softmax."""
     ordered = np.partition(logits, -2, axis=1)
     second, best = ordered[:, -2], ordered[:, -1]
     others = np.exp(ordered[:, :-1] - second[:, None]).sum(axis=1)
@@ -164,7 +186,7 @@ def _above(margins: Array, threshold: float, may_be_empty: bool) -> Labels:
 
 
 def _best_threshold(margins: Array, labels: Labels, may_be_empty: bool) -> float:
-    """The one with the highest micro-F1."""
+    """Return the threshold that gives these held-out documents the highest micro-F1."""
     if len(labels) < _ENOUGH:
         return _USUAL_THRESHOLD
 

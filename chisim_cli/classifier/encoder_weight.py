@@ -1,4 +1,4 @@
-"""How much the encoder counts, if at all: held-out labels say so."""
+"""Decide whether to use the sentence encoder, and choose its weight by cross-validation."""
 
 import numpy as np
 
@@ -7,10 +7,9 @@ from chisim_cli.base.threads import in_threads
 from chisim_cli.classifier.calibration import calibrate
 from chisim_cli.classifier.examples import Examples
 from chisim_cli.classifier.inputs import Inputs
-from chisim_cli.classifier.model import Features
 from chisim_cli.classifier.out_of_fold import draw_folds
 from chisim_cli.classifier.pseudo_labels import Supervision
-from chisim_cli.classifier.svms import SvmSettings, fit_linear
+from chisim_cli.classifier.svms import Features, SvmSettings, fit_linear
 
 USUAL_WEIGHT = 2.0
 _FACTORS = (1, 0.4, 0)  # of the usual weight
@@ -22,7 +21,7 @@ _LONG = 50  # words, on average
 
 
 def why_no_encoder(examples: Examples) -> str | None:
-    """Where one would cost minutes and add nothing."""
+    """Return the reason why an encoder would not be worth its time, or None if it would."""
     lengths = examples.archive.words.lengths[examples.rows]
     if len(lengths) >= _MANY_LABELS and lengths.mean() >= _LONG:
         return "the texts are long, and many have labels"
@@ -32,7 +31,11 @@ def why_no_encoder(examples: Examples) -> str | None:
 def with_best_encoder_weight(
     inputs: Inputs, examples: Examples, supervision: Supervision, settings: SvmSettings
 ) -> Inputs:
-    """A lower weight must beat the usual one by more than a standard error of the difference."""
+    """Return the inputs with the encoder's weight that has the best held-out Brier score.
+
+    A lower weight is taken only if it beats the usual one by more than the standard error of the
+    difference.
+    """
     sample = evenly_spaced(len(examples.rows), at_most=_MOST_EXAMPLES)
     folds = [np.intersect1d(fold, sample) for fold in draw_folds(examples, _FOLDS, settings.seed)]
     folds = [fold for fold in folds if 0 < len(fold) < len(sample)]

@@ -1,4 +1,7 @@
-"""Strings in, labels out. Not in the papers."""
+"""`TextClassifier`, the scikit-learn estimator that learns to label texts.
+
+It is chisim's own method, and is in neither of the papers.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -20,7 +23,7 @@ from chisim_cli.base.parameters import (
     check_parameters,
     parameters,
 )
-from chisim_cli.classifier.calibration import Calibration, calibrate, fit_to_calibrate
+from chisim_cli.classifier.calibration import Calibration, calibrate
 from chisim_cli.classifier.encoder_weight import (
     USUAL_WEIGHT,
     why_no_encoder,
@@ -32,15 +35,17 @@ from chisim_cli.classifier.memory import (
     GUESSED,
     OF_FOLDS,
     OF_RANDOM_SAMPLE,
+    ORIGINS,
     HeldOutTexts,
-    KnownTexts,
     Provenance,
+    TrainingMemory,
 )
 from chisim_cli.classifier.model import FEWEST_FOR_CASCADE, TextModel
 from chisim_cli.classifier.model_file import CLASSIFIER_FORMAT
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores
 from chisim_cli.classifier.out_of_fold import (
     OutOfFold,
+    calibrating_texts,
     draw_folds,
     fit_with_cascade,
     fit_with_folds,
@@ -62,40 +67,47 @@ from chisim_cli.features.text_estimator import TextEstimator
 from chisim_cli.features.vectors.text_space import SpaceSettings
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM, is_representative
 
-_TYPICAL = 2000  # texts
+_MOST_SAMPLED = 2000  # bounds the texts that are scored, and stored, to stand for the archive
 
 
 @parameters
 class TextClassifier(TextEstimator):
-    """Linear SVMs on five views of a text in any language, one of them χ-Sim's word similarities.
+    """Label texts in any language, with one linear SVM for each class.
+
+    The SVMs see several *views* of a text: its words, its first words, its word pairs, its
+    spelling, its vector by χ-Sim's word similarities, and its vector by a sentence encoder.
 
     Parameters
     ----------
-    encoder : a sentence encoder to add as a view. "auto" takes one for the texts' language, or none
-        for long texts with many labels. None or "none" takes none. Any other is a Hugging Face
-        repository (with @REVISION or not) or a folder, with an ONNX model or BERT's safetensors.
-    C : the cost of errors. A class's own documents cost more if they are few.
-    words, lead, pairs, spelling : the weights of the views of all words, the first 30, neighbouring
-        words, and runs of four characters. 0 leaves a view out.
-    similarity : the weight of χ-Sim's view. By default 1.6 times the square of the share of the
-        documents that have no label: where all have one, it adds little. Half that with an encoder.
-    encoder_weight : the weight of the encoder's view. By default 2, or less if held-out labels show
-        that to be better, as for a language that it does not know.
+    encoder : the sentence encoder. "auto" picks one for the texts' language, but none if the texts
+        are long and many have labels. None or "none" uses none. Any other value is a Hugging Face
+        repository, optionally with @REVISION, or a folder. It must hold an ONNX model or BERT's
+        safetensors.
+    C : the SVMs' cost of an error. Errors on the documents of a small class cost more.
+    words, lead, pairs, spelling : the weights of the views of all words, of the first 30 words, of
+        pairs of neighbouring words, and of runs of four characters. 0 leaves a view out.
+    similarity : the weight of χ-Sim's view. By default it is 1.6 times the square of the share of
+        texts that have no label, and half of that beside an encoder.
+    encoder_weight : the weight of the encoder's view. By default it is 2, or less if held-out
+        labels show that to be better, as they do for a language that the encoder does not know.
     dimensions : the length of χ-Sim's word vectors.
-    log_ratio_power : the exponent of each feature's naive Bayes log-ratio. 0 leaves only its IDF.
-    tol : the solver stops when the root mean square of each class's projected gradients is less.
-    random_state : seeds the word vectors, the folds and the solver.
-    calibration_folds : the held-out folds that confidence is learned on. 0 saves their time, and
-        leaves it uncalibrated.
-    classes : the classes' names, or a dict from each name to a description. With them it also
-        learns from the names and the unlabelled texts, and needs no labels at all.
-    spreading : how names reach the unlabelled texts: over each text's "neighbours", through the
-        words as χ-Sim's "class_columns" do, or "none" for just the nearest name.
-    prune : a coefficient is dropped if its size, times the root of the number of texts that have
-        its feature, is less. Below 10,000 texts the bound shrinks in proportion. 0 keeps them all,
-        at full precision.
-    cascade : whether to skip the encoder for a new text whose words leave no doubt. It takes 1,000
-        held-out labels, one for each text, to learn where that is.
+    log_ratio_power : each feature is weighted by its naive Bayes log-ratio to this power. With 0,
+        it is weighted by its IDF alone.
+    tol : the solver stops when the root mean square of each class's projected gradients is below
+        this.
+    random_state : the seed of the word vectors, the folds and the solver.
+    calibration_folds : the number of held-out folds that the probabilities are learned on. 0 saves
+        their time, and leaves the probabilities uncalibrated.
+    classes : a list of the classes' names, or a dict from each name to a description. With these
+        it also learns from the names and from the unlabelled texts, and needs no labels at all.
+    spreading : how the names lead to guesses for the unlabelled texts. "neighbours" passes them
+        from each text to those most like it. "class_columns" passes them through shared words, as
+        χ-Sim does. "none" gives each text the nearest name.
+    prune : makes the model smaller. A coefficient is dropped if its size, times the square root of
+        the number of texts that have its feature, is below this. With fewer than 10,000 texts the
+        bound shrinks in proportion. 0 keeps all coefficients, at full precision.
+    cascade : whether to skip the encoder for a new text whose words alone leave no doubt. It works
+        only with one label a text, and takes at least 1,000 labelled texts.
 
     Attributes
     ----------
@@ -131,14 +143,19 @@ class TextClassifier(TextEstimator):
         groups: Any = None,
         drawn: Any = None,
     ) -> Self:
-        """Learn from texts, and from `unlabelled` ones which words are alike.
+        """Learn from the texts X and their labels y, and return the classifier.
 
-        `y` has a label or a list of labels for each text, or is documents × classes of 0 and 1.
-        A text whose label is None, "" or [] counts as unlabelled, and so does a row of −1. A row of
-        0 means that no label applies, and the model may then answer with none. Here and in the
-        other methods, the texts may be an `Archive`. Texts with equal `groups`, such as those of
-        one author, stay on one side of the calibration folds. `drawn` says of each text how it was
-        picked for labelling: "random", "chosen", or "" if that is not known.
+        Parameters
+        ----------
+        X : the texts. Here and in the other methods, they may be an `Archive`.
+        y : a label or a list of labels for each text, or a matrix of documents × classes with 0
+            and 1. A text is unlabelled if it has None, "", [] or a row of −1. A row of 0 means that
+            no label applies, and the model may then answer with no label too.
+        unlabelled : more texts without labels, from which it learns which words are alike.
+        groups : a value for each text, such as its author. Texts with equal values are held out
+            together in the calibration folds.
+        drawn : how each text was picked for labelling: "random", "chosen" by active learning, or
+            "" if that is not known.
         """
         examples = self._examples(X, y, unlabelled, groups, drawn)
         self._fit(examples, self.calibration_folds, most_scored=0)
@@ -155,19 +172,97 @@ class TextClassifier(TextEstimator):
         folds: int | list[Rows],
         most_scored: int,
     ) -> OutOfFold:
-        """As `fit`, but it goes on through all folds, and gives the margins of the held-out texts.
+        """Fit as `fit` does, but go through all folds, and return the held-out texts' margins.
 
-        `folds` is their number, or the rows of X that each holds out. The result has rows of X,
-        up to `most_scored` of each fold.
+        `folds` is the number of folds, or else the rows of X that each one holds out. Each fold
+        scores up to `most_scored` texts beyond those that calibration needs. The result's `rows`
+        are rows of X.
         """
         examples = self._examples(X, y, unlabelled, groups, drawn)
         if not isinstance(folds, int):
             folds = [np.unique(examples.example_of[rows]) for rows in folds]
         found = self._fit(examples, folds, most_scored)
-        place = np.full(len(examples.rows) + 1, -1)  # the last is for the unlabelled
+        # Find each example's row in `found`. Unlabelled documents have the example −1, which
+        # reads the extra entry at the end.
+        place = np.full(len(examples.rows) + 1, -1)
         place[found.rows] = np.arange(len(found.rows))
         documents = np.flatnonzero(place[examples.example_of] >= 0)
         return found.select(place[examples.example_of[documents]])._replace(rows=documents)
+
+    def adviser(self, archive: Archive) -> Adviser:
+        """Return an adviser on what to label next, which compares texts as this classifier does."""
+        descriptions = described(self.classes, fewest=1) if self.classes else {}
+        class_texts = [class_text(*item) for item in descriptions.items()]
+        encoder = chosen_encoder(self.encoder, archive.distinct, class_texts, why_none=None)
+        space = archive.distinct.space(np.arange(0), self._space_settings(encoder, self._seed()))
+        return Adviser(space, partial(shares_from_names, space, how="neighbours"))
+
+    @property
+    def classes_(self) -> Array:
+        return np.array(self.model_.classes)
+
+    @property
+    def calibrated_(self) -> bool:
+        return self.model_.calibration.is_learned
+
+    def decision_function(self, X: Iterable[str]) -> Array:
+        """Return the margins, as documents × classes.
+
+        With two classes and one label a text, return one number for each text, as scikit-learn
+        does. It is positive for the second class.
+        """
+        self._require_fitted()
+        margins = self.model_.margins(X)
+        if margins.shape[1] == 2 and not self.model_.multilabel:
+            return (margins[:, 1] - margins[:, 0]) / 2
+        return margins
+
+    def predict_proba(self, X: Iterable[str]) -> Array:
+        """Return the calibrated probabilities, as documents × classes.
+
+        With one label a text, each row sums to 1.
+        """
+        self._require_fitted()
+        return self.model_.decisions(X).probabilities
+
+    def predict(self, X: Iterable[str]) -> Any:
+        """Return each text's label or labels, in the form in which `fit` was given them."""
+        self._require_fitted()
+        classes = self.classes_
+        chosen = self.model_.decisions(X).chosen
+        if not self.model_.multilabel:
+            return classes[chosen.argmax(axis=1)]
+        if self.model_.labels_as_matrix:
+            return chosen.astype(int)
+        return [classes[own].tolist() for own in chosen]
+
+    def explain(self, X: Iterable[str], top: int = 5) -> list[list[tuple[str, float]]]:
+        """Return, for each text, the `top` words that speak most for its best label.
+
+        Each word comes with the amount that it adds to that label's margin.
+        """
+        self._require_fitted()
+        reasons = []
+        for scored in self.model_.score_batches(X):
+            best = self.model_.decide(scored).probabilities.argmax(axis=1)
+            words, added = top_words(self.model_, scored, best, top)
+            reasons += [list(zip(*own, strict=True)) for own in zip(words, added, strict=True)]
+        return reasons
+
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy on these texts, as scikit-learn's classifiers do."""
+        from sklearn.metrics import accuracy_score
+
+        return accuracy_score(y, self.predict(X), sample_weight=sample_weight)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "classifier"
+        tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_label=True)
+        return tags
 
     def _examples(self, X: Any, y: Any, unlabelled: Any, groups: Any, drawn: Any) -> Examples:
         check_parameters(self)
@@ -176,7 +271,7 @@ class TextClassifier(TextEstimator):
         )
 
     def _fit(self, examples: Examples, folds: int | list[Rows], most_scored: int) -> OutOfFold:
-        """The stages, in order."""
+        """Run the stages of training, set `model_`, and return the examples' held-out margins."""
         seed = self._seed()
         svms = self._svm_settings(seed)
         encoder = chosen_encoder(
@@ -190,7 +285,8 @@ class TextClassifier(TextEstimator):
         def held_out_rows() -> list[Rows]:
             return draw_folds(examples, folds, seed) if isinstance(folds, int) else folds
 
-        # Counting and confidence will ask for each text of an archive that is partly labelled.
+        # If the archive is only partly labelled, the model will be asked about these very texts, to
+        # label and count them. So it keeps the held-out margins of as many as it can.
         keeps_all = len(supervision.guessed) > 0 or any(examples.drawn)
         if keeps_all:
             most_scored = max(most_scored, most_per_fold(len(examples.classes)))
@@ -210,8 +306,7 @@ class TextClassifier(TextEstimator):
         margins, labels = calibrating.margins, examples.labels[calibrating.rows]
         calibration = calibrate(margins, labels, examples.multilabel, examples.may_be_empty)
         novelty = NoveltyScores(calibrating.known_word_share, margins.max(axis=1))
-        held_out = held_out_texts(usable if keeps_all else calibrating, examples, supervision)
-        fingerprints = examples.archive.words.fingerprints(examples.rows)
+        memory = _training_memory(usable if keeps_all else calibrating, examples, supervision)
         model = TextModel(
             classes=examples.classes,
             labels_as_matrix=examples.labels_as_matrix,
@@ -222,13 +317,11 @@ class TextClassifier(TextEstimator):
             calibration=calibration,
             novelty=Novelty.of_wording(novelty),
             no_class=Novelty.of_class(novelty),
-            held_out=held_out,
-            typical_margins=np.zeros((0, len(examples.classes)), np.float16),
-            known_texts=KnownTexts.of(fingerprints, examples.votes, examples.multilabel),
+            memory=memory,
             grammar_words=examples.archive.grammar_words,
-            provenance=provenance_of(examples, held_out, calibration),
+            provenance=_provenance(examples, memory.held_out, calibration),
         )
-        self.model_: TextModel = replace(model, typical_margins=typical_margins(model, examples))
+        self.model_: TextModel = _with_archive_sample(model, examples)
         return out_of_fold.select(out_of_fold.rows < len(examples.rows))
 
     def _may_cascade(self, examples: Examples) -> bool:
@@ -239,14 +332,6 @@ class TextClassifier(TextEstimator):
         if not examples.class_texts:
             return Supervision(examples)
         return PseudoLabelling(examples, space, self.spreading)
-
-    def adviser(self, archive: Archive) -> Adviser:
-        """For choosing what to label, in the space in which this classifier spreads class names."""
-        descriptions = described(self.classes, fewest=1) if self.classes else {}
-        class_texts = [class_text(*item) for item in descriptions.items()]
-        encoder = chosen_encoder(self.encoder, archive.distinct, class_texts, why_none=None)
-        space = archive.distinct.space(np.arange(0), self._space_settings(encoder, self._seed()))
-        return Adviser(space, partial(shares_from_names, space, how="neighbours"))
 
     def _space_settings(self, encoder: Encoder | None, seed: int) -> SpaceSettings:
         return SpaceSettings(with_chisim=self.similarity != 0, encoder=encoder, seed=seed)
@@ -273,94 +358,42 @@ class TextClassifier(TextEstimator):
             seed=seed,
         )
 
-    @property
-    def classes_(self) -> Array:
-        return np.array(self.model_.classes)
 
-    @property
-    def calibrated_(self) -> bool:
-        return self.model_.calibration.is_learned
-
-    def decision_function(self, X: Iterable[str]) -> Array:
-        """Documents × classes. With one label of two, one margin each: positive for the second."""
-        self._require_fitted()
-        margins = self.model_.margins(X)
-        if margins.shape[1] == 2 and not self.model_.multilabel:
-            return (margins[:, 1] - margins[:, 0]) / 2
-        return margins
-
-    def predict_proba(self, X: Iterable[str]) -> Array:
-        """Documents × classes, calibrated on held-out folds. With one label each, rows sum to 1."""
-        self._require_fitted()
-        return self.model_.decisions(X).probabilities
-
-    def predict(self, X: Iterable[str]) -> Any:
-        """Labels in the form that `fit` got them."""
-        self._require_fitted()
-        classes = self.classes_
-        chosen = self.model_.decisions(X).chosen
-        if not self.model_.multilabel:
-            return classes[chosen.argmax(axis=1)]
-        if self.model_.labels_as_matrix:
-            return chosen.astype(int)
-        return [classes[own].tolist() for own in chosen]
-
-    def explain(self, X: Iterable[str], top: int = 5) -> list[list[tuple[str, float]]]:
-        """For each text, the words that speak most for its best label, and what each adds to it."""
-        self._require_fitted()
-        reasons = []
-        for scored in self.model_.score_batches(X):
-            best = self.model_.decide(scored).probabilities.argmax(axis=1)
-            words, added = top_words(self.model_, scored, best, top)
-            reasons += [list(zip(*own, strict=True)) for own in zip(words, added, strict=True)]
-        return reasons
-
-    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
-        """The accuracy, as for any of scikit-learn's classifiers."""
-        from sklearn.metrics import accuracy_score
-
-        return accuracy_score(y, self.predict(X), sample_weight=sample_weight)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier"
-        tags.target_tags.required = True
-        tags.classifier_tags = ClassifierTags(multi_label=True)
-        return tags
-
-
-def calibrating_texts(found: OutOfFold, examples: Examples) -> OutOfFold:
-    labelled = found.select(found.rows < len(examples.rows))
-    drawn = examples.drawn[labelled.rows]
-    if RANDOM in drawn and CHOSEN in drawn:
-        return labelled.select(fit_to_calibrate(drawn, order=labelled.rows))
-    return labelled.select(labelled.is_calibrating)
-
-
-def held_out_texts(found: OutOfFold, examples: Examples, supervision: Supervision) -> HeldOutTexts:
+def _training_memory(
+    found: OutOfFold, examples: Examples, supervision: Supervision
+) -> TrainingMemory:
+    """Return the record of the examples, and of the held-out texts in `found`."""
     n_guessed = len(supervision.guessed)
     labels = np.pad(examples.labels, [(0, n_guessed), (0, 0)])
-    drawn = np.append(examples.drawn, np.full(n_guessed, GUESSED, object))
-    rows = supervision.rows[supervision.positions[found.rows]]
-    fingerprints = examples.archive.words.fingerprints(rows)
-    return HeldOutTexts.of(fingerprints, found.margins, labels[found.rows], drawn[found.rows])
+    drawn = [*examples.drawn, *[GUESSED] * n_guessed]
+    origins = np.array([ORIGINS.index(origin) for origin in drawn], np.uint8)
+    words = examples.archive.words
+    held_out = HeldOutTexts(
+        fingerprints=words.fingerprints(supervision.rows[supervision.positions[found.rows]]),
+        margins=found.margins,
+        labels=labels[found.rows],
+        origins=origins[found.rows],
+    )
+    labelled = words.fingerprints(examples.rows)
+    return TrainingMemory.of(labelled, examples.votes, held_out, examples.multilabel)
 
 
-def typical_margins(model: TextModel, examples: Examples) -> Array:
-    """Of a sample of all the texts, where the held-out ones were chosen and so are none."""
+def _with_archive_sample(model: TextModel, examples: Examples) -> TextModel:
+    """Return the model with the margins of an even sample of the archive, if it needs them.
+
+    The held-out texts usually stand for the archive. Chosen texts are the hardest, so they can't.
+    """
+    if CHOSEN not in model.memory.held_out.drawn or not len(examples.unlabelled_rows):
+        return model
     rows = np.union1d(examples.rows, examples.unlabelled_rows)
-    is_needed = CHOSEN in model.held_out.drawn and len(examples.unlabelled_rows)
-    sample = rows[evenly_spaced(len(rows), at_most=_TYPICAL)] if is_needed else rows[:0]
+    sample = rows[evenly_spaced(len(rows), at_most=_MOST_SAMPLED)]
     batches = model.score_batches([examples.archive.texts[row] for row in sample])
-    margins = [model.unseen_margins(scored) for scored in batches]
-    return np.vstack([model.typical_margins, *margins]).astype(np.float16)
+    margins = np.vstack([model.unseen_margins(scored) for scored in batches])
+    return replace(model, memory=replace(model.memory, sample_margins=margins.astype(np.float16)))
 
 
-def provenance_of(
-    examples: Examples, held_out: HeldOutTexts, calibration: Calibration
-) -> Provenance:
+def _provenance(examples: Examples, held_out: HeldOutTexts, calibration: Calibration) -> Provenance:
+    """Return how the model was made, with its score on the representative held-out texts."""
     tested = is_representative(held_out.drawn)
     score = None
     if tested.any():

@@ -1,4 +1,4 @@
-"""The labelled texts to learn from, out of texts and labels in any form that users have."""
+"""Read the texts and labels that `fit` is given, in any of their forms, into `Examples`."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -25,30 +25,33 @@ from chisim_cli.files.documents.draws import CHOSEN, RANDOM, draw_of
 
 
 class _NoLabel(list[Any]):
-    """Empty, but not the same as []."""
+    """An empty list that `is` can tell apart from any other."""
 
 
-NO_LABEL = _NoLabel()  # in place of a text's labels: none applies, where [] means not known
+# Give this as a text's labels to say that no label applies. A plain [] means that it is unlabelled.
+NO_LABEL = _NoLabel()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Examples:
+    """The training data. An *example* is a distinct text that has been labelled."""
+
     archive: DistinctTexts
-    rows: Rows  # of the archive's labelled texts, sorted
-    example_of: Rows  # each given document's position among those, or −1 without a label
-    unlabelled_rows: Rows  # of the other texts given
-    labels: Labels  # labelled texts × classes
-    votes: Csr  # the same: how often each label was given
-    drawn: Array  # of each labelled text: RANDOM if any copy was, or else CHOSEN, or else empty
-    groups: Array | None  # equal for texts that must be on one side of a fold
+    rows: Rows  # each example's row in the archive, sorted
+    example_of: Rows  # for each given document, the number of its example, or −1 if unlabelled
+    unlabelled_rows: Rows  # the archive's rows of the other texts that were given
+    labels: Labels  # examples × classes
+    votes: Csr  # examples × classes: how many copies of the text were given that label
+    drawn: Array  # for each example: RANDOM if any copy was, or else CHOSEN if any was, or else ""
+    groups: Array | None  # examples with equal values must be held out together
     classes: list[Any]
-    class_texts: list[str]  # each one's name and description, if the classes were named
+    class_texts: list[str]  # each class's name and description; empty if no names were given
     multilabel: bool  # whether a document may have several labels
-    labels_as_matrix: bool  # whether they were given as documents × classes
+    labels_as_matrix: bool  # whether the labels were given as documents × classes
 
     @property
     def may_be_empty(self) -> bool:
-        """Whether no label applies to some of the texts."""
+        """Say whether there is an example to which no label applies."""
         return not self.labels.any(axis=1).all()
 
     @property
@@ -59,15 +62,16 @@ class Examples:
 def read_examples(
     X: Any, y: Any, *, unlabelled: Any, groups: Any, drawn: Any, named: Classes | None
 ) -> Examples:
-    """A repeated text counts once, with all its labels.
+    """Check the arguments of `TextClassifier.fit`, and return them as examples.
 
-    Where a document has one label, a repeated text keeps only those that it was given at least
-    half as often as its commonest. If that leaves several, the SVMs learn not to choose.
+    A repeated text becomes one example, with the labels of all its copies. If each document has one
+    label, it keeps only those that it was given at least half as often as its commonest. If that
+    leaves several, it is an example of each of those classes.
     """
     texts = X if isinstance(X, Archive) else as_texts(X)
     if y is None and named is None:
         raise ValueError("give labels as y, or name the classes with `classes`")
-    given = GivenLabels.of([None] * len(texts) if y is None else y)
+    given = _GivenLabels.of([None] * len(texts) if y is None else y)
     if len(texts) != len(given.matrix):
         raise ValueError(f"there are {len(texts)} texts but {len(given.matrix)} labels")
     descriptions = {} if named is None else described(named)
@@ -104,44 +108,50 @@ def read_examples(
 
 
 def _main_votes(votes: Csr) -> Csr:
-    """Those that are at least half of their text's most."""
+    """Keep the labels that have at least half as many votes as the commonest of their text."""
     most = np.maximum.reduceat(votes.data, votes.indptr[:-1])
     return with_values(votes, 2 * votes.data >= np.repeat(most, np.diff(votes.indptr)))
 
 
 def _draws_of_texts(drawn: Any, example_of: Rows, n_examples: int) -> Array:
+    """Return how each example was drawn, given how each document was."""
     of_texts = np.full(n_examples, "", object)
     if drawn is None:
         return of_texts
     of_documents = np.array([draw_of(cell) for cell in drawn], object)
     if len(of_documents) != len(example_of):
         raise ValueError(f"there are {len(example_of)} texts but {len(of_documents)} of `drawn`")
-    for draw in (CHOSEN, RANDOM):
+    for draw in (CHOSEN, RANDOM):  # the later one wins where copies differ
         of_texts[example_of[(of_documents == draw) & (example_of >= 0)]] = draw
     return of_texts
 
 
 def _groups_of_texts(groups: Any, documents: Rows, texts: Rows) -> Array:
-    """A group for each distinct text, where `documents[i]` is a copy of text number `texts[i]`."""
+    """Return each example's group. Groups that share a text are joined into one.
+
+    Document number `documents[i]` is a copy of example number `texts[i]`.
+    """
     joint = joint_groups(np.asarray(groups)[documents], texts)
     return joint[np.unique(texts, return_index=True)[1]]
 
 
 @dataclass(frozen=True, eq=False)
-class GivenLabels:
+class _GivenLabels:
+    """The argument `y` of `fit`, brought into one form."""
+
     classes: list[Any]
-    matrix: Labels
-    is_labelled: Array
+    matrix: Labels  # documents × classes
+    is_labelled: Array  # true also for a document to which no label applies
     multilabel: bool
     as_matrix: bool
 
     @classmethod
-    def of(cls, y: Any) -> "GivenLabels":
-        """From a label or a list of labels for each text, or from documents × classes."""
+    def of(cls, y: Any) -> "_GivenLabels":
+        """Read a label or a list of labels for each text, or a matrix of documents × classes."""
         if getattr(y, "ndim", 1) == 2:
             y = dense(y)
             if y.shape[1] > 1 and y.dtype.kind in "biuf":
-                is_labelled = (y >= 0).any(axis=1)  # scikit-learn marks the others with −1
+                is_labelled = (y >= 0).any(axis=1)  # as in scikit-learn, −1 is unlabelled
                 columns = list(range(y.shape[1]))
                 return cls(columns, y > 0, is_labelled, multilabel=True, as_matrix=True)
             if y.shape[1] == 1:
@@ -161,8 +171,11 @@ class GivenLabels:
             as_matrix=False,
         )
 
-    def among(self, names: list[Any]) -> "GivenLabels":
-        """With these as the classes: in their order for a matrix's columns, and else sorted."""
+    def among(self, names: list[Any]) -> "_GivenLabels":
+        """Return the same labels with `names` as the classes.
+
+        The names of a matrix's columns keep their order. Otherwise the classes are sorted.
+        """
         if self.as_matrix:
             if len(names) != len(self.classes):
                 raise ValueError(f"y has {len(self.classes)} columns for {len(names)} classes")
@@ -185,6 +198,7 @@ def _labels_in(cell: Any) -> list[Any]:
 
 
 def _is_label(value: Any) -> bool:
+    """Say whether the value is a label, and not one of the ways to write a missing value."""
     if isinstance(value, str):
         return value != ""
     return value is not None and str(value) not in ("nan", "<NA>", "NaT")

@@ -1,4 +1,8 @@
-"""What the SVMs see of the texts: four sparse views, and a dense one."""
+"""Turn the training texts into the SVMs' features.
+
+There are four sparse views (words, first words, word pairs and spelling), and a dense vector that
+joins χ-Sim's view with the encoder's.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.model import Features
 from chisim_cli.classifier.pseudo_labels import Supervision
+from chisim_cli.classifier.svms import Features
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource
 from chisim_cli.features.vectors.word_vectors import WordVectors
@@ -16,7 +20,7 @@ from chisim_cli.features.views import VIEWS, Vocabulary
 
 @dataclass(frozen=True, kw_only=True)
 class ViewSettings:
-    """As `TextClassifier` describes them."""
+    """The parameters of `TextClassifier` that shape the features. Its docstring describes them."""
 
     sparse_weights: tuple[float, ...]  # in the order of VIEWS
     similarity: float | None
@@ -27,19 +31,23 @@ class ViewSettings:
 
 
 class Inputs(NamedTuple):
+    """The features of the training texts, and the two things that make features of new texts."""
+
     features: Features
-    # These two make the same of new texts.
     vocabulary: Vocabulary
     embedding: Embedding
 
     def without_encoder(self) -> tuple[Features, float]:
-        """The other features as they are, and the squared length that those have."""
+        """Return the features without the encoder's, and a document's squared length in them."""
         of_words, _ = self.embedding.parts
         features = self.features._replace(dense=self.features.dense[:, : len(of_words.center)])
         return features, float((features.view_weights**2).sum() + of_words.weight**2)
 
     def with_encoder_scaled(self, factor: float) -> "Inputs":
-        """With the encoder's weight times `factor`, or for 0 without it. Lengths stay 1."""
+        """Return the inputs with the encoder's weight multiplied by `factor`; 0 removes it.
+
+        All weights are then scaled again, so that each document keeps the length 1.
+        """
         views, view_weights, dense = self.features
         of_words, of_encoder = self.embedding.parts
         scale = float(np.linalg.norm([*view_weights, of_words.weight, factor * of_encoder.weight]))
@@ -56,12 +64,12 @@ class Inputs(NamedTuple):
 
 
 def build_inputs(examples: Examples, supervision: Supervision, settings: ViewSettings) -> Inputs:
-    """Of all the texts that `supervision` may give a label."""
+    """Return the inputs for the texts that `supervision` may label, and for its class names."""
     archive = examples.archive
 
     similarity = settings.similarity
     if similarity is None:
-        similarity = similarity_weight(examples.unlabelled_share)
+        similarity = _similarity_weight(examples.unlabelled_share)
         if settings.encoder:  # it knows of similar words too
             similarity /= 2
     encoder_weight = settings.encoder_weight if settings.encoder else 0.0
@@ -80,7 +88,7 @@ def build_inputs(examples: Examples, supervision: Supervision, settings: ViewSet
     return Inputs(Features(views, view_weights, dense), vocabulary, embedding)
 
 
-def similarity_weight(unlabelled_share: float) -> float:
+def _similarity_weight(unlabelled_share: float) -> float:
     """The default weight of χ-Sim's view.
 
     Word similarities stand in for missing labels, and add little where every text has one. The

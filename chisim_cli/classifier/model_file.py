@@ -1,8 +1,9 @@
-"""A fitted classifier to the fields of schema.py, and back.
+"""What a classifier's file holds, and how it becomes a `TextModel` and back.
 
-What a classifier's file holds. A change to it needs a step in migrations.py.
-
-The names are the format's, and conversion.py alone maps them to the classes.
+`SCHEMA` lists the fields, `rules` checks that they fit together, and the migrations bring the
+fields of an older file up to date. `CLASSIFIER_FORMAT`, at the end, hands all of these to
+files/model_file.py, which reads and writes the file itself. To change a field, raise
+`FORMAT_VERSION` there and add a migration here.
 """
 
 from functools import partial
@@ -14,13 +15,13 @@ from chisim_cli.base.arrays import Array, Csr, offsets_of
 from chisim_cli.base.strings import fold_case
 from chisim_cli.classifier.calibration import Calibration
 from chisim_cli.classifier.memory import (
-    KINDS,
     OF_FOLDS,
     OF_RANDOM_SAMPLE,
     OF_TEST_PART,
+    ORIGINS,
     HeldOutTexts,
-    KnownTexts,
     Provenance,
+    TrainingMemory,
 )
 from chisim_cli.classifier.model import Cascade, Linear, TextModel
 from chisim_cli.classifier.novelty import UNCLAIMED_MARGIN, Novelty
@@ -62,57 +63,50 @@ SCHEMA = {
     "grams": integers("grams"),  # sorted: four characters of 16 bits each
     "squared_feature_weights": floats("features"),
     "view_weights": floats("views"),
-    # The coefficients that are not 0: all those of one feature, by class, then of the next.
+    # The coefficients that are not 0, in the order of their features and then of their classes.
     "coefficients": floats("coefficients"),
     "coefficient_classes": integers("coefficients"),
     "coefficients_per_feature": integers("features"),
     "dense_coefficients": floats("dimensions", "classes"),
     "intercepts": floats("classes"),
-    # The same of the cascade's SVMs, which do without the encoder. They may have no classes.
+    # The same for the cascade's SVMs, which lack the encoder. Without a cascade, these are empty.
     "cascade_coefficients": floats("cascade's coefficients"),
     "cascade_coefficient_classes": integers("cascade's coefficients"),
     "cascade_coefficients_per_feature": integers("cascade's features"),
     "cascade_dense_coefficients": floats("cascade's dimensions", "cascade's classes"),
     "cascade_intercepts": floats("cascade's classes"),
     "cascade_least_lead": NUMBER | None,  # null if there is no cascade
-    "margin_slope": NUMBER,  # from margins to log-odds
+    "margin_slope": NUMBER,  # log-odds = slope · margin + shift
     "margin_shift": NUMBER,
     "odds_line": list_of(NUMBER, "two"),  # a slope and shift for the best class's log-odds
     "label_threshold": NUMBER | None,  # a margin; null with one label a document
     "may_give_no_label": bool,
     "is_calibrated": bool,  # whether the numbers above were learned on held-out documents
-    "novelty_weights": list_of(NUMBER, "two"),  # of known words, and of the best margin
+    "novelty_weights": list_of(NUMBER, "two"),  # for known words and for the best margin
     "novelty_threshold": NUMBER,
     "no_class_weights": list_of(NUMBER, "two"),  # the same, for "none of these"
     "no_class_threshold": NUMBER,
-    "held_out_texts": integers("held-out texts"),  # their fingerprints, sorted
-    "held_out_kinds": integers("held-out texts"),  # 0 labelled, 1 at random, 2 chosen; 3 guessed
+    # What the model remembers of its training texts. A text is stored as its fingerprint.
+    "held_out_texts": integers("held-out texts"),  # sorted
+    "held_out_kinds": integers("held-out texts"),  # positions in memory.ORIGINS
     "held_out_margins": floats("held-out texts", "classes"),
     "held_out_labels": integers("held-out texts", "bytes of labels"),  # a bit for each class
-    "typical_margins": floats("typical texts", "classes"),  # of a sample of its archive
-    "records_its_texts": bool,
-    "labelled_texts": integers("labelled texts"),  # their fingerprints, sorted
-    "grammar_words": list_of(str, "grammar words"),  # never named as reasons
-    "disputed_texts": integers("disputed texts"),  # of those that were given different labels
+    "typical_margins": floats("typical texts", "classes"),  # for an even sample of the archive
+    "records_its_texts": bool,  # false if the labelled texts are unknown
+    "labelled_texts": integers("labelled texts"),  # sorted
+    "disputed_texts": integers("disputed texts"),  # those that were given different labels, sorted
     "disputed_votes": integers("disputed texts", "classes"),
-    "chisim_version": str | None,  # that made it; if null, the six fields below say nothing
-    "random_texts": int,  # how many of the labelled ones were drawn at random
-    "chosen_texts": int,
+    "grammar_words": list_of(str, "grammar words"),  # these are never named as reasons
+    # How the model was made.
+    "chisim_version": str | None,  # null if it is unknown
+    "random_texts": int,  # how many of the labelled texts were drawn at random
+    "chosen_texts": int,  # and how many were chosen by active learning
     "unlabelled_texts": int,
     "has_class_names": bool,
-    "score": list_of(NUMBER, "score"),  # it, its interval's ends and the texts tested; or empty
+    "score": list_of(NUMBER, "score"),  # value, low end, high end and texts tested; or empty
     "scored_on": str,  # "random", "folds" or "test"
 }
-NO_PROVENANCE: Fields = {
-    "chisim_version": None,
-    "random_texts": 0,
-    "chosen_texts": 0,
-    "unlabelled_texts": 0,
-    "has_class_names": False,
-    "score": [],
-    "scored_on": OF_FOLDS,
-}
-NO_CASCADE: Fields = {
+_NO_CASCADE: Fields = {
     "cascade_coefficients": np.zeros(0, np.float32),
     "cascade_coefficient_classes": np.zeros(0, np.uint8),
     "cascade_coefficients_per_feature": np.zeros(0, np.uint8),
@@ -121,24 +115,8 @@ NO_CASCADE: Fields = {
     "cascade_least_lead": None,
 }
 
-_PATHS_IN_1 = {
-    **EMBEDDING_PATHS_IN_1,
-    "classes": "classes",
-    "labels_as_matrix": "as_indicator",
-    "pairs": "vocabulary.pairs",
-    "grams": "vocabulary.grams",
-    "squared_feature_weights": "linear.squared_weights",
-    "view_weights": "linear.view_weights",
-    "coefficients": "linear.coefficients",
-    "dense_coefficients": "linear.dense_coefficients",
-    "intercepts": "linear.intercepts",
-    "margin_slope": "confidence.slope",
-    "margin_shift": "confidence.shift",
-    "odds_line": "confidence.odds_line",
-    "label_threshold": "confidence.cut",
-    "novelty_weights": "novelty.weights",
-    "novelty_threshold": "novelty.least",
-}
+
+# From a model to its fields, and back.
 
 
 def _fields_of(model: TextModel) -> Fields:
@@ -163,16 +141,8 @@ def _fields_of(model: TextModel) -> Fields:
         "novelty_threshold": model.novelty.threshold,
         "no_class_weights": model.no_class.weights,
         "no_class_threshold": model.no_class.threshold,
-        "held_out_texts": model.held_out.fingerprints,
-        "held_out_kinds": model.held_out.kinds,
-        "typical_margins": model.typical_margins,
-        "held_out_margins": model.held_out.margins,
-        "held_out_labels": np.packbits(model.held_out.labels, axis=1),
-        "records_its_texts": model.known_texts.is_recorded,
-        "labelled_texts": model.known_texts.fingerprints,
         "grammar_words": sorted(model.grammar_words),
-        "disputed_texts": model.known_texts.disputed,
-        "disputed_votes": model.known_texts.votes,
+        **_memory_fields(model.memory),
         **_provenance_fields(model.provenance),
     }
 
@@ -198,110 +168,14 @@ def _model_of(fields: Fields) -> TextModel:
         no_class=Novelty(
             weights=fields["no_class_weights"], threshold=fields["no_class_threshold"]
         ),
-        typical_margins=fields["typical_margins"],
-        provenance=_provenance_of(fields),
-        held_out=HeldOutTexts(
-            fingerprints=fields["held_out_texts"],
-            kinds=fields["held_out_kinds"],
-            margins=fields["held_out_margins"],
-            labels=np.unpackbits(fields["held_out_labels"], 1, len(fields["classes"])).astype(bool),
-        ),
+        memory=_memory_of(fields),
         grammar_words=frozenset(fields["grammar_words"]),
-        known_texts=KnownTexts(
-            is_recorded=fields["records_its_texts"],
-            fingerprints=fields["labelled_texts"],
-            disputed=fields["disputed_texts"],
-            votes=fields["disputed_votes"],
-        ),
+        provenance=_provenance_of(fields),
     )
-
-
-def rules(fields: Fields, sizes: Sizes) -> Rules:
-    yield from embedding_rules(fields, sizes)
-    n_words = sizes["words"]
-    n_classes = sizes["classes"]
-    yield "classes", len(set(fields["classes"])) == n_classes > 1
-    yield "view_weights", sizes["views"] == len(VIEWS)
-    yield "odds_line", sizes["two"] == 2
-
-    pairs = fields["pairs"]
-    yield "pairs", pairs.dtype == np.int64 and (pairs >= 0).all() and rises(pairs)
-    firsts, seconds = pairs >> 32, pairs & 0xFFFFFFFF
-    yield "pairs", is_within(firsts[firsts != START], n_words) and is_within(seconds, n_words)
-    yield "grams", fields["grams"].dtype == np.uint64 and rises(fields["grams"])
-    n_features = 2 * n_words + sizes["pairs"] + sizes["grams"]
-    weights = fields["squared_feature_weights"]
-    yield "squared_feature_weights", len(weights) == n_features and not np.signbit(weights).any()
-
-    yield from _coefficient_rules(fields, "")
-    if fields["cascade_least_lead"] is not None:
-        yield "cascade_least_lead", fields["encoder"] is not None and not fields["word_vector_cuts"]
-        yield "cascade_coefficients_per_feature", sizes["cascade's features"] == n_features
-        shape = sizes["word dimensions"], n_classes
-        yield "cascade_dense_coefficients", fields["cascade_dense_coefficients"].shape == shape
-        yield from _coefficient_rules(fields, "cascade_")
-
-    packed = fields["held_out_labels"]
-    yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
-    yield "held_out_kinds", is_within(fields["held_out_kinds"], len(KINDS))
-    yield "score", sizes["score"] in (0, 4)
-    yield "scored_on", fields["scored_on"] in (OF_RANDOM_SAMPLE, OF_FOLDS, OF_TEST_PART)
-    for name in ("held_out_texts", "labelled_texts", "disputed_texts"):
-        yield name, fields[name].dtype == np.uint64
-    yield "disputed_votes", is_within(fields["disputed_votes"], 2**31)
-
-
-def _from_1(old: Fields) -> Fields:
-    """Its coefficients were dense, and it remembered nothing of its texts."""
-    fields = from_tree(old, _PATHS_IN_1) | EMBEDDING_NEW_IN_2
-    no_texts = np.zeros((0, len(fields["classes"])), np.int32)
-    return (
-        fields
-        | _coefficient_fields(Csr(fields["coefficients"]))
-        | {
-            "is_calibrated": True,
-            "grammar_words": None,
-            "may_give_no_label": False,
-            "no_class_weights": [0.0, 1.0],
-            "no_class_threshold": UNCLAIMED_MARGIN,
-            "held_out_margins": no_texts.astype(np.float16),
-            "held_out_labels": np.packbits(no_texts > 0, axis=1),
-            "labelled_texts": np.zeros(0, np.uint64),
-            "disputed_texts": np.zeros(0, np.uint64),
-            "disputed_votes": no_texts,
-        }
-    )
-
-
-def _from_2(old: Fields) -> Fields:
-    """One that began as version 1 has no grammar words, and its words are not folded."""
-    fields = embedding_from_2(old) | NO_CASCADE | NO_PROVENANCE
-    n_held_out = len(old["held_out_margins"])
-    fields["held_out_texts"] = np.full(n_held_out, 2**64 - 1, np.uint64)  # which no text has
-    fields["held_out_kinds"] = np.zeros(n_held_out, np.uint8)
-    fields["typical_margins"] = old["held_out_margins"][:0]
-    if not old["case_folded"]:
-        fields |= _folded_features(old)
-    fields["records_its_texts"] = old["grammar_words"] is not None
-    if old["grammar_words"] is None:
-        fields["grammar_words"] = grammar_words([], np.zeros(0, np.intp))
-    return fields
-
-
-MIGRATIONS = {1: _from_1, 2: _from_2}
-
-
-CLASSIFIER_FORMAT = ModelFormat(
-    kind="classifier",
-    fields_of=_fields_of,
-    model_of=_model_of,
-    check=partial(check_fields, schema=SCHEMA, rules=rules),
-    migrations=MIGRATIONS,
-)
 
 
 def _in_fewest_bits(values: Array) -> Array:
-    """With no value changed."""
+    """Return the values in the smallest type that changes none of them."""
     if values.dtype.kind != "f":
         return values.astype(np.min_scalar_type(values.max(initial=0)))
     halved = values.clip(-6e4, 6e4).astype(np.float16)
@@ -335,7 +209,7 @@ def _svms_of(fields: Fields, prefix: str) -> Linear:
 
 def _cascade_fields(cascade: Cascade | None) -> Fields:
     if cascade is None:
-        return NO_CASCADE
+        return _NO_CASCADE
     return _svm_fields(cascade.of_words, "cascade_") | {"cascade_least_lead": cascade.least_lead}
 
 
@@ -344,11 +218,39 @@ def _cascade_of(fields: Fields) -> Cascade | None:
     return None if least_lead is None else Cascade(_svms_of(fields, "cascade_"), least_lead)
 
 
-def _provenance_fields(provenance: Provenance | None) -> Fields:
-    if provenance is None:
-        return NO_PROVENANCE
+def _memory_fields(memory: TrainingMemory) -> Fields:
     return {
-        "chisim_version": provenance.chisim_version,
+        "held_out_texts": memory.held_out.fingerprints,
+        "held_out_kinds": memory.held_out.origins,
+        "typical_margins": memory.sample_margins,
+        "held_out_margins": memory.held_out.margins,
+        "held_out_labels": np.packbits(memory.held_out.labels, axis=1),
+        "records_its_texts": memory.labelled is not None,
+        "labelled_texts": np.zeros(0, np.uint64) if memory.labelled is None else memory.labelled,
+        "disputed_texts": memory.disputed,
+        "disputed_votes": memory.disputed_votes,
+    }
+
+
+def _memory_of(fields: Fields) -> TrainingMemory:
+    labels = np.unpackbits(fields["held_out_labels"], axis=1, count=len(fields["classes"]))
+    return TrainingMemory(
+        labelled=fields["labelled_texts"] if fields["records_its_texts"] else None,
+        disputed=fields["disputed_texts"],
+        disputed_votes=fields["disputed_votes"],
+        held_out=HeldOutTexts(
+            fingerprints=fields["held_out_texts"],
+            margins=fields["held_out_margins"],
+            labels=labels.astype(bool),
+            origins=fields["held_out_kinds"],
+        ),
+        sample_margins=fields["typical_margins"],
+    )
+
+
+def _provenance_fields(provenance: Provenance) -> Fields:
+    return {
+        "chisim_version": provenance.chisim_version or None,
         "random_texts": provenance.n_random,
         "chosen_texts": provenance.n_chosen,
         "unlabelled_texts": provenance.n_unlabelled,
@@ -358,11 +260,9 @@ def _provenance_fields(provenance: Provenance | None) -> Fields:
     }
 
 
-def _provenance_of(fields: Fields) -> Provenance | None:
-    if fields["chisim_version"] is None:
-        return None
+def _provenance_of(fields: Fields) -> Provenance:
     return Provenance(
-        chisim_version=fields["chisim_version"],
+        chisim_version=fields["chisim_version"] or "",
         n_random=fields["random_texts"],
         n_chosen=fields["chosen_texts"],
         n_unlabelled=fields["unlabelled_texts"],
@@ -370,6 +270,45 @@ def _provenance_of(fields: Fields) -> Provenance | None:
         score=Score(*fields["score"]) if fields["score"] else None,
         scored_on=fields["scored_on"],
     )
+
+
+# The checks, which come before any model is built.
+
+
+def rules(fields: Fields, sizes: Sizes) -> Rules:
+    """Yield a field's name and whether it is sound, for each condition that the model needs."""
+    yield from embedding_rules(fields, sizes)
+    n_words = sizes["words"]
+    n_classes = sizes["classes"]
+    yield "classes", len(set(fields["classes"])) == n_classes > 1
+    yield "view_weights", sizes["views"] == len(VIEWS)
+    yield "odds_line", sizes["two"] == 2
+
+    pairs = fields["pairs"]
+    yield "pairs", pairs.dtype == np.int64 and (pairs >= 0).all() and rises(pairs)
+    firsts, seconds = pairs >> 32, pairs & 0xFFFFFFFF
+    yield "pairs", is_within(firsts[firsts != START], n_words) and is_within(seconds, n_words)
+    yield "grams", fields["grams"].dtype == np.uint64 and rises(fields["grams"])
+    n_features = 2 * n_words + sizes["pairs"] + sizes["grams"]
+    weights = fields["squared_feature_weights"]
+    yield "squared_feature_weights", len(weights) == n_features and not np.signbit(weights).any()
+
+    yield from _coefficient_rules(fields, "")
+    if fields["cascade_least_lead"] is not None:
+        yield "cascade_least_lead", fields["encoder"] is not None and not fields["word_vector_cuts"]
+        yield "cascade_coefficients_per_feature", sizes["cascade's features"] == n_features
+        shape = sizes["word dimensions"], n_classes
+        yield "cascade_dense_coefficients", fields["cascade_dense_coefficients"].shape == shape
+        yield from _coefficient_rules(fields, "cascade_")
+
+    packed = fields["held_out_labels"]
+    yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
+    yield "held_out_kinds", is_within(fields["held_out_kinds"], len(ORIGINS))
+    yield "score", sizes["score"] in (0, 4)
+    yield "scored_on", fields["scored_on"] in (OF_RANDOM_SAMPLE, OF_FOLDS, OF_TEST_PART)
+    for name in ("held_out_texts", "labelled_texts", "disputed_texts"):
+        yield name, fields[name].dtype == np.uint64
+    yield "disputed_votes", is_within(fields["disputed_votes"], 2**31)
 
 
 def _coefficient_rules(fields: Fields, prefix: str) -> Rules:
@@ -381,8 +320,84 @@ def _coefficient_rules(fields: Fields, prefix: str) -> Rules:
     yield name, is_within(fields[name], n_classes)
 
 
+# The migrations. Each takes the fields of one version, and returns those of the next.
+
+# Where each field was in the tree of values that version 1 had.
+_PATHS_IN_1 = {
+    **EMBEDDING_PATHS_IN_1,
+    "classes": "classes",
+    "labels_as_matrix": "as_indicator",
+    "pairs": "vocabulary.pairs",
+    "grams": "vocabulary.grams",
+    "squared_feature_weights": "linear.squared_weights",
+    "view_weights": "linear.view_weights",
+    "coefficients": "linear.coefficients",
+    "dense_coefficients": "linear.dense_coefficients",
+    "intercepts": "linear.intercepts",
+    "margin_slope": "confidence.slope",
+    "margin_shift": "confidence.shift",
+    "odds_line": "confidence.odds_line",
+    "label_threshold": "confidence.cut",
+    "novelty_weights": "novelty.weights",
+    "novelty_threshold": "novelty.least",
+}
+_NO_PROVENANCE: Fields = {
+    "chisim_version": None,
+    "random_texts": 0,
+    "chosen_texts": 0,
+    "unlabelled_texts": 0,
+    "has_class_names": False,
+    "score": [],
+    "scored_on": OF_FOLDS,
+}
+
+
+def _from_1(old: Fields) -> Fields:
+    """Migrate version 1, which had dense coefficients and remembered nothing of its texts."""
+    fields = from_tree(old, _PATHS_IN_1) | EMBEDDING_NEW_IN_2
+    no_texts = np.zeros((0, len(fields["classes"])), np.int32)
+    return (
+        fields
+        | _coefficient_fields(Csr(fields["coefficients"]))
+        | {
+            "is_calibrated": True,
+            "grammar_words": None,
+            "may_give_no_label": False,
+            "no_class_weights": [0.0, 1.0],
+            "no_class_threshold": UNCLAIMED_MARGIN,
+            "held_out_margins": no_texts.astype(np.float16),
+            "held_out_labels": np.packbits(no_texts > 0, axis=1),
+            "labelled_texts": np.zeros(0, np.uint64),
+            "disputed_texts": np.zeros(0, np.uint64),
+            "disputed_votes": no_texts,
+        }
+    )
+
+
+def _from_2(old: Fields) -> Fields:
+    """Migrate version 2, which had no cascade, no provenance and no held-out fingerprints.
+
+    A file that began as version 1 also lacks the grammar words, and its words are not case-folded.
+    """
+    fields = embedding_from_2(old) | _NO_CASCADE | _NO_PROVENANCE
+    n_held_out = len(old["held_out_margins"])
+    fields["held_out_texts"] = np.full(n_held_out, 2**64 - 1, np.uint64)  # matches no text
+    fields["held_out_kinds"] = np.zeros(n_held_out, np.uint8)
+    fields["typical_margins"] = old["held_out_margins"][:0]
+    if not old["case_folded"]:
+        fields |= _folded_features(old)
+    began_as_version_1 = old["grammar_words"] is None
+    fields["records_its_texts"] = not began_as_version_1
+    if began_as_version_1:
+        fields["grammar_words"] = grammar_words([], np.zeros(0, np.intp))
+    return fields
+
+
 def _folded_features(old: Fields) -> Fields:
-    """Features that become one, such as those of Maße and Masse, get their mean weights."""
+    """Return the fields of the features after case folding.
+
+    Features that become one, such as those of Maße and Masse, get the mean of their weights.
+    """
     words, numbers = folded(old["words"])
     firsts, seconds = old["pairs"] >> 32, old["pairs"] & 0xFFFFFFFF
     firsts[firsts != START] = numbers[firsts[firsts != START]]
@@ -397,7 +412,7 @@ def _folded_features(old: Fields) -> Fields:
 
     indptr = offsets_of(old["coefficients_per_feature"].astype(np.int64))
     entries = old["coefficients"].astype(np.float32), old["coefficient_classes"], indptr
-    # SciPy's product trusts its arrays too, and the fields are checked only after this step.
+    # The fields are checked only after migrating, and SciPy's product crashes on bad indices.
     coefficients = Csr(entries, (len(weights), len(old["classes"])))
     coefficients.check_format(full_check=True)
     if (np.diff(indptr) < 0).any():
@@ -407,7 +422,7 @@ def _folded_features(old: Fields) -> Fields:
 
 
 def _folded_grams(keys: Array) -> Array:
-    """Where ß has made a gram longer, it becomes the gram that now begins in the same place."""
+    """Return the keys of the case-folded grams. One that grows, as ß does to ss, is cut to four."""
     characters = keys.astype("<u8").view("<u2").reshape(-1, 4).copy()
     for row in np.flatnonzero((characters > 127).any(axis=1)):
         spelling = fold_case("".join(map(chr, characters[row]))).ljust(4)
@@ -421,3 +436,12 @@ def _coefficient_fields(coefficients: Csr) -> Fields:
         "coefficient_classes": coefficients.indices,
         "coefficients_per_feature": np.diff(coefficients.indptr),
     }
+
+
+CLASSIFIER_FORMAT = ModelFormat(
+    kind="classifier",
+    fields_of=_fields_of,
+    model_of=_model_of,
+    check=partial(check_fields, schema=SCHEMA, rules=rules),
+    migrations={1: _from_1, 2: _from_2},
+)

@@ -1,6 +1,7 @@
-"""The one out-of-fold pass: what SVMs make of labelled texts that they were not fitted to.
+"""Cross-validation: the margins that training texts get from SVMs that were fitted without them.
 
-Its margins serve calibration, novelty, class shares, `audit` and `train`'s table.
+This is done once for each model. Its margins serve calibration, novelty, class shares,
+`chisim audit` and the table that `chisim train` prints.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,42 +14,46 @@ import numpy as np
 from chisim_cli.analysis.folds import folds_keeping_together, joint_groups
 from chisim_cli.base.arrays import Array, Rows, evenly_spaced
 from chisim_cli.base.threads import in_threads
+from chisim_cli.classifier.calibration import calibration_rows
 from chisim_cli.classifier.examples import Examples
 from chisim_cli.classifier.inputs import Inputs
-from chisim_cli.classifier.model import Cascade, Features, Linear
+from chisim_cli.classifier.model import Cascade, Linear
 from chisim_cli.classifier.novelty import novelty_scores
 from chisim_cli.classifier.pseudo_labels import Supervision
-from chisim_cli.classifier.svms import SvmSettings, fit_linear
-from chisim_cli.files.documents.draws import RANDOM
+from chisim_cli.classifier.svms import Features, SvmSettings, fit_linear
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM
 
-_ENOUGH = 2000  # held-out documents, after which calibration needs no further fold
+# To save time, no further fold is fitted just for calibration once this many texts are held out.
+_ENOUGH = 2000
+# These bound the texts, and the texts × classes, whose margins a model keeps from one fold.
 _MOST_PER_FOLD = 10_000
-_MOST_MARGINS = 2**23  # documents × classes, in one fold
-_MOST_SIDE_BY_SIDE = 2**23  # entries of the first view; with more, two fits at a time save memory
+_MOST_MARGINS = 2**23
+# To save memory, only two fits run at a time if the view of words has more entries than this.
+_MOST_SIDE_BY_SIDE = 2**23
 
 
 class OutOfFold(NamedTuple):
-    """Each array has a row for each held-out text."""
+    """What the folds say of the texts that they held out. Each array has a row for each text."""
 
-    rows: Rows  # as a `Supervision` numbers them
-    fold: Array  # its number
+    rows: Rows  # the text's number in the `Supervision`: first the examples, then guessed texts
+    fold: Array  # the number of the fold that held it out
     margins: Array  # texts × classes
-    known_word_share: Array
-    is_calibrating: Array  # whether it is among the first, which are enough to calibrate on
+    known_word_share: Array  # the share of its words that the fold's SVMs had learned from
+    is_calibrating: Array  # whether it is among the first ones, which are enough to calibrate on
 
     def select(self, which: Array) -> "OutOfFold":
         return OutOfFold(*(values[which] for values in self))
 
 
 def most_per_fold(n_classes: int) -> int:
-    """The texts whose margins a model keeps."""
+    """Return the largest number of texts whose margins a model keeps from one fold."""
     return min(_MOST_PER_FOLD, _MOST_MARGINS // n_classes)
 
 
 def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
-    """The examples that each holds out.
+    """Return, for each fold, the numbers of the examples that it holds out.
 
-    Near-copies stay on one side, or the model would seem surer than it is of a new text.
+    Near-copies are held out together, or the model would seem better than it is on new texts.
     """
     if not n_folds or not len(examples.rows):
         return []
@@ -59,8 +64,9 @@ def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
     is_random = np.isin(groups, groups[examples.drawn == RANDOM])
     if not is_random.any() or not folds:
         return folds
-    # Random texts give the accuracy. So their folds are smaller and keep every other text to learn
-    # from. They hold out even a class's only text, which would flatter the model if it were spared.
+    # The accuracy is measured on the randomly drawn texts. They get twice as many folds, and none
+    # holds out any other text, so that each fold's SVMs are nearly as good as the final ones. Even
+    # a class's only text is held out, since sparing it would flatter the model.
     n_folds *= 2
     _, group_of = np.unique(groups[is_random], return_inverse=True)
     of_random = [np.flatnonzero(is_random)[group_of % n_folds == n] for n in range(n_folds)]
@@ -75,11 +81,14 @@ def fit_with_folds(
     folds: Callable[[], list[Rows]],
     most_scored: int,
 ) -> tuple[Linear, OutOfFold]:
-    """The SVMs of all examples, and the margins of those held out.
+    """Return the SVMs fitted to all texts, and the margins of the texts that the folds hold out.
 
-    Beside those that calibration takes, it scores up to `most_scored` examples in each fold, and
-    as many guessed texts. The fits share the threads, since the SVMs of a few classes keep only
-    one busy.
+    Each fold scores the examples that calibration needs. Beyond those, it scores up to
+    `most_scored` of its examples, and as many guessed texts. If `most_scored` is 0, the folds stop
+    as soon as calibration has enough.
+
+    The fits run side by side in threads, since the SVMs of a few classes keep only one core busy.
+    `folds` is a function so that the folds can be drawn while the first fit is running.
     """
     everything = np.arange(len(supervision.positions))
     guessed = everything[len(supervision.labelled) :]
@@ -88,10 +97,12 @@ def fit_with_folds(
         positions, labels, sample_weight = supervision.targets(examples)
         return fit_linear(features.select(positions), labels, sample_weight, settings)
 
-    def score_fold(number: int, held_out: Rows, calibrating: Rows, unguessed: Rows) -> OutOfFold:
-        linear = fit_to(np.setdiff1d(everything, np.append(held_out, unguessed)))
+    def score_fold(
+        number: int, held_out: Rows, calibrating: Rows, held_out_guesses: Rows
+    ) -> OutOfFold:
+        linear = fit_to(np.setdiff1d(everything, np.append(held_out, held_out_guesses)))
         rows = np.union1d(calibrating, _at_most(held_out, most_scored))
-        rows = np.append(rows, _at_most(unguessed, most_scored))
+        rows = np.append(rows, _at_most(held_out_guesses, most_scored))
         views, _, dense = features.select(supervision.positions[rows])
         margins = linear.margins(views, dense)
         novelty = novelty_scores(views, linear.squared_weights, margins)
@@ -101,7 +112,7 @@ def fit_with_folds(
         )
 
     def jobs() -> Iterator[Callable[[], Any]]:
-        yield partial(fit_to, everything)  # first, so that it runs while the folds are drawn
+        yield partial(fit_to, everything)
         most = most_per_fold(supervision.n_classes)
         n_calibrating = 0
         all_folds = folds()
@@ -111,9 +122,8 @@ def fit_with_folds(
                 return
             calibrating = _at_most(held_out, 0 if has_enough else most)
             n_calibrating += len(calibrating)
-            yield partial(
-                score_fold, number, held_out, calibrating, guessed[number :: len(all_folds)]
-            )
+            held_out_guesses = guessed[number :: len(all_folds)]
+            yield partial(score_fold, number, held_out, calibrating, held_out_guesses)
 
     is_large = features.views.words.nnz > _MOST_SIDE_BY_SIDE
     linear, *scored = in_threads(lambda job: job(), jobs(), most=2 if is_large else 4)
@@ -127,14 +137,18 @@ def fit_with_cascade(
     folds: list[Rows],
     most_scored: int,
 ) -> tuple[Linear, OutOfFold, Cascade | None]:
-    """The same with the encoder and without it. The margins are as the cascade would give them."""
+    """Do `fit_with_folds` with the encoder and without it, and also return a cascade of the two.
+
+    The held-out margins are those that the cascade would give. It is None if it is not worthwhile.
+    """
     linear, found = fit_with_folds(
         inputs.features, supervision, settings, lambda: folds, most_scored
     )
     without, squared_length = inputs.without_encoder()
     if not squared_length:
         return linear, found, None
-    settings = replace(settings, C=settings.C / squared_length)  # as for texts of length 1
+    # Without the encoder the texts' vectors are shorter than 1. A larger C makes up for that.
+    settings = replace(settings, C=settings.C / squared_length)
     of_words, by_words = fit_with_folds(without, supervision, settings, lambda: folds, most_scored)
     first = found.is_calibrating
     cascade = Cascade.fit(of_words, by_words.margins[first], found.margins[first])
@@ -142,6 +156,15 @@ def fit_with_cascade(
         is_sure = cascade.is_sure(by_words.margins)
         found.margins[is_sure] = by_words.margins[is_sure]
     return linear, found, cascade
+
+
+def calibrating_texts(found: OutOfFold, examples: Examples) -> OutOfFold:
+    """Return those of the held-out texts that probabilities and novelty are learned from."""
+    labelled = found.select(found.rows < len(examples.rows))
+    drawn = examples.drawn[labelled.rows]
+    if RANDOM in drawn and CHOSEN in drawn:
+        return labelled.select(calibration_rows(drawn, order=labelled.rows))
+    return labelled.select(labelled.is_calibrating)
 
 
 def _at_most(rows: Rows, count: int) -> Rows:

@@ -1,4 +1,13 @@
-"""What the SVMs are fitted to: the labels alone, or also the class names and pseudo-labels."""
+"""Decide which texts and labels the SVMs are fitted to.
+
+Without class names, those are just the labelled texts (`Supervision`). With names, the SVMs also
+learn from the names themselves and from pseudo-labels, which are guesses for the unlabelled texts
+(`PseudoLabelling`). A guess is made in three steps:
+
+1. Each name is a seed for the texts that are near it.
+2. The seeds spread from each text to its neighbours.
+3. The given labels correct the guesses for the texts that are like theirs.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -36,7 +45,7 @@ _SIZE_POWER = 0.3  # 0 takes all classes for equally large, and 1 lets the large
 
 
 class Targets(NamedTuple):
-    """Each has a row for each text to learn from."""
+    """What one fit learns from. Each array has a row for each text."""
 
     positions: Rows  # among the texts of a `Supervision`
     labels: Labels
@@ -44,31 +53,33 @@ class Targets(NamedTuple):
 
 
 class Supervision:
-    """The texts are the archive's `rows`, and after them any `class_texts`.
+    """The texts to learn from, if only the given labels are used.
 
-    Those that a fold can hold out are numbered: the labelled ones first, and then the guessed.
+    A text has a *position* and may have a *number*. Positions count through the archive's `rows`
+    and then the `class_texts`, as the rows of the features do. Numbers count the texts that a fold
+    can hold out: first the examples, and then the texts that get a guess.
     """
 
     def __init__(self, examples: Examples) -> None:
         self.rows = examples.rows
         self.class_texts: list[str] = []
-        self.labelled = np.arange(len(examples.rows))  # each example's position among the texts
-        self.guessed = np.arange(0)  # the same of the texts that get a pseudo-label
+        self.labelled = np.arange(len(examples.rows))  # the position of each example
+        self.guessed = np.arange(0)  # the position of each text that gets a guess
         self.n_classes = len(examples.classes)
         self._examples = examples
 
     @property
     def positions(self) -> Rows:
-        """Of each numbered text."""
+        """Return the position of each numbered text."""
         return np.append(self.labelled, self.guessed)
 
     def targets(self, known: Rows) -> Targets:
-        """From the texts with those numbers. The others are held out."""
+        """Return what to fit to if only the texts with these numbers are known."""
         return Targets(known, self._examples.labels[known], np.ones(len(known)))
 
 
 class PseudoLabelling(Supervision):
-    """Each class's name is an example too, and unlabelled texts get the label guessed for them."""
+    """The texts to learn from, with each class's name and with guesses for unlabelled texts."""
 
     def __init__(self, examples: Examples, settings: SpaceSettings, spreading: Spreading) -> None:
         super().__init__(examples)
@@ -77,7 +88,7 @@ class PseudoLabelling(Supervision):
         is_worth_guessing = _fading(examples.labels).max() > _LEAST_SHARE
         if not is_worth_guessing or len(examples.unlabelled_rows) < _FEWEST_UNLABELLED:
             return
-        self._correcting = _at_most_per_class(examples.labels, _MOST_CORRECTING)
+        self._correcting = _balanced_rows(examples.labels, _MOST_CORRECTING)
         self._space = space = examples.archive.space(examples.rows[self._correcting], settings)
         self._guess = shares_from_names(space, self.class_texts, spreading)
         self._in_space = np.searchsorted(space.rows, examples.rows[self._correcting])
@@ -88,6 +99,10 @@ class PseudoLabelling(Supervision):
         self.guessed = np.searchsorted(self.rows, unlabelled)
 
     def targets(self, known: Rows) -> Targets:
+        """Return the known examples, the class names, and guesses for the known unlabelled texts.
+
+        The guesses are made anew from the known examples, so no held-out label leaks into them.
+        """
         is_labelled = known < len(self.labelled)
         positions = self.positions[known[~is_labelled]]  # of the texts to guess
         known = known[is_labelled]
@@ -105,20 +120,23 @@ class PseudoLabelling(Supervision):
             best = scores.argmax(axis=1)
             labels[positions] = one_hot(best, n_classes)
             if self._examples.multilabel:
-                labels[positions] |= scores > 0.5
+                labels[positions] |= scores > 0.5  # a score is about 1 if its class applies, or 0
             sample_weight[positions] = _GUESS_WEIGHT * fading[best] * lead_of_best(scores)
         used = np.flatnonzero(sample_weight > _GUESS_WEIGHT * _LEAST_SHARE)
         return Targets(used, labels[used], sample_weight[used])
 
     def _scores(self, known: Rows) -> Array:
-        """The space's texts × classes, from the names and those examples."""
+        """Return the space's texts × classes: the names' guesses, corrected by these examples."""
         is_known = np.isin(self._correcting, known)
         labels = self._examples.labels[self._correcting[is_known]]
         return corrected(self._guess, self._kernel[:, is_known], self._in_space[is_known], labels)
 
 
 def shares_from_names(space: TextSpace, class_texts: Sequence[str], how: Spreading) -> Array:
-    """Texts × classes, in rows that sum to 1 at most, and to 0 for a text that no seed reaches."""
+    """Return texts × classes: how far each text belongs to each class, by the names alone.
+
+    A row sums to at most 1, and to 0 if no seed reaches its text.
+    """
     cosines = space.points.vectors @ space.place_names(class_texts).T
     if how == "none":
         return one_hot(cosines.argmax(axis=1), len(class_texts)).astype(np.float32)
@@ -133,18 +151,21 @@ def shares_from_names(space: TextSpace, class_texts: Sequence[str], how: Spreadi
 
 
 def _fading(labels: Labels) -> Array:
-    """For each class: 1 without labels, and falling towards 0 as it gets many."""
+    """Return the factor by which each class's name and guesses count.
+
+    It is 1 for a class without labels, and falls towards 0 as the class gets many.
+    """
     return 1 / (1 + (labels.sum(axis=0) / _HALF_WEIGHT_LABELS) ** 2)
 
 
-def _at_most_per_class(labels: Labels, total: int) -> Rows:
-    """So many rows at most, of which the large classes give up the most."""
+def _balanced_rows(labels: Labels, total: int) -> Rows:
+    """Return at most `total` rows, leaving out those of the largest classes first."""
     rank_in_class = np.where(labels, labels.cumsum(axis=0), len(labels)).min(axis=1)
     return np.sort(np.argsort(rank_in_class, kind="stable")[:total])
 
 
 def _through_words(wording: Csr, seeds: Array) -> Array:
-    """χ-Sim's own device: the seeds are class columns, carried from texts to words and back."""
+    """Spread the seeds as χ-Sim does its class columns: from texts to words and back, twice."""
     columns_by_word = rows_summing_to_one(wording.T.tocsr())
     words_by_text = rows_summing_to_one(wording)
     columns = seeds

@@ -1,53 +1,65 @@
-"""One SVM for each class, trained on any part of the texts.
+"""Fit one linear SVM for each class, to any part of the texts.
 
-With many classes, each learns from a shortlist: its own documents and those most like them.
+The loss is the squared hinge, and the solver is dual coordinate descent (Hsieh et al., 2008). Its
+inner loop is the C function `descend`.
 
-Any other document is far from its margin, and would change nothing. So the time grows with the
-documents' features, and not with those times the classes.
+The SVMs see document i as Σ_v scales[i, v] · (its view v) ∘ weights, followed by its dense vector.
+That matrix is never formed, so all folds and classes share one copy of the views. The coefficients
+that are returned include the weights, and apply to the views as they are.
 
-Linear SVMs with the squared hinge loss, by dual coordinate descent (Hsieh et al., 2008).
-
-Document i is Σ_v scales[i, v] · (its view v) ∘ weights, followed by its dense row. That matrix is
-never formed, so all folds and classes share one copy of the views. The coefficients found include
-the weights, and apply to the views as they are.
+With many classes, each one learns from a shortlist: its own documents, those most like them, and
+some at random. The others are far from its margin, and would change little. The time then grows
+with the size of the texts, and not with that size times the number of classes.
 """
 
 import logging
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from chisim_cli.base.arrays import Array, Csr, Labels, Rows, unit_rows
 from chisim_cli.base.threads import in_threads
-from chisim_cli.classifier.model import Features, Linear
+from chisim_cli.classifier.model import Linear
 from chisim_cli.features.views import PAIRS, Views
 from chisim_cli.native.kernels import call
 
 _log = logging.getLogger(__name__)
 
-INTERCEPT = 0.3  # the constant feature; a larger one slows the descent
-_FULLY_PRUNED = 10_000  # documents; a model of fewer is small anyway, and can spare less
-
+INTERCEPT = 0.3
 IDF_POWER = 0.5
 SMOOTHING = 0.7
-_LEAST_SQUARE = 1e-4  # of a feature that was seen
+_LEAST_SQUARE = 1e-4  # keeps the squared weight of a feature that was seen from rounding to 0
+_FULLY_PRUNED = 10_000  # a model of fewer documents is small anyway, and is pruned in proportion
 
+# These bound the work for each class, once there are more than MANY_CLASSES.
 MANY_CLASSES = 128
-_PROFILE_WORDS = 50
-_RIVALS_PER_MEMBER = 8
+_PROFILE_WORDS = 50  # a class's heaviest words, by which the documents like its own are found
+_RIVALS_PER_MEMBER = 8  # how many of those documents are taken for each of its own
 _FEWEST_RIVALS = 200
-_RANDOM = 2000  # documents, which teach the intercept what an ordinary one is like
+_RANDOM = 2000  # documents taken at random, which teach the intercept what an ordinary one is like
 
-_WIDTHS = (8, 16, 20, 24)  # numbers of classes that the kernel can solve side by side
-_CACHE_LINE = 16  # values of float32
-_ORDERS = 8  # random orders of the documents, which the passes take in turn
+_WIDTHS = (8, 16, 20, 24)  # the numbers of classes that the C loop can solve side by side
+_CACHE_LINE = 16  # the values of float32 in one line of the processor's cache
+_ORDERS = 8  # random orders of the documents, which the solver's passes take in turn
+
+
+class Features(NamedTuple):
+    """What the SVMs see of some documents. The weights give each document the length 1."""
+
+    views: Views
+    view_weights: Array
+    dense: Array  # documents × dimensions
+
+    def select(self, documents: Rows) -> "Features":
+        return Features(self.views.select(documents), self.view_weights, self.dense[documents])
 
 
 @dataclass(frozen=True, kw_only=True)
 class SvmSettings:
-    """As `TextClassifier` describes them."""
+    """The parameters of `TextClassifier` that the SVMs use. Its docstring describes them."""
 
     C: float
     log_ratio_power: float
@@ -57,17 +69,21 @@ class SvmSettings:
 
 
 def fit_linear(X: Features, labels: Labels, sample_weight: Array, settings: SvmSettings) -> Linear:
-    """The features' weights too come from these documents alone."""
+    """Return the SVMs for these documents and labels (documents × classes).
+
+    The features' weights are computed from these documents alone, so a fold learns nothing of the
+    labels that it holds out.
+    """
     views = X.views
     frequency = document_frequency(views)
     pair_frequency = frequency[views.starts[PAIRS] : views.starts[PAIRS + 1]]
     pair_frequency[pair_frequency < 2] = 0
-    squared_weights = squared_feature_weights(views, labels, frequency, settings.log_ratio_power)
-    problem = problem_of(views, squared_weights, X.view_weights, X.dense)
+    squared_weights = _squared_feature_weights(views, labels, frequency, settings.log_ratio_power)
+    problem = build_problem(views, squared_weights, X.view_weights, X.dense)
 
     sizes = labels.sum(axis=0)
     class_weights = sizes.mean() / sizes.clip(1)  # a small class's documents cost more
-    # A coefficient matters by its size, and by the number of documents that it acts on.
+    # A small coefficient still matters if it acts on many documents, so its bound is then lower.
     prune = settings.prune * min(1, len(labels) / _FULLY_PRUNED)
     least = prune / np.sqrt(frequency.clip(1).astype(np.float32))
     coefficients, dense = solve_all(problem, labels, class_weights, sample_weight, least, settings)
@@ -82,10 +98,12 @@ def fit_linear(X: Features, labels: Labels, sample_weight: Array, settings: SvmS
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
+    """The documents as the solver takes them. The C code reads these fields by their names."""
+
     views: Views
     squared_weights: Array  # of the features
     scales: Array  # documents × views
-    dense: Array  # documents × dimensions, with the intercept's constant among them
+    dense: Array  # documents × dimensions; the last column is the constant INTERCEPT
     squared_lengths: Array  # of the documents
 
     @property
@@ -102,7 +120,10 @@ class Problem:
         )
 
 
-def problem_of(views: Views, squared_weights: Array, view_weights: Array, dense: Array) -> Problem:
+def build_problem(
+    views: Views, squared_weights: Array, view_weights: Array, dense: Array
+) -> Problem:
+    """Return the solver's input, with each view scaled and the intercept's column added."""
     scales = views.scales(squared_weights, view_weights)
     dense = np.hstack([dense, np.full((len(dense), 1), INTERCEPT, np.float32)])
     return Problem(
@@ -110,6 +131,7 @@ def problem_of(views: Views, squared_weights: Array, view_weights: Array, dense:
         squared_weights=squared_weights,
         scales=scales,
         dense=dense,
+        # An empty view has the scale 0. Any other has been scaled to the length of its weight.
         squared_lengths=(scales > 0) @ view_weights**2 + (dense**2).sum(axis=1),
     )
 
@@ -122,14 +144,16 @@ def solve_all(
     least: Array,
     settings: SvmSettings,
 ) -> tuple[Csr, Array]:
-    """The features' coefficients that exceed their `least`, and the dense columns'; × classes.
+    """Return the coefficients of all classes: features × classes, and dense columns × classes.
 
-    An error costs C times its `sample_weight`, and on a class's own documents the class's weight.
+    An error costs C times the document's `sample_weight`. On one of the class's own documents, it
+    is also multiplied by the class's weight. A feature's coefficient is dropped unless its size
+    exceeds that feature's entry in `least`.
     """
     n_documents, n_classes = labels.shape
     shortlists = None
     if n_classes > MANY_CLASSES:
-        shortlists = Shortlists(problem.views, problem.squared_weights, settings.seed)
+        shortlists = _Shortlists(problem.views, problem.squared_weights, settings.seed)
     seen = np.flatnonzero(problem.squared_weights).astype(np.int32)
 
     def solve_batch(classes: Array) -> tuple[sparse.coo_array, Array]:
@@ -140,28 +164,31 @@ def solve_all(
         costs = (
             settings.C * np.where(own[rows], class_weights[classes], 1) * sample_weight[rows, None]
         )
-        table = solve(part, own[rows], costs, settings.tol, settings.seed)
+        table = _solve(part, own[rows], costs, settings.tol, settings.seed)
         used = np.flatnonzero(document_frequency(part.views)) if shortlists else seen
-        return pruned(table, used, least, len(classes)), table[len(least) :, : len(classes)].copy()
+        of_dense = table[len(least) :, : len(classes)].copy()  # a copy lets the table be freed
+        return _pruned(table, used, least, len(classes)), of_dense
 
-    batches = batches_of_classes(n_classes)
+    batches = _batches_of_classes(n_classes)
     of_features, of_dense = zip(*in_threads(solve_batch, batches), strict=True)
     coefficients = sparse.hstack(of_features).tocsr()
     if settings.prune:
-        coefficients.data = half_precision(coefficients.data)
+        coefficients.data = _half_precision(coefficients.data)
     return coefficients, np.hstack(of_dense)
 
 
 def document_frequency(views: Views) -> Array:
+    """Return, for each feature, the number of documents that have it."""
     frequency = np.zeros(views.starts[-1], np.int32)
     call("count_documents", views, out=[frequency])
     return frequency
 
 
-def squared_feature_weights(views: Views, labels: Labels, frequency: Array, power: float) -> Array:
-    """The square of each feature's √IDF · r^power, r being its largest naive Bayes log-ratio.
+def _squared_feature_weights(views: Views, labels: Labels, frequency: Array, power: float) -> Array:
+    """Return the square of each feature's weight, √IDF · r^power.
 
-    A feature of frequency 0 weighs nothing. The squares have 16 bits, as in a model file.
+    r is the largest of the feature's naive Bayes log-ratios, each of one class against the rest. A
+    feature of frequency 0 gets the weight 0. The squares are rounded to 16 bits, as when saved.
     """
     largest_ratio = np.full(len(frequency), 1 + 1e-6, np.float32)
     if power:
@@ -182,15 +209,17 @@ def squared_feature_weights(views: Views, labels: Labels, frequency: Array, powe
         )
     idf = 1 + np.log(np.float32(1 + views.n_documents) / (1 + frequency).astype(np.float32))
     squares = idf ** (2 * IDF_POWER) * np.log(largest_ratio) ** np.float32(2 * power)
-    return half_precision(np.where(frequency > 0, squares.clip(_LEAST_SQUARE), 0))
+    return _half_precision(np.where(frequency > 0, squares.clip(_LEAST_SQUARE), 0))
 
 
-def half_precision(values: Array) -> Array:
-    """Rounded to what 16 bits can hold."""
+def _half_precision(values: Array) -> Array:
+    """Round the values to what 16 bits can hold, and return them as float32."""
     return values.clip(-6e4, 6e4).astype(np.float16).astype(np.float32)
 
 
-class Shortlists:
+class _Shortlists:
+    """Finds the documents that are worth training a class on, where classes are many."""
+
     def __init__(self, views: Views, squared_weights: Array, seed: int) -> None:
         words = views.known_words()
         words.data *= np.sqrt(squared_weights[words.indices])
@@ -199,7 +228,7 @@ class Shortlists:
         self._random = np.random.default_rng(seed).permutation(views.n_documents)[:_RANDOM]
 
     def of(self, labels: Labels) -> Rows:
-        """The documents to learn these few classes from, sorted."""
+        """Return the sorted rows to train on, for the few classes that `labels` has columns for."""
         members = Csr(labels.T, dtype=np.float32)
         sums = members @ self._words
         found = [self._random, members.indices]
@@ -210,22 +239,23 @@ class Shortlists:
         return np.unique(np.concatenate(found))
 
 
-def batches_of_classes(n_classes: int) -> list[Array]:
-    """Those that are solved together: all, or as many as fill a cache line."""
+def _batches_of_classes(n_classes: int) -> list[Array]:
+    """Split the classes into the batches that are solved side by side."""
     n_batches = 1 if n_classes <= max(_WIDTHS) else math.ceil(n_classes / _CACHE_LINE)
     return np.array_split(np.arange(n_classes), n_batches)
 
 
-def solve(problem: Problem, labels: Labels, costs: Array, tol: float, seed: int) -> Array:
-    """(Features + dense columns) × a width: the coefficients of a batch of classes, and zeros.
+def _solve(problem: Problem, labels: Labels, costs: Array, tol: float, seed: int) -> Array:
+    """Solve the SVMs of one batch of classes, and return a table of their coefficients.
 
-    `labels` and `costs` are documents × classes. It ends when each class's non-zero projected
-    gradients have a root mean square below `tol`.
+    `labels` and `costs` are documents × classes. The table has a row for each feature and then for
+    each dense column. It has a column for each class, and then zeros up to one of `_WIDTHS`. The
+    solver stops when the root mean square of each class's non-zero projected gradients is < `tol`.
     """
     documents = np.tile(np.arange(len(labels), dtype=np.int32), (_ORDERS, 1))
     width = min(width for width in _WIDTHS if width >= labels.shape[1])
     table = _aligned_zeros(problem.views.starts[-1] + problem.n_dense, width)
-    ridge = 0.5 / costs
+    ridge = 0.5 / costs  # the squared hinge adds this to the diagonal of the dual problem
     orders = np.random.default_rng(seed).permuted(documents, axis=1)
     alpha = np.zeros(labels.shape, np.float32)
     is_resting = np.zeros(len(labels), np.uint8)
@@ -244,8 +274,8 @@ def solve(problem: Problem, labels: Labels, costs: Array, tol: float, seed: int)
     return table
 
 
-def pruned(table: Array, candidates: Array, least: Array, n_classes: int) -> sparse.coo_array:
-    """Features × classes: the `candidates`' coefficients that exceed their feature's `least`."""
+def _pruned(table: Array, candidates: Array, least: Array, n_classes: int) -> sparse.coo_array:
+    """Return features × classes, with the candidates' coefficients that exceed their `least`."""
     most = len(candidates) * table.shape[1]
     features = np.empty(most, np.int32)
     classes = np.empty(most, np.uint8)
@@ -265,7 +295,7 @@ def pruned(table: Array, candidates: Array, least: Array, n_classes: int) -> spa
 
 
 def _largest(row: Csr, count: int) -> Csr:
-    """A matrix of one row, with only its largest entries."""
+    """Return a matrix of one row with only its `count` largest entries."""
     if row.nnz <= count:
         return row
     kept = np.argpartition(row.data, -count)[-count:]
@@ -273,7 +303,7 @@ def _largest(row: Csr, count: int) -> Csr:
 
 
 def _aligned_zeros(n_rows: int, width: int) -> Array:
-    """Starting with a cache line, so that a row lies in as few as it can."""
+    """Return zeros that begin at a cache line, so that each row touches as few lines as it can."""
     flat = np.zeros(n_rows * width + _CACHE_LINE, np.float32)
     to_next_line = -(flat.ctypes.data // flat.itemsize) % _CACHE_LINE
     return flat[to_next_line:][: n_rows * width].reshape(n_rows, width)

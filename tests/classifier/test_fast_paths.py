@@ -1,4 +1,4 @@
-"""Each quick way of the text classifier, against the plain one."""
+"""Each of the text classifier's fast paths gives the answers of the plain way."""
 
 import random
 from dataclasses import replace
@@ -17,7 +17,7 @@ from chisim_cli.features.words import Words, split
 
 
 def made_up(n_classes, per_class, seed=0):
-    """Texts with three of their class's six words, among common ones; and their labels."""
+    """Return texts and labels. A text has six common words and three of its class's six."""
     rng = random.Random(seed)
     labels = list(range(n_classes)) * per_class
     common = [f"common{i}" for i in range(200)]
@@ -63,7 +63,7 @@ def test_classes_trained_on_shortlists_answer_as_those_trained_on_all(monkeypatc
     assert (plain == truth).mean() > 0.8
 
 
-def test_the_baseline_is_scikit_learns(monkeypatch):
+def test_the_baseline_follows_scikit_learns_formulas(monkeypatch):
     monkeypatch.setattr(baseline, "_SETTINGS", replace(baseline._SETTINGS, tol=1e-4))
     texts, labels = made_up(4, 30)
     tfidf = baseline.TfidfBaseline(Words.of(texts), np.arange(120))

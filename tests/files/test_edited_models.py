@@ -1,4 +1,4 @@
-"""A model file whose fields were edited is refused, or else answers: it never crashes."""
+"""A model file with edited fields is either refused or gives answers. It never crashes."""
 
 import subprocess
 
@@ -35,7 +35,10 @@ VALUES = [
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    """With word vectors, a disputed text and sub-topics, so that only the cascade's are empty."""
+    """Train models with word vectors, a disputed text and sub-topics.
+
+    Only the cascade's fields are then empty.
+    """
     folder = tmp_path_factory.mktemp("models")
     rows = example_rows()
     data = write(folder / "d.csv", as_csv([*rows, (rows[0][0], "baking")]))

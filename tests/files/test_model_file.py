@@ -1,3 +1,5 @@
+"""A saved model comes back as it was, and a damaged file is refused."""
+
 import io
 import json
 from datetime import UTC, date, datetime, timedelta
@@ -23,6 +25,7 @@ def contents(path):
 
 
 def rewritten(model, header=None, **changes):
+    """Return the model file's bytes, with these keys of its header and these arrays replaced."""
     old_header, arrays = contents(model)
     content = json.dumps(old_header | (header or {})).encode()
     buffer = io.BytesIO()
@@ -36,6 +39,8 @@ def flipped(model):
 
 
 class Trap:
+    """Creates the file `sprung` if it is ever unpickled."""
+
     def __reduce__(self):
         return open, ("sprung", "w")
 
