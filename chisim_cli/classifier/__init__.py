@@ -17,4 +17,8 @@ method that `chisim train` compares it with.
 
 A *margin* is the output of a class's SVM for a text. It is positive if the SVM takes the text to
 belong to the class. A *view* is one kind of feature, such as a text's words or its word pairs.
+
+A comment such as "gains 0.5 ± 0.3" gives the mean paired difference in points of accuracy, with its
+standard error. Unless it names other corpora, it was measured with three seeds on development
+splits of the training parts of R8, 20 Newsgroups, BANKING77, TweetEval's emotions and SIB-200.
 """

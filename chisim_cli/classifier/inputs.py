@@ -70,7 +70,8 @@ def build_inputs(examples: Examples, supervision: Supervision, settings: ViewSet
     similarity = settings.similarity
     if similarity is None:
         similarity = _similarity_weight(examples.unlabelled_share)
-        if settings.encoder:  # it knows of similar words too
+        # An encoder knows of similar words too. Halving gains 0.5 ± 0.3 from class names alone.
+        if settings.encoder:
             similarity /= 2
     encoder_weight = settings.encoder_weight if settings.encoder else 0.0
     weights = np.array([*settings.sparse_weights, similarity, encoder_weight])
@@ -89,9 +90,10 @@ def build_inputs(examples: Examples, supervision: Supervision, settings: ViewSet
 
 
 def _similarity_weight(unlabelled_share: float) -> float:
-    """The default weight of χ-Sim's view.
+    """Return the default weight of χ-Sim's view.
 
-    Word similarities stand in for missing labels, and add little where every text has one. The
-    rounding makes the weight 0, which skips the work, until about a fifth are unlabelled.
+    Word similarities stand in for missing labels. With five labels a class they gain 3.7 ± 1.2,
+    or 0.4 ± 0.4 beside an encoder. They add little where every text has a label, so the rounding
+    makes the weight 0, which skips the work, until about a fifth of the texts are unlabelled.
     """
     return 1.6 * round(unlabelled_share**2, 1)
