@@ -22,8 +22,6 @@ from chisim_cli.classifier.svms import (
 from chisim_cli.features.views import VIEWS, Views
 from chisim_cli.features.words import Words, count_columns
 
-BASELINE_NAME = "fast-tfidf-svm"
-
 _SETTINGS = SvmSettings(C=1.0, log_ratio_power=0, prune=0, tol=0.02, seed=0)
 _VIEW_WEIGHTS = np.array([1, 0, 0, 0], np.float32)  # only the view of all words counts
 # With many classes, smaller coefficients than this are dropped, to bound the memory.

@@ -27,21 +27,38 @@ from chisim_cli.base.arrays import (
 from chisim_cli.classifier.examples import Examples
 from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace, spread
 
-_GUESS_WEIGHT = 0.25  # of a pseudo-label that has no rival, where a given one has 1
-_NAME_WEIGHT = 0.3
-_HALF_WEIGHT_LABELS = 100  # of a class; with many more, its name and guesses no longer count
-_LEAST_SHARE = 0.01  # of the full weight, for guessing to be worth its time
-_FEWEST_UNLABELLED = 10
-_MOST_CORRECTING = 3000  # labelled texts
-
 Spreading = Literal["neighbours", "class_columns", "none"]
 
-# With a lower power, a crowd of texts that is far from every name, such as tables of figures, seeds
-# whichever is nearest by chance. With a higher one, a broad class has too few seeds.
+# The gains below are in points of accuracy, with their standard errors. They are from training
+# parts that were split again, mostly of five corpora with three seeds each.
+
+# The weight of a guess that has no rival, where a given label has 1. Against a weight of 1, it
+# gains 1.0 ± 0.3 with three labels a class and no encoder, and about nothing with an encoder.
+_GUESS_WEIGHT = 0.25
+# The weight of a class's name. A weight of 1 is no worse (0.3 ± 0.1 better with three labels a
+# class), but `chisim check` would then fail on results that earlier releases recorded.
+_NAME_WEIGHT = 0.3
+# A text's seed is its cosine with the name, to this power. With a power of 1, a crowd of texts that
+# is far from every name seeds whichever is nearest by chance. From names alone, 4 gains 4.3 ± 1.8.
 _SEED_POWER = 4
-_REACH = 0.9  # further, and the classes of a small archive run together
-_ENOUGH_TEXTS = 500  # among fewer, a text's neighbours say less than an encoder does of it
-_SIZE_POWER = 0.3  # 0 takes all classes for equally large, and 1 lets the largest swallow others
+# At each step of spreading, a text takes this share of its value from its neighbours. From names
+# alone it gains 3.0 ± 2.1 over no spreading: 16 on R8, but −3 on 20 Newsgroups and −4 on SIB-200.
+_REACH = 0.9
+# Among fewer texts than this, a text's neighbours say less about it than an encoder does, so the
+# reach shrinks in proportion. For an archive of 100 texts, that gains 6.9 ± 2.2.
+_ENOUGH_TEXTS = 500
+# Guesses lean towards the classes that turn out to be large, by their size to this power. From
+# names alone that gains 3.4 on R8, whose classes are as unequal as those of most archives. It loses
+# 2.3 on 20 Newsgroups and 1.4 on SIB-200, and over all five corpora it is within the noise.
+_SIZE_POWER = 0.3
+
+# These bound the time. A class's name and guesses count half once it has _HALF_WEIGHT_LABELS
+# labels, and are dropped once they count less than _LEAST_SHARE.
+_HALF_WEIGHT_LABELS = 100
+_LEAST_SHARE = 0.01
+_FEWEST_UNLABELLED = 10  # with fewer unlabelled texts, none is guessed
+_MOST_CORRECTING = 3000  # labelled texts that correct the guesses, in time by their cube
+_STEPS = 25  # of spreading
 
 
 class Targets(NamedTuple):
@@ -147,7 +164,7 @@ def shares_from_names(space: TextSpace, class_texts: Sequence[str], how: Spreadi
     if how == "class_columns":
         return trust * _with_class_sizes(_through_words(space.points.wording, seeds))
     reach = _REACH * (min(1, len(space) / _ENOUGH_TEXTS) if space.has_encoder else 1)
-    return trust * _with_class_sizes(spread(space.neighbours, seeds, reach=reach, steps=25))
+    return trust * _with_class_sizes(spread(space.neighbours, seeds, reach=reach, steps=_STEPS))
 
 
 def _fading(labels: Labels) -> Array:

@@ -20,7 +20,7 @@ from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.base.threads import in_threads
 from chisim_cli.classifier.baseline import TfidfBaseline
-from chisim_cli.classifier.calibration import calibrate, fit_to_calibrate
+from chisim_cli.classifier.calibration import calibrate, calibration_rows
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.memory import OF_FOLDS, OF_RANDOM_SAMPLE, OF_TEST_PART
 from chisim_cli.classifier.model import TextModel
@@ -77,7 +77,6 @@ def fit_and_score(
 
 
 def with_score(model: TextModel, expected: Evaluation) -> TextModel:
-    assert model.provenance is not None
     score = expected.score(CLASSIFIER_ID)
     provenance = replace(model.provenance, score=score, scored_on=expected.scored_on)
     return replace(model, provenance=provenance)
@@ -87,7 +86,6 @@ def with_sample_score(
     model: TextModel, labelled: list[Document], sample: SampleRecord
 ) -> TextModel:
     """Score a new model again by the record of its sample, of which fitting knows nothing."""
-    assert model.provenance is not None
     if model.provenance.score is None or model.provenance.scored_on != OF_RANDOM_SAMPLE:
         return model
     return with_score(model, scored_documents({CLASSIFIER_ID: model}, labelled, "", sample))
@@ -263,7 +261,7 @@ def _answers(found: OutOfFold, training: TrainingSet) -> HeldOut:
     found = found.select(np.argsort(found.fold, kind="stable"))
     labels = training.labels[found.rows]
     may_be_empty = not training.labels.any(axis=1).all()
-    usable = fit_to_calibrate(training.drawn[found.rows], training.labelled_texts.rows[found.rows])
+    usable = calibration_rows(training.drawn[found.rows], training.labelled_texts.rows[found.rows])
 
     def answer_fold(number: int) -> tuple[Labels, Array, Array]:
         others = usable[found.fold[usable] != number]

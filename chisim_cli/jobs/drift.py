@@ -60,7 +60,7 @@ def _observed(model: TextModel, batch: TextBatch) -> Observed:
 
 
 def _doubtful_margin(model: TextModel) -> float:
-    best = model.archive_margins.max(axis=1).astype(float)
+    best = model.memory.archive_margins.max(axis=1).astype(float)
     return float(np.quantile(best, _DOUBTFUL)) if len(best) else -np.inf
 
 
@@ -73,7 +73,7 @@ class Drift:
     def __init__(self, name: str, model: TextModel) -> None:
         self.name = name
         self._model = model
-        self._n_held_out = int((~model.held_out.is_guessed).sum())
+        self._n_held_out = model.memory.n_held_out_labels
         self._sums = Observed(0, 0.0, 0, 0, np.zeros(len(model.classes)), Counter())
 
     def add(self, observed: Observed) -> None:
@@ -113,7 +113,7 @@ class Drift:
     def rows(self, details: bool) -> Iterator[Row]:
         """Yield the verdict, and then the evidence. See `drift_sheet` for the cells."""
         sums, model = self._sums, self._model
-        score = model.provenance.score if model.provenance and not model.multilabel else None
+        score = None if model.multilabel else model.provenance.score
         verdict = "The documents are like those that the model learned from."
         if self.doubt:
             verdict = f"It cannot be told, because {self.doubt}."
@@ -138,7 +138,7 @@ class Drift:
         The share in training is that of the labels which it gives its own texts when held out.
         """
         model = self._model
-        own = model.archive_margins
+        own = model.memory.archive_margins
         now = self._sums.given / self._sums.size
         before = model.calibration.chosen(own).mean(axis=0) if len(own) else np.zeros_like(now)
         for column in np.argsort(-np.abs(now - before), kind="stable"):

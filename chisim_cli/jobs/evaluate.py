@@ -99,8 +99,8 @@ def _facts(path: Path) -> dict[str, Any]:
             f"{len(model.classes):,}: {listed(map(str, model.classes), _MOST_LISTED)}"
         )
         facts["labels a document"] = "several" if model.multilabel else "one"
-        n_labelled = len(model.known_texts.fingerprints)
-        facts["labelled texts"] = n_labelled if model.known_texts.is_recorded else "not recorded"
+        n_labelled = model.memory.n_labelled
+        facts["labelled texts"] = "not recorded" if n_labelled is None else n_labelled
         facts["confidence"] = "calibrated" if model.calibration.is_learned else "uncalibrated"
     else:
         facts["groups"] = f"{len(model.names):,}: {' | '.join(model.names[:_MOST_LISTED])}"

@@ -232,7 +232,7 @@ def answers_of(
 
 
 def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:
-    is_known = model.knows_by_heart if unseen else model.known_texts.were_seen
+    is_known = model.memory.knows_by_heart if unseen else model.memory.may_have_learned
     return is_known(texts.distinct.words)[texts.rows]
 
 
@@ -272,7 +272,7 @@ def _columns_of(model: TextModel, classes: list[str]) -> Rows:
 
 
 def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = False) -> list[str]:
-    if not model.known_texts.is_recorded:
+    if model.memory.n_labelled is None:
         return [f"The file {name} doesn't record which texts it was trained on."]
     n_seen = int(_is_by_heart(model, texts, unseen=False).sum())
     n_inflating = int(_is_by_heart(model, texts, unseen).sum())

@@ -33,21 +33,19 @@ def score_text(score: Score, multilabel: bool) -> str:
 
 def _of_classifier(model: TextModel) -> list[str]:
     provenance = model.provenance
-    tool = f"chisim {provenance.chisim_version}" if provenance else "an earlier release of chisim"
+    tool = f"chisim {provenance.chisim_version}".strip()
     how_many = "any" if model.multilabel else "one"
     method = (
         f"Each document was assigned to {how_many} of {len(model.classes):,} classes with {tool},"
         f" by linear support vector machines on {_inputs(model.embedding)}."
     )
-    n_labelled = len(model.known_texts.fingerprints)
-    if provenance is None:
-        learned = f" It learned from {n_labelled:,} labelled texts." if n_labelled else ""
-        return [f"{method}{learned} Its file records no accuracy."]
-    accuracy = "Its accuracy is unknown, since no representative labels were held out."
+    sources = _sources(provenance, model.memory.n_labelled or 0)
+    learned = [f"The model learned from {sources}."] if sources else []
+    accuracy = "Its accuracy is unknown, since it has no score on representative held-out labels."
     if score := provenance.score:
         tested = _SCORED_ON[provenance.scored_on].format(score.n_tested)
         accuracy = f"Its {score_text(score, model.multilabel)}, {tested}."
-    return [method, f"The model learned from {_sources(provenance, n_labelled)}.", accuracy]
+    return [method, *learned, accuracy]
 
 
 def _sources(provenance: Provenance, n_labelled: int) -> str:

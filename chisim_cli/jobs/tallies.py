@@ -40,7 +40,7 @@ def judge(model: TextModel | TopicModel, texts: list[str]) -> Judged:
         probabilities=model.calibration.probabilities(model.unseen_margins(scored)).astype(
             np.float32
         ),
-        is_known_by_heart=model.knows_by_heart(scored.words),
+        is_known_by_heart=model.memory.knows_by_heart(scored.words),
         is_novel=model.novelty.is_novel(model.novelty_scores(scored)),
     )
 

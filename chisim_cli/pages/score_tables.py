@@ -131,7 +131,7 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
     ]
     is_by_heart = evaluation.models[model].is_by_heart
     if is_by_heart is not None and is_by_heart.any():
-        notes.append(f"The {is_by_heart.sum():,} texts that the model was trained on are left out.")
+        notes.append(f"The {is_by_heart.sum():,} texts that it may have learned from are left out.")
     header = ["precision", "share of documents", "--min-confidence", "documents"]
     return plain_table("What can be accepted unread", header, rows, *notes)
 

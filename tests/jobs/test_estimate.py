@@ -59,7 +59,7 @@ def test_a_named_test_part_is_scored_and_not_learned(chisim):
     assert "on 20 documents, of the test part" in output
     alone = TextClassifier().fit(TEXTS[:100], LABELS[:100])
     assert expected(output) == 100 * alone.score(TEXTS[100:], LABELS[100:])
-    assert len(TextClassifier.load("m").model_.known_texts.fingerprints) == 100
+    assert TextClassifier.load("m").model_.memory.n_labelled == 100
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_named_test_part_is_scored_and_not_learned(chisim):
 def test_a_dataset_key_is_honoured(chisim, setting, n_texts, classes):
     chisim("train", EXAMPLE, "--out", "m", "--folds", 0, "--set", f"dataset.{setting}")
     model = TextClassifier.load("m").model_
-    assert (len(model.known_texts.fingerprints), len(model.classes)) == (n_texts, classes)
+    assert (model.memory.n_labelled, len(model.classes)) == (n_texts, classes)
 
 
 @pytest.mark.parametrize(

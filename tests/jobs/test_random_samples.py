@@ -39,7 +39,7 @@ def shares_of(output, group=""):
 def test_trains_accuracy_is_that_of_the_random_rows_and_it_learns_from_all(chisim):
     output = chisim("train", archive(40, n_chosen=160), "--out", "m").stdout
     assert expected(output) > 95 and "on 40 documents drawn at random" in output
-    assert len(TextClassifier.load("m").model_.known_texts.fingerprints) == 200
+    assert TextClassifier.load("m").model_.memory.n_labelled == 200
     paragraph = " ".join(chisim("evaluate", "m").stdout.split())
     assert "200 labelled texts (40 drawn at random, 160 chosen by active learning)" in paragraph
     assert f"accuracy was {expected(output):.1f}% (95% interval" in paragraph

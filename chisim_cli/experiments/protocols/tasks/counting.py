@@ -135,7 +135,7 @@ def batch_scores(
     The first batch keeps the archive's mix of classes. The others weigh the classes at random.
     """
     quantifier = model.quantifier()
-    if quantifier is None or model.provenance is None or model.provenance.score is None:
+    if quantifier is None or model.provenance.score is None:
         raise ValueError("counting needs 30 labels or more, and calibration folds")
     found = []
     for number in range(_BATCHES):
