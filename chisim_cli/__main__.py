@@ -1,4 +1,4 @@
-"""The `chisim` process: how signals end it, how its threads wait, and how it prints."""
+"""Start the `chisim` process: set up its signals, threads and output, and run the command."""
 
 import gc
 import io
@@ -6,21 +6,25 @@ import os
 import signal
 import sys
 
-_STOPPING = ("SIGINT", "SIGTERM", "SIGHUP")
-_OBJECTS_PER_COLLECTION = 200_000  # at Python's 700, collecting takes a tenth of `predict`'s time
-# After each loop in C, a thread waits so long for the one that reads rows. Python's own is 5 ms.
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+# The garbage collector runs after this many new objects. At Python's default of 700, it takes a
+# tenth of `predict`'s time.
+_OBJECTS_PER_COLLECTION = 200_000
+# A thread that returns from C waits up to this long for the interpreter's lock, which the thread
+# that reads the rows is holding. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0002
 
 
 def run() -> None:
+    """Run the command line. After a signal to stop, exit with 128 plus the signal's number."""
     received: list[int] = []
 
     def stop(number: int, frame: object) -> None:
         received.append(number)
-        raise KeyboardInterrupt  # which unwinds, so that no partial file is left
+        raise KeyboardInterrupt  # an exception runs the clean-up, so no partial file is left
 
-    for number in (getattr(signal, name) for name in _STOPPING if hasattr(signal, name)):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
+    for number in (getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)):
+        if signal.getsignal(number) != signal.SIG_IGN:  # nohup has set SIGHUP to be ignored
             signal.signal(number, stop)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_SWITCH_SECONDS)
@@ -33,7 +37,8 @@ def run() -> None:
         main(prog_name="chisim")
     except BaseException as error:  # an interrupted import may raise anything
         is_exit = isinstance(error, SystemExit)
-        if not received or (is_exit and not error.args[0]):
+        has_succeeded = is_exit and not error.args[0]
+        if not received or has_succeeded:
             raise
         if not is_exit:
             print("Interrupted.", file=sys.stderr)
@@ -41,12 +46,13 @@ def run() -> None:
 
 
 def let_idle_threads_sleep() -> None:
-    """Those of OpenMP and OpenBLAS spin instead, which on a busy machine slows a job severalfold.
+    """Make the idle threads of OpenMP and OpenBLAS sleep.
 
-    It holds for the libraries that are loaded afterwards, and in child processes.
+    By default they spin, which on a busy machine slows a job severalfold. The setting reaches only
+    the libraries that are loaded afterwards, and child processes.
     """
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # the least that it takes
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # the lowest value that it accepts
 
 
 def _print_in_utf8() -> None:
@@ -59,7 +65,7 @@ def _print_in_utf8() -> None:
 
 
 def _silence_libraries() -> None:
-    """Their warnings are for programmers, who can ask for them with PYTHONWARNINGS=default."""
+    """Hide the libraries' warnings. A programmer can see them with PYTHONWARNINGS=default."""
     import logging
     import warnings
 
@@ -67,7 +73,7 @@ def _silence_libraries() -> None:
         return
     warnings.simplefilter("ignore")
     logging.lastResort = logging.NullHandler()
-    os.environ["PYTHONWARNINGS"] = "ignore"  # for the workers
+    os.environ["PYTHONWARNINGS"] = "ignore"  # worker processes read this
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 

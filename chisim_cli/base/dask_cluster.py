@@ -1,4 +1,4 @@
-"""A connection to a Dask cluster, and what its faults mean for the user."""
+"""Run work on a Dask cluster, and turn the cluster's faults into messages for the user."""
 
 import uuid
 from collections import deque
@@ -10,7 +10,7 @@ from typing import Any
 
 from chisim_cli.base.errors import ChisimError, missing_extra
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = 10  # how long to wait for the scheduler, and then for its first worker
 _REPLACEMENT_SECONDS = 30  # how long a cluster that has lost its last worker may take to get one
 
 
@@ -43,7 +43,11 @@ def connected(address: str, advice: str = "") -> Iterator[Any]:
 
 
 def on_cluster(function: Callable[[Any], Any], items: Iterable[Any], address: str) -> Iterator[Any]:
-    """Like `map`, and only a few items ahead. The function goes to each worker once."""
+    """Yield `function` of each item in order, computed on the cluster at `address`.
+
+    Only a few items are sent ahead, so the memory stays bounded. The function, which may hold a
+    large model, is sent to each worker once.
+    """
     with connected(address) as client:
         from distributed import WorkerPlugin
 
@@ -83,13 +87,14 @@ def _result(client: Any, future: Any) -> Any:
 
 
 class _Parcel:
-    """Dask would search a list's every item for the keys of its own tasks."""
+    """A wrapper that hides an item from Dask, which would search a list for its own task keys."""
 
     def __init__(self, item: Any) -> None:
         self.item = item
 
 
 def _apply(name: str, clients_version: str, parcel: _Parcel) -> Any:
+    """Return the result of the function that the plugin `name` holds. This runs on a worker."""
     from distributed import get_worker
 
     if clients_version != version("chisim"):

@@ -1,4 +1,4 @@
-"""The one exception that reaches users as a message instead of a traceback."""
+"""The exception that reaches users as a message, and helpers for writing such messages."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ class ChisimError(Exception):
 
 
 def nearest_name(name: str, valid: Iterable[str]) -> str:
-    """A hint for an unknown name: the nearest valid one, or else all of them."""
+    """Return a hint for an unknown name: the valid name nearest to it, or else a list of all."""
     names = {option.lower(): option for option in valid}
     if close := get_close_matches(name.lower(), names, n=1):
         return f"did you mean '{names[close[0]]}'?"
@@ -21,6 +21,7 @@ def nearest_name(name: str, valid: Iterable[str]) -> str:
 
 
 def listed(names: Iterable[str], limit: int = 25) -> str:
+    """Return the first `limit` names joined by commas, with long names cut short."""
     names = [name if len(name) <= 60 else name[:57] + "..." for name in names]
     more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
@@ -28,7 +29,11 @@ def listed(names: Iterable[str], limit: int = 25) -> str:
 
 @contextmanager
 def opening(path: object, kind: str) -> Iterator[None]:
-    """Around a library's reader, which passes on whatever a damaged file makes it raise."""
+    """Turn any error from a library that reads `path` into a message that names the file.
+
+    A damaged file can make such a library raise almost anything. `kind` is what the file should be,
+    such as "a PDF file".
+    """
     try:
         yield
     except (ChisimError, MemoryError):
@@ -38,9 +43,10 @@ def opening(path: object, kind: str) -> Iterator[None]:
 
 
 def missing_extra(what: str, extra: str) -> ChisimError:
+    """Return the error which says that `what` needs an optional dependency, and how to get it."""
     return ChisimError(f'{what} needs an extra: pip install ".[{extra}]" in a checkout')
 
 
 def without_password(message: str) -> str:
-    """With the user name and password of any address in it hidden."""
+    """Return the message with the user name and password of any web address in it hidden."""
     return re.sub(r"(?<=://)\S*@", "***@", message)

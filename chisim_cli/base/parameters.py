@@ -1,4 +1,8 @@
-"""An estimator's parameters, each written once with its range. `fit` and configs check them."""
+"""Declare and check the parameters of estimators and the sections of configs.
+
+A parameter's range is written once, as its type annotation. An estimator's `fit` and the loader of
+configs both check values against it, with pydantic.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -13,6 +17,7 @@ from chisim_cli.base.errors import nearest_name
 
 
 def _not_bool(value: Any) -> Any:
+    """Refuse True and False, which pydantic would take for 1 and 0."""
     if isinstance(value, bool):
         raise ValueError("should be a number, not yes or no")
     return value
@@ -37,7 +42,7 @@ def _as_tuple(value: Any) -> Any:
     return tuple(value) if isinstance(value, list | tuple | range | np.ndarray) else (value,)
 
 
-# One value, or several for cross-validation to choose from.
+# Each of these takes one value, or several values for cross-validation to choose from.
 CountChoice = Annotated[tuple[Count, ...], Field(min_length=1), BeforeValidator(_as_tuple)]
 PositiveChoice = Annotated[tuple[Positive, ...], Field(min_length=1), BeforeValidator(_as_tuple)]
 NonNegativeChoice = Annotated[
@@ -47,19 +52,27 @@ NonNegativeChoice = Annotated[
 
 @dataclass_transform(eq_default=False)
 def parameters(estimator: _Class) -> _Class:
-    """Give the class a constructor that stores its annotated fields, and does nothing else."""
+    """Give an estimator's class a constructor that only stores its annotated fields.
+
+    scikit-learn requires that of a constructor. The values are checked later, in `fit`.
+    """
     dataclass(repr=False, eq=False)(estimator)
     return estimator
 
 
 @cache
 def parameter_types(estimator_class: Any) -> dict[str, TypeAdapter[Any]]:
+    """Return a validator for each parameter of the class's constructor, by name."""
     hints = get_type_hints(estimator_class.__init__, include_extras=True)
     return {name: TypeAdapter(hint) for name, hint in hints.items() if name != "return"}
 
 
 def check_parameters(estimator: Any) -> None:
-    """A value that passes only once converted, as "3" or 3.0 for a count, is replaced."""
+    """Raise a ValueError if one of the estimator's parameters is out of its range.
+
+    A value that is valid only after conversion, such as "3" or 3.0 for a count, is replaced by the
+    converted one.
+    """
     for name, adapter in parameter_types(estimator.__class__).items():
         value = getattr(estimator, name)
         try:
@@ -71,11 +84,13 @@ def check_parameters(estimator: Any) -> None:
 
 
 class Section(BaseModel):
+    """A group of settings that cannot be changed, and that refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 def one_of(*names: str) -> BeforeValidator:
-    """One of the names, in any case and with or without its hyphens and underscores."""
+    """Return a validator that accepts one of the names, ignoring case, hyphens and underscores."""
 
     def plain(name: str) -> str:
         return name.lower().replace("-", "").replace("_", "")
@@ -89,7 +104,10 @@ def one_of(*names: str) -> BeforeValidator:
 
 
 def explained(problem: Any, keys_at: Callable[[Any], Iterable[str]]) -> str:
-    """One of pydantic's errors in a user's words. `keys_at` gives a section's keys by its path."""
+    """Return one of pydantic's validation errors as a message for the user.
+
+    `keys_at` takes the path of a section, and returns the keys that the section allows.
+    """
     path = problem["loc"]
     kind = problem["type"]
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
@@ -109,6 +127,7 @@ def explained(problem: Any, keys_at: Callable[[Any], Iterable[str]]) -> str:
 
 
 def _is_same_kind(value: Any, converted: Any) -> bool:
+    """Tell whether a value can be used as it was given, in place of its converted form."""
     if isinstance(converted, list | dict):  # any collection of the same items will do
         return True
     return np.can_cast(np.asarray(value).dtype, np.asarray(converted).dtype, "same_kind")

@@ -1,4 +1,4 @@
-"""Work that releases the interpreter's lock, on as many threads as BLAS may use."""
+"""Run work on several threads. This helps only work that releases the interpreter's lock."""
 
 import os
 import threading
@@ -14,15 +14,17 @@ from threadpoolctl import ThreadpoolController
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _this_thread = threading.local()
-_libraries = cache(ThreadpoolController)
+_libraries = cache(ThreadpoolController)  # finding the loaded libraries is slow, so it is done once
 
 
 def in_threads(
     function: Callable[[_Item], _Result], items: Iterable[_Item], most: int = 64
 ) -> Iterator[_Result]:
-    """Like `map`, and only a few items ahead.
+    """Yield `function` of each item in order, computed on up to `most` threads.
 
-    OMP_NUM_THREADS limits it, and a runner's worker has one thread.
+    Only a few items are read ahead, so the memory stays bounded. There are never more threads than
+    BLAS and OpenMP may use. So OMP_NUM_THREADS limits them, and an experiment's worker process has
+    just one.
     """
     allowed = [library["num_threads"] for library in _libraries().info()]
     n_threads = min(most, *(allowed or [os.cpu_count() or 1]))
@@ -44,7 +46,10 @@ def in_threads(
 
 @contextmanager
 def alone() -> Iterator[None]:
-    """Within it, this thread starts no others: for work that fills the cores already."""
+    """Make `in_threads` start no threads within this block, when called from this thread.
+
+    This is for work that is already one of several jobs running side by side.
+    """
     _this_thread.works_alone = True
     try:
         yield

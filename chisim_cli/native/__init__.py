@@ -1,4 +1,5 @@
-"""The inner loops, in C. They run without the interpreter's lock.
+"""The inner loops, written in C. They run without the interpreter's lock.
 
-kernels.h lists them, and tests/plain.py and tests/plain_text.py have the same sums in Python.
+kernels.h declares them, and `kernels.call` calls them. The tests compare them with the plain Python
+of tests/plain.py and tests/plain_text.py.
 """

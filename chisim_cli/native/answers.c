@@ -1,17 +1,18 @@
-// A trained model's margins, and each word's part in them. `coefficients` is features x classes
-// with sorted rows, and `scales` is documents x views.
+// Compute a trained model's margins, and how much each word contributes to them.
+// `coefficients` is features x classes, with sorted indices. `scales` is documents x views.
 #include "internal.h"
 
 // Rows of `coefficients` with their zeros filled in, so that one instruction adds several classes.
 // A row is filled in when it is first met, if enough of it is not zero and there is room.
 struct DenseRows {
-    int32_t *place;  // of each feature's row in `values`, plus one; or 0
+    int32_t *place;  // 1 + the position of each feature's row in `values`; 0 if it has none
     float *values;
     int64_t width, n_rows, most_rows;
 };
 
-#define DENSE_VALUES (1 << 22)
+#define DENSE_VALUES (1 << 22)  // bounds the memory of the dense rows
 
+// Return the feature's dense row, or NULL if it is to be read from the sparse matrix.
 static inline const float *dense_row(struct DenseRows *dense, const Sparse *coefficients,
                                      int32_t feature) {
     if (dense->place[feature]) return dense->values + (dense->place[feature] - 1) * dense->width;
@@ -23,7 +24,7 @@ static inline const float *dense_row(struct DenseRows *dense, const Sparse *coef
     return row;
 }
 
-// First where each of a document's rows is, and then the rows.
+// Prefetch the coefficients of a document's features: first the rows' positions, then the rows.
 static inline void fetch_rows(const struct Document *document, const struct DenseRows *dense,
                               const Sparse *coefficients) {
     const int32_t *features = document->features;
@@ -38,7 +39,7 @@ static inline void fetch_rows(const struct Document *document, const struct Dens
     }
 }
 
-// Add to `margins`, documents x classes, what the sparse views give.
+// Add the sparse views' part of the margins to `margins`, which is documents x classes.
 WIDE int64_t add_margins(const Views *views, const float *scales, const Sparse *coefficients,
                          int64_t n_classes, float *margins) {
     struct Document document;
@@ -75,6 +76,7 @@ WIDE int64_t add_margins(const Views *views, const float *scales, const Sparse *
     return has_memory ? 0 : NO_MEMORY;
 }
 
+// Return the coefficient of a feature for a class, by binary search. A missing one is 0.
 static float coefficient(const Sparse *coefficients, int64_t feature, int32_t class) {
     int64_t low = coefficients->indptr[feature], size = coefficients->indptr[feature + 1] - low;
     for (; size > 1; size -= size / 2) {
@@ -83,9 +85,10 @@ static float coefficient(const Sparse *coefficients, int64_t feature, int32_t cl
     return size && coefficients->indices[low] == class ? coefficients->data[low] : 0;
 }
 
-#define MEMOS 16
+#define MEMOS 16  // the number of classes for which a word's spelling is remembered at a time
 
-// For each entry of `views->words`, what its word adds to the margin of its document's class.
+// For each entry of `views->words`, write what its word adds to the margin of its document's class.
+// A word gets its own coefficients, those of its grams, and half of those of its pairs.
 // `pairs` has the vocabulary's pair keys, and `spelling_of` the inverse of `views->numbers`.
 int64_t word_contributions(const Views *views, const float *scales, const Sparse *coefficients,
                            const int32_t *classes, const int64_t *pairs, const int32_t *spelling_of,
@@ -93,7 +96,7 @@ int64_t word_contributions(const Views *views, const float *scales, const Sparse
     const Sparse *words = views->words, *lead = views->lead, *grams = views->grams;
     const int64_t *first = views->starts;
     struct Word { float total, by_spelling; } *found = malloc((n_spellings + 1) * sizeof *found);
-    // What a word's spelling gave some classes, since words and classes come again and again.
+    // The sum over a word's grams is remembered, because the same word and class often recur.
     struct Memo { int32_t class_plus_one; float spelled; } *memos = calloc((n_spellings + 1) * MEMOS, sizeof *memos);
     if (!found || !memos) {
         free(found);
@@ -125,7 +128,8 @@ int64_t word_contributions(const Views *views, const float *scales, const Sparse
             float half = views->pairs->data[p] * scales[PAIRS] / 2;
             half *= coefficient(coefficients, first[PAIRS] + pair, classes[i]);
             found[spelling_of[second]].total += half;
-            found[spelling_of[before == INT32_MAX ? second : before]].total += half;  // or the start
+            // A text's first word is paired with the start of the text, and gets both halves.
+            found[spelling_of[before == INT32_MAX ? second : before]].total += half;
         }
         for (int64_t p = words->indptr[row]; p < words->indptr[row + 1]; p++) {
             contributions[p] = found[words->indices[p]].total;
@@ -141,7 +145,8 @@ static int is_before(const Sparse *matrix, int64_t p, int64_t q) {
     return matrix->indices[p] < matrix->indices[q];
 }
 
-// Each row's largest positive entries, the largest first. `top` is rows x count, and filled with -1.
+// Write the positions of each row's largest positive entries to `top`, the largest first.
+// `top` is rows x count, and the caller must have filled it with -1.
 int64_t top_entries(const Sparse *matrix, int64_t n_rows, int64_t count, int64_t *top) {
     for (int64_t row = 0; row < n_rows; row++, top += count) {
         for (int64_t p = matrix->indptr[row]; p < matrix->indptr[row + 1]; p++) {

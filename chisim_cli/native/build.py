@@ -1,4 +1,4 @@
-"""How cffi compiles the C files into the module `_kernels`. Only setup.py runs this."""
+"""Tell cffi how to compile the C files into the module `_kernels`. Only setup.py uses this."""
 
 import os
 from pathlib import Path

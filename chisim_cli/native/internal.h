@@ -1,4 +1,4 @@
-// What the C files share, and Python does not see.
+// Declarations that the C files share. Python does not see them.
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,14 +7,16 @@
 
 #define NO_MEMORY -1
 
-// Also compiled for processors with wider vectors; the one that fits is chosen on loading.
+// A WIDE function is compiled twice, with and without AVX2. The loader picks the version that the
+// processor can run.
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define WIDE __attribute__((target_clones("avx2", "default")))
 #else
 #define WIDE
 #endif
 
-// A table's rows are fetched in no order, so each is asked for some turns before it is needed.
+// The rows of a large table are read in an order that the processor cannot predict. So a loop
+// prefetches each row with FETCH, AHEAD turns before it needs that row.
 #define AHEAD 20
 #ifdef __GNUC__
 #define FETCH(address) __builtin_prefetch(address)
@@ -29,9 +31,11 @@ struct Document {
     int32_t *features;
     float *values;
     int64_t starts[N_VIEWS + 1];
-    int32_t *place_of_gram;  // in `features`, plus one; all 0 between documents
+    int32_t *place_of_gram;  // 1 + each gram's position in `features`; 0 if it is absent
 };
 
+// open_document allocates the buffers, and returns 0 if memory ran out. read_document fills them
+// with document i, and may be called any number of times. close_document frees them.
 int open_document(struct Document *document, const Views *views);
 void read_document(struct Document *document, const Views *views, int64_t i);
 void close_document(struct Document *document);

@@ -1,4 +1,4 @@
-// What Python may call. cffi reads this file as it stands, so it has no preprocessor lines.
+// The functions that Python may call. cffi parses this file, so it must have no preprocessor lines.
 // A function takes its inputs and then its outputs. It returns a count, or -1 if memory ran out.
 
 // SciPy's csr_array. Row i has the entries from indptr[i] up to indptr[i + 1].
@@ -21,14 +21,14 @@ typedef struct {
     const int64_t *starts;
 } Views;
 
-// The same as Sparse, as the papers' methods have it.
+// A csr_array in double precision, which the papers' methods use.
 typedef struct {
     const int32_t *indptr;
     const int32_t *indices;
     const double *data;
 } DoubleSparse;
 
-// The class Problem of classifier/linear/solver.py.
+// The class Problem of classifier/svms.py.
 typedef struct {
     const Views *views;
     const float *squared_weights;
@@ -38,7 +38,7 @@ typedef struct {
     const float *squared_lengths;
 } Problem;
 
-// The class WordIndex of papers/kernels/pair_features.py.
+// The class WordIndex of papers/kernels/word_sequence_kernel.py.
 typedef struct {
     const int32_t *ids;
     const int64_t *offsets;

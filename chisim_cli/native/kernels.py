@@ -1,4 +1,4 @@
-"""Calling a C function with NumPy's arrays."""
+"""Call the C functions of kernels.h with NumPy arrays."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,16 +10,18 @@ from chisim_cli.native._kernels import ffi, lib
 
 
 def call(name: str, *inputs: Any, out: Sequence[Array]) -> int:
-    """Inputs are converted to the types in kernels.h. A structure is any object with its fields.
+    """Call the C function `name`, and return the count that it returns.
 
-    The arrays in `out` are written to, so they must have those types already.
+    The inputs are converted to the types that kernels.h declares. For a struct, pass any object
+    that has attributes with the names of its fields. The function writes to the arrays in `out`, so
+    those must already be contiguous and of the right type.
     """
     function = getattr(lib, name)
     kinds = ffi.typeof(function).args
     for array, kind in zip(out, kinds[len(inputs) :], strict=True):
         if array.dtype != _dtype(kind) or not array.flags.c_contiguous:
             raise TypeError(f"{name} writes to a contiguous array of {kind.item.cname}")
-    kept: list[Any] = []  # what the structures point to, which must outlive the call
+    kept: list[Any] = []  # keeps the converted arrays alive until the call has returned
     arguments = zip([*inputs, *out], kinds, strict=True)
     result = function(*(_converted(value, kind, kept) for value, kind in arguments))
     if result < 0:
@@ -28,6 +30,7 @@ def call(name: str, *inputs: Any, out: Sequence[Array]) -> int:
 
 
 def _converted(value: Any, kind: Any, kept: list[Any]) -> Any:
+    """Return the value as the C type `kind`. Whatever it points to is added to `kept`."""
     if kind.kind != "pointer":
         return value
     if value is None:
@@ -41,5 +44,6 @@ def _converted(value: Any, kind: Any, kept: list[Any]) -> Any:
 
 
 def _dtype(pointer: Any) -> np.dtype[Any]:
+    """Return the NumPy type of the items that a C pointer type points to."""
     name = pointer.item.cname
     return np.dtype("float32" if name == "float" else name.removesuffix("_t"))

@@ -1,4 +1,4 @@
-// The papers' products of sparse matrices that have dense results, in double precision.
+// Products of sparse matrices with dense results, in double precision, for the papers' methods.
 #include "internal.h"
 
 // Add the rows from `first` up to `last` of matrix @ other to those of `out`.
@@ -7,7 +7,7 @@ WIDE int64_t add_double_product(const DoubleSparse *matrix, int64_t first, int64
     for (int64_t i = first; i < last; i++) {
         double *restrict row = out + i * width;
         int64_t p = matrix->indptr[i], end = matrix->indptr[i + 1];
-        for (; p + 4 <= end; p += 4) {  // four rows at a time: a quarter of the writes
+        for (; p + 4 <= end; p += 4) {  // adding four rows at once saves writes to `row`
             const int32_t *at = matrix->indices + p;
             const double *a = other + at[0] * width, *b = other + at[1] * width;
             const double *c = other + at[2] * width, *d = other + at[3] * width;
@@ -37,7 +37,7 @@ int64_t add_upper_gram(const DoubleSparse *matrix, int64_t n_rows, const double 
     return 0;
 }
 
-// Add x S x' to `out` for each row x, from the upper triangle of S.
+// For each row x of `matrix`, add x S x' to `out`. Only the upper triangle of S is read.
 int64_t add_quadratic_forms(const DoubleSparse *matrix, int64_t n_rows, const double *symmetric,
                             int64_t side, double *out) {
     const int32_t *indices = matrix->indices;

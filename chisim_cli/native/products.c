@@ -7,7 +7,7 @@ int64_t add_product(const Sparse *matrix, int64_t first, int64_t last, const flo
     for (int64_t i = first; i < last; i++) {
         float *restrict row = out + i * width;
         int64_t p = matrix->indptr[i], end = matrix->indptr[i + 1];
-        for (; p + 4 <= end; p += 4) {  // four rows at a time: a quarter of the writes
+        for (; p + 4 <= end; p += 4) {  // adding four rows at once saves writes to `row`
             const int32_t *at = matrix->indices + p;
             const float *a = other + at[0] * width, *b = other + at[1] * width;
             const float *c = other + at[2] * width, *d = other + at[3] * width;

@@ -10,10 +10,11 @@ struct Pairs {
     struct Entry *entries;  // in the documents' order
     int32_t *seconds;       // the distinct second words
     int64_t n_entries, n_seconds;
-    int32_t *size;          // by second word: its number of entries
-    int64_t *last_entry;    // by second word: its latest entry, plus one
+    int32_t *size;          // for each second word, its number of entries
+    int64_t *last_entry;    // for each second word, 1 + the position of its latest entry
 };
 
+// Fill `pairs` with the pairs that begin with the word `first`, in all documents.
 static void find_pairs_of(int32_t first, const WordIndex *index, double decay, struct Pairs *pairs) {
     int64_t n = 0, document_start = 0, previous_document = -1;
     double weight = 0;
@@ -42,7 +43,8 @@ static void find_pairs_of(int32_t first, const WordIndex *index, double decay, s
     pairs->n_entries = n;
 }
 
-// A counting sort by second word, into one row for each. `indptr` is at the first of these rows.
+// Append one row for each second word to a sparse matrix, by a counting sort of the entries.
+// `indptr` points to the first of the new rows.
 static void append_rows(struct Pairs *pairs, int32_t *indptr, int32_t *documents, double *values) {
     int32_t *next_slot = pairs->size;
     for (int64_t row = 0; row < pairs->n_seconds; row++) {
@@ -60,8 +62,9 @@ static void append_rows(struct Pairs *pairs, int32_t *indptr, int32_t *documents
     }
 }
 
-// Word pairs x documents, from the first word `*first` on, until there are `budget` entries.
-// It moves `*first` on to the next word, and returns the number of rows.
+// Write a part of the sparse matrix of word pairs x documents, and return its number of rows.
+// The part starts with the pairs that begin with word `*first`, and takes further words until it
+// has `budget` entries. `*first` is then the word with which the next part starts.
 int64_t pair_features(const WordIndex *index, double decay, int64_t budget, int64_t *first,
                       int32_t *indptr, int32_t *documents, double *values) {
     int64_t n_words = index->n_words, n_rows = 0;
@@ -85,8 +88,9 @@ int64_t pair_features(const WordIndex *index, double decay, int64_t budget, int6
     return has_memory ? n_rows : NO_MEMORY;
 }
 
-// Lodhi et al.'s dynamic programme. Row n of `partial` has K'_n of the words of s read so far and
-// each beginning of t: one row of the usual table. It must be zero but for ones in row 0.
+// Return the kernel of the sequences s and t, by the dynamic programme of Lodhi et al. (2002).
+// Row n of `partial` holds K'_n between the words of s read so far and each prefix of t, so only
+// one row of each of their tables is kept. On entry, row 0 must be all ones and the rest zero.
 static double kernel_value(const int32_t *s, int64_t s_length, const int32_t *t, int64_t t_length,
                            int64_t shortest, int64_t longest, double decay, double *partial) {
     double total = 0, squared = decay * decay;
@@ -118,7 +122,7 @@ static double kernel_value(const int32_t *s, int64_t s_length, const int32_t *t,
     return total;
 }
 
-// K_shortest + ... + K_longest for each pair of documents left[p] and right[p].
+// Write K_shortest + ... + K_longest for each pair of documents left[p] and right[p].
 int64_t subsequence_kernels(const int32_t *ids, const int64_t *offsets, const int64_t *left,
                             const int64_t *right, int64_t n_pairs, int64_t shortest,
                             int64_t longest, double decay, double *out) {

@@ -1,13 +1,14 @@
 // Linear SVMs with the squared hinge loss, by dual coordinate descent (Hsieh et al., 2008).
-// classifier/linear/solver.py describes the problem.
+// classifier/svms.py describes the problem.
 #include <math.h>
 
 #include "internal.h"
 
-// Up to so many classes go side by side, since fetching a feature's coefficients takes the time.
+// Up to this many classes are trained together. Most of the time goes into fetching a feature's
+// coefficients from memory, and one fetch then serves all of those classes.
 #define MOST_WIDTH 24
-#define MOST_PASSES 200
-#define NEAR 0.2  // to the margin
+#define MOST_PASSES 200  // over the documents; bounds the time if the solver does not converge
+#define NEAR 0.2  // a document this close to a class's margin is visited in every pass
 
 // `Lanes` has the values of a few classes, and the compiler does their arithmetic in one instruction.
 // An UNROLLED function is compiled once for each `width` of a row, so that its loops unroll.
@@ -77,7 +78,8 @@ UNROLLED void take_steps(const struct Document *document, const Problem *problem
     }
 }
 
-// A document far from every margin rests until the others have converged.
+// A document that is far beyond every class's margin "rests": it is skipped until the others have
+// converged. A last pass then checks all documents. LIBLINEAR calls this shrinking.
 UNROLLED int64_t descend_in(const Problem *problem, const uint8_t *is_member, const float *ridge,
                             int64_t n_classes, const int32_t *orders, int64_t n_orders, double tol,
                             float *alpha, uint8_t *is_resting, float *coefficients, int width) {
@@ -86,7 +88,7 @@ UNROLLED int64_t descend_in(const Problem *problem, const uint8_t *is_member, co
     int64_t n_documents = problem->views->n_documents;
     int visits_all = 1;
     for (int pass = 0; pass < MOST_PASSES; pass++) {
-        double excess[MOST_WIDTH] = {0};  // of the squared gradients over tol squared
+        double excess[MOST_WIDTH] = {0};  // for each class, the sum of gradient^2 - tol^2
         int has_skipped = 0;
         for (int64_t turn = 0; turn < n_documents; turn++) {
             int64_t i = orders[pass % n_orders * n_documents + turn];
@@ -123,9 +125,10 @@ UNROLLED int64_t descend_in(const Problem *problem, const uint8_t *is_member, co
     return 0;
 }
 
-// `is_member`, `ridge` and `alpha` are documents x classes, and `orders` has permutations of the
-// documents. `table` gets the coefficients: a row for each feature, and then for each dense column.
-// Its `width` is 8, 16, 20 or 24.
+// Train one SVM for each class. `is_member`, `ridge` and `alpha` are documents x classes. `orders`
+// holds permutations of the documents, which the passes use in turn. The coefficients are written
+// to `table`, which has a row for each feature and then one for each dense column. Its `width` must
+// be 8, 16, 20 or 24.
 WIDE int64_t descend(const Problem *problem, const uint8_t *is_member, const float *ridge,
                 int64_t n_classes, const int32_t *orders, int64_t n_orders, double tol,
                 int64_t width, float *alpha, uint8_t *is_resting, float *table) {
@@ -137,7 +140,8 @@ WIDE int64_t descend(const Problem *problem, const uint8_t *is_member, const flo
     return DESCEND(24);
 }
 
-// List the coefficients of those features that exceed their feature's `least`. Returns how many.
+// List those coefficients of the `candidates` whose size exceeds their feature's `least`.
+// Return their number.
 int64_t large_coefficients(const float *table, int64_t width, const int32_t *candidates,
                            int64_t n_candidates, const float *least, int32_t *features,
                            uint8_t *classes, float *values) {

@@ -1,4 +1,4 @@
-// A document's features in its four views, and what is summed over them.
+// Read a document's features in the four views of features/views.py, and compute sums over them.
 #include "internal.h"
 
 int open_document(struct Document *document, const Views *views) {
@@ -76,7 +76,7 @@ void read_document(struct Document *document, const Views *views, int64_t i) {
     document->starts[N_VIEWS] = n;
 }
 
-// The spelling view as a sparse matrix, documents x grams. Returns its number of entries.
+// Write the spelling view as a sparse matrix of documents x grams. Return its number of entries.
 int64_t spell_documents(const Views *views, int64_t *indptr, int32_t *indices, float *data) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
@@ -93,7 +93,7 @@ int64_t spell_documents(const Views *views, int64_t *indptr, int32_t *indices, f
     return n;
 }
 
-// Documents x views: each view's squared length once its features are weighted.
+// Write the squared length of each weighted view to `lengths`, which is documents x views.
 int64_t squared_lengths(const Views *views, const float *squared_weights, float *lengths) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
@@ -123,9 +123,10 @@ int64_t count_documents(const Views *views, int32_t *frequency) {
     return 0;
 }
 
-// Raise each feature's `largest` to its smoothed rate in a class over that outside, if it is more.
-// `members` is classes x documents. `totals` has each view's smoothed sum of `frequency`, and
-// `smoothed` the part of that which is smoothing. Features of frequency 0 don't count.
+// For each feature and class, divide the feature's smoothed rate inside the class by its rate
+// outside. Keep each feature's highest ratio in `largest`. Features of frequency 0 are skipped.
+// `members` is classes x documents. For each view, `totals` has the sum of `frequency` after
+// smoothing, and `smoothed` has the amount that smoothing added to that sum.
 int64_t largest_ratios(const Views *views, const Sparse *members, int64_t n_classes,
                        const int32_t *frequency, const double *totals, const double *smoothed,
                        double smoothing, float *largest) {

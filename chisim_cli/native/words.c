@@ -1,4 +1,4 @@
-// From characters to numbered words, and from those to counts.
+// Split texts into numbered words, count words and word pairs, and hash them to find near-copies.
 #include "internal.h"
 
 static int is_in_word(uint8_t c) {
@@ -9,7 +9,7 @@ static int is_mark(uint8_t c) { return c == '!' || c == '?' || c == '$' || c == 
 
 // The distinct words so far, in a hash table. Their spellings follow each other in `text`.
 struct Lexicon {
-    struct Slot { uint32_t hash; int32_t number; int64_t start; } *slots;  // number 0 is free
+    struct Slot { uint32_t hash; int32_t number; int64_t start; } *slots;  // number is 0 if free
     int64_t n_slots, n_words, length;
     uint8_t *text;
 };
@@ -30,6 +30,7 @@ static int grow(struct Lexicon *lexicon) {
     return 1;
 }
 
+// Return the word's number. A new word is added to the lexicon, and gets the next number.
 static int32_t number_of(struct Lexicon *lexicon, const uint8_t *word, int64_t length) {
     uint32_t hash = 2166136261u;  // FNV-1a
     for (int64_t i = 0; i < length; i++) hash = (hash ^ word[i]) * 16777619u;
@@ -76,12 +77,13 @@ int64_t number_words(const uint8_t *text, const int64_t *text_ends, int64_t n_te
     return lexicon.length;
 }
 
-// How often each row names each column, as a sparse matrix whose entries are in order of first use.
-// Row i is columns[starts[i]] up to columns[ends[i]]. Negative columns are left out.
+// Count how often each column occurs in each row's list, and return the number of entries written.
+// Row i's list is columns[starts[i]] up to columns[ends[i]]. Negative columns are left out.
+// The result is a sparse matrix, in which each row's entries are in order of first use.
 int64_t count_columns(const int32_t *columns, const int64_t *starts, const int64_t *ends,
                       int64_t n_rows, int64_t width, int64_t *indptr, int32_t *indices,
                       float *data) {
-    int64_t *entry_of = calloc(width + 1, sizeof *entry_of);  // plus one
+    int64_t *entry_of = calloc(width + 1, sizeof *entry_of);  // 1 + each column's latest entry
     if (!entry_of) return NO_MEMORY;
     int64_t n_entries = indptr[0] = 0;
     for (int64_t row = 0; row < n_rows; row++) {
@@ -122,12 +124,13 @@ int64_t find_pairs(const int64_t *offsets, int64_t n_texts, const int64_t *pairs
     return 0;
 }
 
+// Hash a key by the mixing steps of SplitMix64.
 static uint32_t scrambled(uint64_t key) {
     key = (key ^ (key >> 30)) * 0xBF58476D1CE4E5B9u;
     return ((key ^ (key >> 27)) * 0x94D049BB133111EBu) >> 32;
 }
 
-// For each text and each multiplier, the least hash of its words and word pairs.
+// Write each text's MinHash signature: for each multiplier, the least hash of its words and pairs.
 int64_t least_hashes(const int32_t *ids, const int64_t *starts, const int64_t *ends,
                      int64_t n_texts, const uint32_t *multipliers, int64_t n_hashes,
                      uint32_t *hashes) {
@@ -147,7 +150,8 @@ int64_t least_hashes(const int32_t *ids, const int64_t *starts, const int64_t *e
     return 0;
 }
 
-// A hash table of words and word pairs, and for each a bit for each of two texts that has it.
+// A hash table of the words and word pairs ("shingles") of two texts. A shingle's `owners` has one
+// bit for each of the two texts, which is set if that text has the shingle.
 typedef struct {
     uint64_t *keys;
     uint8_t *owners;  // 0 in a free slot
@@ -176,7 +180,7 @@ static uint64_t slots_for(int64_t n_words) {
     return size;
 }
 
-// For texts 2i and 2i + 1, how many distinct words and word pairs both have, and either has.
+// For texts 2i and 2i + 1, count the distinct shingles that both have, and those that either has.
 int64_t compare_shingles(const int32_t *ids, const int64_t *starts, const int64_t *lengths,
                          int64_t n_pairs, int64_t most_words, int32_t *both, int32_t *either) {
     uint64_t most_slots = slots_for(2 * most_words);
