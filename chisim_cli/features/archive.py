@@ -1,4 +1,9 @@
-"""Texts that are read once, for any number of fits."""
+"""Read texts once, and keep what is learned from them without labels for any number of fits.
+
+`Archive` is the public class. It holds the texts in the user's order, and points into a
+`DistinctTexts`, which does the work and keeps the results. A trained model reads new texts as
+`TextBatch`es instead.
+"""
 
 import copy
 import logging
@@ -11,9 +16,9 @@ import numpy as np
 
 from chisim_cli.base.arrays import Array, Rows, evenly_spaced
 from chisim_cli.base.strings import as_texts, batches
-from chisim_cli.features.language import language_shares
+from chisim_cli.features.counts import word_counts
+from chisim_cli.features.languages import grammar_words, language_shares
 from chisim_cli.features.near_copies import near_copy_groups
-from chisim_cli.features.stop_words import grammar_words
 from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace
 from chisim_cli.features.vectors.topic_vectors import (
     TopicVectors,
@@ -22,14 +27,15 @@ from chisim_cli.features.vectors.topic_vectors import (
 )
 from chisim_cli.features.vectors.word_vectors import WordVectors, word_vectors
 from chisim_cli.features.views import Views, Vocabulary
-from chisim_cli.features.words import Words, word_counts
+from chisim_cli.features.words import Words
 from chisim_cli.files.markup import visible_text
 
 _log = logging.getLogger(__name__)
 
-_SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from no more
-_COUNTED_WORDS = 1_000_000  # are enough to show the commonest
-SPACE_DOCUMENTS = 20_000  # finding their neighbours takes time by their square
+# These limits bound the time that a large archive takes.
+_SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from at most this many texts
+_COUNTED_WORDS = 1_000_000  # the commonest words are found among this many running words
+SPACE_DOCUMENTS = 20_000  # finding neighbours takes time in proportion to the square of this
 
 
 class Archive:
@@ -48,11 +54,15 @@ class Archive:
     def __init__(self, texts: Iterable[str]) -> None:
         self.texts = list(map(visible_text, as_texts(texts)))
         self.distinct: DistinctTexts = DistinctTexts(self.texts)
-        self.rows: Rows = self.distinct.row_of_text  # of each text, in `distinct`
+        self.rows: Rows = self.distinct.row_of_text  # each text's row in `distinct`
 
     @classmethod
     def of(cls, *parts: Any) -> "Archive":
-        """The parts' texts one after another. They are read unless all are of one archive."""
+        """Return one archive with the texts of all the parts, which may be archives or lists.
+
+        If all the parts come from the same archive, its work is shared. Otherwise they are read
+        anew.
+        """
         first = parts[0]
         if not all(isinstance(x, Archive) and x.distinct is first.distinct for x in parts):
             return cls([text for part in parts for text in as_texts(part)])
@@ -60,6 +70,7 @@ class Archive:
         return first._sharing(texts, np.concatenate([part.rows for part in parts]))
 
     def _sharing(self, texts: list[str], rows: Rows) -> "Archive":
+        """Return an archive of other texts that uses the same `DistinctTexts`."""
         other = copy.copy(self)
         other.texts = texts
         other.rows = rows
@@ -70,14 +81,14 @@ class Archive:
 
     @property
     def shape(self) -> tuple[int]:
-        """With it, scikit-learn's cross-validation takes several rows at a time."""
+        """The number of texts. scikit-learn indexes an object with a shape by arrays of rows."""
         return (len(self),)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.texts)
 
     def __getitem__(self, key: Any) -> Any:
-        """One text; or for a slice, a mask or several numbers, an archive of those texts."""
+        """Return one text for a number, or an archive for a slice, a mask or several numbers."""
         positions = np.arange(len(self))[key]
         if positions.ndim == 0:
             return self.texts[positions]
@@ -85,7 +96,7 @@ class Archive:
 
 
 class TextBatch(NamedTuple):
-    """Texts without their markup, and their words. Every model reads new texts as these."""
+    """Some texts without their markup, and their words. This is what a trained model reads."""
 
     texts: list[str]
     words: Words
@@ -97,7 +108,11 @@ class TextBatch(NamedTuple):
 
 
 def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[TextBatch]:
-    """Strings or an archive. `row_size` is how many values each text gets, such as one a class."""
+    """Yield strings or an archive in batches of bounded size. An archive is not split again.
+
+    `row_size` is the number of values that the caller will compute for each text, such as one for
+    each class. It counts towards the size of a batch.
+    """
     start = 0
     for batch in batches(as_texts(texts), size=lambda text: len(text) + row_size):
         if isinstance(texts, Archive):
@@ -108,17 +123,10 @@ def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[TextBatch]:
         start += len(batch)
 
 
-@dataclass(frozen=True, eq=False)
-class _Counted:
-    rows: Rows
-    more: list[str]
-    vocabulary: Vocabulary
-    views: Views
-
-
 class DistinctTexts:
-    """They are in the order of their hashes, so no result depends on the order they came in.
+    """An archive's texts without exact copies, and all that is computed from them.
 
+    The texts are in the order of their hashes, so no result depends on the order that they came in.
     Each method does its work on first use, and keeps the result for later fits.
     """
 
@@ -128,8 +136,8 @@ class DistinctTexts:
         firsts, self.row_of_text = words.distinct()
         self.texts = [texts[i] for i in firsts]
         self.words = words.select(firsts)
-        self._near_copy_of = np.full(len(firsts), -1)
-        self._counted: _Counted | None = None
+        self._near_copy_of = np.full(len(firsts), -1)  # −1 where no group has been looked for
+        self._counted: _CountedViews | None = None
         self._spaces: dict[SpaceSettings, TextSpace] = {}
         self._word_vectors: dict[tuple[int, int], WordVectors] = {}
         self._topic_vectors: dict[TopicVectorSettings, TopicVectors] = {}
@@ -139,17 +147,19 @@ class DistinctTexts:
 
     @cached_property
     def grammar_words(self) -> frozenset[str]:
+        """The words, such as "the", that are never shown as the reason for a label."""
         counts = np.bincount(self.words.ids[:_COUNTED_WORDS])
         return frozenset(grammar_words(self.words.spellings, counts))
 
     @cached_property
     def languages(self) -> dict[str, float]:
+        """Each language's share of the texts, by ISO 639-1 code, with the commonest first."""
         return language_shares(self.texts)
 
     def near_copies(self, rows: Rows) -> Array:
-        """A number for each of those rows, equal for near-copies.
+        """Return a group number for each of those rows. Near-copies get the same number.
 
-        A fold's rows get the numbers last found, if those were for them all.
+        The last call's groups are used again if they cover all the rows, as they do for a fold.
         """
         if (self._near_copy_of[rows] < 0).any():
             self._near_copy_of[:] = -1
@@ -158,9 +168,9 @@ class DistinctTexts:
         return self._near_copy_of[rows]
 
     def views(self, rows: Rows, more: Sequence[str] = ()) -> tuple[Vocabulary, Views]:
-        """The vocabulary, and the views of those rows, which are sorted, and then of `more` texts.
+        """Return a vocabulary, and the views of the sorted `rows` followed by the texts `more`.
 
-        A fold's rows are taken from the views last counted, if those have them all.
+        The last call's views are used again if they cover all the rows, as they do for a fold.
         """
         rows = np.append(rows, len(self) + np.arange(len(more)))
         counted = self._counted
@@ -168,14 +178,16 @@ class DistinctTexts:
             counted = self._counted = self._count(rows, list(more))
         return counted.vocabulary, counted.views.select(np.searchsorted(counted.rows, rows))
 
-    def _count(self, rows: Rows, more: list[str]) -> _Counted:
+    def _count(self, rows: Rows, more: list[str]) -> "_CountedViews":
         _log.info("Counting features")
         words = self.words.followed_by(Words.of(more)) if more else self.words
         vocabulary = Vocabulary.of(words, rows)
-        return _Counted(rows, more, vocabulary, vocabulary.views(words, rows).with_spelling_kept())
+        return _CountedViews(
+            rows, more, vocabulary, vocabulary.views(words, rows).with_spelling_kept()
+        )
 
     def space(self, needed: Rows, settings: SpaceSettings) -> TextSpace:
-        """The space of a sample of the texts that includes the `needed` rows."""
+        """Return the `TextSpace` of a sample of the texts that includes the `needed` rows."""
         space = self._spaces.get(settings)
         if space is None or not np.isin(needed, space.rows).all():
             rows = np.union1d(np.arange(min(len(self), SPACE_DOCUMENTS)), needed)
@@ -185,7 +197,7 @@ class DistinctTexts:
         return space
 
     def word_vectors(self, dimensions: int, seed: int) -> WordVectors:
-        """χ-Sim's word similarities, as the classifier uses them."""
+        """Return χ-Sim's word vectors, as the classifier uses them."""
         if (dimensions, seed) not in self._word_vectors:
             _log.info("Learning word similarities")
             sample = evenly_spaced(len(self), at_most=_SIMILARITY_DOCUMENTS)
@@ -194,8 +206,18 @@ class DistinctTexts:
         return self._word_vectors[dimensions, seed]
 
     def topic_vectors(self, settings: TopicVectorSettings) -> TopicVectors:
-        """The words' and the texts' vectors, as the topic model uses them."""
+        """Return the vectors of the words and of the texts, as the topic model uses them."""
         if settings not in self._topic_vectors:
             _log.info("Learning word similarities")
             self._topic_vectors[settings] = topic_vectors(self.words, self.texts, settings)
         return self._topic_vectors[settings]
+
+
+@dataclass(frozen=True, eq=False)
+class _CountedViews:
+    """The views that were counted last, with the rows and extra texts that they describe."""
+
+    rows: Rows
+    more: list[str]
+    vocabulary: Vocabulary
+    views: Views

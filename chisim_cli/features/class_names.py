@@ -1,4 +1,4 @@
-"""The classes that a user names, as texts that can be compared with documents."""
+"""Check the classes that a user names, and turn them into texts to compare with documents."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,13 +6,17 @@ from typing import Any
 
 import regex
 
-Classes = dict[Any, str | None] | list[Any]
+Classes = dict[Any, str | None] | list[Any]  # names, with or without descriptions
 
+# This matches between the words of CamelCase, but not within names such as iPhone or McCoy.
 _CAMEL_CASE = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})")
 
 
 def described(classes: Classes, fewest: int = 2) -> dict[Any, str]:
-    """Each name with its description, which may be empty. Bad names raise a ValueError."""
+    """Return a dict from each class's name to its description, which may be empty.
+
+    Raise a ValueError if a name is blank or repeated, or if there are fewer classes than `fewest`.
+    """
     names = list(classes)
     if any(name is None or not str(name).strip() for name in names):
         raise ValueError("a class has no name")
@@ -27,6 +31,9 @@ def described(classes: Classes, fewest: int = 2) -> dict[Any, str]:
 
 
 def class_text(name: Any, description: str) -> str:
-    """Such as "card not working" for `card_not_working` or `CardNotWorking`."""
+    """Return a class's name in plain words, followed by its description if it has one.
+
+    Both `card_not_working` and `CardNotWorking` become three words.
+    """
     words = regex.sub("[_.]", " ", _CAMEL_CASE.sub(" ", str(name)))
     return f"{words}: {description}" if description else words

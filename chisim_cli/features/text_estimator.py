@@ -1,7 +1,4 @@
-"""What the two text estimators share: scikit-learn's conventions, and a model file.
-
-They don't inherit from scikit-learn, since importing it takes longer than a small job.
-"""
+"""The base class of `TextClassifier` and `TextClusterer`."""
 
 import os
 from collections.abc import Sequence
@@ -16,30 +13,38 @@ if TYPE_CHECKING:
 
 
 class TextEstimator:
+    """An estimator that follows scikit-learn's conventions, and can be saved to a model file.
+
+    It does not inherit from `BaseEstimator`, because importing scikit-learn takes longer than a
+    small job does.
+    """
+
     model_: Any
     _format: ModelFormat
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the constructor's parameters by name. `deep` has no effect."""
         own_class: type = type(self)
         return {name: getattr(self, name) for name in parameter_types(own_class)}
 
     def set_params(self, **parameters: Any) -> Self:
-        for name in parameters.keys() - self.get_params().keys():
-            raise ValueError(f"Invalid parameter {name!r} for {type(self).__name__}")
+        """Change some of the constructor's parameters, and return the estimator."""
+        if unknown := parameters.keys() - self.get_params().keys():
+            raise ValueError(f"Invalid parameter {min(unknown)!r} for {type(self).__name__}")
         vars(self).update(parameters)
         return self
 
     def save(self, path: str | os.PathLike[str], text_columns: Sequence[str] = ()) -> None:
-        """Write one file, which `load` and `chisim predict` read.
+        """Write the fitted model to one file, which `load` and `chisim predict` can read.
 
-        The commands look for a file's texts in the `text_columns` first.
+        `text_columns` names the columns in which the commands look first for a new file's texts.
         """
         self._require_fitted()
         save_model(Path(path), self._format, self.model_, self.get_params(), text_columns)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """A file that `save` or a command wrote. It runs no code."""
+        """Return the estimator in a file that `save` or a command wrote. No code in it is run."""
         saved = load_model(Path(path), cls._format)
         known = cls().get_params()
         estimator = cls(**{key: x for key, x in saved.parameters.items() if key in known})

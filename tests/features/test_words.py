@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from chisim_cli.features.counts import lead_weighted_counts, spelling_counts
 from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.features.encoders.encoder import encode
-from chisim_cli.features.stop_words import LANGUAGES, stop_words
+from chisim_cli.features.languages import LANGUAGES, language_shares, stop_words
 from chisim_cli.features.vectors.word_vectors import lsa_and_chisim
 from chisim_cli.features.views import WordList
-from chisim_cli.features.words import Words, spelling_counts, split, stressed_counts
+from chisim_cli.features.words import Words, split
 from tests import plain_text
 from tests.helpers import ENCODER, example_rows, require_encoder, snapshot
 
@@ -44,8 +45,8 @@ def test_stressed_counts_and_spellings_are_the_plain_ones():
     words = Words.of(texts)
     known = words.spellings[::2]
     numbers = WordList(known).numbers(words.spellings)
-    found = stressed_counts(words, numbers, len(known), 3).toarray()
-    expected = plain_text.stressed_counts([*map(split, texts)], known, 3)
+    found = lead_weighted_counts(words, numbers, len(known), 3).toarray()
+    expected = plain_text.lead_weighted_counts([*map(split, texts)], known, 3)
     np.testing.assert_allclose(found, expected, rtol=1e-5)
 
     grams, some = spelling_counts(known[:40]), [plain_text.grams(word) for word in known[:40]]
@@ -72,3 +73,8 @@ def test_the_encoder_knows_meanings_and_caches_its_vectors(monkeypatch):
         lambda *_: pytest.fail("not cached"),
     )
     assert (encode(pinned(ENCODER), texts[::-1]) == vectors[::-1]).all()
+
+
+def test_english_texts_of_a_few_words_are_english():
+    beginnings = [" ".join(text.split()[:2]) for text, _ in example_rows()]
+    assert language_shares(beginnings)["en"] >= 0.95

@@ -19,7 +19,7 @@ from chisim_cli.features.encoders import hub
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.encoders.hub import CONFIG, ENGLISH, MULTILINGUAL, TOKENIZER, WEIGHTS
 from chisim_cli.features.encoders.recipe import configuration_files, read_json
-from chisim_cli.features.language import language_name, language_of
+from chisim_cli.features.languages import language_name, language_of
 from chisim_cli.features.words import is_word, split
 
 _log = logging.getLogger(__name__)

@@ -1,1 +1,1 @@
-"""Texts as dense vectors: from χ-Sim, from LSA or from an encoder."""
+"""Turn texts into dense vectors, by χ-Sim, by LSA or with a pretrained encoder."""

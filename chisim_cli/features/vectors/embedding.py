@@ -1,4 +1,4 @@
-"""Texts as short dense vectors, joined from parts: χ-Sim's, LSA's or an encoder's."""
+"""Turn texts into dense vectors, by joining the vectors from several sources."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,16 +10,17 @@ import numpy as np
 from chisim_cli.base.arrays import Array, Csr, unit_rows
 from chisim_cli.features.encoders.encoder import Encoder
 
-Counts = Callable[[], Csr]  # gives texts × words, and is called only if a source needs them
+# A function that returns the counts of texts × words. It is called only if a source needs them.
+Counts = Callable[[], Csr]
 
 _PHRASINGS = ("{}", "This is about {}.", "It was {}.")
 
 
 class VectorSource(Protocol):
-    """Its kinds are `WordVectors`, `Projection` and `Encoder`."""
+    """Anything that gives texts vectors: `WordVectors`, `Projection` or `Encoder`."""
 
     def vectors_of(self, texts: Sequence[str], counts: Counts) -> Array:
-        """Texts × dimensions, in rows of length 1 or 0."""
+        """Return texts × dimensions. Each row has length 1, or is zero."""
 
 
 class _Phrased(NamedTuple):
@@ -31,13 +32,17 @@ class _Phrased(NamedTuple):
 
 
 class Part(NamedTuple):
+    """One source of an embedding, with how its vectors are centred and weighted."""
+
     source: VectorSource
     weight: float
-    center: Array  # what all texts share
+    center: Array  # the mean vector of the texts that it was fitted on
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
+    """A map from texts to vectors, in which the vectors of its parts stand side by side."""
+
     parts: list[Part]
 
     @classmethod
@@ -48,7 +53,7 @@ class Embedding:
         texts: Sequence[str],
         counts: Counts,
     ) -> tuple["Embedding", Array]:
-        """With each part centred on these texts. Also gives their vectors."""
+        """Return an embedding whose parts are centred on these texts, and the texts' vectors."""
         found = _vectors(sources, texts, counts)
         centers = [own.mean(axis=0, dtype=float).astype(np.float32) for own in found]
         embedding = cls(list(map(Part, sources, weights, centers)))
@@ -59,7 +64,7 @@ class Embedding:
         return next((x.source for x in self.parts if isinstance(x.source, Encoder)), None)
 
     def embed(self, texts: Sequence[str], counts: Counts) -> Array:
-        """Texts × dimensions."""
+        """Return the texts' vectors, as texts × dimensions."""
         return self._joined(_vectors([part.source for part in self.parts], texts, counts))
 
     def for_names(self, names: Sequence[str]) -> "Embedding":
@@ -78,16 +83,19 @@ class Embedding:
         return Embedding(parts)
 
     def _joined(self, found: list[Array]) -> Array:
-        """Side by side: centred, scaled again and weighted. An empty row stays empty."""
+        """Centre each part's vectors, scale them to its weight, and return them side by side.
+
+        A row of zeros, as for a text without a known word, stays zero.
+        """
         joined = []
         for vectors, part in zip(found, self.parts, strict=True):
             if vectors.shape[1] != len(part.center):
-                raise ValueError("the encoder's vectors are not of the length that the model has")
+                raise ValueError("the encoder's vectors have another length than the model expects")
             centered = np.where(vectors.any(axis=1, keepdims=True), vectors - part.center, 0)
             joined.append(part.weight * unit_rows(centered))
         return np.hstack(joined)
 
 
 def _vectors(sources: Sequence[VectorSource], texts: Sequence[str], counts: Counts) -> list[Array]:
-    once = cache(counts)
-    return [source.vectors_of(texts, once) for source in sources]
+    counted_once = cache(counts)
+    return [source.vectors_of(texts, counted_once) for source in sources]

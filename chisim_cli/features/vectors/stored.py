@@ -1,4 +1,4 @@
-"""A vocabulary and its embedding, as the fields that both kinds of model file have."""
+"""Save and load a word list and its embedding, which both kinds of model file contain."""
 
 from itertools import pairwise
 
@@ -28,15 +28,16 @@ EMBEDDING_SCHEMA = {
     "words": list_of(str, "words"),  # the vocabulary, case-folded
     "words_with_vectors": integers("words with vectors"),  # positions in `words`, sorted
     "word_vectors": floats("words with vectors", "word dimensions"),
-    "word_vector_cuts": list_of(int, "cuts"),  # where a new part of the vectors begins
+    "word_vector_cuts": list_of(int, "cuts"),  # the columns at which a new part begins
     "encoder": str | None,  # REPOSITORY@REVISION, or a folder
     "encoder_files": dict,  # the SHA-256 of each, by name, the model first
     "encoder_takes_pooled_output": bool,
-    "encoder_most_tokens": int | None,  # to read of a text, if fewer than it can
-    "part_weights": list_of(NUMBER, "parts"),  # those of the words, then the encoder's
+    "encoder_most_tokens": int | None,  # a lower limit than the encoder's own, if any
+    "part_weights": list_of(NUMBER, "parts"),  # the word vectors' parts, then the encoder
     "center": floats("dimensions"),  # subtracted from a document's vector
 }
 
+# Where a file of version 1 kept each of these fields.
 EMBEDDING_PATHS_IN_1 = {
     "words": "vocabulary.words",
     "words_with_vectors": "embedding.columns",
@@ -46,17 +47,20 @@ EMBEDDING_PATHS_IN_1 = {
     "part_weights": "embedding.weights",
     "center": "embedding.center",
 }
+# The fields that version 2 added, with the values that they take for a file of version 1.
 EMBEDDING_NEW_IN_2: Fields = {"case_folded": False, "encoder_files": {}}
 
 
 def embedding_rules(fields: Fields, sizes: Sizes) -> Rules:
+    """Yield the name of each field that must fit the others, and whether it does."""
     yield "words", len(set(fields["words"])) == sizes["words"] > 0
     with_vectors = fields["words_with_vectors"]
     yield "words_with_vectors", is_within(with_vectors, sizes["words"]) and rises(with_vectors)
     ends = [0, *fields["word_vector_cuts"], sizes["word dimensions"]]
     yield "word_vector_cuts", all(start <= end for start, end in pairwise(ends))
     has_encoder = fields["encoder"] is not None
-    yield "part_weights", sizes["parts"] >= len(ends) - 1 + has_encoder
+    n_word_parts = len(ends) - 1
+    yield "part_weights", sizes["parts"] >= (n_word_parts + 1 if has_encoder else n_word_parts)
     encoder_dimensions = sizes["dimensions"] - sizes["word dimensions"]
     yield "center", encoder_dimensions > 0 if has_encoder else encoder_dimensions == 0
     yield "encoder_most_tokens", (fields["encoder_most_tokens"] or 1) > 0
@@ -65,6 +69,7 @@ def embedding_rules(fields: Fields, sizes: Sizes) -> Rules:
 
 
 def embedding_fields(embedding: Embedding) -> Fields:
+    """Return the fields that store an embedding. The caller adds `words`."""
     of_words = [x.source for x in embedding.parts if isinstance(x.source, WordVectors)]
     encoder = embedding.encoder
     return {
@@ -81,6 +86,7 @@ def embedding_fields(embedding: Embedding) -> Fields:
 
 
 def embedding_of(fields: Fields) -> Embedding:
+    """Return the embedding that a model file's fields describe."""
     cuts = fields["word_vector_cuts"]
     vectors = fields["word_vectors"]
     sources: list[VectorSource] = [
@@ -100,12 +106,16 @@ def embedding_of(fields: Fields) -> Embedding:
 
 
 def embedding_from_2(fields: Fields) -> Fields:
-    """Its words may have been only in lower case, and its encoder may have had no hashes."""
+    """Return the fields of a version 2 file, with its embedding brought up to version 3.
+
+    Its words may be in lower case rather than case-folded, and its encoder may lack the hashes of
+    its files.
+    """
     fields = dict(fields)
     if not fields.pop("case_folded"):
-        words, numbers = folded(fields["words"])
+        words, numbers = case_folded_words(fields["words"])
         columns, positions = np.unique(numbers[fields["words_with_vectors"]], return_inverse=True)
-        vectors = means(positions, len(columns)) @ fields["word_vectors"]
+        vectors = averaging_matrix(positions, len(columns)) @ fields["word_vectors"]
         fields |= {"words": words, "words_with_vectors": columns, "word_vectors": vectors}
     fields["encoder_takes_pooled_output"] = bool(fields["encoder_files"])
     fields["encoder_most_tokens"] = None
@@ -114,22 +124,32 @@ def embedding_from_2(fields: Fields) -> Fields:
     return fields
 
 
-def folded(words: list[str]) -> tuple[list[str], Array]:
-    """The words once ß is ss, ς is σ and ı is i; and each old word's position among them."""
+def case_folded_words(words: list[str]) -> tuple[list[str], Array]:
+    """Return the distinct case-folded words, sorted, and each old word's position among them.
+
+    Words that differ only as ß and ss, ς and σ, or ı and i become one.
+    """
     spellings = list(map(fold_case, words))
     position = {word: i for i, word in enumerate(sorted(set(spellings)))}
     return list(position), np.array([position[word] for word in spellings], np.int64)
 
 
-def means(numbers: Array, n_new: int, counts: Array | None = None) -> Csr:
-    """New × old: times any values, it averages those that get the same number, if they count."""
-    weights = np.ones(len(numbers)) if counts is None else counts
+def averaging_matrix(numbers: Array, n_new: int, is_counted: Array | None = None) -> Csr:
+    """Return a matrix, new × old, that averages the old rows which become the same new row.
+
+    Old row i becomes new row `numbers[i]`. With `is_counted`, the averages use only those rows.
+    """
+    weights = np.ones(len(numbers)) if is_counted is None else is_counted
     entries = weights.astype(np.float32), (numbers, np.arange(len(numbers)))
     return rows_summing_to_one(Csr(entries, (n_new, len(numbers))))
 
 
 def _files_as_first_chosen(source: str) -> dict[str, str]:
-    """The first of the usual ONNX files that was at hand, and no configuration."""
+    """Return the hashes of the encoder's files that a model without hashes was trained with.
+
+    Such a model used the tokenizer and the first of the usual ONNX files, preferring one that was
+    already downloaded. It read none of the encoder's settings.
+    """
     cached = [name for name in USUAL_MODELS if hub.cached(source, name)]
     found = cached or [name for name in USUAL_MODELS if name in hub.list_files(source)]
     return digests_of(source, [(found or USUAL_MODELS)[0], hub.TOKENIZER])

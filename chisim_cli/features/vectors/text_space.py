@@ -11,11 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from chisim_cli.base.arrays import Array, Csr, Rows, row_blocks, rows_summing_to_one, unit_rows
+from chisim_cli.features.counts import renumbered, word_counts
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource
 from chisim_cli.features.vectors.word_vectors import Projection, lsa_and_chisim
 from chisim_cli.features.views import Vocabulary
-from chisim_cli.features.words import Words, renumbered, word_counts
+from chisim_cli.features.words import Words
 
 _log = logging.getLogger(__name__)
 

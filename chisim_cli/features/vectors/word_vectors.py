@@ -1,4 +1,4 @@
-"""χ-Sim's word similarities as one short vector per word, so that no words × words matrix exists.
+"""Compute χ-Sim's word similarities as short vectors, without forming a words × words matrix.
 
 χ-Sim's first step calls words alike if they share documents: SC = N Nᵀ, where N has a row of
 length 1 for each word of the TF-IDF matrix X. A word's vector is its row of SC V, scaled to length
@@ -16,19 +16,21 @@ from chisim_cli.base.threads import in_threads
 from chisim_cli.features.vectors.embedding import Counts
 from chisim_cli.native.kernels import call
 
-_ITERATIONS = 2
-_SPARE_DIRECTIONS = 10
+# These set the accuracy of the randomised SVD (Halko, Martinsson and Tropp, 2011).
+_ITERATIONS = 2  # the number of power iterations
+_SPARE_DIRECTIONS = 10  # the oversampling: this many more vectors are computed than are kept
 
 
 @dataclass(frozen=True, eq=False)
 class WordVectors:
-    """A text's vector is the sum of its words'."""
+    """A vector for each of some words. A text's vector is the sum of its words' vectors."""
 
     columns: Array  # the words that have a vector, sorted
     vectors: Array  # those words × dimensions
 
     @classmethod
     def none(cls) -> "WordVectors":
+        """Return a source of no dimensions, for a model that uses no word similarities."""
         return cls(np.zeros(0, np.intp), np.zeros((0, 0), np.float32))
 
     @property
@@ -43,7 +45,7 @@ class WordVectors:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """The same where every column of the counts has a vector, which allows a quicker product."""
+    """Like `WordVectors`, but with a vector for every column, which allows a faster product."""
 
     vectors: Array
 
@@ -52,16 +54,19 @@ class Projection:
 
 
 class Neighbours(NamedTuple):
-    """How alike some words are to one of them."""
+    """The similarity of some words to one of them, as `chisim similar` shows it."""
 
     words: list[str]
-    own: int  # the position of that one
-    similarities: Array  # of each word to it
+    own: int  # the position in `words` of the word that was asked about
+    similarities: Array  # each word's similarity to that word
     counts: Csr  # documents × words
 
 
 def word_vectors(counts: Csr, dimensions: int, seed: int, min_documents: int = 2) -> WordVectors:
-    """χ-Sim's vectors, times their words' IDF, from documents × words."""
+    """Return χ-Sim's word vectors, each multiplied by its word's IDF.
+
+    `counts` is documents × words. A word in fewer than `min_documents` documents gets no vector.
+    """
     frequency = np.bincount(counts.indices, minlength=counts.shape[1])
     columns = np.flatnonzero(frequency >= min_documents)
     idf = (1 + np.log((1 + counts.shape[0]) / (1 + frequency[columns]))).astype(np.float32)
@@ -72,16 +77,24 @@ def word_vectors(counts: Csr, dimensions: int, seed: int, min_documents: int = 2
 
 
 def lsa_and_chisim(X: Csr, dimensions: int, seed: int) -> tuple[Array, Array]:
-    """LSA's and χ-Sim's vectors of the columns of X, each columns × dimensions."""
+    """Return LSA's and χ-Sim's vectors for the columns of X, which is documents × features.
+
+    χ-Sim's are features × `dimensions`. LSA's have one more dimension, the first singular vector.
+    Both have fewer if the rank of X is lower.
+    """
     Xt = X.T.tocsr()
     N = unit_rows(Xt)
     lsa = _right_singular_vectors(X, Xt, dimensions + 1, seed)
-    V = lsa[:, -dimensions:]  # without the first, unless the documents give no more than these
+    V = lsa[:, -dimensions:]  # this drops the first vector, unless there are too few to spare it
     return lsa, unit_rows(times(N, times(N.T.tocsr(), V)))
 
 
 def _right_singular_vectors(X: Csr, Xt: Csr, rank: int, seed: int) -> Array:
-    """By subspace iteration (Halko, Martinsson and Tropp, 2011), on the documents' side."""
+    """Return the leading right singular vectors of X, as columns. `Xt` is X transposed.
+
+    This is randomised subspace iteration (Halko, Martinsson and Tropp, 2011). It orthonormalises on
+    the side of the documents, which are usually fewer than the features.
+    """
     width = min(rank + _SPARE_DIRECTIONS, *X.shape)
     if not width:
         return np.zeros((X.shape[1], 0), np.float32)
@@ -93,7 +106,7 @@ def _right_singular_vectors(X: Csr, Xt: Csr, rank: int, seed: int) -> Array:
 
 
 def _to_orthonormal(columns: Array) -> Array:
-    """What turns the columns into their left singular vectors, the strongest first."""
+    """Return a matrix M such that `columns @ M` has the left singular vectors, strongest first."""
     from scipy import linalg  # slow to import, and `classify` often needs no word vectors
 
     precise = (columns[rows].astype(float) for rows in row_blocks(*columns.shape))
@@ -103,7 +116,7 @@ def _to_orthonormal(columns: Array) -> Array:
 
 
 def times(matrix: Csr, other: Array) -> Array:
-    """matrix @ other in single precision, on all threads."""
+    """Return the sparse `matrix` times the dense `other`, in single precision, on all threads."""
     other = np.ascontiguousarray(other, np.float32)
     width = other.shape[1]
     out = np.zeros((matrix.shape[0], width), np.float32)
