@@ -13,22 +13,12 @@ from chisim_cli.features.encoders.encoder import Encoder
 # A function that returns the counts of texts × words. It is called only if a source needs them.
 Counts = Callable[[], Csr]
 
-_PHRASINGS = ("{}", "This is about {}.", "It was {}.")
-
 
 class VectorSource(Protocol):
     """Anything that gives texts vectors: `WordVectors`, `Projection` or `Encoder`."""
 
     def vectors_of(self, texts: Sequence[str], counts: Counts) -> Array:
         """Return texts × dimensions. Each row has length 1, or is zero."""
-
-
-class _Phrased(NamedTuple):
-    encoder: Encoder
-
-    def vectors_of(self, texts: Sequence[str], counts: object = None) -> Array:
-        found = [self.encoder.vectors_of([*map(own.format, texts)]) for own in _PHRASINGS]
-        return unit_rows(np.mean(found, axis=0))
 
 
 class Part(NamedTuple):
@@ -68,17 +58,15 @@ class Embedding:
         return self._joined(_vectors([part.source for part in self.parts], texts, counts))
 
     def for_names(self, names: Sequence[str]) -> "Embedding":
-        """The one that gives the names of classes vectors to compare with the texts'.
+        """Return an embedding for these names of classes, whose vectors compare with the texts'.
 
-        An encoder reads them within sentences. What several names share, such as their language
-        or their brevity, is taken off.
+        The encoder's part is centred on the names instead of the texts. That removes what all the
+        names share, such as their language or their brevity.
         """
         parts = []
         for part in self.parts:
-            if isinstance(part.source, Encoder):
-                phrased = _Phrased(part.source)
-                shared = phrased.vectors_of(names).mean(axis=0) if len(names) > 1 else part.center
-                part = Part(phrased, part.weight, shared)
+            if isinstance(part.source, Encoder) and len(names) > 1:
+                part = part._replace(center=part.source.vectors_of(names).mean(axis=0))
             parts.append(part)
         return Embedding(parts)
 
