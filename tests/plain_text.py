@@ -60,7 +60,7 @@ def word_vectors(X, dimensions):
     return unit((N @ N.T) @ np.linalg.svd(X)[2][1 : dimensions + 1].T)
 
 
-def stressed_counts(documents, vocabulary, lead):
+def lead_weighted_counts(documents, vocabulary, lead):
     """Return documents × words of log counts, in which a text's first words count for more."""
     counts = np.zeros((len(documents), len(vocabulary)))
     for row, words in enumerate(documents):

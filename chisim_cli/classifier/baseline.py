@@ -19,8 +19,9 @@ from chisim_cli.classifier.svms import (
     document_frequency,
     solve_all,
 )
+from chisim_cli.features.counts import count_columns
 from chisim_cli.features.views import VIEWS, Views
-from chisim_cli.features.words import Words, count_columns
+from chisim_cli.features.words import Words
 
 _SETTINGS = SvmSettings(C=1.0, log_ratio_power=0, prune=0, tol=0.02, seed=0)
 _VIEW_WEIGHTS = np.array([1, 0, 0, 0], np.float32)  # only the view of all words counts

@@ -13,7 +13,8 @@ import numpy as np
 
 from chisim_cli.analysis.intervals import Score
 from chisim_cli.base.arrays import Array, Csr, Labels, Rows, evenly_spaced
-from chisim_cli.features.words import Words, positions_in
+from chisim_cli.features.counts import positions_in
+from chisim_cli.features.words import Words
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM
 
 GUESSED = "guessed"

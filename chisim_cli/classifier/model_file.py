@@ -25,20 +25,19 @@ from chisim_cli.classifier.memory import (
 )
 from chisim_cli.classifier.model import Cascade, Linear, TextModel
 from chisim_cli.classifier.novelty import UNCLAIMED_MARGIN, Novelty
-from chisim_cli.features.stop_words import grammar_words
+from chisim_cli.features.languages import grammar_words
 from chisim_cli.features.vectors.stored import (
     EMBEDDING_NEW_IN_2,
     EMBEDDING_PATHS_IN_1,
     EMBEDDING_SCHEMA,
+    averaging_matrix,
+    case_folded_words,
     embedding_fields,
     embedding_from_2,
     embedding_of,
     embedding_rules,
-    folded,
-    means,
 )
-from chisim_cli.features.views import VIEWS, Vocabulary
-from chisim_cli.features.words import START
+from chisim_cli.features.views import START, VIEWS, Vocabulary
 from chisim_cli.files.model_file import (
     NUMBER,
     Fields,
@@ -398,7 +397,7 @@ def _folded_features(old: Fields) -> Fields:
 
     Features that become one, such as those of Maße and Masse, get the mean of their weights.
     """
-    words, numbers = folded(old["words"])
+    words, numbers = case_folded_words(old["words"])
     firsts, seconds = old["pairs"] >> 32, old["pairs"] & 0xFFFFFFFF
     firsts[firsts != START] = numbers[firsts[firsts != START]]
     pairs, pair_numbers = np.unique(firsts << 32 | numbers[seconds], return_inverse=True)
@@ -408,7 +407,7 @@ def _folded_features(old: Fields) -> Fields:
     of_views = numbers, numbers, pair_numbers, gram_numbers
     features = np.concatenate([start + own for start, own in zip(starts, of_views, strict=False)])
     weights = old["squared_feature_weights"].astype(np.float32)
-    merging = means(features, starts[-1], counts=weights > 0)
+    merging = averaging_matrix(features, starts[-1], is_counted=weights > 0)
 
     indptr = offsets_of(old["coefficients_per_feature"].astype(np.int64))
     entries = old["coefficients"].astype(np.float32), old["coefficient_classes"], indptr

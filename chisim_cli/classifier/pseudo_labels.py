@@ -152,19 +152,17 @@ class PseudoLabelling(Supervision):
 def shares_from_names(space: TextSpace, class_texts: Sequence[str], how: Spreading) -> Array:
     """Return texts × classes: how far each text belongs to each class, by the names alone.
 
-    A row sums to at most 1, and to 0 if no seed reaches its text.
+    A row sums to 1, or to 0 if no seed reaches its text.
     """
     cosines = space.points.vectors @ space.place_names(class_texts).T
     if how == "none":
         return one_hot(cosines.argmax(axis=1), len(class_texts)).astype(np.float32)
     seeds = cosines.clip(0) ** _SEED_POWER
     seeds *= reciprocal(seeds.sum(axis=0))  # every class starts with the same mass
-    # If the texts know only a few of the names, those would claim them all, and outvote labels.
-    trust = float(seeds.any(axis=0).mean()) ** 2
     if how == "class_columns":
-        return trust * _with_class_sizes(_through_words(space.points.wording, seeds))
+        return _with_class_sizes(_through_words(space.points.wording, seeds))
     reach = _REACH * (min(1, len(space) / _ENOUGH_TEXTS) if space.has_encoder else 1)
-    return trust * _with_class_sizes(spread(space.neighbours, seeds, reach=reach, steps=_STEPS))
+    return _with_class_sizes(spread(space.neighbours, seeds, reach=reach, steps=_STEPS))
 
 
 def _fading(labels: Labels) -> Array:

@@ -7,11 +7,12 @@ import numpy as np
 from chisim_cli.base.arrays import Array, Csr, offsets_of, unit_rows, with_values
 from chisim_cli.base.strings import fold_case
 from chisim_cli.classifier.model import ScoredTexts, TextModel
+from chisim_cli.features.counts import positions_in
 from chisim_cli.features.vectors.embedding import Part
 from chisim_cli.features.vectors.word_vectors import WordVectors
 from chisim_cli.features.views import Views, WordList
 from chisim_cli.features.whole_words import address_spans, has_unspaced_script, prose, whole_words
-from chisim_cli.features.words import Words, positions_in, split
+from chisim_cli.features.words import Words, split
 from chisim_cli.native.kernels import call
 
 # A word is named only if it adds more than this share of what the top word adds. This shortens the

@@ -18,7 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.base.parameters import Natural, explained, parameter_types
 from chisim_cli.base.terminal import note
-from chisim_cli.features.stop_words import named_stop_words
+from chisim_cli.features.languages import named_stop_words
 from chisim_cli.files.class_files import classes_in
 from chisim_cli.files.documents.dataset import READING_KEYS, FileDataset
 from chisim_cli.files.readers.frames import Source

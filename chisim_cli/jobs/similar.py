@@ -6,16 +6,10 @@ import numpy as np
 
 from chisim_cli.base.arrays import unit_rows
 from chisim_cli.base.errors import ChisimError
-from chisim_cli.features.stop_words import named_stop_words, stop_words
+from chisim_cli.features.counts import word_counts
+from chisim_cli.features.languages import named_stop_words, stop_words
 from chisim_cli.features.vectors.word_vectors import Neighbours, word_vectors
-from chisim_cli.features.words import (
-    Words,
-    is_word,
-    position_of_stem,
-    split,
-    split_words,
-    word_counts,
-)
+from chisim_cli.features.words import Words, is_word, position_of_stem, split, split_words
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.reading import Reading, read_texts

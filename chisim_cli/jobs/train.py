@@ -13,7 +13,7 @@ from chisim_cli.base.arrays import Array, evenly_spaced
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.class_names import class_text
-from chisim_cli.features.stop_words import function_words, listed_words
+from chisim_cli.features.languages import function_words, stop_word_positions
 from chisim_cli.features.words import is_word, split
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.writers.outputs import MODEL, require_output
@@ -106,7 +106,7 @@ def absent_name_notes(training: TrainingSet, descriptions: dict[str, str]) -> It
         return
     words = training.texts.distinct.words
     counts = np.bincount(words.ids, minlength=len(words.spellings))
-    is_content = ~function_words(counts, listed_words(words.spellings))
+    is_content = ~function_words(counts, stop_word_positions(words.spellings))
     known = {word for word in compress(words.spellings, is_content) if is_word(word)}
     for name, n_labelled in zip(training.classes, training.labels.sum(axis=0), strict=True):
         own = split(class_text(name, descriptions[name]))

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from chisim_cli.base.arrays import Array, Rows, offsets_after_dropping, offsets_of
 from chisim_cli.base.parameters import Count, Share, check_parameters, parameters
-from chisim_cli.features.stop_words import stop_words
+from chisim_cli.features.languages import stop_words
 from chisim_cli.features.words import split_words
 
 Criterion = Literal["info_gain", "mutual_info", "pointwise_mi", "frequency"]

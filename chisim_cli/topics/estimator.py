@@ -14,7 +14,7 @@ from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import Classes, class_text, described
 from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
 from chisim_cli.features.encoders.encoder import Encoder
-from chisim_cli.features.stop_words import stop_words
+from chisim_cli.features.languages import stop_words
 from chisim_cli.features.text_estimator import TextEstimator
 from chisim_cli.features.vectors.topic_vectors import TopicVectors, TopicVectorSettings
 from chisim_cli.topics.first_groups import agreed_groups, choose_number

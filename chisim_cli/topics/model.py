@@ -8,9 +8,10 @@ import numpy as np
 
 from chisim_cli.base.arrays import Array, Labels, Rows, row_blocks, unit_rows
 from chisim_cli.features.archive import DistinctTexts, TextBatch, read_in_batches
+from chisim_cli.features.counts import lead_weighted_counts, word_counts
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import WordList
-from chisim_cli.features.words import Words, stressed_counts, word_counts
+from chisim_cli.features.words import Words
 from chisim_cli.topics.okm import Products, assign
 
 _MOST_TOKENS = 10
@@ -109,7 +110,7 @@ class TopicModel:
 
     def embed(self, batch: TextBatch) -> Array:
         numbers = self.vocabulary.numbers(batch.words.spellings)
-        counts = stressed_counts(batch.words, numbers, len(self.vocabulary), self.lead)
+        counts = lead_weighted_counts(batch.words, numbers, len(self.vocabulary), self.lead)
         vectors = self.embedding.embed(batch.texts, lambda: counts)
         vectors[batch.words.lengths == 0] = 0  # an encoder has a vector even for no text
         if self.placeholders:

@@ -9,10 +9,11 @@ import regex
 from chisim_cli.base.arrays import Array, Csr, Rows, evenly_spaced, offsets_of
 from chisim_cli.base.strings import fold_case
 from chisim_cli.features.archive import DistinctTexts
-from chisim_cli.features.stop_words import function_words, grammar_words, listed_words
+from chisim_cli.features.counts import word_counts
+from chisim_cli.features.languages import function_words, grammar_words, stop_word_positions
 from chisim_cli.features.views import WordList
 from chisim_cli.features.whole_words import has_unspaced_script, prose, whole_words
-from chisim_cli.features.words import Words, is_word, word_counts
+from chisim_cli.features.words import Words, is_word
 
 _TELLING = 8  # words for each group
 _IN_NAME = 4
@@ -70,7 +71,7 @@ class _Namer:
         self._spellings = spellings = self._words.spellings
         self._of_documents = (word_counts(self._words) > 0).astype(np.float32)
         self._present = self._of_documents.T.tocsr()  # words × documents
-        self._stop_lists = listed_words(spellings)
+        self._stop_lists = stop_word_positions(spellings)
         dropped = {*dropped, *grammar_words(spellings, np.bincount(self._words.ids))}
         self._is_usable = np.array(
             [len(word) > 1 and is_word(word) and word not in dropped for word in spellings], bool

@@ -87,15 +87,17 @@ def test_a_replay_with_every_label_is_the_ordinary_run(chisim, algorithm):
     strategies = ("random", "margin", "herding")
     methods = {name: {"algorithm": algorithm, "labelling": name} for name in strategies}
 
-    def run(methods, labels):
+    def run(methods, labels, metric="accuracy"):
         path = config(methods, f"protocol: {{runs: 2, labels: {labels}}}")
-        return means(chisim("run", path, "--format", "csv").stdout)
+        return means(chisim("run", path, "--format", "csv").stdout, metric)
 
     [whole] = run({"plain": algorithm}, "null").values()
     assert run(methods, 1000) == pytest.approx(dict.fromkeys(strategies, whole), abs=0.02)
     few = run(methods, 8)
     assert max(few.values()) < whole
-    assert few["random"] == few["margin"] != few["herding"]  # margins start at random
+    assert few["random"] == few["margin"]  # margins start at random
+    f1 = run(methods, 8, "macro_f1")  # accuracies on so few texts may tie by chance
+    assert f1["random"] == f1["margin"] != f1["herding"]
 
 
 def test_a_budget_does_not_depend_on_the_budgets_run_before_it(chisim):

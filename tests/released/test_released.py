@@ -11,7 +11,7 @@ import pytest
 
 import chisim_cli
 from chisim_cli.cli.main import main
-from chisim_cli.features.stop_words import grammar_words
+from chisim_cli.features.languages import grammar_words
 from tests.annotate.sitting import Sitting, written
 from tests.helpers import EXAMPLE, ROOT, as_csv, records, require_corpus, require_encoder, write
 

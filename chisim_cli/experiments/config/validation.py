@@ -27,7 +27,7 @@ from chisim_cli.experiments.registry import (
     method_id,
     method_of,
 )
-from chisim_cli.features.stop_words import LANGUAGES
+from chisim_cli.features.languages import LANGUAGES
 from chisim_cli.files.class_files import classes_in
 from chisim_cli.files.storage import CONFIGS
 from chisim_cli.files.yaml_source import KeyPath, KeyTree

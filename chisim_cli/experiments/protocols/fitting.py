@@ -21,7 +21,7 @@ from chisim_cli.experiments.config.schema import Preprocessing
 from chisim_cli.experiments.protocols.datasets import Documents, Texts
 from chisim_cli.experiments.protocols.splits import Split
 from chisim_cli.experiments.registry import MethodSpec, method_of
-from chisim_cli.features.stop_words import named_stop_words
+from chisim_cli.features.languages import named_stop_words
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.papers.vectorizer import TextVectorizer
 

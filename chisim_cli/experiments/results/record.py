@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from chisim_cli.analysis.significance import DocumentTests
 from chisim_cli.base.errors import ChisimError, nearest_name
-from chisim_cli.features.stop_words import LANGUAGES
+from chisim_cli.features.languages import LANGUAGES
 from chisim_cli.files.storage import relative_path, write_atomically
 
 PerRun = dict[str, dict[str, list[float]]]  # method id, then metric, then one value per run

@@ -8,12 +8,13 @@ from scipy import sparse
 
 from chisim_cli.base.arrays import Array, Csr, Rows, row_blocks, unit_rows, with_values
 from chisim_cli.base.threads import in_threads
+from chisim_cli.features.counts import lead_weighted_counts, spelling_counts
 from chisim_cli.features.encoders.encoder import Encoder
-from chisim_cli.features.stop_words import function_words, listed_words
+from chisim_cli.features.languages import function_words, stop_word_positions
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource
 from chisim_cli.features.vectors.word_vectors import WordVectors, lsa_and_chisim, times
 from chisim_cli.features.views import WordList
-from chisim_cli.features.words import Words, is_word, spelling_counts, stressed_counts
+from chisim_cli.features.words import Words, is_word
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ class TopicVectors:
         """Other texts, such as descriptions of classes, with no stress on their first words."""
         words = Words.of(texts)
         numbers = self.vocabulary.numbers(words.spellings)
-        counts = stressed_counts(words, numbers, len(self.vocabulary), lead=0)
+        counts = lead_weighted_counts(words, numbers, len(self.vocabulary), lead=0)
         return self.embedding.embed(texts, lambda: counts)
 
 
@@ -62,7 +63,7 @@ def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings)
     """Word vectors learned from a sample of the texts, and a vector for every text."""
     vocabulary = _content_words(words, settings.stopwords)
     numbers = vocabulary.numbers(words.spellings)
-    counts = stressed_counts(words, numbers, len(vocabulary), settings.lead)
+    counts = lead_weighted_counts(words, numbers, len(vocabulary), settings.lead)
     sample = np.array(settings.sample)
     sources: list[VectorSource] = [*_word_vectors(counts[sample], vocabulary.words, settings)]
     if settings.encoder:
@@ -85,7 +86,7 @@ def _content_words(words: Words, stopwords: frozenset[str] | None) -> WordList:
     """The commonest words, without the stop words given, or else those of the texts' languages."""
     counts = np.bincount(words.ids, minlength=len(words.spellings))
     if stopwords is None:
-        is_stop_word = function_words(counts, listed_words(words.spellings))
+        is_stop_word = function_words(counts, stop_word_positions(words.spellings))
     else:
         is_stop_word = np.array([word in stopwords for word in words.spellings], bool)
     is_content = np.array([is_word(word) for word in words.spellings], bool) & ~is_stop_word
