@@ -1,4 +1,4 @@
-"""Running experiments and loading datasets, for notebooks and for the commands."""
+"""Run experiments and load datasets, from Python and for the commands."""
 
 import os
 import tempfile
@@ -48,7 +48,7 @@ class Results:
 
     @property
     def scores(self) -> pd.DataFrame:
-        """method, run, metric, value."""
+        """Every run's scores, in the columns method, run, metric and value."""
         return pd.DataFrame(
             point.at | {"method": id, "run": run, "metric": metric, "value": value}
             for point in self._result.record.points
@@ -69,17 +69,20 @@ class Results:
 
     @property
     def comparisons(self) -> pd.DataFrame:
-        """metric, method, other, difference, low, high, p, p_holm, test: each pair of methods."""
+        """A significance test for each pair of methods.
+
+        The columns are metric, method, other, difference, low, high, p, p_holm and test.
+        """
         return frame_of(comparison_sheet(self._result.record))
 
     @property
     def predictions(self) -> pd.DataFrame:
-        """run, method, document, true, predicted."""
+        """Every answer, in the columns run, method, document, true and predicted."""
         return pd.DataFrame(row for point in self._result.predictions for row in point.rows())
 
     @property
     def chosen(self) -> pd.DataFrame:
-        """method, run, parameter, value: what `tune` chose."""
+        """The values that `tune` chose, in the columns method, run, parameter and value."""
         return pd.DataFrame(
             point.at | {"method": id, "run": run, "parameter": name, "value": value}
             for point in self._result.record.points
@@ -89,7 +92,7 @@ class Results:
         )
 
     def table(self, form: str = "text") -> str:
-        """As "text", "markdown", "latex", "csv" or "json"."""
+        """Return the table of results as "text", "markdown", "latex", "csv" or "json"."""
         return render([self._result.record], form)
 
     def __repr__(self) -> str:
@@ -118,7 +121,7 @@ def run(
         raise ChisimError(f"plot_format is png, pdf or svg, not {plot_format!r}")
     results = None if out is None else Path(out)
     with tempfile.TemporaryDirectory() as scratch:
-        frames = (results or Path(scratch)) / "frames"  # a record needs them, to be checked
+        frames = (results or Path(scratch)) / "frames"  # kept so that `check` can run it again
         target = (
             with_frames_as_files(config, frames) if isinstance(config, dict) else os.fspath(config)
         )
@@ -139,23 +142,25 @@ def run_and_record(
     predictions: bool = False,
     plot_formats: Sequence[str] = (),
 ) -> list[tuple[Result, Path | None]]:
-    """Each experiment's result, and the folder under `out` that it was saved in, if any."""
+    """Run the experiments, and return each result with the folder that it was saved in, if any."""
     if out:
         for folder in (out, *(out / experiment.name for experiment in experiments)):
             require_writable(folder)
     recorded: list[tuple[Result, Path | None]] = []
     results = run_experiments(experiments, resources)
     for experiment, result in zip(experiments, results, strict=True):
-        _tell_of_data(experiment.name, result.record)
+        _print_data_notes(experiment.name, result.record)
         if out and result.record.points:
-            recorded.append((result, _record(experiment, result, out, predictions, plot_formats)))
+            recorded.append(
+                (result, _save_result(experiment, result, out, predictions, plot_formats))
+            )
         else:
             recorded.append((result, None))
     return recorded
 
 
-def _tell_of_data(name: str, record: Record) -> None:
-    """What was merged or left out of each dataset, once for all its points."""
+def _print_data_notes(name: str, record: Record) -> None:
+    """Print what was merged or left out of each dataset, once however many points share it."""
     lines = []
     for point in record.points:
         dataset = point.at.get("dataset")
@@ -165,13 +170,14 @@ def _tell_of_data(name: str, record: Record) -> None:
         note(line)
 
 
-def _record(
+def _save_result(
     experiment: Experiment,
     result: Result,
     out: Path,
     predictions: bool,
     plot_formats: Sequence[str],
 ) -> Path:
+    """Write the record, the tables and, if asked, the predictions. Return their folder."""
     folder = folder_for(experiment, result.record, out)
     write_record(folder, result.record, result.timings)
     write_tables(folder, result.record, plot_formats)
@@ -185,10 +191,10 @@ def _record(
 
 
 def load(name: str) -> pd.DataFrame:
-    """A shipped dataset or corpus, with the columns text, label and split.
+    """Return a shipped dataset or corpus, with the columns text, label and split.
 
-    A dataset that is sampled or split at random comes as its first run has it. Where documents
-    may have several labels, each label is a list.
+    A dataset that is sampled or split at random comes as its first run has it. Where documents may
+    have several labels, each label is a list.
     """
     is_corpus = name in CORPORA and not find_config(name, Path())
     rows, multilabel = _corpus_rows(name) if is_corpus else _dataset_rows(name)
@@ -197,14 +203,14 @@ def load(name: str) -> pd.DataFrame:
 
 
 def _corpus_rows(name: str) -> tuple[list[Row], bool]:
-    """Each document's text, labels and part; and whether any has no label or several."""
+    """Return each document's text, labels and part, and whether the corpus is multilabel."""
     _, documents = download.fetch(CORPORA[name])
     rows: list[Row] = [(d.text, sorted(d.labels), d.part) for d in documents]
     return rows, any(len(document.labels) != 1 for document in documents)
 
 
 def _dataset_rows(name: str) -> tuple[list[Row], bool]:
-    """The same for the first split of a config's dataset."""
+    """Return the rows of the first split of a config's dataset, and whether it is multilabel."""
     config = load_experiment(name, TASKS).points[0].config
     task = TASKS[config.task]
     pool = Pool(config.dataset, task.single_label)

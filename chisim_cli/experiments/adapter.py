@@ -1,4 +1,4 @@
-"""The experiments' methods, for `classify`, `cluster` and `similar` on a user's documents."""
+"""Adapt the experiments' methods, so that `classify`, `cluster` and `similar` can use them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,7 +38,8 @@ from chisim_cli.papers.linalg import as_csr
 from chisim_cli.papers.vectorizer import select_words
 from chisim_cli.topics.names import name_of, telling_words
 
-_NEEDED = {
+# What to say when a method is given one of these parameters of the default, and lacks it.
+_REFUSALS = {
     "encoder": "takes no encoder",
     "classes": "cannot learn from class names",
     "depth": "finds no sub-topics",
@@ -47,7 +48,7 @@ _NEEDED = {
 
 @dataclass(frozen=True)
 class MethodCall:
-    """What a command was given."""
+    """The method that a command was asked to use, with its input and its `--set` overrides."""
 
     source: str
     method: str | None  # if None, the one whose parameters the overrides set
@@ -55,7 +56,10 @@ class MethodCall:
     memory_limit: float
 
     def config(self, tasks: Sequence[TaskRules]) -> Config:
-        """With just that method. `tasks` are those that the job can be, the default first."""
+        """Return a config with only this method, and refuse or note overrides that cannot apply.
+
+        `tasks` are the tasks that the command can do, with its default first.
+        """
         overrides = Overrides(self.overrides)
         by_name = {task.name: task for task in tasks}
         config = load_method(Path(self.source), by_name, self.method, overrides)
@@ -65,11 +69,11 @@ class MethodCall:
             section, _, name = key.replace(".*", "").partition(".")
             if (
                 section == "methods"
-                and name in _NEEDED.keys() - spec.keys()
+                and name in _REFUSALS.keys() - spec.keys()
                 and key not in declined
             ):
                 default = default_id(tasks[0].family)
-                raise ChisimError(f"{id} {_NEEDED[name]}: use {default}, the default")
+                raise ChisimError(f"{id} {_REFUSALS[name]}: use {default}, the default")
             if section == "protocol" and name != "seed":
                 note(f"{key} is for `chisim run`, and has no effect here")
             if section == "preprocessing" and method_of(spec).reads(spec) == "text":
@@ -78,7 +82,10 @@ class MethodCall:
 
 
 class AnyClassifier:
-    """It is fitted as an experiment would fit it to a training part."""
+    """Any of the experiments' classifiers, fitted as an experiment fits it to a training part.
+
+    It implements `jobs.classify.OtherClassifier`, which describes the methods.
+    """
 
     def __init__(self, call: MethodCall) -> None:
         self._config = config = call.config([CLASSIFICATION, MULTILABEL])
@@ -132,10 +139,8 @@ class AnyClassifier:
     def decide(self, texts: list[str]) -> tuple[Labels, list[float | None]]:
         text, method = self._pipeline
         features = text.transform(texts)
-        scores: list[float | None] = [*_scores(method, features)]
-        return self._task.given(method.predict(features), self.classes), scores or [None] * len(
-            texts
-        )
+        given = self._task.given(method.predict(features), self.classes)
+        return given, _scores(method, features) or [None] * len(texts)
 
     def count_words(self, texts: list[str]) -> list[tuple[int, int]] | None:
         if self._known_stems is None:
@@ -145,8 +150,8 @@ class AnyClassifier:
         return [(len(own & self._known_stems), len(own & selected)) for own in of_texts]
 
 
-def _scores(method: Any, features: Any) -> list[float]:
-    """The winner's share or probability where the method has one, or else its margin."""
+def _scores(method: Any, features: Any) -> list[float | None]:
+    """Return the best class's probability for each document, or else its margin, or else []."""
     if hasattr(method, "predict_proba"):
         return method.predict_proba(features).max(axis=1).round(4).tolist()
     if hasattr(method, "decision_function"):
@@ -157,7 +162,10 @@ def _scores(method: Any, features: Any) -> list[float]:
 
 
 class AnyClusterer:
-    """Any clusterer, with the fitted attributes of `TextClusterer`. Strengths are equal shares."""
+    """Any of the experiments' clusterers, with the fitted attributes of a `TextClusterer`.
+
+    A document's strength is divided equally among its groups.
+    """
 
     choice_ = None
     absent_classes_ = ()
@@ -205,7 +213,7 @@ class AnyClusterer:
 
 
 def _at_rows(values: Array, rows: Rows, n_rows: int) -> Array:
-    """`values` in those rows, and zeros in the others."""
+    """Return an array of `n_rows` rows, with `values` in `rows` and zeros in the others."""
     whole = np.zeros((n_rows, values.shape[1]))
     whole[rows] = values
     return whole
@@ -221,7 +229,7 @@ def neighbours_by_equations(
     n_iter: int,
     memory_limit: float,
 ) -> Neighbours:
-    """Among the `n_words` commonest stems, under equations 2.10 and 2.11."""
+    """Compare the word with the `n_words` commonest stems, by χ-Sim's equations 2.10 and 2.11."""
     vectorizer = build_vectorizer(preprocessing_from_flags(stemming=stemming, stopwords=stopwords))
     tokens = tokenize_some(texts, vectorizer, "the documents")
     words = tokens.words()

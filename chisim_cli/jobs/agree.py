@@ -30,20 +30,25 @@ from chisim_cli.jobs.reading import Reading, load_classifier, print_notes
 
 _COLUMNS = ["label", "documents", "agreement", "kappa", "alpha", "low", "high"]
 
-Coding = list[frozenset[str] | None]  # one coder's labels for each document, where there are any
+Coding = list[frozenset[str] | None]  # one coder's labels for each document; None if not coded
 
-NOT_CODED = -1
+NOT_CODED = -1  # stands for a missing answer, where answers are numbered
 
 
 def measure_agreement(sources: Sequence[Source], reading: Reading, out: Path | None) -> Sheet:
-    """A row for the whole, and one for each class. The disagreements are written to `out`."""
+    """Return the agreement over all classes in the first row, and then on each class.
+
+    Each source is a coder's file or a saved model. The documents on which they disagree are written
+    to `out`, if that is given.
+    """
     require_rows_output(out, None, *sources)
     models = [x for x in sources if isinstance(x, Path) and is_model_file(x)]
     files = [source for source in sources if source not in models]
     if len(sources) < 2 or not files:
         raise ChisimError("give two coders' files or more, or a file and a model")
-    coders = matched([read_coder(source, reading) for source in files])
-    # In any file's order they are the same. A document with its text stands for the others.
+    coders = _documents_by_key([_read_coder(source, reading) for source in files])
+    # Of the coders' versions of a document, keep one that has its text. Sorting by key makes the
+    # result independent of the order of the rows.
     versions = sorted((x for coder in coders for x in coder.items()), key=lambda x: bool(x[1].text))
     by_key = dict(sorted(dict(versions).items()))
     documents = list(by_key.values())
@@ -55,10 +60,12 @@ def measure_agreement(sources: Sequence[Source], reading: Reading, out: Path | N
     by_document = zip(documents, zip(*codings, strict=True), strict=True)
     shared = [(x, answers) for x, answers in by_document if len(answers) - answers.count(None) > 1]
     if not shared:
-        raise ChisimError("no document has a label in two of the files, by its id or by its text")
+        raise ChisimError(
+            "no document has a label in two of the files. Rows are matched by id, or else by text"
+        )
     note(f"{len(shared):,} of {len(documents):,} labelled documents have two coders or more")
     if out:
-        names = column_names([*files, *models])
+        names = _coder_names([*files, *models])
         deliver(_disagreements(shared, names), out, None, "Disagreements")
     return Sheet(_COLUMNS, _score_rows([list(answers) for _, answers in shared]))
 
@@ -70,8 +77,8 @@ class Coder:
     has_ids: bool
 
 
-def read_coder(source: Source, reading: Reading) -> Coder:
-    """A file with ids needs no texts."""
+def _read_coder(source: Source, reading: Reading) -> Coder:
+    """Read one coder's labelled documents. A file with ids needs no texts."""
     columns = reading.columns(labelled=True)
     has_texts = True
     try:
@@ -92,8 +99,8 @@ def read_coder(source: Source, reading: Reading) -> Coder:
     return Coder(source, documents, has_ids=is_named and are_distinct)
 
 
-def matched(coders: Sequence[Coder]) -> list[dict[str, Document]]:
-    """Each coder's documents by a key that the others share: the id, or else the text."""
+def _documents_by_key(coders: Sequence[Coder]) -> list[dict[str, Document]]:
+    """Return each coder's documents under a key that all coders share: the id, or else the text."""
     if all(coder.has_ids for coder in coders):
         by_id = [{surviving(x.name): x for x in coder.documents} for coder in coders]
         if all(_name_the_same_texts(*pair) for pair in combinations(by_id, 2)):
@@ -101,8 +108,8 @@ def matched(coders: Sequence[Coder]) -> list[dict[str, Document]]:
     return [_by_text(coder) for coder in coders]
 
 
-def column_names(sources: Sequence[Source]) -> list[str]:
-    """The shortest that tell the coders apart."""
+def _coder_names(sources: Sequence[Source]) -> list[str]:
+    """Return the shortest names that tell the coders apart: file stems, paths or numbers."""
     for names in ([Path(x.name).stem for x in sources], list(map(str, sources))):
         if len(set(names)) == len(names):
             return names
@@ -110,17 +117,23 @@ def column_names(sources: Sequence[Source]) -> list[str]:
 
 
 class Agreement(NamedTuple):
-    """All but the first are None where every answer is the same, and so leaves chance no room."""
+    """Measures of agreement.
 
-    observed: float
-    kappa: float | None
-    alpha: float | None
+    If all answers are the same, chance alone explains them, and all but `observed` are None.
+    """
+
+    observed: float  # the share of pairs of answers that are equal
+    kappa: float | None  # Cohen's
+    alpha: float | None  # Krippendorff's
     low: float | None  # of alpha's 95% interval
     high: float | None
 
 
 def agreement_of(codes: Array) -> Agreement:
-    """From documents × coders, each answer as a number. Every document has two answers or more."""
+    """Measure the agreement in a documents × coders array of numbered answers.
+
+    Every document must have at least two answers that are not `NOT_CODED`.
+    """
     is_coded = codes != NOT_CODED
     pairs = [
         codes[is_coded[:, first] & is_coded[:, second]][:, [first, second]]
@@ -131,14 +144,15 @@ def agreement_of(codes: Array) -> Agreement:
     if len(sizes) < 2:
         return Agreement(observed, None, None, None, None)
 
-    # With more than two coders it is the mean over their pairs (Light, 1971).
+    # With more than two coders, kappa is the mean over their pairs (Light, 1971).
     kappas = [cohen_kappa_score(*pair.T) for pair in pairs if len(np.unique(pair)) > 1]
     documents, coders = is_coded.nonzero()
     answers = zip(coders.tolist(), documents.tolist(), codes[is_coded].tolist(), strict=True)
     alpha = AnnotationTask(list(answers)).alpha()
 
-    # Alpha is 1 − disagreement / chance's. As in Krippendorff's bootstrap, only the first is taken
-    # to vary. Wilson's interval for it has a width even where the coders never differ.
+    # Alpha is 1 − observed disagreement / disagreement by chance. As in Krippendorff's bootstrap,
+    # only the observed one is taken to vary. Wilson's interval is used for it, because that has a
+    # width even where the coders never differ.
     by_chance = 1 - (sizes * (sizes - 1)).sum() / (sizes.sum() * (sizes.sum() - 1))
     _, least, most = share_with_interval((1 - alpha) * by_chance * len(codes), len(codes))
     kappa = float(np.mean(kappas)) if kappas else None
@@ -146,6 +160,7 @@ def agreement_of(codes: Array) -> Agreement:
 
 
 def _coding_of_model(path: Path, documents: list[Document]) -> Coding:
+    """Return a saved model's labels, as if it had not learned from these documents."""
     model = load_classifier(path).model
     classes = list(map(str, model.classes))
     texts = Archive([document.text for document in documents])
@@ -159,7 +174,10 @@ def _coding_of_model(path: Path, documents: list[Document]) -> Coding:
 
 
 def _in_one_spelling(codings: list[Coding]) -> list[Coding]:
-    """Coders may differ in letter case, and `predict` joins several labels in one cell."""
+    """Respell each label in its commonest form, since coders may differ in letter case.
+
+    Labels that `predict` joined in one cell are split again.
+    """
     counts = Counter(name for coding in codings for labels in coding for name in labels or ())
     usual = {label_form(name): name for name in sorted(counts, key=lambda x: (counts[x], x))}
     classes = [name for name in counts if ";" not in name]
@@ -172,13 +190,17 @@ def _in_one_spelling(codings: list[Coding]) -> list[Coding]:
 
 
 def _score_rows(answers: list[Coding]) -> list[Row]:
-    """`answers` has each document's. On the whole, only equal sets of labels agree."""
-    kinds = sorted({x for own in answers for x in own if x is not None}, key=sorted)
-    number_of = {labels: number for number, labels in enumerate(kinds)}
+    """Return the rows of the result, from a list of the coders' answers for each document.
+
+    In the first row, two answers agree only if they are the same set of labels.
+    """
+    label_sets = sorted({x for own in answers for x in own if x is not None}, key=sorted)
+    number_of = {labels: number for number, labels in enumerate(label_sets)}
     codes = np.array([[NOT_CODED if x is None else number_of[x] for x in own] for own in answers])
     rows = [_score_row("", len(codes), codes)]
-    for name in alphabetical(set().union(*kinds)):
-        has_it = np.array([int(name in labels) for labels in kinds] + [NOT_CODED])[codes]
+    for name in alphabetical(set().union(*label_sets)):
+        set_has_it = np.array([name in labels for labels in label_sets], int)
+        has_it = np.where(codes == NOT_CODED, NOT_CODED, set_has_it[codes])
         rows.append(_score_row(name, int((has_it == 1).any(axis=1).sum()), has_it))
     return rows
 
@@ -191,7 +213,7 @@ def _score_row(label: str, n_documents: int, codes: Array) -> Row:
 def _disagreements(
     shared: Sequence[tuple[Document, tuple[frozenset[str] | None, ...]]], names: list[str]
 ) -> Sheet:
-    """With an empty `label` for the verdict."""
+    """List the documents on which coders differ, with an empty `label` to settle each in."""
     rows = [
         [document.name, document.as_written, "", *(";".join(sorted(x or ())) for x in answers)]
         for document, answers in shared
@@ -201,13 +223,17 @@ def _disagreements(
 
 
 def _name_the_same_texts(one: dict[str, Document], other: dict[str, Document]) -> bool:
-    """Ids that are only row numbers do not, once a file has been sorted."""
+    """Tell whether at least half of the shared ids have the same text in both files.
+
+    Ids that are only row numbers fail this test once one of the files has been sorted.
+    """
     shared = [(one[id], other[id]) for id in one.keys() & other.keys()]
     are_equal = [surviving_text(a) == surviving_text(b) for a, b in shared if a.text and b.text]
     return bool(shared) and 2 * sum(are_equal) >= len(are_equal)
 
 
 def _by_text(coder: Coder) -> dict[str, Document]:
+    """Return the documents by their text, without the texts that the coder labelled in two ways."""
     copies = defaultdict(list)
     for document in coder.documents:
         if document.text:

@@ -1,4 +1,7 @@
-"""What the jobs answer: a row for each document, made a batch at a time."""
+"""Apply a fitted method to a stream of documents, and make an output row for each.
+
+Documents are read, answered and written a batch at a time, so memory does not grow with the file.
+"""
 
 import logging
 from collections import deque
@@ -18,16 +21,18 @@ from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.sheet import Block, Row, RowsInBlocks, Sheet
 from chisim_cli.jobs.reading import print_notes
 
-Answers = dict[str, Sequence[Any]]  # by column, in order, for a batch of texts
+Answers = dict[str, Sequence[Any]]  # by output column, a value for each text of a batch
 
 _log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
 
-THREADS = 2  # more would only wait for the interpreter, and take memory
+# Batches that are answered at once. More threads would only wait for the interpreter's lock, and
+# take memory.
+THREADS = 2
 
 
 class Answerer(Protocol):
-    """Any fitted method, as the jobs see it."""
+    """A fitted method of any kind, which fills some output columns for a batch of texts."""
 
     @property
     def columns(self) -> Sequence[str]: ...
@@ -37,13 +42,16 @@ class Answerer(Protocol):
 
     @property
     def row_size(self) -> int:
-        """How many values it works out for each text, such as one for each class."""
+        """The number of values that it computes for each text, which limits a batch's size."""
 
     def answer(self, texts: list[str]) -> Answers: ...
 
 
 def answer_all(file: DocumentFile, answerer: Answerer, scheduler: str | None = None) -> Sheet:
-    """The answers with the user's other columns. The file is read as the rows are taken."""
+    """Return a row for each document: the answers, and then the user's other columns.
+
+    The file is only read as the rows are consumed.
+    """
 
     def finish(n_flagged: int) -> None:
         print_notes(file.path, file.notes())
@@ -61,7 +69,10 @@ def answer_batches(
     finish: Callable[[int], None] | None = None,
     scheduler: str | None = None,
 ) -> Sheet:
-    """After the last row, `finish` gets the number that were flagged."""
+    """Return a lazy sheet with a row for each document of the batches.
+
+    After the last row, `finish` is called with the number of documents that were flagged.
+    """
 
     def blocks() -> Iterator[Block]:
         flagged = 0
@@ -76,12 +87,12 @@ def answer_batches(
 
 
 def rows_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Iterable[Row]:
-    """Each document's cells under `columns`, and then its other cells."""
+    """Return a row for each document: its cells under `columns`, and then its other cells."""
     return RowsInBlocks([_block_of(documents, columns, answers)])
 
 
 def header_of(columns: Sequence[str], others: Sequence[str]) -> list[str]:
-    """A user's column whose name is taken gets the prefix `input_`."""
+    """Return `columns` and then `others`. A name that is taken gets the prefix `input_`."""
     header = list(columns)
     for name in others:
         while name.casefold() in map(str.casefold, header):
@@ -91,7 +102,7 @@ def header_of(columns: Sequence[str], others: Sequence[str]) -> list[str]:
 
 
 def joined(names: Sequence[Any], chosen: Labels) -> list[str]:
-    """Each row's names in one cell, from rows × names."""
+    """Return each row's chosen names, joined by semicolons. `chosen` is rows × names."""
     known = np.array([str(name) for name in names], object)
     cells = np.where(chosen.any(axis=1), known[chosen.argmax(axis=1)], "")
     for row in np.flatnonzero(chosen.sum(axis=1) > 1):
@@ -105,7 +116,10 @@ def streamed(
     scheduler: str | None = None,
     threads: int = THREADS,
 ) -> Iterator[tuple[list[Document], _Result]]:
-    """Each batch that is not empty, in order, with what `work` made of its texts."""
+    """Yield each batch that is not empty, in order, with the result of `work` on its texts.
+
+    The work is done in threads, or on a Dask cluster if `scheduler` gives its address.
+    """
     waiting: deque[list[Document]] = deque()
 
     def texts() -> Iterator[list[str]]:
@@ -142,6 +156,7 @@ def running_job() -> Iterator[None]:
 
 
 def _block_of(documents: list[Document], columns: Sequence[str], answers: Answers) -> Block:
+    """Return the output for one batch, as a list of columns."""
     by_column = {
         "document": [document.name for document in documents],
         "text": [document.markup or document.text for document in documents],

@@ -1,4 +1,4 @@
-"""`classify`: `train` and `predict` in one, with any classifier."""
+"""`classify`: train any classifier and label new documents with it, without saving a model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ from chisim_cli.jobs.training_set import read_training_set
 
 
 class OtherClassifier(Protocol):
-    """The experiments' adapter makes one of any method."""
+    """A classifier other than the default. `experiments.adapter.AnyClassifier` implements it."""
 
     classes: list[str]
 
@@ -37,10 +37,13 @@ class OtherClassifier(Protocol):
     def fit(self, data: Source) -> None: ...
 
     def decide(self, texts: list[str]) -> tuple[Labels, list[float | None]]:
-        """Documents × classes, and each document's score."""
+        """Return the labels given, as documents × classes, and each document's score."""
 
     def count_words(self, texts: list[str]) -> list[tuple[int, int]] | None:
-        """How many of each text's words it met in training, and kept. None if it reads text."""
+        """Return how many of each text's words were seen in training, and how many were selected.
+
+        Return None if the method reads the raw text, and so has no vocabulary.
+        """
 
 
 def classify_documents(
@@ -60,7 +63,10 @@ def classify_documents(
     if not isinstance(method, Settings):
         advice = f"use {CLASSIFIER_ID}, the default"
         if folds or asked.needing_confidence:
-            raise ChisimError(f"this method has no confidence to test, rank or flag by: {advice}")
+            raise ChisimError(
+                "this method gives no confidence, which --folds, --min-confidence, --top and"
+                f" --allow-none need: {advice}"
+            )
         if unlabelled:
             raise ChisimError(f"this method learns nothing from unlabelled texts: {advice}")
         method.fit(data)
@@ -75,6 +81,8 @@ def classify_documents(
 
 @dataclass(frozen=True)
 class OtherLabeller:
+    """The `Answerer` for another classifier, which gives no confidence and no reasons."""
+
     classifier: OtherClassifier
 
     columns = LABEL_COLUMNS

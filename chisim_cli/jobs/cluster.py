@@ -1,4 +1,4 @@
-"""`cluster`: named groups of a user's documents, which may overlap."""
+"""`cluster`: sort a user's documents into named groups, which may overlap."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,15 +28,17 @@ from chisim_cli.topics.first_groups import STRUCTURED, Choice
 from chisim_cli.topics.names import name_of
 
 _TYPICAL = 3  # documents shown for each group
-_EXCERPT = 70  # characters
+_EXCERPT = 70  # characters shown of a typical document
 
 
 @dataclass(frozen=True, kw_only=True)
 class Topic:
+    """A group of documents, or a sub-topic within one."""
+
     path: str  # such as 3, or 3.2 for a sub-topic of that
     name: str
     words: list[str]  # the most telling first
-    description: str  # the user's, if the topic is a class that was named
+    description: str  # from the classes file, if the topic is one of its classes
     rows: Rows  # of its documents
 
     @property
@@ -46,12 +48,14 @@ class Topic:
 
 @dataclass(frozen=True, kw_only=True)
 class Topics:
+    """The result of clustering, with the tables that can be made of it."""
+
     documents: list[Document]
     other_columns: list[str]
-    strengths: Array  # documents × groups, the largest first; 0 outside a document's groups
+    strengths: Array  # documents × groups, largest group first; 0 where it is no member
     subgroups: list[list[str]]  # each document's narrowest topics
     tree: list[Topic]  # each followed by its sub-topics
-    vectors: Array  # a row for each document, near those of its like
+    vectors: Array  # a row for each document; similar documents have similar rows
     subsets: Subsets  # of the documents that have a text
 
     @property
@@ -59,7 +63,7 @@ class Topics:
         return [topic for topic in self.tree if topic.is_group]
 
     def typical(self, topic: Topic) -> list[int]:
-        """The rows of the members that are nearest to the topic's mean, each text once."""
+        """Return the rows of the few members nearest to the topic's mean, each text once."""
         vectors = self.vectors[topic.rows]
         nearest_first = topic.rows[np.argsort(-vectors @ vectors.sum(axis=0), kind="stable")]
         row_of_text: dict[str, int] = {}
@@ -68,6 +72,7 @@ class Topics:
         return list(row_of_text.values())[:_TYPICAL]
 
     def shares(self) -> ShareTable:
+        """Return each group's share of the documents that have a text, in each subset."""
         has_text = [bool(document.text) for document in self.documents]
         names = [group.name for group in self.groups]
         return ShareTable.plain(self.subsets, names, self.strengths[has_text] > 0)
@@ -137,6 +142,7 @@ def find_topics(
 
 
 def _tree(clusterer: Any, descriptions: dict[str, str]) -> list[Topic]:
+    """Return all topics, each followed by its sub-topics."""
     rows_of_leaf = defaultdict(list)
     for row, leaves in enumerate(clusterer.subgroups_):
         for leaf in leaves:
@@ -153,6 +159,7 @@ def _tree(clusterer: Any, descriptions: dict[str, str]) -> list[Topic]:
 
 
 def _notes(clusterer: Any, n_clusters: int | None) -> Iterator[str]:
+    """Yield notes on the number of groups, and on the classes and documents left out."""
     n_groups = clusterer.strengths_.shape[1]
     for name in clusterer.absent_classes_:
         yield f"Warning: the class '{name}' is left out, as no text has its words: describe it"
@@ -160,12 +167,12 @@ def _notes(clusterer: Any, n_clusters: int | None) -> Iterator[str]:
         yield _clarity(clusterer.choice_, n_groups)
     if n_clusters and n_groups < n_clusters:
         yield f"the documents fall into only {n_groups} of the {n_clusters} groups"
-    alone = np.count_nonzero(~clusterer.strengths_.any(axis=1))
+    n_ungrouped = np.count_nonzero(~clusterer.strengths_.any(axis=1))
     if clusterer.placeholders_:
         examples = listed([repr(text) for text in clusterer.placeholders_])
-        yield f"{alone:,} are in no group, as they say nothing of a topic: {examples}"
-    elif alone:
-        yield f"{alone:,} without words, or with none in common, are in no group"
+        yield f"{n_ungrouped:,} are in no group, as they say nothing about any topic: {examples}"
+    elif n_ungrouped:
+        yield f"{n_ungrouped:,} document(s) are in no group, as they share no word with the others"
 
 
 def _clarity(choice: Choice, n_groups: int) -> str:

@@ -1,4 +1,8 @@
-"""`audit --apply`: each reviewed row changes one row of the data, or else nothing is changed."""
+"""`audit --apply`: write the labels that a user has reviewed back into the data.
+
+The reviewed list may have been through a spreadsheet, which cuts long texts and rounds long ids.
+Each of its rows must still be matched to its row of the data, or else nothing is changed.
+"""
 
 import math
 import re
@@ -16,7 +20,8 @@ from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.reading import Reading, print_notes
 
-_OPENING = 200  # characters; no spreadsheet cuts a text shorter
+# Rows are looked up by this many first characters. No spreadsheet cuts a text shorter.
+_OPENING = 200
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?E\+\d{1,3}")  # how a spreadsheet saves a long number
 
 
@@ -31,7 +36,7 @@ class _Row:
 
     @property
     def id(self) -> str:
-        """An id that repeats does not name its document, but a list may still give it."""
+        """Return the cell `id`, or else the name. They differ where the file's ids repeat."""
         return dict(self.cells).get("id", self.name)
 
     @classmethod
@@ -45,9 +50,10 @@ class _Row:
 
 
 def apply_corrections(data: Path, reviewed: Path, reading: Reading) -> Sheet:
-    """All rows of `data`, with the labels under `suggested` in what is left of an audit's output.
+    """Return all rows of `data`, relabelled as the column `suggested` of `reviewed` says.
 
-    One more column keeps each changed row's old label.
+    `reviewed` is the output of an audit, which the user has edited. An added column keeps the old
+    label of each row that changes.
     """
     file = DocumentFile(data, reading.columns(labelled=True))
     if file.is_folder:
@@ -76,7 +82,7 @@ def apply_corrections(data: Path, reviewed: Path, reading: Reading) -> Sheet:
 
 
 def _read_reviewed(reviewed: Path, classes: set[str]) -> list[tuple[_Row, frozenset[str]]]:
-    """The rows that have a suggestion, each with it."""
+    """Return each reviewed row that has a suggestion, paired with the suggested labels."""
     file = DocumentFile(reviewed, Columns(text_column=("text",), label_column=("suggested",)))
     names = [name.casefold() for name in file.other_columns]
     if "document" not in names:
@@ -97,7 +103,10 @@ def _read_reviewed(reviewed: Path, classes: set[str]) -> list[tuple[_Row, frozen
 def _by_position(
     reviewed: list[tuple[_Row, frozenset[str]]], documents: list[Document], layout: Layout
 ) -> dict[int, frozenset[str]]:
-    """The new labels of some documents. A LookupError says which row cannot be told."""
+    """Return the new labels, by the position of their document in the data.
+
+    Raise a LookupError if a reviewed row matches no document, or if the match is ambiguous.
+    """
     by_opening: defaultdict[str, dict[int, _Row]] = defaultdict(dict)
     names = layout.names(layout.other_positions)
     for position, document in enumerate(documents):
@@ -122,7 +131,10 @@ def _by_position(
 
 
 def _candidates(wanted: _Row, rows: dict[int, _Row]) -> tuple[int, ...]:
-    """The positions of the rows with its name and text, and of those the most like it."""
+    """Return the positions of the rows that match `wanted` best.
+
+    A row must have its name and begin with its text. Each of the other measures then breaks ties.
+    """
     found = [
         position
         for position, row in rows.items()
@@ -144,6 +156,7 @@ def _candidates(wanted: _Row, rows: dict[int, _Row]) -> tuple[int, ...]:
 
 
 def _is_same_name(saved: str, name: str) -> bool:
+    """Tell whether `saved` is `name`, perhaps rounded by a spreadsheet, as in 1.23E+17."""
     if saved == name:
         return True
     rounded = _ROUNDED.fullmatch(saved)

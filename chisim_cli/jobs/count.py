@@ -1,4 +1,8 @@
-"""`count`: how much of an archive is about each class."""
+"""`count`: estimate how much of an archive is about each class.
+
+If the file holds a labelled random sample, the shares are estimated from that. Otherwise the
+model's counts are corrected for its errors on held-out texts, or are left plain if it has too few.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,11 +24,13 @@ from chisim_cli.jobs.methods_paragraph import methods_paragraph
 from chisim_cli.jobs.reading import Reading, load_any_model, open_for, print_notes
 from chisim_cli.jobs.sample_shares import SampleShares
 from chisim_cli.jobs.subsets import By, ShareTable
-from chisim_cli.jobs.tallies import Sums, Tallies, Tally, judge
+from chisim_cli.jobs.tallies import Sums, Tallies, Tally, batch_answers
 from chisim_cli.topics.model import TopicModel
 
-_FREQUENT = 3 * FALSE_ALARMS  # a share of novel documents that chance doesn't explain
-_FEWEST_NOVEL = 5
+# Some documents look unlike the training ones by chance. The warning needs three times their
+# usual share, and enough of them that one or two in a small file do not set it off.
+_NOVEL_SHARE_TO_WARN = 3 * FALSE_ALARMS
+_NOVEL_COUNT_TO_WARN = 5
 PLAIN = (
     "Note: these are plain counts, not corrected, since {} to correct them by."
     " The intervals cover the sample, but not the model's errors"
@@ -35,13 +41,13 @@ _ADJUSTED = (
     " learned from."
 )
 
-Estimated = tuple[ShareTable, str]  # with a sentence on how
+Estimated = tuple[ShareTable, str]  # the shares, and the sentences that say how they were estimated
 
 
 def count_shares(
     path: Path, new: Source, reading: Reading, by: By, random_sample: bool, scheduler: str | None
 ) -> ShareTable:
-    """Each class's share of the documents that have a text, in each subset."""
+    """Estimate each class's share of the documents that have a text, in each subset."""
     saved = load_any_model(path)
     model = saved.model
     is_classifier = isinstance(model, TextModel)
@@ -92,23 +98,28 @@ def count_shares(
 def _tallied(
     model: TextModel | TopicModel, file: DocumentFile, by: By, n_classes: int, scheduler: str | None
 ) -> Tallies:
+    """Apply the model to the whole file, and return the sums of its answers."""
     tallies = Tallies(by, by.positions_in(file))
     batches = ([x for x in batch if x.text] for batch in file.batches(row_size=n_classes))
-    for documents, judged in streamed(partial(judge, model), batches, scheduler):
-        tallies.add(documents, judged)
+    for documents, answers in streamed(partial(batch_answers, model), batches, scheduler):
+        tallies.add(documents, answers)
     file.require_text()
     print_notes(file.path, file.notes())
     return tallies
 
 
 def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleShares) -> Estimated:
+    """Replace the plain shares by estimates from the labelled random sample."""
     estimator = (
         "the difference estimator, with the model's held-out probabilities at a tuned weight of"
         f" {sample.model_weight:.2f} (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
     )
     if not sample.uses_model:
         estimator = "their own shares"
-        note("Note: the model cannot help, as it did not hold these labels out: train it again")
+        note(
+            "Note: the model cannot help, as it learned from these labels without holding them"
+            " out. Train it again to narrow the intervals"
+        )
     how = (
         f"They were estimated from a labelled random sample of {sample.size:,}, by {estimator}."
         " The 95% intervals are Wilson's, at the effective sample size."
@@ -158,6 +169,7 @@ def _record_sentences(sample: SampleShares) -> Iterator[str]:
 
 
 def _advice(sample: SampleShares, groups: list[Tally]) -> str:
+    """Say what to label next in order to narrow the intervals."""
     if sample.n_unanswered or sample.n_new:
         return (
             "To narrow the intervals, first label what `chisim label --only-random --next N` lists:"
@@ -166,7 +178,7 @@ def _advice(sample: SampleShares, groups: list[Tally]) -> str:
     for_whole = sample.more_labels_needed(Tally.sum_of(groups))
     for_groups = max(map(sample.more_labels_needed, groups))
     if not for_whole and not for_groups:
-        return "No more are needed for ±2 points"
+        return "No more are needed: the intervals are within ±2 points"
     in_groups = f", and {for_groups:,} more in every group" if len(groups) > 1 else ""
     return (
         f"About {for_whole:,} more random labels would give ±2 points{in_groups}:"
@@ -175,6 +187,7 @@ def _advice(sample: SampleShares, groups: list[Tally]) -> str:
 
 
 def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicModel) -> Estimated:
+    """Correct the plain shares for the model's held-out errors, if it has recorded enough."""
     quantifier = model.quantifier() if isinstance(model, TextModel) else None
     if quantifier is None:
         is_of_topics = isinstance(model, TopicModel)
@@ -193,7 +206,7 @@ def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicM
 
 
 def _warn_of_novelty(n_novel: int, size: int, documents: str) -> None:
-    if n_novel > _FREQUENT * size and n_novel >= _FEWEST_NOVEL:
+    if n_novel > _NOVEL_SHARE_TO_WARN * size and n_novel >= _NOVEL_COUNT_TO_WARN:
         note(
             f"Warning: {n_novel / size:.0%} of the {documents} are unlike the training documents."
             " The shares assume that each class's texts stay alike, and may be far off"

@@ -1,4 +1,4 @@
-"""What to expect of a new classifier, beside two baselines."""
+"""Fit a classifier, and score it on held-out documents beside two baselines."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -40,25 +40,26 @@ from chisim_cli.jobs.scoring import scored_documents
 from chisim_cli.jobs.settings import CLASSIFIER_ID, Settings
 from chisim_cli.jobs.training_set import TrainingSet
 
-_MOST_MARGINS = 2**25  # documents × classes
+# Held-out margins (documents × classes) that are kept in memory, over all folds.
+_MOST_MARGINS = 2**25
+_MOST_CALIBRATING = 4000  # documents that one fold is calibrated on, which bounds the time
 
 ONLY_CHOSEN = (
-    "No accuracy can be given: every labelled document was chosen, and those are the hardest."
-    " `chisim label --only-random` draws some that can tell"
+    "No accuracy can be given: every labelled document was chosen for being hard, so a score on"
+    " them would be too low. `chisim label --only-random` draws random ones to measure it on"
 )
 
 Fold = tuple[Rows, Rows]  # the rows to fit, and those held out
-
-_MOST_CALIBRATING = 4000  # documents
 
 
 def fit_and_score(
     training: TrainingSet, settings: Settings, n_folds: int
 ) -> tuple[TextClassifier, Evaluation | None]:
-    """The scores are on the test part if one was named, or else out of fold.
+    """Fit the classifier, and return it with its scores on documents that it did not learn from.
 
-    There are none if `n_folds` is 0, if all labels were chosen, or if the model is of names and
-    too few labels to hold any out.
+    Those are the test part if the user named one, and else the folds of a cross-validation. The
+    scores are None if `n_folds` is 0, if active learning chose every labelled document, or if the
+    model learns from class names and has too few labels to hold any out.
     """
     if not n_folds or training.test_documents:
         classifier = TextClassifier(**settings.parameters).fit(**training.fit_arguments())
@@ -77,6 +78,7 @@ def fit_and_score(
 
 
 def with_score(model: TextModel, expected: Evaluation) -> TextModel:
+    """Return the model with the evaluation's score recorded in its provenance."""
     score = expected.score(CLASSIFIER_ID)
     provenance = replace(model.provenance, score=score, scored_on=expected.scored_on)
     return replace(model, provenance=provenance)
@@ -85,7 +87,10 @@ def with_score(model: TextModel, expected: Evaluation) -> TextModel:
 def with_sample_score(
     model: TextModel, labelled: list[Document], sample: SampleRecord
 ) -> TextModel:
-    """Score a new model again by the record of its sample, of which fitting knows nothing."""
+    """Return the model with its score recomputed from the record of the random sample.
+
+    Fitting knows neither the documents' chances of being drawn nor which ones got no answer.
+    """
     if model.provenance.score is None or model.provenance.scored_on != OF_RANDOM_SAMPLE:
         return model
     return with_score(model, scored_documents({CLASSIFIER_ID: model}, labelled, "", sample))
@@ -93,10 +98,10 @@ def with_sample_score(
 
 @dataclass(frozen=True, kw_only=True)
 class HeldOut:
-    """The arrays have a row for each of the training set's `rows`."""
+    """The answers about held-out documents. Each array has an entry for each of `rows`."""
 
-    rows: Rows
-    fold: Array
+    rows: Rows  # in the training set
+    fold: Array  # the number of the fold that held the document out
     given: Labels
     probabilities: Array
     confidence: Array
@@ -109,7 +114,10 @@ class HeldOut:
 def fit_and_hold_out(
     training: TrainingSet, settings: Settings, n_folds: int, most_per_fold: int
 ) -> tuple[TextClassifier, HeldOut | None]:
-    """The folds that calibrate the classifier give these answers too, if any can be held out."""
+    """Fit the classifier, and return it with its answers about held-out documents.
+
+    The answers come from the folds that calibrate it. They are None if nothing can be held out.
+    """
     classifier = TextClassifier(**settings.with_defaults(calibration_folds=n_folds))
     n_folds = classifier.calibration_folds or n_folds
     folds = n_folds if training.groups is None else _group_folds(training, n_folds, settings.seed)
@@ -129,7 +137,7 @@ def why_none_is_held_out(training: TrainingSet) -> str:
 
 
 def fold_notes(training: TrainingSet, settings: Settings) -> list[str]:
-    """On what was kept together."""
+    """Return notes on the documents that were kept together in one fold."""
     copies = _near_copies(training)
     n_copies = len(copies) - len(np.unique(copies))
     notes = []
@@ -145,7 +153,10 @@ def fold_notes(training: TrainingSet, settings: Settings) -> list[str]:
 def _in_folds(
     model: TextModel, tested: HeldOut, held_out: HeldOut, training: TrainingSet, settings: Settings
 ) -> Evaluation:
-    """`tested` are those of the held-out documents that stand for new ones."""
+    """Return the evaluation by cross-validation.
+
+    `tested` is the part of `held_out` that is representative of new documents. Only it is scored.
+    """
     rows = tested.rows
     # In the order of the texts' hashes, so that the order of the file changes no baseline.
     everything = np.argsort(training.labelled_texts.rows, kind="stable")
@@ -158,7 +169,10 @@ def _in_folds(
     ]
     notes = fold_notes(training, settings)
     if n_untested := len(everything) - len(held_out.rows):
-        notes.append(f"{n_untested:,} were not held out, as when their class has no other text.")
+        notes.append(
+            f"{n_untested:,} were not held out. That happens when a class has only one text, or"
+            " when the documents are very many."
+        )
     if n_others := len(held_out.rows) - len(rows):
         notes.append(f"The other {n_others:,} labels are learned from, but not tested.")
     is_random = set(training.drawn[rows]) == {RANDOM}
@@ -185,6 +199,7 @@ def _in_folds(
 
 
 def _on_test_part(classifier: TextClassifier, training: TrainingSet) -> Evaluation:
+    """Return the evaluation on the test part that the user named."""
     documents = training.test_documents
     both = Archive([document.text for document in training.documents + documents])
     fitting, tested = np.split(np.arange(len(both)), [len(training.documents)])
@@ -204,10 +219,11 @@ def _on_test_part(classifier: TextClassifier, training: TrainingSet) -> Evaluati
 def _baselines(
     texts: Archive, training: TrainingSet, folds: list[Fold], majority_of: Rows
 ) -> dict[str, Answered]:
-    """Answer the held-out texts by simpler methods.
+    """Return the answers of the two baselines about the held-out texts.
 
-    One class, the commonest among the rows `majority_of`, serves all folds. Each fold's own would
-    be the class that it holds out least of, and so would score below chance.
+    The majority class is the commonest among the rows `majority_of`, and is the same in all folds.
+    A fold's own majority class would be the one that it holds out least of, and so would score
+    below chance.
     """
     n_classes = len(training.classes)
     tfidf = TfidfBaseline(texts.distinct.words, texts.rows)
@@ -232,17 +248,21 @@ def _baselines(
 
 
 def _near_copies(training: TrainingSet) -> Array:
+    """Number the labelled documents so that copies and near-copies share a number."""
     texts = training.labelled_texts
     return texts.distinct.near_copies(texts.rows)
 
 
 def _group_folds(training: TrainingSet, n_folds: int, seed: int) -> list[Rows]:
-    """The folds that an experiment would draw, which do not try to keep the classes' shares."""
+    """Return each fold's held-out rows, with every group in a single fold.
+
+    These are the folds that an experiment would draw. They do not keep the classes' shares.
+    """
     assert training.groups is not None
     if not training.documents:
         return []
     keys = np.array([text_key(document) for document in training.documents], "S32")
-    order = np.argsort(keys, kind="stable")  # that of an experiment's documents
+    order = np.argsort(keys, kind="stable")  # the order in which an experiment has them
     _, rng = run_randomness(seed, repeat=0)
     copies = _numbered_by_first_member(_near_copies(training)[order])
     folds = held_out_folds(
@@ -257,7 +277,10 @@ def _numbered_by_first_member(groups: Array) -> Array:
 
 
 def _answers(found: OutOfFold, training: TrainingSet) -> HeldOut:
-    """Each fold's margins are calibrated on the other folds', which saves folds within folds."""
+    """Turn held-out margins into labels, probabilities and confidence.
+
+    Each fold is calibrated on the margins of the other folds, which avoids nested cross-validation.
+    """
     found = found.select(np.argsort(found.fold, kind="stable"))
     labels = training.labels[found.rows]
     may_be_empty = not training.labels.any(axis=1).all()

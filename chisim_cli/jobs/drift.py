@@ -1,4 +1,8 @@
-"""What a model is to expect of documents without labels, and how they differ from its own."""
+"""Detect drift: how new documents differ from a model's training documents.
+
+This is what `evaluate` reports when the documents have no labels. If they do not differ, it also
+estimates the model's accuracy on them.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,14 +18,19 @@ from chisim_cli.features.archive import TextBatch
 from chisim_cli.features.words import is_word
 from chisim_cli.files.sheet import Row, Sheet
 
-_DOUBTFUL = 0.3  # of the held-out texts
-_USUALLY_DOUBTFUL = 0.27  # of new ones: the final model is a little clearer than its folds
-_STANDARD_ERRORS = 3  # for a difference to be more than chance
-_LEAST_EXCESS = 0.02  # of the documents, for it to matter
-_MOST_WORDS = 100_000  # that are counted; beyond them the rarer half is forgotten
-_MAIN_CLASSES = 10  # that are shown without --details
-_NEW_WORDS = 15  # that are shown
-_LEAST_FREQUENT = 3  # documents
+# A document is doubtful if its best margin is below this quantile of the held-out ones.
+_DOUBTFUL = 0.3
+# The share of new documents that are doubtful without any drift. It is below `_DOUBTFUL` because
+# the final model has learned from more texts than its folds, and so has wider margins.
+_USUALLY_DOUBTFUL = 0.27
+# A share must exceed the usual one by this many standard errors to count as drift.
+_STANDARD_ERRORS = 3
+# It must also exceed it by this much, since in a large file any excess is significant.
+_LEAST_EXCESS = 0.02
+_MOST_WORDS = 100_000  # new words counted in memory; beyond that, the rarer half is forgotten
+_MAIN_CLASSES = 10  # classes shown without --details
+_NEW_WORDS = 15  # new words shown
+_LEAST_FREQUENT = 3  # documents that a new word must occur in to be shown
 
 
 class Observed(NamedTuple):
@@ -31,11 +40,12 @@ class Observed(NamedTuple):
     confidence: float
     n_novel: int
     n_doubtful: int  # whose best margin is as low as those of the least clear held-out texts
-    given: Array  # for each class
+    given: Array  # how many documents got each class
     new_words: Counter[str]  # by the number of documents that have them
 
 
 def observe(models: Sequence[TextModel], texts: list[str]) -> list[Observed]:
+    """Return each model's sums over one batch of texts."""
     batch = TextBatch.of(texts)
     return [_observed(model, batch) for model in models]
 
@@ -60,14 +70,16 @@ def _observed(model: TextModel, batch: TextBatch) -> Observed:
 
 
 def _doubtful_margin(model: TextModel) -> float:
+    """Return the best margin below which a document counts as doubtful."""
     best = model.memory.archive_margins.max(axis=1).astype(float)
     return float(np.quantile(best, _DOUBTFUL)) if len(best) else -np.inf
 
 
 class Drift:
-    """Confidence is true of documents like the held-out ones, and of no others.
+    """The running sums of one model's answers about new documents, and the report on them.
 
-    So the accuracy is given only while no more documents than those look unfamiliar.
+    The model's confidence is only calibrated for documents like its held-out ones. So an accuracy
+    is given only if unfamiliar documents are no commoner here than among those.
     """
 
     def __init__(self, name: str, model: TextModel) -> None:
@@ -86,9 +98,10 @@ class Drift:
 
     @property
     def expected_accuracy(self) -> float | None:
-        """The mean confidence, less any excess of doubtful documents, which may be of no class.
+        """Estimate the accuracy, or return None if there is a reason to doubt the estimate.
 
-        With several labels, it is the share of documents that get exactly theirs.
+        It is the mean confidence, minus any excess of doubtful documents, since those may belong to
+        no class. With several labels, it is the share of documents that get exactly their labels.
         """
         sums = self._sums
         excess = max(sums.n_doubtful / sums.size - _USUALLY_DOUBTFUL, 0)
@@ -96,16 +109,17 @@ class Drift:
 
     @property
     def doubt(self) -> str:
-        """Why the accuracy cannot be told, if so."""
+        """Return the reason why the accuracy cannot be estimated, or "" if it can."""
         if self._n_held_out < FEWEST_HELD_OUT:
             return "the model has too few held-out labels"
         if self._exceeds(self._sums.n_novel, FALSE_ALARMS):
-            return "too many documents are unlike the training ones, as from another source"
+            return "too many documents are unlike the training ones, perhaps from another source"
         if self._exceeds(self._sums.n_doubtful, _USUALLY_DOUBTFUL):
-            return "too many documents fit no class well, as when there is a new one"
+            return "too many documents fit no class well, perhaps because a new class has appeared"
         return ""
 
     def _exceeds(self, count: int, usual: float) -> bool:
+        """Tell whether `count` documents are clearly more than the `usual` share of all."""
         size = self._sums.size
         error = np.sqrt(usual * (1 - usual) * (1 / size + 1 / self._n_held_out))
         return count / size - usual > max(_STANDARD_ERRORS * error, _LEAST_EXCESS)
@@ -116,7 +130,7 @@ class Drift:
         score = None if model.multilabel else model.provenance.score
         verdict = "The documents are like those that the model learned from."
         if self.doubt:
-            verdict = f"It cannot be told, because {self.doubt}."
+            verdict = f"The accuracy cannot be estimated, because {self.doubt}."
         yield "expected accuracy", self.expected_accuracy, score and score.value, verdict
         frequent = sums.new_words.most_common(_NEW_WORDS)
         words = ", ".join(f"{word} ({n:,})" for word, n in frequent if n >= _LEAST_FREQUENT)
@@ -135,7 +149,7 @@ class Drift:
     def _share_rows(self) -> Iterator[Row]:
         """Yield each class's share of the model's labels, the one that has moved most first.
 
-        The share in training is that of the labels which it gives its own texts when held out.
+        The share in training comes from the model's held-out answers, not from the true labels.
         """
         model = self._model
         own = model.memory.archive_margins

@@ -1,4 +1,4 @@
-"""`evaluate`: saved models, scored on labelled documents or tried on new ones."""
+"""`evaluate`: score saved models, check new documents for drift, or describe a model file."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,9 +17,9 @@ from chisim_cli.jobs.drift import Drift, observe
 from chisim_cli.jobs.evaluation import Evaluation
 from chisim_cli.jobs.methods_paragraph import methods_paragraph, score_text
 from chisim_cli.jobs.reading import Reading, load_any_model, load_classifier, open_for, print_notes
-from chisim_cli.jobs.scoring import scored
+from chisim_cli.jobs.scoring import score_file
 
-_MOST_LISTED = 50  # classes or groups
+_MOST_LISTED = 50  # classes or groups that a model's description names
 
 
 class LowAccuracyError(ChisimError):
@@ -29,7 +29,10 @@ class LowAccuracyError(ChisimError):
 def evaluate_models(
     paths: Sequence[Path], data: Source, reading: Reading, keeps_all: bool = False
 ) -> Evaluation | list[Drift]:
-    """Their scores; or if no document has a label, what each is to expect of the documents."""
+    """Return the models' scores, or each model's report on drift if no document has a label.
+
+    Of a large file only a sample is kept for the details, unless `keeps_all` is set.
+    """
     saved = {str(path): load_classifier(path) for path in paths}
     if len(saved) < len(paths):
         raise ChisimError("a model is named twice")
@@ -37,6 +40,7 @@ def evaluate_models(
     columns = replace(reading.columns(), labelled=True, labels_optional=True)
     file = open_for(next(iter(saved.values())), data, columns)
     batches = file.batches(row_size=sum(len(model.classes) for model in models.values()))
+    # The file is read only once, so drift is measured until a label turns up.
     first_with_labels = []
 
     def until_labelled() -> Iterator[list[Document]]:
@@ -51,14 +55,17 @@ def evaluate_models(
         for drift, own in zip(drifts, observed, strict=True):
             drift.add(own)
     if first_with_labels:
-        return scored(models, file, chain(first_with_labels, batches), keeps_all)
+        return score_file(models, file, chain(first_with_labels, batches), keeps_all)
     file.require_text()
     print_notes(data, file.notes("no labels"))
     return drifts
 
 
 def require_accuracy(found: Evaluation | list[Drift], least: float) -> None:
-    """`least` is a share, or if it is above 1 a percentage."""
+    """Raise a LowAccuracyError unless every model's accuracy is known to reach `least`.
+
+    `least` is a share, or a percentage if it is above 1.
+    """
     least = least / 100 if least > 1 else least
     accuracies: list[tuple[str, float | None]]
     if isinstance(found, Evaluation):
@@ -67,20 +74,22 @@ def require_accuracy(found: Evaluation | list[Drift], least: float) -> None:
         accuracies = [(drift.name, drift.expected_accuracy) for drift in found]
     for name, accuracy in accuracies:
         if accuracy is None:
-            raise LowAccuracyError(f"the accuracy of {name} cannot be told: label some documents")
+            raise LowAccuracyError(
+                f"the accuracy of {name} cannot be estimated: label some documents"
+            )
         if accuracy < least:
             raise LowAccuracyError(f"the accuracy of {name} is {accuracy:.1%}, below {least:.1%}")
 
 
 def describe_models(models: Sequence[Path]) -> Sheet:
-    """What each file holds, a row for each fact."""
+    """Return what each model file holds, with a row for each fact."""
     facts = ((path, *fact) for path in models for fact in _facts(path).items())
     rows = [tuple(map(str, fact)) for fact in facts]
     return Sheet(["model", "property", "value"], rows)
 
 
 def paragraph_of(path: Path, evaluation: Evaluation | None = None) -> str:
-    """For a methods section: on the model, and on its score in the evaluation."""
+    """Return a paragraph for a methods section, on the model and on its score if one is given."""
     findings = []
     if evaluation:
         score = evaluation.score(str(path))

@@ -1,4 +1,7 @@
-"""Some models' answers about labelled documents that they did not learn from, and their scores."""
+"""An `Evaluation`: models' answers about labelled documents, and the scores that follow.
+
+`cross_validation` makes one for a new model, and `scoring` for saved models.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -19,12 +22,14 @@ from chisim_cli.files.documents.draws import SampleRecord, sampling_weights
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.answers import header_of, joined
 
-_CALIBRATION_BINS = 10
-NO_CLASS = -1  # in place of a class's position
+_CALIBRATION_BINS = 10  # points on the calibration curve, at most
+NO_CLASS = -1  # stands for "no label" where a class's position is expected
 
 
 @dataclass(frozen=True)
 class Answered:
+    """One method's answers about the documents of an evaluation."""
+
     given: Labels
     confidence: Array | None  # None if the method has none, or it is not calibrated
     ranking: Array | None = None  # documents × the best few classes' positions
@@ -33,14 +38,20 @@ class Answered:
 
 
 class Totals(NamedTuple):
-    """Of a file that is too large to keep. The arrays have a row for each kind of outcome."""
+    """The counts over a whole file that is too large to keep in memory.
+
+    The arrays have a row for each outcome, which is a distinct combination of true and given
+    labels.
+    """
 
     truth: Labels
     given: dict[str, Labels]  # by model
-    weights: Array  # how many documents the outcome stands for, in all as many as the file has
+    weights: Array  # the documents that each outcome stands for; they sum to the file's number
 
 
 class Acceptable(NamedTuple):
+    """The documents whose labels can be accepted unread at some precision."""
+
     least_confidence: float | None  # None if nothing can be promised
     n_accepted: int
     n_tested: int  # the documents that the model was not trained on
@@ -48,8 +59,10 @@ class Acceptable(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
+    """Labelled documents, with the answers of one or more models about them."""
+
     source: str  # a sentence on where the documents are from
-    scored_on: str  # the same, as a model's provenance has it
+    scored_on: str  # the same as a keyword, for a model's provenance
     documents: list[Document]
     classes: list[str]
     truth: Labels
@@ -70,11 +83,11 @@ class Evaluation:
 
     @cached_property
     def weights(self) -> Array:
-        """How many documents of the archive each one stands for."""
+        """Return how many documents of the archive each document stands for."""
         return sampling_weights(self.documents) if self.sample else np.ones(len(self.documents))
 
     def counts(self, model: str) -> tuple[Array, Array, Array]:
-        """Each class's numbers of right, true and given labels. `model` may be a baseline."""
+        """Return each class's numbers of right, true and given labels, for a model or baseline."""
         if self.totals is None:
             truth, given = self.truth, (self.models | self.baselines)[model].given
             weights = self.weights / self.weights.mean()
@@ -83,23 +96,24 @@ class Evaluation:
         return weights @ (truth & given), weights @ truth, weights @ given
 
     def score(self, model: str) -> Score:
+        """Return the accuracy or micro-F1 of a model or baseline, with its 95% interval."""
         given = (self.models | self.baselines)[model].given
         unanswered = sampling_weights(self.sample.unanswered if self.sample else [])
         score = score_with_interval(self.truth, given, self.multilabel, self.weights, unanswered)
         if self.totals is None or len(unanswered):
             return score
-        # The sample's interval, narrowed to that of all the documents.
+        # Only a sample was kept. Centre its interval on the whole file's score, and narrow it.
         value = float(SCORES_OF_COUNTS[self.metric](*self.counts(model)))
         narrowing = np.sqrt(score.n_tested / self.n_documents)
         low, high = (value + narrowing * (end - score.value) for end in (score.low, score.high))
         return Score(value, max(low, 0), min(high, 1), self.n_documents)
 
     def is_right(self, given: Labels) -> Array:
-        """Whether each document got exactly its labels."""
+        """Tell for each document whether it got exactly its labels."""
         return np.all(given == self.truth, axis=1)
 
     def class_rows(self, model: str) -> list[tuple[str, int, float, float, float]]:
-        """Each tested class's name, documents, precision, recall and F1, the worst F1 first."""
+        """Return each tested class's name, size, precision, recall and F1, the worst F1 first."""
         right, true, given = self.counts(model)
         precision, recall, f1 = (x.tolist() for x in class_scores(right, true, given))
         sizes = true.round().astype(int) if self.totals else self.truth.sum(axis=0)
@@ -112,7 +126,7 @@ class Evaluation:
         return list(compress(self.classes, (self.totals or self).truth.sum(axis=0) == 0))
 
     def per_class(self) -> Sheet:
-        """For each model, all labels together under an empty label, and then each class."""
+        """Return each model's scores: overall in a row with an empty label, and then by class."""
         rows: list[Row] = []
         for name in self.models:
             totals = (x.sum(keepdims=True) for x in self.counts(name))
@@ -123,10 +137,10 @@ class Evaluation:
         return Sheet(["model", "label", "documents", "precision", "recall", "f1"], rows)
 
     def confusions(self, model: str) -> dict[tuple[int, int], list[int]]:
-        """The documents for each true and given class, the most confident first.
+        """Return the documents' rows for each (true, given) pair of classes, most confident first.
 
-        With several labels, a pair of different classes is a missed label and a wrong one.
-        Where there is only one of the two, the other is NO_CLASS.
+        With several labels, a pair of different classes is a missed label and a wrong one. If a
+        document has only one of the two, the other is NO_CLASS.
         """
         answered = self.models[model]
         order = np.arange(len(self.documents))
@@ -136,14 +150,15 @@ class Evaluation:
         for row in order.tolist():
             true = set(np.flatnonzero(self.truth[row]).tolist())
             given = set(np.flatnonzero(answered.given[row]).tolist())
-            missed, extra = true - given or {NO_CLASS}, given - true or {NO_CLASS}
+            missed = (true - given) or {NO_CLASS}
+            extra = (given - true) or {NO_CLASS}
             mistakes = product(missed, extra) if true != given else ()
             for cell in [*((x, x) for x in true & given), *mistakes]:
                 cells[cell].append(row)
         return cells
 
     def calibration_curve(self, model: str) -> list[tuple[float, float, int]]:
-        """For each tenth of confidence: its mean, the share right, the documents."""
+        """Return the mean confidence, share right and number of documents in each bin."""
         answered = self.models[model]
         if answered.confidence is None:
             return []
@@ -153,7 +168,7 @@ class Evaluation:
         return [(answered.confidence[x].mean(), is_right[x].mean(), x.sum()) for x in masks]
 
     def acceptable(self, model: str, precision: float) -> Acceptable:
-        """Find how many of the surest documents can be promised to be so precise."""
+        """Return the lowest confidence that promises `precision`, and the documents reaching it."""
         answered = self.models[model]
         is_new = np.ones(len(self.documents), bool)
         if answered.is_by_heart is not None:
@@ -178,17 +193,17 @@ class Evaluation:
 
     @property
     def new_to_all(self) -> Rows:
-        """The documents on which models can be compared: none of them was trained on these."""
+        """Return the rows that no model was trained on, where the models compare fairly."""
         known = [x.is_by_heart for x in self.models.values() if x.is_by_heart is not None]
         return np.flatnonzero(~np.any([np.zeros(len(self.documents), bool), *known], axis=0))
 
     def disagreements(self) -> Rows:
-        """The documents on which the models differ."""
+        """Return the rows on which the models differ."""
         first, *others = (answered.given for answered in self.models.values())
         return np.flatnonzero(np.any([np.any(other != first, axis=1) for other in others], axis=0))
 
     def changed_rows(self) -> Sheet:
-        """The same, with the true labels and each model's."""
+        """List the documents on which the models differ, with the true labels and each model's."""
         rows = self.disagreements()
         documents = [self.documents[row] for row in rows]
         labels = [self.truth, *(answered.given for answered in self.models.values())]
@@ -208,7 +223,7 @@ def _is_first_copy(documents: list[Document]) -> Array:
 
 
 def _thinned_to_equal_chances(documents: list[Document]) -> Array:
-    """Mark a random part in which every document of the archive was equally likely to be."""
+    """Mark a random subsample that every document of the archive had the same chance to enter."""
     weights = sampling_weights(documents)
     return np.random.default_rng(0).random(len(weights)) * weights.max(initial=1) <= weights
 
@@ -216,7 +231,7 @@ def _thinned_to_equal_chances(documents: list[Document]) -> Array:
 def answers_of(
     model: TextModel, texts: Archive, classes: list[str], unseen: bool = False
 ) -> Answered:
-    """Its labels as documents × `classes`, which include its own.
+    """Return the model's answers, with a column for each of `classes`, which include its own.
 
     With `unseen`, a text that it learned from is answered by the fold that held it out.
     """
@@ -232,6 +247,7 @@ def answers_of(
 
 
 def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:
+    """Tell for each text whether its answer comes from a model that learned its label."""
     is_known = model.memory.knows_by_heart if unseen else model.memory.may_have_learned
     return is_known(texts.distinct.words)[texts.rows]
 
@@ -253,6 +269,7 @@ def sample_notes(sample: SampleRecord | None) -> list[str]:
 
 
 def unanswered_confidence(model: TextModel, sample: SampleRecord | None) -> Array | None:
+    """Return the model's confidence on the documents that were drawn but got no label, if any."""
     if not (sample and sample.unanswered):
         return None
     texts = Archive([document.text for document in sample.unanswered])
@@ -260,7 +277,7 @@ def unanswered_confidence(model: TextModel, sample: SampleRecord | None) -> Arra
 
 
 def among_classes(chosen: Labels, model: TextModel, classes: list[str]) -> Labels:
-    """From documents × the model's classes."""
+    """Widen `chosen`, which is documents × the model's classes, to documents × `classes`."""
     given = np.zeros((len(chosen), len(classes)), bool)
     given[:, _columns_of(model, classes)] = chosen
     return given
@@ -272,6 +289,7 @@ def _columns_of(model: TextModel, classes: list[str]) -> Rows:
 
 
 def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = False) -> list[str]:
+    """Return notes on how many of the texts the model was trained on."""
     if model.memory.n_labelled is None:
         return [f"The file {name} doesn't record which texts it was trained on."]
     n_seen = int(_is_by_heart(model, texts, unseen=False).sum())

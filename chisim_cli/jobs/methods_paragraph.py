@@ -10,7 +10,6 @@ from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.topics.model import TopicModel
 
-_CHISIM_PAPER = "Hussain and Bisson, 2010"
 _SCORED_ON = {
     OF_RANDOM_SAMPLE: "cross-validated on the {:,} random ones",
     OF_FOLDS: "cross-validated on {:,} labelled documents",
@@ -19,7 +18,7 @@ _SCORED_ON = {
 
 
 def methods_paragraph(model: TextModel | TopicModel, *findings: str) -> str:
-    """The model, then any sentences on what was done with it, then what to cite."""
+    """Return a paragraph that describes the model, adds the `findings`, and says what to cite."""
     sentences = _of_classifier(model) if isinstance(model, TextModel) else _of_topics(model)
     cite = f"Cite chisim {version('chisim')}, as its CITATION.cff says, and the works named here."
     paragraph = textwrap.fill(" ".join([*sentences, *findings]), 100, break_on_hyphens=False)
@@ -49,6 +48,7 @@ def _of_classifier(model: TextModel) -> list[str]:
 
 
 def _sources(provenance: Provenance, n_labelled: int) -> str:
+    """Name what the model learned from: labels, class names and unlabelled texts."""
     draws = {
         "drawn at random": provenance.n_random,
         "chosen by active learning": provenance.n_chosen,
@@ -60,7 +60,7 @@ def _sources(provenance: Provenance, n_labelled: int) -> str:
         sources.append("the names of the classes")
     if provenance.n_unlabelled:
         sources.append(f"{provenance.n_unlabelled:,} unlabelled texts")
-    return _and(sources)
+    return _joined_with_and(sources)
 
 
 def _of_topics(model: TopicModel) -> list[str]:
@@ -71,15 +71,17 @@ def _of_topics(model: TopicModel) -> list[str]:
 
 
 def _inputs(embedding: Embedding) -> str:
+    """Name the features that the model reads, with their citations."""
     inputs = ["the words"]
     if len(embedding.parts[0].center):
-        inputs.append(f"word vectors learned from the texts (χ-Sim; {_CHISIM_PAPER})")
+        inputs.append("word vectors learned from the texts (χ-Sim; Hussain and Bisson, 2010)")
     if encoder := embedding.encoder:
         name, _, revision = encoder.source.partition("@")
         named = f"{name} at revision {revision[:12]}" if revision else PurePath(name).name
         inputs.append(f"the sentence encoder {named} (Reimers and Gurevych, 2019)")
-    return _and(inputs)
+    return _joined_with_and(inputs)
 
 
-def _and(parts: list[str]) -> str:
+def _joined_with_and(parts: list[str]) -> str:
+    """Join the parts as in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -1,4 +1,4 @@
-"""`predict`: a saved model, applied to a file."""
+"""`predict`: apply a saved classifier or model of topics to a file of documents."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -20,19 +20,18 @@ from chisim_cli.jobs.reading import Reading, load_any_model, open_for
 from chisim_cli.topics.model import TopicModel
 
 LABEL_COLUMNS = ("document", "label", "score", "flag", "text", "confidence", "because")
+GROUP_COLUMNS = ("document", "groups", "text", "strengths", "names", "subgroups")
 NO_TEXT = "no text"
 NO_KNOWN_WORD = "no word in common with the training set"
 NO_LABEL_FITS = "no label fits"
 _TOP_COLUMNS = ("top", "top_confidence")
 _NUMBER_COLUMNS = ("score", "confidence")
-_REASONS = 5
+_REASONS = 5  # words shown in the column `because`
 
 UNCALIBRATED = (
     "the confidence is uncalibrated, as the model had too few labels to check it on."
     " It ranks the documents, but is not the probability of being right"
 )
-
-GROUP_COLUMNS = ("document", "groups", "text", "strengths", "names", "subgroups")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +49,7 @@ class AnswerOptions:
 
     @property
     def needing_confidence(self) -> list[str]:
-        """The options given that only a classifier's model can answer."""
+        """Return those of the given flags that need a classifier's confidence."""
         given = {
             "--min-confidence": self.min_confidence,
             "--top": self.top,
@@ -62,18 +61,20 @@ class AnswerOptions:
 def apply_model(
     model: Path, new: Source, reading: Reading, asked: AnswerOptions, scheduler: str | None
 ) -> Sheet:
-    """A row for each document of `new`: its labels, or with a model of topics its groups."""
+    """Return a row for each document of `new`, with its labels or its topics."""
     saved = load_any_model(model)
     file = open_for(saved, new, reading.columns())
     if saved.kind == "classifier":
         return answer_all(file, ModelLabeller(saved.model, asked), scheduler)
-    for flag in asked.needing_confidence:
-        raise ChisimError(f"{flag} is for labels, and this is a model of topics")
+    if flags := asked.needing_confidence:
+        raise ChisimError(f"{flags[0]} is for labels, and this is a model of topics")
     return answer_all(file, ModelGrouper(saved.model), scheduler)
 
 
 @dataclass(frozen=True)
 class ModelLabeller:
+    """The `Answerer` for the default classifier: labels, with confidence, flags and reasons."""
+
     model: TextModel
     asked: AnswerOptions
     is_thread_safe = True
@@ -127,13 +128,17 @@ class ModelLabeller:
         return blank_for_empty_texts(answers, texts)
 
     def _fits_no_class(self, novelty_scores: NoveltyScores) -> Array:
-        """A model that has learned when no label applies needs no other rule."""
+        """Mark the documents that --allow-none leaves without a label.
+
+        A model that has itself learned when no label applies needs no such rule.
+        """
         if self.model.calibration.may_be_empty:
             return np.zeros(len(novelty_scores.best_margin), bool)
         return self.model.no_class.is_novel(novelty_scores)
 
     def _ranked(self, decisions: Decisions) -> Answers:
-        # The margins part the classes whose probabilities round to 0 or 1.
+        """Return the columns of --top: the best classes and their probabilities."""
+        # The margins break ties between classes whose probabilities round to 0 or 1.
         order = np.lexsort((-decisions.margins, -decisions.probabilities))[:, : self.asked.top]
         names = np.array([str(name) for name in self.model.classes], object)[order]
         probabilities = np.take_along_axis(decisions.probabilities, order, axis=1)
@@ -144,7 +149,10 @@ class ModelLabeller:
 
 
 def blank_for_empty_texts(answers: Answers, texts: list[str]) -> Answers:
-    """Leave an empty text only its flag. Its label would come from the classes' sizes alone."""
+    """Blank all answers about an empty text, and flag it.
+
+    Its label would come from the sizes of the classes alone.
+    """
     if all(texts):
         return answers
     blanks = {"flag": NO_TEXT} | dict.fromkeys(_NUMBER_COLUMNS)
@@ -159,6 +167,8 @@ def blank_for_empty_texts(answers: Answers, texts: list[str]) -> Answers:
 
 @dataclass(frozen=True)
 class ModelGrouper:
+    """The `Answerer` for a model of topics."""
+
     model: TopicModel
 
     columns = GROUP_COLUMNS
@@ -177,7 +187,7 @@ class ModelGrouper:
 
 
 def describe_groups(strengths: Array, names: list[str], subgroups: list[list[str]]) -> Answers:
-    """Groups are numbered from 1, and each document has its own in that order."""
+    """Return the output columns for strengths of documents × groups. Groups count from 1."""
     is_member = strengths > 0
     return {
         "groups": joined(range(1, len(names) + 1), is_member),

@@ -20,11 +20,13 @@ from chisim_cli.files.documents.draws import RANDOM, sampling_weights
 from chisim_cli.files.documents.labels import as_classes, label_form
 from chisim_cli.jobs.tallies import NO_CHANCE, Known, Sums, Tally, stratum_of
 
-WANTED_RADIUS = 0.02
+WANTED_RADIUS = 0.02  # the half-width of interval that the advice on more labels aims at
 # A model that knows more of the sample's labels by heart than this share is not used. So few
 # can be counted as they are, without a bias that shows.
 _MOST_BY_HEART = 0.1
-_CUT_DOWN = 1.5  # times as many rows as there are: more than the luck of the draw explains
+# A file was cut down if its sample stands for this many times its rows. That is more than the luck
+# of the draw explains.
+_CUT_DOWN = 1.5
 
 
 class _Stratum(NamedTuple):

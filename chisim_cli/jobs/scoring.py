@@ -1,4 +1,8 @@
-"""Saved models' scores on labelled documents."""
+"""Score saved models on a file of labelled documents, in bounded memory.
+
+Of a large file, every document counts towards the scores, but only a random sample is kept for the
+details, such as the confusions.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,21 +40,21 @@ from chisim_cli.jobs.reading import print_notes
 
 Models = dict[str, TextModel]  # by name
 
-MOST_KEPT = 50_000  # documents
+MOST_KEPT = 50_000  # documents held in memory; of a larger file, a sample of this size is kept
 
 # How a document was drawn and with what chance, its labels, and each model's as packed bits.
 _Outcome = tuple[str, float, frozenset[str], tuple[bytes, ...]]
 
 
-def scored(
+def score_file(
     models: Models, file: DocumentFile, batches: Iterator[list[Document]], keeps_all: bool
 ) -> Evaluation:
-    """On what is left of the file's batches. Unless it `keeps_all`, memory stays bounded."""
+    """Score the models on `batches`, the rest of the file. `keeps_all` lifts the memory bound."""
     first: list[Document] = []
     for batch in batches:
         first += batch
         if len(first) > MOST_KEPT and not keeps_all:
-            stream = LabelledStream(list(models.values()), chain(_emptied(first), batches))
+            stream = _LabelledStream(list(models.values()), chain(_emptied(first), batches))
             print_notes(file.path, file.notes())
             return _of_stream(models, stream, file.path.name, file.sample)
     documents, notes = with_merged_labels(first, file)
@@ -66,7 +70,7 @@ def scored_documents(
     record: SampleRecord,
     more_classes: Iterable[str] = (),
 ) -> Evaluation:
-    """Score the models on those of a file's labelled documents that stand for the others."""
+    """Score the models on those labelled documents that are representative of their file."""
     documents, notes = _representative(spelled_as(documents, _known_classes(models)))
     is_random = all(document.drawn == RANDOM for document in documents)
     true_classes = {label for document in documents for label in document.labels}
@@ -99,7 +103,9 @@ def scored_documents(
     )
 
 
-class LabelledStream:
+class _LabelledStream:
+    """One pass over labelled documents, which counts each outcome and keeps a random sample."""
+
     def __init__(self, models: Sequence[TextModel], batches: Iterable[list[Document]]) -> None:
         self._models = models
         self._outcomes = Counter[_Outcome]()
@@ -121,7 +127,10 @@ class LabelledStream:
         return list(chain.from_iterable(x.documents for _, x in sorted(self._samples.items())))
 
     def outcomes(self, draws: set[str]) -> tuple[list[Document], list[Labels], Array]:
-        """Of those drawn so: a document for each outcome, each model's labels, and their counts."""
+        """Return a stand-in document for each outcome, each model's labels, and the counts.
+
+        Only documents whose `drawn` is among `draws` are included.
+        """
         kept = [outcome for outcome in self._outcomes if outcome[0] in draws]
         given = []
         for number, model in enumerate(self._models):
@@ -132,14 +141,16 @@ class LabelledStream:
 
 
 def _emptied(documents: list[Document], size: int = 5000) -> Iterator[list[Document]]:
+    """Yield the documents in batches, and remove each batch from the list to free its memory."""
     while documents:
         yield documents[:size]
         del documents[:size]
 
 
 def _of_stream(
-    models: Models, stream: LabelledStream, source: str, record: SampleRecord
+    models: Models, stream: _LabelledStream, source: str, record: SampleRecord
 ) -> Evaluation:
+    """Evaluate the stream's sample, and attach the totals of the whole file."""
     sample, _ = _representative(stream.sample)
     outcomes, given, weights = stream.outcomes({document.drawn for document in sample})
     truth = [document.labels for document in spelled_as(outcomes, _known_classes(models))]
@@ -153,7 +164,10 @@ def _of_stream(
     classes = evaluation.classes
     pairs = zip(models.items(), given, strict=True)
     by_model = {name: among_classes(own, model, classes) for (name, model), own in pairs}
-    details = f"All but the scores of the whole and of each class are of a random {len(sample):,}."
+    details = (
+        "The overall and per-class scores cover all documents. The other figures come from a"
+        f" random {len(sample):,}."
+    )
     return replace(
         evaluation,
         source=f"{n_documents:,} {evaluation.source.partition(' ')[2]}",
@@ -167,10 +181,10 @@ def _known_classes(models: Models) -> list[str]:
 
 
 def _representative(documents: list[Document]) -> tuple[list[Document], list[str]]:
-    """Those that stand for the others, if any do; and a note."""
+    """Return the documents that are representative, or all if none is, with notes on that."""
     kept = list(compress(documents, is_representative([document.drawn for document in documents])))
     if not kept:
-        return documents, ["All were chosen as the hardest, so other documents will score higher."]
+        return documents, ["All were chosen for being hard, so other documents will score higher."]
     n_others = len(documents) - len(kept)
     return kept, [f"The other {n_others:,} labels were not drawn at random."] if n_others else []
 
@@ -183,7 +197,10 @@ def _unknown_class_note(name: str, model: TextModel, true_classes: set[str]) -> 
 
 
 def _answers(models: Sequence[TextModel], texts: list[str]) -> list[tuple[Array, Array]]:
-    """Each model's labels as packed bits: its own, and as if it had not learned from the text."""
+    """Return two sets of labels for each model, as packed bits.
+
+    The first are its usual ones. The second are as if it had not learned from the texts.
+    """
     batch = TextBatch.of(texts)
     answers = []
     for model in models:
@@ -194,7 +211,7 @@ def _answers(models: Sequence[TextModel], texts: list[str]) -> list[tuple[Array,
 
 
 class _Sample:
-    """The documents with the lowest random keys, in their order."""
+    """A uniform random sample of a stream: the documents with the lowest random keys, in order."""
 
     def __init__(self) -> None:
         self.documents: list[Document] = []

@@ -1,4 +1,4 @@
-"""`similar`: the words nearest to a word."""
+"""`similar`: find the words that are used most like a given word."""
 
 from collections.abc import Callable
 
@@ -14,8 +14,10 @@ from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.reading import Reading, read_texts
 
-_DIMENSIONS = 128
-_MOST_DOCUMENTS = 50_000  # that vectors are learned from, beside those that have the word
+_DIMENSIONS = 128  # of the word vectors
+# To bound the time, vectors are learned from this many documents, and any others that have the
+# word.
+_MOST_DOCUMENTS = 50_000
 
 
 def find_similar_words(
@@ -35,7 +37,7 @@ def find_similar_words(
 
 
 def _by_vectors(texts: list[str], word: str, dropped: frozenset[str]) -> Neighbours:
-    """Over the whole vocabulary, by the cosine of the word vectors that the classifier uses."""
+    """Compare the word with every other, by the cosine of the classifier's word vectors."""
     words = Words.of(texts)
     query = _find_word(word, words.spellings, dropped)
     firsts, _ = words.distinct()
@@ -46,17 +48,20 @@ def _by_vectors(texts: list[str], word: str, dropped: frozenset[str]) -> Neighbo
     found = word_vectors(counts, _DIMENSIONS, seed=0, min_documents=1)
     vectors = unit_rows(found.vectors)
     own = int(np.searchsorted(found.columns, query))
-    # A rare word is no more than the few documents that it is in, so it is trusted less.
+    # A rare word's vector only reflects the few documents that it is in, so it is trusted less.
     frequency = np.bincount(counts.indices)[found.columns]
     similarities = vectors @ vectors[own] * frequency / (frequency + 1)
 
     spellings = [words.spellings[i] for i in found.columns]
-    is_dull = [x in dropped or x.isdigit() or (len(x) < 2 and x.isascii()) for x in spellings]
-    similarities[is_dull] = 0
+    is_uninformative = [
+        x in dropped or x.isdigit() or (len(x) < 2 and x.isascii()) for x in spellings
+    ]
+    similarities[is_uninformative] = 0
     return Neighbours(spellings, own, similarities.round(4), word_counts(words)[:, found.columns])
 
 
 def _nearest(neighbours: Neighbours, count: int) -> Sheet:
+    """List the nearest words, with the number of documents that each shares with the query."""
     similarities = neighbours.similarities
     own = neighbours.own
     ranked = np.argsort(-similarities.round(12), kind="stable")[: count + 1]
@@ -73,7 +78,7 @@ def _nearest(neighbours: Neighbours, count: int) -> Sheet:
 
 
 def _find_word(word: str, spellings: list[str], dropped: frozenset[str]) -> int:
-    """The position of the word as it is spelled, or else of a word with its stem."""
+    """Return the position of the word as it is spelled, or else of a word with its stem."""
     parts = split(word)
     if len(parts) == 1 and parts[0] in spellings and parts[0] not in dropped:
         return spellings.index(parts[0])

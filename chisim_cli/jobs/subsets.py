@@ -1,4 +1,7 @@
-"""`--by` and `--per`: the documents in subsets, by a column's value or by the period of a date."""
+"""`--by` and `--per`: divide documents into subsets, and hold the classes' shares in each.
+
+A subset has one value of a column, or one period of a column of dates.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
@@ -19,11 +22,11 @@ from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.sheet import Row, Sheet
 
-EMPTY = "(empty)"
-MOST_SUBSETS = 10_000
-_MOST_DAYS = 62  # without --per, more are taken by the month
+EMPTY = "(empty)"  # the name of the subset whose cell is blank
+MOST_SUBSETS = 10_000  # bounds the size of the table of shares
+_MOST_DAYS = 62  # without --per, dates are grouped by day up to two months' worth, else by month
 
-Cells = tuple[Hashable, ...]  # of one row, in the columns to go by
+Cells = tuple[Hashable, ...]  # one row's values in the --by columns
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +56,7 @@ class By:
 class Subsets:
     rows: dict[str, Rows]  # by name, in order
     column: str = ""  # the names of the columns that they go by
-    per: str | None = None  # if each subset is one whole period
+    per: str | None = None  # the period, such as "month", if each subset is one
 
     def first_days(self) -> dict[str, date]:
         """Return the first day of each subset that is a period."""
@@ -82,7 +85,7 @@ class Subsets:
                 f"--by {asked} makes {len(rows):,} groups, over the limit of {MOST_SUBSETS:,}"
             )
         in_order = sorted(rows, key=lambda values: [(x == EMPTY, natural_order(x)) for x in values])
-        named = {";".join(map(_quoted, x) if x[1:] else x): np.array(rows[x]) for x in in_order}
+        named = {_subset_name(x): np.array(rows[x]) for x in in_order}
         return cls(named, str(asked), periods[0] if len(periods) == 1 else None)
 
 
@@ -94,6 +97,8 @@ def cells_of(document: Document, positions: list[int]) -> Cells:
 
 @dataclass(frozen=True, kw_only=True)
 class ShareTable:
+    """Each class's share of each subset, with its interval."""
+
     subsets: Subsets
     labels: list[str]
     # These have an entry for each subset.
@@ -105,6 +110,7 @@ class ShareTable:
 
     @classmethod
     def plain(cls, subsets: Subsets, labels: list[str], given: Labels) -> "ShareTable":
+        """Count the labels `given` (documents × labels) as they are, with no correction."""
         sizes = list(map(len, subsets.rows.values()))
         counts = [given[rows].sum(axis=0) for rows in subsets.rows.values()]
         shares = list(map(plain_shares, counts, sizes))
@@ -120,6 +126,7 @@ class ShareTable:
 
 
 def _position_in(file: DocumentFile, column: str) -> int:
+    """Find a column, by name or by number from 1, among the file's other columns."""
     name = file.aliases.get(name_key(column), cell_text(column))
     names = [label_form(other) for other in file.other_columns]
     if names.count(label_form(name)) > 1:
@@ -160,19 +167,22 @@ def _periods_of_columns(counts: list[Counter[Any]], asked: By) -> list[str | Non
 def _names_of_values(
     counts: Counter[Any], column: str, per: str | None, date_order: str | None
 ) -> dict[Any, str]:
+    """Map each value of a column to the name of its subset."""
     try:
         return periods_of(counts, per, date_order) if per else _usual_spellings(counts)
     except ChisimError as error:
         raise ChisimError(f"--by {column}: {error}") from error
 
 
-def _quoted(value: str) -> str:
-    """Keep a value that has a semicolon from running into its neighbours."""
-    return f'"{value}"' if ";" in value else value
+def _subset_name(values: tuple[str, ...]) -> str:
+    """Join several columns' values with semicolons, and quote any value that holds one."""
+    if len(values) == 1:
+        return values[0]
+    return ";".join(f'"{value}"' if ";" in value else value for value in values)
 
 
 def _usual_spellings(counts: Counter[Any]) -> dict[Any, str]:
-    """Values that differ only in case or form go by the commonest, as labels do."""
+    """Map values that differ only in case or form to their commonest spelling."""
     usual: dict[str, str] = {}
     for cell, _ in counts.most_common():
         usual.setdefault(label_form(cell_text(cell)), cell_text(cell))

@@ -17,25 +17,27 @@ from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.jobs.subsets import MOST_SUBSETS, By, Cells, Subsets, cells_of
 from chisim_cli.topics.model import TopicModel
 
-NO_CHANCE = -1  # the stratum of the rows that have none
-_MOST_DAYS = 100_000  # values of the columns to count by, that are held in memory
+NO_CHANCE = -1  # the stratum of the rows that had no chance of being drawn at random
+_MOST_VALUES = 100_000  # distinct values of the --by columns that are held in memory
 
 
-class Judged(NamedTuple):
+class BatchAnswers(NamedTuple):
     """A model's answers about a batch. Each array has a row for each text."""
 
     given: Labels
     probabilities: Array  # as if the model had not learned from the text
-    is_known_by_heart: Array  # where it learned the label, and cannot answer as if it had not
-    is_novel: Array
+    is_known_by_heart: Array  # whether it learned the label and has no held-out answer
+    is_novel: Array  # whether the text is unlike the training documents
 
 
-def judge(model: TextModel | TopicModel, texts: list[str]) -> Judged:
+def batch_answers(model: TextModel | TopicModel, texts: list[str]) -> BatchAnswers:
+    """Apply a classifier or a model of topics to the texts, and return what counting needs."""
     if isinstance(model, TopicModel):
         given = model.strengths(texts) > 0
-        return Judged(given, given, *np.zeros((2, len(texts)), bool))
+        never = np.zeros(len(texts), bool)
+        return BatchAnswers(given, probabilities=given, is_known_by_heart=never, is_novel=never)
     scored = model.score(TextBatch.of(texts))
-    return Judged(
+    return BatchAnswers(
         given=model.decide(scored).chosen,
         probabilities=model.calibration.probabilities(model.unseen_margins(scored)).astype(
             np.float32
@@ -74,7 +76,7 @@ class Tally:
 
     of_all: Sums = field(default_factory=Sums)
     known: list[Known] = field(default_factory=list)
-    unknown: dict[int, Sums] = field(default_factory=dict)  # the others, by `stratum_of`
+    unknown: dict[int, Sums] = field(default_factory=dict)  # all the rest, by `stratum_of`
 
     def add(self, other: "Tally") -> None:
         self.of_all += other.of_all
@@ -97,7 +99,7 @@ class Tallies:
     """
 
     def __init__(self, by: By, positions: list[int]) -> None:
-        """`positions` are those of the columns, among a document's `others`."""
+        """Start empty. `positions` locate the --by columns among a document's `others`."""
         self.n_novel = 0  # of the documents that are unlike the training ones
         self.n_novel_without_chance = 0
         self._by = by
@@ -105,16 +107,19 @@ class Tallies:
         self._by_cells: dict[Cells, Tally] = {}
         self._drops_times = False
 
-    def add(self, documents: Sequence[Document], judged: Judged) -> None:
+    def add(self, documents: Sequence[Document], answers: BatchAnswers) -> None:
+        """Add a batch of documents, with the model's answers about them."""
         numbers: dict[Cells, int] = {}
         groups = np.array([numbers.setdefault(x, len(numbers)) for x in self._cells(documents)])
         is_known = np.array([x.is_labelled or x.drawn == RANDOM for x in documents])
         strata = np.array([stratum_of(document.chance) for document in documents])
-        self.n_novel += int(judged.is_novel.sum())
-        self.n_novel_without_chance += int(judged.is_novel[~is_known & (strata == NO_CHANCE)].sum())
-        tallies = list(map(Tally, _sums_by_group(groups, judged, np.ones(len(documents), bool))))
+        self.n_novel += int(answers.is_novel.sum())
+        self.n_novel_without_chance += int(
+            answers.is_novel[~is_known & (strata == NO_CHANCE)].sum()
+        )
+        tallies = list(map(Tally, _sums_by_group(groups, answers, np.ones(len(documents), bool))))
         for stratum in np.unique(strata).tolist():
-            by_group = _sums_by_group(groups, judged, ~is_known & (strata == stratum))
+            by_group = _sums_by_group(groups, answers, ~is_known & (strata == stratum))
             for tally, sums in zip(tallies, by_group, strict=True):
                 if sums.size:
                     tally.unknown[stratum] = sums
@@ -124,14 +129,14 @@ class Tallies:
                 labels=document.labels if document.is_labelled else None,
                 drawn=document.drawn,
                 chance=document.chance,
-                probabilities=judged.probabilities[row].copy(),
-                is_known_by_heart=judged.is_known_by_heart[row],
+                probabilities=answers.probabilities[row].copy(),
+                is_known_by_heart=answers.is_known_by_heart[row],
             )
             tallies[groups[row]].known.append(known)
         self._add_all(zip(numbers, tallies, strict=True))
         if len(self._by_cells) > MOST_SUBSETS and not self._drops_times:
             self._drop_times()
-        if len(self._by_cells) > _MOST_DAYS:
+        if len(self._by_cells) > _MOST_VALUES:
             raise ChisimError(
                 f"--by {self._by} makes more groups than the limit of {MOST_SUBSETS:,}"
             )
@@ -150,13 +155,19 @@ class Tallies:
             self._by_cells.setdefault(cells, Tally()).add(tally)
 
     def _drop_times(self) -> None:
-        """So many values can only be moments, and no period is shorter than a day."""
+        """Merge the tallies of each day's timestamps, to save memory.
+
+        So many distinct values are probably timestamps, and no period is shorter than a day.
+        """
         self._drops_times = True
         by_moment, self._by_cells = self._by_cells, {}
         self._add_all((self._without_times(cells), x) for cells, x in by_moment.items())
 
     def by_subset(self) -> tuple[Subsets, list[Tally]]:
-        """Return the groups and the tally of each. Their rows stand for values, not documents."""
+        """Return the subsets and the tally of each.
+
+        The subsets' `rows` number the distinct values of the columns, not the documents.
+        """
         tallies = list(self._by_cells.values())
         sizes = [tally.of_all.size for tally in tallies]
         subsets = Subsets.of(list(self._by_cells), self._by, sizes)
@@ -164,11 +175,15 @@ class Tallies:
 
 
 def stratum_of(chance: float) -> int:
-    """Put rows together whose chances are within a factor of two, so that strata stay few."""
+    """Return the stratum of a row with this chance of being drawn.
+
+    Chances within a factor of two share a stratum, so that the strata stay few.
+    """
     return int(-math.log2(chance)) if chance else NO_CHANCE
 
 
-def _sums_by_group(groups: Array, judged: Judged, is_counted: Array) -> Iterator[Sums]:
+def _sums_by_group(groups: Array, answers: BatchAnswers, is_counted: Array) -> Iterator[Sums]:
+    """Sum the answers of the counted documents in each group. `groups` numbers them from 0."""
     members = Csr((is_counted.astype(int), (groups, np.arange(len(groups)))))
     sizes = members.sum(axis=1).tolist()
-    return map(Sums, sizes, members @ judged.given, members @ judged.probabilities)
+    return map(Sums, sizes, members @ answers.given, members @ answers.probabilities)

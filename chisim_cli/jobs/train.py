@@ -1,4 +1,4 @@
-"""`train`: learn from labelled documents, save the model, and find what to expect of it."""
+"""`train`: learn from labelled documents, save the model, and estimate how good it is."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,13 +24,15 @@ from chisim_cli.jobs.settings import Settings
 from chisim_cli.jobs.training_set import TrainingSet, read_training_set
 from chisim_cli.topics.names import telling_words
 
-_TYPICAL = 3  # documents
-_SUGGESTED = 4  # words
-_MOST_DOCUMENTS = 20_000  # that are labelled for the overview
+_TYPICAL = 3  # documents shown for each class
+_SUGGESTED = 4  # words suggested in place of a class name that occurs in no text
+_MOST_DOCUMENTS = 20_000  # texts labelled for the overview of the classes, which bounds its time
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClassSummary:
+    """What the model puts in one class, for a user to check where there are no labels."""
+
     name: str
     n_labelled: int
     size: int  # the texts that the model puts in it; from a sample, if they are many
@@ -42,7 +44,7 @@ class Prospects(NamedTuple):
     """What can be said of a new model."""
 
     expected: Evaluation | None  # from held-out labels
-    classes: list[ClassSummary]  # where some class was learned from its name alone
+    classes: list[ClassSummary]  # empty unless the class names could not all be tested
 
 
 def train_model(
@@ -64,20 +66,20 @@ def train_model(
     has_unlabelled_class = not training.labels.any(axis=0).all()
     is_unchecked = bool(settings.classes) and (has_unlabelled_class or not expected)
     classes = summarise_classes(classifier.model_, training) if is_unchecked else []
-    if expected:  # the file is to cite the figure that the table shows
+    if expected:  # so that the file records the same score as the table shows
         classifier.model_ = with_score(classifier.model_, expected)
     else:
         classifier.model_ = with_sample_score(
             classifier.model_, training.documents, training.sample
         )
-    # Last, so that a failure leaves any earlier model as it was.
+    # Save last, so that a failure leaves any earlier model as it was.
     classifier.save(out, settings.dataset.columns().text_column)
     note(f"Wrote {out}. Next: chisim predict {out} NEW")
     return Prospects(expected, classes)
 
 
 def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSummary]:
-    """Of the model, applied to the texts that it learned from."""
+    """Apply the model to the texts that it learned from, and summarise each class."""
     texts = training.texts
     sample = texts[evenly_spaced(len(texts), at_most=_MOST_DOCUMENTS)]
     margins, _, chosen = model.decisions(sample)
@@ -101,7 +103,7 @@ def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSumm
 
 
 def absent_name_notes(training: TrainingSet, descriptions: dict[str, str]) -> Iterator[str]:
-    """A warning for each class without labels whose name and description occur in no text."""
+    """Yield a warning for each class without labels whose name and description are in no text."""
     if not descriptions:
         return
     words = training.texts.distinct.words
@@ -124,6 +126,7 @@ def absent_name_notes(training: TrainingSet, descriptions: dict[str, str]) -> It
 def _unclaimed_words(
     descriptions: dict[str, str], spellings: list[str], counts: Array, known: set[str]
 ) -> list[str]:
+    """Return the commonest content words that are in no class's name or description."""
     claimed = {word for item in descriptions.items() for word in split(class_text(*item))}
     commonest = (spellings[i] for i in np.argsort(-counts, kind="stable"))
     return list(islice((x for x in commonest if x in known and x not in claimed), 3 * _SUGGESTED))

@@ -1,4 +1,4 @@
-"""A user's documents, ready for the classifier to learn from."""
+"""Read a user's documents, and prepare them for the classifier to learn from."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,11 +29,9 @@ from chisim_cli.files.documents.labels import has_several_labels, spelled_as
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.reading import print_notes, read_texts
-from chisim_cli.jobs.settings import (
-    Settings,
-)
+from chisim_cli.jobs.settings import Settings
 
-_MOST_NAMED = 10  # texts with different labels
+_MOST_NAMED = 10  # texts with conflicting labels that get a note of their own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +44,7 @@ class TrainingSet:
     multilabel: bool
     groups: Array | None  # by `dataset.group_column`
     layout: Layout  # of the file
-    sample: SampleRecord  # likewise
+    sample: SampleRecord  # how the file's random sample was drawn
 
     @property
     def labelled_texts(self) -> Archive:
@@ -57,7 +55,7 @@ class TrainingSet:
         return np.array([document.drawn for document in self.documents], object)
 
     def fit_arguments(self) -> dict[str, Any]:
-        """As `TextClassifier.fit` takes them."""
+        """Return the keyword arguments for `TextClassifier.fit`."""
         lists = [sorted(document.labels) or NO_LABEL for document in self.documents]
         return {
             "X": self.labelled_texts,
@@ -71,6 +69,7 @@ class TrainingSet:
 def read_training_set(
     source: Source, settings: Settings, unlabelled: Sequence[Source], random_sample: bool = False
 ) -> TrainingSet:
+    """Read the labelled `source` and the `unlabelled` files, and print notes on them."""
     dataset = settings.dataset
     found, notes, layout, sample = read_files(
         source, dataset, labels_optional=bool(settings.classes), random_sample=random_sample
@@ -111,7 +110,10 @@ def read_training_set(
 def labelled_documents(
     documents: list[Document], dataset: FileDataset, task: str | None
 ) -> tuple[list[Document], bool, list[str]]:
-    """With their repeats; whether they have several labels; and notes on what was left out."""
+    """Return the documents to learn from, whether the task is multilabel, and notes.
+
+    Repeated texts are kept. The notes say what was left out.
+    """
     if dataset.split_column:
         documents = [document for document in documents if document.part != "unused"]
     documents = of_classes(of_part(documents, dataset), dataset)
@@ -130,7 +132,10 @@ def labelled_documents(
 
 
 def conflict_notes(documents: list[Document], text_numbers: Array) -> list[str]:
-    """A line for each text that has different labels. Equal texts have equal `text_numbers`."""
+    """Return a note for each text whose copies have different labels.
+
+    Copies are the documents with equal `text_numbers`.
+    """
     copies = defaultdict(list)
     for number, document in zip(text_numbers.tolist(), documents, strict=True):
         copies[number].append(document)
@@ -143,7 +148,7 @@ def conflict_notes(documents: list[Document], text_numbers: Array) -> list[str]:
 
 
 def _describe(copies: list[Document]) -> str:
-    """Such as: 3, 7 (sport), 12 (politics): 'The minister opened the match'."""
+    """Describe a conflict, as in: 3, 7 (sport), 12 (politics): 'The minister opened the match'."""
     names_by_label = defaultdict(list)
     for document in copies:
         names_by_label[";".join(sorted(document.labels))].append(document.name)

@@ -1,4 +1,7 @@
-"""One HTML file from the parts in assets/. It needs no network, and users' text stays text."""
+"""Assemble one HTML file from the parts in assets/.
+
+The page needs no network, and a user's text is never read as markup.
+"""
 
 import base64
 import html
@@ -15,18 +18,19 @@ from chisim_cli.base.strings import shortened
 from chisim_cli.files.storage import write_atomically
 
 ASSETS = files("chisim_cli.pages") / "assets"
-CHARACTERS = 30_000_000  # of the documents' texts, which a browser still opens in a second or two
+# The most characters of text on a page. A browser still opens that in a second or two.
+CHARACTERS = 30_000_000
 
 
 def write_html(path: Path, name: str, title: str, notice: str, data: Any) -> None:
-    """The page in the folder `name`, with the shared parts, and `data` as JSON."""
+    """Write the page in assets/`name`, with the shared parts, and with `data` embedded as JSON."""
     page = Template(_text("page.html")).substitute(
         title=html.escape(title),
         notice=html.escape(notice),
         style=_text("parts/parts.css") + _text(f"{name}/page.css"),
         modules=json.dumps({"imports": _modules("parts", "parts") | _modules(name, "own")}),
         body=_text(f"{name}/body.html"),
-        # Without a <, no text can end the element that holds it.
+        # With every < escaped, no text can close the script element that holds it.
         data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
     )
     write_atomically(path, page)
@@ -37,10 +41,10 @@ def _text(name: str) -> str:
 
 
 def _modules(folder: str, prefix: str) -> dict[str, str]:
-    """For an import map: each script as an address that holds it."""
+    """Return the entries of an import map: each script of the folder as a data URL."""
     modules = {}
     for name in sorted(x.name for x in (ASSETS / folder).iterdir() if x.name.endswith(".js")):
-        # Such an address has no folder, so a script finds another by its name in the map.
+        # A data URL has no folder, so relative imports must become names in the map.
         script = _text(f"{folder}/{name}").replace('from "../', 'from "')
         script = script.replace('from "./', f'from "{prefix}/')
         encoded = base64.b64encode(script.encode()).decode()
@@ -48,10 +52,13 @@ def _modules(folder: str, prefix: str) -> dict[str, str]:
     return modules
 
 
-def fitted(
+def cut_to_fit(
     texts: list[str], total: int, what: str, notes: list[str], longest: int | None = None
 ) -> list[str]:
-    """With the longest cut, so that all fit into so many characters. `notes` then says so."""
+    """Return the texts, with the longest ones cut so that all fit into `total` characters.
+
+    No text stays longer than `longest`. If any is cut, a sentence about `what` is added to `notes`.
+    """
     lengths = np.array([len(text) for text in texts], int)
     longest = longest or int(lengths.max(initial=0))
     while np.minimum(lengths, longest).sum() > total:

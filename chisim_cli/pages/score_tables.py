@@ -1,4 +1,4 @@
-"""The tables of an evaluation: of `evaluate`, or of `train`'s folds."""
+"""The tables that report an evaluation, for `train` and `evaluate` and for the page of scores."""
 
 import textwrap
 from collections.abc import Sequence
@@ -20,13 +20,12 @@ from chisim_cli.jobs.evaluation import NO_CLASS, Evaluation
 from chisim_cli.jobs.train import ClassSummary
 
 NO_CLASS_NAME = "(no label)"
-_PRECISIONS = (0.90, 0.95, 0.99)
-_MAIN_CLASSES = 10  # that are shown without --details
-_CONFUSIONS = 8  # that are shown
-_CHANGED = 10  # rows shown
-_EXCERPT = 60  # characters
-
-_WORDS_WIDTH = 36
+_PRECISIONS = (0.90, 0.95, 0.99)  # the rows of the table of what can be accepted unread
+_MAIN_CLASSES = 10  # classes shown without --details
+_CONFUSIONS = 8  # pairs of confused classes shown
+_CHANGED = 10  # rows shown on which the models differ
+_EXCERPT = 60  # characters shown of a document
+_WORDS_WIDTH = 36  # characters in a line of a class's strongest words
 
 
 def evaluation_tables(evaluation: Evaluation, details: bool) -> list[Table]:
@@ -42,6 +41,7 @@ def evaluation_tables(evaluation: Evaluation, details: bool) -> list[Table]:
 def model_tables(
     evaluation: Evaluation, model: str, with_texts: bool = True, details: bool = True
 ) -> list[Table]:
+    """Return one model's tables: its classes, its confusions, and what can be accepted unread."""
     of_model = f": {model}" if len(evaluation.models) > 1 else ""
     tables = [
         _class_table(evaluation, model, details),
@@ -56,6 +56,7 @@ def _percent(value: float, sign: str = "") -> str:
 
 
 def overall_table(evaluation: Evaluation) -> Table:
+    """Return the main score of each model and baseline, with its interval."""
     rows = []
     for name in evaluation.models | evaluation.baselines:
         score, low, high = map(_percent, evaluation.score(name)[:3])
@@ -67,13 +68,16 @@ def overall_table(evaluation: Evaluation) -> Table:
 
 
 def ranking_table(evaluation: Evaluation) -> Table:
-    """It has rows only where documents have several labels."""
+    """Return the scores of the ranked labels. It is empty unless documents have several labels."""
     rows = [
         [name, *map(_percent, ranking_scores(evaluation.truth, answered.ranking).values())]
         for name, answered in (evaluation.models | evaluation.baselines).items()
         if evaluation.multilabel and answered.ranking is not None
     ]
-    how = "The share of the first 1, 3 and 5 labels of --top that are right, and nDCG of five."
+    how = (
+        "The share of a document's best 1, 3 and 5 labels that are right, as --top ranks them."
+        " nDCG scores the order of the best five, and is 100 if the right ones come first."
+    )
     return plain_table("Ranked labels", ["method", *RANKING_METRICS], rows, how)
 
 
@@ -110,7 +114,9 @@ def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Ta
 
 
 def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
+    """Return, for each precision, the confidence from which labels need no review."""
     rows = []
+    shortfalls = []
     for precision in _PRECISIONS:
         least, n_accepted, n_tested = evaluation.acceptable(model, precision)
         fewest = fewest_to_promise(precision)
@@ -121,13 +127,19 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
                 f"{n_accepted:,} of {n_tested:,}",
             ]
         elif n_tested < fewest:
-            cells = [_percent(0), "", f"too few labels: it takes at least {fewest}"]
+            cells = [_percent(0), "", "too few labels"]
+            shortfalls.append(
+                f"Promising {precision:.0%} takes at least {fewest} held-out documents"
+                " without a mistake."
+            )
         else:
             cells = [_percent(0), "", "even the surest have too many mistakes"]
         rows.append([f"{precision:.0%}", *cells])
     notes = [
-        "Accept the documents with that confidence unread, and at least the precision's share of"
-        " them will be right. Each row holds with 95% certainty, for new documents like these."
+        "If you accept every label whose confidence reaches --min-confidence, the share of them"
+        " that is right will be at least the precision. Each row holds with 95% certainty, for"
+        " new documents like these.",
+        *shortfalls,
     ]
     is_by_heart = evaluation.models[model].is_by_heart
     if is_by_heart is not None and is_by_heart.any():
@@ -137,7 +149,10 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
 
 
 def paired_table(evaluation: Evaluation) -> Table:
-    """Only on documents that are new to every model, or the one that knew them would win."""
+    """Return a significance test for each pair of models.
+
+    It uses only the documents that no model was trained on, or the model that knew them would win.
+    """
     kept = evaluation.new_to_all
     pairs = list(combinations(evaluation.models, 2))
     if not len(kept):
@@ -160,7 +175,7 @@ def paired_table(evaluation: Evaluation) -> Table:
         verdict = "significant" if p < ALPHA else "not significant"
         rows.append([a, b, *counts, f"{difference} ({low} to {high})", f"{p:.2g}, {verdict}"])
     header = ["first", "second", "only first right", "only second right", "difference", "p"]
-    how = f"The first's {metric} minus the second's, with its 95% interval; {tests.name}"
+    how = f"The first model's {metric} minus the second's, with its 95% interval; {tests.name}"
     notes = [how + (", with Holm's correction." if len(pairs) > 1 else ".")]
     if n_known := len(evaluation.documents) - len(kept):
         notes.insert(
@@ -179,7 +194,7 @@ def _changed_table(evaluation: Evaluation) -> Table:
 
 
 def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
-    """A class takes a row for each of its typical documents."""
+    """Return what the model put in each class, with a row for each typical document."""
     rows: list[Sequence[str]] = []
     for summary in classes:
         texts = [excerpt(text, _EXCERPT) for text in summary.typical]
@@ -188,7 +203,7 @@ def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
         rows += zip_longest(*columns, fillvalue="")
     notes = [
         "Check that each class has the documents that you mean. If not, add a description to the"
-        " classes file: those of its words above that fit, and others that its documents use."
+        " classes file. Use the words above that fit the class, and others that its documents use."
     ]
     if is_tested:
         unlabelled = listed((x.name for x in classes if not x.n_labelled), 5)

@@ -1,4 +1,4 @@
-"""An evaluation as one page: its tables, a confusion matrix to click, and the calibration curve."""
+"""The page of an evaluation: its tables, a clickable confusion matrix and a calibration curve."""
 
 from pathlib import Path
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from chisim_cli.files.writers.table import Table
 from chisim_cli.jobs.answers import joined
 from chisim_cli.jobs.evaluation import Evaluation
-from chisim_cli.pages.html_file import CHARACTERS, fitted, write_html
+from chisim_cli.pages.html_file import CHARACTERS, cut_to_fit, write_html
 from chisim_cli.pages.score_tables import (
     NO_CLASS_NAME,
     model_tables,
@@ -15,15 +15,19 @@ from chisim_cli.pages.score_tables import (
     ranking_table,
 )
 
-_MOST_CLASSES = 100  # with a row of their own in the matrix
+_MOST_CLASSES = 100  # classes that get a row of their own in the confusion matrix
 _WITH_TEXTS = "This page holds the texts of the documents. Share it as you would share them."
-_WITHOUT_TEXTS = "This page holds no document. With --with-texts, each cell would open its own."
+_WITHOUT_TEXTS = "This page holds no document. Add --with-texts to see the documents in each cell."
 
 Section = dict[str, Any]  # its `kind` names its builder in assets/scores/page.js
 
 
 def write_evaluation_page(path: Path, evaluation: Evaluation, title: str, with_texts: bool) -> None:
-    """People pass this page on, so unless asked it holds nothing of a document, not even its id."""
+    """Write the page to `path`.
+
+    People pass this page on, so without `with_texts` it holds nothing of a document, not even its
+    id.
+    """
     notes = [_WITH_TEXTS if with_texts else _WITHOUT_TEXTS]
     documents = evaluation.documents if with_texts else []
     data = {
@@ -32,13 +36,16 @@ def write_evaluation_page(path: Path, evaluation: Evaluation, title: str, with_t
         "noClass": NO_CLASS_NAME,
         "cells": {model: _cells(evaluation, model, with_texts) for model in evaluation.models},
         "names": [document.name for document in documents],
-        "texts": fitted([document.as_shown for document in documents], CHARACTERS, "Texts", notes),
+        "texts": cut_to_fit(
+            [document.as_shown for document in documents], CHARACTERS, "Texts", notes
+        ),
         "answers": _answers(evaluation) if with_texts else [],
     }
     write_html(path, "scores", title, " ".join(notes), data)
 
 
 def _sections(evaluation: Evaluation, with_texts: bool) -> list[Section]:
+    """Return the page's sections in order, without the empty ones."""
     sections = [_table(overall_table(evaluation))]
     if len(evaluation.models) > 1:
         sections.append(_table(paired_table(evaluation)))
@@ -67,6 +74,7 @@ def _table(table: Table) -> Section:
 
 
 def _cells(evaluation: Evaluation, model: str, with_texts: bool) -> list[dict[str, Any]]:
+    """Return the cells of a model's confusion matrix that are not empty."""
     return [
         {"truth": true, "given": given, "count": len(rows), "documents": rows if with_texts else []}
         for (true, given), rows in sorted(evaluation.confusions(model).items())
@@ -105,7 +113,7 @@ def _calibration(evaluation: Evaluation) -> Section:
 
 
 def _answers(evaluation: Evaluation) -> list[str]:
-    """For each document, a line on its labels and each model's."""
+    """Return a line for each document, with its true labels and each model's."""
     truth = joined(evaluation.classes, evaluation.truth)
     lines = [f"labelled {labels or NO_CLASS_NAME}" for labels in truth]
     for model, answered in evaluation.models.items():

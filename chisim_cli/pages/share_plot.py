@@ -1,4 +1,4 @@
-"""Class shares with their intervals: as bars, by a column's values, or over time."""
+"""Plot class shares with their intervals: as bars, by a column's values, or over time."""
 
 import math
 from pathlib import Path
@@ -16,12 +16,13 @@ from chisim_cli.files.storage import write_atomically
 from chisim_cli.files.writers.figures import figure_bytes, styled
 from chisim_cli.jobs.subsets import EMPTY, ShareTable
 
-_MOST_BARS = 30
-_MOST_PANELS = 12
+_MOST_BARS = 30  # bars in one chart; only the largest classes or subsets are drawn
+_MOST_PANELS = 12  # classes that get a panel, where the shares are by subset
 _COLOUR = "#1f5fa8"
 
 
 def plot_format(path: Path) -> str:
+    """Return the image format that the file's name asks for."""
     if path.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise ChisimError(f"--plot {path}: end the name in .png, .pdf or .svg")
     return path.suffix.lower()[1:]
@@ -49,7 +50,7 @@ def write_share_plot(path: Path, table: ShareTable) -> None:
 
 
 def _panels(table: ShareTable, shares: Array, sizes: Array, classes: Rows) -> Figure:
-    """One for each class, all on one scale."""
+    """Return a figure with a panel for each of `classes`, all on one scale."""
     names = np.array(list(table.subsets.rows), object)
     per = table.subsets.per
     largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_BARS])
@@ -63,9 +64,8 @@ def _panels(table: ShareTable, shares: Array, sizes: Array, classes: Rows) -> Fi
         axes.set_title(shortened(table.labels[column], 40), fontsize=9)
         own = shares[kept, :, column].T
         if per:
-            _over_time(
-                axes, np.array(list(table.subsets.first_days().values()), "datetime64[D]"), own
-            )
+            days = np.array(list(table.subsets.first_days().values()), "datetime64[D]")
+            _over_time(axes, days, own)
         else:
             _bars(axes, names[kept].tolist(), own)
     for axes in grid[len(classes) :]:

@@ -1,4 +1,4 @@
-"""One HTML file in which to explore topics. It needs no network, and users' text stays text."""
+"""The page on which a user explores, renames and merges the topics that `cluster` found."""
 
 import logging
 from collections import Counter
@@ -12,13 +12,13 @@ from chisim_cli.base.arrays import Array
 from chisim_cli.files.storage import digest
 from chisim_cli.files.writers.csv_rows import plain_value
 from chisim_cli.jobs.cluster import Topics
-from chisim_cli.pages.html_file import CHARACTERS, fitted, write_html
+from chisim_cli.pages.html_file import CHARACTERS, cut_to_fit, write_html
 
 _log = logging.getLogger(__name__)
-MAPPED = 2000
-LISTED = 100_000
-CELL_CHARACTERS = 200
-_COLUMN_CHARACTERS = 10_000_000
+MAPPED = 2000  # documents on the map, which bounds the time that t-SNE takes
+LISTED = 100_000  # documents in the list and the search, which bounds the size of the page
+CELL_CHARACTERS = 200  # characters kept of one cell of the user's other columns
+_COLUMN_CHARACTERS = 10_000_000  # characters kept of all those cells together
 _NOTICE = "This page holds the texts and their other columns. Share it as you would share them."
 
 
@@ -27,6 +27,7 @@ def write_page(path: Path, topics: Topics, title: str) -> None:
 
 
 def _content(topics: Topics) -> dict[str, Any]:
+    """Return the data that the scripts in assets/topics read."""
     members = topics.strengths > 0
     shuffled = np.random.default_rng(0).permutation(len(members))[:LISTED].tolist()
     typical = [topics.typical(topic) for topic in topics.tree]
@@ -38,9 +39,9 @@ def _content(topics: Topics) -> dict[str, Any]:
 
     notes = _notes(members)
     documents = [topics.documents[row] for row in listed]
-    texts = fitted([document.as_shown for document in documents], CHARACTERS, "Texts", notes)
+    texts = cut_to_fit([document.as_shown for document in documents], CHARACTERS, "Texts", notes)
     cells = [str(plain_value(cell, "")) for document in documents for cell in document.others]
-    cells = fitted(cells, _COLUMN_CHARACTERS, "Other columns", notes, CELL_CHARACTERS)
+    cells = cut_to_fit(cells, _COLUMN_CHARACTERS, "Other columns", notes, CELL_CHARACTERS)
     return {
         "notes": " ".join(notes),
         "topics": [
@@ -54,9 +55,9 @@ def _content(topics: Topics) -> dict[str, Any]:
             }
             for topic, rows in zip(topics.tree, typical, strict=True)
         ],
-        # Edits are kept under this, so they come back on a page of the same topics and no other.
+        # The browser stores edits under this key, so only a page of the same topics gets them.
         "key": digest([(x.path, x.name, x.words, len(x.rows)) for x in topics.tree])[:16],
-        # From these follow the size and overlap of any merged topics, also of documents not listed.
+        # The page computes the sizes of merged topics from these, which cover all documents.
         "combinations": list(Counter(map(tuple, topics.subgroups)).items()),
         "shares": _shares(topics),
         "map": [[position[row], *place] for row, place in zip(mapped, places, strict=True)],
@@ -84,6 +85,7 @@ def _notes(members: Array) -> list[str]:
 
 
 def _shares(topics: Topics) -> dict[str, Any] | None:
+    """Return the topics' shares in each subset, or None without --by."""
     subsets = topics.subsets
     if not subsets.column:
         return None
@@ -99,7 +101,9 @@ def _shares(topics: Topics) -> dict[str, Any] | None:
 
 
 def _map(vectors: Array) -> Array:
-    vectors = vectors + np.random.default_rng(0).normal(0, 1e-3, vectors.shape)  # parts equal ones
+    """Place the vectors in two dimensions by t-SNE."""
+    # A little noise keeps equal documents from landing on one point.
+    vectors = vectors + np.random.default_rng(0).normal(0, 1e-3, vectors.shape)
     if len(vectors) < 3:
         return np.eye(len(vectors), 2)
     perplexity = min(30, len(vectors) / 3)

@@ -78,7 +78,7 @@ def test_settled_disagreements_go_back_through_label(chisim):
     assert chisim_cli.agree("ann.csv", "bob.csv").alpha.tolist() == [1] * 5
 
 
-def test_a_model_is_a_coder_that_has_not_seen_the_texts(chisim):
+def test_a_model_is_a_coder_that_has_not_seen_the_texts(auto, chisim):
     whole = chisim_cli.train(EXAMPLE, "m").iloc[0]
     assert chisim_cli.agree(EXAMPLE, "m").agreement[0] == whole.f1 < 1
 

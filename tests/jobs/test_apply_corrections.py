@@ -1,4 +1,4 @@
-"""`audit --apply`: one reviewed row changes one row, and an unread list does no harm."""
+"""`audit --apply` changes one row for each reviewed row, and an unreviewed list does no harm."""
 
 import numpy as np
 import pytest

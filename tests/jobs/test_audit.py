@@ -22,7 +22,7 @@ def slips():
     return write("t.csv", as_csv([*rows, [texts[9], "bread", "x"]], ("text", "label", "desk")))
 
 
-def test_audit_finds_changed_labels_and_conflicts(chisim, slips):
+def test_audit_finds_changed_labels_and_conflicts(auto, chisim, slips):
     result = chisim("audit", slips)
     assert result.stdout.startswith("document,label,suggested,confidence,text,desk\n")
     found = {(row["document"], row["suggested"], row["desk"]) for row in records(result.stdout)}

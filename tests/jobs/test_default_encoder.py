@@ -1,4 +1,4 @@
-"""`--encoder auto`: which one it takes, and what that gives."""
+"""`--encoder auto`: which encoder it picks, and how well the result works."""
 
 import random
 from pathlib import Path

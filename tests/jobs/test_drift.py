@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import chisim_cli
@@ -41,7 +42,7 @@ def test_a_new_subject_is_named_by_its_words_and_fails_the_nightly_job(chisim, m
         "evaluate", "m", batch(subjects(60)[0] + strange), "--min-accuracy", 50, status=1
     )
     found = facts(result)
-    assert found["expected accuracy"][0] == "" and "cannot be told" in result.stderr
+    assert found["expected accuracy"][0] == "" and "cannot be estimated" in result.stderr
     assert float(found["unlike the training documents"][0]) >= 40 / 220 - 0.001
     assert {x.split()[0] for x in found["frequent new words"][2].split(", ")} == {
         "harbour",
@@ -102,5 +103,5 @@ def test_on_news_it_is_near_the_truth_or_says_that_it_cannot_tell():
 
     alike = known[1500:]
     assert expected(alike.text) == pytest.approx(model.score(alike.text, alike.label), abs=0.05)
-    assert expected([*alike.text[:600], *rows[rows.label == "crude"].text]) == "can't tell"
-    assert expected(EXAMPLE.read_text().splitlines()) == "can't tell"
+    assert np.isnan(expected([*alike.text[:600], *rows[rows.label == "crude"].text]))
+    assert np.isnan(expected(EXAMPLE.read_text().splitlines()))

@@ -1,4 +1,4 @@
-"""What `train` says to expect is what new documents get."""
+"""The accuracy that `train` reports is the accuracy that new documents get."""
 
 import random
 import re

@@ -22,7 +22,7 @@ def models():
     return fitted
 
 
-def test_scores_are_scikit_learns_with_the_worst_class_first(chisim, models):
+def test_scores_are_scikit_learns_with_the_worst_class_first(auto, chisim, models):
     result = chisim("evaluate", "good", "new.csv")
     assert result.stdout.startswith("model,label,documents,precision,recall,f1\n")
     whole, *by_class = records(result.stdout)

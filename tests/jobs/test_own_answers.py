@@ -1,4 +1,4 @@
-"""What `predict` wrote never passes for people's labels."""
+"""Labels that `predict` wrote are never mistaken for labels that people gave."""
 
 import random
 

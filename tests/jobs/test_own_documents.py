@@ -14,7 +14,7 @@ NEW = "id,text\nb,Whisk the butter and flour.\nq,Zyzzyva quux\ne,\na,The telesco
 @pytest.mark.parametrize(
     "method", [[], ["--method", "chisim-l0-nc"], ["--method", "sklearn.svm.SVC"]]
 )
-def test_classify_keeps_the_order_and_flags_strangers(chisim, method):
+def test_classify_keeps_the_order_and_flags_strangers(auto, chisim, method):
     rows = records(chisim("classify", EXAMPLE, write("new.csv", NEW), *method).stdout)
     assert [row["document"] for row in rows] == list("bqea")
     assert (rows[0]["label"], rows[3]["label"]) == ("baking", "astronomy")

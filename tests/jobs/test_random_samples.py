@@ -142,7 +142,8 @@ def test_a_users_own_column_drawn_means_nothing(chisim):
 def test_few_documents_promise_no_high_precision(chisim):
     output = chisim("train", archive(100), "--out", "m").stdout
     assert re.search(r"^95% +100.0 +[\d.]+ +100 of 100", output, re.M)
-    assert re.search(r"^99% +0.0 +too few labels: it takes at least 299", output, re.M)
+    assert re.search(r"^99% +0.0 +too few labels", output, re.M)
+    assert "Promising 99% takes at least 299 held-out documents without a mistake" in output
     copies = write("copies.csv", as_csv(ROWS[:20] * 20))
     assert re.search(r"^90% +0.0", chisim("evaluate", "m", copies).stderr, re.M)
 

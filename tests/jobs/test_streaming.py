@@ -123,7 +123,7 @@ def test_memory_does_not_grow_with_the_file(chisim, monkeypatch, command):
         tracemalloc.stop()
         return most
 
-    peak(1)  # which imports what it needs
+    peak(1)  # a first call, so that imports do not count towards the peak
     assert peak(40) < 1.5 * peak(8)
 
 

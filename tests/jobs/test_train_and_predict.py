@@ -25,7 +25,7 @@ def model(chisim):
     return Path("m.chisim")
 
 
-def test_predict_classify_and_python_agree(chisim, model):
+def test_predict_classify_and_python_agree(auto, chisim, model):
     output = chisim("predict", model, write("new.csv", NEW)).stdout
     assert output == chisim("classify", EXAMPLE, "new.csv").stdout
     rows, texts = records(output), [LONG, "moon"]
@@ -97,7 +97,7 @@ def test_flags(chisim):
     assert records(strict)[0]["flag"] == "low confidence"
 
 
-def test_train_says_what_to_expect_and_shuffled_labels_promise_nothing(chisim):
+def test_train_says_what_to_expect_and_shuffled_labels_promise_nothing(auto, chisim):
     def expected(labels):
         output = chisim(
             "train", write("t.csv", as_csv(zip(texts, labels, strict=True))), "--out", "m"
@@ -126,7 +126,7 @@ def test_a_method_without_a_model_says_so_before_reading(chisim):
     assert "works only with chisim-text" in message
 
 
-def test_a_saved_clustering_places_documents_as_cluster_did(chisim):
+def test_a_saved_clustering_places_documents_as_cluster_did(auto, chisim):
     texts, _ = subjects(mixed=6)
     docs = write("d.csv", as_csv(((text, "x") for text in [*texts, ""]), ("text", "names")))
     output = chisim("cluster", docs, "-k", 3, "--save", "t.chisim").stdout

@@ -5,7 +5,7 @@ from tests.helpers import as_csv, records, write
 
 @pytest.fixture
 def topics(chisim, page):
-    """Cluster the rows, and open their page. Returns what `cluster` says of each."""
+    """Cluster the rows, and open their page. Return the output of `cluster` for each row."""
 
     def cluster(rows, header, *options):
         docs = write("<i>.csv", as_csv(rows, header))

@@ -10,7 +10,7 @@ from tests.browsing import in_both_browsers
 from tests.helpers import nested_subjects, records
 
 pytestmark = pytest.mark.slow
-LOOKING = 0.3  # seconds; the page takes a quicker press for a slip
+LOOKING = 0.3  # seconds to wait; the page ignores a quicker key press as accidental
 
 
 @pytest.fixture
