@@ -68,7 +68,9 @@ class Evidence(NamedTuple):
 class Quantifier:
     """Estimates the classes' shares in any number of batches that one model has scored."""
 
-    def __init__(self, evidence: Evidence, multilabel: bool) -> None:
+    def __init__(self, evidence: Evidence, multilabel: bool, unknown_share: float = 0.0) -> None:
+        """`unknown_share` is that of the documents of a kind of which the evidence has none."""
+        self._unknown_share = unknown_share
         n_classes = len(evidence.n_labelled)
         self._is_joint = not multilabel and n_classes <= _MOST_JOINT
         parts = [evidence] if self._is_joint else map(evidence.of_one_class, range(n_classes))
@@ -79,6 +81,12 @@ class Quantifier:
 
         `counted` is the share of the documents to which the model gave each class.
         """
+        share, low, high = self._estimate(size, mean_probabilities, counted)
+        # Any of the unknown documents may have been counted for a class wrongly, or be missing.
+        unknown = self._unknown_share
+        return Shares(share, (low - unknown).clip(0), (high + unknown).clip(max=1))
+
+    def _estimate(self, size: int, mean_probabilities: Array, counted: Array) -> Shares:
         if self._is_joint:
             return self._regressions[0].shares(size, mean_probabilities, counted)
         means = _against_rest(mean_probabilities)

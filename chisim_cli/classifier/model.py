@@ -103,7 +103,7 @@ class TextModel:
             labels=held_out.labels[is_fair],
             n_labelled=held_out.labels.sum(axis=0),
         )
-        return Quantifier(evidence, self.multilabel)
+        return Quantifier(evidence, self.multilabel, self.provenance.unanswered_share)
 
     def decisions(self, texts: Any) -> Decisions:
         """Return the decisions for any number of strings, or for an archive."""

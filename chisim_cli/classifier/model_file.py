@@ -104,6 +104,7 @@ SCHEMA = {
     "has_class_names": bool,
     "score": list_of(NUMBER, "score"),  # value, low end, high end and texts tested; or empty
     "scored_on": str,  # "random", "folds" or "test"
+    "unanswered_share": NUMBER,  # of the random sample
 }
 _NO_CASCADE: Fields = {
     "cascade_coefficients": np.zeros(0, np.float32),
@@ -256,6 +257,7 @@ def _provenance_fields(provenance: Provenance) -> Fields:
         "has_class_names": provenance.has_class_names,
         "score": list(provenance.score or ()),
         "scored_on": provenance.scored_on,
+        "unanswered_share": provenance.unanswered_share,
     }
 
 
@@ -268,6 +270,7 @@ def _provenance_of(fields: Fields) -> Provenance:
         has_class_names=fields["has_class_names"],
         score=Score(*fields["score"]) if fields["score"] else None,
         scored_on=fields["scored_on"],
+        unanswered_share=fields["unanswered_share"],
     )
 
 
@@ -303,6 +306,7 @@ def rules(fields: Fields, sizes: Sizes) -> Rules:
     packed = fields["held_out_labels"]
     yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
     yield "held_out_kinds", is_within(fields["held_out_kinds"], len(ORIGINS))
+    yield "unanswered_share", 0 <= fields["unanswered_share"] <= 1
     yield "score", sizes["score"] in (0, 4)
     yield "scored_on", fields["scored_on"] in (OF_RANDOM_SAMPLE, OF_FOLDS, OF_TEST_PART)
     for name in ("held_out_texts", "labelled_texts", "disputed_texts"):
@@ -392,6 +396,11 @@ def _from_2(old: Fields) -> Fields:
     return fields
 
 
+def _from_3(old: Fields) -> Fields:
+    """Migrate version 3, which did not record the drawn documents that got no label."""
+    return old | {"unanswered_share": 0.0}
+
+
 def _folded_features(old: Fields) -> Fields:
     """Return the fields of the features after case folding.
 
@@ -442,5 +451,5 @@ CLASSIFIER_FORMAT = ModelFormat(
     fields_of=_fields_of,
     model_of=_model_of,
     check=partial(check_fields, schema=SCHEMA, rules=rules),
-    migrations={1: _from_1, 2: _from_2},
+    migrations={1: _from_1, 2: _from_2, 3: _from_3},
 )

@@ -8,7 +8,7 @@ It is NumPy's .npz. Its entry `header` is JSON in UTF-8, with these keys:
     text_columns     the columns that it learned from, if they were named
     values           the model's fields that are not arrays
 
-Each field that is an array is an entry of its own. classifier/model_file/schema.py and
+Each field that is an array is an entry of its own. classifier/model_file.py and
 topics/model_file.py list the fields.
 
 Each model declares its fields with `floats`, `integers` and `list_of`, and `check_fields` tests
@@ -33,7 +33,7 @@ from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.storage import atomic_file
 from chisim_cli.files.writers.outputs import MODEL, require_kind
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 Fields = dict[str, Any]  # a model as its file has it: a value for each name of its schema
 Sizes = dict[str, int]  # of each named axis

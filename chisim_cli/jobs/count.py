@@ -199,6 +199,10 @@ def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicM
             plain,
             "They are plain counts, whose intervals (Wilson's) leave out the model's errors.",
         )
+    if isinstance(model, TextModel) and (unanswered := model.provenance.unanswered_share):
+        note(
+            f"Note: {unanswered:.0%} of the model's random sample got no label, which widens the intervals"
+        )
     note("Estimated by the adjusted count, as the file holds no random labels")
     shares = [quantifier.shares(x.size, x.probabilities / x.size, x.given / x.size) for x in groups]
     how = f"They were {_ADJUSTED} The 95% intervals include the error of that correction."

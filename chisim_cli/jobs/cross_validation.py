@@ -80,7 +80,12 @@ def fit_and_score(
 def with_score(model: TextModel, expected: Evaluation) -> TextModel:
     """Return the model with the evaluation's score recorded in its provenance."""
     score = expected.score(CLASSIFIER_ID)
-    provenance = replace(model.provenance, score=score, scored_on=expected.scored_on)
+    provenance = replace(
+        model.provenance,
+        score=score,
+        scored_on=expected.scored_on,
+        unanswered_share=expected.unanswered_share,
+    )
     return replace(model, provenance=provenance)
 
 

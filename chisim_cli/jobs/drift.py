@@ -105,7 +105,8 @@ class Drift:
         """
         sums = self._sums
         excess = max(sums.n_doubtful / sums.size - _USUALLY_DOUBTFUL, 0)
-        return None if self.doubt else max(sums.confidence / sums.size - excess, 0.0)
+        confirmed = 1 - self._model.provenance.unanswered_share
+        return None if self.doubt else confirmed * max(sums.confidence / sums.size - excess, 0.0)
 
     @property
     def doubt(self) -> str:
@@ -129,6 +130,8 @@ class Drift:
         sums, model = self._sums, self._model
         score = None if model.multilabel else model.provenance.score
         verdict = "The documents are like those that the model learned from."
+        if unanswered := model.provenance.unanswered_share:
+            verdict += f" {unanswered:.0%} of its random sample got no label, and count as wrong."
         if self.doubt:
             verdict = f"The accuracy cannot be estimated, because {self.doubt}."
         yield "expected accuracy", self.expected_accuracy, score and score.value, verdict

@@ -68,8 +68,12 @@ def require_accuracy(found: Evaluation | list[Drift], least: float) -> None:
     """
     least = least / 100 if least > 1 else least
     accuracies: list[tuple[str, float | None]]
+    caveat = ""
     if isinstance(found, Evaluation):
-        accuracies = [(name, found.score(name).value) for name in found.models]
+        if found.unanswered_share:
+            caveat = ", if the drawn documents without a label count as mistakes"
+        confirmed = 1 - found.unanswered_share
+        accuracies = [(name, confirmed * found.score(name).value) for name in found.models]
     else:
         accuracies = [(drift.name, drift.expected_accuracy) for drift in found]
     for name, accuracy in accuracies:
@@ -78,7 +82,9 @@ def require_accuracy(found: Evaluation | list[Drift], least: float) -> None:
                 f"the accuracy of {name} cannot be estimated: label some documents"
             )
         if accuracy < least:
-            raise LowAccuracyError(f"the accuracy of {name} is {accuracy:.1%}, below {least:.1%}")
+            raise LowAccuracyError(
+                f"the accuracy of {name} is {accuracy:.1%}, below {least:.1%}{caveat}"
+            )
 
 
 def describe_models(models: Sequence[Path]) -> Sheet:

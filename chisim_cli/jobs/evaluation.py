@@ -86,6 +86,13 @@ class Evaluation:
         """Return how many documents of the archive each document stands for."""
         return sampling_weights(self.documents) if self.sample else np.ones(len(self.documents))
 
+    @property
+    def unanswered_share(self) -> float:
+        """The share of the random sample that got no label."""
+        unanswered = sampling_weights(self.sample.unanswered if self.sample else []).sum()
+        answered = self.weights.mean() * self.n_documents
+        return float(unanswered / (unanswered + answered))
+
     def counts(self, model: str) -> tuple[Array, Array, Array]:
         """Return each class's numbers of right, true and given labels, for a model or baseline."""
         if self.totals is None:

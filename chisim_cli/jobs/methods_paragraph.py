@@ -44,6 +44,10 @@ def _of_classifier(model: TextModel) -> list[str]:
     if score := provenance.score:
         tested = _SCORED_ON[provenance.scored_on].format(score.n_tested)
         accuracy = f"Its {score_text(score, model.multilabel)}, {tested}."
+    if unanswered := provenance.unanswered_share:
+        accuracy += (
+            f" All intervals allow for the {unanswered:.1%} of the sample that got no label."
+        )
     return [method, *learned, accuracy]
 
 

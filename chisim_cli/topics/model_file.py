@@ -126,5 +126,5 @@ CLUSTERER_FORMAT = ModelFormat(
     fields_of=_fields_of,
     model_of=_model_of,
     check=partial(check_fields, schema=SCHEMA, rules=_rules),
-    migrations={1: _from_1, 2: _from_2},
+    migrations={1: _from_1, 2: _from_2, 3: dict},  # version 4 changed only the classifier's file
 )

@@ -119,6 +119,25 @@ def test_intervals_allow_for_whatever_the_unanswered_might_be(chisim, are_delete
         assert float(re.search(r"([\d.]+)%? to 100", output)[1]) < 100 - n_blank / 2
 
 
+def test_a_model_remembers_that_part_of_its_sample_got_no_answer(chisim):
+    """The coder leaves a class out, so the model never sees it, and seems to make no mistake."""
+    archive(OLD)
+    listed = draw(chisim, 200, answer=lambda text: TRUTH[text].replace("sky", ""))
+    take_in(chisim)
+    chisim("train", "labelled.csv", "--out", "m")
+    result = chisim("count", "m", "docs.csv")
+    for row in records(result.stdout):
+        true_share = np.mean([TRUTH[text] == row["label"] for text in OLD])
+        assert float(row["low"]) <= true_share <= float(row["high"])
+    unanswered = np.mean([TRUTH[text] == "sky" for text in listed])
+    assert f"the {unanswered:.1%} of the sample" in " ".join(result.stderr.split())
+    answered = archive([text for text in OLD if TRUTH[text] != "sky"])
+    for documents in ("labelled.csv", answered):
+        assert (
+            "below 90" in chisim("evaluate", "m", documents, "--min-accuracy", 90, status=1).stderr
+        )
+
+
 def test_a_group_whose_new_rows_have_no_draw_yet_is_not_told_by_its_old_ones(chisim):
     def with_desks(texts):
         write("docs.csv", as_csv([(x, n % 6) for n, x in enumerate(texts)], ["text", "desk"]))
