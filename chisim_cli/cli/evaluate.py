@@ -32,7 +32,7 @@ from chisim_cli.cli import options
     "--min-accuracy",
     type=click.FloatRange(0, 100),
     metavar="X",
-    help="Exit with 1 if the accuracy is below X, or cannot be estimated. Give it as 0.85 or as 85.",
+    help="Exit with 1 if the accuracy is below X (0.85 or 85), or cannot be estimated.",
 )
 @options.reading
 @options.labels

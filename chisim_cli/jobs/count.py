@@ -201,7 +201,7 @@ def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicM
         )
     if isinstance(model, TextModel) and (unanswered := model.provenance.unanswered_share):
         note(
-            f"Note: {unanswered:.0%} of the model's random sample got no label, which widens the intervals"
+            f"Note: {unanswered:.0%} of the model's sample got no label, so the intervals are wide"
         )
     note("Estimated by the adjusted count, as the file holds no random labels")
     shares = [quantifier.shares(x.size, x.probabilities / x.size, x.given / x.size) for x in groups]

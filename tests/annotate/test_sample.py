@@ -131,8 +131,8 @@ def test_a_model_remembers_that_part_of_its_sample_got_no_answer(chisim):
         assert float(row["low"]) <= true_share <= float(row["high"])
     unanswered = np.mean([TRUTH[text] == "sky" for text in listed])
     assert f"the {unanswered:.1%} of the sample" in " ".join(result.stderr.split())
-    answered = archive([text for text in OLD if TRUTH[text] != "sky"])
-    for documents in ("labelled.csv", answered):
+    like_the_answered = archive(subjects(100, seed=1)[0][100:])
+    for documents in ("labelled.csv", like_the_answered):
         assert (
             "below 90" in chisim("evaluate", "m", documents, "--min-accuracy", 90, status=1).stderr
         )
