@@ -1,1 +1,1 @@
-"""The topic model, a file for each stage. `TextClusterer.fit` lists the stages in order."""
+"""The topic model, with a module for each stage. `TextClusterer.fit` runs the stages in order."""

@@ -1,4 +1,8 @@
-"""Fitted topics: arrays, and what it takes to place a document among them."""
+"""A fitted topic model, and how it places a document in its groups and their sub-topics.
+
+A "group" is a topic of the top level. A "placeholder" is a repeated non-answer, such as
+"No comment", which is kept out of all groups.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -14,21 +18,27 @@ from chisim_cli.features.views import WordList
 from chisim_cli.features.words import Words
 from chisim_cli.topics.okm import Products, assign
 
-_MOST_TOKENS = 10
-_TIMES_USUAL = 3  # its copies, against those of the median text
-_OTHER_USES = 0.1  # the most texts that may have one of its words, for each of its copies
+# These three define a placeholder. They are a rule, and were not fitted to data.
+_MOST_PLACEHOLDER_WORDS = 10
+_LEAST_COPIES = 3  # it has at least this many times the copies of the median text
+_MOST_OTHER_USES = 0.1  # other texts use its words at most this often for each of its copies
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Groups:
+    """The topics of the top level. A document may be in several."""
+
     coefficients: Array  # (dimensions + 1) × groups: from a document's vector to its scores
     typical_scores: Array  # the median score of each group's own documents
-    prototypes: Array  # OKM's, among the scores scaled to length 1
+    prototypes: Array  # groups × groups: OKM's prototypes, in the space of scores of length 1
     overlap_penalty: float
     min_strength: float
 
     def strengths(self, vectors: Array) -> Array:
-        """Documents × groups, and 0 outside a document's groups. An empty vector is in none."""
+        """Return how strongly each document belongs to each group, as documents × groups.
+
+        The strength is 0 outside a document's groups. A document whose vector is 0 is in none.
+        """
         blocks = row_blocks(len(vectors), len(self.prototypes))
         return np.vstack([self._strengths(vectors[rows]) for rows in blocks])
 
@@ -40,7 +50,8 @@ class Groups:
             cross=np.einsum("ij,kj->ik", points, self.prototypes),
             between=self.prototypes @ self.prototypes.T,
         )
-        # OKM can't tell a document on two subjects from one on neither. Its scores can.
+        # At length 1, a document on two subjects looks like one on neither. So to join a further
+        # group, a document must also have a high enough score for it.
         is_strong = (scores >= self.min_strength * self.typical_scores) & (scores > 0)
         is_member = assign(products, penalty=self.overlap_penalty) & is_strong
         is_member[np.arange(len(vectors)), scores.argmax(axis=1)] = True
@@ -48,6 +59,7 @@ class Groups:
         return np.where(is_member, scores.astype(float).clip(0.01, 1), 0)
 
     def in_order(self, order: Array) -> "Groups":
+        """Return the same groups, renumbered so that group `order[i]` becomes group i."""
         return replace(
             self,
             coefficients=self.coefficients[:, order],
@@ -60,12 +72,12 @@ class Groups:
 class Tree:
     """The sub-topics. Topics are numbered from 0: the groups, and then these in their order."""
 
-    parents: Array  # each one's, which has a lower number
+    parents: Array  # the number of each sub-topic's parent, which is lower than its own
     coefficients: Array  # (dimensions + 1) × sub-topics; a document goes to the best of siblings
     names: list[str]
 
     def memberships(self, vectors: Array, in_groups: Labels) -> Labels:
-        """Documents × all topics, from documents × groups."""
+        """Return the memberships as documents × all topics, given those as documents × groups."""
         n_groups = in_groups.shape[1]
         found = np.hstack([in_groups, np.zeros((len(vectors), len(self.parents)), bool)])
         for parent in np.unique(self.parents):
@@ -76,7 +88,7 @@ class Tree:
         return found
 
     def paths(self, n_groups: int) -> list[str]:
-        """What users call each topic, such as 3 or 3.2."""
+        """Return the number that users see for each topic, such as "3" or "3.2"."""
         paths = [str(group + 1) for group in range(n_groups)]
         n_children: Counter[int] = Counter()
         for parent in self.parents.tolist():
@@ -85,7 +97,7 @@ class Tree:
         return paths
 
     def leaves_of(self, memberships: Labels) -> list[list[str]]:
-        """Each document's narrowest topic in each of its groups, in the groups' order."""
+        """Return the paths of each document's narrowest topics, one for each of its groups."""
         paths = self.paths(memberships.shape[1] - len(self.parents))
         leaves = np.setdiff1d(np.arange(len(paths)), self.parents).tolist()
         leaves.sort(key=lambda topic: int(paths[topic].partition(".")[0]))
@@ -95,8 +107,10 @@ class Tree:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TopicModel:
+    """All that is saved of a fitted `TextClusterer`."""
+
     vocabulary: WordList
-    lead: float
+    lead: float  # the extra weight of a text's first words
     embedding: Embedding
     groups: Groups
     names: list[str]
@@ -104,48 +118,53 @@ class TopicModel:
     placeholders: list[str]  # texts that are in no group
 
     def strengths(self, texts: Any) -> Array:
-        """Documents × groups, for any number of strings or an archive."""
+        """Return the strengths of strings or of an `Archive`, as documents × groups."""
         found = [self.groups.strengths(self.embed(batch)) for batch in read_in_batches(texts)]
         return np.vstack([np.zeros((0, len(self.names))), *found])
 
     def embed(self, batch: TextBatch) -> Array:
+        """Return the texts' vectors, which are 0 for placeholders and for texts without words."""
         numbers = self.vocabulary.numbers(batch.words.spellings)
         counts = lead_weighted_counts(batch.words, numbers, len(self.vocabulary), self.lead)
         vectors = self.embedding.embed(batch.texts, lambda: counts)
         vectors[batch.words.lengths == 0] = 0  # an encoder has a vector even for no text
         if self.placeholders:
-            vectors[is_placeholder(batch.words, self.placeholders)] = 0
+            vectors[_is_placeholder(batch.words, self.placeholders)] = 0
         return vectors
 
 
 def placeholder_rows(archive: DistinctTexts, rows: Rows, copies: Array, content: WordList) -> Rows:
-    """Those of the rows that are short, repeat, and have words that other texts hardly use.
+    """Return those of the `rows` that are placeholders. `copies` says how often each row occurs.
 
-    So a real answer that many give, such as "too expensive", is none. `copies` counts each row.
+    A placeholder is short and repeats, and other texts hardly use its `content` words. The last
+    condition spares a real answer that many people give, such as "too expensive".
     """
     usual = np.median(copies)
     lengths = archive.words.lengths[rows]
-    is_candidate = (copies > usual) & (lengths > 0) & (lengths <= _MOST_TOKENS)
+    is_candidate = (copies > usual) & (lengths > 0) & (lengths <= _MOST_PLACEHOLDER_WORDS)
     if not is_candidate.any():
         return rows[:0]
     is_content = content.numbers(archive.words.spellings) >= 0
     has_word = word_counts(archive.words, rows)[:, np.flatnonzero(is_content)] > 0
     other_uses = has_word[np.flatnonzero(~is_candidate)].sum(axis=0)
-    of_candidates = has_word[np.flatnonzero(is_candidate)]
+    candidate_words = has_word[np.flatnonzero(is_candidate)]
     own_copies = copies[is_candidate]
 
-    is_frequent = own_copies >= _TIMES_USUAL * usual
-    is_apart = of_candidates @ other_uses <= _OTHER_USES * own_copies
-    says_nothing = of_candidates.sum(axis=1) == 0
+    is_frequent = own_copies >= _LEAST_COPIES * usual
+    is_apart = candidate_words @ other_uses <= _MOST_OTHER_USES * own_copies
+    says_nothing = candidate_words.sum(axis=1) == 0
     return rows[is_candidate][(is_frequent & is_apart) | says_nothing]
 
 
-def is_placeholder(words: Words, placeholders: list[str]) -> Array:
-    """For each text, whether it has the same words as one of them."""
+def _is_placeholder(words: Words, placeholders: list[str]) -> Array:
+    """Tell for each text whether it has the same words as one of the placeholders."""
     known = Words.of(placeholders).fingerprints(np.arange(len(placeholders)))
     return np.isin(words.fingerprints(np.arange(len(words))), known)
 
 
 def _scores(vectors: Array, coefficients: Array) -> Array:
-    """Not by BLAS, whose sums depend on how many documents come together."""
+    """Return the scores as documents × topics, the same to the last bit in a batch of any size.
+
+    `regression.scores_of` is quicker, but BLAS rounds differently for different numbers of rows.
+    """
     return np.einsum("ij,jk->ik", vectors, coefficients[:-1]) + coefficients[-1]

@@ -1,4 +1,4 @@
-"""What a topic model's file holds, and how older versions are brought up to date."""
+"""The fields of a topic model's file, their checks, and the migrations from older versions."""
 
 from functools import partial
 
@@ -44,6 +44,7 @@ SCHEMA = {
     "subtopic_names": list_of(str, "sub-topics"),
     "placeholders": list_of(str, "placeholders"),  # texts that are in no group
 }
+# Where each field was in a file of version 1, which nested them.
 _PATHS_IN_1 = {
     **EMBEDDING_PATHS_IN_1,
     "names": "names",
@@ -57,6 +58,7 @@ _PATHS_IN_1 = {
 
 
 def _rules(fields: Fields, sizes: Sizes) -> Rules:
+    """Yield a field's name and whether it is valid, for each rule that the schema cannot state."""
     yield from embedding_rules(fields, sizes)
     yield "names", sizes["groups"] > 0
     yield "lead", fields["lead"] >= 0
@@ -108,7 +110,7 @@ def _model_of(fields: Fields) -> TopicModel:
 
 
 def _from_1(old: Fields) -> Fields:
-    """It had no sub-topics."""
+    """Return the fields of version 2, which added sub-topics, from those of version 1."""
     fields = from_tree(old, _PATHS_IN_1) | EMBEDDING_NEW_IN_2
     return fields | {
         "subtopic_parents": np.zeros(0, np.int32),
@@ -118,6 +120,7 @@ def _from_1(old: Fields) -> Fields:
 
 
 def _from_2(old: Fields) -> Fields:
+    """Return the fields of version 3, which added placeholders, from those of version 2."""
     return embedding_from_2(old) | {"placeholders": []}
 
 

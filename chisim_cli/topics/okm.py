@@ -1,4 +1,9 @@
-"""Overlapping k-means (Cleuziou, 2008): the multi-assignment, the update and the outer loop."""
+"""Overlapping k-means, or OKM (Cleuziou, 2008), which lets a document be in several clusters.
+
+Each cluster has a prototype. A document's error is its squared distance to the mean of its
+clusters' prototypes. `minimize` lowers the sum of the errors by taking turns at `assign` and
+`updated_prototypes`. The topic model and the papers' methods share this module.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,13 +13,13 @@ import numpy as np
 
 from chisim_cli.base.arrays import Array
 
-# Differences smaller than this share of the values compared are rounding, and count as ties.
+# Two values count as equal if they differ by less than this share of their size.
 ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Products:
-    """Inner products in the feature space: all that an assignment needs."""
+    """The inner products that an assignment needs. A kernel can give them without any vectors."""
 
     own: Array  # each document with itself
     cross: Array  # documents × prototypes
@@ -22,20 +27,21 @@ class Products:
 
     @classmethod
     def of(cls, X: Any, squared_norms: Array, prototypes: Array) -> "Products":
-        """Of the rows of X, which may be sparse."""
+        """Return the products for the documents in the rows of X, which may be sparse."""
         return cls(squared_norms, X @ prototypes.T, prototypes @ prototypes.T)
 
     def errors(self, memberships: Array) -> Array:
-        """Each document's squared distance to the mean of its prototypes (equation 7)."""
+        """Return each document's squared distance to the mean of its prototypes (equation 7)."""
         shares = memberships / memberships.sum(axis=1, keepdims=True)
         return self.own + (shares * (shares @ self.between - 2 * self.cross)).sum(axis=1)
 
 
 def assign(products: Products, previous: Array | None = None, penalty: float = 0.0) -> Array:
-    """Documents × clusters: the nearest prototype, then the next while the error strictly falls.
+    """Return the memberships, as booleans of documents × clusters.
 
-    A previous assignment stays if it is strictly better. With a penalty α, an error counts
-    L^α times, L being the document's number of clusters.
+    A document joins the cluster of its nearest prototype, and then the next nearest for as long as
+    that strictly lowers its cost. The cost is its error times L^`penalty`, where L is its number of
+    clusters. A document keeps its `previous` clusters if their cost is strictly lower.
     """
     own = products.own
     cross = products.cross
@@ -48,7 +54,8 @@ def assign(products: Products, previous: Array | None = None, penalty: float = 0
 
     memberships = np.zeros(cross.shape, dtype=bool)
     cost = np.full(n_documents, np.inf)
-    growing = np.arange(n_documents)
+    growing = np.arange(n_documents)  # the documents that may still join another cluster
+    # The sums of the products over the prototypes that each of those has chosen so far.
     cross_sum = np.zeros(n_documents)
     between_sum = np.zeros(n_documents)
     for count in range(1, n_clusters + 1):
@@ -78,7 +85,10 @@ def _costs(products: Products, memberships: Array, penalty: float) -> Array:
 def updated_prototypes(
     X: Any, weights: Array, penalty: float, prototypes: Array, memberships: Array
 ) -> Array:
-    """Each in turn moves to its optimum given the others. An empty cluster's stays."""
+    """Return the prototypes after each in turn has moved to its optimum, given the others.
+
+    `weights` has one for each row of X. The prototype of an empty cluster stays where it is.
+    """
     counts = memberships.sum(axis=1, keepdims=True).astype(float)
     weighted = memberships * weights[:, None] * counts ** (penalty - 1)
     targets = (X.T @ weighted).T
@@ -91,6 +101,8 @@ def updated_prototypes(
 
 @dataclass(frozen=True)
 class Solution:
+    """The best state of a descent, with the objective at each of its steps in `history`."""
+
     prototypes: Array
     memberships: Array
     objective: float
@@ -107,10 +119,11 @@ def minimize(
     penalty: float = 0.0,
     weights: Array | float = 1.0,
 ) -> Solution:
-    """The best solution seen from any start. `update` takes prototypes and memberships.
+    """Descend from each set of prototypes in `starts`, and return the best solution seen.
 
-    A descent stops once the objective falls by no more than the share `tol`. A share, because
-    a kernel's scale is arbitrary.
+    `update` takes prototypes and memberships, and returns new prototypes. A descent stops once a
+    step lowers the objective by no more than the share `tol` of its value. The tolerance is
+    relative because a kernel's scale is arbitrary.
     """
     best = None
     for prototypes in starts:

@@ -1,4 +1,4 @@
-"""Letting the groups overlap: OKM on the documents' scores."""
+"""Let the groups overlap, by running overlapping k-means (OKM) on the documents' scores."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from chisim_cli.topics.model import Groups
 from chisim_cli.topics.okm import Products, minimize, updated_prototypes
 from chisim_cli.topics.regression import scores_of
 
-_MOST_DOCUMENTS = 10_000  # that OKM's prototypes are learned from
+_MOST_DOCUMENTS = 10_000  # OKM learns from a sample of this size, which bounds its time
 
 
 def overlapping_groups(
@@ -20,11 +20,15 @@ def overlapping_groups(
     overlap_penalty: float,
     min_strength: float,
 ) -> Groups:
-    """OKM starts from the mean of the documents whose best score is for each group."""
+    """Learn OKM's prototypes, and return all that it takes to place a document in its groups.
+
+    A group's prototype starts at the mean of the documents that score highest for that group.
+    """
     scores = scores_of(vectors, coefficients)
     points = unit_rows(scores.clip(0))
     members = one_hot(scores.argmax(axis=1), scores.shape[1]).T
-    empty = np.flatnonzero(~members.any(axis=1))  # a class that the user named may be
+    # A class that the user named may be no document's first choice. It starts from its best one.
+    empty = np.flatnonzero(~members.any(axis=1))
     members[empty, scores[:, empty].argmax(axis=0)] = True
     start = np.array([points[own].mean(axis=0) for own in members])
     sample = points[rng.permutation(len(points))[:_MOST_DOCUMENTS]].astype(float)
