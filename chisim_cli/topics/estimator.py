@@ -1,4 +1,7 @@
-"""Strings in, overlapping groups out, in time linear in the documents. Not in the papers."""
+"""`TextClusterer`, which finds overlapping topics in texts. The method is not in the papers.
+
+Its time grows only linearly with the documents, since every costly stage works on a sample.
+"""
 
 import logging
 from collections.abc import Iterable
@@ -27,50 +30,58 @@ from chisim_cli.topics.subtopics import grow_tree
 
 _log = logging.getLogger(__name__)
 
-MOST_GROUPS = 500
-_MOST_DOCUMENTS = 10_000  # that the word vectors are learned from
-_SHORT = 30  # words; with fewer, many texts have none that tells their topic
-_WORDS_ENCODED = 100  # of a text, about
-_MOST_ENCODED = 2_000_000  # words, which take some minutes
+_MOST_GROUPS = 500  # bounds OKM's time, which grows with the square of the groups
+_MOST_DOCUMENTS = 10_000  # the word vectors are learned from a sample of this size
+# `auto` uses no encoder if that would have to read more words than this, which take some minutes.
+_MOST_ENCODED = 2_000_000
+_WORDS_ENCODED = 100  # an encoder reads about this many words of a text
 
 
 @parameters
 class TextClusterer(TextEstimator):
-    """Overlapping topics of texts in any language: OKM on vectors from χ-Sim's word similarities.
+    """Find overlapping topics in texts of any language.
+
+    Each text gets a vector from the word similarities of χ-Sim and of latent semantic analysis
+    (LSA), and from a sentence encoder. The vectors are clustered into groups, and overlapping
+    k-means (OKM) decides which texts belong to several. Each group is then split into sub-topics.
 
     Parameters
     ----------
     n_clusters : the number of groups. None chooses it from the data, between 2 and 40.
-    encoder : a sentence encoder to add, as for `TextClassifier`. "auto" takes none if it would have
-        to read over two million words.
+    encoder : a sentence encoder to add, as for `TextClassifier`. "auto" uses no encoder if that
+        would have to read over two million words.
     stopwords : what to leave out of the texts: a language such as "french", a list of words,
         or "none". By default, the function words of the languages found in the texts.
-    similarity : χ-Sim's share of a document's vector. LSA has the rest.
-    spelling : the weight of runs of four characters, against that of the words.
+    similarity : χ-Sim's share of the vector that is made from a text's words. LSA has the rest.
+    spelling : the weight of runs of four characters, relative to that of whole words.
     lead : the extra weight of a document's first words.
-    encoder_weight : the weight of the encoder's vector, against that of the words'. It counts
-        double for short texts.
-    dimensions : of χ-Sim's and of LSA's vectors, if there are three times as many documents.
-    overlap_penalty : as in `OverlappingKMeans`.
-    min_strength : the score needed to join a further group, as a share of its documents' median.
-    random_state : seeds the samples and the starts.
+    encoder_weight : the weight of the encoder's vector, relative to that of the words' vector.
+        It counts double for short texts.
+    dimensions : the length of χ-Sim's vectors and of LSA's. It is lowered to a third of the number
+        of documents if that is less.
+    overlap_penalty : how much a further group is discouraged, as in `OverlappingKMeans`.
+    min_strength : the score that a document needs to join a further group, as a share of the
+        median score of that group's own documents.
+    random_state : the seed of the samples and of the starts of k-means.
     classes : topics to keep under their names: a list, or a dict from each name to a description.
-        The other groups are found in the rest, and `n_clusters` counts both kinds.
+        More groups are found in the remaining documents, and `n_clusters` counts both kinds.
     depth : the most levels of topics. 1 finds no sub-topics.
 
     Attributes
     ----------
-    memberships_ : documents × groups, bool, the largest group first. A text without known words
-        is in none.
+    memberships_ : booleans of documents × groups, with the largest group first. A text without
+        known words is in no group.
     strengths_ : documents × groups, from 0 to 1, and 0 outside the document's groups.
-    names_, telling_words_ : each group's name, and the longer list that it is the start of.
+    telling_words_ : for each group, the words that best tell it from the other documents.
+    names_ : each group's name, which is its first telling words or the name of its class.
     subgroups_ : for each document, its narrowest topic in each of its groups, such as "3.2".
-    topic_words_ : the telling words of every group and sub-topic, by such numbers.
+    topic_words_ : a dict from each such number, of a group or a sub-topic, to its telling words.
     absent_classes_ : those of `classes` that are left out, since no text has any of their words.
     placeholders_ : the repeated texts, such as "No comment", that are in no group.
-    embedding_ : documents × dimensions.
-    choice_ : without `n_clusters`, the `modularity` of each number tried, the `best` and `rivals`.
-        The fit starts from `best` groups, and drops any that ends up as no document's first choice.
+    embedding_ : the documents' vectors, as documents × dimensions.
+    choice_ : how the number of groups was chosen, or None with `n_clusters` or `classes`. It has
+        the `modularity` of each number tried, the `best` number, and its near `rivals`. The fit
+        starts from `best` groups, and drops any that ends up as no document's first choice.
     """
 
     n_clusters: Count | None = None
@@ -90,14 +101,15 @@ class TextClusterer(TextEstimator):
     _format = CLUSTERER_FORMAT
 
     def fit(self, X: Iterable[str], y: None = None) -> Self:
-        """Find the groups of strings or an `Archive`.
+        """Find the topics of strings or of an `Archive`, and return the fitted estimator.
 
-        The texts' order changes nothing, and a repeated one counts once.
+        The order of the texts changes nothing, and a repeated text counts once.
         """
         check_parameters(self)
         rng = np.random.default_rng(random_state_of(self.random_state).randint(2**31))
         archive = Archive.of(X)
         self._require_documents(len(archive))
+        # The fit works on `rows` of the distinct texts. `copy_of` finds each given text among them.
         rows, copy_of = np.unique(archive.rows, return_inverse=True)
 
         descriptions = described(self.classes, fewest=1) if self.classes else {}
@@ -115,8 +127,7 @@ class TextClusterer(TextEstimator):
 
         vectors = self._usable(space.documents, rows)
         kept = self._kept_classes(space, class_texts)
-        are_vague = encoder is None and bool(np.median(lengths) < _SHORT)
-        coefficients = self._find_groups(vectors, list(kept.values()), rng, are_vague)
+        coefficients = self._find_groups(vectors, list(kept.values()), rng)
         groups = overlapping_groups(
             vectors,
             coefficients,
@@ -157,25 +168,23 @@ class TextClusterer(TextEstimator):
         return self
 
     def _kept_classes(self, space: TopicVectors, class_texts: dict[str, str]) -> dict[str, Array]:
-        """The vector of each named class that has one."""
+        """Return the classes' vectors by name, and note in `absent_classes_` which have none."""
         texts = list(class_texts.values())
         vectors = dict(zip(class_texts, space.place(texts), strict=True)) if texts else {}
         self.absent_classes_ = [name for name, vector in vectors.items() if not vector.any()]
         return {name: vector for name, vector in vectors.items() if vector.any()}
 
-    def _find_groups(
-        self, vectors: Array, classes: list[Array], rng: np.random.Generator, are_vague: bool
-    ) -> Array:
-        """Coefficients from a document's vector to each group's score, the classes' first."""
+    def _find_groups(self, vectors: Array, classes: list[Array], rng: np.random.Generator) -> Array:
+        """Return the coefficients that score a vector for each group. The classes come first."""
         self.choice_ = None if self.n_clusters or classes else choose_number(vectors, rng)
         _log.info("Finding groups")
         if classes:
             return with_classes(vectors, np.array(classes), self.n_clusters, rng)
         n_groups = self.choice_.best if self.choice_ else self.n_clusters or 1
-        return agreed_groups(vectors, n_groups, rng, are_vague)
+        return agreed_groups(vectors, n_groups, rng)
 
     def _find_subtopics(self, vectors: Array, in_groups: Labels, rng: np.random.Generator) -> Tree:
-        """They are named later, with the groups."""
+        """Return the tree of sub-topics without their names, which are found with the groups'."""
         with threadpool_limits(1):  # its many small fits would only wait for their threads
             parents, coefficients = grow_tree(vectors, in_groups, self.depth, rng)
         return Tree(parents=parents, coefficients=coefficients, names=[])
@@ -187,8 +196,8 @@ class TextClusterer(TextEstimator):
             raise ValueError(f"fewer clusters ({wanted:,}) than classes to keep ({n_classes:,})")
         if wanted > n_documents:
             raise ValueError(f"more clusters ({wanted:,}) than documents ({n_documents:,})")
-        if wanted > MOST_GROUPS:
-            raise ValueError(f"more clusters ({wanted:,}) than the limit, {MOST_GROUPS}")
+        if wanted > _MOST_GROUPS:
+            raise ValueError(f"more clusters ({wanted:,}) than the limit, {_MOST_GROUPS}")
 
     def _vector_settings(
         self, n_documents: int, encoder: Encoder | None, rng: np.random.Generator
@@ -207,7 +216,7 @@ class TextClusterer(TextEstimator):
         )
 
     def _usable(self, vectors: Array, rows: Rows) -> Array:
-        """The vectors of those rows that share a word with another text."""
+        """Return the vectors of the `rows`, except for texts that share no word with another."""
         usable = np.intersect1d(rows, np.flatnonzero(vectors.any(axis=1)))
         wanted = self.n_clusters or len(self.classes or ()) or 1
         if len(usable) < wanted:
@@ -225,20 +234,21 @@ class TextClusterer(TextEstimator):
         return self.model_.placeholders
 
     def fit_predict(self, X: Iterable[str], y: None = None) -> Array:
-        """The memberships of the texts."""
+        """Find the topics, and return the texts' memberships as booleans of documents × groups."""
         return self.fit(X).memberships_
 
     def predict(self, X: Iterable[str]) -> Array:
-        """The memberships of new texts."""
+        """Return the memberships of new texts, as booleans of documents × groups."""
         return self.transform(X) > 0
 
     def transform(self, X: Iterable[str]) -> Array:
-        """The strengths of new texts."""
+        """Return how strongly new texts belong to each group, as documents × groups."""
         self._require_fitted()
         return self.model_.strengths(X)
 
 
 def _why_no_encoder(lengths: Array) -> str | None:
+    """Return the reason why `auto` should not encode texts of these lengths, if there is one."""
     if lengths.clip(max=_WORDS_ENCODED).sum() > _MOST_ENCODED:
         return "so many words would take long. To use one all the same, name it with --encoder"
     return None

@@ -1,32 +1,38 @@
-"""Splitting each topic again, as far as its documents fall into groups."""
+"""Split each topic into sub-topics, for as long as its documents fall into clear parts.
+
+The figures here are hundredths of the adjusted mutual information between the narrowest topics and
+a corpus's classes. first_groups.py says on which samples they were measured.
+"""
 
 import logging
 
 import numpy as np
 
 from chisim_cli.base.arrays import Array, Labels, unit_rows
-from chisim_cli.topics.first_groups import (
-    choose_number,
-    first_groups,
-    modularities,
-)
+from chisim_cli.topics.first_groups import choose_number, first_groups, modularities
 from chisim_cli.topics.regression import scores_of, spread_by_centroids
 
 _log = logging.getLogger(__name__)
-_MOST_PARTS = 10
-_SAMPLE = 600  # documents on which a topic's number of parts is chosen
-_MARGIN = 0.08  # of modularity, over that by chance
-_LEAST_SIZE = 10
-_MOST_LEAVES = 200
-_SIZE_PER_ROOT = 0.7  # parts have, on average, at least this times the root of all the documents
+
+# These three keep the tree small enough to read.
+_MOST_PARTS = 10  # into which one topic is split
+_LEAST_SIZE = 10  # documents in a topic's parts, on average
+_MOST_LEAVES = 200  # parts have, on average, at least the documents divided by this
+_SAMPLE = 600  # bounds the documents in which one topic's parts are looked for
+# A split must have this much more modularity than chance gives. A margin of 0 makes three
+# more sub-topics, and loses 0.5 ± 0.2 against one of 0.08.
+# On made-up texts, real parts lead chance by 0.08 or more, and a topic without parts by nothing.
+_MARGIN = 0.05
 
 
 def grow_tree(
     vectors: Array, memberships: Labels, depth: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    """The sub-topics' parents and coefficients, as `Tree` has them."""
+    """Find sub-topics to `depth` levels. Return their parents and coefficients for a `Tree`."""
     n_documents, n_groups = memberships.shape
-    usual_size = max(_LEAST_SIZE, _SIZE_PER_ROOT * n_documents**0.5, n_documents / _MOST_LEAVES)
+    # A larger corpus gets more sub-topics, and larger ones. Without the root, it gets about fifty
+    # more of them, which loses 5.0 ± 0.7.
+    usual_size = max(_LEAST_SIZE, n_documents**0.5, n_documents / _MOST_LEAVES)
     parents: list[int] = []
     coefficients = [np.zeros((vectors.shape[1] + 1, 0), np.float32)]
     level = {group: np.flatnonzero(memberships[:, group]) for group in range(n_groups)}
@@ -47,7 +53,7 @@ def grow_tree(
 
 
 def _parts(vectors: Array, most: int, rng: np.random.Generator) -> Array | None:
-    """Coefficients for the parts of one topic, the largest first; or None if it has none."""
+    """Return coefficients for one topic's parts, the largest first, or None if it has no parts."""
     if most < 2:
         return None
     mean = vectors.mean(axis=0)
@@ -59,14 +65,12 @@ def _parts(vectors: Array, most: int, rng: np.random.Generator) -> Array | None:
     rows, groups = first_groups(centered[sample], choice.best, rng)
     coefficients = spread_by_centroids(centered, sample[rows], groups)
     sizes = np.bincount(scores_of(centered, coefficients).argmax(axis=1))
-    largest_first = [
-        part for part in np.argsort(-sizes, kind="stable") if sizes[part] >= _LEAST_SIZE / 2
-    ]
-    coefficients[-1] = -mean @ coefficients[:-1]
+    largest_first = np.argsort(-sizes, kind="stable")
+    coefficients[-1] = -mean @ coefficients[:-1]  # so that they apply to vectors not centred
     return coefficients[:, largest_first] if len(largest_first) > 1 else None
 
 
 def _by_chance(vectors: Array, k: int, rng: np.random.Generator) -> float:
-    """The modularity of k groups in one Gaussian cloud that has these vectors' covariance."""
+    """Return the modularity of k groups in a Gaussian cloud with these vectors' covariance."""
     cloud = unit_rows(rng.standard_normal((len(vectors), len(vectors)), np.float32) @ vectors)
     return modularities(cloud, [k], rng)[k]

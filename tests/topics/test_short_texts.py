@@ -23,6 +23,20 @@ def test_texts_that_all_repeat_are_no_placeholders():
     assert TextClusterer(3).fit([*TEXTS, "quasar"] * 4).placeholders_ == []
 
 
+@pytest.mark.parametrize(
+    ("repeated", "copies", "is_placeholder"),
+    [
+        ("quasar pulsar", 3, True),
+        ("quasar pulsar", 2, False),  # too few copies
+        ("quasar pulsar " * 6, 3, False),  # too long
+        ("quasar telescope", 3, False),  # other texts use one of its words
+    ],
+)
+def test_a_placeholder_is_short_frequent_and_unlike_other_texts(repeated, copies, is_placeholder):
+    model = TextClusterer(3, depth=1).fit([*TEXTS, *[repeated] * copies])
+    assert model.placeholders_ == ([repeated] if is_placeholder else [])
+
+
 def test_scraps_of_posts_fall_into_no_catch_all_group():
     require_corpus("20ng-bydate")
     scraps = [" ".join(text.split()[-40:-28]) for text in load("20ng").text[::4]]

@@ -1,3 +1,5 @@
+"""Finding overlapping groups of texts, and choosing their number."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings

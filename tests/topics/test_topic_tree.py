@@ -1,4 +1,4 @@
-"""Sub-topics, classes that are kept, merging, and names."""
+"""Sub-topics, the classes that a user keeps, the merging of groups, and the topics' names."""
 
 from functools import partial
 from importlib import import_module
@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
-from chisim_cli import TextClusterer
+from chisim_cli import Archive, TextClusterer
 from chisim_cli.analysis.scores import partition_scores
+from chisim_cli.base.arrays import one_hot, unit_rows
 from chisim_cli.papers.clustering.baselines import BertopicRecipe
 from chisim_cli.topics.kept_classes import agglomerated
+from chisim_cli.topics.names import telling_words
+from chisim_cli.topics.subtopics import grow_tree
 from tests.helpers import as_csv, nested_subjects, records, require_encoder, subjects, write
 
 TEXTS, LABELS = nested_subjects()
@@ -42,6 +45,17 @@ def test_documents_that_fall_into_no_parts_are_not_split():
     ]
     texts = [" ".join(rng.choice(own, 40)) for own in words for _ in range(300)]
     assert list(TextClusterer(2).fit(texts).topic_words_) == ["1", "2"]
+
+
+def test_a_larger_corpus_gets_larger_sub_topics():
+    """Each of the 100 narrow subjects is clear, but has fewer texts than the root of all 1,500."""
+    rng = np.random.default_rng(0)
+    broad, narrow = rng.standard_normal((10, 1, 1, 60)), rng.standard_normal((10, 10, 1, 60))
+    vectors = unit_rows(
+        (broad + narrow + 0.3 * rng.standard_normal((10, 10, 15, 60))).reshape(1500, 60)
+    )
+    parents, _ = grow_tree(vectors, one_hot(np.arange(1500) // 150, 10), 2, rng)
+    assert 0 < len(parents) <= 1500**0.5
 
 
 def test_a_saved_model_gives_the_same_sub_topics_and_shares(chisim):
@@ -81,7 +95,7 @@ def test_merging_is_the_plain_one():
 
     def closeness(pair):
         a, b = pair
-        return links[np.ix_(a, b)].sum() / (links[a].sum() * links[b].sum()) ** 0.88
+        return links[np.ix_(a, b)].sum() / (links[a].sum() * links[b].sum())
 
     while len(sets) > 3:
         a, b = max(((a, b) for a in sets for b in sets if a < b), key=closeness)
@@ -103,6 +117,14 @@ def test_accuracy_after_matching_by_hand():
     scores = partition_scores(np.array([0, 0, 0, 1, 1, 1]), np.array([2, 2, 1, 1, 0, -1]))
     assert scores["accuracy"] == 3 / 6
     assert partition_scores(np.array([0, 0, 1]), np.array([1, 1, 0])) == {"accuracy": 1, "nmi": 1}
+
+
+@pytest.mark.parametrize(("with_neighbour", "term"), [(6, "solar flare"), (3, "flare")])
+def test_a_word_is_named_with_its_neighbour_only_if_they_mostly_go_together(with_neighbour, term):
+    texts = [f"solar flare {i}" if i < with_neighbour else f"flare {i}" for i in range(10)]
+    distinct = Archive([*texts, "rye loaf", "wheat dough"]).distinct
+    members = np.array([["flare" in text] for text in distinct.texts])
+    assert telling_words(distinct, np.arange(len(distinct)), members, ())[0][0] == term
 
 
 def test_names_hold_no_markup_or_addresses():

@@ -1,4 +1,9 @@
-"""Vectors for finding topics: χ-Sim's beside LSA's, from the content words and their spelling."""
+"""The documents' vectors in which topics are found.
+
+A vector joins up to three parts: one from latent semantic analysis (LSA), one from χ-Sim's word
+similarities, and one from a sentence encoder. The first two are learned from the texts' content
+words and from the runs of characters in those words.
+"""
 
 import logging
 from dataclasses import dataclass, replace
@@ -18,13 +23,12 @@ from chisim_cli.features.words import Words, is_word
 
 _log = logging.getLogger(__name__)
 
-_MOST_WORDS = 50_000
-_WHITENING = 0.35  # χ-Sim's step multiplies the strongest directions again; this evens them out
+_MOST_WORDS = 50_000  # bounds the vocabulary, and so the size of a saved model
 
 
 @dataclass(frozen=True, kw_only=True)
 class TopicVectorSettings:
-    """As `TextClusterer` describes them."""
+    """What the vectors depend on. `TextClusterer` describes the settings of the same names."""
 
     stopwords: frozenset[str] | None
     similarity: float
@@ -39,12 +43,14 @@ class TopicVectorSettings:
 
 @dataclass(frozen=True, eq=False)
 class TopicVectors:
+    """The documents' vectors, with what it takes to give other texts theirs."""
+
     vocabulary: WordList
     embedding: Embedding
     documents: Array  # documents × dimensions
 
     def without(self, rows: Rows) -> "TopicVectors":
-        """With empty vectors for those documents."""
+        """Return a copy in which the vectors of these documents are 0."""
         if not len(rows):
             return self
         documents = self.documents.copy()
@@ -52,7 +58,7 @@ class TopicVectors:
         return replace(self, documents=documents)
 
     def place(self, texts: list[str]) -> Array:
-        """Other texts, such as descriptions of classes, with no stress on their first words."""
+        """Return vectors for texts such as class descriptions, whose first words count no more."""
         words = Words.of(texts)
         numbers = self.vocabulary.numbers(words.spellings)
         counts = lead_weighted_counts(words, numbers, len(self.vocabulary), lead=0)
@@ -60,7 +66,7 @@ class TopicVectors:
 
 
 def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings) -> TopicVectors:
-    """Word vectors learned from a sample of the texts, and a vector for every text."""
+    """Learn word vectors from a sample of the texts, and return a vector for every text."""
     vocabulary = _content_words(words, settings.stopwords)
     numbers = vocabulary.numbers(words.spellings)
     counts = lead_weighted_counts(words, numbers, len(vocabulary), settings.lead)
@@ -71,7 +77,7 @@ def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings)
     weights = _part_weights(settings, float(np.median(words.lengths)))
     sampled = [texts[i] for i in sample]
     lsa, *others = Embedding.fit(sources, weights, sampled, lambda: counts[sample])[0].parts
-    # LSA's part keeps what all documents share.
+    # The other parts are centred, but LSA's keeps what all documents share.
     embedding = Embedding([lsa._replace(center=np.zeros_like(lsa.center)), *others])
 
     def embed(rows: slice) -> Array:
@@ -83,7 +89,10 @@ def topic_vectors(words: Words, texts: list[str], settings: TopicVectorSettings)
 
 
 def _content_words(words: Words, stopwords: frozenset[str] | None) -> WordList:
-    """The commonest words, without the stop words given, or else those of the texts' languages."""
+    """Return the commonest words that are not stop words.
+
+    If `stopwords` is None, the stop words are the function words of the texts' languages.
+    """
     counts = np.bincount(words.ids, minlength=len(words.spellings))
     if stopwords is None:
         is_stop_word = function_words(counts, stop_word_positions(words.spellings))
@@ -91,15 +100,17 @@ def _content_words(words: Words, stopwords: frozenset[str] | None) -> WordList:
         is_stop_word = np.array([word in stopwords for word in words.spellings], bool)
     is_content = np.array([is_word(word) for word in words.spellings], bool) & ~is_stop_word
     if not is_content.any():
-        raise ValueError("the texts have no words, but for numbers, letters and stop words")
+        raise ValueError("the texts have no words except numbers, single letters and stop words")
     candidates = np.flatnonzero(is_content)
     commonest = candidates[np.argsort(-counts[candidates], kind="stable")[:_MOST_WORDS]]
     return WordList([words.spellings[i] for i in np.sort(commonest)])
 
 
 def _part_weights(settings: TopicVectorSettings, usual_words: float) -> list[float]:
-    """Of LSA's, χ-Sim's and the encoder's part. Their squares sum to 1."""
-    # Few words show little of what co-occurs.
+    """Return the weights of LSA's, χ-Sim's and the encoder's part. Their squares sum to 1."""
+    # Short texts show little of which words occur together, so the encoder counts double for texts
+    # of up to 15 words, and less and less until 60. On samples of 120 sentences of SIB-200 that
+    # gained 0.14 of omega. On 700 of them and on 1,500 of BANKING77 it made no clear difference.
     for_length = np.interp(np.log(max(usual_words, 1)), np.log([15, 60]), [2.0, 1.0])
     encoder = (for_length * settings.encoder_weight) ** 2 if settings.encoder else 0.0
     shares = np.array([1 - settings.similarity, settings.similarity, encoder])
@@ -109,7 +120,7 @@ def _part_weights(settings: TopicVectorSettings, usual_words: float) -> list[flo
 def _word_vectors(
     counts: Csr, words: list[str], settings: TopicVectorSettings
 ) -> list[WordVectors]:
-    """LSA's, and χ-Sim's."""
+    """Return LSA's and χ-Sim's word vectors, learned from counts of documents × words."""
     themselves = sparse.eye_array(len(words), dtype=np.float32, format="csr")
     views = [_idf_weighted(counts, themselves)]
     if settings.spelling:
@@ -117,12 +128,15 @@ def _word_vectors(
     features = sparse.hstack(views, format="csr")  # words × features
     X = unit_rows(counts @ features)
     lsa, chisim = lsa_and_chisim(X, settings.dimensions, settings.seed)
-    chisim = chisim @ _whitening(times(X, chisim))
     return [WordVectors(np.arange(len(words)), times(features, x)) for x in (lsa, chisim)]
 
 
 def _idf_weighted(counts: Csr, view: Csr) -> Csr:
-    """Words × the view's features that recur, times their IDF, for documents of mean length 1."""
+    """Return the `view`, a matrix of words × features, with each feature weighted by its IDF.
+
+    Features that occur in only one document are left out. The weights are scaled so that the
+    documents' vectors have a mean length of 1, which makes different views comparable.
+    """
     documents = counts @ view
     frequency = np.bincount(documents.indices, minlength=view.shape[1])
     idf = np.log((1 + counts.shape[0]) / frequency.clip(1), dtype=np.float32)
@@ -130,16 +144,3 @@ def _idf_weighted(counts: Csr, view: Csr) -> Csr:
     squares = with_values(documents, (documents.data * idf[documents.indices]) ** 2)
     idf /= np.sqrt(squares.sum(axis=1)).mean() or 1
     return (view @ sparse.diags_array(idf)).tocsr()[:, np.flatnonzero(idf)]
-
-
-def _whitening(documents: Array) -> Array:
-    """A square matrix that shrinks the directions in which the documents vary most."""
-    if not documents.any():
-        return np.eye(documents.shape[1], dtype=np.float32)
-    from scipy import linalg  # slow to import, and the classifier imports this file
-
-    rows = unit_rows(documents).astype(float)
-    centered = rows - rows.mean(axis=0)
-    variances, directions = linalg.eigh(centered.T @ centered)
-    variances = variances.clip(1e-4 * variances[-1] + 1e-12)
-    return (directions / variances**_WHITENING).astype(np.float32)
