@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from chisim_cli.analysis.spectra import strongest_eigenpairs
-from chisim_cli.base.arrays import Array, Rows, unit_rows
+from chisim_cli.base.arrays import Array, Rows, row_blocks, unit_rows
 from chisim_cli.topics.regression import MANY_GROUPS, scores_of, spread_groups
 
 # The sample bounds the time of the eigenvectors, which grows with the cube of its size. It is
@@ -24,6 +24,10 @@ from chisim_cli.topics.regression import MANY_GROUPS, scores_of, spread_groups
 _SAMPLE = 2000
 _SAMPLE_PER_GROUP = 40
 _MOST_SAMPLED = 5000
+# A document's chance of being sampled falls with this power of how crowded its surroundings are.
+# On large samples of Reuters, where two topics dominate, an even sample loses 3.4 ± 1.4.
+_CROWDING_POWER = 3
+_PROBES = 500  # crowding is measured against this many documents, which bounds its time
 # How often k-means is started, for groups that are kept and for a trial of their number.
 _STARTS = 5
 _TRIAL_STARTS = 3
@@ -36,6 +40,7 @@ _TRIAL_NEIGHBOR_SHARE = 0.05
 # With fewer neighbours, a small group falls apart. Without this floor, small samples of SIB-200
 # with the encoder lose 9.1 ± 0.8. Other samples do not need it.
 ENOUGH_NEIGHBORS = 12
+_FEWEST_NEIGHBORS = 3  # even in the smallest corpus, since one or two would only link pairs
 # k-means sees this many eigenvectors for each group, weighted by this power of their eigenvalues.
 # The textbook's one unweighted vector for each group loses 1.1 ± 0.6, and the power 1 2.1 ± 0.7.
 _EIGENVECTORS_PER_GROUP = 3
@@ -63,7 +68,7 @@ def agreed_groups(vectors: Array, k: int, rng: np.random.Generator) -> Array:
     if k > MANY_GROUPS:  # three clusterings would take long, and gain nothing on BANKING77
         return _one_clustering(vectors, k, rng)
     clusterings = [_one_clustering(vectors, max(2, round(grain * k)), rng) for grain in _GRAINS]
-    rows = _sample(len(vectors), k, rng)
+    rows = rng.permutation(len(vectors))[:_MOST_SAMPLED]
     scores = [scores_of(vectors[rows], coefficients) for coefficients in clusterings]
     points = np.hstack([unit_rows(own.clip(0)) for own in scores])
     return spread_groups(vectors, rows, _k_means(points, k, rng, _STARTS))
@@ -71,7 +76,7 @@ def agreed_groups(vectors: Array, k: int, rng: np.random.Generator) -> Array:
 
 def first_groups(vectors: Array, k: int, rng: np.random.Generator) -> tuple[Rows, Array]:
     """Cluster a sample into k groups. Return the sampled rows, and the group of each."""
-    rows = _sample(len(vectors), k, rng)
+    rows = _sample(vectors, k, rng)
     group_size = len(rows) / k
     neighbors = max(_NEIGHBOR_SHARE * group_size, min(ENOUGH_NEIGHBORS, group_size))
     graph = _NeighborGraph(vectors[rows], neighbors, k)
@@ -126,12 +131,12 @@ def modularity(graph: Array, groups: Array) -> float:
 
 
 def neighbor_edges(vectors: Array, neighbors: float) -> Array:
-    """Return the graph that links each document to its nearest ones, and to at least three.
+    """Return the graph that links each document to its nearest ones.
 
     It is a symmetric matrix of documents × documents. An edge weighs the two documents' cosine, or
     half of that if only one of them is among the other's nearest.
     """
-    n_neighbors = min(len(vectors), max(3, int(neighbors)))
+    n_neighbors = min(len(vectors), max(_FEWEST_NEIGHBORS, int(neighbors)))
     similarities = vectors @ vectors.T
     np.fill_diagonal(similarities, 0)
     weakest_kept = np.partition(similarities, -n_neighbors)[:, [-n_neighbors]].clip(0)
@@ -191,10 +196,25 @@ def _one_clustering(vectors: Array, k: int, rng: np.random.Generator) -> Array:
     return spread_groups(vectors, rows, groups)
 
 
-def _sample(n_documents: int, k: int, rng: np.random.Generator) -> Rows:
-    """Draw the rows in which to look for k groups, and return them in rising order."""
+def _sample(vectors: Array, k: int, rng: np.random.Generator) -> Rows:
+    """Draw the rows in which to look for k groups, and return them in rising order.
+
+    Documents in a crowd are drawn less often, or one large subject would take several groups.
+    A document's crowding is its mean cosine with the nearest k-th of some random documents.
+    """
+    n_documents = len(vectors)
     size = min(max(_SAMPLE, _SAMPLE_PER_GROUP * k), _MOST_SAMPLED)
-    return np.sort(rng.permutation(n_documents)[:size])
+    if n_documents <= size:
+        return np.arange(n_documents)
+    probes = vectors[rng.permutation(n_documents)[:_PROBES]]
+    n_nearest = max(_FEWEST_NEIGHBORS, len(probes) // k)
+    crowding = np.empty(n_documents, vectors.dtype)
+    for rows in row_blocks(n_documents, _PROBES):
+        cosines = vectors[rows] @ probes.T
+        crowding[rows] = np.partition(cosines, -n_nearest)[:, -n_nearest:].mean(axis=1)
+    # The first to end an exponential wait are a weighted sample without replacement.
+    waits = rng.exponential(size=n_documents) * crowding.clip(1e-3) ** _CROWDING_POWER
+    return np.sort(np.argsort(waits)[:size])
 
 
 def _k_means(

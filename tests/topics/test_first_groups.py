@@ -52,6 +52,15 @@ def test_the_number_chosen_is_nearer_to_the_4_broad_subjects_than_to_the_40_narr
     assert choose_number(vectors, rng).best < 10
 
 
+def test_a_crowded_subject_is_sampled_less_often(monkeypatch):
+    monkeypatch.setattr("chisim_cli.topics.first_groups._SAMPLE", 200)
+    rng = np.random.default_rng(0)
+    crowded, _ = clouds(np.eye(2, 30)[:1], 500, 0.05, rng)
+    scattered, _ = clouds(np.eye(2, 30)[1:], 500, 0.3, rng)
+    rows, _ = first_groups(np.vstack([crowded, scattered]), 2, rng)
+    assert len(rows) == 200 and (rows < 500).mean() < 0.25
+
+
 def test_the_rounds_mend_the_groups_of_a_poor_sample():
     rng = np.random.default_rng(0)
     vectors, labels = clouds(np.eye(4, 60), 200, 0.25, rng)
