@@ -27,13 +27,12 @@ def low_limits(monkeypatch):
         "analysis.choosing._MOST_LABELLED": 9,
         "topics.estimator._MOST_DOCUMENTS": 200,
         "topics.first_groups._SAMPLE": 150,
-        "topics.first_groups._SAMPLE_CONSENSUS": 150,
-        "topics.merging._SAMPLE": 150,
+        "topics.kept_classes._SAMPLE": 150,
         "topics.overlap._MOST_DOCUMENTS": 100,
         "topics.subtopics._SAMPLE": 80,
         "topics.names._MOST_DOCUMENTS": 100,
-        "jobs.scoring.expected._MOST_MARGINS": 900,
-        "jobs.scoring.held_out._MOST_CALIBRATING": 100,
+        "jobs.cross_validation._MOST_MARGINS": 900,
+        "jobs.cross_validation._MOST_CALIBRATING": 100,
     }
     for name, limit in limits.items():
         monkeypatch.setattr(f"chisim_cli.{name}", limit)

@@ -23,7 +23,7 @@ from chisim_cli.papers.clustering.overlap import OverlappingClusterer
 from chisim_cli.papers.kernels.word_sequence_kernel import WordSequenceKernel, as_token_lists
 from chisim_cli.papers.linalg import as_csr, product
 from chisim_cli.papers.vectorizer import TextVectorizer
-from chisim_cli.topics.first_groups import FIRST_TO_SECOND, crowding_weights
+from chisim_cli.topics.first_groups import crowding_weights
 from chisim_cli.topics.okm import ROUNDING
 
 Kernel = Literal["subwords", "wsk", "cosine"]
@@ -31,6 +31,7 @@ Kernel = Literal["subwords", "wsk", "cosine"]
 _FEWEST_NEIGHBORS = 3  # keeps some edges in the graph where clusters are tiny
 _MOST_EDGES = 25_000_000  # bounds the memory of a large corpus
 _DENSE_DOCUMENTS = 300  # up to this size, the graph's eigenvectors come from a dense solver
+_FIRST_TO_SECOND = 0.6  # the weight of the first eigenvector against that of the second
 # A word's extra weight falls by a factor of e over this many words. Our choice, about a title.
 _LEAD_WORDS = 10
 
@@ -193,7 +194,7 @@ def embed(graph: Csr, n_dimensions: int) -> Array:
     vectors = (vectors * weights)[:, -n_dimensions:]
     # The first eigenvector is found by projection. If the graph has several components, the solver
     # may have spread it over any of the leading columns.
-    vectors -= (1 - FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)
+    vectors -= (1 - _FIRST_TO_SECOND * weights[-2]) * np.outer(first, first @ vectors)
     vectors[np.linalg.norm(vectors, axis=1) < ROUNDING] = 0  # or noise would get length 1
     return normalize(vectors)
 
