@@ -30,7 +30,7 @@ class RowSigns(_Record):
     given: list[str] = []  # the labels that the input has for the rows
     has_twins: bool = False  # whether other rows had the same text
     ids: list[str] = []
-    only: list[str] = []  # the rows' keys, if equal rows were left out
+    only: list[str] = []  # the rows' keys, if the answer is for only some of the copies
     opening: str = ""
     ending: str = ""
 

@@ -38,7 +38,11 @@ _READ_ANEW = (".eml", ".docx", ".html", ".htm", ".xhtml")
 
 
 def read_events(path: Path, collection: Collection) -> list[Event]:
-    """An old line always gives as many events, whatever the input, so that Undo finds them."""
+    """Read the journal's events, and migrate the lines of earlier releases.
+
+    The number of events that an old line gives must not depend on the input, because Undo refers to
+    events by their positions.
+    """
     lines = read_lines(path)
     migration = _Migration(collection, lines)
     events: list[Event] = []

@@ -248,7 +248,7 @@ class Progress:
             withdrawn |= set(map(renamed, withdrawn))
 
     def _settle_classes(self) -> None:
-        """Keep every class that is in use. One keeps its place, and so its key, as others come."""
+        """Keep every class that is in use, in a stable order, so that no keyboard key moves."""
         of_input = [self.name_now(name) for name in self._collection.input_classes]
         of_input = [name for name in of_input if name not in self._deleted]
         answers = [*filter(None, self.said.values()), *(x.labels for x in self.strays.values())]

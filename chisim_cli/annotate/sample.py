@@ -145,7 +145,7 @@ def prelabelled_tickets(collection: Collection) -> frozenset[str]:
 
 
 def _arrivals(events: Sequence[Event]) -> dict[str, int]:
-    """Return for each ticket the position in the journal since which it has missed no draw."""
+    """Return for each ticket the journal's position from which it could always be drawn."""
     arrivals: dict[str, int] = {}
     present: frozenset[str] = frozenset()
     cannot_be_drawn: frozenset[str] = frozenset()

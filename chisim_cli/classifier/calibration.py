@@ -58,7 +58,7 @@ class Calibration:
     def multilabel(self) -> bool:
         return self.threshold is not None
 
-    def chosen(self, margins: Array) -> Labels:
+    def predicted(self, margins: Array) -> Labels:
         """Return the labels to give. Unless `may_be_empty`, they include the best class."""
         threshold = np.inf if self.threshold is None else self.threshold
         return _above(margins, threshold, self.may_be_empty)
@@ -77,10 +77,10 @@ class Calibration:
         logits[np.arange(len(logits)), best] = np.maximum(corrected, still_the_best)
         return softmax(logits)
 
-    def confidence(self, probabilities: Array, chosen: Labels) -> Array:
-        """Return the probability that each document has exactly the chosen labels."""
+    def confidence(self, probabilities: Array, predicted: Labels) -> Array:
+        """Return the probability that each document has exactly the predicted labels."""
         if self.multilabel:
-            return np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
+            return np.where(predicted, probabilities, 1 - probabilities).prod(axis=1)
         return probabilities.max(axis=1)
 
 

@@ -229,7 +229,7 @@ class TextClassifier(TextEstimator):
         """Return each text's label or labels, in the form in which `fit` was given them."""
         self._require_fitted()
         classes = self.classes_
-        chosen = self.model_.decisions(X).chosen
+        chosen = self.model_.decisions(X).predicted
         if not self.model_.multilabel:
             return classes[chosen.argmax(axis=1)]
         if self.model_.labels_as_matrix:
@@ -397,7 +397,7 @@ def _provenance(examples: Examples, held_out: HeldOutTexts, calibration: Calibra
     tested = is_representative(held_out.drawn)
     score = None
     if tested.any():
-        given = calibration.chosen(held_out.margins[tested])
+        given = calibration.predicted(held_out.margins[tested])
         score = score_with_interval(held_out.labels[tested], given, examples.multilabel)
     counts = Counter(examples.drawn)
     return Provenance(

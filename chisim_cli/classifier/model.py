@@ -81,10 +81,10 @@ class TextModel:
         """Turn a batch's margins into probabilities and labels."""
         modest = self.memory.margins_for_confidence(scored.words, scored.margins)
         probabilities = self.calibration.probabilities(modest)
-        chosen = self.calibration.chosen(scored.margins)
+        predicted = self.calibration.predicted(scored.margins)
         disputed = self.memory.settle_disputes(scored.words, probabilities)
-        chosen[disputed] = one_hot(probabilities[disputed].argmax(axis=1), len(self.classes))
-        return Decisions(scored.margins, probabilities, chosen)
+        predicted[disputed] = one_hot(probabilities[disputed].argmax(axis=1), len(self.classes))
+        return Decisions(scored.margins, probabilities, predicted)
 
     def unseen_margins(self, scored: ScoredTexts) -> Array:
         """Return the margins, but for a training text those from the fold that held it out."""
@@ -137,7 +137,7 @@ class Decisions(NamedTuple):
 
     margins: Array
     probabilities: Array
-    chosen: Labels
+    predicted: Labels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -177,13 +177,17 @@ def _advice(sample: SampleShares, groups: list[Tally]) -> str:
         )
     for_whole = sample.more_labels_needed(Tally.sum_of(groups))
     for_groups = max(map(sample.more_labels_needed, groups))
-    if not for_whole and not for_groups:
+    is_any_unsampled = any(map(sample.lacks_sample, groups))
+    if not (for_whole or for_groups or is_any_unsampled):
         return "No more are needed: the intervals are within ±2 points"
-    in_groups = f", and {for_groups:,} more in every group" if len(groups) > 1 else ""
-    return (
-        f"About {for_whole:,} more random labels would give ±2 points{in_groups}:"
-        " `chisim label --only-random` draws them"
-    )
+    sentences = []
+    if for_whole:
+        sentences.append(f"About {for_whole:,} more random labels would give ±2 points overall.")
+    if is_any_unsampled:
+        sentences.append("Some groups need random labels before their shares can be estimated.")
+    elif for_groups > for_whole:
+        sentences.append(f"About {for_groups:,} more in all would give every group ±2 points.")
+    return " ".join([*sentences, "`chisim label --only-random` draws them"])
 
 
 def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicModel) -> Estimated:

@@ -298,7 +298,7 @@ def _answers(found: OutOfFold, training: TrainingSet) -> HeldOut:
             found.margins[others], labels[others], training.multilabel, may_be_empty
         )
         margins = found.margins[found.fold == number]
-        given = calibration.chosen(margins)
+        given = calibration.predicted(margins)
         probabilities = calibration.probabilities(margins)
         return given, probabilities, calibration.confidence(probabilities, given)
 

@@ -157,7 +157,7 @@ class Drift:
         model = self._model
         own = model.memory.archive_margins
         now = self._sums.given / self._sums.size
-        before = model.calibration.chosen(own).mean(axis=0) if len(own) else np.zeros_like(now)
+        before = model.calibration.predicted(own).mean(axis=0) if len(own) else np.zeros_like(now)
         for column in np.argsort(-np.abs(now - before), kind="stable"):
             in_training = before[column] if len(own) else None
             yield f"share of {model.classes[column]}", now[column], in_training, None

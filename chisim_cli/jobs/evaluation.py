@@ -246,7 +246,7 @@ def answers_of(
     if unseen:
         margins = np.vstack([model.unseen_margins(scored) for scored in model.score_batches(texts)])
         probabilities = model.calibration.probabilities(margins)
-        chosen = model.calibration.chosen(margins)
+        chosen = model.calibration.predicted(margins)
     confidence = model.calibration.confidence(probabilities, chosen)
     ranking = _columns_of(model, classes)[best_first(margins, RANKED)]
     given = among_classes(chosen, model, classes)

@@ -38,7 +38,10 @@ class _Stratum(NamedTuple):
 
 class SampleShares:
     def __init__(self, whole: Tally, model: TextModel, has_chances: bool) -> None:
-        """Without recorded chances, all rows are one stratum, but for those labelled otherwise."""
+        """If the file records no chances, every row is taken to have had the same one.
+
+        The exception is the rows that were labelled outside the random draw.
+        """
         self._whole = whole
         self._multilabel = model.multilabel
         self.has_chances = has_chances

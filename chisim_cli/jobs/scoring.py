@@ -205,8 +205,8 @@ def _answers(models: Sequence[TextModel], texts: list[str]) -> list[tuple[Array,
     answers = []
     for model in models:
         scored = model.score(batch)
-        unseen = model.calibration.chosen(model.unseen_margins(scored))
-        answers.append((np.packbits(model.decide(scored).chosen, 1), np.packbits(unseen, 1)))
+        unseen = model.calibration.predicted(model.unseen_margins(scored))
+        answers.append((np.packbits(model.decide(scored).predicted, 1), np.packbits(unseen, 1)))
     return answers
 
 

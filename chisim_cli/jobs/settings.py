@@ -38,6 +38,7 @@ CLUSTERER_ID = "chisim-okm"
 
 _SECTIONS = ("task", "dataset", "preprocessing", "protocol", "methods")
 _OF_EXPERIMENTS = {"algorithm", "input", "labelling", "preprocessing", "tune"}  # a method's keys
+_PARAMETER_FLAGS = ("encoder", "classes")  # fields of `Learning` that go to the estimator
 _NOT_FOR_FILES = {
     "corpus": "a dataset has either `corpus` or `path`, and the documents are named already",
     "path": "the documents are named already",
@@ -180,7 +181,7 @@ def _settings(
     if task and task not in model.tasks:
         tree.complain(("task",), f"unknown value '{task}'; {nearest_name(task, model.tasks)}")
     seed = _seed(tree, learning.seed)
-    parameters = parameters | given_flags(learning, ("encoder", "classes"))
+    parameters = parameters | given_flags(learning, _PARAMETER_FLAGS)
     parameters = {"random_state": seed} | _parameters(tree, model, parameters)
     checked_dataset = _dataset(tree, model, source, dataset)
     if tree.problems:

@@ -38,7 +38,7 @@ def batch_answers(model: TextModel | TopicModel, texts: list[str]) -> BatchAnswe
         return BatchAnswers(given, probabilities=given, is_known_by_heart=never, is_novel=never)
     scored = model.score(TextBatch.of(texts))
     return BatchAnswers(
-        given=model.decide(scored).chosen,
+        given=model.decide(scored).predicted,
         probabilities=model.calibration.probabilities(model.unseen_margins(scored)).astype(
             np.float32
         ),
@@ -75,7 +75,7 @@ class Tally:
     """What counting needs of one group of documents."""
 
     of_all: Sums = field(default_factory=Sums)
-    known: list[Known] = field(default_factory=list)
+    known: list[Known] = field(default_factory=list)  # the rows that are labelled or were drawn
     unknown: dict[int, Sums] = field(default_factory=dict)  # all the rest, by `stratum_of`
 
     def add(self, other: "Tally") -> None:

@@ -49,7 +49,7 @@ def trials(n_labels, *, is_shifted, multilabel=False, usual=UNEQUAL):
         quantifier, calibration = quantifier_of(drawn(usual, n_labels), rng, multilabel)
         labels = drawn(mix if is_shifted else usual, 1500)
         margins, truth = noisy_margins(labels, rng), labels.mean(axis=0)
-        counted = calibration.chosen(margins).mean(axis=0)
+        counted = calibration.predicted(margins).mean(axis=0)
         share, low, high = quantifier.shares(
             1500, calibration.probabilities(margins).mean(0), counted
         )

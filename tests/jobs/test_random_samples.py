@@ -118,6 +118,15 @@ def test_a_group_without_a_random_label_promises_nothing(chisim):
     assert max(high - low for low, _, high in shares_of(result.stdout, "a").values()) < 0.25
 
 
+def test_more_labels_are_asked_for_while_any_group_has_none(chisim):
+    path = archive(len(ROWS))
+    write(path, path.read_text() + f"{TEXTS[0]} again,,,c\n")
+    chisim("train", path, "--out", "m")
+    advice = chisim("count", "m", path, "--by", "desk").stderr
+    assert "Some groups need random labels" in advice
+    assert "No more are needed" not in advice and "About 0" not in advice
+
+
 def test_labels_from_before_the_draw_count_as_they_are(chisim):
     path = archive(len(ROWS))
     write(path, path.read_text() + "".join(f"comet {n},sky,,a\n" for n in range(len(ROWS))))

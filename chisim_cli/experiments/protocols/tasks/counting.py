@@ -63,7 +63,7 @@ class Counting(Classification):
         rng = np.random.default_rng(split.random_state)
         true_classes = split.test_labels.argmax(axis=1)
         scores |= batch_scores(model, new, split.test_labels[:, columns], true_classes, rng)
-        given = one_hot(np.array(columns)[new.chosen.argmax(axis=1)], len(split.classes))
+        given = one_hot(np.array(columns)[new.predicted.argmax(axis=1)], len(split.classes))
         yield Outcome(scores, {"fit_seconds": seconds}, given)
 
     def columns(self, recorded: Collection[str], metric: str) -> list[str]:
@@ -111,7 +111,7 @@ def archive_scores(
         unseen.append(model.calibration.probabilities(model.unseen_margins(scored)))
         decisions = model.decide(scored)
         confidence.append(decisions.probabilities.max(axis=1))
-        given.append(decisions.chosen)
+        given.append(decisions.predicted)
     probabilities = np.vstack(unseen)
     accuracy = (np.vstack(given) & truth)[unlabelled].any(axis=1).mean()
 
@@ -143,13 +143,13 @@ def batch_scores(
         weights = class_weights[true_classes] if number > 0 else np.ones(len(true_classes))
         size = min(_BATCH_SIZE, len(truth) // 2)
         rows = rng.choice(len(truth), size, replace=False, p=weights / weights.sum())
-        real, counted = truth[rows].mean(axis=0), new.chosen[rows].mean(axis=0)
+        real, counted = truth[rows].mean(axis=0), new.predicted[rows].mean(axis=0)
         shares = quantifier.shares(size, new.probabilities[rows].mean(axis=0), counted)
         errors = np.abs([shares.share - real, counted - real]).mean(axis=1)
         found.append([_coverage(shares, real), (shares.high - shares.low).mean(), *errors])
     names = ("batch_coverage", "batch_width", "batch_error", "counting_error")
     promised = model.provenance.score
-    accuracy = (new.chosen & truth).any(axis=1).mean()
+    accuracy = (new.predicted & truth).any(axis=1).mean()
     # The new documents are only a sample too, so their accuracy has an error of its own.
     own_error = Z * np.sqrt(accuracy * (1 - accuracy) / len(truth))
     end = promised.high if accuracy > promised.value else promised.low
