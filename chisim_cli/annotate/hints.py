@@ -53,7 +53,7 @@ def print_closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Non
     if only_random:
         again.append("--only-random")
     if by_list:
-        note(f"Take the next list in as you did this one: DOCS stays {collection.path}.")
+        note(f"Import the next list with the same command as this one, naming {collection.path}.")
     note(f"Wrote {out}. To go on: {shlex.join(['chisim', 'label', *again])}")
 
     wanted = {name: options[name] for name in OF_THE_MODEL if name in options} | columns

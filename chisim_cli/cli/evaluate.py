@@ -26,7 +26,7 @@ from chisim_cli.cli import options
     "--changes",
     type=options.PATH,
     metavar="FILE",
-    help="Write the rows to which the models give different labels.",
+    help="Write the labelled rows on which the models disagree.",
 )
 @click.option(
     "--min-accuracy",
@@ -53,14 +53,14 @@ def evaluate(
     those that the model learned from. Without DATA, it says what each model file holds.
 
     A terminal gets a report to read. A pipe or --out gets each class's scores as a table, and the
-    report goes beside it.
+    report is printed as well, on standard error if the table is piped.
     """
     from chisim_cli.cli.scores import print_scores, require_page, write_scores_page
     from chisim_cli.files.readers.frames import source_of_files
     from chisim_cli.files.writers.outputs import is_model_file, require_rows_output
     from chisim_cli.files.writers.rows import deliver
     from chisim_cli.jobs.answers import running_job
-    from chisim_cli.jobs.drift import drift_sheet
+    from chisim_cli.jobs.drift import drift_sheet, drift_text
     from chisim_cli.jobs.evaluate import evaluate_models, paragraph_of, require_accuracy
     from chisim_cli.jobs.reading import Reading
 
@@ -80,12 +80,15 @@ def evaluate(
     source = source_of_files(data)
     with running_job():
         found = evaluate_models(models, source, Reading(**flags), keeps_all=bool(changes))
-    is_read_by_a_person = sys.stdout.isatty() and not (out or form)
+    is_read_by_a_person = sys.stdout.isatty() and not out and form in (None, "text")
     if isinstance(found, list):
         if html or changes:
             raise ChisimError(f"--html and --changes need labels, and {source.name} has none")
-        form = "text" if is_read_by_a_person else form
-        deliver(drift_sheet(found, details), out, form, f"What to expect of {source.name}")
+        title = f"What to expect of {source.name}"
+        if is_read_by_a_person:
+            click.echo(printable(drift_text(found, details, title)), nl=False)
+        else:
+            deliver(drift_sheet(found, details), out, form, title)
     else:
         title = f"Scores on {source.name}"
         if not is_read_by_a_person:

@@ -15,7 +15,6 @@ from chisim_cli.analysis.intervals import plain_shares
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model import TextModel
-from chisim_cli.classifier.novelty import FALSE_ALARMS
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.readers.frames import Source
@@ -27,10 +26,6 @@ from chisim_cli.jobs.subsets import By, ShareTable
 from chisim_cli.jobs.tallies import Sums, Tallies, Tally, batch_answers
 from chisim_cli.topics.model import TopicModel
 
-# Some documents look unlike the training ones by chance. The warning needs three times their
-# usual share, and enough of them that one or two in a small file do not set it off.
-_NOVEL_SHARE_TO_WARN = 3 * FALSE_ALARMS
-_NOVEL_COUNT_TO_WARN = 5
 PLAIN = (
     "Note: these are plain counts, not corrected, since {} to correct them by."
     " The intervals cover the sample, but not the model's errors"
@@ -80,13 +75,12 @@ def count_shares(
                 f"{new.name} has only labelled rows, but its column `chance` says that they were"
                 " drawn from more. Count the whole labelled file, with its unlabelled rows"
             )
-        if sample.n_new:
-            _warn_of_novelty(tallies.n_novel_without_chance, sample.n_new, "new documents")
+        _warn_of_novelty(sample.new_batch, "new documents")
         table, how = _from_sample(plain, groups, sample)
     elif random_sample:
         raise ChisimError(f"--random-sample: no document of {new.name} has a label")
     else:
-        _warn_of_novelty(tallies.n_novel, whole.of_all.size, "documents")
+        _warn_of_novelty(whole.of_all, "documents")
         table, how = _from_model(plain, sums, model)
     if table is not plain:
         note("The column `documents` counts the model's own labels. Only `share` is corrected")
@@ -208,14 +202,19 @@ def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicM
             f"Note: {unanswered:.0%} of the model's sample got no label, so the intervals are wide"
         )
     note("Estimated by the adjusted count, as the file holds no random labels")
-    shares = [quantifier.shares(x.size, x.probabilities / x.size, x.given / x.size) for x in groups]
+    shares = [sums.corrected_shares(quantifier) for sums in groups]
     how = f"They were {_ADJUSTED} The 95% intervals include the error of that correction."
+    if any(sums.novel_share for sums in groups):
+        how += (
+            " Many documents were unlike the training ones, and the intervals allow for whatever"
+            " classes those might have."
+        )
     return replace(plain, shares=shares, title="Corrected shares"), how
 
 
-def _warn_of_novelty(n_novel: int, size: int, documents: str) -> None:
-    if n_novel > _NOVEL_SHARE_TO_WARN * size and n_novel >= _NOVEL_COUNT_TO_WARN:
+def _warn_of_novelty(sums: Sums, documents: str) -> None:
+    if sums.novel_share:
         note(
-            f"Warning: {n_novel / size:.0%} of the {documents} are unlike the training documents."
-            " The shares assume that each class's texts stay alike, and may be far off"
+            f"Warning: {sums.novel_share:.0%} of the {documents} are unlike the training documents,"
+            " so the shares may be far off. Label a random sample of them"
         )

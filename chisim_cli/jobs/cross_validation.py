@@ -135,10 +135,12 @@ def fit_and_hold_out(
 def why_none_is_held_out(training: TrainingSet) -> str:
     if not training.documents:
         return "no document has a label"
-    cause = (
-        "no class has two distinct texts" if training.groups is None else "the groups are too few"
+    if training.groups is None:
+        return "no class has two distinct texts, so none can be held out"
+    return (
+        "there is only one group, once groups that share a text or a near-copy of one are joined,"
+        " so none can be held out"
     )
-    return f"{cause}, so none can be held out"
 
 
 def fold_notes(training: TrainingSet, settings: Settings) -> list[str]:
@@ -151,7 +153,9 @@ def fold_notes(training: TrainingSet, settings: Settings) -> list[str]:
             f"{n_copies:,} document(s) are copies or near-copies of another, and share its fold."
         )
     if training.groups is not None:
-        notes.append(f"Each {settings.dataset.group_column} is in one fold.")
+        notes.append(
+            f"Rows with the same value in column {settings.dataset.group_column} share a fold."
+        )
     return notes
 
 

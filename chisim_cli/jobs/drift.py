@@ -6,6 +6,7 @@ estimates the model's accuracy on them.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from chisim_cli.classifier.novelty import FALSE_ALARMS
 from chisim_cli.features.archive import TextBatch
 from chisim_cli.features.words import is_word
 from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.files.writers.table import plain_table, to_text
 
 # A document is doubtful if its best margin is below this quantile of the held-out ones.
 _DOUBTFUL = 0.3
@@ -147,7 +149,7 @@ class Drift:
             yield from shares
         else:
             yield from shares[:_MAIN_CLASSES]
-            yield "other classes", len(shares) - _MAIN_CLASSES, None, "--details shows them."
+            yield "other classes", len(shares) - _MAIN_CLASSES, None, "Give --details to see them."
 
     def _share_rows(self) -> Iterator[Row]:
         """Yield each class's share of the model's labels, the one that has moved most first.
@@ -167,6 +169,15 @@ def drift_sheet(drifts: list[Drift], details: bool) -> Sheet:
     """Return the report. `value` and `in training` hold numbers, and `note` holds words."""
     rows = [[drift.name, *map(_rounded, row)] for drift in drifts for row in drift.rows(details)]
     return Sheet(["model", "property", "value", "in training", "note"], rows)
+
+
+def drift_text(drifts: list[Drift], details: bool, title: str) -> str:
+    """Return the report for a terminal: its sentences, and then a table of its numbers."""
+    sheet = drift_sheet(drifts, details)
+    sentences = [f"{model}, {what}: {words}" for model, what, *_, words in sheet.rows if words]
+    numbers = [row for *row, _ in sheet.rows if row[2] is not None]
+    table = to_text(plain_table(title, sheet.header[:-1], numbers))
+    return "\n".join([*(fill(x, 100, subsequent_indent="  ") for x in sentences), "", table])
 
 
 def _rounded(value: Any) -> Any:

@@ -113,7 +113,7 @@ def _facts(path: Path) -> dict[str, Any]:
         facts["classes"] = (
             f"{len(model.classes):,}: {listed(map(str, model.classes), _MOST_LISTED)}"
         )
-        facts["labels a document"] = "several" if model.multilabel else "one"
+        facts["labels per document"] = "several" if model.multilabel else "one"
         n_labelled = model.memory.n_labelled
         facts["labelled texts"] = "not recorded" if n_labelled is None else n_labelled
         facts["confidence"] = "calibrated" if model.calibration.is_learned else "uncalibrated"

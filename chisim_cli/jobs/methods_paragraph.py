@@ -56,7 +56,9 @@ def _sources(provenance: Provenance, n_labelled: int) -> str:
     draws = {
         "drawn at random": provenance.n_random,
         "chosen by active learning": provenance.n_chosen,
-        "of unrecorded origin": n_labelled - provenance.n_random - provenance.n_chosen,
+        "with no record of how they were selected": n_labelled
+        - provenance.n_random
+        - provenance.n_chosen,
     }
     how = ", ".join(f"{count:,} {what}" for what, count in draws.items() if count)
     sources = [f"{n_labelled:,} labelled texts ({how})"] if n_labelled else []

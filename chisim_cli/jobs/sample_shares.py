@@ -55,7 +55,8 @@ class SampleShares:
         answered = [row for row in _labelled(whole) if row.drawn == RANDOM]
         self.size = len(answered)
         self.n_unanswered = len(whole.known) - len(_labelled(whole))
-        self.n_new = self._new_batch(whole).size
+        self.new_batch = self._new_batch(whole)
+        self.n_new = self.new_batch.size
         self.n_outside = sum(not self._had_chance(row) for row in _labelled(whole))
         self.has_equal_chances = len({row.chance for row in answered}) == 1
         n_by_heart = sum(row.is_known_by_heart for row in answered)
@@ -139,8 +140,7 @@ class SampleShares:
         if not batch.size:
             return 0.0
         if self.quantifier:
-            means = batch.probabilities / batch.size, batch.given / batch.size
-            return batch.size * np.array(self.quantifier.shares(batch.size, *means))
+            return batch.size * np.array(batch.corrected_shares(self.quantifier))
         given = self._padded(batch.given)
         return np.array([given, np.zeros_like(given), np.full_like(given, batch.size)])
 

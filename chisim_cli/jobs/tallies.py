@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chisim_cli.analysis.intervals import Shares
+from chisim_cli.analysis.quantification import Quantifier
 from chisim_cli.base.arrays import Array, Csr, Labels
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.classifier.model import TextModel
+from chisim_cli.classifier.novelty import FALSE_ALARMS
 from chisim_cli.features.archive import TextBatch
 from chisim_cli.files.dates import day_part
 from chisim_cli.files.documents.document import Document
@@ -19,6 +22,10 @@ from chisim_cli.topics.model import TopicModel
 
 NO_CHANCE = -1  # the stratum of the rows that had no chance of being drawn at random
 _MOST_VALUES = 100_000  # distinct values of the --by columns that are held in memory
+# Some documents look unlike the training ones by chance. They are heeded at three times their usual
+# share, and only if there are enough that one or two in a small file do not count.
+_UNUSUAL_NOVEL_SHARE = 3 * FALSE_ALARMS
+_FEWEST_NOVEL = 5
 
 
 class BatchAnswers(NamedTuple):
@@ -64,10 +71,33 @@ class Sums:
     size: int = 0
     given: Any = 0
     probabilities: Any = 0.0
+    n_novel: int = 0  # of the documents that are unlike the training ones
 
     def __add__(self, other: "Sums") -> "Sums":
-        given = self.given + other.given
-        return Sums(self.size + other.size, given, self.probabilities + other.probabilities)
+        return Sums(
+            self.size + other.size,
+            self.given + other.given,
+            self.probabilities + other.probabilities,
+            self.n_novel + other.n_novel,
+        )
+
+    @property
+    def novel_share(self) -> float:
+        """The share of the documents that are unlike the training ones, or 0 if it is as usual."""
+        is_unusual = self.n_novel > _UNUSUAL_NOVEL_SHARE * self.size
+        return self.n_novel / self.size if is_unusual and self.n_novel >= _FEWEST_NOVEL else 0.0
+
+    def corrected_shares(self, quantifier: Quantifier) -> Shares:
+        """Correct the shares for the model's errors on held-out texts.
+
+        Those errors say nothing about documents of another kind, so the intervals allow for such
+        documents to be of any class.
+        """
+        means = self.probabilities / self.size, self.given / self.size
+        share, low, high = quantifier.shares(self.size, *means)
+        return Shares(
+            share, (low - self.novel_share).clip(0), (high + self.novel_share).clip(max=1)
+        )
 
 
 @dataclass
@@ -100,8 +130,6 @@ class Tallies:
 
     def __init__(self, by: By, positions: list[int]) -> None:
         """Start empty. `positions` locate the --by columns among a document's `others`."""
-        self.n_novel = 0  # of the documents that are unlike the training ones
-        self.n_novel_without_chance = 0
         self._by = by
         self._positions = positions
         self._by_cells: dict[Cells, Tally] = {}
@@ -113,10 +141,6 @@ class Tallies:
         groups = np.array([numbers.setdefault(x, len(numbers)) for x in self._cells(documents)])
         is_known = np.array([x.is_labelled or x.drawn == RANDOM for x in documents])
         strata = np.array([stratum_of(document.chance) for document in documents])
-        self.n_novel += int(answers.is_novel.sum())
-        self.n_novel_without_chance += int(
-            answers.is_novel[~is_known & (strata == NO_CHANCE)].sum()
-        )
         tallies = list(map(Tally, _sums_by_group(groups, answers, np.ones(len(documents), bool))))
         for stratum in np.unique(strata).tolist():
             by_group = _sums_by_group(groups, answers, ~is_known & (strata == stratum))
@@ -186,4 +210,5 @@ def _sums_by_group(groups: Array, answers: BatchAnswers, is_counted: Array) -> I
     """Sum the answers of the counted documents in each group. `groups` numbers them from 0."""
     members = Csr((is_counted.astype(int), (groups, np.arange(len(groups)))))
     sizes = members.sum(axis=1).tolist()
-    return map(Sums, sizes, members @ answers.given, members @ answers.probabilities)
+    n_novel = (members @ answers.is_novel).tolist()
+    return map(Sums, sizes, members @ answers.given, members @ answers.probabilities, n_novel)

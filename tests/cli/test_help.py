@@ -52,7 +52,7 @@ def test_group_column_and_depth_are_flags_for_what_set_did(chisim):
     rows = [(*row, number % 10) for number, row in enumerate(example_rows())]
     training = "train", write("d.csv", as_csv(rows, ["text", "label", "author"])), "--out", "m"
     scores = chisim(*training, "--group-column", "author").stdout
-    assert "Each author is in one fold" in scores
+    assert "same value in column author share a fold" in scores
     assert chisim(*training, "--set", "dataset.group_column=author").stdout == scores
     groups = chisim("cluster", EXAMPLE, "-k", 2, "--depth", 1).stdout
     assert all(row["subgroups"] == row["groups"] for row in records(groups))

@@ -81,6 +81,18 @@ def test_texts_from_another_field_get_a_warning(chisim, archive):
     assert "unlike the training documents" in chisim("count", "model", EXAMPLE).stderr
 
 
+def test_the_intervals_allow_for_texts_from_another_field_in_their_own_group(chisim, archive):
+    familiar = [(text, "familiar") for text in subjects(20, seed=1)[0]]
+    foreign = [(row["text"], "foreign") for row in records(EXAMPLE.read_text())]
+    write("mixed.csv", as_csv(familiar + foreign, ["text", "source"]))
+    result = chisim("count", "model", "mixed.csv", "--by", "source")
+    assert "whatever classes those might have" in " ".join(result.stderr.split())
+    for row in records(result.stdout):
+        low, high = float(row["low"]), float(row["high"])
+        # No foreign text is of any of the model's classes, and a third of the others are of each.
+        assert low == 0 if row["source"] == "foreign" else 0.2 < low < 1 / 3 < high < 0.5
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

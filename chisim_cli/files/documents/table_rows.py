@@ -86,12 +86,12 @@ class TableRows:
 
     @property
     def summary(self) -> str:
-        """The words that follow the count in "read 20 row(s): text from body; not used: date"."""
+        """The words that follow the count in "read 20 row(s): text from body; also has date"."""
         layout = self.layout
         used = {*layout.texts, *layout.labels, self._split, self._group, layout.id}
         used |= {layout.drawn, layout.chance, layout.stamp}
         unused = [position for position in range(len(self._header)) if position not in used]
-        parts = {"text from": layout.texts, "labels from": layout.labels, "not used:": unused}
+        parts = {"text from": layout.texts, "labels from": layout.labels, "also has": unused}
         return "row(s): " + "; ".join(
             f"{role} {listed(layout.names(positions), 6)}"
             for role, positions in parts.items()
