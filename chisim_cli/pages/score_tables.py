@@ -137,8 +137,8 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
         rows.append([f"{precision:.0%}", *cells])
     notes = [
         "If you accept every label whose confidence reaches --min-confidence, the share of them"
-        " that is right will be at least that of the first column. Each row holds with 95% certainty,"
-        " for new documents like these.",
+        " that is right will be at least that of the first column. Each row holds with 95%"
+        " certainty, for new documents like these.",
         *shortfalls,
     ]
     is_by_heart = evaluation.models[model].is_by_heart

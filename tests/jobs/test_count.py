@@ -89,8 +89,8 @@ def test_the_intervals_allow_for_texts_from_another_field_in_their_own_group(chi
     assert "whatever classes those might have" in " ".join(result.stderr.split())
     for row in records(result.stdout):
         low, high = float(row["low"]), float(row["high"])
-        # No foreign text is of any of the model's classes, and a third of the others are of each.
-        assert low == 0 if row["source"] == "foreign" else 0.2 < low < 1 / 3 < high < 0.5
+        # No foreign text is of any of the model's classes, and a third of the others of each.
+        assert low == 0 if row["group"] == "foreign" else 0.2 < low < 1 / 3 < high < 0.5
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,7 @@ class Columns:
         names = [name for cell in header if (name := cell_text(cell))]
         if not (hint or self.no_header or self.of_kind or self.count_named(header)):
             hint = " If the first row is a document, add --no-header and give the columns' numbers."
-        option = f"--{role}-column, or " if role != "split" else ""
+        option = f"--{role}-column, or " if role in ("text", "label", "group") else ""
         error = MissingColumnError(
             f"{path}: {problem}. Columns found: {listed(names) or 'none'}."
             f" Name one with {option}dataset.{role}_column in a config.{hint}"
