@@ -19,6 +19,13 @@ class Shares(NamedTuple):
     low: Array
     high: Array
 
+    def widened(self, unknown: float) -> "Shares":
+        """Allow for a share of the documents whose classes are unknown.
+
+        Any of those may have been counted for a class wrongly, or be missing from it.
+        """
+        return Shares(self.share, (self.low - unknown).clip(0), (self.high + unknown).clip(max=1))
+
 
 def plain_shares(counts: Array, total: float | Array) -> Shares:
     """Return each count's share of the total, with Wilson's interval."""

@@ -81,10 +81,7 @@ class Quantifier:
 
         `counted` is the share of the documents to which the model gave each class.
         """
-        share, low, high = self._estimate(size, mean_probabilities, counted)
-        # Any of the unknown documents may have been counted for a class wrongly, or be missing.
-        unknown = self._unknown_share
-        return Shares(share, (low - unknown).clip(0), (high + unknown).clip(max=1))
+        return self._estimate(size, mean_probabilities, counted).widened(self._unknown_share)
 
     def _estimate(self, size: int, mean_probabilities: Array, counted: Array) -> Shares:
         if self._is_joint:

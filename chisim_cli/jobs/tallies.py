@@ -94,10 +94,7 @@ class Sums:
         documents to be of any class.
         """
         means = self.probabilities / self.size, self.given / self.size
-        share, low, high = quantifier.shares(self.size, *means)
-        return Shares(
-            share, (low - self.novel_share).clip(0), (high + self.novel_share).clip(max=1)
-        )
+        return quantifier.shares(self.size, *means).widened(self.novel_share)
 
 
 @dataclass
