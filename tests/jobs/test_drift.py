@@ -1,6 +1,7 @@
 """`evaluate` on documents without labels."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -50,6 +51,16 @@ def test_a_new_subject_is_named_by_its_words_and_fails_the_nightly_job(chisim, m
         "sail",
         "tide",
     }
+
+
+def test_a_terminal_gets_the_verdict_first_and_no_long_line(chisim, model, monkeypatch):
+    terminal = SimpleNamespace(stdout=SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr("chisim_cli.cli.evaluate.sys", terminal)
+    report = chisim("evaluate", "m", batch(row["text"] for row in records(EXAMPLE.read_text())))
+    lines = report.stdout.splitlines()
+    assert lines[0].startswith("m, expected accuracy: The accuracy cannot be estimated")
+    assert sum("share of" in line for line in lines) == 3
+    assert max(map(len, lines)) <= 100
 
 
 def test_a_model_without_held_out_labels_cannot_tell(chisim):
