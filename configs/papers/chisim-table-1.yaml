@@ -4,7 +4,7 @@ source: Hussain and Bisson, Text Categorization Using Word Similarities Based on
 unit: percent
 metric: accuracy
 confusion: [chisim-l0-knn, chisim-l0-nc, chisim-svm]
-studies: [hierarchical-readings, lingspam-choices, baseline-readings]
+studies: [baseline-readings]
 notes:
   - The paper prints deviations as fractions; its 0.01 is shown as 1.
   - SLSI, ASLSI and HOCRN are re-implemented from descriptions. The paper quotes these rows and

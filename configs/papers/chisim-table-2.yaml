@@ -3,7 +3,6 @@ source: Hussain and Bisson, Text Categorization Using Word Similarities Based on
 unit: percent
 metric: accuracy
 confusion: [chisim-l0-knn, chisim-l0-nc, chisim-svm]
-studies: [hierarchical-readings]
 notes:
   - The paper prints deviations as fractions; its 0.01 is shown as 1.
 columns:

@@ -1,7 +1,7 @@
 title: "Overlapping-clustering paper, Table 1: pair scores on a Reuters stand-in"
 source: Ben N'Cir, Zenned and Essoussi, Non-disjoint grouping of text documents based Word Sequence Kernel
 unit: fraction
-studies: [stand-in-draws, stand-in-draws-unstemmed, wsk-readings]
+studies: [stand-in-draws, wsk-readings]
 notes:
   - Measured on a seeded stand-in of 76 Reuters-21578 stories. The paper names neither documents nor categories, and used a speech transcription.
   - The subpolynomial rows are not the paper's method; their p was picked for nearness to its WSK row.

@@ -1,7 +1,7 @@
 title: "Overlapping-clustering paper, Table 2: pair scores on an Ohsumed stand-in"
 source: Ben N'Cir, Zenned and Essoussi, Non-disjoint grouping of text documents based Word Sequence Kernel
 unit: fraction
-studies: [stand-in-draws, stand-in-draws-unstemmed, wsk-readings]
+studies: [stand-in-draws, wsk-readings]
 notes:
   - Measured on a seeded stand-in of 83 abstracts. The paper names neither documents nor categories.
   - The subpolynomial rows are not the paper's method; their p was picked for nearness to its WSK row.

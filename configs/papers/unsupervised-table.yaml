@@ -2,7 +2,7 @@ title: "Unsupervised χ-Sim: micro-averaged precision of Ward's clustering"
 source: Hussain, Bisson and Grimal, ICMLA 2010
 unit: fraction
 metric: micro_precision
-studies: [unsupervised-readings, unsupervised-choices]
+studies: [unsupervised-readings]
 notes:
   - The word selection and the distance were picked for their nearness to the paper.
   - The paper reports the best p for each set. Ours is 0.6 for all.

@@ -1,4 +1,6 @@
 title: What each part of chisim-text adds, with all labels
+question: Which parts of chisim-text matter when it has all labels?
+answer: The log-ratios matter most, and χ-Sim's word vectors add almost nothing.
 methods:
   chisim-text: {algorithm: chisim_text}
   no-words: {algorithm: chisim_text, words: 0}

@@ -1,4 +1,6 @@
 title: Few labels, and what χ-Sim's word similarities add
+question: What does χ-Sim add to chisim-text when there are few labels?
+answer: It adds most on 20 Newsgroups and least on Ohsumed, and its gain shrinks as the labels grow.
 extends: ../common/text.yaml
 protocol: {runs: 3}
 methods:

@@ -1,4 +1,6 @@
 title: BANKING77, from the class names alone
+question: What does each part add when chisim-text learns BANKING77 from class names alone?
+answer: The encoder adds much and the spreading of the names adds some, while χ-Sim adds little.
 extends: ../common/names-only.yaml
 dataset: banking77
 methods:

@@ -1,4 +1,6 @@
 title: Ohsumed, from the class names alone
+question: What does each part add when chisim-text learns Ohsumed from class names alone?
+answer: The encoder helps and χ-Sim hurts, and every variant does poorly on these specialist texts.
 extends: ../common/names-only.yaml
 dataset: ohsumed-single
 methods:

@@ -1,4 +1,6 @@
 title: "A reading of the χ-Sim paper: with λ=0, the class word is a share of its document"
+question: Would a class word that is a share of its document explain the χ-Sim paper's low cells?
+answer: No, on held-out datasets it breaks more cells than it fixes.
 methods:
   chisim-l0-knn: {algorithm: chisim, cross_class: 0, decision: knn}
   chisim-l0-nc: {algorithm: chisim, cross_class: 0, decision: nearest_class}

@@ -1,4 +1,6 @@
 title: "A reading of the unsupervised paper: the subject line is kept"
+question: Would keeping the subject line explain the low cells of unsupervised χ-Sim?
+answer: No, it lifts the low cells, but it also lifts those that were right.
 extends: ../common/unsupervised.yaml
 methods: {chisim-pruned-no-labels: null}
 grid:

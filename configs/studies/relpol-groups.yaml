@@ -1,4 +1,6 @@
 title: RELPOL's two groups
+question: How much does RELPOL's score depend on which two newsgroups are taken?
+answer: It moves by several points, and is lowest for the two miscellaneous groups.
 extends: ../common/paper-rows.yaml
 dataset: relpol
 grid:

@@ -1,4 +1,6 @@
 title: All stories of Reuters' ten largest topics, with the encoder
+question: Does the encoder help chisim-okm on Reuters' ten largest topics?
+answer: It adds a little to the score that the study reuters-top10 has without it.
 task: clustering
 metric: omega
 protocol: {runs: 5}

@@ -1,4 +1,7 @@
 title: All stories of Reuters' ten largest topics
+question: Which clustering method best finds Reuters' ten largest topics?
+answer: chisim-okm without χ-Sim and spectral-wsk lead, and the paper's methods do hardly better
+  than chance.
 extends: ../common/whole-corpus.yaml
 dataset:
   corpus: reuters21578

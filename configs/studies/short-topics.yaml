@@ -1,4 +1,7 @@
 title: BANKING77's test questions, in 77 clusters
+question: Which clustering method best finds the topics of short questions?
+answer: BERTopic's recipe with k-means is a little ahead of chisim-okm, and the methods without an
+  encoder are far behind.
 task: clustering
 metric: accuracy
 protocol: {runs: 5}

@@ -1,4 +1,6 @@
 title: SIB-200, from the class names and a few labels
+question: Does the encoder help in other languages when there are class names and a few labels?
+answer: Yes, it adds much in every language, and least in Swahili, which it does not know.
 extends: ../common/sib200.yaml
 protocol: {runs: 3}
 methods:

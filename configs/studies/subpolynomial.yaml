@@ -1,4 +1,6 @@
 title: The power p, and whether word order helps; each run has a draw of its own
+question: Does word order help once the kernel is raised to a power?
+answer: No, with each kernel at its best power, pairs of words do no better than single words.
 task: clustering
 protocol: {runs: 30}
 methods:

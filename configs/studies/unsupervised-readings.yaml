@@ -1,4 +1,7 @@
 title: Other choices of the words selected and Ward's distance
+question: How much does unsupervised χ-Sim depend on the selection of words and on Ward's distance?
+answer: It depends greatly on the selection, where pointwise mutual information is far better than
+  the average one, and less on the distance.
 extends: ../common/unsupervised.yaml
 methods: {chisim-pruned-no-labels: null}
 protocol: {runs: 2}

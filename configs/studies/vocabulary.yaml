@@ -1,4 +1,6 @@
 title: The number of words
+question: How much does the number of words change χ-Sim's scores?
+answer: It moves them by up to about ten points, and the best number differs between the datasets.
 extends: ../common/paper-rows.yaml
 grid:
   dataset: [hierarchical, hardware, lingspam]

@@ -1,4 +1,6 @@
 title: Other choices for KOKM with the word sequence kernel, on the stand-ins
+question: Does any choice that the paper leaves open rescue the word sequence kernel?
+answer: No, under each choice its F-measure is about that of putting all documents in one cluster.
 task: clustering
 methods:
   normalised: {algorithm: kokm, kernel: wsk}

@@ -202,3 +202,9 @@ def test_a_file_named_as_the_dataset_is_beside_the_config_that_names_it():
     path = write("paper/c.yaml", "extends: demo\ndataset: mail.csv")
     [point] = load_experiment(str(path)).points
     assert point.config.dataset.path == str(path.resolve().with_name("mail.csv"))
+
+
+def test_a_question_and_its_answer_change_nothing_that_is_run_or_checked():
+    plain = load_experiment(str(config()))
+    described = config(more="protocol: {runs: 3}\nquestion: Does it work?\nanswer: It does.")
+    assert load_experiment(str(described)) == plain

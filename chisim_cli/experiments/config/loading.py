@@ -244,6 +244,9 @@ def _on_one_line(value: Any) -> str:
 def _build(source: KeyTree, name: str, keep: Sequence[str], tasks: Tasks) -> Experiment:
     """Validate each point of the grid. Return the experiment, or raise all its problems at once."""
     title = source.values.pop("title", None)
+    # An answer is written after the run, so these stay out of the record. The report reads them.
+    source.values.pop("question", None)
+    source.values.pop("answer", None)
     metric = source.values.pop("metric", None)
     published = source.values.pop("published", None)
     states_task = "task" in source.values

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.experiments.config.schema import DESCRIPTION_KEYS
 from chisim_cli.experiments.config.shipped import find_config, shipped_configs
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import method_of
@@ -41,7 +42,8 @@ def with_base_config(source: KeyTree, folder: Path, chain: tuple[Path, ...] = ()
             f"{source.origin(('extends',)).place}: extends: no config '{name}'; {hint}"
         )
     base = read_config(base_path, chain)
-    base.values.pop("title", None)
+    for key in DESCRIPTION_KEYS:
+        base.values.pop(key, None)
     return KeyTree(
         _merge(base.values, source.values),
         base.origins | source.origins,

@@ -15,6 +15,9 @@ from chisim_cli.files.documents.dataset import FileDataset
 from chisim_cli.files.readers.folders import split_of
 from chisim_cli.papers.vectorizer import Criterion, Weighting, snowball_languages
 
+# These keys describe an experiment to its reader. They change no score, and are not inherited.
+DESCRIPTION_KEYS = ("title", "question", "answer")
+
 
 def _means_none(value: Any) -> bool:
     return value is None or value is False or str(value).lower() in ("none", "no", "off")

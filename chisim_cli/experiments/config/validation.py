@@ -14,7 +14,7 @@ from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.base.parameters import explained, parameter_types
 from chisim_cli.experiments import imported
 from chisim_cli.experiments.config import schema
-from chisim_cli.experiments.config.schema import Config, Tasks
+from chisim_cli.experiments.config.schema import DESCRIPTION_KEYS, Config, Tasks
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import (
     METHODS,
@@ -36,7 +36,7 @@ from chisim_cli.files.yaml_source import KeyPath, KeyTree
 _NAMED_LISTS = ("english", "none", "no", "off")
 # The valid keys of each section, from which the nearest is suggested for a misspelt one.
 _KEYS: dict[KeyPath, list[str]] = {
-    (): [*Config.model_fields, "extends", "grid", "title", "metric", "published"],
+    (): [*Config.model_fields, *DESCRIPTION_KEYS, "extends", "grid", "metric", "published"],
     ("dataset",): list(schema.Dataset.model_fields),
     ("preprocessing",): list(schema.Preprocessing.model_fields),
     ("preprocessing", "select"): list(schema.Select.model_fields),
