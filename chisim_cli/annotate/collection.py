@@ -66,7 +66,9 @@ class Collection:
         self.other_columns = file.other_columns
         print_notes(path, file.notes() + merges)
 
-        self.archive = Archive([document.text for document in self.documents])
+        archive = Archive([document.text for document in self.documents])
+        self.archive = archive.for_learning(self._settings.keep_boilerplate)
+        print_notes(path, self.archive.distinct.passages.notes())
         if not self.archive.distinct.words.ids.size:
             raise ChisimError(f"{path} has no document with any words")
         has_names = file.is_folder or file.layout.id is not None

@@ -32,7 +32,7 @@ from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning, given_flags
 
 # The flags that `label --next` takes over from the journal of a labelled file.
-OF_THE_MODEL = ("label_separator", "classes", "encoder", "seed", "assignments")
+OF_THE_MODEL = ("label_separator", "classes", "encoder", "keep_boilerplate", "seed", "assignments")
 
 
 class Ledger:

@@ -108,6 +108,8 @@ class TextClassifier(TextEstimator):
         bound shrinks in proportion. 0 keeps all coefficients, at full precision.
     cascade : whether to skip the encoder for a new text whose words alone leave no doubt. It works
         only with one label a text, and takes at least 1,000 labelled texts.
+    keep_boilerplate : whether to read the passages that many texts repeat, such as signatures and
+        notices. By default they are cut out, of new texts too.
 
     Attributes
     ----------
@@ -132,6 +134,7 @@ class TextClassifier(TextEstimator):
     spreading: Spreading = "neighbours"
     prune: NonNegative = 0.1
     cascade: bool = True
+    keep_boilerplate: bool = False
 
     _format = CLASSIFIER_FORMAT
 
@@ -267,7 +270,13 @@ class TextClassifier(TextEstimator):
     def _examples(self, X: Any, y: Any, unlabelled: Any, groups: Any, drawn: Any) -> Examples:
         check_parameters(self)
         return read_examples(
-            X, y, unlabelled=unlabelled, groups=groups, drawn=drawn, named=self.classes
+            X,
+            y,
+            unlabelled=unlabelled,
+            groups=groups,
+            drawn=drawn,
+            named=self.classes,
+            keep_boilerplate=self.keep_boilerplate,
         )
 
     def _fit(self, examples: Examples, folds: int | list[Rows], most_scored: int) -> OutOfFold:
@@ -310,6 +319,7 @@ class TextClassifier(TextEstimator):
         model = TextModel(
             classes=examples.classes,
             labels_as_matrix=examples.labels_as_matrix,
+            passages=examples.archive.passages,
             vocabulary=inputs.vocabulary,
             embedding=inputs.embedding,
             linear=linear,
@@ -387,7 +397,7 @@ def _with_archive_sample(model: TextModel, examples: Examples) -> TextModel:
         return model
     rows = np.union1d(examples.rows, examples.unlabelled_rows)
     sample = rows[evenly_spaced(len(rows), at_most=_MOST_SAMPLED)]
-    batches = model.score_batches([examples.archive.texts[row] for row in sample])
+    batches = model.score_batches([examples.archive.whole_texts[row] for row in sample])
     margins = np.vstack([model.unseen_margins(scored) for scored in batches])
     return replace(model, memory=replace(model.memory, sample_margins=margins.astype(np.float16)))
 

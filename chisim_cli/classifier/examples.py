@@ -60,7 +60,14 @@ class Examples:
 
 
 def read_examples(
-    X: Any, y: Any, *, unlabelled: Any, groups: Any, drawn: Any, named: Classes | None
+    X: Any,
+    y: Any,
+    *,
+    unlabelled: Any,
+    groups: Any,
+    drawn: Any,
+    named: Classes | None,
+    keep_boilerplate: bool,
 ) -> Examples:
     """Check the arguments of `TextClassifier.fit`, and return them as examples.
 
@@ -80,6 +87,7 @@ def read_examples(
     if len(given.classes) < 2:
         raise ValueError(f"y has {len(given.classes)} class, and classifying needs two or more")
     archive = Archive.of(texts) if unlabelled is None else Archive.of(texts, unlabelled)
+    archive = archive.for_learning(keep_boilerplate, given.matrix)
     if not archive.distinct.words.ids.size:
         raise ValueError("the texts have no words")
 

@@ -17,6 +17,7 @@ from chisim_cli.classifier.calibration import Calibration
 from chisim_cli.classifier.memory import Provenance, TrainingMemory
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores, novelty_scores
 from chisim_cli.features.archive import TextBatch, read_in_batches
+from chisim_cli.features.passages import Passages
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import Views, Vocabulary
 from chisim_cli.features.words import Words
@@ -35,6 +36,7 @@ class TextModel:
 
     classes: list[Any]
     labels_as_matrix: bool  # whether its labels were given as documents × classes
+    passages: Passages  # these are cut out of a text before it is read
     vocabulary: Vocabulary
     embedding: Embedding
     linear: Linear
@@ -56,7 +58,8 @@ class TextModel:
 
     def score(self, batch: TextBatch) -> ScoredTexts:
         """Return the margins of one batch of texts."""
-        texts, words = batch
+        batch = batch.without(self.passages)
+        texts, words = batch.texts, batch.words
         views = self.vocabulary.views(words).with_spelling_kept()
         scales = views.scales(self.linear.squared_weights, self.linear.view_weights)
         margins = self._margins(texts, views, scales)

@@ -26,6 +26,13 @@ from chisim_cli.classifier.memory import (
 from chisim_cli.classifier.model import Cascade, Linear, TextModel
 from chisim_cli.classifier.novelty import UNCLAIMED_MARGIN, Novelty
 from chisim_cli.features.languages import grammar_words
+from chisim_cli.features.stored_passages import (
+    PASSAGES_NEW_IN_4,
+    PASSAGES_SCHEMA,
+    passage_fields,
+    passage_rules,
+    passages_of,
+)
 from chisim_cli.features.vectors.stored import (
     EMBEDDING_NEW_IN_2,
     EMBEDDING_PATHS_IN_1,
@@ -56,6 +63,7 @@ from chisim_cli.files.model_file import (
 SCHEMA = {
     "classes": list_of(object, "classes"),
     "labels_as_matrix": bool,  # whether `predict` answers with documents × classes
+    **PASSAGES_SCHEMA,
     **EMBEDDING_SCHEMA,
     # The features are the words, the words again as first words, the pairs, and the grams.
     "pairs": integers("pairs"),  # sorted: the first word's position · 2³² + the second's
@@ -123,6 +131,7 @@ def _fields_of(model: TextModel) -> Fields:
     return {
         "classes": model.classes,
         "labels_as_matrix": model.labels_as_matrix,
+        **passage_fields(model.passages),
         "words": model.vocabulary.words,
         **embedding_fields(model.embedding),
         "pairs": model.vocabulary.pairs,
@@ -152,6 +161,7 @@ def _model_of(fields: Fields) -> TextModel:
     return TextModel(
         classes=fields["classes"],
         labels_as_matrix=fields["labels_as_matrix"],
+        passages=passages_of(fields),
         vocabulary=vocabulary,
         embedding=embedding_of(fields),
         linear=_svms_of(fields, ""),
@@ -279,6 +289,7 @@ def _provenance_of(fields: Fields) -> Provenance:
 
 def rules(fields: Fields, sizes: Sizes) -> Rules:
     """Yield a field's name and whether it is sound, for each condition that the model needs."""
+    yield from passage_rules(fields, sizes)
     yield from embedding_rules(fields, sizes)
     n_words = sizes["words"]
     n_classes = sizes["classes"]
@@ -397,8 +408,8 @@ def _from_2(old: Fields) -> Fields:
 
 
 def _from_3(old: Fields) -> Fields:
-    """Migrate version 3, which did not record the drawn documents that got no label."""
-    return old | {"unanswered_share": 0.0}
+    """Migrate version 3, which recorded no passages, and no drawn documents without a label."""
+    return old | PASSAGES_NEW_IN_4 | {"unanswered_share": 0.0}
 
 
 def _folded_features(old: Fields) -> Fields:

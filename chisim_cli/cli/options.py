@@ -63,6 +63,12 @@ def learning(example: str) -> Decorator:
             " the texts, and `none` goes by the words alone and needs no download. Any other name"
             " is a Hugging Face repository or a folder.  [default: auto]",
         ),
+        click.option(
+            "--keep-boilerplate",
+            is_flag=True,
+            help="Read the passages that many texts repeat, such as signatures and notices. By"
+            " default the model ignores them.",
+        ),
         seed,
         assignments(
             f"Change a setting that has no flag, as in {example}. `chisim methods` lists each"

@@ -2,7 +2,7 @@
 
 `Archive` is the public class. It holds the texts in the user's order, and points into a
 `DistinctTexts`, which does the work and keeps the results. A trained model reads new texts as
-`TextBatch`es instead.
+`TextBatch`es instead. In both, repeated passages are cut out before a model reads the words.
 """
 
 import copy
@@ -10,15 +10,16 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from chisim_cli.base.arrays import Array, Rows, evenly_spaced
+from chisim_cli.base.arrays import Array, Labels, Rows, evenly_spaced
 from chisim_cli.base.strings import as_texts, batches
 from chisim_cli.features.counts import word_counts
 from chisim_cli.features.languages import grammar_words, language_shares
 from chisim_cli.features.near_copies import near_copy_groups
+from chisim_cli.features.passages import NO_PASSAGES, Cut, Passages, find_passages
 from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace
 from chisim_cli.features.vectors.topic_vectors import (
     TopicVectors,
@@ -53,8 +54,10 @@ class Archive:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.texts = list(map(visible_text, as_texts(texts)))
-        self.distinct: DistinctTexts = DistinctTexts(self.texts)
-        self.rows: Rows = self.distinct.row_of_text  # each text's row in `distinct`
+        self._whole = DistinctTexts(self.texts)
+        self._whole_rows = self._whole.row_of_text
+        self.distinct: DistinctTexts = self._whole
+        self.rows: Rows = self._whole_rows  # each text's row in `distinct`
 
     @classmethod
     def of(cls, *parts: Any) -> "Archive":
@@ -64,16 +67,40 @@ class Archive:
         anew.
         """
         first = parts[0]
-        if not all(isinstance(x, Archive) and x.distinct is first.distinct for x in parts):
+        if not all(isinstance(x, Archive) and x._whole is first._whole for x in parts):
             return cls([text for part in parts for text in as_texts(part)])
         texts = [text for part in parts for text in part.texts]
-        return first._sharing(texts, np.concatenate([part.rows for part in parts]))
+        return first._sharing(texts, np.concatenate([part._whole_rows for part in parts]))
 
-    def _sharing(self, texts: list[str], rows: Rows) -> "Archive":
+    def for_learning(self, keep_boilerplate: bool, labels: Labels | None = None) -> "Archive":
+        """Return the archive with its repeated passages cut out of `distinct`, unless kept.
+
+        `texts` stays whole. `labels` is documents × classes, for the first documents or for all. It
+        shows which words of the passages tell a class.
+        """
+        passages = NO_PASSAGES if keep_boilerplate else self._whole.repeated_passages
+        if passages and labels is not None:
+            of_texts = np.zeros((len(self._whole), labels.shape[1]), bool)
+            documents, classes = labels.nonzero()
+            of_texts[self._whole_rows[documents], classes] = True
+            rows = np.flatnonzero(of_texts.any(axis=1))
+            lost = [self._whole.cut.keys[row] for row in rows.tolist()]
+            passages = passages.with_telling(lost, of_texts[rows])
+        other = copy.copy(self)
+        other.distinct = self._whole.without_passages(passages) if passages else self._whole
+        return other._sharing(self.texts, self._whole_rows)
+
+    @property
+    def whole(self) -> "Archive":
+        """The archive with nothing cut out."""
+        return self.for_learning(keep_boilerplate=True)
+
+    def _sharing(self, texts: list[str], whole_rows: Rows) -> "Archive":
         """Return an archive of other texts that uses the same `DistinctTexts`."""
         other = copy.copy(self)
         other.texts = texts
-        other.rows = rows
+        other._whole_rows = whole_rows
+        other.rows = self.distinct.row_of_text[whole_rows] if self.distinct.passages else whole_rows
         return other
 
     def __len__(self) -> int:
@@ -92,19 +119,33 @@ class Archive:
         positions = np.arange(len(self))[key]
         if positions.ndim == 0:
             return self.texts[positions]
-        return self._sharing([self.texts[i] for i in positions.tolist()], self.rows[positions])
+        texts = [self.texts[i] for i in positions.tolist()]
+        return self._sharing(texts, self._whole_rows[positions])
 
 
-class TextBatch(NamedTuple):
+class TextBatch:
     """Some texts without their markup, and their words. This is what a trained model reads."""
 
-    texts: list[str]
-    words: Words
+    def __init__(self, texts: list[str], words: Words | None = None) -> None:
+        self.texts = texts
+        self._words = words
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "TextBatch":
-        visible = list(map(visible_text, texts))
-        return cls(visible, Words.of(visible))
+        return cls(list(map(visible_text, texts)))
+
+    @property
+    def words(self) -> Words:
+        if self._words is None:
+            self._words = Words.of(self.texts)
+        return self._words
+
+    def without(self, passages: Passages) -> "TextBatch":
+        """Return the batch as a model reads it that has those passages."""
+        if not passages:
+            return self
+        cut = passages.cut(self.texts)
+        return TextBatch(cut.texts, Words.of(passages.marked(cut)))
 
 
 def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[TextBatch]:
@@ -113,6 +154,8 @@ def read_in_batches(texts: Any, row_size: int = 0) -> Iterator[TextBatch]:
     `row_size` is the number of values that the caller will compute for each text, such as one for
     each class. It counts towards the size of a batch.
     """
+    if isinstance(texts, Archive):
+        texts = texts.whole
     start = 0
     for batch in batches(as_texts(texts), size=lambda text: len(text) + row_size):
         if isinstance(texts, Archive):
@@ -128,15 +171,22 @@ class DistinctTexts:
 
     The texts are in the order of their hashes, so no result depends on the order that they came in.
     Each method does its work on first use, and keeps the result for later fits.
+
+    With `passages`, `cut` has the texts without them. Texts that differ only in those are copies.
     """
 
-    def __init__(self, texts: list[str]) -> None:
+    def __init__(
+        self, texts: list[str], passages: Passages = NO_PASSAGES, cut: Cut | None = None
+    ) -> None:
         _log.info("Reading words")
-        words = Words.of(texts)
+        words = Words.of(passages.marked(cut) if cut else texts)
         firsts, self.row_of_text = words.distinct()
-        self.texts = [texts[i] for i in firsts]
+        self.passages = passages
+        self.whole_texts = [texts[i] for i in firsts]
+        self.texts = [cut.texts[i] for i in firsts] if cut else self.whole_texts
         self.words = words.select(firsts)
         self._near_copy_of = np.full(len(firsts), -1)  # −1 where no group has been looked for
+        self._without_passages: dict[bool, DistinctTexts] = {}  # with telling words, and without
         self._counted: _CountedViews | None = None
         self._spaces: dict[SpaceSettings, TextSpace] = {}
         self._word_vectors: dict[tuple[int, int], WordVectors] = {}
@@ -146,10 +196,27 @@ class DistinctTexts:
         return len(self.texts)
 
     @cached_property
+    def repeated_passages(self) -> Passages:
+        _log.info("Finding repeated passages")
+        return find_passages(self.texts)
+
+    @cached_property
+    def cut(self) -> Cut:
+        return self.repeated_passages.cut(self.texts)
+
+    def without_passages(self, passages: Passages) -> "DistinctTexts":
+        """Return the texts without `repeated_passages`, which may come with telling words."""
+        has_telling = bool(len(passages.telling))
+        last = self._without_passages.get(has_telling)
+        if last is None or last.passages.marks != passages.marks:
+            self._without_passages[has_telling] = DistinctTexts(self.texts, passages, self.cut)
+        return self._without_passages[has_telling]
+
+    @cached_property
     def grammar_words(self) -> frozenset[str]:
         """The words, such as "the", that are never shown as the reason for a label."""
         counts = np.bincount(self.words.ids[:_COUNTED_WORDS])
-        return frozenset(grammar_words(self.words.spellings, counts))
+        return frozenset([*grammar_words(self.words.spellings, counts), *self.passages.marks])
 
     @cached_property
     def languages(self) -> dict[str, float]:

@@ -155,6 +155,13 @@ class Vocabulary(WordList):
         columns = positions_in(self.grams, keys)
         return count_columns(columns, offsets[:-1], offsets[1:], len(self.grams))
 
+    def has_all_pairs(self, texts: Words) -> bool:
+        """Tell whether it knows every pair of neighbouring words in the texts, numbers aside."""
+        keys = _pair_keys(self.numbers(texts.spellings)[texts.ids], texts.offsets)
+        is_number = np.array([any(map(str.isdigit, x)) for x in texts.spellings], bool)[texts.ids]
+        is_pair = ~is_number & ~np.roll(is_number, 1) & (keys >> 32 != START)
+        return bool((positions_in(self.pairs, keys[is_pair]) >= 0).all())
+
     def views(self, texts: Words, rows: Rows | None = None) -> Views:
         """Return the views of the texts at `rows`, or of all the texts."""
         numbers = self.numbers(texts.spellings)

@@ -30,18 +30,19 @@ from chisim_cli.native.kernels import call
 
 # These scripts put no spaces between words. Each Chinese or Japanese character is taken as a word.
 # The letters of the other scripts mean nothing alone, so they are cut into overlapping pairs.
-_IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_UNSPACED_ALPHABETS = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
+IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}"
+UNSPACED_ALPHABETS = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_RUN = regex.compile(f"[{UNSPACED_ALPHABETS}]+")
 _LETTER_WITH_MARKS = regex.compile(r".\p{M}*")
 _WORD = regex.compile(
     # A run of letters and digits, with their accents and vowel signs;
-    rf"[[\p{{L}}\p{{N}}]--[{_IDEOGRAPHS}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_IDEOGRAPHS}]]*"
+    rf"[[\p{{L}}\p{{N}}]--[{IDEOGRAPHS}]][[\p{{L}}\p{{N}}\p{{M}}]--[{IDEOGRAPHS}]]*"
     # or one ideograph, mark, currency sign or emoji; or a flag.
-    rf"|[{_IDEOGRAPHS}!?؟%\p{{Sc}}\p{{Extended_Pictographic}}]|\p{{Regional_Indicator}}{{2}}",
+    rf"|[{IDEOGRAPHS}!?؟%\p{{Sc}}\p{{Extended_Pictographic}}]|\p{{Regional_Indicator}}{{2}}",
     regex.V1,
 )
 _RUN_OF_LETTERS = regex.compile(
-    rf"[{_IDEOGRAPHS}]|[\p{{L}}--[{_IDEOGRAPHS}]][[\p{{L}}\p{{M}}]--[{_IDEOGRAPHS}]]*", regex.V1
+    rf"[{IDEOGRAPHS}]|[\p{{L}}--[{IDEOGRAPHS}]][[\p{{L}}\p{{M}}]--[{IDEOGRAPHS}]]*", regex.V1
 )
 # This table puts ASCII letters in lower case, and turns all else into spaces.
 _ASCII_LETTERS = {code: chr(code).lower() if chr(code).isalpha() else " " for code in range(128)}
@@ -54,7 +55,7 @@ def split(text: str) -> list[str]:
     A word is a run of letters and digits. Each emoji, currency sign, !, ? and % is a word too.
     """
     text = fold_case(unicodedata.normalize("NFKC", text))
-    return _WORD.findall(_UNSPACED_ALPHABETS.sub(_letter_pairs, text))
+    return _WORD.findall(_UNSPACED_RUN.sub(_letter_pairs, text))
 
 
 def split_words(text: str) -> list[str]:
@@ -167,7 +168,7 @@ class Words:
         for block in map(self.select, self.blocks(rows)):
             places = np.arange(len(block.ids)) - np.repeat(block.offsets[:-1], block.lengths)
             high_bits = places.astype(np.uint64) << np.uint64(32)
-            hashes = _mixed(high_bits | self._spelling_hashes[block.ids])
+            hashes = mixed(high_bits | self._spelling_hashes[block.ids])
             sums = np.append(np.uint64(0), np.cumsum(hashes))  # an overflow wraps, as it should
             found.append(np.diff(sums[block.offsets]))
         return np.concatenate(found)
@@ -215,7 +216,7 @@ def _numbered(texts: list[str]) -> Words:
     return Words(ranks[ids[: offsets[-1]]], offsets, [spellings[i] for i in order])
 
 
-def _mixed(keys: Array) -> Array:
+def mixed(keys: Array) -> Array:
     """Return a hash of each 64-bit key, by the mixing steps of SplitMix64."""
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

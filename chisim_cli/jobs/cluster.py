@@ -13,6 +13,7 @@ from chisim_cli.base.arrays import Array, Rows
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.strings import excerpt
 from chisim_cli.base.terminal import note
+from chisim_cli.features.passages import NO_PASSAGES, Passages
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.readers.frames import Source
@@ -56,6 +57,7 @@ class Topics:
     subgroups: list[list[str]]  # each document's narrowest topics
     tree: list[Topic]  # each followed by its sub-topics
     vectors: Array  # a row for each document; similar documents have similar rows
+    passages: Passages  # those that the model ignored
     subsets: Subsets  # of the documents that have a text
 
     @property
@@ -66,10 +68,14 @@ class Topics:
         """Return the rows of the few members nearest to the topic's mean, each text once."""
         vectors = self.vectors[topic.rows]
         nearest_first = topic.rows[np.argsort(-vectors @ vectors.sum(axis=0), kind="stable")]
+        rows = nearest_first[:100].tolist()
         row_of_text: dict[str, int] = {}
-        for row in nearest_first[:100].tolist():
-            row_of_text.setdefault(self.documents[row].text, row)
+        for row, text in zip(rows, self._own_texts(rows), strict=True):
+            row_of_text.setdefault(text, row)
         return list(row_of_text.values())[:_TYPICAL]
+
+    def _own_texts(self, rows: list[int]) -> list[str]:
+        return self.passages.cut([self.documents[row].text for row in rows]).texts
 
     def shares(self) -> ShareTable:
         """Return each group's share of the documents that have a text, in each subset."""
@@ -86,9 +92,9 @@ class Topics:
     def per_group(self) -> Sheet:
         rows = []
         for group in self.groups:
-            typical = [self.documents[row] for row in self.typical(group)]
-            names = ", ".join(document.name for document in typical)
-            text = excerpt(typical[0].text, _EXCERPT) if typical else ""
+            typical = self.typical(group)
+            names = ", ".join(self.documents[row].name for row in typical)
+            text = excerpt(self._own_texts(typical)[0], _EXCERPT) if typical else ""
             words = ", ".join(group.words)
             if group.name != name_of(group.words):
                 words = f"{group.name}: {words}"
@@ -126,6 +132,8 @@ def find_topics(
     subsets = Subsets.of([cells_of(x, positions) for x in documents if x.text], by)
 
     clusterer.fit([document.text for document in documents])
+    passages = clusterer.model_.passages if isinstance(method, Settings) else NO_PASSAGES
+    print_notes(docs, passages.notes())
     print_notes(docs, _notes(clusterer, clusterer.n_clusters))
     if save:
         clusterer.save(save, columns.text_column)
@@ -136,6 +144,7 @@ def find_topics(
         strengths=clusterer.strengths_,
         subgroups=clusterer.subgroups_,
         tree=_tree(clusterer, classes),
+        passages=passages,
         subsets=subsets,
         vectors=clusterer.embedding_,
     )

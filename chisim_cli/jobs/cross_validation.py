@@ -201,6 +201,7 @@ def _in_folds(
         truth=training.labels[rows],
         multilabel=training.multilabel,
         models={CLASSIFIER_ID: answered},
+        passages=model.passages,
         baselines=_baselines(training.labelled_texts, training, folds, majority_of=rows),
         notes=notes + sample_notes(sample),
         sample=sample,
@@ -220,6 +221,7 @@ def _on_test_part(classifier: TextClassifier, training: TrainingSet) -> Evaluati
         truth=label_matrix([document.labels for document in documents], training.classes),
         multilabel=training.multilabel,
         models={CLASSIFIER_ID: answers_of(classifier.model_, both[tested], training.classes)},
+        passages=classifier.model_.passages,
         baselines=_baselines(both, training, [(fitting, tested)], majority_of=fitting),
         notes=trained_on_note("the model", classifier.model_, both[tested]),
     )
@@ -235,7 +237,7 @@ def _baselines(
     below chance.
     """
     n_classes = len(training.classes)
-    tfidf = TfidfBaseline(texts.distinct.words, texts.rows)
+    tfidf = TfidfBaseline(texts.whole.distinct.words, texts.whole.rows)
 
     def of_tfidf(fold: Fold) -> tuple[Labels, Array]:
         fitting, held_out = fold

@@ -4,6 +4,7 @@ This is what `evaluate` reports when the documents have no labels. If they do no
 estimates the model's accuracy on them.
 """
 
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from textwrap import fill
@@ -16,7 +17,8 @@ from chisim_cli.base.arrays import Array
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.novelty import FALSE_ALARMS
 from chisim_cli.features.archive import TextBatch
-from chisim_cli.features.words import is_word
+from chisim_cli.features.passages import Passages, find_passages
+from chisim_cli.features.words import Words, is_word
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.writers.table import plain_table, to_text
 
@@ -32,7 +34,13 @@ _LEAST_EXCESS = 0.02
 _MOST_WORDS = 100_000  # new words counted in memory; beyond that, the rarer half is forgotten
 _MAIN_CLASSES = 10  # classes shown without --details
 _NEW_WORDS = 15  # new words shown
+_NEW_PASSAGES = 3  # new passages shown
 _LEAST_FREQUENT = 3  # documents that a new word must occur in to be shown
+
+_ON_NEW_PASSAGES = (
+    "This report allows for them, but `predict` may flag the documents that have one until you"
+    " train on some."
+)
 
 
 class Observed(NamedTuple):
@@ -43,7 +51,8 @@ class Observed(NamedTuple):
     n_novel: int
     n_doubtful: int  # whose best margin is as low as those of the least clear held-out texts
     given: Array  # how many documents got each class
-    new_words: Counter[str]  # by the number of documents that have them
+    new_passages: Counter[str]  # their starts, by the number of documents that have them
+    new_words: Counter[str]  # likewise
 
 
 def observe(models: Sequence[TextModel], texts: list[str]) -> list[Observed]:
@@ -53,22 +62,42 @@ def observe(models: Sequence[TextModel], texts: list[str]) -> list[Observed]:
 
 
 def _observed(model: TextModel, batch: TextBatch) -> Observed:
+    """Return the sums for the answers that `predict` gives.
+
+    A new passage would make every text look unfamiliar, so the texts are judged without it. Where
+    it changes an answer, that answer is less probable, and the expected accuracy falls.
+    """
     scored = model.score(batch)
     _, probabilities, chosen = model.decide(scored)
+    if new_passages := _new_passages(model, scored.texts):
+        scored = model.score(TextBatch(new_passages.cut(batch.texts).texts))
+        probabilities = model.decide(scored).probabilities
+        if not model.multilabel:
+            probabilities *= chosen  # the answer need no longer be the likeliest class
     novelty = model.novelty_scores(scored)
-    spellings = batch.words.spellings
+    spellings = scored.words.spellings
     frequency = np.bincount(scored.views.words.indices, minlength=len(spellings))
     unknown = np.flatnonzero(scored.views.numbers < 0).tolist()
+    size = len(batch.texts)
     return Observed(
-        size=len(batch.texts),
+        size=size,
         confidence=model.calibration.confidence(probabilities, chosen).sum(),
         n_novel=model.novelty.is_novel(novelty).sum(),
         n_doubtful=(novelty.best_margin < _doubtful_margin(model)).sum(),
         given=chosen.sum(axis=0),
+        new_passages=Counter({str(x): round(x.share * size) for x in new_passages.sightings[::-1]}),
         new_words=Counter(
             {spellings[i]: int(frequency[i]) for i in unknown if is_word(spellings[i])}
         ),
     )
+
+
+def _new_passages(model: TextModel, texts: Sequence[str]) -> Passages:
+    """Return the passages that these texts repeat, and that the training texts did not."""
+    # Only the first texts are searched, so they are shuffled by their hashes.
+    found = find_passages(sorted(dict.fromkeys(texts), key=lambda text: zlib.crc32(text.encode())))
+    is_known = [model.vocabulary.has_all_pairs(Words.of(x.pieces)) for x in found.sightings]
+    return found.select(~np.array(is_known, bool))
 
 
 def _doubtful_margin(model: TextModel) -> float:
@@ -88,7 +117,7 @@ class Drift:
         self.name = name
         self._model = model
         self._n_held_out = model.memory.n_held_out_labels
-        self._sums = Observed(0, 0.0, 0, 0, np.zeros(len(model.classes)), Counter())
+        self._sums = Observed(0, 0.0, 0, 0, np.zeros(len(model.classes)), Counter(), Counter())
 
     def add(self, observed: Observed) -> None:
         words = self._sums.new_words
@@ -137,6 +166,9 @@ class Drift:
         if self.doubt:
             verdict = f"The accuracy cannot be estimated, because {self.doubt}."
         yield "expected accuracy", self.expected_accuracy, score and score.value, verdict
+        if passages := sums.new_passages.most_common(_NEW_PASSAGES):
+            quoted = ", ".join(f"{start} ({n / sums.size:.0%})" for start, n in passages)
+            yield "new repeated passages", None, None, f"{quoted}. {_ON_NEW_PASSAGES}"
         frequent = sums.new_words.most_common(_NEW_WORDS)
         words = ", ".join(f"{word} ({n:,})" for word, n in frequent if n >= _LEAST_FREQUENT)
         yield "frequent new words", None, None, words or "none"

@@ -122,6 +122,7 @@ def _facts(path: Path) -> dict[str, Any]:
     return facts | {
         "words": len(model.vocabulary),
         "encoder": model.embedding.encoder.source if model.embedding.encoder else "none",
+        "repeated passages": len(model.passages),
         "text columns": ", ".join(saved.text_columns) or "found by name",
         "parameters": ", ".join(
             f"{key}={value}" for key, value in saved.parameters.items() if key != "classes"

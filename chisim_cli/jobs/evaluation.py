@@ -16,7 +16,8 @@ from chisim_cli.analysis.intervals import Score, score_with_interval
 from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores
 from chisim_cli.base.arrays import Array, Labels, Rows, best_first
 from chisim_cli.classifier.model import TextModel
-from chisim_cli.features.archive import Archive
+from chisim_cli.features.archive import Archive, read_in_batches
+from chisim_cli.features.passages import NO_PASSAGES, Passages
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.draws import SampleRecord, sampling_weights
 from chisim_cli.files.sheet import Row, Sheet
@@ -70,6 +71,7 @@ class Evaluation:
     models: dict[str, Answered]  # by name
     baselines: dict[str, Answered] = field(default_factory=dict)  # only their scores are shown
     notes: list[str] = field(default_factory=list)
+    passages: Passages = NO_PASSAGES  # those that the first model ignores
     totals: Totals | None = None  # if `documents` are only a sample
     sample: SampleRecord | None = None  # if `documents` were drawn at random
 
@@ -256,7 +258,8 @@ def answers_of(
 def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:
     """Tell for each text whether its answer comes from a model that learned its label."""
     is_known = model.memory.knows_by_heart if unseen else model.memory.may_have_learned
-    return is_known(texts.distinct.words)[texts.rows]
+    found = [is_known(batch.without(model.passages).words) for batch in read_in_batches(texts)]
+    return np.concatenate([np.zeros(0, bool), *found])
 
 
 def sample_notes(sample: SampleRecord | None) -> list[str]:

@@ -20,6 +20,8 @@ _SCORED_ON = {
 def methods_paragraph(model: TextModel | TopicModel, *findings: str) -> str:
     """Return a paragraph that describes the model, adds the `findings`, and says what to cite."""
     sentences = _of_classifier(model) if isinstance(model, TextModel) else _of_topics(model)
+    if model.passages:
+        sentences.insert(1, f"{len(model.passages):,} repeated passage(s) had been cut out first.")
     cite = f"Cite chisim {version('chisim')}, as its CITATION.cff says, and the works named here."
     paragraph = textwrap.fill(" ".join([*sentences, *findings]), 100, break_on_hyphens=False)
     return f"For a methods section:\n{paragraph}\n{cite}"

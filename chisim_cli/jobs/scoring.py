@@ -98,6 +98,7 @@ def scored_documents(
             )
             for name, model in models.items()
         },
+        passages=next(iter(models.values())).passages,
         sample=sample,
         notes=notes,
     )

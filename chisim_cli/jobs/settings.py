@@ -38,7 +38,8 @@ CLUSTERER_ID = "chisim-okm"
 
 _SECTIONS = ("task", "dataset", "preprocessing", "protocol", "methods")
 _OF_EXPERIMENTS = {"algorithm", "input", "labelling", "preprocessing", "tune"}  # a method's keys
-_PARAMETER_FLAGS = ("encoder", "classes")  # fields of `Learning` that go to the estimator
+# The fields of `Learning` that go to the estimator.
+_PARAMETER_FLAGS = ("encoder", "classes", "keep_boilerplate")
 _NOT_FOR_FILES = {
     "corpus": "a dataset has either `corpus` or `path`, and the documents are named already",
     "path": "the documents are named already",
@@ -53,6 +54,7 @@ class Learning:
 
     encoder: str | None = None
     classes: str | list[str] | dict[str, str] | None = None  # a classes file, or its content
+    keep_boilerplate: bool = False
     seed: int | None = None
     assignments: tuple[str, ...] = ()  # of --set, each as KEY.PATH=YAML
     settings: dict[str, Any] = field(default_factory=dict)  # the same from Python, by KEY.PATH
@@ -87,6 +89,10 @@ class Settings:
     def classes(self) -> dict[str, str]:
         """The description of each class that the user has named."""
         return self.parameters.get("classes") or {}
+
+    @property
+    def keep_boilerplate(self) -> bool:
+        return bool(self.parameters.get("keep_boilerplate"))
 
     def with_defaults(self, **defaults: Any) -> dict[str, Any]:
         """Return the parameters, with these values for any that the user has not set."""

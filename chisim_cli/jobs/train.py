@@ -37,7 +37,7 @@ class ClassSummary:
     n_labelled: int
     size: int  # the texts that the model puts in it; from a sample, if they are many
     words: list[str]  # the most telling first
-    typical: list[str]  # texts
+    typical: list[str]  # texts, without their repeated passages
 
 
 class Prospects(NamedTuple):
@@ -88,15 +88,13 @@ def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSumm
     for column, name in enumerate(model.classes):
         members = np.flatnonzero(chosen[:, column])
         surest_first = members[np.argsort(-margins[members, column], kind="stable")]
-        row_of_text: dict[int, int] = {}
-        for row in surest_first[:100].tolist():
-            row_of_text.setdefault(sample.rows[row], row)
+        different = list(dict.fromkeys(sample.rows[surest_first[:100]].tolist()))
         summary = ClassSummary(
             name=name,
             n_labelled=int(training.labels[:, training.classes.index(name)].sum()),
             size=round(len(members) * len(texts) / len(sample)),
             words=words[column],
-            typical=[sample.texts[row] for row in list(row_of_text.values())[:_TYPICAL]],
+            typical=[sample.distinct.texts[row] for row in different[:_TYPICAL]],
         )
         summaries.append(summary)
     return summaries

@@ -91,15 +91,17 @@ def read_training_set(
     strings += [x.text for x in found if not x.is_labelled and not dataset.holds_out(x)]
     for other in unlabelled:
         strings += read_texts(other, dataset.columns(labelled=False))
-    texts = Archive(strings)
+    labels = label_matrix([document.labels for document in documents], classes)
+    texts = Archive(strings).for_learning(settings.keep_boilerplate, labels)
+    print_notes(source, texts.distinct.passages.notes())
     if not multilabel:
-        print_notes(source, conflict_notes(documents, texts.rows[: len(documents)]))
+        print_notes(source, conflict_notes(documents, texts.whole.rows[: len(documents)]))
     return TrainingSet(
         documents=documents,
         test_documents=[document for document in labelled if dataset.holds_out(document)],
         texts=texts,
         classes=classes,
-        labels=label_matrix([document.labels for document in documents], classes),
+        labels=labels,
         multilabel=multilabel,
         groups=group_numbers(documents) if dataset.group_column else None,
         layout=layout,

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.base.strings import shortened
+from chisim_cli.features.passages import Passages, Span
 from chisim_cli.files.storage import write_atomically
 
 ASSETS = files("chisim_cli.pages") / "assets"
@@ -50,6 +51,18 @@ def _modules(folder: str, prefix: str) -> dict[str, str]:
         encoded = base64.b64encode(script.encode()).decode()
         modules[f"{prefix}/{name}"] = f"data:text/javascript;base64,{encoded}"
     return modules
+
+
+def dimmed_spans(passages: Passages, texts: list[str]) -> list[list[Span]]:
+    """Return where each text has a repeated passage, as JavaScript counts characters."""
+
+    def in_utf_16(text: str, place: int) -> int:
+        return len(text[:place].encode("utf-16-le", "replace")) // 2
+
+    return [
+        [(in_utf_16(text, start), in_utf_16(text, end)) for start, end in spans]
+        for text, spans in zip(texts, passages.spans(texts), strict=True)
+    ]
 
 
 def cut_to_fit(

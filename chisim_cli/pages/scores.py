@@ -6,7 +6,7 @@ from typing import Any
 from chisim_cli.files.writers.table import Table
 from chisim_cli.jobs.answers import joined
 from chisim_cli.jobs.evaluation import Evaluation
-from chisim_cli.pages.html_file import CHARACTERS, cut_to_fit, write_html
+from chisim_cli.pages.html_file import CHARACTERS, cut_to_fit, dimmed_spans, write_html
 from chisim_cli.pages.score_tables import (
     NO_CLASS_NAME,
     model_tables,
@@ -30,15 +30,15 @@ def write_evaluation_page(path: Path, evaluation: Evaluation, title: str, with_t
     """
     notes = [_WITH_TEXTS if with_texts else _WITHOUT_TEXTS]
     documents = evaluation.documents if with_texts else []
+    texts = cut_to_fit([document.as_shown for document in documents], CHARACTERS, "Texts", notes)
     data = {
         "sections": _sections(evaluation, with_texts),
         "classes": evaluation.classes,
         "noClass": NO_CLASS_NAME,
         "cells": {model: _cells(evaluation, model, with_texts) for model in evaluation.models},
         "names": [document.name for document in documents],
-        "texts": cut_to_fit(
-            [document.as_shown for document in documents], CHARACTERS, "Texts", notes
-        ),
+        "texts": texts,
+        "dimmed": dimmed_spans(evaluation.passages, texts),
         "answers": _answers(evaluation) if with_texts else [],
     }
     write_html(path, "scores", title, " ".join(notes), data)

@@ -12,7 +12,7 @@ from chisim_cli.base.arrays import Array
 from chisim_cli.files.storage import digest
 from chisim_cli.files.writers.csv_rows import plain_value
 from chisim_cli.jobs.cluster import Topics
-from chisim_cli.pages.html_file import CHARACTERS, cut_to_fit, write_html
+from chisim_cli.pages.html_file import CHARACTERS, cut_to_fit, dimmed_spans, write_html
 
 _log = logging.getLogger(__name__)
 MAPPED = 2000  # documents on the map, which bounds the time that t-SNE takes
@@ -38,6 +38,8 @@ def _content(topics: Topics) -> dict[str, Any]:
     places = _map(topics.vectors[mapped]).round(2).tolist()
 
     notes = _notes(members)
+    if topics.passages:
+        notes.append("Repeated passages are dimmed, and had no say in the topics.")
     documents = [topics.documents[row] for row in listed]
     texts = cut_to_fit([document.as_shown for document in documents], CHARACTERS, "Texts", notes)
     cells = [str(plain_value(cell, "")) for document in documents for cell in document.others]
@@ -64,6 +66,7 @@ def _content(topics: Topics) -> dict[str, Any]:
         # A list for each property of the documents, which is the quickest to open.
         "names": [document.name for document in documents],
         "texts": texts,
+        "dimmed": dimmed_spans(topics.passages, texts),
         "leaves": [topics.subgroups[row] for row in listed],
         "strengths": [own[own > 0].round(2).tolist() for own in topics.strengths[listed]],
         "columns": topics.other_columns,

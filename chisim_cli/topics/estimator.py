@@ -66,6 +66,8 @@ class TextClusterer(TextEstimator):
     classes : topics to keep under their names: a list, or a dict from each name to a description.
         More groups are found in the remaining documents, and `n_clusters` counts both kinds.
     depth : the most levels of topics. 1 finds no sub-topics.
+    keep_boilerplate : whether to read the passages that many texts repeat, such as signatures and
+        notices. By default they are cut out, of new texts too.
 
     Attributes
     ----------
@@ -97,6 +99,7 @@ class TextClusterer(TextEstimator):
     random_state: Any = 0
     classes: Classes | None = None
     depth: Count = 3
+    keep_boilerplate: bool = False
 
     _format = CLUSTERER_FORMAT
 
@@ -107,7 +110,7 @@ class TextClusterer(TextEstimator):
         """
         check_parameters(self)
         rng = np.random.default_rng(random_state_of(self.random_state).randint(2**31))
-        archive = Archive.of(X)
+        archive = Archive.of(X).for_learning(self.keep_boilerplate)
         self._require_documents(len(archive))
         # The fit works on `rows` of the distinct texts. `copy_of` finds each given text among them.
         rows, copy_of = np.unique(archive.rows, return_inverse=True)
@@ -151,6 +154,7 @@ class TextClusterer(TextEstimator):
 
         n_groups = len(largest_first)
         self.model_: TopicModel = TopicModel(
+            passages=archive.distinct.passages,
             vocabulary=space.vocabulary,
             lead=float(self.lead),
             embedding=space.embedding,

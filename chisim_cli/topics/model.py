@@ -13,6 +13,7 @@ import numpy as np
 from chisim_cli.base.arrays import Array, Labels, Rows, row_blocks, unit_rows
 from chisim_cli.features.archive import DistinctTexts, TextBatch, read_in_batches
 from chisim_cli.features.counts import lead_weighted_counts, word_counts
+from chisim_cli.features.passages import Passages
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.features.views import WordList
 from chisim_cli.features.words import Words
@@ -109,6 +110,7 @@ class Tree:
 class TopicModel:
     """All that is saved of a fitted `TextClusterer`."""
 
+    passages: Passages  # these are cut out of a text before it is read
     vocabulary: WordList
     lead: float  # the extra weight of a text's first words
     embedding: Embedding
@@ -124,6 +126,7 @@ class TopicModel:
 
     def embed(self, batch: TextBatch) -> Array:
         """Return the texts' vectors, which are 0 for placeholders and for texts without words."""
+        batch = batch.without(self.passages)
         numbers = self.vocabulary.numbers(batch.words.spellings)
         counts = lead_weighted_counts(batch.words, numbers, len(self.vocabulary), self.lead)
         vectors = self.embedding.embed(batch.texts, lambda: counts)

@@ -4,6 +4,13 @@ from functools import partial
 
 import numpy as np
 
+from chisim_cli.features.stored_passages import (
+    PASSAGES_NEW_IN_4,
+    PASSAGES_SCHEMA,
+    passage_fields,
+    passage_rules,
+    passages_of,
+)
 from chisim_cli.features.vectors.stored import (
     EMBEDDING_NEW_IN_2,
     EMBEDDING_PATHS_IN_1,
@@ -31,6 +38,7 @@ from chisim_cli.topics.model import Groups, TopicModel, Tree
 
 SCHEMA = {
     "names": list_of(str, "groups"),
+    **PASSAGES_SCHEMA,
     **EMBEDDING_SCHEMA,
     "lead": NUMBER,  # the extra weight of a text's first words
     "coefficients": floats("dimensions and intercept", "groups"),
@@ -59,6 +67,7 @@ _PATHS_IN_1 = {
 
 def _rules(fields: Fields, sizes: Sizes) -> Rules:
     """Yield a field's name and whether it is valid, for each rule that the schema cannot state."""
+    yield from passage_rules(fields, sizes)
     yield from embedding_rules(fields, sizes)
     yield "names", sizes["groups"] > 0
     yield "lead", fields["lead"] >= 0
@@ -72,6 +81,7 @@ def _rules(fields: Fields, sizes: Sizes) -> Rules:
 def _fields_of(model: TopicModel) -> Fields:
     return {
         "names": model.names,
+        **passage_fields(model.passages),
         "words": model.vocabulary.words,
         **embedding_fields(model.embedding),
         "lead": model.lead,
@@ -90,6 +100,7 @@ def _fields_of(model: TopicModel) -> Fields:
 def _model_of(fields: Fields) -> TopicModel:
     return TopicModel(
         names=fields["names"],
+        passages=passages_of(fields),
         vocabulary=WordList(fields["words"]),
         embedding=embedding_of(fields),
         lead=fields["lead"],
@@ -124,10 +135,15 @@ def _from_2(old: Fields) -> Fields:
     return embedding_from_2(old) | {"placeholders": []}
 
 
+def _from_3(old: Fields) -> Fields:
+    """Return the fields of version 4, which added repeated passages, from those of version 3."""
+    return old | PASSAGES_NEW_IN_4
+
+
 CLUSTERER_FORMAT = ModelFormat(
     kind="clusterer",
     fields_of=_fields_of,
     model_of=_model_of,
     check=partial(check_fields, schema=SCHEMA, rules=_rules),
-    migrations={1: _from_1, 2: _from_2, 3: dict},  # version 4 changed only the classifier's file
+    migrations={1: _from_1, 2: _from_2, 3: _from_3},
 )

@@ -9,6 +9,7 @@ from selenium.webdriver import ActionChains, Keys
 from werkzeug.serving import make_server
 
 from tests.annotate.sitting import TRUTH, written
+from tests.boilerplate import FOOTERS, with_footers
 from tests.browsing import in_both_browsers
 from tests.helpers import ROOT, as_csv, write
 
@@ -332,3 +333,12 @@ def test_a_lost_reply_is_not_called_unsaved_and_saves_once(show, n_lost):
         page.move_on("2")
     assert page.text("#message").startswith("Saved: “astronomy”")
     assert list(page.labels().values()) == [{"astronomy"}]
+
+
+def test_a_passage_is_dimmed_unless_it_is_kept(show, docs):
+    write(docs, as_csv(zip(with_footers(TRUTH, FOOTERS[:1])), ["text"]))
+    tab = show()
+    assert tab.text("#text .dimmed") == FOOTERS[0]
+    assert tab.text("#text").removesuffix(FOOTERS[0]).strip() in TRUTH
+    assert not show("--keep-boilerplate").all("#text .dimmed")
+    assert not show().all("#text .dimmed")  # the journal remembers the flag

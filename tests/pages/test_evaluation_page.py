@@ -3,6 +3,7 @@
 import pytest
 from selenium.webdriver import Keys
 
+from tests.boilerplate import FOOTERS, NOTICE, messages
 from tests.browsing import in_both_browsers
 from tests.helpers import as_csv, subjects, write
 
@@ -124,3 +125,12 @@ def test_the_verdict_is_in_view_and_credits_no_model_with_texts_that_it_knows(ch
         "scrollTo(0, arguments[0].offsetTop + arguments[0].offsetParent.offsetTop - 99)", verdict
     )
     assert "not significant" in verdict.text and page.sees(verdict)
+
+
+def test_a_long_opening_is_dimmed_and_does_not_hide_the_message(chisim, page):
+    texts, labels = messages(10)
+    rows = [(f"{NOTICE} {FOOTERS[1]}\n{text}", x) for text, x in zip(texts, labels, strict=True)]
+    evaluated(chisim, page, rows, rows[:1])
+    page.all(".matrix button")[0].click()
+    assert page.text("article .text").endswith(texts[0])
+    assert page.text("article .dimmed").strip().endswith(FOOTERS[1])

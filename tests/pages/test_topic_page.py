@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 from selenium.webdriver import Keys
 
+from tests.boilerplate import FOOTERS, messages, with_footers
 from tests.browsing import in_both_browsers
 from tests.helpers import nested_subjects, subjects
 
@@ -173,3 +174,13 @@ def test_by_keyboard_on_a_phone(topics, page):
     page.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
     page.browser.execute_cdp_cmd("Input.synthesizeScrollGesture", swipe)
     assert page.run("return scrollY") < before - 100
+
+
+def test_a_passage_is_dimmed_and_can_still_be_searched(topics, page):
+    texts = [f"😀 {text}" for text in with_footers(messages(10)[0], FOOTERS[:1])]
+    topics(zip(texts), ["text"], "-k", 3)
+    says(page, "30 documents")
+    assert set(page.texts("article .text")) <= set(texts)
+    assert set(page.texts(".text .dimmed")) == {FOOTERS[0]}
+    assert set(search(page, "larkspur")) == set(page.texts(".dimmed mark")) == {"Larkspur"}
+    page.require_accessible()

@@ -10,6 +10,7 @@ from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.reasons import top_words
 from chisim_cli.features.archive import TextBatch
 from chisim_cli.files.documents.columns import cell_text
+from chisim_cli.pages.html_file import dimmed_spans
 
 _LONGEST_TEXT = 50_000  # characters shown
 _EXCERPT = 120  # characters of a text in a list
@@ -76,9 +77,11 @@ def question(session: Session, row: int | None) -> dict[str, Any] | None:
     document = collection.documents[row]
     names = collection.layout.without_labels(collection.other_columns)
     cells = map(cell_text, collection.layout.without_labels(document.others))
+    text = shortened(document.as_shown, _LONGEST_TEXT)
     shown = {
         **_entry(session, row),
-        "text": shortened(document.as_shown, _LONGEST_TEXT),
+        "text": text,
+        "dimmed": dimmed_spans(collection.archive.distinct.passages, [text])[0],
         "columns": [[name, cell] for name, cell in zip(names, cells, strict=True) if cell],
         "isCheck": session.is_check(row),
         "likeliest": [],
@@ -125,7 +128,10 @@ def _entry(session: Session, row: int) -> dict[str, Any]:
 
 
 def _excerpt(session: Session, row: int) -> str:
-    text = session.collection.documents[row].as_shown
+    """Return the start of a text, which leaves out its repeated passages if it has more to say."""
+    archive = session.collection.archive
+    own = archive.distinct.texts[archive.rows[row]] if archive.distinct.passages else ""
+    text = own or session.collection.documents[row].as_shown
     return shortened(squeeze(text[: 4 * _EXCERPT]), _EXCERPT)
 
 

@@ -1,6 +1,7 @@
 // The document, and the labeller's remark on it.
+import { shown } from "./parts/card.js";
 import { byId, counted, element } from "./parts/elements.js";
-import { marked, termOf } from "./parts/search.js";
+import { termOf } from "./parts/search.js";
 import { ask, complain, listen, now } from "./session.js";
 import { revisit } from "./skipped.js";
 
@@ -41,7 +42,7 @@ listen("state", () => {
   const columns = question?.columns ?? [];
   byId("columns").replaceChildren(...columns.flatMap(([name, cell]) => [element("dt", name), element("dd", cell)]));
   byId("columns").hidden = !columns.length;
-  byId("text").replaceChildren(...(question ? marked(question.text, question.words.flatMap(termOf)) : []));
+  byId("text").replaceChildren(...(question ? shown(question.text, question.dimmed, question.words.flatMap(termOf)) : []));
   if (!question) showEnd();
   else byId("name").textContent = `Document ${question.name}${question.isSkipped ? ", skipped before" : ""}`;
 

@@ -3,34 +3,47 @@ import { button, element, withClass } from "../parts/elements.js";
 import { marked, nextMatch } from "../parts/search.js";
 
 const EXCERPT = 300; // characters
+const PASSAGE = "Many texts repeat this passage, so the model does not read it.";
 
-// `tags` and `about` are lists of texts and elements. The `terms` of a search are marked.
-export function card({ name = "", text, tags = [], about = [], terms = [], isOpen = false, onOpen }) {
+// `tags` and `about` are lists of texts and elements. The `terms` of a search are marked, and
+// `dimmed` has the [start, end] of each repeated passage.
+export function card({ name = "", text, dimmed = [], tags = [], about = [], terms = [], isOpen = false, onOpen }) {
   const body = Object.assign(element("p.text"), { dir: "auto", tabIndex: -1 });
   const heading = element("b", ...marked(name, terms));
   const made = element("article", heading, ...tags, element("p.about", ...about), body);
   if (isOpen || text.length <= EXCERPT) {
-    body.append(...marked(text, terms));
+    body.append(...shown(text, dimmed, terms));
     return made;
   }
 
   function readAll({ target }) {
-    body.replaceChildren(...marked(text, terms));
+    body.replaceChildren(...shown(text, dimmed, terms));
     body.classList.remove("excerpt");
     body.focus({ preventScroll: true });
     target.remove();
     onOpen?.();
   }
 
-  withClass("excerpt", body).append(...excerpt(text, terms));
+  withClass("excerpt", body).append(...excerpt(text, dimmed, terms));
   made.append(withClass("open", button(readAll, "Read all")));
   return made;
 }
 
-// Around the first match.
-function excerpt(text, terms) {
-  const [hit = 0] = terms.map((term) => nextMatch(text, term)).find(Boolean) ?? [];
+// The part of the text from `start` to `end`, with its passages dimmed and the `terms` marked.
+export function shown(text, dimmed, terms, start = 0, end = text.length) {
+  const edges = [start, ...dimmed.flat().map((edge) => Math.max(start, Math.min(edge, end))), end];
+  return edges.slice(1).flatMap((edge, i) => {
+    if (edge === edges[i]) return [];
+    const parts = marked(text, terms, edges[i], edge);
+    return i % 2 ? Object.assign(element("span.dimmed", ...parts), { title: PASSAGE }) : parts;
+  });
+}
+
+// Around the first match, or else around the end of an opening passage.
+function excerpt(text, dimmed, terms) {
+  const ownStart = dimmed[0]?.[0] === 0 ? dimmed[0][1] : 0;
+  const [hit = ownStart] = terms.map((term) => nextMatch(text, term)).find(Boolean) ?? [];
   const start = Math.max(0, Math.min(hit - EXCERPT / 3, text.length - EXCERPT));
   const end = start + EXCERPT;
-  return [start ? "…" : "", ...marked(text, terms, start, end), end < text.length ? "…" : ""];
+  return [start ? "…" : "", ...shown(text, dimmed, terms, start, end), end < text.length ? "…" : ""];
 }

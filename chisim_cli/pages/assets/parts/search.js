@@ -88,7 +88,7 @@ export function marked(text, terms, start = 0, end = text.length) {
     const matches = terms.map((term) => nextMatch(text, term, start)).filter(Boolean);
     const [first] = matches.sort((a, b) => a[0] - b[0]);
     if (!first || first[0] >= end) break;
-    parts.push(text.slice(start, first[0]), element("mark", text.slice(...first)));
+    parts.push(text.slice(start, first[0]), element("mark", text.slice(first[0], Math.min(first[1], end))));
     start = first[1];
   }
   return [...parts, text.slice(start, Math.max(start, end))];

@@ -20,7 +20,8 @@ export function headingOf(truth, given, isRight) {
 
 export function openDocuments(heading, rows) {
   const list = element("div");
-  const cardOf = (row) => card({ name: data.names[row], text: data.texts[row], about: [data.answers[row]] });
+  const cardOf = (row) =>
+    card({ name: data.names[row], text: data.texts[row], dimmed: data.dimmed[row], about: [data.answers[row]] });
   openDialog(`${heading}: ${counted(rows.length, "document")}`, list, paged(list, rows, cardOf));
 }
 

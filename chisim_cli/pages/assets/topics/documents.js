@@ -64,7 +64,7 @@ export function drawDocuments(view, found, { shown, opened, go }) {
     if (topics.some(({ typical }) => typical.includes(row))) tags.push(element("small", " typical"));
     const about = cellsOf(row).flatMap((cell, i) => (cell ? [" · ", `${data.columns[i]}: `, ...marked(cell, terms)] : []));
     const isOpen = opened.has(row) || row === view.document;
-    const own = { name: data.names[row], text: data.texts[row], about: about.slice(1) };
+    const own = { name: data.names[row], text: data.texts[row], dimmed: data.dimmed[row], about: about.slice(1) };
     const made = card({ ...own, tags, terms, isOpen, onOpen: () => opened.add(row) });
     const beginsOthers = row === elsewhere[0] && view.document === null;
     return beginsOthers ? element("div", element("h2", "Found only with their other columns"), made) : made;
