@@ -3,6 +3,7 @@ import errno
 import io
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -155,12 +156,13 @@ def _download_encoders():
     return None
 
 
-def compile_latex(*tables):
+def compile_latex(*tables, columns="onecolumn"):
     require(shutil.which("pdflatex"), "pdflatex")
     body = "\n\\clearpage\n".join(tables)
-    preamble = r"\documentclass{article}\usepackage{booktabs}"
+    preamble = rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs}}"
     write("paper.tex", rf"{preamble}\begin{{document}}{body}\end{{document}}")
     call = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     result = subprocess.run(call, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stdout[-2000:]
+    assert re.findall(".*(?:Overfull|Float too large).*", result.stdout) == []
     return result.stdout

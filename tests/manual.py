@@ -104,8 +104,9 @@ def scores_beat_chance(output):
 
 
 def _ran(command, output):
-    is_of_a_paper = command[1].startswith("configs/")
-    return scores_beat_chance(output) and ("reproduced" in output) == is_of_a_paper
+    if command[1].startswith("configs/"):
+        return output in blocks("text", PAGES[:1])  # the README shows it whole
+    return scores_beat_chance(output) and "reproduced" not in output
 
 
 EXPECTED = {

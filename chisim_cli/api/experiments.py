@@ -91,9 +91,12 @@ class Results:
             for name, value in setting.items()
         )
 
-    def table(self, form: str = "text") -> str:
-        """Return the table of results as "text", "markdown", "latex", "csv" or "json"."""
-        return render([self._result.record], form)
+    def table(self, form: str = "text", *, details: bool = False) -> str:
+        """Return the table of results as "text", "markdown", "latex", "csv" or "json".
+
+        With `details`, it has every metric, the intervals and all the notes, as with `--details`.
+        """
+        return render([self._result.record], form, details)
 
     def __repr__(self) -> str:
         return self.table()

@@ -62,6 +62,11 @@ _resources = options.combined(
 @click.option(
     "--predictions", is_flag=True, help="Also save the labels that each test document got."
 )
+@click.option(
+    "--details",
+    is_flag=True,
+    help="Show every metric, the intervals, each class's scores and all the notes.",
+)
 @_plot_formats
 @options.seed
 @options.assignments(
@@ -78,6 +83,7 @@ def run(
     runs: int | None,
     methods: tuple[str, ...],
     predictions: bool,
+    details: bool,
     plot_formats: tuple[str, ...],
     form: str,
     stemming: str | None,
@@ -94,7 +100,7 @@ def run(
     from chisim_cli.experiments.config.loading import Overrides, load_experiments
     from chisim_cli.experiments.protocols.tasks import TASKS
     from chisim_cli.experiments.runner.planning import Resources
-    from chisim_cli.experiments.tables.experiment_tables import render
+    from chisim_cli.experiments.tables.experiment_tables import advice_on, render
     from chisim_cli.jobs.reading import Reading
     from chisim_cli.jobs.settings import Learning
 
@@ -107,7 +113,10 @@ def run(
     )
     results = [result for result, _ in recorded]
     records = [result.record for result in results if result.record.points]
-    click.echo(render(records, form), nl=False)
+    click.echo(render(records, form, details), nl=False)
+    for record in records:
+        for advice in advice_on(record):
+            note(f"{record.name}: {advice}")
     _exit_on_failure(results)
 
 
@@ -121,7 +130,7 @@ def run(
 def tables(
     names: tuple[str, ...], out: Path, plot_formats: tuple[str, ...], **resources: Any
 ) -> None:
-    """Remake the papers' tables, with each score beside the published one.
+    """Remake the papers' tables, and compare each score with the published one.
 
     TABLE is a name such as chisim-table-1, or `benchmarks` for chisim's own. Without any, all the
     tables of the papers are made.
@@ -148,9 +157,9 @@ def tables(
     overview = Overview(out, plot_formats)
     overview.write()
     fresh = {result.record.name: (result.record, result.timings) for result, _ in recorded}
-    shown = [table.table(fresh) for table in wanted]
-    counts = verdict_counts({table.short_title: table for table in wanted}, fresh)
-    click.echo("\n".join(to_text(table) for table in [*shown, counts] if table.rows), nl=False)
+    shown = [table for paper in wanted for table in paper.tables(fresh)]
+    shown.append(verdict_counts(wanted, fresh))
+    click.echo("\n".join(to_text(table) for table in shown if table.rows), nl=False)
     note(f"The report is {out / 'README.md'}")
 
 
@@ -169,7 +178,7 @@ def tables(
 def report(
     named: Path | None, folder: Path, update: tuple[Path, ...], plot_formats: tuple[str, ...]
 ) -> None:
-    """Rewrite the tables, plots and README of a results FOLDER from its scores. Nothing is run."""
+    """Rewrite the tables, plots and pages of a results FOLDER from its scores. Nothing is run."""
     from chisim_cli.experiments.tables.overview import Overview
     from chisim_cli.files.readers.text import read_text
     from chisim_cli.files.storage import write_atomically

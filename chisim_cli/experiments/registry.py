@@ -29,6 +29,7 @@ class Method:
     task: str
     input: str | Callable[[MethodSpec], str] = "matrix"  # or "tokens", or "text"
     _: KW_ONLY
+    name: str | Callable[[MethodSpec], str] = ""  # what tables show beside the method's id
     in_papers: bool | Callable[[MethodSpec], bool] = False  # tables set the others apart
     # "words" if it forms a dense words × words matrix, and "documents" likewise. Their sizes are
     # checked against the memory limit.
@@ -52,6 +53,9 @@ class Method:
     def reads(self, spec: MethodSpec) -> str:
         """Return what the method takes as input: "matrix", "tokens" or "text"."""
         return spec.get("input") or _for_spec(self.input, spec)
+
+    def readable_name(self, spec: MethodSpec) -> str:
+        return _for_spec(self.name, spec)
 
     def is_published(self, spec: MethodSpec) -> bool:
         return _for_spec(self.in_papers, spec)
@@ -97,6 +101,27 @@ def _ward_matrices(spec: MethodSpec) -> tuple[str, ...]:
     return ("documents", "words") if spec["similarity"] == "chisim" else ("documents",)
 
 
+def _chisim_name(spec: MethodSpec) -> str:
+    decision = "k-NN" if spec["decision"] == "knn" else "NC"
+    return f"χ-Sim λ={spec['cross_class']:g}, {decision}"
+
+
+def _kokm_name(spec: MethodSpec) -> str:
+    kernels = {"poly": "polynomial", "rbf": f"RBF σ={spec['sigma']:g}", "wsk": "WSK"}
+    power = f", p={spec['subpolynomial']:g}" if spec["subpolynomial"] else ""
+    return f"KOKM, {kernels.get(spec['kernel'], spec['kernel'])}{power}"
+
+
+def _ward_name(spec: MethodSpec) -> str:
+    chisim = "pruned χ-Sim" if spec["prune"] else "χ-Sim"
+    similarity = {"chisim": chisim, "lsa": "LSA", "cosine": "cosine"}[spec["similarity"]]
+    return f"Ward, {similarity}"
+
+
+def _spectral_okm_name(spec: MethodSpec) -> str:
+    return "Spectral OKM, WSK" if spec["kernel"] == "wsk" else "Spectral OKM"
+
+
 def _classifier(path: str, **traits: Any) -> Method:
     return Method(f"chisim_cli.papers.classification.{path}", "classification", **traits)
 
@@ -110,52 +135,71 @@ _WORDS = ("words",)
 METHODS = {
     "chisim": _classifier(
         "chisim_classifier:ChiSimClassifier",
+        name=_chisim_name,
         in_papers=True,
         dense=_WORDS,
         after_fit=("decision", "n_neighbors"),
     ),
-    "cosine_knn": _classifier("baselines:CosineKNN", in_papers=True),
-    "svm": _classifier("linear_svm:LinearSVM", in_papers=True),
-    "slsi": _classifier("sprinkled_lsi:SprinkledLSI", in_papers=True, dense=_WORDS),
-    "aslsi": _classifier("sprinkled_lsi:AdaptiveSprinkledLSI", in_papers=True, dense=_WORDS),
-    "hocrn": _classifier("hocrn:HOCRN", in_papers=True, dense=_WORDS),
-    "naive_bayes": _classifier("baselines:NaiveBayes"),
-    "chisim_svm": _classifier("chisim_svm:ChiSimSVM", dense=_WORDS, is_matrix_default=True),
+    "cosine_knn": _classifier("baselines:CosineKNN", name="k-NN + cosine", in_papers=True),
+    "svm": _classifier("linear_svm:LinearSVM", name="Linear SVM", in_papers=True),
+    "slsi": _classifier(
+        "sprinkled_lsi:SprinkledLSI", name="Sprinkled LSI", in_papers=True, dense=_WORDS
+    ),
+    "aslsi": _classifier(
+        "sprinkled_lsi:AdaptiveSprinkledLSI", name="Adaptive SLSI", in_papers=True, dense=_WORDS
+    ),
+    "hocrn": _classifier("hocrn:HOCRN", name="HOCRN", in_papers=True, dense=_WORDS),
+    "naive_bayes": _classifier("baselines:NaiveBayes", name="Naive Bayes"),
+    "chisim_svm": _classifier(
+        "chisim_svm:ChiSimSVM", name="χ-Sim SVM", dense=_WORDS, is_matrix_default=True
+    ),
     "chisim_text": Method(
         "chisim_cli.classifier.estimator:TextClassifier",
         "classification",
+        name="chisim classifier",
         input="text",
         is_default=True,
         reads_unlabelled=True,
         reads_archive=True,
     ),
-    "tfidf_svm": _classifier("baselines:TfidfSVM", input="text"),
-    "okm": _clusterer("okm:OverlappingKMeans", in_papers=True),
+    "tfidf_svm": _classifier("baselines:TfidfSVM", name="TF-IDF SVM", input="text"),
+    "okm": _clusterer("okm:OverlappingKMeans", name="OKM", in_papers=True),
     "kokm": _clusterer(
         "kokm:KernelOverlappingKMeans",
+        name=_kokm_name,
         input=_input_for_kernel,
         in_papers=_is_kokm_as_published,
         dense=_kokm_matrices,
     ),
     "ward": _clusterer(
-        "ward:WardClustering", in_papers=True, dense=_ward_matrices, needs_trivial=False
+        "ward:WardClustering",
+        name=_ward_name,
+        in_papers=True,
+        dense=_ward_matrices,
+        needs_trivial=False,
     ),
-    "one_cluster": _clusterer("baselines:OneCluster", is_trivial=True),
+    "one_cluster": _clusterer("baselines:OneCluster", name="All in one cluster", is_trivial=True),
     "spectral_okm": _clusterer(
-        "spectral:SpectralOKM", input=_input_for_kernel, is_matrix_default=True
+        "spectral:SpectralOKM",
+        name=_spectral_okm_name,
+        input=_input_for_kernel,
+        is_matrix_default=True,
     ),
-    "spectral_kmeans": _clusterer("spectral:SpectralKMeans", input=_input_for_kernel),
+    "spectral_kmeans": _clusterer(
+        "spectral:SpectralKMeans", name="Spectral k-means", input=_input_for_kernel
+    ),
     "chisim_okm": Method(
         "chisim_cli.topics.estimator:TextClusterer",
         "clustering",
+        name="chisim topics",
         input="text",
         is_default=True,
         reads_archive=True,
     ),
-    "lsa_kmeans": _clusterer("baselines:LSAKMeans", input="text"),
-    "tfidf_nmf": _clusterer("baselines:TfidfNMF", input="text"),
-    "bertopic": _clusterer("baselines:BertopicRecipe", input="text"),
-    "nmf": _clusterer("baselines:ThresholdedNMF"),
+    "lsa_kmeans": _clusterer("baselines:LSAKMeans", name="LSA + k-means", input="text"),
+    "tfidf_nmf": _clusterer("baselines:TfidfNMF", name="TF-IDF + NMF", input="text"),
+    "bertopic": _clusterer("baselines:BertopicRecipe", name="BERTopic's recipe", input="text"),
+    "nmf": _clusterer("baselines:ThresholdedNMF", name="Thresholded NMF"),
 }
 
 

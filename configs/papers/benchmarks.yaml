@@ -1,11 +1,11 @@
-title: "Benchmarks: accuracy, or with several labels micro-F1, in percent"
+title: "Benchmarks: accuracy, or with several labels micro-F1"
 source: >-
   Yao, Mao and Luo, AAAI 2019 (TextGCN); Wu et al., ICML 2019 (SGC); Lin et al., Findings of ACL 2021
   (BERT, BertGCN, RoBERTaGCN); Adhikari, Ram, Tang and Lin, 2019 (DocBERT's distilled LSTM)
 unit: percent
 metric: accuracy
 on_request: true
-notes:
+caveats:
   - The published rows are quoted, and not like for like. The graph networks see the test texts while
     they train, and most runs use a cleaned copy of the text.
 columns:

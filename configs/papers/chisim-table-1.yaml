@@ -1,21 +1,25 @@
 # Published values are data for comparison. Nothing that computes a score reads these files.
-title: "χ-Sim paper, Table 1: accuracy in percent"
+title: "χ-Sim paper, Table 1: accuracy on five datasets"
 source: Hussain and Bisson, Text Categorization Using Word Similarities Based on Higher Order Co-occurrences
 unit: percent
 metric: accuracy
 confusion: [chisim-l0-knn, chisim-l0-nc, chisim-svm]
-studies: [baseline-readings]
+# Caveats stand under every table that has these scores, and under a run with a column's settings.
+caveats:
+  - &quoted The paper quotes SLSI, ASLSI, HOCRN and SVM from other work, on other splits.
+  - RELPOL's groups and the headers kept were picked for nearness to the paper.
+# The notes stand only on the table's page and in `run --details`.
 notes:
+  - SLSI, ASLSI and HOCRN are re-implemented from descriptions.
+  - NC is the nearest class. The paper's caption calls these scores precision.
+as_printed:
   - The paper prints deviations as fractions; its 0.01 is shown as 1.
-  - SLSI, ASLSI and HOCRN are re-implemented from descriptions. The paper quotes these rows and
-    the SVM's from other papers, which used other splits.
-  - RELPOL's two groups and the headers kept were picked because they land near the paper.
-columns:
-  - {label: HIERARCHICAL, experiment: hierarchical}
-  - {label: HARDWARE, experiment: hardware}
-  - {label: RELPOL, experiment: relpol}
-  - {label: ORTHOGONAL, experiment: orthogonal}
-  - {label: LINGSPAM, experiment: lingspam}
+columns:  # a label names a row or column in the CSV file, and a heading does in the table
+  - {label: HIERARCHICAL, heading: Hierarchical, experiment: hierarchical}
+  - {label: HARDWARE, heading: Hardware, experiment: hardware}
+  - {label: RELPOL, heading: Relpol, experiment: relpol}
+  - {label: ORTHOGONAL, heading: Orthogonal, experiment: orthogonal, caveats: [*quoted]}
+  - {label: LINGSPAM, heading: Lingspam, experiment: lingspam, caveats: [*quoted]}
 rows:
   - {label: χ-Sim (λ=1) + k-NN, method: chisim-l1-knn, published: [65.64 ± 1, 85.40 ± 1, 98.16 ± 0, 95.11 ± 0, 88.16 ± 6]}
   - {label: χ-Sim (λ=1) + NC, method: chisim-l1-nc, published: [76.66 ± 1, 86.17 ± 2, 97.83 ± 0, 93.18 ± 0, 87.78 ± 7]}

@@ -1,9 +1,12 @@
-title: "χ-Sim paper, Table 2: accuracy in percent on HIERARCHICAL merged into two classes"
+title: "χ-Sim paper, Table 2: accuracy on HIERARCHICAL merged into two classes"
 source: Hussain and Bisson, Text Categorization Using Word Similarities Based on Higher Order Co-occurrences
 unit: percent
 metric: accuracy
 confusion: [chisim-l0-knn, chisim-l0-nc, chisim-svm]
-notes:
+marked: of all the methods that we ran on this dataset, shown here or not
+caveats:
+  - The headers kept were picked for nearness to the paper.
+as_printed:
   - The paper prints deviations as fractions; its 0.01 is shown as 1.
 columns:
   - {label: λ=1, experiment: hierarchical-merged}

@@ -49,9 +49,9 @@ def test_the_worked_example_here_and_on_dask(chisim, checkout, monkeypatch):
     assert scores_beat_chance(chisim(*run).stdout)
     chisim(*report)
     folder = Path("results/paper")
-    table = (folder / "table.tex").read_text()
-    compile_latex(table, (folder / "classes.tex").read_text())
-    assert "Friedman" in table and "mine ‡" not in (folder / "table.md").read_text()
+    ranks = (folder / "ranks.tex").read_text()
+    compile_latex(ranks, *((folder / x).read_text() for x in ("table.tex", "classes.tex")))
+    assert "Friedman" in ranks and "mine ‡" not in (folder / "table.md").read_text()
     assert all((folder / x).read_bytes().startswith(b"\x89PNG") for x in ("ranks.png", "curve.png"))
     record = json.loads((folder / "scores.json").read_text())
     assert {x["svm__C"] for p in record["points"] for x in p["chosen"]["mine"]} <= {0.1, 1, 10}
@@ -84,13 +84,18 @@ def test_every_config_key_and_algorithm_is_documented():
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "results/README.md"], ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
-        target = page.parent / file if file else page
-        assert target.exists(), file
-        headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
+def test_links_lead_somewhere():
+    for page in [*PAGES, *(ROOT / "results").rglob("*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            assert not anchor or anchor in anchors_of(target.read_text()), (page, file, anchor)
+
+
+def anchors_of(markdown):
+    headings = re.findall(r"(?m)^#+ (.*)", markdown)
+    of_headings = [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
+    return of_headings + re.findall(r'<a id="([^"]*)"', markdown)
 
 
 def test_each_make_command_is_a_target():

@@ -39,9 +39,10 @@ def test_each_pair_has_its_difference_interval_and_p():
 
 
 def test_a_weak_design_says_so_and_what_would_do_better(chisim):
-    output = " ".join(chisim("run", config(METHODS)).stdout.split())
-    assert "too weak to show a gap" in output and "split: kfold" in output
-    assert "too weak" not in chisim("run", config("{a: cosine_knn, b: cosine_knn}")).stdout
+    result = chisim("run", config(METHODS))
+    assert "too weak to show a gap" in result.stderr and "split: kfold" in result.stderr
+    assert "too weak" not in result.stdout + Path("results/mine/table.tex").read_text()
+    assert "too weak" not in chisim("run", config("{a: cosine_knn, b: cosine_knn}")).stderr
 
 
 def test_a_caption_names_what_was_set(chisim):

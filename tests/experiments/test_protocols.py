@@ -92,7 +92,7 @@ def test_shuffled_labels_score_at_chance_with_tuning(protocol):
 def test_a_test_file_and_the_texts_that_it_shares(chisim):
     write("a.csv", DATA[:80].to_csv()), write("b.csv", DATA[77:].to_csv())
     setting = write("c.yaml", "dataset: {path: a.csv, test_path: b.csv}\nmethods: {svm: svm}")
-    result = chisim("run", setting, "--predictions")
+    result = chisim("run", setting, "--predictions", "--details")
     assert "80 training and 43 test" in result.stdout
     assert "3 test document(s) share their text" in result.stderr
     assert len(records(Path("results/c/predictions.csv").read_text())) == 43

@@ -8,8 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from chisim_cli.experiments.results.verdicts import Mean
-from chisim_cli.experiments.tables.cells import Published
-from chisim_cli.experiments.tables.paper_tables import Entry
+from chisim_cli.experiments.tables.paper_tables import Compared
 from chisim_cli.experiments.tables.readings import judged_reading
 from tests.helpers import ROOT, as_csv, means, records, require_corpus, snapshot, subjects, write
 
@@ -30,8 +29,11 @@ def test_only_the_papers_settings_get_its_values(chisim):
     assert len(found) == 6 and found["okm", "f_measure"] == ("0.429", "reproduced")
     assert found["kokm-wsk", "precision"] == ("0.499", "lower")
     shown = " ".join(chisim("run", *OKM).stdout.split())
-    assert "0.569 ± 0.04, -0.147" in shown and "reproduced (within 2 points)" in shown
-    assert "Of 6 published score(s): 2 reproduced, 2 higher, 2 lower." in shown
+    assert "kokm-wsk KOKM, WSK 0.422 ± 0.003† 0.569 -0.147 lower" in shown
+    assert "In other metrics, 3 more score(s) are higher or lower." in shown
+    details = " ".join(chisim("run", *OKM, "--details").stdout.split())
+    assert "kokm-wsk f_measure 0.422 0.569 ± 0.04 -0.147 -0.175 -0.118 lower" in details
+    assert "kokm-wsk precision 0.268 0.499" in details and "Welch" in details
 
     assert {id for id, _ in verdicts(chisim, *OKM, "--set", "methods.kokm-wsk.decay=0.5")} == {
         "okm"
@@ -62,10 +64,7 @@ def test_remaking_a_table_changes_no_file(chisim):
 
 def cell(dataset, published, as_printed):
     point = SimpleNamespace(config=SimpleNamespace(dataset={"corpus": "c", "classes": dataset}))
-    names = dict.fromkeys(["row", "column", "experiment", "method", "metric", "printed"], "")
-    exact = Published("", Mean(published, None, 1))
-    mean = Mean(as_printed, None, 1)
-    return Entry(**names, point=point, variants=[], mean=mean, published=exact, is_quoted=False)
+    return None, Compared(point, Mean(as_printed, None, 1), Mean(published, None, 1), "")
 
 
 @pytest.mark.parametrize(("with_much", "holds"), [(0.8, True), (0.95, False)])
@@ -73,8 +72,8 @@ def test_a_readings_choice_is_never_made_on_the_cell_that_it_is_judged_on(with_m
     def options(little, much):
         return {"little": Mean(little, None, 1), "much": Mean(much, None, 1)}
 
-    low = cell("a", 0.9, as_printed=0.5), options(0.55, 0.9)
-    fine = [(cell(name, 0.8, as_printed=0.8), options(0.81, with_much)) for name in "bc"]
+    low = *cell("a", 0.9, as_printed=0.5), options(0.55, 0.9)
+    fine = [(*cell(name, 0.8, as_printed=0.8), options(0.81, with_much)) for name in "bc"]
     reading = judged_reading("more", [low, *fine])
     assert reading.holds == holds
     assert [x.choice for x in reading.cells] == ["much" if holds else "little", "much", "much"]

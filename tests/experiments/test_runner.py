@@ -105,7 +105,7 @@ def test_sampling_merging_and_smaller_training_sets(chisim):
         "dataset.merge={home: [baking, gardening]}",
         "protocol.train_per_class=3",
     ]
-    output = chisim("run", config(), *(x for change in changes for x in ("--set", change))).stdout
+    output = chisim("run", config(), "--details", *(f"--set={x}" for x in changes)).stdout
     assert "12 training and 40 test documents in 3 classes" in output
 
 

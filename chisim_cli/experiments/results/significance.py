@@ -9,6 +9,13 @@ import numpy as np
 from chisim_cli.analysis.significance import ALPHA, PairedTest, corrected_t_test, holm
 from chisim_cli.experiments.results.record import PointResult
 
+HOW_TESTED = (
+    "After ± stands the sample standard deviation of the runs. Only an experiment's main metric is"
+    " marked, and always among all the methods that the experiment ran. The tests are two-sided,"
+    f" at {ALPHA:.0%}, with Holm's correction over all pairs of those methods. A weak design may"
+    " miss a large gap, so not significantly worse does not mean equal."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
@@ -84,3 +91,10 @@ def standings(point: PointResult, metric: str, ids: Iterable[str]) -> dict[str, 
         if best in both and pair.p_holm >= ALPHA:
             result |= {id: "tied" for id in both if result[id] == "worse"}
     return result
+
+
+def unseen_gap(point: PointResult, metric: str) -> float:
+    """Return the furthest that a method is behind the best without being significantly worse."""
+    means = mean_scores(point, metric, point.scores)
+    tied = [id for id, standing in standings(point, metric, means).items() if standing == "tied"]
+    return max((max(means.values()) - means[id] for id in tied), default=0.0)

@@ -10,13 +10,11 @@ from chisim_cli.analysis.significance import t_interval
 
 VERDICTS = ("reproduced", "within noise", "higher", "lower")
 NEAR = 0.02  # by our convention, a score within 2 points of the published one is reproduced
-MEANING = (
-    "reproduced (within 2 points), within noise (further, but the interval holds 0),"
-    " higher or lower"
-)
-METHOD = (
-    "The interval is Welch's, at 95%, from the standard errors of both means."
-    " A published value without a deviation is taken as exact."
+HOW_JUDGED = (
+    "A published score is reproduced if our mean is within 2 points of it. If our mean is further"
+    " off, the verdict is within noise where the interval of the difference holds 0, and otherwise"
+    " higher or lower. The interval is Welch's, at 95%, from the standard errors of both means. A"
+    " published value without a deviation is taken as exact."
 )
 
 

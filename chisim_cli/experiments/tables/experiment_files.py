@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.experiments.results.record import Record
-from chisim_cli.experiments.tables.cells import caption
 from chisim_cli.experiments.tables.experiment_tables import (
     comparison_sheet,
     pooled_class_table,
     render,
+    tables_of,
 )
 from chisim_cli.experiments.tables.ranks import Ranking
+from chisim_cli.experiments.tables.scores import caption
 from chisim_cli.files.storage import write_atomically
-from chisim_cli.files.writers.table import to_csv, to_latex, to_markdown
+from chisim_cli.files.writers.latex import to_latex
+from chisim_cli.files.writers.table import to_csv, to_markdown
 
 _MOST_PLOTTED_CLASSES = 100  # a larger confusion matrix would be unreadable
 
@@ -23,8 +24,10 @@ Pictures = dict[str, str]  # what each file shows, by its name
 
 def write_tables(folder: Path, record: Record, plot_formats: Sequence[str] = ()) -> Pictures:
     """Write the tables, the tests of each pair of methods, and a grid's plots. Return the plots."""
-    for form, suffix in (("markdown", "md"), ("latex", "tex"), ("csv", "csv")):
-        write_atomically(folder / f"table.{suffix}", render([record], form))
+    write_atomically(folder / "table.md", render([record], "markdown"))
+    write_atomically(folder / "table.csv", render([record], "csv"))
+    for name, table in tables_of(record).items():
+        write_atomically(folder / f"{name}.tex", to_latex(table))
     pairs = comparison_sheet(record)
     write_atomically(folder / "comparisons.csv", to_csv([pairs.header, *pairs.rows]))
     if not record.points[0].at:
@@ -46,13 +49,12 @@ def write_tables(folder: Path, record: Record, plot_formats: Sequence[str] = ())
 
 
 def write_classes(folder: Path, record: Record) -> None:
-    """Write each class's precision, recall and F1, if the record has confusion matrices."""
+    """Write each class's precision, recall and F1, from the record's confusion matrices."""
     table = pooled_class_table(record)
-    if table.rows:
-        rows = [[cell.text for cell in row] for row in table.rows]
-        write_atomically(folder / "classes.md", to_markdown(table))
-        write_atomically(folder / "classes.tex", to_latex(table))
-        write_atomically(folder / "classes.csv", to_csv([table.header, *rows]))
+    rows = [[cell.text for cell in row] for row in table.rows]
+    write_atomically(folder / "classes.md", to_markdown(table))
+    write_atomically(folder / "classes.tex", to_latex(table))
+    write_atomically(folder / "classes.csv", to_csv([table.header, *rows]))
 
 
 def write_confusions(
@@ -66,11 +68,10 @@ def write_confusions(
     for position, point in enumerate(record.points, start=1):
         if not point.confusion or len(point.data.classes) > _MOST_PLOTTED_CLASSES:
             continue
-        if missing := set(ids) - point.confusion.keys():
-            raise ChisimError(f"{folder} has no scores of {', '.join(sorted(missing))}")
         name = f"confusion-{position}.png" if point.at else "confusion.png"
         title = ", ".join([caption(record), *point.at.values()])
-        figure = plots.confusion_matrices(point, title, ids or list(point.confusion))
+        shown = [id for id in ids if id in point.confusion] or list(point.confusion)
+        figure = plots.confusion_matrices(point, title, shown)
         figures.save_plot(figure, folder / name, plot_formats)
         pictures[name] = "Confusion matrices"
     return pictures

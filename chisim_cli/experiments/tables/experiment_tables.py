@@ -1,65 +1,55 @@
 """The tables of one experiment."""
 
-from collections import Counter
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from chisim_cli.analysis.scores import class_scores
-from chisim_cli.experiments.config.loading import load_experiment
-from chisim_cli.experiments.config.schema import Config
-from chisim_cli.experiments.config.shipped import shipped_configs
 from chisim_cli.experiments.config.validation import with_defaults
 from chisim_cli.experiments.protocols.tasks import TASKS
+from chisim_cli.experiments.registry import METHODS
 from chisim_cli.experiments.results.record import PointResult, Record, to_json
-from chisim_cli.experiments.results.significance import comparisons, standings
-from chisim_cli.experiments.results.verdicts import VERDICTS, Difference, Mean
-from chisim_cli.experiments.tables.cells import (
-    VERDICT_NOTE,
-    Published,
+from chisim_cli.experiments.results.significance import HOW_TESTED, comparisons, unseen_gap
+from chisim_cli.experiments.results.verdicts import HOW_JUDGED, Mean
+from chisim_cli.experiments.tables.paper_tables import COMPARED_COLUMNS
+from chisim_cli.experiments.tables.published import published_for
+from chisim_cli.experiments.tables.ranks import Ranking
+from chisim_cli.experiments.tables.scores import (
+    BLANK,
     axis_name,
     caption,
+    design_notes,
+    design_of,
     is_added,
-    joint_legend,
-    legend,
+    marks_note,
     method_ids,
+    name_of_test,
     number,
-    place_of,
-    score_cell,
+    score_cells,
+    spread_note,
     sweep_points,
-    weak_design_note,
 )
-from chisim_cli.experiments.tables.paper_tables import PUBLISHED_RUNS, PaperTable, paper_tables
-from chisim_cli.experiments.tables.ranks import Ranking
 from chisim_cli.files.sheet import Sheet
-from chisim_cli.files.writers.table import FORMS, Cell, Table, plain_table, to_csv
+from chisim_cli.files.writers.cells import Cell, Table, figure
+from chisim_cli.files.writers.table import FORMS, to_csv
 
 SUMMARY_COLUMNS = ("experiment", "method", "metric", "mean", "std", "runs", "published", "verdict")
-COMPARISON_COLUMNS = (
-    "metric",
-    "method",
-    "other",
-    "difference",
-    "low",
-    "high",
-    "p",
-    "p_holm",
-    "test",
-)
-_PICKING = (
-    "To pick a setting from this table is to pick it on test scores; tuning does without them."
-)
+_PAIR_COLUMNS = ("metric", "method", "other", "difference", "low", "high", "p", "p_holm", "test")
+_MAIN_METRICS = 3  # the columns of scores that fit on a screen
+_WORTH_SHOWING = 0.02  # a design is weak if a gap this large is not significant
 _QUOTED = "Published values are quoted from the config, not measured."
 
-_OTHER_PROTOCOL = "No published values are shown: these settings differ from the paper's protocol."
 
-
-def render(records: list[Record], form: str) -> str:
+def render(records: list[Record], form: str, details: bool = False) -> str:
     """Return the records' tables as text. The forms "csv" and "json" have a row for each score."""
     if form in FORMS:
-        return "\n".join(FORMS[form](table) for record in records for table in tables_of(record))
+        tables = []
+        for record in records:
+            *first, last = tables_of(record, details).values()
+            long_notes = [*facts_of(record), HOW_TESTED, HOW_JUDGED] if details else []
+            tables += [*first, replace(last, notes=[*last.notes, *long_notes])]
+        return "\n".join(map(FORMS[form], tables))
     rows = [
         row for record in records for point in record.points for row in summary_rows(record, point)
     ]
@@ -72,9 +62,10 @@ def summary_rows(record: Record, point: PointResult) -> list[list[Any]]:
     """Return a row of SUMMARY_COLUMNS for each method and metric of a point."""
     place = "; ".join(f"{key}={label}" for key, label in point.at.items())
     name = f"{record.name} [{place}]" if place else record.name
-    published = published_values(record, point)
+    compared = published_for(record, point).compared
+    verdicts = {key: (x.published.value, x.verdict) for key, x in compared.items()}
     return [
-        [name, id, metric, *Mean.of(runs), *published.columns(id, metric)]
+        [name, id, metric, *Mean.of(runs), *verdicts.get((id, metric), (None, None))]
         for id, metrics in point.scores.items()
         for metric, runs in metrics.items()
     ]
@@ -84,28 +75,59 @@ def comparison_sheet(record: Record) -> Sheet:
     """Return the significance test of each pair of methods at each point, one to a row."""
     rows = []
     for point in record.points:
-        tests = point.document_tests
-        test = tests.name if tests else TASKS[point.config.task].design(point.config).test
+        test = name_of_test(point)
         for pair in comparisons(point, record.metric, point.scores):
             names = record.metric, pair.method, pair.other
             p_values = (float(f"{p:.4g}") for p in (pair.p, pair.p_holm))
             interval = pair.interval or (None, None)
             rows.append([*point.at.values(), *names, pair.difference, *interval, *p_values, test])
-    return Sheet([*record.points[0].at, *COMPARISON_COLUMNS], rows)
+    return Sheet([*record.points[0].at, *_PAIR_COLUMNS], rows)
 
 
-def tables_of(record: Record) -> list[Table]:
-    """Return the tables that suit a record's task and grid, the main one first."""
+def tables_of(record: Record, details: bool = False) -> dict[str, Table]:
+    """Return the tables that suit a record, by the names of their files. The main one is first."""
     first = record.points[0]
     if not TASKS[first.config.task].has_best_method:
-        return [_means_table(record)]
-    if first.at:
-        ranking = Ranking.of(record)
-        return [_sweep_table(record), ranking.table(record)] if ranking else [_sweep_table(record)]
-    recorded = next(iter(first.scores.values()))
-    if any(metric.startswith("recall:") for metric in recorded):  # only for imbalanced classes
-        return [_method_table(record), _class_table(record)]
-    return [_method_table(record)]
+        tables = {"table": _means_table(record)}
+    elif first.at:
+        tables = {"table": _sweep_table(record), "published": _interval_table(record)}
+        if ranking := Ranking.of(record):
+            tables["ranks"] = ranking.table(record)
+    else:
+        tables = {"table": _method_table(record, details)}
+        if details:
+            tables |= {"published": _interval_table(record), "classes": _class_table(record)}
+    return {
+        key: replace(table, name=record.name if key == "table" else f"{record.name}-{key}")
+        for key, table in tables.items()
+        if table.rows or table.added_rows
+    }
+
+
+def facts_of(record: Record) -> list[str]:
+    """Return the sentences on a record's documents, and on where its published scores are from."""
+    point = record.points[0]
+    task = TASKS[point.config.task]
+    if point.at or not task.has_best_method:
+        return []
+    return [task.describe(point.data), *published_for(record, point).sources]
+
+
+def advice_on(record: Record) -> list[str]:
+    """Return what the experiment's author should know about its design."""
+    if not TASKS[record.points[0].config.task].has_best_method:
+        return []
+    advice = []
+    point = max(record.points, key=lambda point: unseen_gap(point, record.metric))
+    if (gap := unseen_gap(point, record.metric)) >= _WORTH_SHOWING:
+        fewer = " So would comparing fewer methods." if len(point.scores) > 2 else ""
+        advice.append(
+            f"This design is too weak to show a gap as large as {number(point, gap)},"
+            f" so † does not mean equal. {design_of(point).stronger}{fewer}"
+        )
+    if any(key.startswith(("methods", "preprocessing")) for key in point.at):
+        advice.append("To pick a setting from a grid is to pick it on test scores. Use `tune`.")
+    return advice
 
 
 def pooled_class_table(record: Record) -> Table:
@@ -116,197 +138,111 @@ def pooled_class_table(record: Record) -> Table:
             true = np.sum(counts, axis=1)
             scores = class_scores(np.diagonal(counts), true, np.sum(counts, axis=0))
             for name, size, *own in zip(point.data.classes, true, *scores, strict=True):
-                rows.append([*point.at.values(), id, name, size, *(number(point, x) for x in own)])
-    keys = [axis_name(key) for key in record.points[0].at]
-    header = [*keys, "method", "class", "tested", "precision", "recall", "f1"]
+                figures = [str(size), *(number(point, x) for x in own)]
+                rows.append([*map(Cell, [*point.at.values(), id, name]), *map(figure, figures)])
+    header = [*_axes(record), "method", "class", "tested", "precision", "recall", "f1"]
+    notes = ["In percent, over all runs together."]
     title = f"{caption(record)}, by class"
-    return plain_table(title, header, rows, "In percent, over all runs together.")
+    return Table(title, header, rows, notes=notes, name=f"{record.name}-classes")
 
 
-@dataclass(frozen=True)
-class PublishedValues:
-    """The published scores that can be compared with those of one point."""
-
-    point: PointResult
-    values: dict[tuple[str, str], Published] = field(default_factory=dict)  # by method and metric
-    notes: list[str] = field(default_factory=list)
-
-    def aside(self, id: str, metric: str) -> str:
-        """Return the second line of a method's cell, or "" if no score is published."""
-        published = self.values.get((id, metric))
-        return published.beside(self.point, self._ours(id, metric)) if published else ""
-
-    def columns(self, id: str, metric: str) -> tuple[float | None, str | None]:
-        """Return the published score, as a fraction, and its verdict; or None for both."""
-        published = self.values.get((id, metric))
-        if not published:
-            return None, None
-        return published.mean.value, Difference.of(self._ours(id, metric), published.mean).verdict
-
-    def summary(self) -> list[str]:
-        counts = Counter(self.columns(*key)[1] for key in self.values)
-        parts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
-        return [f"Of {len(self.values)} published score(s): {parts}."] if self.values else []
-
-    def _ours(self, id: str, metric: str) -> Mean:
-        return Mean.of(self.point.scores[id][metric])
+def _axes(record: Record) -> list[str]:
+    return [axis_name(key) for key in record.points[0].at]
 
 
-def published_values(record: Record, point: PointResult) -> PublishedValues:
-    """Collect a point's published scores, from the papers' tables and from its own config."""
-    found = PublishedValues(point)
-    if point.config.dataset.get("corpus") and not point.at:
-        _add_scores_of_papers(found, record.name)
-    for id, by_place in record.published.items():
-        printed = by_place.get(place_of(point))
-        if printed and record.metric in point.scores.get(id, ()):
-            # A config doesn't say over how many runs a published deviation is: take our number.
-            found.values[id, record.metric] = Published.of(printed, point, point.n_splits)
-    return found
+def _method_table(record: Record, details: bool) -> Table:
+    """Return the table of an experiment without a grid, which has a line for each method."""
+    point = record.points[0]
+    published = published_for(record, point)
+    verdicts = {id: x for (id, metric), x in published.compared.items() if metric == record.metric}
+    metrics = TASKS[point.config.task].columns(next(iter(point.scores.values())), record.metric)
+    if not details:
+        metrics = [] if verdicts else metrics[:_MAIN_METRICS]
+    columns = {"method": {id: Cell(id) for id in [*point.scores, *published.quoted]}}
+    columns["name"] = {id: Cell(_name(spec)) for id, spec in point.config.methods.items()}
+    columns |= {metric: score_cells(record, point, metric) for metric in [*metrics, record.metric]}
+    columns[record.metric] |= {name: figure(x) for name, x in published.quoted.items()}
+    notes = [spread_note(point)]
+    if verdicts and not details:  # the details have a table of their own for this
+        columns["published"] = {id: figure(x.printed.split()[0]) for id, x in verdicts.items()}
+        columns["difference"] = {id: figure(x.shown_difference) for id, x in verdicts.items()}
+        columns["verdict"] = {id: Cell(x.verdict) for id, x in verdicts.items()}
+        notes[0] += " Reproduced: within 2 points."
+    notes += [*marks_note([point]), *design_of(point).warnings, *published.caveats]
+    n_unshown = sum(x.differs for (_, key), x in published.compared.items() if key not in columns)
+    if n_unshown:
+        notes.append(f"In other metrics, {n_unshown} more score(s) are higher or lower.")
+    notes += [_QUOTED] if published.quoted else []
+    columns = {name: x for name, x in columns.items() if any(cell.text for cell in x.values())}
+    table = Table(caption(record), list(columns), rows=[], notes=notes)
+    for id in columns["method"]:
+        part = table.added_rows if is_added(record, id) else table.rows
+        part.append([column.get(id, BLANK) for column in columns.values()])
+    return table
+
+
+def _name(spec: dict[str, Any]) -> str:
+    """Return a method's readable name. A user's own method has only its id."""
+    method = METHODS.get(spec["algorithm"])
+    return method.readable_name(with_defaults(spec)) if method else ""
+
+
+def _interval_table(record: Record) -> Table:
+    """Return a table of every score that has a published one, with the difference's interval."""
+    rows = [
+        [*map(Cell, [*point.at.values(), *method_and_metric]), *own.cells()]
+        for point in record.points
+        for method_and_metric, own in published_for(record, point).compared.items()
+    ]
+    header = [*_axes(record), "method", "metric", *COMPARED_COLUMNS]
+    notes = ["Low and high are the ends of the difference's 95% interval."]
+    return Table(f"{caption(record)}, beside the published scores", header, rows, notes=notes)
+
+
+def _class_table(record: Record) -> Table:
+    """Return each class's precision and recall, which are recorded for imbalanced classes."""
+    point = record.points[0]
+    rows = []
+    for name in point.data.classes:
+        precision = score_cells(record, point, f"precision:{name}")
+        recall = score_cells(record, point, f"recall:{name}")
+        rows += [[Cell(name), Cell(id), precision[id], recall[id]] for id in recall]
+    header = ["class", "method", "precision", "recall"]
+    return Table(f"{caption(record)}, by class", header, rows, notes=[spread_note(point)])
+
+
+def _sweep_table(record: Record) -> Table:
+    """Return a table with a row for each point of the grid, and a column for each method."""
+    ids = method_ids(record)
+    added = [id for id in ids if is_added(record, id)]
+    points = [(x, labels, published_for(record, x).quoted) for x, labels in sweep_points(record)]
+    quoted = {name: name for *_, own in points for name in own}
+    headings = {id: id for id in ids if id not in added} | {id: f"{id} ‡" for id in added} | quoted
+    rows = []
+    for point, labels, own in points:
+        cells = score_cells(record, point, record.metric)
+        cells |= {name: figure(printed) for name, printed in own.items()}
+        rows.append([*map(Cell, labels.values()), *(cells.get(id, BLANK) for id in headings)])
+    notes = list(dict.fromkeys(spread_note(point, record.metric) for point in record.points))
+    notes += marks_note(record.points, " in its row")
+    notes += design_notes(record.points)
+    notes += ["‡: not in the papers."] if added else []
+    notes += [_QUOTED] if quoted else []
+    return Table(caption(record), [*_axes(record), *headings.values()], rows, notes=notes)
 
 
 def _means_table(record: Record) -> Table:
     """Return a table with a row for each point and method, and the mean of every score."""
     first = record.points[0]
-    task = TASKS[first.config.task]
+    metrics = TASKS[first.config.task].metrics
     rows = [
-        [*point.at.values(), id, *(f"{100 * np.mean(scores[x]):z.1f}" for x in task.metrics)]
+        [
+            *map(Cell, [*point.at.values(), id]),
+            *(figure(f"{100 * np.mean(scores[metric]):z.1f}") for metric in metrics),
+        ]
         for point in record.points
         for id, scores in point.scores.items()
     ]
-    header = [*map(axis_name, first.at), "method", *task.metrics]
-    design = task.design(first.config)
-    how = f"Means over {first.n_splits} {design.varied}, in percent."
-    return plain_table(caption(record), header, rows, how, *design.warnings)
-
-
-def _headline_cells(record: Record, point: PointResult) -> dict[str, Cell]:
-    """Return the cells of the record's main metric, by method.
-
-    A method that was not run, but has a published score, gets a cell with that score.
-    """
-    place = place_of(point)
-    marks = standings(point, record.metric, point.scores)
-    printed = {name: values[place] for name, values in record.published.items() if place in values}
-    cells = {name: Cell(value) for name, value in printed.items()}
-    published = published_values(record, point)
-    for id in point.scores:
-        aside = published.aside(id, record.metric)
-        cells[id] = score_cell(point, id, record.metric, marks.get(id, ""), aside)
-    return cells
-
-
-def _quoted_names(record: Record) -> list[str]:
-    """Return the names under `published` that belong to no method that was run."""
-    ids = {id for point in record.points for id in point.scores}
-    return [name for name in record.published if name not in ids]
-
-
-def _closing_notes(record: Record) -> list[str]:
-    notes = weak_design_note((point, record.metric) for point in record.points)
-    published = [published_values(record, point) for point in record.points]
-    if any(own.values for own in published):
-        notes.append(VERDICT_NOTE)
-    if _quoted_names(record):
-        notes.append(_QUOTED)
-    return notes + published[0].notes
-
-
-def _method_table(record: Record) -> Table:
-    """Return the table of an experiment without a grid: methods as rows, metrics as columns."""
-    point = record.points[0]
-    task = TASKS[point.config.task]
-    metrics = task.columns(next(iter(point.scores.values())), record.metric)
-    headline = _headline_cells(record, point)
-    published = published_values(record, point)
-    notes = [*published.summary(), task.describe(point.data), *legend(point, record.metric)]
-    notes += _closing_notes(record)
-    table = Table(caption(record), ["method", *metrics], rows=[], notes=notes)
-    for id in point.scores:
-        own = {x: score_cell(point, id, x, aside=published.aside(id, x)) for x in metrics}
-        cells = [headline[id] if x == record.metric else own[x] for x in metrics]
-        part = table.added_rows if is_added(record, id) else table.rows
-        part.append([Cell(id), *cells])
-    for name in _quoted_names(record):
-        cells = [headline[name] if x == record.metric else Cell("") for x in metrics]
-        table.rows.append([Cell(f"{name} (published)"), *cells])
-    return table
-
-
-def _class_table(record: Record) -> Table:
-    point = record.points[0]
-    spread, *_ = legend(point, "")
-    header = ["method", "class", "precision", "recall"]
-    table = Table(f"{caption(record)}, by class", header, rows=[], notes=["In percent.", spread])
-    for id in point.scores:
-        part = table.added_rows if is_added(record, id) else table.rows
-        for name in point.data.classes:
-            cells = [score_cell(point, id, f"{x}:{name}") for x in ("precision", "recall")]
-            part.append([Cell(id), Cell(name), *cells])
-    return table
-
-
-def _sweep_table(record: Record) -> Table:
-    """Return a table with a row for each point of the grid, and a column for each method."""
-    first = record.points[0]
-    ids = method_ids(record)
-    added = [id for id in ids if is_added(record, id)]
-    headings = {id: id for id in ids if id not in added}
-    headings |= {id: f"{id} ‡" for id in added}
-    headings |= {name: f"{name} (published)" for name in _quoted_names(record)}
-    rows = []
-    for point, labels in sweep_points(record):
-        cells = _headline_cells(record, point)
-        rows.append([*map(Cell, labels.values()), *(cells.get(id, Cell("")) for id in headings)])
-    unit = " in percent" if TASKS[first.config.task].in_percent else ""
-    if any(point.config.protocol["train_per_class"] == 0 for point in record.points):
-        unit += "; a method that needs labels has a blank where there are none"
-    by_dataset = [(point.at.get("dataset", ""), point) for point in record.points]
-    notes = [f"Cells are {record.metric}{unit}.", *joint_legend(by_dataset, "in each row")]
-    notes += [_PICKING, *_closing_notes(record)]
-    if added:
-        notes.append("‡: not in the papers.")
-    return Table(
-        caption(record), [*map(axis_name, first.at), *headings.values()], rows, notes=notes
-    )
-
-
-def _add_scores_of_papers(found: PublishedValues, name: str) -> None:
-    """Add a paper's score for each method that was run with the paper's settings, under any id."""
-    point = found.point
-    protocol = _protocol(Config.model_validate(point.config.model_dump()))
-    is_papers_own = False
-    for table in _score_tables():
-        cells = [cell for cell in table.cells() if cell.get("published")]
-        is_papers_own |= any(cell["experiment"] == name for cell in cells)
-        matches = [
-            (id, cell)
-            for cell in cells
-            if _protocol(paper := _config_of(cell["experiment"])) == protocol
-            for id, spec in point.config.methods.items()
-            if with_defaults(spec) == paper.methods[cell["method"]]
-            and cell["metric"] in point.scores[id]
-        ]
-        for id, cell in matches:
-            found.values[id, cell["metric"]] = Published.of(
-                cell["published"], point, PUBLISHED_RUNS
-            )
-        if matches:
-            found.notes.extend(table.source_notes)
-    if is_papers_own and not found.values and protocol != _protocol(_config_of(name)):
-        found.notes.append(_OTHER_PROTOCOL)
-
-
-def _protocol(config: Config) -> dict[str, Any]:
-    """Return the settings that must equal a paper's. The seed is free, as no paper names one."""
-    return config.model_dump(exclude={"methods": True, "protocol": {"seed"}})
-
-
-@cache
-def _score_tables() -> list[PaperTable]:
-    return [table for table in paper_tables().values() if not table.is_timing]
-
-
-@cache
-def _config_of(experiment: str) -> Config:
-    return load_experiment(str(shipped_configs()[experiment]), TASKS).points[0].config
+    design = design_of(first)
+    notes = [f"Means over {first.n_splits} {design.varied}, in percent.", *design.warnings]
+    return Table(caption(record), [*_axes(record), "method", *metrics], rows, notes=notes)

@@ -1,73 +1,53 @@
-"""Tables about the papers' tables: how many cells reproduce, and what was tried on the rest."""
+"""Tables that sum up others: the verdicts, the cells that differ, and several studies' means."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from chisim_cli.experiments.results.record import Record
-from chisim_cli.experiments.results.verdicts import MEANING, METHOD, VERDICTS, Difference, Mean
-from chisim_cli.experiments.tables.cells import difference_text, number
-from chisim_cli.experiments.tables.paper_tables import Entry, PaperTable, Recorded
-from chisim_cli.files.writers.table import Cell, Table
+from chisim_cli.experiments.results.verdicts import VERDICTS
+from chisim_cli.experiments.tables.paper_tables import COMPARED_COLUMNS, PaperTable, Recorded
+from chisim_cli.experiments.tables.scores import BLANK, marks_note, score_cells
+from chisim_cli.files.writers.cells import Cell, Table, figure
+
+_QUOTED = "Baselines that a paper quotes from other splits"
 
 
-@dataclass(frozen=True)
-class Miss:
-    """A cell that is higher or lower than published."""
-
-    entry: Entry
-    difference: Difference
-    others: list[float]  # its mean under each of the other settings that the studies tried
-
-
-def verdict_counts(tables: Mapping[str, PaperTable], results: Recorded) -> Table:
+def verdict_counts(papers: Iterable[PaperTable], results: Recorded) -> Table:
     """Count each table's verdicts. Scores that a paper quotes from others get their own row."""
-    table = Table(
-        "Published scores, by verdict",
-        ["table", *VERDICTS],
-        rows=[],
-        notes=[f"Our mean against the published one: {MEANING}. {METHOD}"],
-        added_title="Baselines that a paper quotes from other splits",
+    meaning = (
+        "A score is reproduced if our mean is within 2 points of it, and within noise if our mean"
+        " is further off but not significantly so."
     )
-    for paper in tables.values():
+    header = ["table", *VERDICTS]
+    table = Table("Published scores, by verdict", header, [], notes=[meaning], added_title=_QUOTED)
+    for paper in papers:
+        judged = paper.judged(results)
         for part, is_quoted in ((table.rows, False), (table.added_rows, True)):
-            counts = Counter(x.verdict for x in paper.judged(results) if x.is_quoted == is_quoted)
+            counts = Counter(own.verdict for entry, own in judged if entry.is_quoted == is_quoted)
             if counts:
-                part.append([Cell(paper.short_title), *(Cell(str(counts[x])) for x in VERDICTS)])
+                part.append([Cell(paper.short_title), *(figure(str(counts[x])) for x in VERDICTS)])
     return table
 
 
-def misses(paper: PaperTable, results: Recorded, studies: list[Record]) -> list[Miss]:
-    """Return the cells that differ from the paper: lower ones, higher ones, then quoted ones."""
-    found = [
-        Miss(entry, entry.difference, [x for study in studies for x in _other_means(entry, study)])
-        for entry in paper.judged(results)
-        if entry.difference and entry.differs
-    ]
-    return sorted(found, key=lambda miss: (miss.entry.is_quoted, miss.difference.value > 0))
-
-
-def _other_means(entry: Entry, study: Record) -> list[float]:
-    return [
-        Mean.of(scores[entry.metric]).value
-        for point in study.points
-        if point.at.get("dataset") == entry.experiment
-        for id, scores in point.scores.items()
-        if id in (entry.method, *entry.variants)
-    ]
-
-
-def miss_table(title: str, found: list[Miss]) -> Table:
-    header = ["method", "column", "published", "ours", "difference", "verdict", "other choices"]
-    table = Table(title, header, rows=[], added_title="Quoted from other splits")
-    for miss in found:
-        entry = miss.entry
-        point = entry.point
-        others = ""
-        if miss.others:
-            others = f"{number(point, min(miss.others))} to {number(point, max(miss.others))}"
-        scores = entry.printed, number(point, entry.mean.value)
-        texts = entry.row, entry.column, *scores, difference_text(point, miss.difference)
-        part = table.added_rows if entry.is_quoted else table.rows
-        part.append([*map(Cell, texts), Cell(entry.verdict), Cell(others)])
+def differing_cells(paper: PaperTable, results: Recorded) -> Table:
+    """List the cells that are lower than published, and then those that are higher."""
+    header = ["method", "column", *COMPARED_COLUMNS]
+    table = Table(paper.layout["title"], header, rows=[], added_title=_QUOTED)
+    for entry, own in sorted(paper.judged(results), key=lambda x: x[1].verdict == "higher"):
+        if own.differs:
+            part = table.added_rows if entry.is_quoted else table.rows
+            part.append([Cell(entry.row), Cell(entry.column), *own.cells()])
     return table
+
+
+def digest_table(records: list[Record]) -> Table:
+    """Return a table of means, with experiments as columns and a row for each point and method."""
+    cells: defaultdict[str, dict[str, Cell]] = defaultdict(dict)
+    for record in records:
+        for point in record.points:
+            for id, cell in score_cells(record, point, record.metric, with_std=False).items():
+                cells[", ".join([*point.at.values(), id])][record.name] = cell
+    header = ["", *(f"{x.name.removeprefix('studies/')}: {x.metric}" for x in records)]
+    rows = [[Cell(row), *(own.get(x.name, BLANK) for x in records)] for row, own in cells.items()]
+    notes = marks_note([point for record in records for point in record.points], " in its column")
+    return Table("Mean scores", header, rows, notes=notes)

@@ -1,62 +1,101 @@
-"""The papers' tables: measured cells beside the published ones, with verdicts."""
+"""The papers' tables in their own shape: our scores, their differences, and the published ones."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from chisim_cli.experiments.protocols.tasks import TASKS
 from chisim_cli.experiments.results.record import PointResult, Record, Timings
-from chisim_cli.experiments.results.significance import standings
 from chisim_cli.experiments.results.verdicts import Difference, Mean
-from chisim_cli.experiments.tables.cells import (
-    VERDICT_NOTE,
-    Published,
-    joint_legend,
-    score_cell,
-    weak_design_note,
+from chisim_cli.experiments.tables.scores import (
+    BLANK,
+    design_notes,
+    marks_note,
+    number,
+    score_cells,
+    spread_note,
 )
 from chisim_cli.files.storage import CONFIGS
-from chisim_cli.files.writers.table import Cell, Table
+from chisim_cli.files.writers.cells import Cell, Table, figure
 from chisim_cli.files.yaml_source import read_yaml
 
 Recorded = Mapping[str, tuple[Record, Timings]]  # by experiment
 
 PUBLISHED_RUNS = 10  # the papers take every mean and deviation over ten runs
+COMPARED_COLUMNS = ("ours", "published", "difference", "low", "high", "verdict")
+_VERDICT_MARKS = {"reproduced": "", "within noise": "≈", "higher": "↑", "lower": "↓"}
+_VERDICT_NOTE = (
+    "No mark: reproduced, which is within 2 points. ≈: within noise. ↑: higher. ↓: lower."
+)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
-    """One cell of a paper's table. Scores are fractions, and times are seconds."""
+@dataclass(frozen=True)
+class Compared:
+    """Our score beside the published one, both as fractions."""
 
-    row: str
-    column: str
-    experiment: str
     point: PointResult
-    method: str
-    variants: list[str]  # the ids that studies give to this method with other settings
-    metric: str
-    mean: Mean
-    printed: str  # the published value as the paper has it, or empty
-    published: Published | None  # None for a time, which gets no verdict
-    is_quoted: bool  # whether the paper took its value from another paper, on other splits
+    ours: Mean
+    published: Mean
+    printed: str  # the published score as the paper has it
+
+    @classmethod
+    def of(cls, point: PointResult, scores: list[float], printed: str, runs: int) -> "Compared":
+        """Parse a score such as "97.8 ± 0.2", in percent or as a fraction, taken over `runs`."""
+        value, _, std = printed.partition("±")
+        scale = 100 if TASKS[point.config.task].in_percent and float(value) > 1 else 1
+        deviation = round(float(std) / scale, 10) if std else None
+        published = Mean(round(float(value) / scale, 10), deviation, runs)
+        return cls(point, Mean.of(scores), published, printed)
 
     @property
-    def difference(self) -> Difference | None:
-        return Difference.of(self.mean, self.published.mean) if self.published else None
+    def difference(self) -> Difference:
+        return Difference.of(self.ours, self.published)
 
     @property
     def verdict(self) -> str:
-        return self.difference.verdict if self.difference else ""
+        return self.difference.verdict
 
     @property
     def differs(self) -> bool:
         return self.verdict in ("higher", "lower")
 
     @property
-    def published_value(self) -> float | None:
-        if self.published:
-            return self.published.mean.value
-        return float(self.printed) if self.printed else None
+    def shown_difference(self) -> str:
+        """The difference of the two scores as tables round them, so that a reader's sum agrees."""
+        scale = 100 if TASKS[self.point.config.task].in_percent else 1
+        shown = float(number(self.point, self.ours.value)) / scale
+        return number(self.point, shown - self.published.value, "+")
+
+    def cells(self) -> list[Cell]:
+        """Return a cell for each of COMPARED_COLUMNS."""
+        ends = [number(self.point, end, "+") for end in self.difference.interval or ()] or ["", ""]
+        ours = number(self.point, self.ours.value)
+        return [
+            *map(figure, [ours, self.printed, self.shown_difference, *ends]),
+            Cell(self.verdict),
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One cell of a paper's table. Scores are fractions, and times are seconds."""
+
+    label: str  # its row's name in the CSV file
+    row: str
+    column: str
+    experiment: str
+    method: str
+    metric: str
+    mean: Mean
+    cell: Cell
+    printed: str  # the published value as the paper has it, or empty
+    compared: Compared | None  # None without a published score; a time gets no verdict either
+    is_quoted: bool  # whether the paper took its value from another paper, on other splits
+
+
+_Rows = list[list[Cell]]
+Judged = list[tuple[Entry, Compared]]  # the cells that have a verdict
 
 
 @dataclass(frozen=True)
@@ -66,6 +105,7 @@ class PaperTable:
     A cell takes each key from its row, or else from its column, or else from the table.
     """
 
+    name: str
     layout: dict[str, Any]
 
     @property
@@ -77,8 +117,8 @@ class PaperTable:
         return self.layout["title"].partition(":")[0]
 
     @property
-    def source_notes(self) -> list[str]:
-        return [*self.layout["notes"], f"Published values: {self.layout['source']}."]
+    def source_note(self) -> str:
+        return f"Published values: {self.layout['source']}."
 
     def cells(self) -> list[dict[str, Any]]:
         """Return the keys of each cell, such as its `experiment`, `method` and `metric`."""
@@ -90,94 +130,91 @@ class PaperTable:
         return self.layout | self.layout["columns"][position] | of_row
 
     def experiments(self) -> list[str]:
-        parts = [*self.layout["columns"], *self.layout["rows"]]
-        return list(dict.fromkeys(part["experiment"] for part in parts if "experiment" in part))
+        return list(dict.fromkeys(cell["experiment"] for cell in self.cells()))
 
-    def entries(self, results: Recorded) -> dict[str, list[Entry]]:
-        """Return the cells of each row, by the row's label."""
+    def entries(self, results: Recorded) -> list[list[Entry]]:
+        """Return the cells, row by row."""
         record, _ = results[self.experiments()[0]]
         positions = range(len(self.layout["columns"]))
-        return {
-            row["label"]: [self._entry(row, position, results) for position in positions]
+        return [
+            [self._entry(row, position, results) for position in positions]
             for row in self.layout["rows"]
             # An older record lacks the rows that were added since.
             if "published" in row or row["method"] in record.points[0].scores
-        }
+        ]
 
-    def judged(self, results: Recorded) -> list[Entry]:
-        """Return the cells that have a verdict."""
-        return [entry for row in self.entries(results).values() for entry in row if entry.verdict]
+    def judged(self, results: Recorded) -> Judged:
+        return [(x, x.compared) for row in self.entries(results) for x in row if x.compared]
 
     def _entry(self, row: dict[str, Any], position: int, results: Recorded) -> Entry:
-        column = self.layout["columns"][position]
-        cell = self._cell(row, position)
-        record, timings = results[cell["experiment"]]
+        keys = self._cell(row, position)
+        method, metric, printed = keys["method"], keys["metric"], keys.get("published") or ""
+        record, timings = results[keys["experiment"]]
         point = record.points[0]
-        printed = cell.get("published") or ""
-        published = None
+        compared = None
         if self.is_timing:
-            seconds = timings.points[0][cell["method"]][cell["metric"]]
+            seconds = timings.points[0][method][metric]
             mean = Mean(round(median(seconds), 5), None, len(seconds))
+            cell = figure(f"{mean.value:.4f}")
         else:
-            mean = Mean.of(point.scores[cell["method"]][cell["metric"]])
-            published = Published.of(printed, point, PUBLISHED_RUNS) if printed else None
+            scores = point.scores[method][metric]
+            mean = Mean.of(scores)
+            cell = score_cells(record, point, metric)[method]
+            compared = Compared.of(point, scores, printed, PUBLISHED_RUNS) if printed else None
         return Entry(
-            row=row["label"],
-            column=column["label"],
-            experiment=cell["experiment"],
-            point=point,
-            method=cell["method"],
-            variants=cell.get("variants", "").split(),
-            metric=cell["metric"],
+            label=row["label"],
+            row=row.get("heading", row["label"]),
+            column=self.layout["columns"][position]["label"],
+            experiment=keys["experiment"],
+            method=method,
+            metric=metric,
             mean=mean,
+            cell=cell,
             printed=printed,
-            published=published,
+            compared=compared,
             is_quoted=row.get("from_another_paper", False),
         )
 
-    def table(self, results: Recorded) -> Table:
+    def tables(self, results: Recorded) -> list[Table]:
+        """Return our scores, then the comparison and the published values if it has any."""
         entries = self.entries(results)
-        columns = list(zip(*entries.values(), strict=True))
-        cells = zip(*map(self._column_cells, columns), strict=True)
-        in_paper: list[list[Cell]] = []
-        added: list[list[Cell]] = []
-        for label, row in zip(entries, cells, strict=True):
-            part = in_paper if _is_published(entries[label]) else added
-            part.append([Cell(label), *row])
+        in_paper = [row for row in entries if _is_published(row)]
+        added = [row for row in entries if not _is_published(row)]
+        columns = self.layout["columns"]
+        header = [self.layout.get("corner", ""), *(x.get("heading", x["label"]) for x in columns)]
+        groups = ["", *(column.get("group", "") for column in columns)]
+
+        def table(end: str, title: str, rows: _Rows, notes: list[str], **more: Any) -> Table:
+            name = self.name + end
+            return Table(title, header, rows, notes=notes, groups=groups, name=name, **more)
+
         title = self.layout["title"]
-        header = ["", *(column["label"] for column in self.layout["columns"])]
-        notes = self._legend(columns, results, has_verdicts=bool(in_paper))
-        notes += self.source_notes
+        legend, caveats = self._notes(results)
         if quoted := self.layout.get("quoted"):
-            others = [[Cell(x or "") for x in (name, *values)] for name, values in quoted.items()]
-            return Table(title, header, added, others, notes, added_title="Published")
-        return Table(title, header, in_paper, added, notes)
-
-    def _legend(
-        self, columns: list[tuple[Entry, ...]], results: Recorded, has_verdicts: bool
-    ) -> list[str]:
+            rows = [[Cell(name), *(figure(x or "") for x in own)] for name, own in quoted.items()]
+            notes = [*legend, *caveats, self.source_note]
+            return [table("", title, _rows(added), notes, added_rows=rows, added_title="Published")]
         if self.is_timing:
-            _, timings = results[self.experiments()[0]]
-            machine = timings.hardware
-            return [f"Medians over the runs, on one thread of: {machine}. Second line: published."]
-        firsts = [column[0] for column in columns]
-        notes = joint_legend([(entry.column, entry.point) for entry in firsts], "in each column")
-        notes += weak_design_note((entry.point, entry.metric) for entry in firsts)
-        return [*notes, VERDICT_NOTE] if has_verdicts else notes
+            what, comparison, how = "published time divided by ours", _speedup, []
+        else:
+            what, comparison, how = "ours minus published", _difference, [_VERDICT_NOTE]
+        compared, published = _rows(in_paper, comparison), _rows(in_paper, _printed)
+        sources = [*self.layout.get("as_printed", []), self.source_note]
+        return [
+            table("", title, _rows(in_paper), legend + caveats, added_rows=_rows(added)),
+            table("-comparison", f"{self.short_title}: {what}", compared, how + caveats),
+            table("-published", f"{self.short_title}, as published", published, sources),
+        ]
 
-    def _column_cells(self, column: tuple[Entry, ...]) -> list[Cell]:
+    def _notes(self, results: Recorded) -> tuple[list[str], list[str]]:
+        """Return the notes that explain the cells, and those that limit what they show."""
+        caveats = self.layout.get("caveats", [])
+        _, timings = results[self.experiments()[0]]
         if self.is_timing:
-            return [Cell(f"{entry.mean.value:.4f}", aside=entry.printed) for entry in column]
-        point = column[0].point
-        metric = column[0].metric
-        marks = standings(point, metric, [entry.method for entry in column])
-        cells = []
-        for entry in column:
-            aside = entry.published.beside(point, entry.mean) if entry.published else ""
-            cells.append(
-                score_cell(point, entry.method, metric, marks.get(entry.method, ""), aside)
-            )
-        return cells
+            return [f"Medians over the runs, on one thread of: {timings.hardware}."], caveats
+        points = [results[name][0].points[0] for name in self.experiments()]
+        marks = marks_note(points, f" {self.layout.get('marked', 'in its column')}")
+        return [spread_note(points[0]), *marks], design_notes(points) + caveats
 
     def csv_rows(self, results: Recorded) -> list[list[Any]]:
         """Return the table as rows of a CSV file, the header first."""
@@ -185,27 +222,43 @@ class PaperTable:
         # Each set of fields is given for all columns before the next begins.
         field_sets = [("mean", "std", "published", "verdict"), ("difference",), ("low", "high")]
         places = [(i, name) for names in field_sets for i in range(len(labels)) for name in names]
-        rows = [["row", "in the papers", *(f"{labels[i]} {name}" for i, name in places)]]
-        for label, entries in self.entries(results).items():
+        header = ["row", "in the papers", *(f"{labels[i]} {name}" for i, name in places)]
+        rows: list[list[Any]] = [header]
+        for entries in self.entries(results):
             values = [_csv_fields(entry) for entry in entries]
             in_papers = "yes" if _is_published(entries) else "no"
-            rows.append([label, in_papers, *(values[i][name] for i, name in places)])
+            rows.append([entries[0].label, in_papers, *(values[i].get(name) for i, name in places)])
         return rows
 
 
+def _rows(
+    entries: list[list[Entry]], show: Callable[[Entry], Cell] = lambda entry: entry.cell
+) -> _Rows:
+    return [[Cell(row[0].row), *map(show, row)] for row in entries]
+
+
+def _printed(entry: Entry) -> Cell:
+    return figure(entry.printed)
+
+
+def _difference(entry: Entry) -> Cell:
+    own = entry.compared
+    return figure(own.shown_difference, _VERDICT_MARKS[own.verdict]) if own else BLANK
+
+
+def _speedup(entry: Entry) -> Cell:
+    return figure(f"{float(entry.printed) / entry.mean.value:.0f}")
+
+
 def _csv_fields(entry: Entry) -> dict[str, Any]:
-    published = entry.published_value
-    interval = entry.difference.interval if entry.difference else None
-    low, high = interval or (None, None)
-    return {
-        "mean": entry.mean.value,
-        "std": entry.mean.std,
-        "published": published,
-        "verdict": entry.verdict,
-        "difference": None if published is None else round(entry.mean.value - published, 10),
-        "low": low,
-        "high": high,
-    }
+    fields: dict[str, Any] = {"mean": entry.mean.value, "std": entry.mean.std}
+    if entry.printed:
+        published = entry.compared.published.value if entry.compared else float(entry.printed)
+        fields |= {"published": published, "difference": round(entry.mean.value - published, 10)}
+    if entry.compared:
+        low, high = entry.compared.difference.interval or (None, None)
+        fields |= {"verdict": entry.compared.verdict, "low": low, "high": high}
+    return fields
 
 
 def _is_published(row: list[Entry]) -> bool:
@@ -214,4 +267,4 @@ def _is_published(row: list[Entry]) -> bool:
 
 def paper_tables() -> dict[str, PaperTable]:
     paths = sorted((CONFIGS / "papers").glob("*.yaml"))
-    return {path.stem: PaperTable(read_yaml(path).values) for path in paths}
+    return {path.stem: PaperTable(path.stem, read_yaml(path).values) for path in paths}

@@ -1,9 +1,9 @@
-"""The plots of one experiment. Their units and words are those of its tables."""
+"""The plots of the results. Their units and words are those of the tables."""
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,16 @@ from matplotlib.figure import Figure
 
 from chisim_cli.experiments.protocols.tasks import TASKS
 from chisim_cli.experiments.results.record import PointResult, Record
-from chisim_cli.experiments.results.verdicts import Mean
-from chisim_cli.experiments.tables.cells import (
+from chisim_cli.experiments.results.verdicts import NEAR, Mean
+from chisim_cli.experiments.tables.paper_tables import Compared, Judged
+from chisim_cli.experiments.tables.ranks import Ranking
+from chisim_cli.experiments.tables.scores import (
     axis_name,
     caption,
     is_added,
     method_ids,
     sweep_points,
 )
-from chisim_cli.experiments.tables.ranks import Ranking
 from chisim_cli.files.writers.figures import MARKERS, styled
 
 _MOST_NUMBERED_CLASSES = 24  # a larger confusion matrix has no room for numbers in its cells
@@ -132,3 +133,33 @@ def critical_differences(ranking: Ranking, title: str) -> Figure:
         size=9,
     )
     return figure
+
+
+@styled
+def published_against_measured(tables: Mapping[str, Judged]) -> Figure:
+    """Plot our scores against the published ones. `tables` has each table's cells by its title."""
+    figure = Figure(figsize=(6.4, 6.2), layout="constrained")
+    axes = figure.add_subplot(aspect="equal")
+    ends = np.array([20, 102])
+    band = 100 * NEAR
+    axes.fill_between(ends, ends - band, ends + band, color="0.88", label="within 2 points")
+    for i, (title, judged) in enumerate(tables.items()):
+        style = {"marker": MARKERS[i], "color": f"C{i}"}
+        _draw_cells(axes, [own for entry, own in judged if not entry.is_quoted], title, style)
+    quoted = [own for judged in tables.values() for entry, own in judged if entry.is_quoted]
+    hollow = {"marker": "o", "color": "0.4", "markerfacecolor": "white"}
+    _draw_cells(axes, quoted, "baselines quoted from other splits", hollow)
+    axes.set(xlim=ends, ylim=ends, title="Every published score against ours")
+    axes.set_xlabel("published score, in percent")
+    axes.set_ylabel("our score, in percent: mean ± standard deviation")
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    return figure
+
+
+def _draw_cells(axes: Any, cells: list[Compared], label: str, style: dict[str, str]) -> None:
+    if cells:
+        values = [(cell.published.value, cell.ours.value, cell.ours.std) for cell in cells]
+        published, ours, std = 100 * np.array(values, float).T
+        lines = {"linestyle": "", "elinewidth": 0.6, "markersize": 4, "alpha": 0.8}
+        axes.errorbar(published, ours, std, label=label, **lines, **style)

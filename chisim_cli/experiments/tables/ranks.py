@@ -9,8 +9,8 @@ from chisim_cli.analysis.significance import ALPHA
 from chisim_cli.base.arrays import Array
 from chisim_cli.experiments.results.record import PointResult, Record
 from chisim_cli.experiments.results.significance import mean_scores
-from chisim_cli.experiments.tables.cells import CURVE, caption, number
-from chisim_cli.files.writers.table import Cell, Table
+from chisim_cli.experiments.tables.scores import CURVE, caption
+from chisim_cli.files.writers.cells import Cell, Table, figure
 
 
 @dataclass(frozen=True)
@@ -53,22 +53,16 @@ class Ranking:
 
     def table(self, record: Record) -> Table:
         ranks = self.mean_ranks
-        rows = []
-        for i in np.argsort(ranks, kind="stable"):
-            scores = [
-                Cell(number(point, means[i]), best=bool(means[i] == means.max()))
-                for point, means in zip(self.points, self.means, strict=True)
-            ]
-            rank = Cell(f"{ranks[i]:.2f}", best=bool(ranks[i] == ranks.min()))
-            rows.append([Cell(self.ids[i]), *scores, rank])
+        rows = [
+            [Cell(self.ids[i]), figure(f"{ranks[i]:.2f}")] for i in np.argsort(ranks, kind="stable")
+        ]
         where = " at the end of each curve" if CURVE in self.points[0].at else ""
         notes = [
-            f"Mean {record.metric}{where}.",
-            "Bold: the best in each column.",
+            f"Ranks by {record.metric}{where}, on {len(self.points)} datasets. The best is 1.",
             self.test(),
             f"Nemenyi's critical difference at {ALPHA:.0%} is {self.critical_difference:.2f}.",
         ]
         if len(self.points) < 5:
             notes.append("With fewer than five datasets, these tests can show little.")
-        header = ["method", *(point.at["dataset"] for point in self.points), "mean rank"]
-        return Table(f"{caption(record)}: across datasets", header, rows, notes=notes)
+        title = f"{caption(record)}: across datasets"
+        return Table(title, ["method", "mean rank"], rows, notes=notes)

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from chisim_cli.experiments.results.record import SCORES_FILE, Record, read_record
 from chisim_cli.experiments.results.verdicts import Mean
-from chisim_cli.experiments.tables.cells import axis_name, number
-from chisim_cli.experiments.tables.paper_tables import Entry, PaperTable, Recorded
+from chisim_cli.experiments.tables.paper_tables import Compared, Entry, Judged, PaperTable, Recorded
+from chisim_cli.experiments.tables.scores import axis_name, number
 from chisim_cli.files.storage import CONFIGS
-from chisim_cli.files.writers.table import Table, plain_table
+from chisim_cli.files.writers.cells import Table
+from chisim_cli.files.writers.table import plain_table
 from chisim_cli.files.yaml_source import read_yaml
 
 Choice = str  # the values of a reading's free choices, such as "label_weight=4"
@@ -28,11 +29,12 @@ _HOW = (
 )
 
 
-class Judged(NamedTuple):
+class Reread(NamedTuple):
     """One cell of a paper's table, as we measure it with and without a reading."""
 
-    as_printed: Entry  # with the method as the paper describes it
-    held_out: Entry  # under the choice that the other datasets made
+    entry: Entry
+    as_printed: Compared  # with the method as the paper describes it
+    held_out: Compared  # under the choice that the other datasets made
     choice: Choice
 
     @property
@@ -47,7 +49,7 @@ class Judged(NamedTuple):
 @dataclass(frozen=True)
 class Reading:
     name: str
-    cells: list[Judged]  # the cells that this reading affects
+    cells: list[Reread]  # the cells that this reading affects
 
     @property
     def gain(self) -> int:
@@ -62,7 +64,7 @@ class Reading:
 @dataclass(frozen=True)
 class Paper:
     title: str
-    entries: list[Entry]  # the cells that its authors measured themselves
+    judged: Judged  # the cells that its authors measured themselves
     readings: list[Reading]
 
     @property
@@ -70,28 +72,27 @@ class Paper:
         return max(self.readings, key=lambda reading: reading.gain)
 
     @property
-    def unexplained(self) -> list[Entry]:
+    def unexplained(self) -> Judged:
         """The cells that are lower than published, and that the best reading does not fix."""
-        fixed = [x.as_printed for x in self.best.cells if x.is_fixed and self.best.holds]
-        return [x for x in self.entries if x.verdict == "lower" and x not in fixed]
+        fixed = [x.entry for x in self.best.cells if x.is_fixed and self.best.holds]
+        return [(x, own) for x, own in self.judged if own.verdict == "lower" and x not in fixed]
 
 
-def judged_reading(name: str, options: list[tuple[Entry, dict[Choice, Mean]]]) -> Reading:
+def judged_reading(name: str, options: list[tuple[Entry, Compared, dict[Choice, Mean]]]) -> Reading:
     """Judge a reading. `options` has each cell, with its mean under each choice.
 
     A cell gets the choice whose absolute differences from the published scores, summed over the
     other datasets, are smallest.
     """
     cells = []
-    for entry, means in options:
+    for entry, own, means in options:
         errors: defaultdict[Choice, float] = defaultdict(float)
-        for other, of_other in options:
-            assert other.published is not None
-            if _documents_of(other) != _documents_of(entry):
+        for _, other, of_other in options:
+            if _documents_of(other) != _documents_of(own):
                 for choice, mean in of_other.items():
-                    errors[choice] += abs(mean.value - other.published.mean.value)
+                    errors[choice] += abs(mean.value - other.published.value)
         choice = min(means, key=errors.__getitem__)
-        cells.append(Judged(entry, replace(entry, mean=means[choice]), choice))
+        cells.append(Reread(entry, own, replace(own, ours=means[choice]), choice))
     return Reading(name, cells)
 
 
@@ -105,9 +106,11 @@ def papers_with_readings(
         names = {name for reading in layout["readings"].values() for name in reading["studies"]}
         has_studies = all((studies / name / SCORES_FILE).exists() for name in names)
         if has_studies and tables.keys() >= set(layout["tables"]):
-            entries = [x for name in layout["tables"] for x in tables[name].judged(results)]
+            judged = [x for name in layout["tables"] for x in tables[name].judged(results)]
             records = {name: read_record(studies / name) for name in names}
-            papers.append(_paper(layout, [x for x in entries if not x.is_quoted], records))
+            papers.append(
+                _paper(layout, [(x, own) for x, own in judged if not x.is_quoted], records)
+            )
     return papers
 
 
@@ -131,9 +134,9 @@ def outcome_table(papers: list[Paper]) -> Table:
 
 def unexplained_table(papers: list[Paper]) -> Table:
     rows = [
-        [paper.title, *_place(entry), entry.printed, number(entry.point, entry.mean.value)]
+        [paper.title, *_place(entry), own.printed, number(own.point, own.ours.value)]
         for paper in papers
-        for entry in paper.unexplained
+        for entry, own in paper.unexplained
     ]
     header = ["paper", "experiment", "method", "score", "published", "ours"]
     return plain_table("Low cells that no reading explains", header, rows)
@@ -141,34 +144,40 @@ def unexplained_table(papers: list[Paper]) -> Table:
 
 def side_by_side(paper: Paper) -> Table:
     """Return a table of the cells as printed, and under the paper's best reading."""
-    header = ["experiment", "method", "score", "published", "as printed", "held out", "choices", ""]
+    header = ["experiment", "method", "score", "published", "as printed", "verdict"]
+    header += ["held out", "verdict", "choices", "change"]
     rows = [
         [
-            *_place(cell.as_printed),
+            *_place(cell.entry),
             cell.as_printed.printed,
-            *map(_with_verdict, (cell.as_printed, cell.held_out)),
+            *_with_verdict(cell.as_printed),
+            *_with_verdict(cell.held_out),
             cell.choice,
-            _change(cell),
+            "fixed" if cell.is_fixed else "broken" if cell.is_broken else "",
         ]
         for cell in paper.best.cells
     ]
     return plain_table(f"{paper.title}: as printed, and with {paper.best.name}", header, rows)
 
 
-def _documents_of(entry: Entry) -> tuple[Any, ...]:
+def _documents_of(cell: Compared) -> tuple[Any, ...]:
     """Identify a cell's dataset, ignoring stemming and merged classes, which share documents."""
-    dataset = entry.point.config.dataset
+    dataset = cell.point.config.dataset
     return dataset["corpus"], dataset["classes"]
 
 
-def _paper(layout: dict[str, Any], entries: list[Entry], records: dict[str, Record]) -> Paper:
+def _paper(layout: dict[str, Any], judged: Judged, records: dict[str, Record]) -> Paper:
     readings = []
     for name, reading in layout["readings"].items():
-        own = [records[study] for study in reading["studies"]]
-        concerned = [x for x in entries if x.method in reading.get("methods", [x.method])]
-        options = [(entry, means) for entry in concerned if (means := _means(entry, own))]
+        studies = [records[study] for study in reading["studies"]]
+        options = [
+            (entry, own, means)
+            for entry, own in judged
+            if entry.method in reading.get("methods", [entry.method])
+            and (means := _means(entry, studies))
+        ]
         readings.append(judged_reading(name, options))
-    return Paper(layout["title"], entries, readings)
+    return Paper(layout["title"], judged, readings)
 
 
 def _means(entry: Entry, studies: list[Record]) -> dict[Choice, Mean]:
@@ -185,9 +194,5 @@ def _place(entry: Entry) -> list[str]:
     return [entry.experiment, entry.method, entry.metric]
 
 
-def _with_verdict(entry: Entry) -> str:
-    return f"{number(entry.point, entry.mean.value)}, {entry.verdict}"
-
-
-def _change(cell: Judged) -> str:
-    return "fixed" if cell.is_fixed else "broken" if cell.is_broken else ""
+def _with_verdict(cell: Compared) -> list[str]:
+    return [number(cell.point, cell.ours.value), cell.verdict]

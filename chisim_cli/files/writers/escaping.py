@@ -26,6 +26,10 @@ _LATEX = str.maketrans(
         "×": r"$\times$",
         "†": r"$^\dagger$",
         "‡": r"$^\ddagger$",
+        "↑": r"$\uparrow$",
+        "↓": r"$\downarrow$",
+        "≈": r"$\approx$",
+        "⁸": r"$^8$",
     }
 )
 _NUMBER = re.compile(r"[-+]\d+(\.\d+)?")

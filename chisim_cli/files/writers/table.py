@@ -1,34 +1,34 @@
-"""A table for people to read, and its forms: terminal text, Markdown, LaTeX and CSV."""
+"""Writing a table for people to read: as terminal text, Markdown, LaTeX or CSV."""
 
 import io
-import re
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from tabulate import tabulate
 
 from chisim_cli.files.sheet import Row
+from chisim_cli.files.writers.cells import (
+    NO_DIGIT,
+    NO_POINT,
+    NO_SIGN,
+    Cell,
+    Table,
+    aligned,
+    columns_of,
+    has_figures,
+)
 from chisim_cli.files.writers.csv_rows import plain_value, write_csv
-from chisim_cli.files.writers.escaping import latex_text, markdown_text, one_line
+from chisim_cli.files.writers.escaping import markdown_text, one_line
+from chisim_cli.files.writers.latex import to_latex
 
+__all__ = ["FORMS", "Table", "plain_table", "to_csv", "to_markdown", "to_text"]
 
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    best: bool = False
-    aside: str = ""  # a second line: the published value and the verdict
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[Cell]]
-    added_rows: list[list[Cell]] = field(default_factory=list)  # set apart from the papers' own
-    notes: list[str] = field(default_factory=list)
-    added_title: str = "Not in the papers"
+_KEPT_BLANK = "\u2800"  # tabulate would strip real spaces from the end of a cell
+_FIGURE_AS_TEXT = str.maketrans(
+    {"±": " ± ", NO_DIGIT: _KEPT_BLANK, NO_POINT: _KEPT_BLANK, NO_SIGN: 3 * _KEPT_BLANK}
+)
 
 
 def plain_table(title: str, header: Sequence[str], rows: Iterable[Row], *notes: str) -> Table:
@@ -37,71 +37,53 @@ def plain_table(title: str, header: Sequence[str], rows: Iterable[Row], *notes: 
     return Table(title, list(header), cells, notes=list(notes))
 
 
-def _body(table: Table, show: Callable[[Cell], str], divider: str) -> list[list[str]]:
-    """Return the rows as text. If there are added rows too, a row with `divider` precedes them."""
-    rows = [[show(cell) for cell in row] for row in table.rows]
-    added = [[show(cell) for cell in row] for row in table.added_rows]
-    if rows and added:
-        rows.append([divider] + [""] * (len(table.header) - 1))
-    return rows + added
-
-
 def to_text(table: Table) -> str:
-    def show(cell: Cell) -> str:
-        mark = " *" if cell.best else ""
-        return f"{one_line(cell.text)}{mark}\n{cell.aside}".strip()
+    def show(column: list[Cell]) -> list[str]:
+        if not has_figures(column):
+            return [one_line(cell.text) for cell in column]
+        no_mark = _KEPT_BLANK if any(cell.best or cell.mark for cell in column) else ""
+        return [
+            cell.text.translate(_FIGURE_AS_TEXT) + ("*" if cell.best else cell.mark or no_mark)
+            for cell in aligned(column)
+        ]
 
-    header = [one_line(name) for name in table.header]
-    grid = tabulate(_body(table, show, f"{table.added_title}:"), header, disable_numparse=True)
+    columns = columns_of(table)
+    head = [[one_line(name) for name in table.header]]
+    if any(table.groups):
+        head.insert(0, [own if own != left else "" for left, own in pairwise(["", *table.groups])])
+    grid = tabulate(
+        [*head, *zip(*map(show, columns), strict=True)],
+        colalign=["right" if has_figures(column) else "left" for column in columns],
+        disable_numparse=True,
+    )
+    rule, *lines, _ = (line.rstrip() for line in grid.replace(_KEPT_BLANK, " ").split("\n"))
+    if table.rows and table.added_rows:
+        lines.insert(len(head) + len(table.rows), f"-- {table.added_title} ".ljust(len(rule), "-"))
+    lines.insert(len(head), rule)
     notes = [textwrap.fill(one_line(x.replace("Bold:", "*:")), 100) for x in table.notes]
-    return "\n\n".join(filter(None, [one_line(table.title), grid, "\n".join(notes)])) + "\n"
+    parts = [one_line(table.title), "\n".join(lines), "\n".join(notes)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def to_markdown(table: Table) -> str:
     def show(cell: Cell) -> str:
         text = markdown_text(cell.text)
-        if cell.best:
-            text = f"**{text}**"
-        return f"{text}<br>{cell.aside}" if cell.aside else text
+        return f"**{text}**" if cell.best else f"{text} {cell.mark}".strip()
 
     header = [markdown_text(name) for name in table.header]
-    rows = [header, ["---"] * len(header), *_body(table, show, f"*{table.added_title}*")]
+    for i, group in enumerate(table.groups):
+        header[i] = f"{markdown_text(group)}<br>{header[i]}" if group else header[i]
+    # Markdown cannot align on the point. Flush right comes nearest, unless marks follow figures.
+    columns = columns_of(table)
+    is_marked = any(cell.mark for column in columns for cell in column)
+    rows = [header, ["---:" if has_figures(x) and not is_marked else "---" for x in columns]]
+    rows += [list(map(show, row)) for row in table.rows]
+    if table.rows and table.added_rows:
+        rows.append([f"*{table.added_title}*"] + [""] * (len(header) - 1))
+    rows += [list(map(show, row)) for row in table.added_rows]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     notes = " ".join(map(markdown_text, table.notes))
     return "\n\n".join(filter(None, [f"**{markdown_text(table.title)}**", grid, notes])) + "\n"
-
-
-def to_latex(table: Table) -> str:
-    """Return the table as a LaTeX float, which needs the booktabs package and no other."""
-
-    def show(cell: Cell) -> str:
-        text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.best else latex_text(cell.text)
-        lines = r"\\".join([text, *map(latex_text, re.split(r", | (?=\()", cell.aside))])
-        return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{lines}\end{{tabular}}" if cell.aside else text
-
-    def line(cells: Iterable[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    # A header breaks at its comma, which keeps wide tables on the page.
-    header = [
-        show(Cell(name.partition(", ")[0], aside=name.partition(", ")[2])) for name in table.header
-    ]
-    return "\n".join(
-        [
-            r"\begin{table}\centering\scriptsize\setlength{\tabcolsep}{3pt}",
-            rf"\caption{{{latex_text(table.title)}}}",
-            r"\smallskip\makebox[\linewidth]{%",  # centred, even if wider than the text
-            rf"\begin{{tabular}}{{{'l' * len(table.header)}}}",
-            r"\toprule",
-            line(header),
-            r"\midrule",
-            *map(line, _body(table, show, rf"\midrule \emph{{{table.added_title}}}")),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            rf"\par\medskip\raggedright {' '.join(map(latex_text, table.notes))}",
-            "\\end{table}\n",
-        ]
-    )
 
 
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
