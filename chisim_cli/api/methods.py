@@ -37,6 +37,7 @@ _KEYS = {
     "seed": "protocol.seed",
     "encoder": "methods.*.encoder",
     "classes": "methods.*.classes",
+    "keep_boilerplate": "methods.*.keep_boilerplate",
     "depth": "methods.*.depth",
     "stemming": "preprocessing.stemming",
     "stopwords": "preprocessing.stopwords",

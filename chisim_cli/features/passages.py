@@ -159,7 +159,8 @@ class Passages:
         if not self:
             yield from [([], self.run_hashes)] * len(texts)
             return
-        for batch in batches(texts):
+        # The arrays of `Sentences` take some 16 bytes for each character.
+        for batch in batches(texts, size=lambda text: 16 * len(text)):
             words = Sentences(batch)
             is_cut = _covered(*self._copies(words), len(words))
             # A stretch must end with its text, although the next text may begin with a passage.
@@ -383,13 +384,13 @@ class _Search:
         first, end = before if begins_so else first, after if ends_so else end
         if words.size(first, end).sum() < self._fewest_words:
             return None
-        if not self._is_passage(first, end, _fixed_size(words, pieces)):
-            return None
-        return _Candidate(first, end, words.text_of[first], pieces, (begins_so, ends_so))
+        candidate = _Candidate(first, end, words.text_of[first], pieces, (begins_so, ends_so))
+        return candidate if self._is_passage(candidate) else None
 
-    def _is_passage(self, first: Rows, end: Rows, fixed_size: float) -> bool:
+    def _is_passage(self, candidate: _Candidate) -> bool:
         """Tell from its length and its place whether wording is more than a turn of phrase."""
         words = self._words
+        first, end, _, pieces, (begins_so, ends_so) = candidate
         text_first, text_end = words.text_around(first)
         follows_passage = self._is_taken[first - 1]
         precedes_passage = self._is_taken[end % len(words)]
@@ -397,12 +398,13 @@ class _Search:
         is_closing = ((end == text_end) | precedes_passage).mean() >= _AGREEMENT
         # Figures within a text are its content, as "Shr 12 cts vs 10 cts" is in R8's reports.
         has_figures = words.n_figures(first, end).sum() >= _FIGURES * words.size(first, end).sum()
-        if has_figures and not (is_opening or is_closing):
+        is_at_edge = (is_opening and not begins_so) or (is_closing and not ends_so)
+        if has_figures and not is_at_edge:
             return False
         begins = words.begins_sentence(first) | follows_passage
         ends = words.begins_sentence(end) | precedes_passage
         is_sentences = (begins & ends).mean() >= 0.5
-        return is_sentences or fixed_size >= (_LONG / 2 if is_closing else _LONG)
+        return is_sentences or _fixed_size(words, pieces) >= (_LONG / 2 if is_closing else _LONG)
 
     def _outer_blanks(self, first: Rows, end: Rows) -> tuple[bool, bool]:
         """Tell whether most copies have a few varying words before them, and whether after them."""
@@ -447,6 +449,10 @@ def _passages_of(words: Sentences, candidates: list[_Candidate]) -> Passages:
         for piece in candidate.pieces:
             length = min(len(piece), round(_RUN / words.sizes[piece].mean()))
             own = run_hashes(words.keys[piece], length).tolist()
+            # A run that recurs is listed at its first and last place, which bounds the matches.
+            last = {run: place for place, run in enumerate(own)}
+            first = {run: place for place, run in reversed(list(enumerate(own)))}
+            own = [run for place, run in enumerate(own) if place in (first[run], last[run])]
             hashes += own
             lengths += [length] * len(own)
             passages += [number] * len(own)

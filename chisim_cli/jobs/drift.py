@@ -85,7 +85,7 @@ def _observed(model: TextModel, batch: TextBatch) -> Observed:
         n_novel=model.novelty.is_novel(novelty).sum(),
         n_doubtful=(novelty.best_margin < _doubtful_margin(model)).sum(),
         given=chosen.sum(axis=0),
-        new_passages=Counter({str(x): round(x.share * size) for x in new_passages.sightings[::-1]}),
+        new_passages=Counter({str(x): round(x.share * size) for x in new_passages.sightings}),
         new_words=Counter(
             {spellings[i]: int(frequency[i]) for i in unknown if is_word(spellings[i])}
         ),

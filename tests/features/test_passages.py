@@ -5,6 +5,8 @@ import re
 import unicodedata
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from chisim_cli.features.passages import find_passages
 from tests.boilerplate import FOOTERS, NOTICE, messages, person, with_footers
@@ -141,3 +143,14 @@ def test_fragments_are_cut_as_a_plain_loop_cuts_them():
     expected = [plain_cut_words(text, NOTICE) for text in texts]
     assert [text.split() for text in passages.cut(texts).texts] == expected
     assert 100 < sum(own != text.split() for own, text in zip(expected, texts, strict=True)) < 300
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.text("ab 1.\n字ก😀́\ud800", max_size=30), max_size=8), st.integers(1, 40))
+def test_any_texts_give_spans_in_order_that_do_not_depend_on_the_batch(parts, n_repeats):
+    texts = [f"{a} {'la ' * n_repeats}{b}" for a in parts for b in parts]
+    passages = find_passages(texts)
+    found = passages.spans(texts + parts)
+    for text, spans in zip(texts + parts, found, strict=True):
+        edges = [0, *(edge for span in spans for edge in span), len(text)]
+        assert edges == sorted(edges) and passages.spans([text]) == [spans]
