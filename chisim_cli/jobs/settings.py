@@ -44,6 +44,7 @@ _NOT_FOR_FILES = {
     "corpus": "a dataset has either `corpus` or `path`, and the documents are named already",
     "path": "the documents are named already",
     "headers": "it is for the 20 Newsgroups corpus",
+    "boilerplate": "it adds passages to the texts of an experiment",
     "keep_repeats": "a repeated text is learned from once",
 }
 

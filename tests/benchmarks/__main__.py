@@ -1,10 +1,13 @@
-"""`make benchmark`: figures of speed and trust, from one run. Name sections to run only those."""
+"""`make benchmark`: figures of speed and trust, from one run.
+
+Name sections to run only those. One that takes a size gets it after a colon: `boilerplate:100`.
+"""
 
 import os
 import sys
 
 from chisim_cli.experiments.runner.provenance import hardware
-from tests.benchmarks import answers, documents, papers, quality
+from tests.benchmarks import answers, documents, messy, papers, quality
 
 SECTIONS = {
     section.__name__: section
@@ -16,10 +19,12 @@ SECTIONS = {
         *(answers.ranking, answers.none, answers.shares, quality.leaves),
         *(quality.calibration, quality.audit, quality.novelty, quality.number),
         *(documents.encoder, documents.streaming, quality.drift),
+        messy.boilerplate,
     )
 }
 os.environ["CHISIM_ENCODER"] = "none"  # a section that wants one names it
 print(f"{hardware()}\n\n| measurement | times | result | target | met |\n|---|---|---|---|---|")
-for name in sys.argv[1:] or SECTIONS:
-    for row in SECTIONS[name]():
+for argument in sys.argv[1:] or SECTIONS:
+    name, *size = argument.split(":")
+    for row in SECTIONS[name](*map(int, size)):
         print(f"| {' | '.join(row)} |", flush=True)

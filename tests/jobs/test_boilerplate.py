@@ -2,6 +2,7 @@
 
 import random
 import zipfile
+from textwrap import dedent
 
 import numpy as np
 import pytest
@@ -147,3 +148,17 @@ def test_a_new_passage_that_changes_the_answers_fails_the_gate(chisim):
 def test_a_passage_that_the_model_kept_is_not_new(chisim):
     chisim("train", labelled(with_footers(TEXTS)), "--out", "m", "--keep-boilerplate")
     assert "new repeated passages" not in drift(chisim, with_footers(NEW))
+
+
+def test_an_experiment_adds_boilerplate_to_the_same_splits(chisim):
+    labelled(TEXTS)
+    study = """
+        dataset: {path: docs.csv}
+        protocol: {runs: 2, train_per_class: 1}
+        methods: {cut: chisim_text, kept: {algorithm: chisim_text, keep_boilerplate: yes}}
+        grid: {dataset.boilerplate: [none, footers, signatures, notice]}
+    """
+    result = chisim("run", write("study.yaml", dedent(study)), "--format", "csv")
+    rows = [row for row in records(result.stdout) if row["metric"] == "accuracy"]
+    cut, kept = ([row["mean"] for row in rows if row["method"] == x] for x in ("cut", "kept"))
+    assert cut == cut[:1] * 4 and len(set(kept)) > 1

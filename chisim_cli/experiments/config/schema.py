@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from chisim_cli.base.errors import nearest_name
 from chisim_cli.base.parameters import Count, Folds, Natural, Number, Section, Share, one_of
+from chisim_cli.experiments.corpora.boilerplate import Boilerplate
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import MethodSpec
 from chisim_cli.files.documents.dataset import FileDataset
@@ -56,6 +57,8 @@ class Dataset(FileDataset):
     # The headers of a newsgroup message that are kept as part of its text.
     headers: Annotated[list[str], BeforeValidator(_as_list)] = Field(["Subject"])
     keep_repeats: bool = False  # if False, documents with the same text are merged into one
+    # Passages that are added to every text, to measure what they cost.
+    boilerplate: Boilerplate = "none"
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

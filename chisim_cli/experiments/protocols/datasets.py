@@ -13,6 +13,7 @@ from chisim_cli.base.arrays import Array, Labels, Rows, alphabetical, label_matr
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.experiments.config.schema import Dataset
 from chisim_cli.experiments.corpora import download
+from chisim_cli.experiments.corpora.boilerplate import with_boilerplate
 from chisim_cli.experiments.corpora.readers import keep_headers
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.runner.provenance import code_digest
@@ -144,6 +145,8 @@ class Pool:
         strings = [document.text for document in documents]
         if not dataset.corpus:
             strings += _unlabelled(found, documents)
+        # It is added last, so that the runs draw the same documents as they do without it.
+        strings = [with_boilerplate(text, dataset.boilerplate) for text in strings]
         return summary, Texts(strings, n_labelled=len(documents))
 
 

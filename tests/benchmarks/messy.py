@@ -1,0 +1,80 @@
+"""What real archives add to clean corpora, and what that costs."""
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+import chisim_cli
+from chisim_cli import TextClassifier, TextClusterer
+from chisim_cli.experiments.corpora.boilerplate import with_boilerplate
+from chisim_cli.files.class_files import classes_in
+from chisim_cli.files.storage import CONFIGS
+from tests.benchmarks.documents import MODEL, corpus
+from tests.benchmarks.measuring import at_most, met
+from tests.helpers import ENCODER
+
+CLASSES_FILES = {"banking77": "banking77", "sib200-eng": "sib200", "emotions": "emotions"}
+NEW_SIGNATURE = "Written on the move, so please forgive brevity"
+
+
+def boilerplate(size=600, encoder=ENCODER):
+    """`size` training texts of at most ten classes. A row shows: clean / messy / messy and kept."""
+    for name, classes_file in CLASSES_FILES.items():
+        rows = corpus(name).query("split == 'train'")
+        rows = rows.assign(label=[own if isinstance(own, str) else own[0] for own in rows.label])
+        classes = np.unique(rows.label)
+        rows = rows[rows.label.isin(classes[:: -(-len(classes) // 10)])]
+        rows = rows.sample(frac=1, random_state=0)
+        known, new = rows[:size], rows[size : 2 * size]
+        named = classes_in(CONFIGS / "classes" / f"{classes_file}.txt")
+        named = {label: named[label] for label in known.label}
+
+        clean = _scores(known, named, encoder=encoder)
+        yield from _drift_rows(name, new)
+        for kind in ("footers", "signatures", "notice"):
+            messy = known.assign(text=[with_boilerplate(text, kind) for text in known.text])
+            cut, kept = (
+                _scores(messy, named, encoder=encoder, keep_boilerplate=keep)
+                for keep in (False, True)
+            )
+            for what, score in clean.items():
+                detail = f"{score:.1f} / {cut[what]:.1f} / {kept[what]:.1f}"
+                lost = abs(score - cut[what])
+                yield at_most(f"{what}, {name} with {kind}", detail, lost, 2, " points")
+
+
+def _scores(rows, named, **options):
+    """In percent. The model that `train` makes is left in MODEL."""
+    topics = TextClusterer(len(named), depth=1, **options).fit(rows.text)
+    from_names = TextClassifier(classes=named, calibration_folds=0, **options).fit(rows.text)
+    try:
+        chisim_cli.train(rows[["text", "label"]], MODEL, **options)
+        estimate = TextClassifier.load(MODEL).model_.provenance.score.value
+    except chisim_cli.ChisimError:  # a long notice can make near-copies of all the texts
+        estimate = np.nan
+    return {
+        "Topics' adjusted Rand index": 100
+        * adjusted_rand_score(rows.label, topics.strengths_.argmax(axis=1)),
+        "Accuracy from names": 100 * from_names.score(rows.text, rows.label),
+        "`train`'s estimate": 100 * estimate,
+    }
+
+
+def _drift_rows(name, rows):
+    """The report on new texts, which have gained a signature since MODEL was trained."""
+    signed = [f"{text}\n\n{NEW_SIGNATURE}" for text in rows.text]
+    before, after = (
+        chisim_cli.evaluate(MODEL, list(texts)).set_index("property").value
+        for texts in (rows.text, signed)
+    )
+    is_named = "new repeated passages" in after
+    said = after["expected accuracy"]
+    passes = pd.notna(said) or pd.isna(before["expected accuracy"])
+    truth = TextClassifier.load(MODEL).score(signed, rows.label)
+    yield [
+        f"Drift with a new signature, {name}: accuracy expected / true",
+        f"{100 * said:.1f} / {100 * truth:.1f}",
+        "named" if is_named else "not named",
+        "named, and the gate passes",
+        met(is_named and passes),
+    ]
