@@ -45,9 +45,11 @@ def weighted_views(train, labels, new, view_weights, power):
         features = [feature for feature, n in frequency.items() if n >= (2 if view == 2 else 1)]
         X = np.array([[own[view].get(feature, 0) for feature in features] for own in all_views])
         present, largest = X[: len(train)] > 0, np.full(len(features), 1 + 1e-6)
+        smoothing = min(0.7, 2 * present.sum() / labels.shape[1] / len(features))
         for members in labels.T:
             inside, outside = present[members].sum(axis=0), present[~members].sum(axis=0)
-            ratio = (inside + 0.7) / (inside + 0.7).sum() / (outside + 0.7) * (outside + 0.7).sum()
+            within, without = inside + smoothing, outside + 0.7
+            ratio = (within / within.sum()) / (without / without.sum())
             largest = np.maximum(largest, ratio * (inside > 0))
         idf = 1 + np.log((1 + len(train)) / (1 + present.sum(axis=0)))
         parts.append(view_weight * unit(X * np.sqrt(idf) * np.log(largest) ** power))

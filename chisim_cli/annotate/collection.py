@@ -16,7 +16,7 @@ from chisim_cli.base.strings import squeeze
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.examples import NO_LABEL
 from chisim_cli.features.archive import Archive
-from chisim_cli.features.class_names import class_text
+from chisim_cli.features.class_names import texts_of_classes
 from chisim_cli.files.documents.columns import cell_text, is_blank
 from chisim_cli.files.documents.dataset import require_few_classes
 from chisim_cli.files.documents.document import Document
@@ -185,7 +185,8 @@ class Collection:
     def _class_texts(self, classes: Classes) -> list[str]:
         """Return each class's name with its description, if there is a classes file."""
         has_names = bool(self.named) and len(classes) > 1
-        return [class_text(name, classes[name]) for name in sorted(classes)] if has_names else []
+        texts = texts_of_classes(classes)
+        return [texts[name] for name in sorted(classes)] if has_names else []
 
     def _classifier(self, classes: Classes) -> TextClassifier:
         classifier = TextClassifier(**self._settings.parameters)

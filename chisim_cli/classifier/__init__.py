@@ -2,14 +2,15 @@
 
 Training goes through these modules, in this order:
 
-    examples         reads the texts and their labels
-    pseudo_labels    guesses labels for the unlabelled texts, if the classes were named
-    inputs           turns the texts into features
-    encoder_weight   chooses how much the sentence encoder counts
-    svms             fits one linear SVM for each class
-    out_of_fold      fits them again in folds, to get margins for texts that they have not seen
-    calibration      learns from those margins how to give probabilities
-    novelty          learns from them which texts are unusual
+    examples       reads the texts, their labels and any guesses that came with them
+    supervision    guesses labels for the unlabelled texts, by name_guesses and given_guesses
+    inputs         turns the texts into features
+    trials         chooses how much the sentence encoder and the given guesses count
+    svms           fits one linear SVM for each class
+    out_of_fold    fits them again in folds, to get margins for texts that they have not seen
+    student        teaches SVMs without the encoder to answer for the clear texts
+    calibration    learns from held-out margins how to choose labels and give probabilities
+    novelty        learns from them which texts are unusual
 
 The result is a `TextModel` (model.py). It has a record of its training texts (memory.py), can name
 the words behind an answer (reasons.py), and is saved by model_file.py. baseline.py is the simple

@@ -23,14 +23,9 @@ from chisim_cli.base.parameters import (
     check_parameters,
     parameters,
 )
-from chisim_cli.classifier.calibration import Calibration, calibrate
-from chisim_cli.classifier.encoder_weight import (
-    USUAL_WEIGHT,
-    why_no_encoder,
-    with_best_encoder_weight,
-)
+from chisim_cli.classifier.calibration import Calibration
 from chisim_cli.classifier.examples import Examples, read_examples
-from chisim_cli.classifier.inputs import ViewSettings, build_inputs
+from chisim_cli.classifier.inputs import Inputs, ViewSettings, build_inputs
 from chisim_cli.classifier.memory import (
     GUESSED,
     OF_FOLDS,
@@ -40,33 +35,37 @@ from chisim_cli.classifier.memory import (
     Provenance,
     TrainingMemory,
 )
-from chisim_cli.classifier.model import FEWEST_FOR_CASCADE, TextModel
+from chisim_cli.classifier.model import Linear, TextModel
 from chisim_cli.classifier.model_file import CLASSIFIER_FORMAT
+from chisim_cli.classifier.name_guesses import Spreading, shares_from_names
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores
 from chisim_cli.classifier.out_of_fold import (
     OutOfFold,
     calibrating_texts,
+    calibration_of,
     draw_folds,
-    fit_with_cascade,
     fit_with_folds,
     most_per_fold,
 )
-from chisim_cli.classifier.pseudo_labels import (
-    PseudoLabelling,
-    Spreading,
-    Supervision,
-    shares_from_names,
-)
 from chisim_cli.classifier.reasons import top_words
+from chisim_cli.classifier.student import can_teach, fit_with_student
+from chisim_cli.classifier.supervision import Supervision
 from chisim_cli.classifier.svms import SvmSettings
+from chisim_cli.classifier.trials import (
+    USUAL_WEIGHT,
+    Trials,
+    has_many_small_classes,
+    why_no_encoder,
+)
 from chisim_cli.features.archive import Archive
-from chisim_cli.features.class_names import Classes, class_text, described
+from chisim_cli.features.class_names import Classes, described, texts_of_classes
 from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.text_estimator import TextEstimator
 from chisim_cli.features.vectors.text_space import SpaceSettings
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM, is_representative
 
+_USUAL_POWER = 0.6  # of the log-ratios
 _MOST_SAMPLED = 2000  # bounds the texts that are scored, and stored, to stand for the archive
 
 
@@ -92,7 +91,8 @@ class TextClassifier(TextEstimator):
         labels show that to be better, as they do for a language that the encoder does not know.
     dimensions : the length of χ-Sim's word vectors.
     log_ratio_power : each feature is weighted by its naive Bayes log-ratio to this power. With 0,
-        it is weighted by its IDF alone.
+        it is weighted by its IDF alone. By default it is 0.6. But where classes are many and small,
+        held-out labels may show that it is better to have 0, and no sparse view but the words.
     tol : the solver stops when the root mean square of each class's projected gradients is below
         this.
     random_state : the seed of the word vectors, the folds and the solver.
@@ -100,14 +100,15 @@ class TextClassifier(TextEstimator):
         their time, and leaves the probabilities uncalibrated.
     classes : a list of the classes' names, or a dict from each name to a description. With these
         it also learns from the names and from the unlabelled texts, and needs no labels at all.
+        A class takes what fits no other if it is `other`, `not X` beside `X`, or described as "*".
     spreading : how the names lead to guesses for the unlabelled texts. "neighbours" passes them
         from each text to those most like it. "class_columns" passes them through shared words, as
         χ-Sim does. "none" gives each text the nearest name.
     prune : makes the model smaller. A coefficient is dropped if its size, times the square root of
         the number of texts that have its feature, is below this. With fewer than 10,000 texts the
         bound shrinks in proportion. 0 keeps all coefficients, at full precision.
-    cascade : whether to skip the encoder for a new text whose words alone leave no doubt. It works
-        only with one label a text, and takes at least 1,000 labelled texts.
+    cascade : whether to teach a student, which answers from the words alone wherever it is sure, so
+        that only the other texts are encoded. It takes 500 texts, which need not have labels.
     keep_boilerplate : whether to read the passages that many texts repeat, such as signatures and
         notices. By default they are cut out, of new texts too.
 
@@ -126,7 +127,7 @@ class TextClassifier(TextEstimator):
     similarity: NonNegative | None = None
     encoder_weight: NonNegative | None = None
     dimensions: Count = 128
-    log_ratio_power: NonNegative = 0.6
+    log_ratio_power: NonNegative | None = None
     tol: Positive = 0.05
     random_state: Any = 0
     calibration_folds: Folds | Literal[0] = 5
@@ -145,6 +146,8 @@ class TextClassifier(TextEstimator):
         unlabelled: Iterable[str] | None = None,
         groups: Any = None,
         drawn: Any = None,
+        guesses: Any = None,
+        guess_confidence: Any = None,
     ) -> Self:
         """Learn from the texts X and their labels y, and return the classifier.
 
@@ -159,8 +162,12 @@ class TextClassifier(TextEstimator):
             together in the calibration folds.
         drawn : how each text was picked for labelling: "random", "chosen" by active learning, or
             "" if that is not known.
+        guesses : a label by an LLM, a rule or another model for each text of X, and then for each
+            of `unlabelled`, in any form that y may have. They are learned from where a text has no
+            label, as far as the labels bear them out. One that is not a class counts as missing.
+        guess_confidence : a number for each guess, on any scale, that is higher if it is surer.
         """
-        examples = self._examples(X, y, unlabelled, groups, drawn)
+        examples = self._examples(X, y, unlabelled, groups, drawn, guesses, guess_confidence)
         self._fit(examples, self.calibration_folds, most_scored=0)
         return self
 
@@ -172,6 +179,8 @@ class TextClassifier(TextEstimator):
         unlabelled: Iterable[str] | None = None,
         groups: Any = None,
         drawn: Any = None,
+        guesses: Any = None,
+        guess_confidence: Any = None,
         folds: int | list[Rows],
         most_scored: int,
     ) -> OutOfFold:
@@ -181,7 +190,7 @@ class TextClassifier(TextEstimator):
         scores up to `most_scored` texts beyond those that calibration needs. The result's `rows`
         are rows of X.
         """
-        examples = self._examples(X, y, unlabelled, groups, drawn)
+        examples = self._examples(X, y, unlabelled, groups, drawn, guesses, guess_confidence)
         if not isinstance(folds, int):
             folds = [np.unique(examples.example_of[rows]) for rows in folds]
         found = self._fit(examples, folds, most_scored)
@@ -195,7 +204,7 @@ class TextClassifier(TextEstimator):
     def adviser(self, archive: Archive) -> Adviser:
         """Return an adviser on what to label next, which compares texts as this classifier does."""
         descriptions = described(self.classes, fewest=1) if self.classes else {}
-        class_texts = [class_text(*item) for item in descriptions.items()]
+        class_texts = list(texts_of_classes(descriptions).values())
         encoder = chosen_encoder(self.encoder, archive.distinct, class_texts, why_none=None)
         space = archive.distinct.space(np.arange(0), self._space_settings(encoder, self._seed()))
         return Adviser(space, partial(shares_from_names, space, how="neighbours"))
@@ -247,7 +256,7 @@ class TextClassifier(TextEstimator):
         self._require_fitted()
         reasons = []
         for scored in self.model_.score_batches(X):
-            best = self.model_.decide(scored).probabilities.argmax(axis=1)
+            best = self.model_.decide(scored).best
             words, added = top_words(self.model_, scored, best, top)
             reasons += [list(zip(*own, strict=True)) for own in zip(words, added, strict=True)]
         return reasons
@@ -267,7 +276,16 @@ class TextClassifier(TextEstimator):
         tags.classifier_tags = ClassifierTags(multi_label=True)
         return tags
 
-    def _examples(self, X: Any, y: Any, unlabelled: Any, groups: Any, drawn: Any) -> Examples:
+    def _examples(
+        self,
+        X: Any,
+        y: Any,
+        unlabelled: Any,
+        groups: Any,
+        drawn: Any,
+        guesses: Any,
+        confidence: Any,
+    ) -> Examples:
         check_parameters(self)
         return read_examples(
             X,
@@ -275,6 +293,8 @@ class TextClassifier(TextEstimator):
             unlabelled=unlabelled,
             groups=groups,
             drawn=drawn,
+            guesses=guesses,
+            guess_confidence=confidence,
             named=self.classes,
             keep_boilerplate=self.keep_boilerplate,
         )
@@ -282,39 +302,42 @@ class TextClassifier(TextEstimator):
     def _fit(self, examples: Examples, folds: int | list[Rows], most_scored: int) -> OutOfFold:
         """Run the stages of training, set `model_`, and return the examples' held-out margins."""
         seed = self._seed()
-        svms = self._svm_settings(seed)
         encoder = chosen_encoder(
             self.encoder, examples.archive, examples.class_texts, why_no_encoder(examples)
         )
-        supervision = self._supervision(examples, self._space_settings(encoder, seed))
+        wants_student = bool(encoder and self.cascade and self.calibration_folds)
+        space = self._space_settings(encoder, seed)
+        supervision = Supervision(examples, space, self.spreading, wants_student)
         inputs = build_inputs(examples, supervision, self._view_settings(encoder, seed))
-        if encoder and self.encoder_weight is None:
-            inputs = with_best_encoder_weight(inputs, examples, supervision, svms)
+        inputs, svms = self._after_trials(inputs, examples, supervision, seed)
+
+        # If the archive is only partly labelled, the model will be asked about these very texts, to
+        # label and count them. So it keeps the held-out margins of as many as it can.
+        keeps_all = len(supervision.unlabelled) > 0 or any(examples.drawn)
+        if keeps_all:
+            most_scored = max(most_scored, most_per_fold(len(examples.classes)))
 
         def held_out_rows() -> list[Rows]:
             return draw_folds(examples, folds, seed) if isinstance(folds, int) else folds
 
-        # If the archive is only partly labelled, the model will be asked about these very texts, to
-        # label and count them. So it keeps the held-out margins of as many as it can.
-        keeps_all = len(supervision.guessed) > 0 or any(examples.drawn)
-        if keeps_all:
-            most_scored = max(most_scored, most_per_fold(len(examples.classes)))
+        def fit_to(known: Rows, fold: int | None) -> Linear:
+            return supervision.targets(known).fit(inputs.features, svms)
 
-        cascade = None
-        if inputs.embedding.encoder and self._may_cascade(examples):
-            linear, out_of_fold, cascade = fit_with_cascade(
-                inputs, supervision, svms, held_out_rows(), most_scored
+        student = None
+        if wants_student and can_teach(inputs):
+            linear, student, out_of_fold = fit_with_student(
+                inputs, examples, supervision, svms, held_out_rows(), most_scored
             )
         else:
             linear, out_of_fold = fit_with_folds(
-                inputs.features, supervision, svms, held_out_rows, most_scored
+                fit_to, inputs.features, supervision, held_out_rows, most_scored
             )
 
-        usable = out_of_fold if self.calibration_folds else out_of_fold.select(np.arange(0))
+        is_usable = self.calibration_folds and (out_of_fold.rows < len(examples.rows)).any()
+        usable = out_of_fold if is_usable else out_of_fold.select(np.arange(0))
         calibrating = calibrating_texts(usable, examples)
-        margins, labels = calibrating.margins, examples.labels[calibrating.rows]
-        calibration = calibrate(margins, labels, examples.multilabel, examples.may_be_empty)
-        novelty = NoveltyScores(calibrating.known_word_share, margins.max(axis=1))
+        calibration = calibration_of(calibrating, examples)
+        novelty = NoveltyScores(calibrating.known_word_share, calibrating.margins.max(axis=1))
         memory = _training_memory(usable if keeps_all else calibrating, examples, supervision)
         model = TextModel(
             classes=examples.classes,
@@ -323,25 +346,30 @@ class TextClassifier(TextEstimator):
             vocabulary=inputs.vocabulary,
             embedding=inputs.embedding,
             linear=linear,
-            cascade=cascade,
+            student=student,
             calibration=calibration,
             novelty=Novelty.of_wording(novelty),
             no_class=Novelty.of_class(novelty),
             memory=memory,
             grammar_words=examples.archive.grammar_words,
-            provenance=_provenance(examples, memory.held_out, calibration),
+            provenance=_provenance(examples, supervision, memory.held_out, calibration),
         )
         self.model_: TextModel = _with_archive_sample(model, examples)
         return out_of_fold.select(out_of_fold.rows < len(examples.rows))
 
-    def _may_cascade(self, examples: Examples) -> bool:
-        is_wanted = self.cascade and self.calibration_folds > 0
-        return is_wanted and not examples.multilabel and len(examples.rows) >= FEWEST_FOR_CASCADE
-
-    def _supervision(self, examples: Examples, space: SpaceSettings) -> Supervision:
-        if not examples.class_texts:
-            return Supervision(examples)
-        return PseudoLabelling(examples, space, self.spreading)
+    def _after_trials(
+        self, inputs: Inputs, examples: Examples, supervision: Supervision, seed: int
+    ) -> tuple[Inputs, SvmSettings]:
+        """Return the inputs and settings that held-out labels prefer, and set `trust`."""
+        svms = self._svm_settings(seed)
+        trials = Trials(examples, supervision, seed)
+        if inputs.embedding.encoder and self.encoder_weight is None:
+            inputs = trials.with_best_encoder_weight(inputs, svms)
+        if self.log_ratio_power is None and has_many_small_classes(examples):
+            inputs, svms = trials.with_best_words(inputs, svms)
+        if examples.guesses:
+            supervision.trust = trials.best_trust(inputs, svms)
+        return inputs, svms
 
     def _space_settings(self, encoder: Encoder | None, seed: int) -> SpaceSettings:
         return SpaceSettings(with_chisim=self.similarity != 0, encoder=encoder, seed=seed)
@@ -362,7 +390,7 @@ class TextClassifier(TextEstimator):
     def _svm_settings(self, seed: int) -> SvmSettings:
         return SvmSettings(
             C=self.C,
-            log_ratio_power=self.log_ratio_power,
+            log_ratio_power=_USUAL_POWER if self.log_ratio_power is None else self.log_ratio_power,
             prune=self.prune,
             tol=float(self.tol),
             seed=seed,
@@ -373,7 +401,7 @@ def _training_memory(
     found: OutOfFold, examples: Examples, supervision: Supervision
 ) -> TrainingMemory:
     """Return the record of the examples, and of the held-out texts in `found`."""
-    n_guessed = len(supervision.guessed)
+    n_guessed = len(supervision.unlabelled)
     labels = np.pad(examples.labels, [(0, n_guessed), (0, 0)])
     drawn = [*examples.drawn, *[GUESSED] * n_guessed]
     origins = np.array([ORIGINS.index(origin) for origin in drawn], np.uint8)
@@ -402,7 +430,9 @@ def _with_archive_sample(model: TextModel, examples: Examples) -> TextModel:
     return replace(model, memory=replace(model.memory, sample_margins=margins.astype(np.float16)))
 
 
-def _provenance(examples: Examples, held_out: HeldOutTexts, calibration: Calibration) -> Provenance:
+def _provenance(
+    examples: Examples, supervision: Supervision, held_out: HeldOutTexts, calibration: Calibration
+) -> Provenance:
     """Return how the model was made, with its score on the representative held-out texts."""
     tested = is_representative(held_out.drawn)
     score = None
@@ -415,6 +445,7 @@ def _provenance(examples: Examples, held_out: HeldOutTexts, calibration: Calibra
         n_random=counts[RANDOM],
         n_chosen=counts[CHOSEN],
         n_unlabelled=len(examples.unlabelled_rows),
+        n_guessed=supervision.n_given_guesses(),
         has_class_names=bool(examples.class_texts),
         score=score,
         scored_on=OF_FOLDS if "" in held_out.drawn[tested] else OF_RANDOM_SAMPLE,

@@ -19,8 +19,9 @@ from chisim_cli.base.arrays import (
     with_values,
 )
 from chisim_cli.base.strings import as_texts
+from chisim_cli.classifier.given_guesses import GivenGuesses, standardised_ranks
 from chisim_cli.features.archive import Archive, DistinctTexts
-from chisim_cli.features.class_names import Classes, class_text, described
+from chisim_cli.features.class_names import Classes, described, texts_of_classes
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM, draw_of
 
 
@@ -43,9 +44,10 @@ class Examples:
     labels: Labels  # examples × classes
     votes: Csr  # examples × classes: how many copies of the text were given that label
     drawn: Array  # for each example: RANDOM if any copy was, or else CHOSEN if any was, or else ""
+    guesses: GivenGuesses | None  # for each row of the archive, if the texts came with any
     groups: Array | None  # examples with equal values must be held out together
     classes: list[Any]
-    class_texts: list[str]  # each class's name and description; empty if no names were given
+    class_texts: list[str]  # for each class, from `texts_of_classes`; empty if none was named
     multilabel: bool  # whether a document may have several labels
     labels_as_matrix: bool  # whether the labels were given as documents × classes
 
@@ -66,6 +68,8 @@ def read_examples(
     unlabelled: Any,
     groups: Any,
     drawn: Any,
+    guesses: Any,
+    guess_confidence: Any,
     named: Classes | None,
     keep_boilerplate: bool,
 ) -> Examples:
@@ -76,14 +80,17 @@ def read_examples(
     leaves several, it is an example of each of those classes.
     """
     texts = X if isinstance(X, Archive) else as_texts(X)
-    if y is None and named is None:
+    if y is None and named is None and guesses is None:
         raise ValueError("give labels as y, or name the classes with `classes`")
     given = _GivenLabels.of([None] * len(texts) if y is None else y)
     if len(texts) != len(given.matrix):
         raise ValueError(f"there are {len(texts)} texts but {len(given.matrix)} labels")
     descriptions = {} if named is None else described(named)
+    guessed = None if guesses is None else _GivenLabels.of(guesses)
     if descriptions:
         given = given.among(list(descriptions))
+    elif guessed and not given.is_labelled.any():
+        given = replace(given.among(guessed.classes), multilabel=guessed.multilabel)
     if len(given.classes) < 2:
         raise ValueError(f"y has {len(given.classes)} class, and classifying needs two or more")
     archive = Archive.of(texts) if unlabelled is None else Archive.of(texts, unlabelled)
@@ -99,6 +106,7 @@ def read_examples(
     votes = Csr((np.ones(len(columns), np.int32), (voters, columns)), shape)
     example_of = np.full(len(texts), -1)
     example_of[documents] = positions
+    class_texts = texts_of_classes(descriptions)
     return Examples(
         example_of=example_of,
         archive=archive.distinct,
@@ -107,9 +115,10 @@ def read_examples(
         labels=(votes if given.multilabel else _main_votes(votes)).astype(bool).toarray(),
         votes=votes,
         drawn=_draws_of_texts(drawn, example_of, len(rows)),
+        guesses=_guesses_of_texts(guessed, guess_confidence, given.classes, archive),
         groups=None if groups is None else _groups_of_texts(groups, documents, positions),
         classes=given.classes,
-        class_texts=[class_text(x, descriptions[x]) for x in given.classes if x in descriptions],
+        class_texts=[class_texts[name] for name in given.classes if name in class_texts],
         multilabel=given.multilabel,
         labels_as_matrix=given.as_matrix,
     )
@@ -132,6 +141,34 @@ def _draws_of_texts(drawn: Any, example_of: Rows, n_examples: int) -> Array:
     for draw in (CHOSEN, RANDOM):  # the later one wins where copies differ
         of_texts[example_of[(of_documents == draw) & (example_of >= 0)]] = draw
     return of_texts
+
+
+def _guesses_of_texts(
+    guessed: "_GivenLabels | None", confidence: Any, classes: list[Any], archive: Archive
+) -> GivenGuesses | None:
+    """Return each distinct text's guess, or None if no guess is one of the classes.
+
+    Where the copies of a text have different guesses, it has none.
+    """
+    if guessed is None:
+        return None
+    values = np.full(len(archive), np.nan) if confidence is None else np.array(confidence, float)
+    for name, length in [("guesses", len(guessed.matrix)), ("guess_confidence", len(values))]:
+        if length != len(archive):
+            raise ValueError(f"there are {len(archive)} texts in all, but {length} of `{name}`")
+    names = classes if guessed.as_matrix else guessed.classes
+    of_documents = np.zeros((len(archive), len(classes)), bool)
+    for name, column in zip(names, guessed.matrix.T, strict=True):
+        if name in classes:
+            of_documents[:, classes.index(name)] = column
+    documents = np.flatnonzero(of_documents.any(axis=1))
+    rows = archive.rows[documents]
+    of_texts = np.zeros((len(archive.distinct), len(classes)), bool)
+    of_texts[rows] = of_documents[documents]
+    of_texts[rows[(of_texts[rows] != of_documents[documents]).any(axis=1)]] = False
+    highest = np.full(len(of_texts), np.nan)
+    np.fmax.at(highest, rows, values[documents])
+    return GivenGuesses(of_texts, standardised_ranks(highest)) if of_texts.any() else None
 
 
 def _groups_of_texts(groups: Any, documents: Rows, texts: Rows) -> Array:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.pseudo_labels import Supervision
+from chisim_cli.classifier.supervision import Supervision
 from chisim_cli.classifier.svms import Features
 from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.embedding import Embedding, VectorSource
 from chisim_cli.features.vectors.word_vectors import WordVectors
-from chisim_cli.features.views import VIEWS, Vocabulary
+from chisim_cli.features.views import VIEWS, WORDS, Vocabulary
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +42,12 @@ class Inputs(NamedTuple):
         of_words, _ = self.embedding.parts
         features = self.features._replace(dense=self.features.dense[:, : len(of_words.center)])
         return features, float((features.view_weights**2).sum() + of_words.weight**2)
+
+    def with_plain_words(self) -> "Inputs":
+        """Return the inputs with the weight of all the sparse views given to that of the words."""
+        weights = np.zeros_like(self.features.view_weights)
+        weights[WORDS] = np.linalg.norm(self.features.view_weights)
+        return self._replace(features=self.features._replace(view_weights=weights))
 
     def with_encoder_scaled(self, factor: float) -> "Inputs":
         """Return the inputs with the encoder's weight multiplied by `factor`; 0 removes it.

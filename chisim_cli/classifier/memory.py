@@ -19,7 +19,7 @@ from chisim_cli.files.documents.draws import CHOSEN, RANDOM
 
 GUESSED = "guessed"
 # How a text came by its label: from a person, after a draw that is unknown, random or by active
-# learning; or as the model's own guess. A model file stores the positions in this tuple.
+# learning; or as a guess. A model file stores the positions in this tuple.
 ORIGINS = ("", RANDOM, CHOSEN, GUESSED)
 
 # The documents that a model's score was measured on.
@@ -171,6 +171,7 @@ class Provenance:
     n_random: int  # labelled texts that were drawn at random
     n_chosen: int  # labelled texts that were chosen by active learning
     n_unlabelled: int
+    n_guessed: int  # unlabelled texts whose given guess it learned from
     has_class_names: bool
     score: Score | None  # on held-out texts that are representative of the others
     scored_on: str  # OF_RANDOM_SAMPLE, OF_FOLDS or OF_TEST_PART

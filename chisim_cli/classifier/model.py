@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.quantification import FEWEST_HELD_OUT, Evidence, Quantifier
-from chisim_cli.base.arrays import Array, Csr, Labels, leads, one_hot
+from chisim_cli.base.arrays import Array, Csr, Labels, one_hot
 from chisim_cli.classifier.calibration import Calibration
 from chisim_cli.classifier.memory import Provenance, TrainingMemory
 from chisim_cli.classifier.novelty import Novelty, NoveltyScores, novelty_scores
@@ -24,11 +24,6 @@ from chisim_cli.features.words import Words
 from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.native.kernels import call
 
-# The cascade may change the label of at most this share of the held-out texts.
-_MOST_CHANGED = 0.003
-FEWEST_FOR_CASCADE = 1000  # held-out texts; fewer cannot measure so small a share
-_LEAST_SPARED = 0.1  # a cascade that spares the encoder no more of the texts is not worth storing
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TextModel:
@@ -39,8 +34,8 @@ class TextModel:
     passages: Passages  # these are cut out of a text before it is read
     vocabulary: Vocabulary
     embedding: Embedding
-    linear: Linear
-    cascade: Cascade | None
+    linear: Linear  # the SVMs that see all features; they are the student's teacher
+    student: Student | None
     calibration: Calibration
     novelty: Novelty  # finds the texts to flag as unlike the training documents
     no_class: Novelty  # finds the texts to answer with "none of these"
@@ -52,6 +47,11 @@ class TextModel:
     def multilabel(self) -> bool:
         return self.calibration.multilabel
 
+    @property
+    def reader(self) -> Linear:
+        """Return the SVMs that read every text. Reasons and known words are theirs."""
+        return self.student.linear if self.student else self.linear
+
     def score_batches(self, texts: Any) -> Iterator[ScoredTexts]:
         """Yield the margins of any number of strings or of an archive, a batch at a time."""
         return map(self.score, read_in_batches(texts, row_size=len(self.classes)))
@@ -61,23 +61,23 @@ class TextModel:
         batch = batch.without(self.passages)
         texts, words = batch.texts, batch.words
         views = self.vocabulary.views(words).with_spelling_kept()
-        scales = views.scales(self.linear.squared_weights, self.linear.view_weights)
+        scales = views.scales(self.reader.squared_weights, self.reader.view_weights)
         margins = self._margins(texts, views, scales)
         return ScoredTexts(texts=texts, words=words, views=views, scales=scales, margins=margins)
 
     def _margins(self, texts: Sequence[str], views: Views, scales: Array) -> Array:
-        """Return texts × classes. With a cascade, only the doubtful texts are encoded."""
-        if self.cascade is None:
+        """Return texts × classes. With a student, only the doubtful texts are encoded."""
+        if self.student is None:
             dense = self.embedding.embed(texts, views.known_words)
             return self.linear.margins(views, dense, scales)
         of_words, of_encoder = (Embedding([part]) for part in self.embedding.parts)
         dense = of_words.embed(texts, views.known_words)
-        margins = self.cascade.of_words.margins(views, dense, scales)
-        doubtful = np.flatnonzero(~self.cascade.is_sure(margins))
+        margins = self.student.linear.margins(views, dense, scales)
+        doubtful = np.flatnonzero(self.calibration.leads(margins) <= self.student.least_lead)
         if len(doubtful):
             vectors = of_encoder.embed([texts[row] for row in doubtful.tolist()], views.known_words)
             dense = np.hstack([dense[doubtful], vectors])
-            margins[doubtful] = self.linear.margins(views.select(doubtful), dense, scales[doubtful])
+            margins[doubtful] = self.linear.margins(views.select(doubtful), dense)
         return margins
 
     def decide(self, scored: ScoredTexts) -> Decisions:
@@ -87,7 +87,7 @@ class TextModel:
         predicted = self.calibration.predicted(scored.margins)
         disputed = self.memory.settle_disputes(scored.words, probabilities)
         predicted[disputed] = one_hot(probabilities[disputed].argmax(axis=1), len(self.classes))
-        return Decisions(scored.margins, probabilities, predicted)
+        return Decisions(self.calibration.boosted(scored.margins), probabilities, predicted)
 
     def unseen_margins(self, scored: ScoredTexts) -> Array:
         """Return the margins, but for a training text those from the fold that held it out."""
@@ -116,12 +116,12 @@ class TextModel:
         return Decisions(*map(np.vstack, zip(*found, strict=True)))
 
     def margins(self, texts: Any) -> Array:
-        """Return texts × classes, for any number of strings or for an archive."""
-        found = [scored.margins for scored in self.score_batches(texts)]
+        """Return the boosted margins of any number of strings, or of an archive."""
+        found = [self.calibration.boosted(scored.margins) for scored in self.score_batches(texts)]
         return np.vstack([np.zeros((0, len(self.classes))), *found])
 
     def novelty_scores(self, scored: ScoredTexts) -> NoveltyScores:
-        return novelty_scores(scored.views, self.linear.squared_weights, scored.margins)
+        return novelty_scores(scored.views, self.reader.squared_weights, scored.margins)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -138,9 +138,15 @@ class ScoredTexts:
 class Decisions(NamedTuple):
     """A model's answers. Each array is documents × classes."""
 
-    margins: Array
+    margins: Array  # with the rare classes' boost
     probabilities: Array
     predicted: Labels
+
+    @property
+    def best(self) -> Array:
+        """Return the position of each document's best predicted class, or else of its best one."""
+        among_predicted = np.where(self.predicted, self.margins, -np.inf).argmax(axis=1)
+        return np.where(self.predicted.any(axis=1), among_predicted, self.margins.argmax(axis=1))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -164,33 +170,11 @@ class Linear:
         return margins.astype(float)
 
 
-@dataclass(frozen=True, eq=False)
-class Cascade:
-    """A shortcut that saves encoding: SVMs without the encoder answer the texts they are sure of.
+class Student(NamedTuple):
+    """SVMs without the encoder, which answer in their teacher's place wherever they are sure.
 
     How sure they must be is fixed in training, so a text's answer never depends on other texts.
     """
 
-    of_words: Linear  # these SVMs weigh their features as the ones with the encoder do
-    least_lead: float  # the best class must beat the second by more than this to skip the encoder
-
-    @classmethod
-    def fit(cls, of_words: Linear, by_words: Array, margins: Array) -> Cascade | None:
-        """Return the cascade that skips the most texts while changing hardly any label.
-
-        `by_words` and `margins` are held-out texts × classes, without the encoder and with it. The
-        result is None if the texts are too few to tell, or if few of them could be skipped.
-        """
-        if len(margins) < FEWEST_FOR_CASCADE:
-            return None
-        lead = leads(by_words)
-        surest_first = np.argsort(-lead, kind="stable")
-        is_changed = by_words.argmax(axis=1) != margins.argmax(axis=1)
-        sure = surest_first[is_changed[surest_first].cumsum() <= _MOST_CHANGED * len(margins)]
-        if len(sure) <= _LEAST_SPARED * len(margins):
-            return None
-        return cls(of_words, float(lead[sure[-1]]))
-
-    def is_sure(self, by_words: Array) -> Array:
-        """Say of each text whether its margins without the encoder are clear enough to keep."""
-        return leads(by_words) > self.least_lead
+    linear: Linear
+    least_lead: float  # a text is encoded unless its `Calibration.leads` is above this

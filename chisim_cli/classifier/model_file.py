@@ -23,7 +23,7 @@ from chisim_cli.classifier.memory import (
     Provenance,
     TrainingMemory,
 )
-from chisim_cli.classifier.model import Cascade, Linear, TextModel
+from chisim_cli.classifier.model import Linear, Student, TextModel
 from chisim_cli.classifier.novelty import UNCLAIMED_MARGIN, Novelty
 from chisim_cli.features.languages import grammar_words
 from chisim_cli.features.stored_passages import (
@@ -35,6 +35,7 @@ from chisim_cli.features.stored_passages import (
 )
 from chisim_cli.features.vectors.stored import (
     EMBEDDING_NEW_IN_2,
+    EMBEDDING_NEW_IN_4,
     EMBEDDING_PATHS_IN_1,
     EMBEDDING_SCHEMA,
     averaging_matrix,
@@ -76,19 +77,23 @@ SCHEMA = {
     "coefficients_per_feature": integers("features"),
     "dense_coefficients": floats("dimensions", "classes"),
     "intercepts": floats("classes"),
-    # The same for the cascade's SVMs, which lack the encoder. Without a cascade, these are empty.
-    "cascade_coefficients": floats("cascade's coefficients"),
-    "cascade_coefficient_classes": integers("cascade's coefficients"),
-    "cascade_coefficients_per_feature": integers("cascade's features"),
-    "cascade_dense_coefficients": floats("cascade's dimensions", "cascade's classes"),
-    "cascade_intercepts": floats("cascade's classes"),
-    "cascade_least_lead": NUMBER | None,  # null if there is no cascade
+    # The same for the student's SVMs, which lack the encoder. Without a student, these are empty.
+    "student_squared_feature_weights": floats("student's features"),
+    "student_coefficients": floats("student's coefficients"),
+    "student_coefficient_classes": integers("student's coefficients"),
+    "student_coefficients_per_feature": integers("student's features"),
+    "student_dense_coefficients": floats("student's dimensions", "student's classes"),
+    "student_intercepts": floats("student's classes"),
+    "student_least_lead": NUMBER | None,  # null if there is no student
     "margin_slope": NUMBER,  # log-odds = slope · margin + shift
     "margin_shift": NUMBER,
     "odds_line": list_of(NUMBER, "two"),  # a slope and shift for the best class's log-odds
     "label_threshold": NUMBER | None,  # a margin; null with one label a document
     "may_give_no_label": bool,
     "is_calibrated": bool,  # whether the numbers above were learned on held-out documents
+    "rare_classes": list_of(int, "rare classes"),  # positions in `classes`
+    "rare_boost": NUMBER,  # added to their margins to choose the labels
+    "rare_shift": NUMBER,  # added to their log-odds
     "novelty_weights": list_of(NUMBER, "two"),  # for known words and for the best margin
     "novelty_threshold": NUMBER,
     "no_class_weights": list_of(NUMBER, "two"),  # the same, for "none of these"
@@ -109,18 +114,20 @@ SCHEMA = {
     "random_texts": int,  # how many of the labelled texts were drawn at random
     "chosen_texts": int,  # and how many were chosen by active learning
     "unlabelled_texts": int,
+    "guessed_texts": int,  # how many of those had a given guess that was learned from
     "has_class_names": bool,
     "score": list_of(NUMBER, "score"),  # value, low end, high end and texts tested; or empty
     "scored_on": str,  # "random", "folds" or "test"
     "unanswered_share": NUMBER,  # of the random sample
 }
-_NO_CASCADE: Fields = {
-    "cascade_coefficients": np.zeros(0, np.float32),
-    "cascade_coefficient_classes": np.zeros(0, np.uint8),
-    "cascade_coefficients_per_feature": np.zeros(0, np.uint8),
-    "cascade_dense_coefficients": np.zeros((0, 0), np.float32),
-    "cascade_intercepts": np.zeros(0, np.float32),
-    "cascade_least_lead": None,
+_NO_STUDENT: Fields = {
+    "student_squared_feature_weights": np.zeros(0, np.float32),
+    "student_coefficients": np.zeros(0, np.float32),
+    "student_coefficient_classes": np.zeros(0, np.uint8),
+    "student_coefficients_per_feature": np.zeros(0, np.uint8),
+    "student_dense_coefficients": np.zeros((0, 0), np.float32),
+    "student_intercepts": np.zeros(0, np.float32),
+    "student_least_lead": None,
 }
 
 
@@ -136,16 +143,18 @@ def _fields_of(model: TextModel) -> Fields:
         **embedding_fields(model.embedding),
         "pairs": model.vocabulary.pairs,
         "grams": model.vocabulary.grams,
-        "squared_feature_weights": _in_fewest_bits(model.linear.squared_weights),
         "view_weights": model.linear.view_weights,
         **_svm_fields(model.linear, ""),
-        **_cascade_fields(model.cascade),
+        **_student_fields(model.student),
         "margin_slope": model.calibration.slope,
         "margin_shift": model.calibration.shift,
         "odds_line": model.calibration.odds_line,
         "label_threshold": model.calibration.threshold,
         "may_give_no_label": model.calibration.may_be_empty,
         "is_calibrated": model.calibration.is_learned,
+        "rare_classes": model.calibration.rare,
+        "rare_boost": model.calibration.rare_boost,
+        "rare_shift": model.calibration.rare_shift,
         "novelty_weights": model.novelty.weights,
         "novelty_threshold": model.novelty.threshold,
         "no_class_weights": model.no_class.weights,
@@ -165,7 +174,7 @@ def _model_of(fields: Fields) -> TextModel:
         vocabulary=vocabulary,
         embedding=embedding_of(fields),
         linear=_svms_of(fields, ""),
-        cascade=_cascade_of(fields),
+        student=_student_of(fields),
         calibration=Calibration(
             slope=fields["margin_slope"],
             shift=fields["margin_shift"],
@@ -173,6 +182,9 @@ def _model_of(fields: Fields) -> TextModel:
             threshold=fields["label_threshold"],
             may_be_empty=fields["may_give_no_label"],
             is_learned=fields["is_calibrated"],
+            rare=fields["rare_classes"],
+            rare_boost=fields["rare_boost"],
+            rare_shift=fields["rare_shift"],
         ),
         novelty=Novelty(weights=fields["novelty_weights"], threshold=fields["novelty_threshold"]),
         no_class=Novelty(
@@ -195,6 +207,7 @@ def _in_fewest_bits(values: Array) -> Array:
 def _svm_fields(linear: Linear, prefix: str) -> Fields:
     coefficients = linear.coefficients
     return {
+        f"{prefix}squared_feature_weights": _in_fewest_bits(linear.squared_weights),
         f"{prefix}coefficients": _in_fewest_bits(coefficients.data),
         f"{prefix}coefficient_classes": _in_fewest_bits(coefficients.indices),
         f"{prefix}coefficients_per_feature": _in_fewest_bits(np.diff(coefficients.indptr)),
@@ -209,7 +222,7 @@ def _svms_of(fields: Fields, prefix: str) -> Linear:
     indices = fields[f"{prefix}coefficient_classes"].astype(np.int32)
     indptr = offsets_of(counts).astype(np.int32)
     return Linear(
-        squared_weights=fields["squared_feature_weights"].astype(np.float32),
+        squared_weights=fields[f"{prefix}squared_feature_weights"].astype(np.float32),
         view_weights=fields["view_weights"],
         coefficients=Csr((values, indices, indptr), (len(counts), len(fields["classes"]))),
         dense_coefficients=fields[f"{prefix}dense_coefficients"],
@@ -217,15 +230,15 @@ def _svms_of(fields: Fields, prefix: str) -> Linear:
     )
 
 
-def _cascade_fields(cascade: Cascade | None) -> Fields:
-    if cascade is None:
-        return _NO_CASCADE
-    return _svm_fields(cascade.of_words, "cascade_") | {"cascade_least_lead": cascade.least_lead}
+def _student_fields(student: Student | None) -> Fields:
+    if student is None:
+        return _NO_STUDENT
+    return _svm_fields(student.linear, "student_") | {"student_least_lead": student.least_lead}
 
 
-def _cascade_of(fields: Fields) -> Cascade | None:
-    least_lead = fields["cascade_least_lead"]
-    return None if least_lead is None else Cascade(_svms_of(fields, "cascade_"), least_lead)
+def _student_of(fields: Fields) -> Student | None:
+    least_lead = fields["student_least_lead"]
+    return None if least_lead is None else Student(_svms_of(fields, "student_"), least_lead)
 
 
 def _memory_fields(memory: TrainingMemory) -> Fields:
@@ -264,6 +277,7 @@ def _provenance_fields(provenance: Provenance) -> Fields:
         "random_texts": provenance.n_random,
         "chosen_texts": provenance.n_chosen,
         "unlabelled_texts": provenance.n_unlabelled,
+        "guessed_texts": provenance.n_guessed,
         "has_class_names": provenance.has_class_names,
         "score": list(provenance.score or ()),
         "scored_on": provenance.scored_on,
@@ -277,6 +291,7 @@ def _provenance_of(fields: Fields) -> Provenance:
         n_random=fields["random_texts"],
         n_chosen=fields["chosen_texts"],
         n_unlabelled=fields["unlabelled_texts"],
+        n_guessed=fields["guessed_texts"],
         has_class_names=fields["has_class_names"],
         score=Score(*fields["score"]) if fields["score"] else None,
         scored_on=fields["scored_on"],
@@ -296,6 +311,7 @@ def rules(fields: Fields, sizes: Sizes) -> Rules:
     yield "classes", len(set(fields["classes"])) == n_classes > 1
     yield "view_weights", sizes["views"] == len(VIEWS)
     yield "odds_line", sizes["two"] == 2
+    yield "rare_classes", set(fields["rare_classes"]) <= set(range(n_classes))
 
     pairs = fields["pairs"]
     yield "pairs", pairs.dtype == np.int64 and (pairs >= 0).all() and rises(pairs)
@@ -303,16 +319,12 @@ def rules(fields: Fields, sizes: Sizes) -> Rules:
     yield "pairs", is_within(firsts[firsts != START], n_words) and is_within(seconds, n_words)
     yield "grams", fields["grams"].dtype == np.uint64 and rises(fields["grams"])
     n_features = 2 * n_words + sizes["pairs"] + sizes["grams"]
-    weights = fields["squared_feature_weights"]
-    yield "squared_feature_weights", len(weights) == n_features and not np.signbit(weights).any()
-
-    yield from _coefficient_rules(fields, "")
-    if fields["cascade_least_lead"] is not None:
-        yield "cascade_least_lead", fields["encoder"] is not None and not fields["word_vector_cuts"]
-        yield "cascade_coefficients_per_feature", sizes["cascade's features"] == n_features
+    yield from _svm_rules(fields, "", n_features)
+    if fields["student_least_lead"] is not None:
+        yield "student_least_lead", fields["encoder"] is not None and not fields["word_vector_cuts"]
         shape = sizes["word dimensions"], n_classes
-        yield "cascade_dense_coefficients", fields["cascade_dense_coefficients"].shape == shape
-        yield from _coefficient_rules(fields, "cascade_")
+        yield "student_dense_coefficients", fields["student_dense_coefficients"].shape == shape
+        yield from _svm_rules(fields, "student_", n_features)
 
     packed = fields["held_out_labels"]
     yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
@@ -325,8 +337,10 @@ def rules(fields: Fields, sizes: Sizes) -> Rules:
     yield "disputed_votes", is_within(fields["disputed_votes"], 2**31)
 
 
-def _coefficient_rules(fields: Fields, prefix: str) -> Rules:
+def _svm_rules(fields: Fields, prefix: str, n_features: int) -> Rules:
     n_classes = len(fields["classes"])
+    name = f"{prefix}squared_feature_weights"
+    yield name, len(fields[name]) == n_features and not np.signbit(fields[name]).any()
     name = f"{prefix}coefficients_per_feature"
     yield name, is_within(fields[name], n_classes + 1)
     yield name, fields[name].sum(dtype=np.int64) == len(fields[f"{prefix}coefficients"]) < 2**31
@@ -364,6 +378,13 @@ _NO_PROVENANCE: Fields = {
     "score": [],
     "scored_on": OF_FOLDS,
 }
+_NEW_IN_4: Fields = {
+    "unanswered_share": 0.0,
+    "guessed_texts": 0,
+    "rare_classes": [],
+    "rare_boost": 0.0,
+    "rare_shift": 0.0,
+}
 
 
 def _from_1(old: Fields) -> Fields:
@@ -389,11 +410,11 @@ def _from_1(old: Fields) -> Fields:
 
 
 def _from_2(old: Fields) -> Fields:
-    """Migrate version 2, which had no cascade, no provenance and no held-out fingerprints.
+    """Migrate version 2, which had no student, no provenance and no held-out fingerprints.
 
     A file that began as version 1 also lacks the grammar words, and its words are not case-folded.
     """
-    fields = embedding_from_2(old) | _NO_CASCADE | _NO_PROVENANCE
+    fields = embedding_from_2(old) | _NO_STUDENT | _NO_PROVENANCE
     n_held_out = len(old["held_out_margins"])
     fields["held_out_texts"] = np.full(n_held_out, 2**64 - 1, np.uint64)  # matches no text
     fields["held_out_kinds"] = np.zeros(n_held_out, np.uint8)
@@ -408,8 +429,15 @@ def _from_2(old: Fields) -> Fields:
 
 
 def _from_3(old: Fields) -> Fields:
-    """Migrate version 3, which recorded no passages, and no drawn documents without a label."""
-    return old | PASSAGES_NEW_IN_4 | {"unanswered_share": 0.0}
+    """Migrate version 3, which recorded no passages, rare classes or unanswered documents.
+
+    It called its student the cascade, and that weighed the features as the teacher did.
+    """
+    fields = {name.replace("cascade_", "student_"): value for name, value in old.items()}
+    weights = old["squared_feature_weights"]
+    has_student = fields["student_least_lead"] is not None
+    fields["student_squared_feature_weights"] = weights if has_student else weights[:0]
+    return fields | PASSAGES_NEW_IN_4 | EMBEDDING_NEW_IN_4 | _NEW_IN_4
 
 
 def _folded_features(old: Fields) -> Fields:

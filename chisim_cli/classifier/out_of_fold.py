@@ -5,7 +5,6 @@ This is done once for each model. Its margins serve calibration, novelty, class 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,13 +13,12 @@ import numpy as np
 from chisim_cli.analysis.folds import folds_keeping_together, joint_groups
 from chisim_cli.base.arrays import Array, Rows, evenly_spaced
 from chisim_cli.base.threads import in_threads
-from chisim_cli.classifier.calibration import calibration_rows
+from chisim_cli.classifier.calibration import Calibration, calibrate, calibration_rows
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.inputs import Inputs
-from chisim_cli.classifier.model import Cascade, Linear
+from chisim_cli.classifier.model import Linear
 from chisim_cli.classifier.novelty import novelty_scores
-from chisim_cli.classifier.pseudo_labels import Supervision
-from chisim_cli.classifier.svms import Features, SvmSettings, fit_linear
+from chisim_cli.classifier.supervision import Supervision
+from chisim_cli.classifier.svms import Features
 from chisim_cli.files.documents.draws import CHOSEN, RANDOM
 
 # To save time, no further fold is fitted just for calibration once this many texts are held out.
@@ -30,12 +28,18 @@ _MOST_PER_FOLD = 10_000
 _MOST_MARGINS = 2**23
 # To save memory, only two fits run at a time if the view of words has more entries than this.
 _MOST_SIDE_BY_SIDE = 2**23
+# A fold holds out at most one in so many unlabelled texts, even if the folds are fewer.
+_FEWEST_PARTS = 5
+
+# A function that fits SVMs to the texts with the given numbers. It is also told the fold's number,
+# which is None for the fit to all texts.
+Fit = Callable[[Rows, int | None], Linear]
 
 
 class OutOfFold(NamedTuple):
     """What the folds say of the texts that they held out. Each array has a row for each text."""
 
-    rows: Rows  # the text's number in the `Supervision`: first the examples, then guessed texts
+    rows: Rows  # the text's number in the `Supervision`: first the examples, then the others
     fold: Array  # the number of the fold that held it out
     margins: Array  # texts × classes
     known_word_share: Array  # the share of its words that the fold's SVMs had learned from
@@ -75,34 +79,30 @@ def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
 
 
 def fit_with_folds(
+    fit: Fit,
     features: Features,
     supervision: Supervision,
-    settings: SvmSettings,
     folds: Callable[[], list[Rows]],
     most_scored: int,
 ) -> tuple[Linear, OutOfFold]:
     """Return the SVMs fitted to all texts, and the margins of the texts that the folds hold out.
 
     Each fold scores the examples that calibration needs. Beyond those, it scores up to
-    `most_scored` of its examples, and as many guessed texts. If `most_scored` is 0, the folds stop
-    as soon as calibration has enough.
+    `most_scored` of its examples, and as many unlabelled texts. If `most_scored` is 0, the folds
+    stop as soon as calibration has enough.
 
     The fits run side by side in threads, since the SVMs of a few classes keep only one core busy.
     `folds` is a function so that the folds can be drawn while the first fit is running.
     """
     everything = np.arange(len(supervision.positions))
-    guessed = everything[len(supervision.labelled) :]
-
-    def fit_to(examples: Rows) -> Linear:
-        positions, labels, sample_weight = supervision.targets(examples)
-        return fit_linear(features.select(positions), labels, sample_weight, settings)
+    unlabelled = everything[len(supervision.labelled) :]
 
     def score_fold(
-        number: int, held_out: Rows, calibrating: Rows, held_out_guesses: Rows
+        number: int, held_out: Rows, calibrating: Rows, held_out_unlabelled: Rows
     ) -> OutOfFold:
-        linear = fit_to(np.setdiff1d(everything, np.append(held_out, held_out_guesses)))
+        linear = fit(np.setdiff1d(everything, np.append(held_out, held_out_unlabelled)), number)
         rows = np.union1d(calibrating, _at_most(held_out, most_scored))
-        rows = np.append(rows, _at_most(held_out_guesses, most_scored))
+        rows = np.append(rows, _at_most(held_out_unlabelled, most_scored))
         views, _, dense = features.select(supervision.positions[rows])
         margins = linear.margins(views, dense)
         novelty = novelty_scores(views, linear.squared_weights, margins)
@@ -112,7 +112,7 @@ def fit_with_folds(
         )
 
     def jobs() -> Iterator[Callable[[], Any]]:
-        yield partial(fit_to, everything)
+        yield partial(fit, everything, None)
         most = most_per_fold(supervision.n_classes)
         n_calibrating = 0
         all_folds = folds()
@@ -122,40 +122,12 @@ def fit_with_folds(
                 return
             calibrating = _at_most(held_out, 0 if has_enough else most)
             n_calibrating += len(calibrating)
-            held_out_guesses = guessed[number :: len(all_folds)]
-            yield partial(score_fold, number, held_out, calibrating, held_out_guesses)
+            held_out_unlabelled = unlabelled[number :: max(len(all_folds), _FEWEST_PARTS)]
+            yield partial(score_fold, number, held_out, calibrating, held_out_unlabelled)
 
     is_large = features.views.words.nnz > _MOST_SIDE_BY_SIDE
     linear, *scored = in_threads(lambda job: job(), jobs(), most=2 if is_large else 4)
     return linear, _joined(scored, supervision.n_classes)
-
-
-def fit_with_cascade(
-    inputs: Inputs,
-    supervision: Supervision,
-    settings: SvmSettings,
-    folds: list[Rows],
-    most_scored: int,
-) -> tuple[Linear, OutOfFold, Cascade | None]:
-    """Do `fit_with_folds` with the encoder and without it, and also return a cascade of the two.
-
-    The held-out margins are those that the cascade would give. It is None if it is not worthwhile.
-    """
-    linear, found = fit_with_folds(
-        inputs.features, supervision, settings, lambda: folds, most_scored
-    )
-    without, squared_length = inputs.without_encoder()
-    if not squared_length:
-        return linear, found, None
-    # Without the encoder the texts' vectors are shorter than 1. A larger C makes up for that.
-    settings = replace(settings, C=settings.C / squared_length)
-    of_words, by_words = fit_with_folds(without, supervision, settings, lambda: folds, most_scored)
-    first = found.is_calibrating
-    cascade = Cascade.fit(of_words, by_words.margins[first], found.margins[first])
-    if cascade:
-        is_sure = cascade.is_sure(by_words.margins)
-        found.margins[is_sure] = by_words.margins[is_sure]
-    return linear, found, cascade
 
 
 def calibrating_texts(found: OutOfFold, examples: Examples) -> OutOfFold:
@@ -165,6 +137,11 @@ def calibrating_texts(found: OutOfFold, examples: Examples) -> OutOfFold:
     if RANDOM in drawn and CHOSEN in drawn:
         return labelled.select(calibration_rows(drawn, order=labelled.rows))
     return labelled.select(labelled.is_calibrating)
+
+
+def calibration_of(calibrating: OutOfFold, examples: Examples) -> Calibration:
+    labels = examples.labels[calibrating.rows]
+    return calibrate(calibrating.margins, labels, examples.multilabel, examples.may_be_empty)
 
 
 def _at_most(rows: Rows, count: int) -> Rows:

@@ -59,14 +59,14 @@ def contributions(model: TextModel, scored: ScoredTexts, codes: Array) -> Csr:
         "word_contributions",
         views,
         scored.scales,
-        model.linear.coefficients,
+        model.reader.coefficients,
         codes,
         model.vocabulary.pairs,
         spelling_of,
         len(views.numbers),
         out=[values],
     )
-    coefficients = model.linear.dense_coefficients
+    coefficients = model.reader.dense_coefficients
     values += _through_vectors(model.embedding.parts[0], views, coefficients, codes)
     return with_values(views.words, values)
 

@@ -34,6 +34,10 @@ INTERCEPT = 0.3
 # Added to each count in the naive Bayes log-ratios. With 2,000 to 3,000 labels, and Ohsumed in
 # place of SIB-200, it gains 0.12 ± 0.06 over Laplace's 1.
 _SMOOTHING = 0.7
+# Inside a class, the smoothing adds at most this many times the counts that an average class has.
+# More would drown a small class's own counts. With three labels a class, the bound gains 3.0 points
+# on BANKING77 and 1.2 on R52. With all labels it changes the accuracy by 0.1 at most.
+_MOST_SMOOTHED = 2
 _LEAST_SQUARE = 1e-4  # keeps the squared weight of a feature that was seen from rounding to 0
 _FULLY_PRUNED = 10_000  # a model of fewer documents is small anyway, and is pruned in proportion
 
@@ -178,7 +182,7 @@ def solve_all(
     of_features, of_dense = zip(*in_threads(solve_batch, batches), strict=True)
     coefficients = sparse.hstack(of_features).tocsr()
     if settings.prune:
-        coefficients.data = _half_precision(coefficients.data)
+        coefficients.data = half_precision(coefficients.data)
     return coefficients, np.hstack(of_dense)
 
 
@@ -198,8 +202,10 @@ def _squared_feature_weights(views: Views, labels: Labels, frequency: Array, pow
     largest_ratio = np.full(len(frequency), 1 + 1e-6, np.float32)
     if power:
         of_views = np.split(frequency, views.starts[1:-1])
-        smoothed = _SMOOTHING * np.array([np.count_nonzero(own) for own in of_views])
-        totals = smoothed + [own.sum() for own in of_views]
+        n_features = np.array([np.count_nonzero(own) for own in of_views])
+        counted = np.array([own.sum() for own in of_views])
+        totals = counted + _SMOOTHING * n_features
+        smoothed = np.minimum(_SMOOTHING * n_features, _MOST_SMOOTHED * counted / labels.shape[1])
         members = Csr(labels.T)
         call(
             "largest_ratios",
@@ -210,14 +216,15 @@ def _squared_feature_weights(views: Views, labels: Labels, frequency: Array, pow
             totals,
             smoothed,
             _SMOOTHING,
+            smoothed / n_features.clip(1),
             out=[largest_ratio],
         )
     idf = 1 + np.log(np.float32(1 + views.n_documents) / (1 + frequency).astype(np.float32))
     squares = idf * np.log(largest_ratio) ** np.float32(2 * power)
-    return _half_precision(np.where(frequency > 0, squares.clip(_LEAST_SQUARE), 0))
+    return half_precision(np.where(frequency > 0, squares.clip(_LEAST_SQUARE), 0))
 
 
-def _half_precision(values: Array) -> Array:
+def half_precision(values: Array) -> Array:
     """Round the values to what 16 bits can hold, and return them as float32."""
     return values.clip(-6e4, 6e4).astype(np.float16).astype(np.float32)
 

@@ -37,6 +37,7 @@ _log = logging.getLogger(__name__)
 _SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from at most this many texts
 _COUNTED_WORDS = 1_000_000  # the commonest words are found among this many running words
 SPACE_DOCUMENTS = 20_000  # finding neighbours takes time in proportion to the square of this
+_ENCODED_DOCUMENTS = 10_000  # a space has at most so many if an encoder must read them
 
 
 class Archive:
@@ -253,11 +254,18 @@ class DistinctTexts:
             rows, more, vocabulary, vocabulary.views(words, rows).with_spelling_kept()
         )
 
-    def space(self, needed: Rows, settings: SpaceSettings) -> TextSpace:
-        """Return the `TextSpace` of a sample of the texts that includes the `needed` rows."""
+    def space(
+        self, needed: Rows, settings: SpaceSettings, preferred: Rows | None = None
+    ) -> TextSpace:
+        """Return the `TextSpace` of a sample of the texts that includes the `needed` rows.
+
+        The sample is filled with the `preferred` rows, if there are any, before any others.
+        """
+        size = min(SPACE_DOCUMENTS, _ENCODED_DOCUMENTS) if settings.encoder else SPACE_DOCUMENTS
+        others_last = ~np.isin(np.arange(len(self)), () if preferred is None else preferred)
+        rows = np.union1d(np.argsort(others_last, kind="stable")[:size], needed)
         space = self._spaces.get(settings)
-        if space is None or not np.isin(needed, space.rows).all():
-            rows = np.union1d(np.arange(min(len(self), SPACE_DOCUMENTS)), needed)
+        if space is None or not np.isin(rows, space.rows).all():
             words = self.words.select(rows).without_unused_spellings()
             space = TextSpace(rows, words, [self.texts[row] for row in rows], settings)
             self._spaces[settings] = space

@@ -8,6 +8,9 @@ import regex
 
 Classes = dict[Any, str | None] | list[Any]  # names, with or without descriptions
 
+THE_REST = ""  # the text of a class that has no subject, and takes what fits no other class
+
+_NEGATION = regex.compile(r"(?:not|non)[\s-]+(.+)")
 # This matches between the words of CamelCase, but not within names such as iPhone or McCoy.
 _CAMEL_CASE = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})")
 
@@ -28,6 +31,27 @@ def described(classes: Classes, fewest: int = 2) -> dict[Any, str]:
     if isinstance(classes, Mapping):
         return {name: description or "" for name, description in classes.items()}
     return dict.fromkeys(names, "")
+
+
+def texts_of_classes(descriptions: Mapping[Any, str]) -> dict[Any, str]:
+    """Return each class's `class_text` by its name, or THE_REST if it takes the rest.
+
+    That is a class with the description `*`, one named `other`, and `not X` beside `X`.
+    """
+    plain = {name: class_text(name, "").casefold().strip() for name in descriptions}
+    subjects = set(plain.values())
+
+    def takes_the_rest(name: Any) -> bool:
+        negation = _NEGATION.fullmatch(plain[name])
+        is_opposite = negation is not None and negation[1] in subjects
+        return (
+            is_opposite or plain[name] in ("other", "others") or descriptions[name] in ("*", "＊")
+        )
+
+    return {
+        name: THE_REST if takes_the_rest(name) else class_text(name, description)
+        for name, description in descriptions.items()
+    }
 
 
 def class_text(name: Any, description: str) -> str:

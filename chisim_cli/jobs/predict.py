@@ -110,11 +110,11 @@ class ModelLabeller:
         }
         because = [""] * len(texts)
         if not self.asked.no_reasons:
-            words, _ = top_words(model, scored, probabilities.argmax(axis=1), _REASONS)
+            words, _ = top_words(model, scored, decisions.best, _REASONS)
             because = [", ".join(own) for own in words]
         answers: Answers = {
             "label": joined(model.classes, chosen),
-            "score": scored.margins.max(axis=1).round(4).tolist(),
+            "score": decisions.margins.max(axis=1).round(4).tolist(),
             "flag": np.select(list(flags.values()), list(flags), "").tolist(),
             "confidence": np.where(
                 has_label | model.multilabel, confidence, np.array(None)

@@ -12,7 +12,7 @@ import numpy as np
 from chisim_cli.base.arrays import Array, evenly_spaced
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model import TextModel
-from chisim_cli.features.class_names import class_text
+from chisim_cli.features.class_names import THE_REST, class_text, texts_of_classes
 from chisim_cli.features.languages import function_words, stop_word_positions
 from chisim_cli.features.words import is_word, split
 from chisim_cli.files.readers.frames import Source
@@ -108,9 +108,10 @@ def absent_name_notes(training: TrainingSet, descriptions: dict[str, str]) -> It
     counts = np.bincount(words.ids, minlength=len(words.spellings))
     is_content = ~function_words(counts, stop_word_positions(words.spellings))
     known = {word for word in compress(words.spellings, is_content) if is_word(word)}
+    texts = texts_of_classes(descriptions)
     for name, n_labelled in zip(training.classes, training.labels.sum(axis=0), strict=True):
-        own = split(class_text(name, descriptions[name]))
-        if n_labelled or not known.isdisjoint(own):
+        own = split(texts[name])
+        if n_labelled or texts[name] == THE_REST or not known.isdisjoint(own):
             continue
         alike = [x for word in own[:10] for x in get_close_matches(word, sorted(known), 2, 0.75)]
         advice = "describe it in words that its documents use, as `name: word, word`"

@@ -68,7 +68,7 @@ int64_t squared_lengths(const Views *views, const float *squared_weights, float 
 int64_t count_documents(const Views *views, int32_t *frequency);
 int64_t largest_ratios(const Views *views, const Sparse *members, int64_t n_classes,
                        const int32_t *frequency, const double *totals, const double *smoothed,
-                       double smoothing, float *largest);
+                       double smoothing, const double *inside_smoothing, float *largest);
 
 // solver.c
 int64_t descend(const Problem *problem, const uint8_t *is_member, const float *ridge,

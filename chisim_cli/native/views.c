@@ -126,10 +126,11 @@ int64_t count_documents(const Views *views, int32_t *frequency) {
 // For each feature and class, divide the feature's smoothed rate inside the class by its rate
 // outside. Keep each feature's highest ratio in `largest`. Features of frequency 0 are skipped.
 // `members` is classes x documents. For each view, `totals` has the sum of `frequency` after
-// smoothing, and `smoothed` has the amount that smoothing added to that sum.
+// smoothing. Inside a class, `inside_smoothing` is added to each count of the view instead, and
+// `smoothed` has the amount that this adds in all.
 int64_t largest_ratios(const Views *views, const Sparse *members, int64_t n_classes,
                        const int32_t *frequency, const double *totals, const double *smoothed,
-                       double smoothing, float *largest) {
+                       double smoothing, const double *inside_smoothing, float *largest) {
     struct Document document;
     if (!open_document(&document, views)) return NO_MEMORY;
     int32_t *inside = calloc(views->starts[N_VIEWS] + 1, sizeof *inside);
@@ -151,7 +152,8 @@ int64_t largest_ratios(const Views *views, const Sparse *members, int64_t n_clas
             int32_t feature = used[j];
             int view = WORDS;
             while (feature >= views->starts[view + 1]) view++;
-            double odds = (inside[feature] + smoothing) / (frequency[feature] - inside[feature] + smoothing);
+            double odds = (inside[feature] + inside_smoothing[view])
+                          / (frequency[feature] - inside[feature] + smoothing);
             double ratio = odds * (totals[view] - sums[view]) / (sums[view] + smoothed[view]);
             if (ratio > largest[feature]) largest[feature] = ratio;
             inside[feature] = 0;

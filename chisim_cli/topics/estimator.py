@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 from chisim_cli.base.arrays import Array, Labels, Rows, random_state_of
 from chisim_cli.base.parameters import Count, NonNegative, Share, check_parameters, parameters
 from chisim_cli.features.archive import Archive
-from chisim_cli.features.class_names import Classes, class_text, described
+from chisim_cli.features.class_names import THE_REST, Classes, described, texts_of_classes
 from chisim_cli.features.encoders.choice import AUTO, chosen_encoder
-from chisim_cli.features.encoders.encoder import Encoder
+from chisim_cli.features.encoders.encoder import MOST_WORDS, Encoder
 from chisim_cli.features.languages import stop_words
 from chisim_cli.features.text_estimator import TextEstimator
 from chisim_cli.features.vectors.topic_vectors import TopicVectors, TopicVectorSettings
@@ -34,7 +34,6 @@ _MOST_GROUPS = 500  # bounds OKM's time, which grows with the square of the grou
 _MOST_DOCUMENTS = 10_000  # the word vectors are learned from a sample of this size
 # `auto` uses no encoder if that would have to read more words than this, which take some minutes.
 _MOST_ENCODED = 2_000_000
-_WORDS_ENCODED = 100  # an encoder reads about this many words of a text
 
 
 @parameters
@@ -116,7 +115,9 @@ class TextClusterer(TextEstimator):
         rows, copy_of = np.unique(archive.rows, return_inverse=True)
 
         descriptions = described(self.classes, fewest=1) if self.classes else {}
-        class_texts = {str(name): class_text(name, x) for name, x in descriptions.items()}
+        # A class that takes the rest is no topic. The further groups are found in its documents.
+        texts = texts_of_classes(descriptions)
+        class_texts = {str(name): text for name, text in texts.items() if text != THE_REST}
         lengths = archive.distinct.words.lengths
         encoder = chosen_encoder(
             self.encoder, archive.distinct, list(class_texts.values()), _why_no_encoder(lengths)
@@ -253,6 +254,6 @@ class TextClusterer(TextEstimator):
 
 def _why_no_encoder(lengths: Array) -> str | None:
     """Return the reason why `auto` should not encode texts of these lengths, if there is one."""
-    if lengths.clip(max=_WORDS_ENCODED).sum() > _MOST_ENCODED:
+    if lengths.clip(max=MOST_WORDS).sum() > _MOST_ENCODED:
         return "so many words would take long. To use one all the same, name it with --encoder"
     return None

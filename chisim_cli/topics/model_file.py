@@ -13,6 +13,7 @@ from chisim_cli.features.stored_passages import (
 )
 from chisim_cli.features.vectors.stored import (
     EMBEDDING_NEW_IN_2,
+    EMBEDDING_NEW_IN_4,
     EMBEDDING_PATHS_IN_1,
     EMBEDDING_SCHEMA,
     embedding_fields,
@@ -137,7 +138,7 @@ def _from_2(old: Fields) -> Fields:
 
 def _from_3(old: Fields) -> Fields:
     """Return the fields of version 4, which added repeated passages, from those of version 3."""
-    return old | PASSAGES_NEW_IN_4
+    return old | PASSAGES_NEW_IN_4 | EMBEDDING_NEW_IN_4
 
 
 CLUSTERER_FORMAT = ModelFormat(

@@ -6,8 +6,9 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.metrics.pairwise import rbf_kernel
 
-from chisim_cli import Archive, TextClassifier, load
+from chisim_cli import Archive, TextClassifier, TextClusterer, load
 from chisim_cli.analysis.gaussian_process import corrected
+from chisim_cli.features.class_names import THE_REST, texts_of_classes
 from chisim_cli.features.vectors.text_space import neighbour_means, spread
 from chisim_cli.files.class_files import read_classes
 from tests import plain_text
@@ -29,6 +30,32 @@ def test_names_reach_texts_that_never_use_them(spreading):
 def test_a_name_is_split_into_words():
     model = TextClassifier(classes=["comet_orbit", "YeastLoaf", "saddle.pedal"]).fit(TEXTS)
     assert model.predict(["moon", "flour", "tyre"]).tolist() == model.classes
+
+
+@pytest.mark.parametrize(
+    ("classes", "rests"),
+    [
+        ({"rent": "", "Other": "anything else"}, ["Other"]),
+        ({"card_lost": "", "NotCardLost": "", "not urgent": ""}, ["NotCardLost"]),
+        ({"spam": "", "non-spam": "", "other fees": "", "notes": "", "es": ""}, ["non-spam"]),
+        ({"Miete": "", "Sonstiges": "*"}, ["Sonstiges"]),
+    ],
+)
+def test_which_classes_take_the_rest(classes, rests):
+    texts = texts_of_classes(classes)
+    assert [name for name in classes if texts[name] == THE_REST] == rests
+
+
+@pytest.mark.parametrize("rest", [{"not sky": ""}, {"other": ""}, {"wheel": "*"}])
+def test_the_rest_takes_what_fits_no_name(rest):
+    [name] = rest
+    model = TextClassifier(classes={"sky": "telescope", **rest}).fit(TEXTS)
+    assert model.predict(WITHOUT_THE_NAMES).tolist() == ["sky", name, name]
+
+
+def test_the_rest_is_no_topic():
+    topics = TextClusterer(3, classes={"sky": "telescope", "other": "dough"}).fit(TEXTS)
+    assert "sky" in topics.names_ and "other" not in topics.names_
 
 
 def test_labels_overrule_misleading_names():

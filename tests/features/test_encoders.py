@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from chisim_cli.base.errors import ChisimError
 from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.features.encoders.encoder import _load, _LoadedEncoder, encode
 from tests.helpers import EXAMPLE, write
+from tests.plain_text import unit
 
 WORDS = ["?", "moon", "dough", "wheel", "soil", "query"]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 64)).astype(np.float32)
@@ -48,7 +50,7 @@ def encoder(files=None, *, model="onnx/model.onnx", table=TABLE, more_input=None
 
 
 def assert_encodes_as(folder, expected, text="moon dough wheel"):
-    [found] = encode(pinned(folder), [text])
+    [found] = encode(replace(pinned(folder), most_pieces=1), [text])
     np.testing.assert_allclose(found, expected / np.linalg.norm(expected), atol=1e-6)
 
 
@@ -79,6 +81,15 @@ def test_the_repositorys_configuration_is_followed(files, expected):
 def test_the_tokenizers_limit_may_be_above_the_usual_one(limit, n_dough):
     folder = encoder({LIMIT: {"model_max_length": limit}})
     assert_encodes_as(folder, 256 * MOON + n_dough * DOUGH, "moon " * 256 + "dough " * 100)
+
+
+def test_a_long_text_is_read_in_four_pieces_and_the_first_counts_twice():
+    model = pinned(encoder({LIMIT: {"model_max_length": 10}}))
+    quarters = ["moon  " * 100, "dough " * 100, "wheel " * 100, "query " * 100]
+    short, long = encode(model, ["moon dough", "".join(quarters)])
+    np.testing.assert_allclose(short, unit(MOON + DOUGH), atol=1e-6)
+    expected = 2 * unit(MOON) + unit(DOUGH) + unit(WHEEL) + unit(QUERY)
+    np.testing.assert_allclose(long, unit(expected), atol=1e-6)
 
 
 @pytest.mark.parametrize("options", [{"external": True}, {"model": "onnx/model_qint8_arm64.onnx"}])

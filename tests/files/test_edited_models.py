@@ -37,7 +37,7 @@ VALUES = [
 def models(tmp_path_factory):
     """Train models with word vectors, a disputed text and sub-topics.
 
-    Only the cascade's fields are then empty.
+    Only the student's fields are then empty.
     """
     folder = tmp_path_factory.mktemp("models")
     rows = example_rows()

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score
 
 import chisim_cli
 from chisim_cli import TextClassifier, TextClusterer, load
 from chisim_cli.features.encoders import encoder, hub
+from chisim_cli.features.encoders.choice import pinned
 from tests.helpers import EXAMPLE, ROOT, as_csv, example_rows, records, require_corpus, write
 
 DATA = ROOT / "data"
@@ -113,7 +115,7 @@ def test_a_small_archive_keeps_to_the_names(auto):
     assert default > nearest - 0.05
 
 
-def test_the_cascade_spares_the_encoder_and_keeps_the_labels(auto, monkeypatch):
+def test_the_student_spares_the_encoder_and_keeps_the_labels(auto, monkeypatch):
     require_corpus("banking77")
     train, test = (x[x.label < "card_swallowed"] for x in parts("banking77"))
     whole = TextClassifier(cascade=False).fit(train.text, train.label).predict(test.text)
@@ -126,6 +128,52 @@ def test_the_cascade_spares_the_encoder_and_keeps_the_labels(auto, monkeypatch):
     assert 0 < len(encoded) < len(test) / 2
     together = model.decision_function(test.text[:40])
     assert (np.vstack([model.decision_function([x]) for x in test.text[:40]]) == together).all()
+
+
+def test_unlabelled_texts_teach_a_student_where_labels_are_few(auto, monkeypatch):
+    require_corpus("banking77")
+    train, test = (x[x.label < "card_payment"] for x in parts("banking77"))
+    labelled = train[::15]
+    assert len(labelled) < 200
+    alone = TextClassifier(cascade=False).fit(labelled.text, labelled.label)
+    least = alone.score(test.text, test.label) - 0.01
+    model = TextClassifier().fit(labelled.text, labelled.label, unlabelled=train.text)
+
+    encoded, encode = [], encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda x, own: encoded.extend(own) or encode(x, own))
+    confidence = model.predict_proba(test.text).max(axis=1).mean()
+    assert 0 < len(encoded) < len(test) / 4
+    accuracy = model.score(test.text, test.label)
+    assert accuracy > least and confidence == pytest.approx(accuracy, abs=0.07)
+
+
+def test_a_student_finds_a_rare_class_as_its_teacher_does(auto):
+    require_corpus("banking77")
+    train, test = (x[x.label.str.startswith("card_")] for x in parts("banking77"))
+    labelled, is_rare = train[::5], test.label == "card_swallowed"
+    found = {}
+    for cascade in (False, True):
+        model = TextClassifier(cascade=cascade)
+        model.fit(labelled.text, labelled.label == "card_swallowed", unlabelled=train.text)
+        assert bool(model.model_.student) == cascade
+        found[cascade] = f1_score(is_rare, model.predict(test.text))
+    assert found[True] > max(0.7, found[False] - 0.05)
+
+
+def test_the_end_of_a_long_text_reaches_the_encoder(auto):
+    opening = "I wrote this note on a grey morning, with little else to do. " * 15
+    endings = ["The telescope showed a comet near the moon. ", "Knead the dough and bake it. "]
+    texts = [opening + 12 * ending for ending in endings]
+    vectors = encoder.encode(pinned("all-MiniLM-L6-v2"), [*texts, "astronomy", "bread"])
+    assert (vectors[:2] @ vectors[2:].T).argmax(axis=0).tolist() == [0, 1]
+    assert vectors[0] @ vectors[1] < 0.95
+
+
+def test_other_takes_the_texts_of_the_classes_that_are_not_named(auto):
+    named = sorted(set(LABELS))[:2]
+    truth = [label if label in named else "Other" for label in LABELS]
+    found = TextClassifier(classes=[*named, "Other"]).fit(TEXTS).predict(TEXTS)
+    assert f1_score(truth, found, average="macro") > 0.8
 
 
 def test_an_empty_text_is_in_no_topic(auto):

@@ -15,7 +15,7 @@ from chisim_cli.experiments.protocols.datasets import Texts
 from chisim_cli.experiments.protocols.fitting import Pipeline, Trial
 from chisim_cli.experiments.registry import method_of
 from chisim_cli.features.archive import Archive
-from chisim_cli.features.class_names import class_text
+from chisim_cli.features.class_names import texts_of_classes
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.storage import digest
 
@@ -107,7 +107,7 @@ class Replay:
         class_texts = []
         if named := trial.spec.get("classes"):
             descriptions = descriptions_of(trial.split.classes, named)
-            class_texts = [class_text(name, text) for name, text in descriptions.items()]
+            class_texts = list(texts_of_classes(descriptions).values())
         else:
             labels = labels[:, labels.any(axis=0)]
         rows, firsts = np.unique(archive.rows[: self._n_documents], return_index=True)

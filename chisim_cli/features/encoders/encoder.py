@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import os
 import sqlite3
 import zlib
@@ -10,13 +11,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chisim_cli.base.arrays import Array
+from chisim_cli.base.arrays import Array, offsets_of, unit_rows
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import progress_bar
 from chisim_cli.base.threads import in_threads
@@ -27,6 +29,8 @@ from chisim_cli.files.storage import PRIVATE, digest, file_digest, write_atomica
 
 _log = logging.getLogger(__name__)
 
+MOST_PIECES = 4  # bounds the time that a long text takes
+MOST_WORDS = 100 * MOST_PIECES  # about as many words of a text as a default encoder reads
 _GRAPH_VERSION = 1  # raise this whenever bert.py comes to write a different graph
 _CHARACTERS_PER_TOKEN = 20  # a generous bound, which spares the tokenizer most of a long text
 _TEXTS_AT_A_TIME = 4096  # the vectors are saved to the cache after so many texts
@@ -42,6 +46,7 @@ _POOLED = "sentence_embedding"  # the output of a model that does its own poolin
 # These errors of SQLite's say that a file cannot be used just now, and not that it is damaged.
 _PASSING_ERRORS = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 _CHECKSUM_BYTES = 4
+_LONGEST_WORD = 30  # a piece begins after a space, if there is one within so many characters
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,8 @@ class Encoder:
     source: str  # REPOSITORY@REVISION, or a folder's absolute path
     digests: tuple[tuple[str, str], ...]  # each file's name and SHA-256, with the model first
     takes_pooled_output: bool = True  # whether to use the ONNX model's own pooling, if it has any
-    most_tokens: int | None = None  # how much of a text to read; None reads all that it can
+    most_tokens: int | None = None  # how much of a piece to read; None reads all that it can
+    most_pieces: int = MOST_PIECES  # how many pieces of a long text to read
 
     def vectors_of(self, texts: Sequence[str], counts: object = None) -> Array:
         """Return the texts' vectors. Other sources of vectors need `counts`, but this does not."""
@@ -59,10 +65,25 @@ class Encoder:
 
 
 def encode(encoder: Encoder, texts: Sequence[str]) -> NDArray[np.float32]:
-    """Return a vector of length 1 for each text, as an array of texts × dimensions."""
+    """Return a vector of length 1 for each text, as an array of texts × dimensions.
+
+    A text that is too long for the encoder is cut into equal pieces, and gets the mean of their
+    vectors. The first piece counts twice, since texts tend to begin with their subject. With eight
+    labels a class of 20 Newsgroups' training posts, that gains 1.4 points over equal weights.
+    """
     model = _load(encoder)
-    longest = _CHARACTERS_PER_TOKEN * model.recipe.most_tokens
-    texts = [text[:longest].encode(errors="replace").decode() for text in texts]
+    pieces = [model.pieces(text, encoder.most_pieces) for text in texts]
+    of_pieces = _encode_with_cache(model, [piece for own in pieces for piece in own])
+    starts = offsets_of(np.array([len(own) for own in pieces], int))
+    vectors = of_pieces[starts[:-1]]
+    is_long = np.diff(starts) > 1
+    if is_long.any():
+        sums = vectors + np.add.reduceat(of_pieces, starts[:-1])
+        vectors[is_long] = unit_rows(sums[is_long])
+    return vectors
+
+
+def _encode_with_cache(model: "_LoadedEncoder", texts: list[str]) -> NDArray[np.float32]:
     keys = [hashlib.sha256(text.encode()).digest() for text in texts]
     cache_file = part_folder("vectors") / f"{model.key}.sqlite"
     known = _cached_vectors(cache_file, keys)
@@ -166,6 +187,24 @@ class _LoadedEncoder:
         # Their cached vectors must not mix with ours. The trial's last bits tell kernels apart.
         arithmetic = _runtime().__version__, trial.tolist()
         self.key = digest(files_key, encoder.takes_pooled_output, self.recipe, arithmetic)[:32]
+
+    def pieces(self, text: str, most: int) -> list[str]:
+        """Cut the text into as many equal pieces as it takes to read it all, but at most `most`.
+
+        The encoder reads the start of each piece, so what it reads is spread over the whole text.
+        """
+        most_tokens = self.recipe.most_tokens
+        longest = _CHARACTERS_PER_TOKEN * most_tokens
+        text = text.encode(errors="replace").decode()
+        if most == 1 or len(text) <= most_tokens:
+            return [text[:longest]]
+        start = text[:longest]
+        tokens = self._tokenizer.encode(start, padding=None, truncation=None).ids
+        n_tokens = len(tokens) * len(text) / len(start)
+        n_pieces = min(most, math.ceil(n_tokens / most_tokens))
+        even_cuts = [len(text) * number // n_pieces for number in range(1, n_pieces)]
+        cuts = [text.find(" ", cut, cut + _LONGEST_WORD) + 1 or cut for cut in even_cuts]
+        return [text[begin:end][:longest] for begin, end in pairwise(sorted({0, *cuts, len(text)}))]
 
     def batches(self, texts: list[str]) -> Iterator[tuple[list[int], Array]]:
         """Yield the positions of a batch of the texts, with the vectors of those texts.

@@ -33,6 +33,7 @@ EMBEDDING_SCHEMA = {
     "encoder_files": dict,  # the SHA-256 of each, by name, the model first
     "encoder_takes_pooled_output": bool,
     "encoder_most_tokens": int | None,  # a lower limit than the encoder's own, if any
+    "encoder_most_pieces": int,  # how many pieces of a long text it reads
     "part_weights": list_of(NUMBER, "parts"),  # the word vectors' parts, then the encoder
     "center": floats("dimensions"),  # subtracted from a document's vector
 }
@@ -49,6 +50,8 @@ EMBEDDING_PATHS_IN_1 = {
 }
 # The fields that version 2 added, with the values that they take for a file of version 1.
 EMBEDDING_NEW_IN_2: Fields = {"case_folded": False, "encoder_files": {}}
+# Until version 4, an encoder read only the start of a text.
+EMBEDDING_NEW_IN_4: Fields = {"encoder_most_pieces": 1}
 
 
 def embedding_rules(fields: Fields, sizes: Sizes) -> Rules:
@@ -64,6 +67,7 @@ def embedding_rules(fields: Fields, sizes: Sizes) -> Rules:
     encoder_dimensions = sizes["dimensions"] - sizes["word dimensions"]
     yield "center", encoder_dimensions > 0 if has_encoder else encoder_dimensions == 0
     yield "encoder_most_tokens", (fields["encoder_most_tokens"] or 1) > 0
+    yield "encoder_most_pieces", fields["encoder_most_pieces"] > 0
     digests = fields["encoder_files"].values()
     yield "encoder_files", set(map(type, digests)) == ({str} if has_encoder else set())
 
@@ -80,6 +84,7 @@ def embedding_fields(embedding: Embedding) -> Fields:
         "encoder_files": dict(encoder.digests) if encoder else {},
         "encoder_takes_pooled_output": bool(encoder and encoder.takes_pooled_output),
         "encoder_most_tokens": encoder and encoder.most_tokens,
+        "encoder_most_pieces": encoder.most_pieces if encoder else 1,
         "part_weights": [part.weight for part in embedding.parts],
         "center": np.concatenate([part.center for part in embedding.parts]),
     }
@@ -99,6 +104,7 @@ def embedding_of(fields: Fields) -> Embedding:
             digests=tuple(fields["encoder_files"].items()),
             takes_pooled_output=fields["encoder_takes_pooled_output"],
             most_tokens=fields["encoder_most_tokens"],
+            most_pieces=fields["encoder_most_pieces"],
         )
         sources.append(encoder)
     centers = np.split(fields["center"], [*cuts, vectors.shape[1]])
