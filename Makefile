@@ -5,8 +5,9 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 STUDIES := $(basename $(notdir $(wildcard configs/studies/*.yaml)))
 ENCODER_STUDIES := $(filter encoder% %-encoder names-% sib200-% short-%,$(STUDIES))
 TOPIC_STUDIES := reuters-top10 ohsumed-all 20ng-topics
+WORDS_ONLY_STUDIES := names-only-r8 names-only-banking77 short-topics
 SLOW_STUDIES := $(ENCODER_STUDIES) $(filter labelling-% coverage-%,$(STUDIES)) $(TOPIC_STUDIES) few-labels chisim-text-parts chisim-svm-parts \
-	unsupervised-choices learning-curve 20ng-all vocabulary unsupervised-readings unsupervised-seed baseline-readings reading-subject-line
+	20ng-all vocabulary unsupervised-readings unsupervised-seed baseline-readings reading-subject-line
 REPORT := $(BIN)/chisim report $(addprefix --update ,README.md docs/findings.md docs/benchmarks.md)
 
 # The pinned versions have no wheels for some systems. Those get the newest that have.
@@ -17,12 +18,7 @@ ifneq ($(wildcard ../shared/corpora),)
 export CHISIM_MIRROR ?= $(abspath ../shared/corpora)
 endif
 
-# OpenBLAS rounds otherwise with AVX-512, which is enough to change a clustering into many groups.
-ifneq ($(shell grep -s -m1 avx512f /proc/cpuinfo),)
-export OPENBLAS_CORETYPE ?= Haswell
-endif
-
-.PHONY: demo tables benchmarks studies check check-studies test test-fast lint bench benchmark encoders install pins
+.PHONY: demo tables benchmarks studies check check-studies spread faults test test-fast lint bench benchmark encoders install pins
 
 demo: install
 	$(BIN)/chisim run demo $(ARGS)
@@ -49,8 +45,24 @@ check: install
 check-studies: $(VENV)/.dev
 	$(BIN)/chisim check --results results/studies --runs 1 $(filter-out $(SLOW_STUDIES),$(STUDIES))
 	$(BIN)/chisim check --results results/studies --runs 1 --method chisim-okm $(TOPIC_STUDIES)
-	$(BIN)/chisim check --results results/studies --runs 1 --method words-only names-only-r8 names-only-banking77 short-topics
+	$(BIN)/chisim check --results results/studies --runs 1 --method words-only $(WORDS_ONLY_STUDIES)
 	$(BIN)/chisim check --results results/studies --runs 1 --method herding labelling-r8
+
+# Measure how far recorded scores move on other processors. Without ARGS, it takes chisim's own
+# text models in check-studies, so run it after those are recorded anew.
+spread: $(VENV)/.dev
+ifdef ARGS
+	$(BIN)/python -m tests.spread $(ARGS)
+else
+	$(BIN)/python -m tests.spread --results results/studies --method chisim-okm $(TOPIC_STUDIES)
+	$(BIN)/python -m tests.spread --results results/studies --method words-only $(WORDS_ONLY_STUDIES)
+	$(BIN)/python -m tests.spread --results results/studies --method herding labelling-r8
+endif
+
+# Seed faults into a copy of the source, and count those that CI would catch.
+faults: $(VENV)/.dev
+	@$(BIN)/chisim data fetch
+	$(BIN)/python -m tests.faults $(ARGS)
 
 test: $(VENV)/.dev
 	@$(BIN)/chisim data fetch || echo "Tests that need a missing corpus will be skipped."

@@ -235,6 +235,8 @@ def check(
 def _print_check(found: "Check") -> None:
     if found.has_other_documents:
         note(f"Warning: {found.name} was recorded on other documents (another fingerprint)")
+    for allowance in found.allowances:
+        note(allowance)
     for change in found.changed_keys:
         # Without drift, a change is only a note, and the result stays the one line `ok NAME`.
         click.echo(f"CHANGED {found.name}: {change}", err=not found.drifted)

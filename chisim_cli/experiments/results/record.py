@@ -102,10 +102,15 @@ def recorded_folders(results: Path) -> list[Path]:
 
 def find_record(results: Path, name: str) -> Record:
     """Read the record that is named by its folder, or by its config."""
+    return read_record(find_folder(results, name))
+
+
+def find_folder(results: Path, name: str) -> Path:
+    """Return the folder of the record that is named by that folder, or by its config."""
     stem = Path(name).stem
     for folder in (results / name, results / stem, results / "studies" / stem, Path(name)):
         if (folder / SCORES_FILE).is_file():
-            return read_record(folder)
+            return folder
     stored = sorted(file.parent.name for file in results.glob(f"*/{SCORES_FILE}"))
     raise ChisimError(f"{results} has no result '{name}'; {nearest_name(name, stored)}")
 

@@ -15,13 +15,17 @@ from chisim_cli.experiments.config.reading import holds_documents
 from chisim_cli.experiments.config.schema import Experiment, Point
 from chisim_cli.experiments.config.shipped import find_config
 from chisim_cli.experiments.protocols.tasks import TASKS
-from chisim_cli.experiments.results.record import Record, find_record, recorded_folders
+from chisim_cli.experiments.results.record import Record, find_folder, read_record, recorded_folders
 from chisim_cli.experiments.runner.collecting import Result
 from chisim_cli.experiments.runner.planning import Resources, run_experiments
 from chisim_cli.experiments.runner.recorded import experiment_of
+from chisim_cli.experiments.runner.spread import Spread
 from chisim_cli.files.storage import CONFIGS
 
 _CONFIG_SUFFIXES = (".yaml", ".yml")
+# A run may differ by this many times its measured spread. The spread comes from a few machines, and
+# the next one can fall outside them.
+_SPREADS_ALLOWED = 2
 
 
 def changed_keys(recorded: Experiment, current: Experiment) -> list[str]:
@@ -41,6 +45,7 @@ class Check:
     config: Path | None  # None if the record's own settings were run
     changed_keys: list[str]  # a line for each setting that differs from the record's
     drifted: list[str]  # a line for each recorded result that no longer holds
+    allowances: list[str]  # a line for each cell that was allowed its measured spread
     has_other_documents: bool
     result: Result
 
@@ -71,8 +76,9 @@ def check_experiments(
             changed_keys=changed_keys(subject.recorded, subject.current),
             drifted=[
                 *dropped_parts(subject.recorded, subject.current, most_runs),
-                *drifted_cells(subject.record, experiment, result.record),
+                *drifted_cells(subject.record, experiment, result.record, subject.spread),
             ],
+            allowances=list(allowances(experiment, subject.spread)),
             has_other_documents=other_documents(subject.record, result.record),
             result=result,
         )
@@ -117,7 +123,9 @@ def dropped_parts(
             yield f"{place}: the record has {before:,} runs, and the config has only {now:,}"
 
 
-def drifted_cells(recorded: Record, rerun: Experiment, fresh: Record) -> Iterator[str]:
+def drifted_cells(
+    recorded: Record, rerun: Experiment, fresh: Record, spread: Spread
+) -> Iterator[str]:
     """Describe each recorded score that has moved. `fresh` is what running `rerun` gave."""
     for point in rerun.points:
         old = next(x.scores for x in recorded.points if x.at == point.at)
@@ -130,12 +138,26 @@ def drifted_cells(recorded: Record, rerun: Experiment, fresh: Record) -> Iterato
                     yield f"{cell}: could not be recomputed"
                     continue
                 differences = np.abs(np.subtract(today[: len(values)], values[: len(today)]))
-                if not differences.sum() <= tolerance(metric):
+                allowed = _SPREADS_ALLOWED * spread.of(point.at, id).get(metric, 0)
+                if not (differences.sum() <= tolerance(metric) or differences.max() <= allowed):
                     run = int(differences.argmax())
                     yield (
                         f"{cell}: run {run + 1} was recorded as"
                         f" {values[run]:.4f} and is now {today[run]:.4f}"
                     )
+
+
+def allowances(rerun: Experiment, spread: Spread) -> Iterator[str]:
+    """Describe each checked cell that has a measured spread, by its main score if that has one."""
+    for point in rerun.points:
+        for id in point.config.methods:
+            if spreads := spread.of(point.at, id):
+                metric = rerun.metric if rerun.metric in spreads else next(iter(spreads))
+                yield (
+                    f"{_place(rerun.name, point.at)} / {id} depends on the processor's rounding, so"
+                    f" each of its scores is allowed {_SPREADS_ALLOWED} times its measured spread."
+                    f" The spread of {metric} is {spreads[metric]:.4f}."
+                )
 
 
 def other_documents(recorded: Record, fresh: Record) -> bool:
@@ -149,13 +171,15 @@ class _Subject:
     """A record, with the experiment as it was recorded and as it now stands."""
 
     record: Record
+    spread: Spread
     config: Path | None
     recorded: Experiment
     current: Experiment
 
 
 def _subject(results: Path, name: str, methods: Sequence[str]) -> _Subject:
-    record = find_record(results, name)
+    folder = find_folder(results, name)
+    record = read_record(folder)
     recorded = experiment_of(record)
     config, current = _config_of(name, recorded)
     if methods:
@@ -165,7 +189,7 @@ def _subject(results: Path, name: str, methods: Sequence[str]) -> _Subject:
             raise ChisimError(f"the record of {record.name} has no {methods[0]}; {hint}")
         recorded = _with_methods(recorded, methods)
         current = _with_methods(current, methods)
-    return _Subject(record, config, recorded, current)
+    return _Subject(record, Spread.read(folder), config, recorded, current)
 
 
 def _require_recorded(methods: Sequence[str], records: list[Record]) -> None:
