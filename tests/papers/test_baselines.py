@@ -8,9 +8,11 @@ from sklearn.svm import LinearSVC
 from chisim_cli import HOCRN, ChiSimSVM, LinearSVM, SprinkledLSI, WardClustering
 from chisim_cli.analysis.folds import stratified_folds
 from chisim_cli.papers.classification import chisim_svm
+from chisim_cli.papers.classification.baselines import TfidfSVM
 from chisim_cli.papers.classification.hocrn import path_counts
 from chisim_cli.papers.classification.sprinkled_lsi import adaptive_columns
 from tests import plain
+from tests.helpers import subjects
 
 
 def topics(n, words, n_classes=3, seed=0):
@@ -119,3 +121,9 @@ def test_rounding_gives_no_direction_to_a_document_outside_lsas_space():
     X[10:, :8] = np.random.default_rng(1).uniform(0, 1e-12, (5, 8))
     similarities = WardClustering(3, "lsa", rank=2)._similarities(sparse.csr_array(X))
     assert not similarities[10:].any() and similarities[:5, :5].min() > 0.99
+
+
+def test_the_tfidf_svm_gives_several_labels_if_it_learned_several():
+    texts, labels = subjects(10, mixed=10)
+    y = np.array([[name in own for name in ("sky", "bread", "bike")] for own in labels])
+    assert (TfidfSVM().fit(texts, y).predict(texts) == y).all()

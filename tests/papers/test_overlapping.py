@@ -202,3 +202,17 @@ def test_subwords_link_related_words_and_stress_the_first():
     F = subword_features([["cardiac"], ["myocardial"], ["liver", "lungs"]], lead=3).toarray()
     assert F[0] @ F[1] > 0 == F[0] @ F[2]
     assert_allclose(np.unique(F[2]), np.log(4) * np.array([0, 1 + 3 * np.exp(-0.1), 4]))
+
+
+@pytest.mark.parametrize("method", [OKM, KOKM])
+def test_of_equally_good_starts_the_first_is_kept(method):
+    # With a cluster for each document all starts are perfect, and differ only in their order.
+    X = np.eye(4)
+    one, many = (method(4, n_init=n, random_state=0).fit_predict(X) for n in (1, 5))
+    assert_array_equal(one, many)
+    # Each pair of near points is a cluster from any start, and the objectives tie above 0.
+    X = np.array([[0.0], [0.1], [10.0], [10.1]])
+    for seed in range(5):
+        one, many = (method(2, n_init=n, random_state=seed).fit(X) for n in (1, 6))
+        if many.objective_ == pytest.approx(one.objective_):
+            assert_array_equal(one.memberships_, many.memberships_)

@@ -86,3 +86,16 @@ def test_tokens_made_beforehand_give_what_the_strings_give(options):
     plain = TextVectorizer(**options).fit(texts[train], labels[train]).transform(texts[test])
     early = TextVectorizer(**options).fit(tokens[train], labels[train]).transform(tokens[test])
     assert plain.nnz and (plain != early).nnz == 0
+
+
+@pytest.mark.parametrize(
+    ("limits", "kept"),
+    [
+        ({"min_share": 0.5}, ["oven", "rye"]),
+        ({"min_share": 0.6}, ["rye"]),
+        ({"min_share": 0.1, "min_documents": 3}, ["rye"]),
+    ],
+)
+def test_rare_words_are_dropped_by_their_share_or_number_of_documents(limits, kept):
+    words = TextVectorizer(**limits).fit(["oven rye", "oven rye", "rye", "rye malt malt malt"])
+    assert words.get_feature_names_out().tolist() == kept
