@@ -48,10 +48,20 @@ UNROLLED void read_scaled(struct Document *document, const Problem *problem, int
 UNROLLED struct Row margins_of(const struct Document *document, const Problem *problem, int64_t i,
                                const float *coefficients, int width) {
     const float *of_dense = coefficients + problem->views->starts[N_VIEWS] * width;
-    struct Row sum = {0};
-    for (int64_t j = 0; j < problem->n_dense; j++) {
-        add_times(sum.of_class, problem->dense[i * problem->n_dense + j], of_dense + j * width, width);
+    const float *dense = problem->dense + i * problem->n_dense;
+    // An addition must wait for the one before it in the same sum, so three sums run side by side.
+    struct Row sum = {0}, second = {0}, third = {0};
+    int64_t column = 0;
+    for (; column + 3 <= problem->n_dense; column += 3) {
+        add_times(sum.of_class, dense[column], of_dense + column * width, width);
+        add_times(second.of_class, dense[column + 1], of_dense + (column + 1) * width, width);
+        add_times(third.of_class, dense[column + 2], of_dense + (column + 2) * width, width);
     }
+    for (; column < problem->n_dense; column++) {
+        add_times(sum.of_class, dense[column], of_dense + column * width, width);
+    }
+    add_times(sum.of_class, 1, second.of_class, width);
+    add_times(sum.of_class, 1, third.of_class, width);
     for (int64_t j = 0; j < document->starts[N_VIEWS]; j++) {
         int64_t feature = document->features[j];
         if (j + AHEAD < document->starts[N_VIEWS]) {
