@@ -7,7 +7,7 @@ import os
 import sys
 
 from chisim_cli.experiments.runner.provenance import hardware
-from tests.benchmarks import answers, documents, messy, papers, quality
+from tests.benchmarks import answers, documents, messy, papers, quality, student
 
 SECTIONS = {
     section.__name__: section
@@ -19,7 +19,8 @@ SECTIONS = {
         *(answers.ranking, answers.none, answers.shares, quality.leaves),
         *(quality.calibration, quality.audit, quality.novelty, quality.number),
         *(documents.encoder, documents.streaming, quality.drift),
-        messy.boilerplate,
+        *(student.student, student.large_archive),
+        *(messy.boilerplate, messy.long_texts, messy.small_classes),
     )
 }
 os.environ["CHISIM_ENCODER"] = "none"  # a section that wants one names it

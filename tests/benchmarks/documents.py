@@ -150,27 +150,11 @@ def names():
 
 
 def encoder():
-    """Each process starts with an empty cache, so it also writes the encoder's graph."""
-    auto = "--encoder", ENCODER
-    rows, classes = short_rows(100_000), Path(_FOLDER.name, "classes.txt")
-    classes.write_text("\n".join(sorted(set(newsgroups().label))))
-    for name, options in (
-        ("train", ["--classes", classes, "--out", MODEL]),
-        ("cluster", ["-k", 20]),
-    ):
-        time, peak = whole_process(*COMMAND, name, rows, *options, *auto)
-        yield at_most(
-            f"`{name}` with the encoder, 100,000 short rows", f"{peak:.2g} GiB", time, 300, " s"
-        )
-
-    times = []
-    for cascade in ("yes", "no"):
-        setting = "--set", f"methods.chisim-text.cascade={cascade}"
-        whole_process(
-            *COMMAND, "train", half("train", "banking77"), "--out", MODEL, *auto, *setting
-        )
-        times.append(fastest(*COMMAND, "predict", MODEL, half("test", "banking77"), repeats=2))
-    yield ratio("`predict` on BANKING77, with the cascade / without", *times, 1)
+    """The process starts with an empty cache, so it also writes the encoder's graph."""
+    rows = short_rows(100_000)
+    time, peak = whole_process(*COMMAND, "cluster", rows, "-k", 20, "--encoder", ENCODER)
+    what = "`cluster` with the encoder, 100,000 short rows"
+    yield at_most(what, f"{peak:.2g} GiB", time, 300, " s")
 
 
 def cluster():

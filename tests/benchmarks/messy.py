@@ -1,16 +1,23 @@
 """What real archives add to clean corpora, and what that costs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import chisim_cli
 from chisim_cli import TextClassifier, TextClusterer
 from chisim_cli.experiments.corpora.boilerplate import with_boilerplate
+from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.files.class_files import classes_in
 from chisim_cli.files.storage import CONFIGS
 from tests.benchmarks.documents import MODEL, corpus
-from tests.benchmarks.measuring import at_most, met
+from tests.benchmarks.measuring import at_least, at_most, met
 from tests.helpers import ENCODER
 
 CLASSES_FILES = {"banking77": "banking77", "sib200-eng": "sib200", "emotions": "emotions"}
@@ -78,3 +85,45 @@ def _drift_rows(name, rows):
         "named, and the gate passes",
         met(is_named and passes),
     ]
+
+
+def long_texts(size=1500):
+    """A logistic regression on the encoder's vectors alone, with eight labels a class.
+
+    It is tested on `size` posts of 20 Newsgroups without their subject lines, in ten draws.
+    """
+    rows = corpus("20ng").assign(text=lambda x: x.text.str.partition("\n")[2])
+    known = rows.query("split == 'train'").groupby("label").sample(24, random_state=0)
+    new = rows.query("split == 'test'").sample(size, random_state=0)
+    accuracies = []
+    for encoder in (replace(pinned(ENCODER), most_pieces=1), pinned(ENCODER)):
+        of_known, of_new = (encoder.vectors_of(list(x.text)) for x in (known, new))
+        scores = []
+        for draw in range(10):
+            few = known.reset_index().groupby("label").sample(8, random_state=draw)
+            fitted = LogisticRegression(C=10).fit(of_known[few.index], few.label)
+            scores.append(100 * fitted.score(of_new, new.label))
+        accuracies.append(np.mean(scores))
+    detail = "{:.1f} / {:.1f}".format(*accuracies)
+    yield at_least("20 Newsgroups, the first piece / all pieces", detail, accuracies[1], 64, "%")
+
+
+def small_classes(size=1000):
+    """`size` made-up classes. Each has six keywords, and three texts with three of them each."""
+    rng = np.random.default_rng(0)
+    keywords = rng.integers(5 * size, size=(size, 6))
+
+    def texts_of(labels):
+        own = [rng.choice(keywords[label], 3, replace=False) for label in labels]
+        words = np.hstack([own, rng.integers(5 * size, size=(len(labels), 6))])
+        return [" ".join(f"w{word}" for word in text) for text in rng.permuted(words, axis=1)]
+
+    labels = np.tile(np.arange(size), 3)
+    texts, new = texts_of(labels), texts_of(labels)
+    baseline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC())
+    ours, theirs = (
+        100 * model.fit(texts, labels).score(new, labels)
+        for model in (TextClassifier(encoder=None), baseline)
+    )
+    what = f"{size:,} classes of three texts: TF-IDF and LinearSVC − chisim"
+    yield at_most(what, f"{theirs:.1f} − {ours:.1f}", theirs - ours, 2, " points")

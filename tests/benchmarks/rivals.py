@@ -31,6 +31,26 @@ def svm(train, new, out):
     svm_predict(svm_train(train, None), new, out)
 
 
+def _sentence_vectors(texts):
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(texts.tolist())
+
+
+def sentence_train(train, model):
+    from sklearn.linear_model import LogisticRegression
+
+    rows = pd.read_csv(train)
+    fitted = LogisticRegression(C=30, max_iter=500).fit(_sentence_vectors(rows.text), rows.label)
+    Path(model).write_bytes(pickle.dumps(fitted))
+
+
+def sentence_predict(model, new, out):
+    fitted = pickle.loads(Path(model).read_bytes())
+    rows = pd.read_csv(new, keep_default_na=False)
+    rows.assign(label=fitted.predict(_sentence_vectors(rows.text))).to_csv(out)
+
+
 def _one_line(texts):
     return texts.str.lower().str.replace(r"\W+", " ", regex=True)
 
