@@ -1,20 +1,21 @@
 """The documents that are being labelled, and the models that learn from any labels of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from chisim_cli.analysis.choosing import Adviser
+from chisim_cli.analysis.choosing import Adviser, Guessed
 from chisim_cli.annotate.identities import Identities
 from chisim_cli.annotate.journal import Remark
-from chisim_cli.base.arrays import Rows, label_matrix
+from chisim_cli.base.arrays import Array, Rows, label_matrix
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.strings import squeeze
 from chisim_cli.classifier.estimator import TextClassifier
 from chisim_cli.classifier.examples import NO_LABEL
+from chisim_cli.classifier.given_guesses import GivenGuesses, probabilities_from, standardised_ranks
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import texts_of_classes
 from chisim_cli.files.documents.columns import cell_text, is_blank
@@ -22,6 +23,13 @@ from chisim_cli.files.documents.dataset import require_few_classes
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import CHANCE, DRAWN, RANDOM
+from chisim_cli.files.documents.guesses import (
+    GuessMatcher,
+    classes_of_guesses,
+    confidences_of,
+    has_several_guesses,
+    with_matched_guesses,
+)
 from chisim_cli.files.documents.labels import (
     FLAGS,
     NONE_APPLIES,
@@ -84,7 +92,48 @@ class Collection:
             any(len(x.labels) > 1 or x.fits_no_label for x in self.documents)
             or bool(self.columns.label_separator)
             or self.has_flag_columns
+            or (not self.given and has_several_guesses(self.documents, separator=None))
         )
+        self._last_chosen = np.arange(0)
+        if self.has_guesses:
+            self._check_guesses()
+
+    def _check_guesses(self) -> None:
+        """Say how many guesses name a class. If the input has too few classes, they add theirs."""
+        separator = self.columns.label_separator
+        classes = list(self.named or self.input_classes)
+        guessed = classes_of_guesses(self.documents, separator) if len(classes) < 2 else []
+        known = set(map(label_form, classes))
+        if known <= set(map(label_form, guessed)):
+            classes += [name for name in guessed if label_form(name) not in known]
+            self.input_classes = sorted(classes)
+        if not classes:
+            raise ChisimError(
+                f"{self.path}: the guesses make no class. Is that the right column? If so, give"
+                " --classes FILE"
+            )
+        _, notes = with_matched_guesses(
+            self.documents,
+            classes,
+            multilabel=self.multilabel,
+            separator=separator,
+            source=self.path,
+        )
+        print_notes(self.path, notes)
+
+    @property
+    def has_guesses(self) -> bool:
+        return self.layout.guess is not None
+
+    @property
+    def guess_columns(self) -> list[str]:
+        """The names of the columns that `guess_cells` reads."""
+        return self.layout.names(self.layout.guess_positions)
+
+    def guess_cells(self, row: int) -> list[Any]:
+        """Return a row's guess and its confidence, as they were written."""
+        cells = self.layout.row(self.documents[row])
+        return [cells[position] for position in self.layout.guess_positions]
 
     @property
     def has_flag_columns(self) -> bool:
@@ -139,10 +188,37 @@ class Collection:
                 labelled=np.array(list(known), int),
                 labels=label_matrix(list(known.values()), sorted(classes)),
                 class_texts=self._class_texts(classes),
+                guessed=self._guessed(known, sorted(classes)),
                 rng=np.random.default_rng([self._settings.seed, len(known)]),
             )
         best = candidates[firsts[np.searchsorted(fresh, chosen)]]
-        return np.append(best, candidates[~np.isin(candidates, best)])[:count]
+        self._last_chosen = np.append(best, candidates[~np.isin(candidates, best)])[:count]
+        return self._last_chosen
+
+    def _guessed(self, known: LabelsByRow, classes: list[str]) -> Guessed | None:
+        """Return what the guesses say of each distinct text, in view of the `known` labels."""
+        if not self.has_guesses or len(classes) < 2:
+            return None
+        _, firsts = np.unique(self.archive.rows, return_index=True)
+        guesses = GivenGuesses(
+            label_matrix(self._guesses(firsts, classes), classes),
+            standardised_ranks(self._confidence[firsts]),
+        )
+        checked = [row for row in known if guesses.classes[row].any()]
+        labels = label_matrix([known[row] for row in checked], classes)
+        of_checked = guesses.select(np.array(checked, int))
+        return Guessed(
+            guesses.classes, probabilities_from(guesses, of_checked, labels, self.multilabel)
+        )
+
+    def _guesses(self, rows: Rows, classes: Iterable[str]) -> list[list[str]]:
+        """Return the classes that those rows' guesses name. Classes change, so this is not kept."""
+        match = GuessMatcher(list(classes), self.multilabel, self.columns.label_separator)
+        return [sorted(match(self.documents[row].guess)) for row in rows.tolist()]
+
+    @cached_property
+    def _confidence(self) -> Array:
+        return confidences_of(self.documents)
 
     def quick_model(
         self, labels: LabelsByRow, classes: Classes, rows: Rows, n_folds: int = 0
@@ -151,16 +227,20 @@ class Collection:
 
         With folds, it can also answer its own texts as if it had not seen them.
         """
-        if class_texts := self._class_texts(classes):
+        class_texts = self._class_texts(classes)
+        if class_texts or self.has_guesses:
             # Features are counted once for all texts, or each new label would have them recounted.
             distinct = self.archive.distinct
             distinct.views(np.arange(len(distinct)), class_texts)
             is_labelled = np.isin(rows, list(labels))
             unlabelled = rows[~is_labelled]
+            if self.has_guesses:  # else it would suggest the very guesses that are in doubt
+                unlabelled = np.setdiff1d(unlabelled, self._last_chosen)
             by_hash = unlabelled[np.argsort(self.archive.rows[unlabelled], kind="stable")]
             rows = np.union1d(rows[is_labelled], by_hash[:_MOST_GUESSED])
         classifier = self._classifier(classes).set_params(calibration_folds=n_folds)
-        return self._fitted(classifier, labels, rows, [RANDOM] * len(rows) if n_folds else None)
+        drawn = [RANDOM] * len(rows) if n_folds else None
+        return self._fitted(classifier, labels, classes, rows, drawn)
 
     def full_model(
         self, labels: LabelsByRow, classes: Classes, drawn: Mapping[int, str]
@@ -168,19 +248,37 @@ class Collection:
         """Fit the model that `train` would make of the labelled file."""
         rows = np.flatnonzero([bool(document.text) for document in self.documents])
         return self._fitted(
-            self._classifier(classes), labels, rows, list(map(drawn.get, rows.tolist()))
+            self._classifier(classes), labels, classes, rows, list(map(drawn.get, rows.tolist()))
         )
 
     def _fitted(
-        self, classifier: TextClassifier, labels: LabelsByRow, rows: Rows, drawn: Any = None
+        self,
+        classifier: TextClassifier,
+        labels: LabelsByRow,
+        classes: Classes,
+        rows: Rows,
+        drawn: Any,
     ) -> TextClassifier | None:
         lists = [
             (sorted(labels[row]) or NO_LABEL) if row in labels else [] for row in rows.tolist()
         ]
-        if not lists or len(classifier.classes or set().union(*lists)) < 2:
+        guesses = self._guesses(rows, classes) if self.has_guesses else []
+        # A guess makes a class only where there are no labels at all.
+        has_labels = any(row in labels for row in rows.tolist())
+        known = classifier.classes or set().union(*(lists if has_labels else guesses))
+        if not lists or len(known) < 2:
             return None
-        y = lists if self.multilabel else [own[0] if own else None for own in lists]
-        return classifier.fit(self.archive[rows], y, drawn=drawn)
+
+        def as_given(of_rows: list[Any]) -> list[Any]:
+            return of_rows if self.multilabel else [own[0] if own else None for own in of_rows]
+
+        return classifier.fit(
+            self.archive[rows],
+            as_given(lists),
+            drawn=drawn,
+            guesses=as_given(guesses) if guesses else None,
+            guess_confidence=self._confidence[rows] if guesses else None,
+        )
 
     def _class_texts(self, classes: Classes) -> list[str]:
         """Return each class's name with its description, if there is a classes file."""

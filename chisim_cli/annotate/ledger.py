@@ -32,7 +32,16 @@ from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning, given_flags
 
 # The flags that `label --next` takes over from the journal of a labelled file.
-OF_THE_MODEL = ("label_separator", "classes", "encoder", "keep_boilerplate", "seed", "assignments")
+OF_THE_MODEL = (
+    "label_separator",
+    "guess_column",
+    "guess_confidence",
+    "classes",
+    "encoder",
+    "keep_boilerplate",
+    "seed",
+    "assignments",
+)
 
 
 class Ledger:

@@ -13,6 +13,7 @@ from chisim_cli.annotate.sample import SamplingFrame, set_aside
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.documents.columns import is_blank
+from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.draws import CHANCE, CHOSEN, DRAWN, RANDOM, RANDOM_EVERY
 from chisim_cli.files.documents.labels import as_classes, label_form
 from chisim_cli.files.readers.frames import Source
@@ -46,7 +47,7 @@ def next_documents(
     layout = collection.layout
     # The seed is needed to take the list in, and whoever does that may not know it.
     columns = (*_COLUMNS, SEED) if collection.seed else _COLUMNS
-    others = layout.without_labels(collection.other_columns)
+    others = [*layout.without_labels(collection.other_columns), *collection.guess_columns]
     if replaced and replaced.is_file() and replaced.stat().st_size:
         _require_taken_in(replaced, collection, header_of((*_COLUMNS, SEED), others))
     if collection.named and not is_labelled_file:  # on the page, classes can be added
@@ -72,9 +73,17 @@ def next_documents(
         "label": [""] * len(drawn),
         SEED: [collection.seed] * len(drawn),
     }
-    documents = [collection.documents[row] for row in drawn]
-    documents = [replace(x, others=layout.without_labels(x.others)) for x in documents]
+    documents = [_as_listed(collection, row, how) for row, how in drawn.items()]
     return Sheet(header_of(columns, others), list(rows_of(documents, columns, answers)))
+
+
+def _as_listed(collection: Collection, row: int, how_drawn: str) -> Document:
+    """Return a document with the cells that the list shows. A random one's guess is hidden."""
+    document = collection.documents[row]
+    guess = collection.guess_cells(row)
+    if how_drawn == RANDOM:
+        guess = [None] * len(guess)
+    return replace(document, others=(*collection.layout.without_labels(document.others), *guess))
 
 
 def _drawn_rows(

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from chisim_cli.annotate.next_documents import next_documents
 from chisim_cli.api.methods import MethodChoice, classifier_for, clusterer_for, similarity_for
 from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.base.strings import as_texts
-from chisim_cli.files.readers.frames import Frame, Source
+from chisim_cli.files.readers.frames import Frame, Source, source_of_files
 from chisim_cli.files.sheet import Sheet
 from chisim_cli.jobs.agree import measure_agreement
 from chisim_cli.jobs.answers import running_job
@@ -31,14 +31,14 @@ from chisim_cli.jobs.reading import Reading, print_notes
 from chisim_cli.jobs.settings import Learning, classifier_settings
 from chisim_cli.jobs.similar import find_similar_words
 from chisim_cli.jobs.subsets import By
-from chisim_cli.jobs.train import train_model
+from chisim_cli.jobs.train import agreement_note, train_model
 
 PathLike = str | os.PathLike[str]
 Documents: TypeAlias = PathLike | pd.DataFrame | Iterable[str]
 
 
 def train(
-    data: Documents,
+    data: Documents | Sequence[PathLike],
     out: PathLike,
     *,
     folds: int = 5,
@@ -51,18 +51,18 @@ def train(
 
     Parameters
     ----------
-    data : a file, a folder or a DataFrame, with texts and their labels.
+    data : a file, a folder or a DataFrame, with texts and their labels, or a list of files.
     out : the model file to write.
     folds : the number of folds to hold out. With 0, no scores are returned.
     unlabelled : more texts, from which the model learns which words are alike.
     random_sample : whether the labelled rows were drawn from `data` at random.
     group_column : a column, such as the author, whose equal values share a fold.
-    options : the other flags of `chisim train`, such as `classes`, `encoder` or `text_column`.
+    options : the other flags of `chisim train`, such as `classes`, `guess_column` or `encoder`.
     """
     reading, learning = _sorted_into(options, Reading, Learning)
     with running_job():
-        source = _source(data)
-        expected, _ = train_model(
+        source = _training_source(data)
+        expected, _, agreement = train_model(
             source,
             Path(out),
             classifier_settings(source, reading, learning, group_column),
@@ -71,6 +71,8 @@ def train(
             random_sample=random_sample,
             other_inputs=learning.files(),
         )
+    if agreement:
+        print_notes(source, [f"The model's accuracy is unknown. {agreement_note(agreement)}"])
     return frame_of(expected.per_class()) if expected else None
 
 
@@ -159,7 +161,7 @@ def label(docs: Documents, *, next: int, only_random: bool = False, **options: A
 
 
 def evaluate(
-    models: PathLike | Sequence[PathLike],
+    models: PathLike | Sequence[PathLike] | pd.DataFrame,
     data: Documents | None = None,
     *,
     details: bool = False,
@@ -169,14 +171,19 @@ def evaluate(
 
     Parameters
     ----------
-    models : a model file, or several.
+    models : a model file, or several. With `guess_column` there need be none, and the documents may
+        then come first.
     data : labelled documents. Without labels, the result says what to expect of the documents, and
         how they have drifted. Without `data`, it says what each model file holds.
     details : whether the report on drift has the share of every class, and not just of ten.
-    options : the flags that say how to read `data`, such as `text_column`.
+    options : the flags that say how to read `data`, such as `text_column` or `guess_column`.
     """
     [reading] = _sorted_into(options, Reading)
+    if reading.guess_column and data is None:
+        models, data = (), cast(Documents, models)
     paths = [Path(models)] if isinstance(models, str | os.PathLike) else list(map(Path, models))
+    if not paths and not reading.guess_column:
+        raise ChisimError("give a model to score, or name a `guess_column`")
     if data is None:
         return frame_of(describe_models(paths))
     with running_job():
@@ -322,6 +329,15 @@ def _source(documents: Documents) -> Source:
     if isinstance(documents, pd.DataFrame):
         return Frame(documents)
     return Frame(pd.DataFrame({"text": as_texts(documents)}))
+
+
+def _training_source(documents: Documents | Sequence[PathLike]) -> Source:
+    """Do as `_source`, but take a list for one of files if any item is a path or names a file."""
+    if isinstance(documents, list | tuple) and documents:
+        are_files = [isinstance(x, os.PathLike) or os.path.isfile(str(x)) for x in documents]
+        if any(are_files):
+            return source_of_files([Path(name) for name in documents])
+    return _source(cast(Documents, documents))
 
 
 def _sources(documents: Documents | None) -> list[Source]:

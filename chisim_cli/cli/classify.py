@@ -24,6 +24,7 @@ from chisim_cli.cli import options
 @options.other_method
 @options.reading
 @options.labels
+@options.guesses
 def classify(
     train: Path,
     new: Path,

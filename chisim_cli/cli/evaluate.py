@@ -17,9 +17,10 @@ from chisim_cli.cli import options
     epilog=options.examples(
         "evaluate hobbies.chisim data/example-new.csv",
         "evaluate hobbies.chisim data/example-archive.csv --format text",
+        "evaluate data/example-guesses.csv --guess-column llm",
     ),
 )
-@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="MODEL... [DATA...]")
+@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="[MODEL...] [DATA...]")
 @options.rows_output
 @options.scores
 @click.option(
@@ -36,6 +37,7 @@ from chisim_cli.cli import options
 )
 @options.reading
 @options.labels
+@options.guesses
 def evaluate(
     files: tuple[Path, ...],
     out: Path | None,
@@ -52,6 +54,8 @@ def evaluate(
     If DATA has no labels, it says what accuracy to expect there, and how the documents differ from
     those that the model learned from. Without DATA, it says what each model file holds.
 
+    With --guess-column, that column is scored as one more model, and no MODEL is needed.
+
     A terminal gets a report to read. A pipe or --out gets each class's scores as a table, and the
     report is printed as well, on standard error if the table is piped.
     """
@@ -67,15 +71,18 @@ def evaluate(
     require_rows_output(out, form, *files)
     require_page(html, with_texts, *files, out)
     require_rows_output(changes, None, *files, out, html, flag="--changes")
-    n_models = max(1, len(list(takewhile(is_model_file, files))))
+    has_guesses = bool(flags["guess_column"])
+    n_models = max(0 if has_guesses else 1, len(list(takewhile(is_model_file, files))))
     models, data = files[:n_models], files[n_models:]
     if not data and (html or changes or min_accuracy is not None):
         raise ChisimError("--html, --changes and --min-accuracy need documents after the models")
+    if not data and has_guesses:
+        raise ChisimError("--guess-column needs documents after the models")
     if not data:
         _describe(models, out, form)
         return
-    if changes and len(models) < 2:
-        raise ChisimError("--changes needs two models or more")
+    if changes and len(models) + has_guesses < 2:
+        raise ChisimError("--changes needs two models or more, or a model and --guess-column")
 
     source = source_of_files(data)
     with running_job():

@@ -60,6 +60,7 @@ if TYPE_CHECKING:
 @options.only_the_default_method
 @options.reading
 @options.labels
+@options.guesses
 def label(
     docs: Path,
     out: Path | None,
@@ -72,6 +73,8 @@ def label(
     **flags: Any,
 ) -> None:
     """Label the documents in DOCS on a local web page, which asks about the most useful first.
+
+    With --guess-column, it asks where the guess is most likely wrong.
 
     Every fifth document is drawn at random, to measure the model and to correct its counts. Each
     answer is saved at once. Ctrl+C stops, and the same command goes on from there.

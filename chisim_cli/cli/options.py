@@ -120,6 +120,19 @@ labels = combined(
         "--label-separator", metavar="TEXT", help="What stands between several labels in one cell."
     ),
 )
+guesses = combined(
+    click.option(
+        "--guess-column",
+        metavar="NAME",
+        help="The column that holds guesses at the labels, such as an LLM's. People's labels always"
+        " count for more.",
+    ),
+    click.option(
+        "--guess-confidence",
+        metavar="NAME",
+        help="The column that says how sure each guess is, on any scale.",
+    ),
+)
 random_sample = click.option(
     "--random-sample",
     is_flag=True,

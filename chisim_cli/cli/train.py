@@ -14,10 +14,11 @@ from chisim_cli.cli import options
     short_help="Learn a model from labels or class names.",
     epilog=options.examples(
         "train data/example.csv --out hobbies.chisim",
+        "train data/example-guesses.csv --guess-column llm --out guessed.chisim",
         "train data/example-archive.csv --classes data/example-classes.txt --out names.chisim",
     ),
 )
-@click.argument("data", type=options.PATH)
+@click.argument("data", type=options.PATH, nargs=-1, required=True)
 @click.option(
     "--out", type=options.PATH, required=True, metavar="MODEL", help="The model file to write."
 )
@@ -28,8 +29,9 @@ from chisim_cli.cli import options
 @options.only_the_default_method
 @options.reading
 @options.labels
+@options.guesses
 def train(
-    data: Path,
+    data: tuple[Path, ...],
     out: Path,
     folds: int,
     random_sample: bool,
@@ -42,9 +44,11 @@ def train(
 ) -> None:
     """Learn from the labelled documents in DATA, save the model, and say how well it will do.
 
-    With --classes, the model also learns from the classes' names, and DATA needs no labels.
+    DATA is one file or several, or a folder. With --classes, the model also learns from the
+    classes' names, and with --guess-column from an LLM's labels. DATA then needs no labels.
     """
     from chisim_cli.cli.scores import print_scores, require_page, write_scores_page
+    from chisim_cli.files.readers.frames import source_of_files
     from chisim_cli.files.writers.table import to_text
     from chisim_cli.jobs.answers import running_job
     from chisim_cli.jobs.reading import Reading
@@ -53,21 +57,22 @@ def train(
     from chisim_cli.pages.score_tables import class_overview_table
 
     reading, learning = options.take(flags, Reading), options.take(flags, Learning)
-    require_page(html, with_texts, data, out, *unlabelled, *learning.files())
+    require_page(html, with_texts, *data, out, *unlabelled, *learning.files())
     if html and not folds:
         raise ChisimError("--html shows the held-out folds, and --folds 0 has none")
+    source = source_of_files(data)
     with running_job():
-        expected, classes = train_model(
-            data,
+        expected, classes, agreement = train_model(
+            source,
             out,
-            classifier_settings(data, reading, learning, group_column),
+            classifier_settings(source, reading, learning, group_column),
             folds=folds,
             unlabelled=unlabelled,
             random_sample=random_sample,
             other_inputs=learning.files(),
         )
     if classes:
-        click.echo(to_text(class_overview_table(classes, is_tested=bool(expected))))
+        click.echo(to_text(class_overview_table(classes, bool(expected), agreement)))
     if expected:
         print_scores(expected, details, to_stderr=False)
     if html and expected:

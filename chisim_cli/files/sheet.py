@@ -63,6 +63,8 @@ class Sheet:
             label_column=own_names(columns.label_column),
             split_column=own_names(columns.split_column),
             group_column=own_names(columns.group_column),
+            guess_column=own_names(columns.guess_column),
+            guess_confidence=own_names(columns.guess_confidence),
             usual_text=own_names(columns.usual_text),
             of_kind=self.default_columns,
         )

@@ -22,7 +22,7 @@ from chisim_cli.jobs.predict import (
 )
 from chisim_cli.jobs.reading import print_notes
 from chisim_cli.jobs.settings import CLASSIFIER_ID, Settings
-from chisim_cli.jobs.train import absent_name_notes
+from chisim_cli.jobs.train import absent_name_notes, guess_notes
 from chisim_cli.jobs.training_set import read_training_set
 
 
@@ -67,6 +67,8 @@ def classify_documents(
                 "this method gives no confidence, which --folds, --min-confidence, --top and"
                 f" --allow-none need: {advice}"
             )
+        if method.dataset.guess_column:
+            raise ChisimError(f"this method learns nothing from guesses: {advice}")
         if unlabelled:
             raise ChisimError(f"this method learns nothing from unlabelled texts: {advice}")
         method.fit(data)
@@ -76,6 +78,8 @@ def classify_documents(
     training = read_training_set(data, settings, unlabelled)
     print_notes(data, absent_name_notes(training, settings.classes))
     classifier, expected = fit_and_score(training, settings, folds)
+    if training.guess_column:
+        print_notes(data, guess_notes(classifier.model_, training))
     return answer_all(file, ModelLabeller(classifier.model_, asked)), expected
 
 

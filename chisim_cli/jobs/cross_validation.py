@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chisim_cli.analysis.folds import held_out_folds, run_randomness
+from chisim_cli.analysis.folds import folds_keeping_together, held_out_folds, run_randomness
+from chisim_cli.analysis.intervals import Score, score_with_interval
 from chisim_cli.analysis.scores import RANKED
 from chisim_cli.base.arrays import (
     Array,
@@ -32,6 +33,7 @@ from chisim_cli.jobs.evaluation import (
     Answered,
     Evaluation,
     answers_of,
+    answers_of_guesses,
     sample_notes,
     trained_on_note,
     unanswered_confidence,
@@ -43,6 +45,10 @@ from chisim_cli.jobs.training_set import TrainingSet
 # Held-out margins (documents × classes) that are kept in memory, over all folds.
 _MOST_MARGINS = 2**25
 _MOST_CALIBRATING = 4000  # documents that one fold is calibrated on, which bounds the time
+# The agreement with the guesses is measured on a fifth of them at most, and on about so many.
+_FEWEST_FOLDS_OF_GUESSES = 5
+_MOST_COMPARED = 2000
+_FEWEST_GUESSED = 20  # with fewer, too few would be left to learn from
 
 ONLY_CHOSEN = (
     "No accuracy can be given: every labelled document was chosen for being hard, so a score on"
@@ -59,14 +65,16 @@ def fit_and_score(
 
     Those are the test part if the user named one, and else the folds of a cross-validation. The
     scores are None if `n_folds` is 0, if active learning chose every labelled document, or if the
-    model learns from class names and has too few labels to hold any out.
+    model learns from class names or guesses and has too few labels to hold any out.
     """
     if not n_folds or training.test_documents:
         classifier = TextClassifier(**settings.parameters).fit(**training.fit_arguments())
-        return classifier, _on_test_part(classifier, training) if n_folds else None
+        if not n_folds:
+            return classifier, None
+        return classifier, _with_guesses(_on_test_part(classifier, training), training)
     most_per_fold = _MOST_MARGINS // len(training.classes) // n_folds
     classifier, held_out = fit_and_hold_out(training, settings, n_folds, most_per_fold)
-    if held_out is None and not settings.classes:
+    if held_out is None and not (settings.classes or training.guess_column):
         raise ChisimError(f"{why_none_is_held_out(training)}: give --folds 0")
     if held_out is None:
         return classifier, None
@@ -74,7 +82,43 @@ def fit_and_score(
     if not len(tested.rows):
         note(ONLY_CHOSEN)
         return classifier, None
-    return classifier, _in_folds(classifier.model_, tested, held_out, training, settings)
+    expected = _in_folds(classifier.model_, tested, held_out, training, settings)
+    return classifier, _with_guesses(expected, training)
+
+
+def agreement_with_guesses(training: TrainingSet, settings: Settings, n_folds: int) -> Score | None:
+    """Return how often a model gives the guess of a text that it has not learned from.
+
+    A second model is fitted for this, without one fold of the unlabelled texts. The result is None
+    if too few of those have a guess.
+    """
+    n_labelled = len(training.documents)
+    guessed = label_matrix([x.guess for x in training.unlabelled], training.classes)
+    rows = np.flatnonzero(guessed.any(axis=1))
+    if len(rows) < _FEWEST_GUESSED:
+        return None
+    texts = training.texts[n_labelled:]
+    groups = texts.distinct.near_copies(texts.rows[rows])
+    n_folds = max(n_folds, _FEWEST_FOLDS_OF_GUESSES, len(rows) // _MOST_COMPARED)
+    fold = next(iter(folds_keeping_together(guessed[rows], groups, n_folds, settings.seed)), None)
+    if fold is None:
+        return None
+    tested = rows[fold[1]]
+    kept = np.setdiff1d(np.arange(len(texts)), tested)
+    arguments = training.fit_arguments() | {"unlabelled": texts[kept]}
+    arguments |= training.guesses(training.documents + [training.unlabelled[x] for x in kept])
+    classifier = TextClassifier(**settings.parameters).set_params(calibration_folds=0)
+    classifier.fit(**arguments)
+    given = answers_of(classifier.model_, texts[tested], training.classes).given
+    return score_with_interval(guessed[tested], given, training.multilabel)
+
+
+def _with_guesses(expected: Evaluation, training: TrainingSet) -> Evaluation:
+    """Add the guesses themselves as the first baseline, if the documents came with any."""
+    if not training.guess_column:
+        return expected
+    answers, notes = answers_of_guesses(training.guess_column, expected.documents, expected.classes)
+    return replace(expected, baselines=answers | expected.baselines, notes=expected.notes + notes)
 
 
 def with_score(model: TextModel, expected: Evaluation) -> TextModel:
@@ -297,7 +341,7 @@ def _answers(found: OutOfFold, training: TrainingSet) -> HeldOut:
     may_be_empty = not training.labels.any(axis=1).all()
     usable = calibration_rows(training.drawn[found.rows], training.labelled_texts.rows[found.rows])
 
-    def answer_fold(number: int) -> tuple[Labels, Array, Array]:
+    def answer_fold(number: int) -> tuple[Labels, Array, Array, Array]:
         others = usable[found.fold[usable] != number]
         others = others[evenly_spaced(len(others), at_most=_MOST_CALIBRATING)]
         calibration = calibrate(
@@ -306,15 +350,16 @@ def _answers(found: OutOfFold, training: TrainingSet) -> HeldOut:
         margins = found.margins[found.fold == number]
         given = calibration.predicted(margins)
         probabilities = calibration.probabilities(margins)
-        return given, probabilities, calibration.confidence(probabilities, given)
+        ranking = best_first(calibration.boosted(margins), RANKED)
+        return given, probabilities, calibration.confidence(probabilities, given), ranking
 
     answers = zip(*in_threads(answer_fold, np.unique(found.fold), most=2), strict=True)
-    given, probabilities, confidence = map(np.concatenate, answers)
+    given, probabilities, confidence, ranking = map(np.concatenate, answers)
     return HeldOut(
         rows=found.rows,
         fold=found.fold,
         given=given,
         probabilities=probabilities,
         confidence=confidence,
-        ranking=best_first(found.margins, RANKED),
+        ranking=ranking,
     )

@@ -9,6 +9,7 @@ from typing import Any
 
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.documents.document import Document
+from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.model_file import stored_version
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
@@ -17,7 +18,7 @@ from chisim_cli.jobs.drift import Drift, observe
 from chisim_cli.jobs.evaluation import Evaluation
 from chisim_cli.jobs.methods_paragraph import methods_paragraph, score_text
 from chisim_cli.jobs.reading import Reading, load_any_model, load_classifier, open_for, print_notes
-from chisim_cli.jobs.scoring import score_file
+from chisim_cli.jobs.scoring import score_file, score_with_guesses
 
 _MOST_LISTED = 50  # classes or groups that a model's description names
 
@@ -31,13 +32,19 @@ def evaluate_models(
 ) -> Evaluation | list[Drift]:
     """Return the models' scores, or each model's report on drift if no document has a label.
 
-    Of a large file only a sample is kept for the details, unless `keeps_all` is set.
+    Of a large file only a sample is kept for the details, unless `keeps_all` is set. A column of
+    guesses is scored as one more model, and `paths` may then be empty.
     """
     saved = {str(path): load_classifier(path) for path in paths}
     if len(saved) < len(paths):
         raise ChisimError("a model is named twice")
     models = {name: one.model for name, one in saved.items()}
     columns = replace(reading.columns(), labelled=True, labels_optional=True)
+    if reading.guess_column:
+        usual_text = next((tuple(one.text_columns) for one in saved.values()), ())
+        return score_with_guesses(
+            models, DocumentFile(data, replace(columns, usual_text=usual_text))
+        )
     file = open_for(next(iter(saved.values())), data, columns)
     batches = file.batches(row_size=sum(len(model.classes) for model in models.values()))
     # The file is read only once, so drift is measured until a label turns up.
@@ -73,7 +80,9 @@ def require_accuracy(found: Evaluation | list[Drift], least: float) -> None:
         if found.unanswered_share:
             caveat = ", if the drawn documents without a label count as mistakes"
         confirmed = 1 - found.unanswered_share
-        accuracies = [(name, confirmed * found.score(name).value) for name in found.models]
+        # Beside a model, the guesses are only there to compare it with.
+        names = [name for name, x in found.models.items() if x.confidence is not None]
+        accuracies = [(x, confirmed * found.score(x).value) for x in names or found.models]
     else:
         accuracies = [(drift.name, drift.expected_accuracy) for drift in found]
     for name, accuracy in accuracies:

@@ -14,7 +14,8 @@ import numpy as np
 from chisim_cli.analysis.acceptance import least_safe_confidence
 from chisim_cli.analysis.intervals import Score, score_with_interval
 from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores
-from chisim_cli.base.arrays import Array, Labels, Rows, best_first
+from chisim_cli.base.arrays import Array, Labels, Rows, best_first, label_matrix
+from chisim_cli.classifier.calibration import rare_classes
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.archive import Archive, read_in_batches
 from chisim_cli.features.passages import NO_PASSAGES, Passages
@@ -24,6 +25,7 @@ from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.answers import header_of, joined
 
 _CALIBRATION_BINS = 10  # points on the calibration curve, at most
+_GUESSES_IN = "guesses in"  # with its column, this is the name of the guesses in a table
 NO_CLASS = -1  # stands for "no label" where a class's position is expected
 
 
@@ -56,6 +58,8 @@ class Acceptable(NamedTuple):
     least_confidence: float | None  # None if nothing can be promised
     n_accepted: int
     n_tested: int  # the documents that the model was not trained on
+    n_rare_missed: int = 0  # accepted documents that were not given the rare class that they have
+    n_rare: int = 0  # tested documents that have a rare class
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +82,11 @@ class Evaluation:
     @property
     def metric(self) -> str:
         return "micro_f1" if self.multilabel else "accuracy"
+
+    @property
+    def main_methods(self) -> list[str]:
+        """The names of those whose scores are given by class: the models, and any guesses."""
+        return [*self.models, *(name for name in self.baselines if name.startswith(_GUESSES_IN))]
 
     @property
     def n_documents(self) -> int:
@@ -130,6 +139,11 @@ class Evaluation:
         tested = compress(rows, true > 0)
         return sorted(tested, key=lambda row: (row[-1], -row[1]))
 
+    @cached_property
+    def rare(self) -> list[int]:
+        """The positions of the rare classes, if one class has most documents, and else none."""
+        return rare_beside_majority(self.truth)
+
     @property
     def untested_classes(self) -> list[str]:
         return list(compress(self.classes, (self.totals or self).truth.sum(axis=0) == 0))
@@ -137,7 +151,7 @@ class Evaluation:
     def per_class(self) -> Sheet:
         """Return each model's scores: overall in a row with an empty label, and then by class."""
         rows: list[Row] = []
-        for name in self.models:
+        for name in self.main_methods:
             totals = (x.sum(keepdims=True) for x in self.counts(name))
             whole = [round(float(score[0]), 4) for score in class_scores(*totals)]
             rows.append([name, "", self.n_documents, *whole])
@@ -198,7 +212,12 @@ class Evaluation:
             is_evidence &= _thinned_to_equal_chances(documents)
         least = least_safe_confidence(confidence[is_evidence], is_right[is_evidence], precision)
         n_accepted = 0 if least is None else int((confidence >= least).sum())
-        return Acceptable(least, n_accepted, len(documents))
+        has_rare = self.truth[is_new][:, self.rare]
+        is_missed = (has_rare & ~answered.given[is_new][:, self.rare]).any(axis=1)
+        is_accepted = confidence[: len(has_rare)] >= (np.inf if least is None else least)
+        n_missed = int((is_missed & is_accepted).sum())
+        n_rare = int(has_rare.any(axis=1).sum())
+        return Acceptable(least, n_accepted, len(documents), n_missed, n_rare)
 
     @property
     def new_to_all(self) -> Rows:
@@ -223,6 +242,13 @@ class Evaluation:
         ]
         header = header_of(["document", "label"], [*self.models, "text"])
         return Sheet(header, list(zip(*columns, strict=True)))
+
+
+def rare_beside_majority(labels: Labels) -> list[int]:
+    """Return the positions of the rare classes, if most documents have one class or have none."""
+    sizes = labels.sum(axis=0)
+    largest = max(sizes.max(initial=0), np.count_nonzero(~labels.any(axis=1)))
+    return [x for x in rare_classes(labels) if sizes[x]] if 2 * largest > len(labels) else []
 
 
 def _is_first_copy(documents: list[Document]) -> Array:
@@ -250,9 +276,30 @@ def answers_of(
         probabilities = model.calibration.probabilities(margins)
         chosen = model.calibration.predicted(margins)
     confidence = model.calibration.confidence(probabilities, chosen)
-    ranking = _columns_of(model, classes)[best_first(margins, RANKED)]
+    ranking = _columns_of(model, classes)[best_first(model.calibration.boosted(margins), RANKED)]
     given = among_classes(chosen, model, classes)
     return Answered(given, confidence, ranking, _is_by_heart(model, texts, unseen))
+
+
+def answers_of_guesses(
+    column: str, documents: list[Document], classes: list[str]
+) -> tuple[dict[str, Answered], list[str]]:
+    """Return the documents' matched guesses as a method's answers, by its name, and notes.
+
+    There are no answers if none of the documents has a guess.
+    """
+    guessed = [document for document in documents if document.guess]
+    if not guessed:
+        return {}, ["None of these has a guess, so the guesses' own accuracy is unknown."]
+    notes = []
+    if n_missing := len(documents) - len(guessed):
+        share = np.mean([document.guess == document.labels for document in guessed])
+        notes.append(
+            f"{n_missing:,} of these have no guess, which counts as a mistake of the guesses."
+            f" Of the other guesses, {share:.1%} are right."
+        )
+    given = label_matrix([document.guess for document in documents], classes)
+    return {f"{_GUESSES_IN} {column}": Answered(given, confidence=None)}, notes
 
 
 def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:

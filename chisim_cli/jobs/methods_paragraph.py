@@ -42,6 +42,12 @@ def _of_classifier(model: TextModel) -> list[str]:
     )
     sources = _sources(provenance, model.memory.n_labelled or 0)
     learned = [f"The model learned from {sources}."] if sources else []
+    if provenance.n_guessed:
+        how = "after the labels had corrected them" if model.memory.n_labelled else "unchecked"
+        learned.append(
+            f"For {provenance.n_guessed:,} of the unlabelled texts it learned from guesses that"
+            f" came with the data [name their source, such as the LLM and its prompt], {how}."
+        )
     accuracy = "Its accuracy is unknown, since it has no score on representative held-out labels."
     if score := provenance.score:
         tested = _SCORED_ON[provenance.scored_on].format(score.n_tested)

@@ -8,6 +8,7 @@ from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model_file import CLASSIFIER_FORMAT
 from chisim_cli.files.documents.columns import Columns, quote_of, separator_of
+from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.model_file import Saved, load_model
 from chisim_cli.files.readers.frames import Source
@@ -21,6 +22,8 @@ class Reading:
     text_column: tuple[str, ...] = ()
     label_column: tuple[str, ...] = ()
     label_separator: str | None = None
+    guess_column: str | None = None
+    guess_confidence: str | None = None
     no_header: bool = False
     separator: str | None = None
     quote: str | None = None
@@ -37,6 +40,8 @@ class Reading:
             text_column=self.text_column,
             label_column=self.label_column,
             label_separator=self.label_separator,
+            guess_column=(str(self.guess_column),) if self.guess_column else (),
+            guess_confidence=(str(self.guess_confidence),) if self.guess_confidence else (),
             no_header=self.no_header,
             separator=separator,
             quote=quote,
@@ -46,11 +51,15 @@ class Reading:
         )
 
 
-def read_texts(source: Source, columns: Columns) -> list[str]:
+def read_documents(source: Source, columns: Columns) -> list[Document]:
     file = DocumentFile(source, columns)
-    texts = [document.text for document in file.all()]
+    documents = file.all()
     print_notes(source, file.notes())
-    return texts
+    return documents
+
+
+def read_texts(source: Source, columns: Columns) -> list[str]:
+    return [document.text for document in read_documents(source, columns)]
 
 
 def print_notes(source: Source, notes: Iterable[str]) -> None:

@@ -13,18 +13,20 @@ from itertools import chain, compress
 import numpy as np
 
 from chisim_cli.base.arrays import Array, Labels, alphabetical, label_matrix
-from chisim_cli.base.errors import listed
+from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.classifier.memory import OF_RANDOM_SAMPLE, OF_TEST_PART
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.archive import Archive, TextBatch
+from chisim_cli.features.passages import NO_PASSAGES
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.documents.document_file import DocumentFile, with_merged_labels
+from chisim_cli.files.documents.document_file import DocumentFile, read_labelled, with_merged_labels
 from chisim_cli.files.documents.draws import (
     RANDOM,
     SampleRecord,
     is_representative,
     sampling_weights,
 )
+from chisim_cli.files.documents.guesses import with_matched_guesses
 from chisim_cli.files.documents.labels import spelled_as
 from chisim_cli.jobs.answers import streamed
 from chisim_cli.jobs.evaluation import (
@@ -32,6 +34,7 @@ from chisim_cli.jobs.evaluation import (
     Totals,
     among_classes,
     answers_of,
+    answers_of_guesses,
     sample_notes,
     trained_on_note,
     unanswered_confidence,
@@ -61,6 +64,33 @@ def score_file(
     print_notes(file.path, notes)
     labelled = [document for document in documents if document.is_labelled]
     return scored_documents(models, labelled, file.path.name, file.sample)
+
+
+def score_with_guesses(models: Models, file: DocumentFile) -> Evaluation:
+    """Score the models, of which there may be none, and the file's guesses as one more."""
+    assert file.layout.guess is not None
+    documents, notes = read_labelled(file)
+    print_notes(file.path, notes)
+    labelled = [document for document in documents if document.is_labelled]
+    if not labelled:
+        raise ChisimError(
+            f"{file.path}: the guesses are scored against people's labels, and no document has one."
+            " `chisim label --only-random` draws some to label"
+        )
+    labelled = spelled_as(labelled, _known_classes(models))
+    true_classes = {label for document in labelled for label in document.labels}
+    evaluation = scored_documents(models, labelled, file.path.name, file.sample, true_classes)
+    matched, notes = with_matched_guesses(
+        evaluation.documents,
+        evaluation.classes,
+        multilabel=evaluation.multilabel,
+        separator=file.columns.label_separator,
+        source=f"{file.path}, in its labelled rows",
+    )
+    print_notes(file.path, [f"of the scored rows, {note}" for note in notes])
+    column = file.layout.header[file.layout.guess]
+    answers, notes = answers_of_guesses(column, matched, evaluation.classes)
+    return replace(evaluation, models=evaluation.models | answers, notes=evaluation.notes + notes)
 
 
 def scored_documents(
@@ -98,7 +128,7 @@ def scored_documents(
             )
             for name, model in models.items()
         },
-        passages=next(iter(models.values())).passages,
+        passages=next((model.passages for model in models.values()), NO_PASSAGES),
         sample=sample,
         notes=notes,
     )

@@ -37,7 +37,8 @@ CLASSIFIER_ID = "chisim-text"
 CLUSTERER_ID = "chisim-okm"
 
 _SECTIONS = ("task", "dataset", "preprocessing", "protocol", "methods")
-_OF_EXPERIMENTS = {"algorithm", "input", "labelling", "preprocessing", "tune"}  # a method's keys
+# The keys of a method that are for the runner.
+_OF_EXPERIMENTS = {"algorithm", "guesses", "input", "labelling", "preprocessing", "tune"}
 # The fields of `Learning` that go to the estimator.
 _PARAMETER_FLAGS = ("encoder", "classes", "keep_boilerplate")
 _NOT_FOR_FILES = {

@@ -9,15 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chisim_cli.analysis.intervals import Score
 from chisim_cli.base.arrays import Array, evenly_spaced
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.class_names import THE_REST, class_text, texts_of_classes
 from chisim_cli.features.languages import function_words, stop_word_positions
 from chisim_cli.features.words import is_word, split
-from chisim_cli.files.readers.frames import Source
+from chisim_cli.files.readers.frames import Files, Source
 from chisim_cli.files.writers.outputs import MODEL, require_output
-from chisim_cli.jobs.cross_validation import fit_and_score, with_sample_score, with_score
+from chisim_cli.jobs.cross_validation import (
+    agreement_with_guesses,
+    fit_and_score,
+    with_sample_score,
+    with_score,
+)
 from chisim_cli.jobs.evaluation import Evaluation
 from chisim_cli.jobs.reading import print_notes
 from chisim_cli.jobs.settings import Settings
@@ -44,7 +50,8 @@ class Prospects(NamedTuple):
     """What can be said of a new model."""
 
     expected: Evaluation | None  # from held-out labels
-    classes: list[ClassSummary]  # empty unless the class names could not all be tested
+    classes: list[ClassSummary]  # empty unless some class could not be tested on labels
+    agreement: Score | None  # with the guesses, where no label could be held out
 
 
 def train_model(
@@ -58,13 +65,20 @@ def train_model(
     other_inputs: Sequence[Path],
 ) -> Prospects:
     """Learn a model and write it to `out`, which must be none of the inputs."""
-    require_output(out, MODEL, data, *unlabelled, *other_inputs)
+    files = data.paths if isinstance(data, Files) else [data]
+    require_output(out, MODEL, *files, *unlabelled, *other_inputs)
     training = read_training_set(data, settings, unlabelled, random_sample)
     print_notes(data, absent_name_notes(training, settings.classes))
     classifier, expected = fit_and_score(training, settings, folds)
 
     has_unlabelled_class = not training.labels.any(axis=0).all()
     is_unchecked = bool(settings.classes) and (has_unlabelled_class or not expected)
+    agreement = None
+    if training.guess_column and folds and not expected:
+        agreement = agreement_with_guesses(training, settings, folds)
+    if training.guess_column:
+        print_notes(data, guess_notes(classifier.model_, training))
+        is_unchecked |= bool(agreement) or not training.documents
     classes = summarise_classes(classifier.model_, training) if is_unchecked else []
     if expected:  # so that the file records the same score as the table shows
         classifier.model_ = with_score(classifier.model_, expected)
@@ -75,7 +89,24 @@ def train_model(
     # Save last, so that a failure leaves any earlier model as it was.
     classifier.save(out, settings.dataset.columns().text_column)
     note(f"Wrote {out}. Next: chisim predict {out} NEW")
-    return Prospects(expected, classes)
+    return Prospects(expected, classes, agreement)
+
+
+def guess_notes(model: TextModel, training: TrainingSet) -> list[str]:
+    """Say how many guesses the model learned from, or why it learned from none."""
+    if n_guessed := model.provenance.n_guessed:
+        return [f"the model learned from the guesses for {n_guessed:,} unlabelled texts"]
+    if any(document.guess for document in training.unlabelled):
+        return ["the model did not learn from the guesses: they are too few, or did not help"]
+    return ["the model did not learn from the guesses, since no unlabelled text has one"]
+
+
+def agreement_note(agreement: Score) -> str:
+    return (
+        "It knows only its agreement with the guesses, which is"
+        f" {agreement.value:.1%} (95% interval {agreement.low:.1%} to {agreement.high:.1%}) on"
+        f" {agreement.n_tested:,} held-out texts. Where the guesses are wrong, it may be wrong too."
+    )
 
 
 def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSummary]:
@@ -102,7 +133,7 @@ def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSumm
 
 def absent_name_notes(training: TrainingSet, descriptions: dict[str, str]) -> Iterator[str]:
     """Yield a warning for each class without labels whose name and description are in no text."""
-    if not descriptions:
+    if not descriptions or training.guess_column:  # guesses show a class's texts without its name
         return
     words = training.texts.distinct.words
     counts = np.bincount(words.ids, minlength=len(words.spellings))

@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import combinations, zip_longest
 
 from chisim_cli.analysis.acceptance import fewest_to_promise
+from chisim_cli.analysis.intervals import Score
 from chisim_cli.analysis.scores import (
     RANKING_METRICS,
     SCORES_OF_COUNTS,
+    class_scores,
     label_scores,
     ranking_scores,
 )
@@ -17,7 +19,7 @@ from chisim_cli.base.errors import listed
 from chisim_cli.base.strings import excerpt
 from chisim_cli.files.writers.table import Table, plain_table
 from chisim_cli.jobs.evaluation import NO_CLASS, Evaluation
-from chisim_cli.jobs.train import ClassSummary
+from chisim_cli.jobs.train import ClassSummary, agreement_note
 
 NO_CLASS_NAME = "(no label)"
 _PRECISIONS = (0.90, 0.95, 0.99)  # the rows of the table of what can be accepted unread
@@ -30,7 +32,7 @@ _WORDS_WIDTH = 36  # characters in a line of a class's strongest words
 
 def evaluation_tables(evaluation: Evaluation, details: bool) -> list[Table]:
     """Return the report for a terminal. Without `details`, it has only the worst classes."""
-    tables = [overall_table(evaluation), ranking_table(evaluation)]
+    tables = [rare_table(evaluation, details), overall_table(evaluation), ranking_table(evaluation)]
     for model in evaluation.models:
         tables += model_tables(evaluation, model, details=details)
     if len(evaluation.models) > 1:
@@ -53,6 +55,30 @@ def model_tables(
 
 def _percent(value: float, sign: str = "") -> str:
     return f"{100 * value:{sign}z.1f}"
+
+
+def rare_table(evaluation: Evaluation, details: bool = True) -> Table:
+    """Return how well each method finds the rare classes, if one class has most documents."""
+    sizes = (evaluation.totals or evaluation).truth.sum(axis=0)
+    if evaluation.totals:
+        sizes = evaluation.totals.weights @ evaluation.totals.truth
+    rare = sorted(evaluation.rare, key=lambda column: -sizes[column])
+    shown = rare if details else rare[:_MAIN_CLASSES]
+    scores = {name: class_scores(*evaluation.counts(name)) for name in evaluation.main_methods}
+    rows = [
+        [evaluation.classes[x], name, f"{sizes[x]:,.0f}", *(_percent(score[x]) for score in own)]
+        for x in shown
+        for name, own in scores.items()
+    ]
+    notes = [
+        f"One class has most documents, so the {evaluation.metric} says little about these."
+        " Precision is the share of the documents given a class that have it. Recall is the share"
+        " of its documents that are found."
+    ]
+    if len(shown) < len(rare):
+        notes.append(f"These are the {len(shown)} largest of {len(rare):,}. --details shows all.")
+    header = ["class", "method", "documents", "precision", "recall", "f1"]
+    return plain_table("The rare classes", header, rows, *notes)
 
 
 def overall_table(evaluation: Evaluation) -> Table:
@@ -107,7 +133,8 @@ def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Ta
         row = [names[true], names[given], f"{len(documents):,}"]
         if with_texts:
             example = evaluation.documents[documents[0]]
-            row.append(f"{example.name}: {excerpt(example.as_shown, _EXCERPT)}")
+            [text] = evaluation.passages.cut([example.as_shown]).texts
+            row.append(f"{example.name}: {excerpt(text.strip() or example.as_shown, _EXCERPT)}")
         rows.append(row)
     header = ["true", "taken for", "documents", *(["example"] if with_texts else [])]
     return plain_table("Commonest confusions", header, rows)
@@ -117,8 +144,9 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
     """Return, for each precision, the confidence from which labels need no review."""
     rows = []
     shortfalls = []
-    for precision in _PRECISIONS:
-        least, n_accepted, n_tested = evaluation.acceptable(model, precision)
+    has_confidence = evaluation.models[model].confidence is not None
+    for precision in _PRECISIONS if has_confidence else ():
+        least, n_accepted, n_tested, n_missed, n_rare = evaluation.acceptable(model, precision)
         fewest = fewest_to_promise(precision)
         if least is not None:
             cells = [
@@ -134,6 +162,8 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
             )
         else:
             cells = [_percent(0), "", "even the surest have too many mistakes"]
+        if evaluation.rare:
+            cells.append("" if least is None else f"{n_missed:,} of {n_rare:,}")
         rows.append([f"{precision:.0%}", *cells])
     notes = [
         "If you accept every label whose confidence reaches --min-confidence, the share of them"
@@ -145,6 +175,13 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
     if is_by_heart is not None and is_by_heart.any():
         notes.append(f"The {is_by_heart.sum():,} texts that it may have learned from are left out.")
     header = ["precision", "share of documents", "--min-confidence", "documents"]
+    if evaluation.rare:
+        header.append("rare ones let through")
+        notes.insert(
+            1,
+            "The last column counts the rare classes' documents that would be accepted without"
+            " their class, so that nobody would find them. The precision does not limit that.",
+        )
     return plain_table("What can be accepted unread", header, rows, *notes)
 
 
@@ -193,7 +230,9 @@ def _changed_table(evaluation: Evaluation) -> Table:
     return plain_table("Rows that changed", changed.header, rows[:_CHANGED], *notes)
 
 
-def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
+def class_overview_table(
+    classes: list[ClassSummary], is_tested: bool, agreement: Score | None
+) -> Table:
     """Return what the model put in each class, with a row for each typical document."""
     rows: list[Sequence[str]] = []
     for summary in classes:
@@ -205,12 +244,17 @@ def class_overview_table(classes: list[ClassSummary], is_tested: bool) -> Table:
         "Check that each class has the documents that you mean. If not, add a description to the"
         " classes file. Use the words above that fit the class, and others that its documents use."
     ]
+    if agreement:
+        notes = [
+            agreement_note(agreement),
+            "To measure and correct it, give `chisim label` the same flags.",
+        ]
     if is_tested:
         unlabelled = listed((x.name for x in classes if not x.n_labelled), 5)
         notes.insert(0, f"The accuracy is unknown for the classes without labels: {unlabelled}.")
     else:
         notes.insert(0, "Without held-out labels, the model cannot know its accuracy.")
     if not any(summary.n_labelled for summary in classes):
-        notes.insert(1, "Its confidence is uncalibrated.")
+        notes.insert(-1, "Its confidence is uncalibrated.")
     header = ["class", "documents", "strongest words", "typical documents"]
     return plain_table("What the model made of the classes", header, rows, *notes)

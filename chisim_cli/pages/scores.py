@@ -13,6 +13,7 @@ from chisim_cli.pages.score_tables import (
     overall_table,
     paired_table,
     ranking_table,
+    rare_table,
 )
 
 _MOST_CLASSES = 100  # classes that get a row of their own in the confusion matrix
@@ -46,7 +47,7 @@ def write_evaluation_page(path: Path, evaluation: Evaluation, title: str, with_t
 
 def _sections(evaluation: Evaluation, with_texts: bool) -> list[Section]:
     """Return the page's sections in order, without the empty ones."""
-    sections = [_table(overall_table(evaluation))]
+    sections = [_table(rare_table(evaluation)), _table(overall_table(evaluation))]
     if len(evaluation.models) > 1:
         sections.append(_table(paired_table(evaluation)))
     if len(evaluation.models) > 1 and with_texts:

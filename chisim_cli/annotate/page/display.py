@@ -70,25 +70,31 @@ def _examples(session: Session) -> defaultdict[str, list[dict[str, Any]]]:
 
 
 def question(session: Session, row: int | None) -> dict[str, Any] | None:
-    """Return a document to show. A check gets no suggestion, which might sway its labeller."""
+    """Return a document to show. A check has no guess or suggestion, which might sway its label."""
     if row is None or not session.has_text(row):
         return None
     collection = session.collection
     document = collection.documents[row]
-    names = collection.layout.without_labels(collection.other_columns)
-    cells = map(cell_text, collection.layout.without_labels(document.others))
+    is_check = session.is_check(row)
+    names = [*collection.layout.without_labels(collection.other_columns)]
+    cells = [*collection.layout.without_labels(document.others)]
+    if not is_check:
+        names += collection.guess_columns
+        cells += collection.guess_cells(row)
     text = shortened(document.as_shown, _LONGEST_TEXT)
     shown = {
         **_entry(session, row),
         "text": text,
         "dimmed": dimmed_spans(collection.archive.distinct.passages, [text])[0],
-        "columns": [[name, cell] for name, cell in zip(names, cells, strict=True) if cell],
-        "isCheck": session.is_check(row),
+        "columns": [
+            [name, cell] for name, cell in zip(names, map(cell_text, cells), strict=True) if cell
+        ],
+        "isCheck": is_check,
         "likeliest": [],
         "words": [],
     }
     classifier = session.learner.classifier
-    if classifier and not shown["isCheck"]:
+    if classifier and not is_check:
         shown |= _suggestion(classifier.model_, document.text)
     return shown
 

@@ -1,7 +1,8 @@
 """The user's options for reading a file, and the search for its text and label columns.
 
-A column's *role* is what it is read for: "text", "label", "id", "split" or "group", or one of
-"drawn", "chance" and "stamp", which `chisim label` writes. The columns of a role are
+A column's *role* is what it is read for: "text", "label", "id", "split", "group", "guess" or
+"guess_confidence", or one of "drawn", "chance" and "stamp", which `chisim label` writes. The
+columns of a role are
 
 1. those that the user names, as with --text-column;
 2. or else those that the model learned from, or that the file's format has for the role;
@@ -32,6 +33,7 @@ _COMMON_NAMES = {
     "chance": [{"chance"}],
     "stamp": [{"label_stamp"}],
 }
+GUESS_ROLES = ("guess", "guess_confidence")
 _LONGEST_NAME = 200  # characters; a longer cell is a text, and is not compared with names
 
 # The columns that `predict` writes. A `label` beside either set of signs is a model's answer.
@@ -60,6 +62,8 @@ class Columns:
     label_column: tuple[str, ...] = ()
     split_column: tuple[str, ...] = ()
     group_column: tuple[str, ...] = ()
+    guess_column: tuple[str, ...] = ()
+    guess_confidence: tuple[str, ...] = ()
     label_separator: str | None = None
     no_header: bool = False
     separator: str | None = None
@@ -69,6 +73,7 @@ class Columns:
     # What the job needs.
     labelled: bool = True  # whether labels are read at all
     labels_optional: bool = False  # a labelled file may then have no label column
+    guesses_optional: bool = False  # the file may then lack the columns of the guesses
     labelled_if_drawn: bool = False  # labels are read if a column says how they were drawn
     random_sample: bool = False  # whether all labelled rows were drawn at random
     is_streamed: bool = False  # the job keeps no document, so a file may unpack to any size
@@ -86,10 +91,12 @@ class Columns:
     ) -> list[int]:
         """Return the positions of the role's columns, from 0.
 
-        If they are missing or ambiguous, the error names `path` and ends with `hint`. The roles
-        "split" and "group" have no columns unless the user names some.
+        If they are missing or ambiguous, the error names `path` and ends with `hint`. A role
+        without common names, such as "split", has no columns unless the user names some.
         """
         given = self.given(role)
+        if role in GUESS_ROLES and self.guesses_optional:
+            return self._named_positions(given, list(map(name_key, header)))[:1]
         if given or role not in _COMMON_NAMES:
             return [self._position_of(name, role, header, path, hint) for name in given]
 
@@ -111,8 +118,11 @@ class Columns:
         names = [name_key(cell) for cell in header]
         if given := {name_key(name) for name in self.given(role) if not _is_position(name)}:
             return _positions_among(names, given)
+        hidden = self.guess_positions(header)
         if role == "label":
-            names = _as_before_predict(names)
+            names = _with_own_labels(names, hidden + answer_positions(names))
+        elif role == "text":
+            names = ["" if position in hidden else name for position, name in enumerate(names)]
         if defaults := self._default_positions(role, names):
             return defaults
         for common in _COMMON_NAMES.get(role, []):
@@ -120,10 +130,22 @@ class Columns:
                 return found
         return []
 
+    def guess_positions(self, header: Sequence[Any]) -> list[int]:
+        """Return the positions of the guesses and their confidence, which have no other role."""
+        given = self.guess_column + self.guess_confidence
+        return self._named_positions(given, list(map(name_key, header))) if given else []
+
+    @staticmethod
+    def _named_positions(given: tuple[str, ...], names: list[str]) -> list[int]:
+        """Return the positions of those given names or numbers that the header has."""
+        by_number = [int(x) - 1 for x in given if _is_position(x) and 1 <= int(x) <= len(names)]
+        by_name = {name_key(name) for name in given if not _is_position(name)}
+        return by_number + _positions_among(names, by_name)
+
     def count_named(self, row: Sequence[Any]) -> int:
-        """Count the roles, of text and label, for which a row has a name. A header has most."""
+        """Count the main roles for which a row has a name. A header has most."""
         short = [x if isinstance(x, str) and len(x) < _LONGEST_NAME else None for x in row]
-        return sum(bool(self.matches(role, short)) for role in ("text", "label"))
+        return sum(bool(self.matches(role, short)) for role in ("text", "label", "guess"))
 
     def given(self, role: str) -> tuple[str, ...]:
         """Return the names or numbers that the user gave for the role's columns."""
@@ -132,6 +154,8 @@ class Columns:
             "label": self.label_column,
             "split": self.split_column,
             "group": self.group_column,
+            "guess": self.guess_column,
+            "guess_confidence": self.guess_confidence,
         }
         return by_role.get(role, ())
 
@@ -164,10 +188,12 @@ class Columns:
         names = [name for cell in header if (name := cell_text(cell))]
         if not (hint or self.no_header or self.of_kind or self.count_named(header)):
             hint = " If the first row is a document, add --no-header and give the columns' numbers."
-        option = f"--{role}-column, or " if role in ("text", "label", "group") else ""
+        key = role if role == "guess_confidence" else f"{role}_column"
+        has_flag = role in ("text", "label", "group", *GUESS_ROLES)
+        option = f"--{key.replace('_', '-')}, or " if has_flag else ""
         error = MissingColumnError(
             f"{path}: {problem}. Columns found: {listed(names) or 'none'}."
-            f" Name one with {option}dataset.{role}_column in a config.{hint}"
+            f" Name one with {option}dataset.{key} in a config.{hint}"
         )
         error.role = role
         error.header = header
@@ -229,12 +255,11 @@ def _positions_among(names: list[str], wanted: set[str]) -> list[int]:
     return [position for position, name in enumerate(names) if name in wanted]
 
 
-def _as_before_predict(names: list[str]) -> list[str]:
-    """Hide a model's answers, and give the user's own column `label` its name back."""
-    answers = answer_positions(names)
-    if not answers:
-        return names
-    own = [name if position not in answers else "" for position, name in enumerate(names)]
+def _with_own_labels(names: list[str], hidden: list[int]) -> list[str]:
+    """Hide answers and guesses. If one took the name `label`, give it back to the user's column."""
+    own = [name if position not in hidden else "" for position, name in enumerate(names)]
+    if all(names[position] != "label" for position in hidden):
+        return own
     return ["label" if name.replace(_INPUT_PREFIX, "") == "label" else name for name in own]
 
 

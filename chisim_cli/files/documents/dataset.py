@@ -1,6 +1,7 @@
 """A config's `dataset` section for users' files: how to read them, and which documents to take."""
 
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -16,7 +17,9 @@ from chisim_cli.files.documents.document_file import DocumentFile, read_labelled
 from chisim_cli.files.documents.draws import SampleRecord
 from chisim_cli.files.documents.labels import merge_spellings
 from chisim_cli.files.documents.layout import Layout
-from chisim_cli.files.readers.frames import Source
+from chisim_cli.files.documents.several_files import counted_once
+from chisim_cli.files.readers.frames import Files, Source
+from chisim_cli.files.readers.joined import FILE_COLUMN
 
 # The keys of a dataset that say how to read its files, not which documents to take.
 READING_KEYS = (
@@ -43,6 +46,9 @@ def _names(value: Any) -> Any:
 
 _Names = Annotated[str | list[str] | None, BeforeValidator(_names)]
 
+# A key that is left out of a result's record unless it is set, so that older records stay equal.
+_LaterName = Annotated[str | None, BeforeValidator(_names), Field(exclude_if=lambda x: x is None)]
+
 
 class FileDataset(Section):
     """The keys of the section. Those in READING_KEYS are also options of the commands."""
@@ -62,10 +68,9 @@ class FileDataset(Section):
     separator: Annotated[str, AfterValidator(separator_of)] | None = None
     quote: Annotated[str, AfterValidator(quote_of)] | None = None
     encoding: str | None = None
-    # It is left out of a result's record unless it is set, so that older records stay equal.
-    sheet: Annotated[str | None, BeforeValidator(_names), Field(exclude_if=lambda x: x is None)] = (
-        None
-    )
+    sheet: _LaterName = None
+    guess_column: _LaterName = None
+    guess_confidence: _LaterName = None
     test_path: str | None = None
     split_column: str | None = None
     group_column: str | None = None
@@ -79,6 +84,8 @@ class FileDataset(Section):
             raise ValueError("`documents` needs `per_class`")
         if self.test_path and self.split_column:
             raise ValueError("give `test_path` or `split_column`, not both")
+        if self.guess_confidence and not self.guess_column:
+            raise ValueError("--guess-confidence is that of the guesses: give --guess-column too")
         return self
 
     @property
@@ -101,6 +108,9 @@ class FileDataset(Section):
             label_column=_as_tuple(self.label_column),
             split_column=_as_tuple(self.split_column) if labelled else (),
             group_column=_as_tuple(self.group_column) if labelled else (),
+            guess_column=_as_tuple(self.guess_column),
+            guess_confidence=_as_tuple(self.guess_confidence),
+            guesses_optional=not labelled,
             label_separator=self.label_separator,
             no_header=self.no_header,
             separator=self.separator,
@@ -121,20 +131,45 @@ class Found(NamedTuple):
 
 
 def read_files(
-    source: Source, dataset: FileDataset, labels_optional: bool = False, random_sample: bool = False
+    source: Source,
+    dataset: FileDataset,
+    labels_optional: bool = False,
+    random_sample: bool = False,
+    guesses_optional: bool = False,
 ) -> Found:
     """Read the documents of the source, and those of the dataset's `test_path`."""
     columns = replace(
-        dataset.columns(), labels_optional=labels_optional, random_sample=random_sample
+        dataset.columns(),
+        labels_optional=labels_optional,
+        random_sample=random_sample,
+        guesses_optional=guesses_optional,
     )
-    file = DocumentFile(source, columns)
-    documents, notes = read_labelled(file)
+    if isinstance(source, Files):
+        file = DocumentFile(replace(source, marks_rows=True), columns)
+        documents, notes, sample = _read_several(file)
+    else:
+        file = DocumentFile(source, columns)
+        documents, notes = read_labelled(file)
+        sample = file.sample
     if dataset.test_path:
         test_path = Path(dataset.test_path)
-        test, more = read_labelled(DocumentFile(test_path, dataset.columns()))
+        test_columns = replace(dataset.columns(), guesses_optional=True)
+        test, more = read_labelled(DocumentFile(test_path, test_columns))
         documents, merges = merge_spellings(documents + [replace(d, part="test") for d in test])
         notes += [f"{test_path.name}: {note}" for note in more] + merges
-    return Found(documents, notes, file.layout, file.sample)
+    return Found(documents, notes, file.layout, sample)
+
+
+def _read_several(file: DocumentFile) -> tuple[list[Document], list[str], SampleRecord]:
+    """Return the documents of joined files, the notes, and the record of their joint sample."""
+    documents, notes = read_labelled(file)
+    at = file.other_columns.index(FILE_COLUMN)
+    by_file = [list(own) for _, own in groupby(documents, key=lambda x: x.others[at])]
+    documents, more_notes = counted_once(by_file)
+    sample = SampleRecord()
+    for document in documents:
+        sample.add(document)
+    return documents, notes + more_notes, sample
 
 
 def of_part(documents: list[Document], dataset: FileDataset) -> list[Document]:

@@ -1,6 +1,7 @@
 """`Document`, a text with its labels, and the rules by which two texts count as the same."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -34,6 +35,8 @@ class Document:
     drawn: str = ""  # how it was picked for labelling; see draws.py
     chance: float = 0.0  # its probability of having been drawn at random, if that is recorded
     markup: str | None = None  # its cell, where `text` is only the visible part of that
+    guess: frozenset[str] = frozenset()  # its labels by an LLM or a rule; see guesses.py
+    guess_confidence: float = math.nan  # on the scale of its column
 
     @property
     def is_labelled(self) -> bool:
@@ -93,7 +96,9 @@ def surviving_text(document: Document) -> str:
 def _merged(one: Document, other: Document) -> Document:
     """Merge two copies of a text. The result does not depend on which of them came first."""
     return replace(
-        min(one, other, key=lambda copy: (copy.text, copy.group)),
+        min(
+            one, other, key=lambda copy: (copy.text, copy.group, not copy.guess, sorted(copy.guess))
+        ),
         labels=one.labels | other.labels,
         fits_no_label=one.fits_no_label or other.fits_no_label,
         part=min(one.part, other.part, key=("train", "test", "unused").index),

@@ -53,6 +53,8 @@ class DocumentFile:
         self.is_live = sheet is not None and sheet.is_live
         self.aliases = sheet.aliases if sheet else {}
         self._documents: Folder | TableRows
+        if sheet is None and columns.guess_column and not columns.guesses_optional:
+            raise ChisimError(f"{path} is a folder of documents, which has no column of guesses")
         if sheet is None:
             self._documents = Folder(Path(str(path)), columns)
             self.layout = Layout(
@@ -195,7 +197,7 @@ def _sheet_of(source: Source, columns: Columns) -> Sheet | None:
     for path in source.paths if isinstance(source, Files) else [source]:
         _require_exists(path)
     if isinstance(source, Files):
-        return read_joined(source.paths, columns)
+        return read_joined(source.paths, columns, marks_rows=source.marks_rows)
     if source == STANDARD_INPUT or not source.is_dir():
         return read_sheet(source, columns)
     tables = tables_in(source)

@@ -31,7 +31,7 @@ FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", ""], False)
 
 def parse_labels(cell: Any, separator: str | None) -> frozenset[str]:
     """Read the labels in a cell. The separator parts a text, but never the items of a list."""
-    items = _listed_items(cell)
+    items = listed_items(cell)
     if items is None:
         items = cell_text(cell).split(separator) if separator else [cell]
     return frozenset(filter(None, (_GUARD.sub("", cell_text(item)) for item in items)))
@@ -46,7 +46,7 @@ def label_cell(labels: Collection[str], separator: str | None) -> str | list[str
     return joined if reads_back else sorted(labels)
 
 
-def _listed_items(cell: Any) -> list[Any] | None:
+def listed_items(cell: Any) -> list[Any] | None:
     """Return the items of a list as JSON, Python or NumPy writes it, or None for another cell."""
     if isinstance(cell, list):
         return cell

@@ -24,6 +24,8 @@ class Layout:
     labels: list[int]  # the label column, or several 0/1 columns; empty if there is none
     id: int | None = None
     verdict: int | None = None  # Prodigy's column `answer`
+    guess: int | None = None
+    guess_confidence: int | None = None
     # The columns that `chisim label` adds.
     drawn: int | None = None
     chance: int | None = None
@@ -42,6 +44,11 @@ class Layout:
         """
         return self.texts[0] if len(self.texts) == 1 else None
 
+    @property
+    def guess_positions(self) -> list[int]:
+        """The positions of the guesses and of their confidence, as far as the file has them."""
+        return [at for at in (self.guess, self.guess_confidence) if at is not None]
+
     def names(self, positions: list[int]) -> list[str]:
         return [self.header[position] for position in positions]
 
@@ -55,8 +62,9 @@ class Layout:
         return [position for position in range(len(self.header)) if position != self.text]
 
     def without_labels(self, cells: Sequence[Any]) -> tuple[Any, ...]:
-        """Take labels, models' answers and the record of draws out of a document's `others`."""
+        """Take labels, answers, guesses and the record of draws out of a document's `others`."""
         left_out = {*self.labels, *self.answers, self.drawn, self.chance, self.stamp}
+        left_out.update(self.guess_positions)
         pairs = zip(self.other_positions, cells, strict=True)
         return tuple(cell for position, cell in pairs if position not in left_out)
 

@@ -4,6 +4,7 @@
 repeat the header, and makes a `Document` of each of the others.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -15,10 +16,12 @@ from chisim_cli.base.strings import batches, whole_characters
 from chisim_cli.files.documents.columns import ONLY_ANSWERS, Columns, cell_text, is_blank, name_key
 from chisim_cli.files.documents.document import PARTS, Document
 from chisim_cli.files.documents.draws import CHANCE, chance_of, draw_of
+from chisim_cli.files.documents.guesses import confidence_in, guess_in
 from chisim_cli.files.documents.labels import FLAGS, NONE_APPLIES, is_error, parse_labels
 from chisim_cli.files.documents.layout import ACCEPTED, REJECTED, Layout
 from chisim_cli.files.markup import visible_text
 from chisim_cli.files.readers.frames import Source
+from chisim_cli.files.readers.joined import FILE_COLUMN
 from chisim_cli.files.sheet import (
     Row,
     Sheet,
@@ -45,6 +48,10 @@ class TableRows:
         self._header = header = [cell_text(name) for name in sheet.header]
         top, sheet = sheet.peek()
 
+        guess = _first(columns.positions("guess", header, source))
+        guess_confidence = _first(columns.positions("guess_confidence", header, source))
+        if guess is None and guess_confidence is not None and not columns.guess_column:
+            raise ChisimError("--guess-confidence is that of the guesses: give --guess-column too")
         texts = columns.positions("text", header, source)
         drawn = _sample_position("drawn", draw_of, header, top)
         chance = None if drawn is None else _sample_position("chance", chance_of, header, top)
@@ -55,6 +62,7 @@ class TableRows:
         labels = []
         if wants_labels:
             labels = columns.positions("label", header, source, _flag_hint(header, top))
+        _require_one_role(header, source, texts + labels, [guess, guess_confidence])
         if verdict in texts + labels:  # the user asks for the verdicts themselves
             verdict = None
         self._split = _first(columns.positions("split", header, source))
@@ -71,6 +79,8 @@ class TableRows:
             labels=labels,
             id=id_position,
             verdict=verdict,
+            guess=guess,
+            guess_confidence=guess_confidence,
             drawn=drawn,
             chance=chance,
             stamp=_first(columns.matches("stamp", header)),
@@ -81,7 +91,8 @@ class TableRows:
         self._n_rejected = 0
         if not columns.text_column:
             self.notes += _title_hint(header, texts)
-        if wants_labels and self.layout.answers and not columns.label_column:
+        answers = self.layout.answers
+        if wants_labels and answers and guess not in answers and not columns.label_column:
             self.notes.append(ONLY_ANSWERS)
 
     @property
@@ -90,8 +101,14 @@ class TableRows:
         layout = self.layout
         used = {*layout.texts, *layout.labels, self._split, self._group, layout.id}
         used |= {layout.drawn, layout.chance, layout.stamp}
-        unused = [position for position in range(len(self._header)) if position not in used]
-        parts = {"text from": layout.texts, "labels from": layout.labels, "also has": unused}
+        guesses = layout.guess_positions
+        used |= {*guesses, *(at for at, name in enumerate(self._header) if name == FILE_COLUMN)}
+        parts = {
+            "text from": layout.texts,
+            "labels from": layout.labels,
+            "guesses from": guesses,
+            "also has": [at for at in range(len(self._header)) if at not in used],
+        }
         return "row(s): " + "; ".join(
             f"{role} {listed(layout.names(positions), 6)}"
             for role, positions in parts.items()
@@ -100,7 +117,8 @@ class TableRows:
 
     def __iter__(self) -> Iterator[Document]:
         layout = self.layout
-        has_other_roles = any(x is not None for x in (self._split, self._group, layout.drawn))
+        other_roles = self._split, self._group, layout.drawn, layout.guess
+        has_other_roles = any(position is not None for position in other_roles)
         is_text_only = len(layout.texts) == 1 and not layout.labels and not has_other_roles
         document_of = self._text_only_document if is_text_only else self._document
         yield from map(document_of, self._document_rows(), count(1))
@@ -182,6 +200,7 @@ class TableRows:
             labels = _NO_LABELS
             self._n_rejected += 1
         fits_no_label = labels == {NONE_APPLIES} or (not labels and self._has_flags(row))
+        confidence_at = layout.guess_confidence
         return Document(
             text=visible,
             markup=None if visible == written else written,
@@ -193,6 +212,10 @@ class TableRows:
             drawn="" if layout.drawn is None else draw_of(row[layout.drawn]),
             chance=0.0 if layout.chance is None else self._chance(row[layout.chance], number),
             others=others,
+            guess=_NO_LABELS if layout.guess is None else guess_in(row[layout.guess]),
+            guess_confidence=math.nan
+            if confidence_at is None
+            else confidence_in(row[confidence_at]),
         )
 
     def _without_errors(self, row: Row, number: int) -> Row:
@@ -262,6 +285,18 @@ class TableRows:
 
 def _first(positions: list[int]) -> int | None:
     return positions[0] if positions else None
+
+
+def _require_one_role(
+    header: list[str], source: Source, others: list[int], of_guesses: list[int | None]
+) -> None:
+    """Refuse a column of the guesses that was also named as another column."""
+    for position in of_guesses:
+        if position is not None and (others + of_guesses).count(position) > 1:
+            raise ChisimError(
+                f"{source}: the column {header[position]} is named for two things. The guesses and"
+                " their confidence each need a column of their own, apart from texts and labels"
+            )
 
 
 def _peek_at_batch(sheet: Sheet) -> tuple[list[Row], Sheet]:

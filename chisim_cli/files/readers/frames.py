@@ -31,6 +31,7 @@ class Files:
     """Several files that are read as one table."""
 
     paths: tuple[Path, ...]
+    marks_rows: bool = False  # whether a last column says which file each row is from
 
     @property
     def name(self) -> str:

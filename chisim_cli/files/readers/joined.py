@@ -19,6 +19,7 @@ from chisim_cli.files.readers.formats import holds_many_documents, read_sheet
 from chisim_cli.files.sheet import Row, Sheet, padded
 
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # how Spark names the subfolder of empty cells
+FILE_COLUMN = "(file)"  # holds the number of each row's file, if the caller asks for that
 _MOST_NOTES = 10  # for all the files together
 
 
@@ -39,7 +40,9 @@ def _is_bookkeeping(name: Path) -> bool:
     return any(part.startswith("_") and "=" not in part for part in name.parts)
 
 
-def read_joined(files: Sequence[Path], columns: Columns, folder: Path | None = None) -> Sheet:
+def read_joined(
+    files: Sequence[Path], columns: Columns, folder: Path | None = None, marks_rows: bool = False
+) -> Sheet:
     """Join the files' rows. A subfolder such as `label=sport` gives its rows that cell.
 
     Columns are matched by name. A file that lacks the name of the first file's text or label
@@ -47,6 +50,8 @@ def read_joined(files: Sequence[Path], columns: Columns, folder: Path | None = N
     """
     parts = [_Part.of(file, columns, folder) for file in files]
     parts = [part for part in parts if part.sheet.header] or parts
+    for number, part in enumerate(parts if marks_rows else ()):
+        part.partitions[FILE_COLUMN] = str(number)
     first = parts[0].sheet
     if not first.header:
         return first
@@ -195,7 +200,9 @@ def _match_labels(parts: list[_Part], notes: list[str]) -> list[str]:
         if part.has(names) or _has_label_column(part):
             part.match("label", names)
             continue
-        unknown = [name for name in part.joined_header if not labelled.has([name])]
+        guesses = part.columns.guess_positions(part.header)
+        others = [name for at, name in enumerate(part.joined_header) if at not in guesses]
+        unknown = [name for name in others if not labelled.has([name])]
         if unknown and part.columns.labelled:
             raise ChisimError(
                 f"{part.file} has no label column, but has {listed(unknown)}, which"
