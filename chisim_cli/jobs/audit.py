@@ -17,6 +17,7 @@ from scipy.special import expit, logit
 
 from chisim_cli.base.arrays import Array, Labels, evenly_spaced, softmax
 from chisim_cli.base.errors import ChisimError
+from chisim_cli.classifier.calibration import rare_classes
 from chisim_cli.files.documents.document_file import INFLATED
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Sheet
@@ -141,9 +142,16 @@ def _true_classes(probabilities: Array, labels: Labels, is_cautious: bool) -> Ar
     log_probabilities = np.log(probabilities.clip(_LEAST_PROBABILITY))
     sample = evenly_spaced(len(labels), at_most=max(_MOST_FITTED // labels.shape[1], 100))
     fitted = log_probabilities[sample], labels[sample]
+    rare = [column for column in rare_classes(labels) if labels[sample, column].any()]
+    has_rare = labels[sample][:, rare]
 
     def loss(values: Array) -> float:
-        return -np.log(_joint(*fitted, values).sum(axis=1)).sum()
+        joint = _joint(*fitted, values)
+        likelihoods = joint.sum(axis=1)
+        # If the model cannot recognise a rare class, its labels fit as well if all are slips. So
+        # each such class counts as having one more label, which is known to be right.
+        right = (joint[:, rare] / likelihoods[:, None] * has_rare).sum(axis=0)
+        return -np.log(likelihoods).sum() - np.log(right / has_rare.sum(axis=0)).sum()
 
     # The parameters are the sharpening, slope and shift of `_joint`.
     values = _fit(loss, [2, 1, 0], [(1, 8), (0.5, 1), (-3, 3)], is_cautious)
