@@ -13,8 +13,17 @@ MethodSpec = dict[str, Any]  # `algorithm`, and the estimator's parameters
 # Unless a config gives them, these are the number of classes and the run's seed.
 RUN_PARAMETERS = ("n_clusters", "random_state")
 # The keys of a spec that are for the runner, not for the estimator.
-RUNNER_KEYS = ("algorithm", "preprocessing", "input", "tune", "labelling", "module_folder")
+RUNNER_KEYS = (
+    "algorithm",
+    "preprocessing",
+    "input",
+    "tune",
+    "labelling",
+    "guesses",
+    "module_folder",
+)
 STRATEGIES = ("random", "margin", "herding")  # what `labelling` may be
+GUESS_USES = ("given", "alone", "random", "adversarial")  # what `guesses` may be
 
 
 @dataclass(frozen=True)

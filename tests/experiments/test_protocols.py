@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from chisim_cli import ChisimError, load, run
 from chisim_cli.experiments.protocols import fitting
-from tests.helpers import EXAMPLE, config, means, records, subjects, write
+from tests.helpers import EXAMPLE, ROOT, config, means, records, subjects, write
 
 MINE = Pipeline([("words", TfidfVectorizer()), ("svm", LinearSVC(random_state=0))])
 TUNE = {"svm__C": [0.001, 1, 100], "words__stop_words": [None, "english"]}
@@ -195,3 +195,32 @@ def test_the_task_counting_measures_coverage_for_each_way_of_drawing(chisim):
         assert min(means(output, metric).values()) > 0.8
     assert all(0.3 < width < 1.1 for width in means(output, "relative_width").values())
     assert "Means over 12 trials" in chisim("run", path).stdout
+
+
+def _config_with_guesses(methods, more=""):
+    dataset = f"{{path: {ROOT / 'data/example-guesses.csv'}, guess_column: llm}}"
+    return write("guessed.yaml", f"dataset: {dataset}\nmethods: {methods}\n{more}\n")
+
+
+def test_only_a_method_that_asks_for_the_guesses_gets_them(chisim):
+    uses = {"none": "no", "given": "yes", "alone": "alone", "adversarial": "adversarial"}
+    methods = {id: {"algorithm": "chisim_text", "guesses": use} for id, use in uses.items()}
+    methods = str(methods).replace("'", "")
+    path = _config_with_guesses(methods, "protocol: {runs: 2, train_per_class: 2}")
+    output = chisim("run", path, "--format", "csv").stdout
+    accuracy, of_guesses = means(output), means(output, "guess_accuracy")
+    assert min(accuracy["given"], accuracy["alone"]) > accuracy["none"]
+    assert "none" not in of_guesses and of_guesses["given"] > 4 * of_guesses["adversarial"]
+
+
+def test_replayed_labelling_counts_the_wrong_guesses_that_it_finds(chisim):
+    methods = "{a: {algorithm: chisim_text, guesses: given, labelling: herding}}"
+    path = _config_with_guesses(
+        methods, "metric: wrong_guesses_found\nprotocol: {runs: 2, labels: 50}"
+    )
+    output = chisim("run", path, "--format", "csv").stdout
+    assert means(output, "wrong_guesses_found") == means(output, "rare_found") == {"a": 1}
+    error = chisim("run", path, "--set", "methods.a.guesses=no", status=2).stderr
+    assert "needs `guesses` for every method" in error
+    error = chisim("run", _config_with_guesses("{a: {algorithm: svm, guesses: yes}}"), status=2)
+    assert "'svm' learns nothing from guesses" in error.stderr

@@ -35,6 +35,8 @@ from chisim_cli.files.yaml_source import (
     is_within,
 )
 
+# The metrics of the documents that a method asked about, and not of its answers.
+_OF_LABELLING = ("rare_found", "wrong_guesses_found")
 _GRID_LIMIT = 1000  # the most points that a grid may have
 _MULTILABEL = "multilabel"
 # The flags whose changes are named in a table's caption.
@@ -255,7 +257,9 @@ def _build(source: KeyTree, name: str, keep: Sequence[str], tasks: Tasks) -> Exp
         if config := validate(variant, keep, tasks):
             points.append(Point(at, config))
     valid = tasks[points[0].config.task].metrics if points else [metric]
-    if metric is not None and metric not in valid:
+    if metric in _OF_LABELLING:
+        _check_metric_of_labelling(source, metric, points)
+    elif metric is not None and metric not in valid:
         source.complain(("metric",), f"unknown value; {nearest_name(str(metric), valid)}")
     if len({point.config.task for point in points}) > 1:
         source.complain(("grid", "task"), "a grid cannot mix tasks")
@@ -271,6 +275,18 @@ def _build(source: KeyTree, name: str, keep: Sequence[str], tasks: Tasks) -> Exp
         published=values,
         states_task=states_task,
     )
+
+
+def _check_metric_of_labelling(source: KeyTree, metric: str, points: list[Point]) -> None:
+    """Refuse such a metric where it is not recorded, or would have to score test documents."""
+    for config in (point.config for point in points):
+        specs = config.methods.values()
+        if not config.protocol.labels or config.task == "counting":
+            source.complain(("metric",), f"{metric} needs a classification with protocol.labels")
+        elif config.protocol.split == "standard" or any("tune" in spec for spec in specs):
+            source.complain(("metric",), f"{metric} suits neither a standard split nor `tune`")
+        elif metric == "wrong_guesses_found" and not all("guesses" in spec for spec in specs):
+            source.complain(("metric",), f"{metric} needs `guesses` for every method")
 
 
 def _expand_grid(source: KeyTree) -> Iterator[tuple[dict[str, str], KeyTree]]:

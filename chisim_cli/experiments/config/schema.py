@@ -66,7 +66,13 @@ class Dataset(FileDataset):
             raise ValueError("give either `corpus` or `path`")
         if self.corpus and (self.test_path or self.split_column or self.group_column):
             raise ValueError("`test_path`, `split_column` and `group_column` are for a `path`")
+        if self.corpus and self.guess_column:
+            raise ValueError("`guess_column` is for a `path`")
         return self
+
+    @property
+    def has_guesses(self) -> bool:
+        return CORPORA[self.corpus].has_guesses if self.corpus else bool(self.guess_column)
 
     @property
     def has_split(self) -> bool:
@@ -137,6 +143,16 @@ class Config(Section):
             raise ValueError("protocol.labels is for classification")
         if not self.protocol.labels and any("labelling" in spec for spec in self.methods.values()):
             raise ValueError("`labelling` needs protocol.labels, the number of labels to ask for")
+        return self
+
+    @model_validator(mode="after")
+    def _guesses_exist(self) -> Self:
+        if not any("guesses" in spec for spec in self.methods.values()):
+            return self
+        if not self.dataset.has_guesses:
+            raise ValueError("`guesses` needs dataset.guess_column, or a corpus that has guesses")
+        if self.dataset.merge:
+            raise ValueError("`guesses` name the classes as they are: leave out dataset.merge")
         return self
 
     def preprocessing_of(self, spec: MethodSpec) -> Preprocessing:

@@ -4,6 +4,7 @@ Problems are not raised here. They are added to the source's `problems`, each wi
 file, so that the user sees all of them at once.
 """
 
+import inspect
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from chisim_cli.experiments.config import schema
 from chisim_cli.experiments.config.schema import DESCRIPTION_KEYS, Config, Tasks
 from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import (
+    GUESS_USES,
     METHODS,
     RUN_PARAMETERS,
     RUNNER_KEYS,
@@ -231,6 +233,7 @@ def _resolve_method(
         return {}
     if task and method.task != task:
         source.complain((*at, "algorithm"), f"'{name}' is for {method.task}, not {task}")
+    runner |= _guesses(source, at, spec, method)
     if "tune" in runner and method.task != "classification":
         source.complain((*at, "tune"), "tuning needs labels to train on; use a `grid`")
     if parameters.get("classes") is not None:
@@ -282,6 +285,19 @@ def _labelling(source: KeyTree, at: KeyPath, spec: MethodSpec) -> dict[str, str]
         hint = nearest_name(strategy, STRATEGIES)
         source.complain((*at, "labelling"), f"no strategy '{strategy}'; {hint}")
     return {"labelling": strategy}
+
+
+def _guesses(source: KeyTree, at: KeyPath, spec: MethodSpec, method: Method) -> dict[str, str]:
+    """Check a spec's `guesses`. Return it under its key, or {} if it asks for none."""
+    if spec.get("guesses") in (None, False):
+        return {}
+    use = "given" if spec["guesses"] is True else str(spec["guesses"]).lower()
+    if use not in GUESS_USES:
+        source.complain((*at, "guesses"), f"unknown value '{use}'; {nearest_name(use, GUESS_USES)}")
+    fit = getattr(method.estimator, "fit", None)  # a user's function has none until it is called
+    if fit and "guesses" not in inspect.signature(fit).parameters:
+        source.complain((*at, "guesses"), f"'{spec['algorithm']}' learns nothing from guesses")
+    return {"guesses": use}
 
 
 def _tuning(source: KeyTree, at: KeyPath, spec: MethodSpec) -> MethodSpec:

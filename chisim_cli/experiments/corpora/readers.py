@@ -158,6 +158,27 @@ def read_emotions(members: Members) -> Parsed:
     return documents, _counts(documents, "tweets", "emotions")
 
 
+def read_politeness(members: Members) -> Parsed:
+    """Read the requests with people's labels. GPT-4o's label and confidence are their guesses."""
+    files = (text for path, text in members if path[-1] == "politeness_dataset.csv")
+    rows = csv.DictReader(io.StringIO(next(files, "").encode("latin-1").decode()))
+    documents = [
+        Document(
+            row["Text"],
+            frozenset({"polite" if row["Prediction_human"] == "1" else "impolite"}),
+            str(number),
+            guess=frozenset({row["Prediction_gpt-4o"]}),
+            guess_confidence=float(row["Confidence_gpt-4o"]),
+        )
+        for number, row in enumerate(rows, start=1)
+    ]
+    return documents, {
+        "requests": len(documents),
+        "polite": sum("polite" in document.labels for document in documents),
+        "guessed polite": sum("polite" in document.guess for document in documents),
+    }
+
+
 def _stories(members: Members) -> tuple[list[str], dict[str, int]]:
     """Return the markup of each Reuters story, and the counts of their kinds."""
     files = (text for path, text in members if path[-1].endswith(".sgm"))

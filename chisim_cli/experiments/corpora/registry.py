@@ -20,6 +20,7 @@ from chisim_cli.experiments.corpora.readers import (
     read_modapte,
     read_newsgroups,
     read_ohsumed,
+    read_politeness,
     read_reuters,
     read_sib200,
 )
@@ -39,6 +40,7 @@ class Corpus:
     reader: Callable[[Members], Parsed]
     counts: dict[str, int]  # what the reader must count in a whole and correct copy
     addresses: dict[str, str | None]  # in order, each with its file's published SHA-256, if any
+    has_guesses: bool = False  # whether its documents come with an LLM's labels
 
     @property
     def has_test_part(self) -> bool:
@@ -137,6 +139,14 @@ _ALL = [
         read_emotions,
         {"tweets": 4_678, "test": 1_421, "emotions": 4},
         addresses={},
+    ),
+    Corpus(
+        "politeness",
+        "politeness",
+        read_politeness,
+        {"requests": 5_480, "polite": 2_740, "guessed polite": 4_030},
+        addresses={},
+        has_guesses=True,
     ),
     *(
         Corpus(

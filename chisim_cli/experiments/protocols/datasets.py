@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,7 @@ from chisim_cli.files.documents.dataset import (
     read_files,
 )
 from chisim_cli.files.documents.document import Document, distinct, fingerprint, text_key
+from chisim_cli.files.documents.guesses import confidences_of, with_matched_guesses
 from chisim_cli.files.storage import digest
 from chisim_cli.papers.vectorizer import TextVectorizer, Tokens
 
@@ -58,12 +59,23 @@ class Summary:
     notes: list[str]
 
 
+class Guesses(NamedTuple):
+    """The guesses that came with a dataset. Each array has a row for each text."""
+
+    classes: Labels  # texts × classes; a text without a guess has none
+    confidence: Array  # NaN where it is unknown
+
+    def select(self, rows: Rows) -> "Guesses":
+        return Guesses(self.classes[rows], self.confidence[rows])
+
+
 @dataclass(frozen=True, eq=False)
 class Texts:
     """The labelled documents' texts, and after them any that have no label."""
 
     strings: list[str] | Archive
     n_labelled: int
+    guesses: Guesses | None = None
 
     @property
     def unlabelled_rows(self) -> Rows:
@@ -133,6 +145,11 @@ class Pool:
             found, notes, *_ = read_files(Path(dataset.source), dataset)
         documents, more_notes = choose_documents(found, dataset, self._single_label)
         classes = alphabetical(label for document in documents for label in document.labels)
+        everything = documents if dataset.corpus else documents + _unlabelled(found, documents)
+        guesses = None
+        if dataset.has_guesses:
+            guesses, guess_notes = self._guesses(everything, classes)
+            more_notes += guess_notes
         summary = Summary(
             classes=classes,
             labels=label_matrix([document.labels for document in documents], classes),
@@ -142,12 +159,20 @@ class Pool:
             fingerprint=fingerprint(documents),
             notes=notes + more_notes,
         )
-        strings = [document.text for document in documents]
-        if not dataset.corpus:
-            strings += _unlabelled(found, documents)
         # It is added last, so that the runs draw the same documents as they do without it.
-        strings = [with_boilerplate(text, dataset.boilerplate) for text in strings]
-        return summary, Texts(strings, n_labelled=len(documents))
+        strings = [with_boilerplate(x.text, dataset.boilerplate) for x in everything]
+        return summary, Texts(strings, len(documents), guesses)
+
+    def _guesses(self, documents: list[Document], classes: list[str]) -> tuple[Guesses, list[str]]:
+        matched, notes = with_matched_guesses(
+            documents,
+            classes,
+            multilabel=not self._single_label,
+            separator=self._dataset.label_separator,
+            source=self._dataset.source,
+        )
+        guessed = label_matrix([document.guess for document in matched], classes)
+        return Guesses(guessed, confidences_of(matched)), notes
 
 
 def tokenize_some(texts: list[str], words: TextVectorizer, source: str) -> Tokens:
@@ -189,11 +214,11 @@ def choose_documents(
     return kept, notes
 
 
-def _unlabelled(found: list[Document], chosen: list[Document]) -> list[str]:
-    """Return the texts that have no label, except any that is or could be a test document."""
+def _unlabelled(found: list[Document], chosen: list[Document]) -> list[Document]:
+    """Return the documents that have no label, except any that is or could be a test document."""
     candidates = [d for d in found if not d.is_labelled and d.part == "train"]
     taken = {text_key(document) for document in chosen} if candidates else set()
-    return [document.text for document in candidates if text_key(document) not in taken]
+    return [document for document in candidates if text_key(document) not in taken]
 
 
 def _source_digest(dataset: Dataset) -> str:

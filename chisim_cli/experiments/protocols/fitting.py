@@ -3,7 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,11 +14,11 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
 from chisim_cli.analysis.folds import rarest_labels, stratified_folds
-from chisim_cli.base.arrays import Array, Rows, dense
+from chisim_cli.base.arrays import Array, Labels, Rows, dense, one_hot
 from chisim_cli.base.errors import nearest_name
 from chisim_cli.experiments import imported
 from chisim_cli.experiments.config.schema import Preprocessing
-from chisim_cli.experiments.protocols.datasets import Documents, Texts
+from chisim_cli.experiments.protocols.datasets import Documents, Guesses, Texts
 from chisim_cli.experiments.protocols.splits import Split
 from chisim_cli.experiments.registry import MethodSpec, method_of
 from chisim_cli.features.languages import named_stop_words
@@ -47,25 +47,63 @@ class Trial:
     documents: Documents
     split: Split
     metric: str  # the score that tuning maximises
+    drawn: Array | None = None  # how each training document was picked, if the method is told
 
     def build(self, setting: Setting) -> Pipeline:
         """Return the unfitted pipeline, with the setting's parameters changed."""
         split = self.split
         return build_pipeline(self.spec | setting, self.words, split.classes, split.random_state)
 
+    def with_own_guesses(self) -> "Trial":
+        """Return the trial with the guesses that its spec asks for, which may be none.
 
-def fit(trial: Trial, pipeline: Pipeline, positions: Rows, targets: Array) -> float:
+        Random and adversarial ones stand in for the dataset's, to measure what bad guesses cost.
+        """
+        if not isinstance(self.documents, Texts) or self.documents.guesses is None:
+            return self
+        use = self.spec.get("guesses")
+        classes, confidence = self.documents.guesses
+        if use == "random":
+            rng = np.random.default_rng(self.split.random_state)
+            classes = one_hot(rng.integers(classes.shape[1], size=len(classes)), classes.shape[1])
+        elif use == "adversarial":  # each guess names the next class instead
+            classes = np.roll(classes, 1, axis=1)
+        guesses = Guesses(classes, confidence) if use else None
+        return replace(self, documents=replace(self.documents, guesses=guesses))
+
+    @property
+    def guesses(self) -> Guesses | None:
+        return self.documents.guesses if isinstance(self.documents, Texts) else None
+
+
+def fit(
+    trial: Trial, pipeline: Pipeline, positions: Rows, as_targets: Callable[[Labels], Array]
+) -> float:
     """Fit the pipeline to those positions in the training part.
 
-    Return the seconds that the method took, without the preprocessing.
+    `as_targets` brings labels into the form that the method takes. Return the seconds that the
+    method took, without the preprocessing.
     """
     documents = trial.documents
     split = trial.split
     method = pipeline.method
     takes = inspect.signature(method.fit).parameters
+    rows = split.train[positions]
+    targets: Any = as_targets(split.train_labels[positions])
     extra = {}
     if isinstance(documents, Texts) and "unlabelled" in takes:
-        extra["unlabelled"] = documents[np.append(split.spare, documents.unlabelled_rows)]
+        unlabelled = np.append(split.spare, documents.unlabelled_rows)
+        extra["unlabelled"] = documents[unlabelled]
+        rows = np.append(rows, unlabelled)
+    if trial.guesses:
+        guessed, extra["guess_confidence"] = trial.guesses.select(rows)
+        extra["guesses"] = as_targets(guessed)
+        if extra["guesses"].ndim == 1:
+            extra["guesses"] = np.where(guessed.any(axis=1), extra["guesses"].astype(object), None)
+        if trial.spec["guesses"] == "alone":
+            targets = None
+    if trial.drawn is not None and "drawn" in takes:
+        extra["drawn"] = trial.drawn[positions]
     if split.train_groups is not None and "groups" in takes:
         extra["groups"] = split.train_groups[positions]
     features = pipeline.text.fit_transform(documents[split.train[positions]], targets)

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from chisim_cli.analysis.choosing import Adviser
+from chisim_cli.analysis.choosing import Adviser, Guessed
 from chisim_cli.base.arrays import Array, Rows, dense, leads
 from chisim_cli.classifier.estimator import TextClassifier
+from chisim_cli.classifier.given_guesses import GivenGuesses, probabilities_from, standardised_ranks
 from chisim_cli.experiments.protocols.datasets import Texts
 from chisim_cli.experiments.protocols.fitting import Pipeline, Trial
 from chisim_cli.experiments.registry import method_of
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.class_names import texts_of_classes
 from chisim_cli.files.class_files import descriptions_of
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM, RANDOM_EVERY
 from chisim_cli.files.storage import digest
 
 Train = Callable[[Trial], Pipeline]
@@ -54,7 +56,9 @@ class Replay:
         self._train = train
         self._n_documents = len(trial.split.train)
         others = np.append(trial.split.spare, trial.documents.unlabelled_rows)
-        self._pool = _pool_of(tuple(trial.documents[np.append(trial.split.train, others)]))
+        rows = np.append(trial.split.train, others)
+        self._pool = _pool_of(tuple(trial.documents[rows]))
+        self._guesses = trial.guesses.select(rows) if trial.guesses else None
         self._adviser: Adviser | None = None
         self._n_random = 0
 
@@ -73,7 +77,8 @@ class Replay:
         while len(asked) < min(budget, self._n_documents):
             size = max(_SMALLEST_BATCH, int(_BATCH_SHARE * len(asked)))
             rng = np.random.default_rng([split.random_state, len(asked)])
-            asked = np.append(asked, _STRATEGIES[strategy](self, asked, size, rng))
+            batch = _STRATEGIES[strategy](self, asked, size, rng)
+            asked = np.append(asked, self._with_checks(asked, batch, rng))
         self._pool.asked[key] = asked
         return self._with_labels_of(asked[:budget])
 
@@ -94,21 +99,22 @@ class Replay:
     def by_herding(self, asked: Rows, size: int, rng: Generator) -> Rows:
         """Choose documents as `chisim label` does, by uncertainty herding.
 
-        Unless the spec names the classes, only those that have a label so far are known.
+        Unless the spec or the guesses name the classes, only those with a label so far are known.
         """
         trial = self._trial
-        archive = self._pool.archive
+        archive = self._archive_for_choosing
         if self._adviser is None:
             self._adviser = TextClassifier(
                 encoder=trial.spec.get("encoder"), classes=trial.spec.get("classes")
             ).adviser(archive)
         known = asked[self._n_random :]
+        known = known[~self._are_checks(len(asked))[self._n_random :]]
         labels = trial.split.train_labels[known]
         class_texts = []
         if named := trial.spec.get("classes"):
             descriptions = descriptions_of(trial.split.classes, named)
             class_texts = list(texts_of_classes(descriptions).values())
-        else:
+        elif self._guesses is None:
             labels = labels[:, labels.any(axis=0)]
         rows, firsts = np.unique(archive.rows[: self._n_documents], return_index=True)
         is_new = ~np.isin(rows, archive.rows[asked])
@@ -120,9 +126,46 @@ class Replay:
             labelled=archive.rows[known],
             labels=labels,
             class_texts=class_texts,
+            guessed=self._guessed(known),
             rng=rng,
         )
         return firsts[np.searchsorted(rows, chosen)]
+
+    def _are_checks(self, n_asked: int) -> Array:
+        """Mark the turns that are drawn at random among the chosen ones, as in `chisim label`.
+
+        Only a method with guesses gets any. It needs them to tell how good its guesses are.
+        """
+        has_checks = bool(self._guesses) and self._trial.spec.get("labelling") == "herding"
+        return has_checks & (np.arange(1, n_asked + 1) % RANDOM_EVERY == 0)
+
+    def _with_checks(self, asked: Rows, batch: Rows, rng: Generator) -> Rows:
+        """Return the next batch, with a random row in place of each whose turn is a check."""
+        is_check = self._are_checks(len(asked) + len(batch))[len(asked) :]
+        if not is_check.any():
+            return batch
+        checks = self.at_random(asked, int(is_check.sum()), rng)
+        mixed = np.empty_like(batch)
+        mixed[is_check] = checks
+        mixed[~is_check] = batch[~np.isin(batch, checks)][: len(batch) - len(checks)]
+        return mixed
+
+    @cached_property
+    def _archive_for_choosing(self) -> Archive:
+        return self._pool.archive.for_learning(bool(self._trial.spec.get("keep_boilerplate")))
+
+    def _guessed(self, known: Rows) -> Guessed | None:
+        """Return what the guesses say of each distinct text, in view of the `known` labels."""
+        if self._guesses is None:
+            return None
+        labels = self._trial.split.train_labels
+        guesses = GivenGuesses(self._guesses.classes, standardised_ranks(self._guesses.confidence))
+        checked = np.intersect1d(known, guesses.rows)
+        _, firsts = np.unique(self._archive_for_choosing.rows, return_index=True)
+        of_texts = guesses.select(firsts)
+        multilabel = labels.sum(axis=1).max() > 1
+        found = probabilities_from(of_texts, guesses.select(checked), labels[checked], multilabel)
+        return Guessed(of_texts.classes, found)
 
     def _unasked(self, asked: Rows) -> Rows:
         return np.setdiff1d(np.arange(self._n_documents), asked)
@@ -142,8 +185,10 @@ class Replay:
             train_labels=split.train_labels[asked],
             train_groups=None if split.train_groups is None else split.train_groups[asked],
         )
-        texts = Texts(archive if reads_archive else archive.texts, self._n_documents)
-        return replace(self._trial, documents=texts, split=known)
+        texts = Texts(archive if reads_archive else archive.texts, self._n_documents, self._guesses)
+        are_checks = self._are_checks(len(asked))
+        drawn = np.where(are_checks, RANDOM, CHOSEN) if are_checks.any() else None
+        return replace(self._trial, documents=texts, split=known, drawn=drawn)
 
 
 _STRATEGIES = {"random": Replay.at_random, "margin": Replay.by_margin, "herding": Replay.by_herding}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,8 +52,7 @@ class Classification(Task):
         def fitted(setting: Setting, rows: Rows) -> tuple[Pipeline, float]:
             pipeline = self.adapted(trial.build(setting))
             names = split.classes if trial.spec.get("classes") else None
-            targets = self.targets(split.train_labels[rows], names)
-            return pipeline, fit(trial, pipeline, rows, targets)
+            return pipeline, fit(trial, pipeline, rows, partial(self.targets, names=names))
 
         def score(setting: Setting, fitting: Rows, held_out: Rows) -> float:
             pipeline, _ = fitted(setting, fitting)
@@ -66,7 +66,10 @@ class Classification(Task):
 
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
         split = trial.split
-        trained = self.train(self._within_budget(trial))
+        trial = trial.with_own_guesses()
+        labelled = self._within_budget(trial)
+        trained = self.train(labelled)
+        of_labels = _scores_of_labels(trial, labelled.split.train)
         text, method = trained.pipeline
         sizes = split.train_labels.sum(axis=0) + split.test_labels.sum(axis=0)
         is_imbalanced = sizes.max() > _IMBALANCE * sizes.min()
@@ -79,7 +82,7 @@ class Classification(Task):
             given = self.given(predicted, split.classes)
             scores = label_scores(split.test_labels, given, self.metrics, scored_classes)
             yield Outcome(
-                scores=scores | self.ranking_scores(method, test, split.test_labels),
+                scores=scores | self.ranking_scores(method, test, split.test_labels) | of_labels,
                 seconds={"fit_seconds": trained.seconds, "predict_seconds": seconds},
                 predicted=given,
                 chosen=trained.chosen,
@@ -180,6 +183,27 @@ class Multilabel(Classification):
             pairs = zip(scores, method.classes_, strict=True)
             scores = np.column_stack([table @ classes for table, classes in pairs])
         return ranking_scores(truth, best_first(dense(scores).astype(float), RANKED))
+
+
+def _scores_of_labels(trial: Trial, asked: Rows) -> dict[str, float]:
+    """Score what the method was given, and what the documents that it `asked` about brought.
+
+    `guess_accuracy` is that of the guesses themselves, on the test part. The other two are shares
+    of the training part's wrong guesses, and of the documents of its smallest class.
+    """
+    split = trial.split
+    scores = {}
+    if trial.guesses:
+        guessed = trial.guesses.classes
+        scores["guess_accuracy"] = (guessed[split.test] == split.test_labels).all(axis=1).mean()
+    if split.budget is None:
+        return scores
+    if trial.guesses:
+        is_wrong = (guessed[split.train] != split.train_labels).any(axis=1)
+        scores["wrong_guesses_found"] = is_wrong[asked].sum() / max(is_wrong.sum(), 1)
+    has_rare = split.train_labels[:, split.train_labels.sum(axis=0).argmin()]
+    scores["rare_found"] = has_rare[asked].sum() / max(has_rare.sum(), 1)
+    return scores
 
 
 def takes_several_labels(model: Any) -> bool:
