@@ -94,11 +94,21 @@ def test_a_refusal_or_a_stray_answer_makes_no_class():
 
 
 def test_confidence_is_read_in_any_spelling():
-    for cell in (0.85, "0.85", "0,85", ".85", "85%", "85 %", "8.5/10", "Confidence: **0.85**"):
+    for cell in (
+        0.85,
+        "0.85",
+        "0,85",
+        "０．８５",
+        ".85",
+        "85%",
+        "85 %",
+        "8.5/10",
+        "Confidence: **0.85**",
+    ):
         assert confidence_in(cell) == pytest.approx(0.85)
     levels = list(map(confidence_in, ["Very low", "low", "**Medium**", "HIGH.", "very high"]))
     assert (np.diff(levels) > 0).all()
-    assert all(math.isnan(confidence_in(cell)) for cell in ("", None, "#N/A", "not high"))
+    assert all(math.isnan(confidence_in(cell)) for cell in ("", None, "#DIV/0!", "not high"))
 
 
 @pytest.mark.parametrize("values", [[0.6, 70, 0.85, 95], [0.5, 3, 7, 20], [-2.0, -0.1, 0.4, 1.5]])

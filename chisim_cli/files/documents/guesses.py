@@ -70,7 +70,7 @@ def guess_in(cell: Any) -> Guess:
 
 def confidence_in(cell: Any) -> float:
     """Read a confidence such as 0.85, 0,85, 85%, 8/10 or high. Return NaN for anything else."""
-    text = cell_text(cell).casefold()
+    text = "" if is_error(cell) else label_form(cell_text(cell))
     if number := _NUMBER.search(text):
         whole = 100 if number["percent"] else int(number["of"] or 1)
         return float(number["value"].replace(",", ".")) / whole
