@@ -103,9 +103,11 @@ def merged_classes(
 
     Samples are drawn by the original classes, so merging never changes which documents are drawn.
     """
-    target = {name: name for name in classes}
+    # `*` stands for all the classes that are not listed.
+    of_unlisted = [merged for merged, members in dataset.merge.items() if "*" in members]
+    target = {name: of_unlisted[0] if of_unlisted else name for name in classes}
     for merged, members in dataset.merge.items():
-        for name in members:
+        for name in (name for name in members if name != "*"):
             if name not in target:
                 raise ChisimError(f"dataset.merge: no class '{name}'; {nearest_name(name, target)}")
             target[name] = merged

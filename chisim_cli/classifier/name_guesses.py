@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from chisim_cli.base.arrays import Array, Csr, Labels, one_hot, reciprocal, rows_summing_to_one
+from chisim_cli.base.arrays import Array, Csr, one_hot, reciprocal, rows_summing_to_one
 from chisim_cli.features.class_names import THE_REST
 from chisim_cli.features.vectors.text_space import TextSpace, spread
 
@@ -33,11 +33,6 @@ _ENOUGH_TEXTS = 500
 # 2.3 on 20 Newsgroups and 1.4 on SIB-200, and over all five corpora it is within the noise.
 _SIZE_POWER = 0.3
 _STEPS = 25  # of spreading; more would change nothing
-
-# Beside the rest, the seeds stay nearer to home, since no other name holds them back. These two and
-# `_against_the_rest` were chosen on 37 tasks, each of which names some of a corpus's classes.
-_REST_REACH = 0.8
-_REST_STEPS = 3
 
 
 def shares_from_names(space: TextSpace, class_texts: Sequence[str], how: Spreading) -> Array:
@@ -73,32 +68,16 @@ def _against_the_rest(space: TextSpace, cosines: Array) -> Array:
     """Return texts × names: each name's claim to each text, where the rest has a claim of 1.
 
     The *density* of a name's seeds is 1 on average over the archive, and higher among the name's
-    own texts. A name claims the texts whose density is above a cut between those two.
+    own texts. A name claims the texts whose density is above a cut between those two. A name that
+    means nearly the same as one of the texts stands for a narrow class, and its cut is high. One
+    that is far from all texts is a broad heading, and its cut is low. So the cut's place between
+    the two densities, on a logarithmic scale, is the name's highest cosine.
     """
     seeds = cosines.clip(0) ** _SEED_POWER
     seeds *= reciprocal(seeds.mean(axis=0))
-    density = spread(space.neighbours, seeds, reach=_REST_REACH, steps=_REST_STEPS)
+    density = spread(space.neighbours, seeds, reach=_REACH, steps=_STEPS)
     among_own = (density**2).sum(axis=0) * reciprocal(density.sum(axis=0))
-    # The cut is halfway on a logarithmic scale. But a name that means nearly the same as one of the
-    # texts stands for a narrow class, and gets a higher cut. That gains 8 points on BANKING77.
-    narrowness = cosines.max(axis=0).clip(0.5) if space.has_encoder else 0.5
-    claims = density * reciprocal(among_own**narrowness)
-    # The more of the archive the names take, the more likely they were meant to cover it.
-    claims /= max((claims.max(axis=1) <= 1).mean(), 1 / len(space))
-    members = one_hot(claims.argmax(axis=1), claims.shape[1]) & (claims > 1)
-    return claims * _likeness(space.points.vectors, members)
-
-
-def _likeness(vectors: Array, members: Labels) -> Array:
-    """Return texts × classes: each text's mean cosine with a class's other members.
-
-    It is scaled to be 1 for the members on average. It is low for a text that is near a name by
-    chance, and is like none of that name's texts.
-    """
-    sizes = members.sum(axis=0)
-    cosines = (vectors @ (vectors.T @ members) - members) / (sizes - members).clip(1)
-    typical = (cosines * members).sum(axis=0) / sizes.clip(1)
-    return np.where(typical > 0, cosines.clip(0) * reciprocal(typical), 1)
+    return density * reciprocal(among_own ** cosines.max(axis=0).clip(0))
 
 
 def _through_words(wording: Csr, seeds: Array) -> Array:
