@@ -3,7 +3,7 @@
 They learn from people's labels, and from *guesses* about the unlabelled texts. A text's guess is
 the one that came with it (given_guesses.py), or else follows from the classes' names
 (name_guesses.py). Either way, people's labels correct the guesses for the texts that are like
-theirs, and a guess counts for less than a label. For the student (student.py), the guesses are its
+theirs, and a text that has a label never gets a guess. For the student (student.py), the guesses are its
 teacher's answers.
 """
 
@@ -15,13 +15,14 @@ import numpy as np
 from chisim_cli.analysis.gaussian_process import corrected, lead_of_best
 from chisim_cli.base.arrays import Array, Labels, Rows, one_hot
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.given_guesses import agreement, probabilities_from
+from chisim_cli.classifier.given_guesses import least_agreement, probabilities_from
 from chisim_cli.classifier.model import Linear
 from chisim_cli.classifier.name_guesses import Spreading, shares_from_names
 from chisim_cli.classifier.svms import Features, SvmSettings, fit_linear
 from chisim_cli.features.class_names import THE_REST
 from chisim_cli.features.encoders.encoder import MOST_WORDS
 from chisim_cli.features.vectors.text_space import SpaceSettings
+from chisim_cli.files.documents.draws import CHOSEN
 
 # The gains below are in points of accuracy, with their standard errors. They are from training
 # parts that were split again, mostly of five corpora with three seeds each.
@@ -29,6 +30,9 @@ from chisim_cli.features.vectors.text_space import SpaceSettings
 # The weight of a guess that has no rival, where a label has 1. Against a weight of 1, it
 # gains 1.0 ± 0.3 with three labels a class and no encoder, and about nothing with an encoder.
 _GUESS_WEIGHT = 0.25
+# Beside given guesses, the labels have already acted by correcting those, and need not be fitted so
+# closely. Against a weight of 1, this gains 0.9 on the politeness corpus with 500 labels.
+_LABEL_WEIGHT = 1 / 3
 
 # These bound the time. A class's name and guesses count half once it has _HALF_WEIGHT_LABELS
 # labels, and are dropped once they count less than _LEAST_SHARE.
@@ -114,7 +118,8 @@ class Supervision:
         examples = known[known < len(self.labelled)]
         unlabelled = self.positions[known[known >= len(self.labelled)]]
         given = self._examples.labels[examples]
-        parts = [Targets(self.labelled[examples], given, np.ones(len(examples)))]
+        weight = _LABEL_WEIGHT if self.n_given_guesses() and not teacher else 1.0
+        parts = [Targets(self.labelled[examples], given, np.full(len(examples), weight))]
         if self.class_texts:
             is_named = np.array([text != THE_REST for text in self.class_texts])
             positions = len(self.rows) + np.arange(self.n_classes)
@@ -161,13 +166,14 @@ class _Guesser:
             guesses = examples.guesses.select(self.rows)
             has_given[guesses.rows] = True
             checked = examples.guesses.select(examples.rows[known])
-            checked, truth = checked.select(checked.rows), labels[checked.rows]
+            has_guess = checked.rows
+            checked, truth = checked.select(has_guess), labels[has_guess]
+            # `label` chooses texts whose guess is likely wrong, so those say little of the others.
+            is_chosen = examples.drawn[known][has_guess] == CHOSEN
             first_scores[has_given] = probabilities_from(
-                guesses.select(guesses.rows), checked, truth, examples.multilabel
+                guesses.select(guesses.rows), checked, truth, examples.multilabel, is_chosen
             )
-            # With 50 labels, random guesses cost 2 to 3 points if they count by their agreement,
-            # and 0.6 if they count by its square.
-            given_weight = trust * agreement(checked.classes, truth) ** 2
+            given_weight = trust * least_agreement(checked.classes[~is_chosen], truth[~is_chosen])
 
         scores = self._corrected(first_scores, known)[positions]
         best = scores.argmax(axis=1)

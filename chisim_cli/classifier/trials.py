@@ -20,6 +20,7 @@ from chisim_cli.classifier.inputs import Inputs
 from chisim_cli.classifier.out_of_fold import draw_folds
 from chisim_cli.classifier.supervision import Supervision, Targets
 from chisim_cli.classifier.svms import Features, SvmSettings
+from chisim_cli.files.documents.draws import CHOSEN
 
 _Candidate = TypeVar("_Candidate")
 
@@ -78,7 +79,7 @@ class Trials:
         def margins_of(factor: float) -> Array:
             return self._from_labels(inputs.with_encoder_scaled(factor).features, settings)
 
-        return inputs.with_encoder_scaled(self._best(_FACTORS, margins_of))
+        return inputs.with_encoder_scaled(self._best(_FACTORS, margins_of, self._folds))
 
     def with_best_words(self, inputs: Inputs, settings: SvmSettings) -> tuple[Inputs, SvmSettings]:
         """Return the inputs and settings as they are, or those of plain words if that is better.
@@ -91,11 +92,15 @@ class Trials:
         return self._best(
             [(inputs, settings), plain],
             lambda candidate: self._from_labels(candidate[0].features, candidate[1]),
+            self._folds,
         )
 
     def best_trust(self, inputs: Inputs, settings: SvmSettings) -> float:
         """Return how much the given guesses should count."""
         everything = np.arange(len(self._supervision.positions))
+        # `label` chooses texts whose guess is likely wrong, so those cannot judge the guesses.
+        folds = [fold[self._examples.drawn[fold] != CHOSEN] for fold in self._folds]
+        folds = [fold for fold in folds if len(fold)]
 
         def margins_of(trust: float) -> Array:
             supervision = copy(self._supervision)
@@ -103,23 +108,27 @@ class Trials:
             margins = self._margins(
                 inputs.features,
                 settings,
+                folds,
                 lambda held_out: supervision.targets(np.setdiff1d(everything, held_out)),
             )
             return margins[:, self._classes]
 
-        return self._best(_TRUSTS, margins_of)
+        return self._best(_TRUSTS, margins_of, folds)
 
     def _best(
-        self, candidates: Sequence[_Candidate], margins_of: Callable[[_Candidate], Array]
+        self,
+        candidates: Sequence[_Candidate],
+        margins_of: Callable[[_Candidate], Array],
+        folds: list[Rows],
     ) -> _Candidate:
         """Return the candidate whose held-out margins have the best Brier score.
 
         The first is the usual one. Another must beat it by the standard error of the difference.
         """
-        if sum(map(len, self._folds)) < _FEWEST_HELD_OUT:
+        if sum(map(len, folds)) < _FEWEST_HELD_OUT:
             return candidates[0]
         examples = self._examples
-        truth = examples.labels[np.concatenate(self._folds)][:, self._classes]
+        truth = examples.labels[np.concatenate(folds)][:, self._classes]
 
         def brier_scores(candidate: _Candidate) -> Array:
             margins = margins_of(candidate)
@@ -139,14 +148,18 @@ class Trials:
             labels = self._examples.labels[fitting][:, self._classes]
             return Targets(self._supervision.labelled[fitting], labels, np.ones(len(fitting)))
 
-        return self._margins(features, settings, targets)
+        return self._margins(features, settings, self._folds, targets)
 
     def _margins(
-        self, features: Features, settings: SvmSettings, targets: Callable[[Rows], Targets]
+        self,
+        features: Features,
+        settings: SvmSettings,
+        folds: list[Rows],
+        targets: Callable[[Rows], Targets],
     ) -> Array:
         """Return the margins of all folds. `targets` says what to fit to without a fold's rows."""
         found = []
-        for held_out in self._folds:
+        for held_out in folds:
             linear = targets(held_out).fit(features, settings)
             views, _, dense = features.select(self._supervision.labelled[held_out])
             found.append(linear.margins(views, dense))

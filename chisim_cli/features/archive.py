@@ -37,7 +37,7 @@ _log = logging.getLogger(__name__)
 _SIMILARITY_DOCUMENTS = 50_000  # word similarities are learned from at most this many texts
 _COUNTED_WORDS = 1_000_000  # the commonest words are found among this many running words
 SPACE_DOCUMENTS = 20_000  # finding neighbours takes time in proportion to the square of this
-_ENCODED_DOCUMENTS = 10_000  # a space has at most so many if an encoder must read them
+ENCODED_DOCUMENTS = 10_000  # a space has at most so many if an encoder must read them
 
 
 class Archive:
@@ -261,7 +261,7 @@ class DistinctTexts:
 
         The sample is filled with the `preferred` rows, if there are any, before any others.
         """
-        size = min(SPACE_DOCUMENTS, _ENCODED_DOCUMENTS) if settings.encoder else SPACE_DOCUMENTS
+        size = min(SPACE_DOCUMENTS, ENCODED_DOCUMENTS) if settings.encoder else SPACE_DOCUMENTS
         others_last = ~np.isin(np.arange(len(self)), () if preferred is None else preferred)
         rows = np.union1d(np.argsort(others_last, kind="stable")[:size], needed)
         space = self._spaces.get(settings)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.intervals import Score
-from chisim_cli.base.arrays import Array, evenly_spaced
+from chisim_cli.base.arrays import Array
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.archive import ENCODED_DOCUMENTS
 from chisim_cli.features.class_names import THE_REST, class_text, texts_of_classes
 from chisim_cli.features.languages import function_words, stop_word_positions
 from chisim_cli.features.words import is_word, split
@@ -32,7 +33,6 @@ from chisim_cli.topics.names import telling_words
 
 _TYPICAL = 3  # documents shown for each class
 _SUGGESTED = 4  # words suggested in place of a class name that occurs in no text
-_MOST_DOCUMENTS = 20_000  # texts labelled for the overview of the classes, which bounds its time
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +112,8 @@ def agreement_note(agreement: Score) -> str:
 def summarise_classes(model: TextModel, training: TrainingSet) -> list[ClassSummary]:
     """Apply the model to the texts that it learned from, and summarise each class."""
     texts = training.texts
-    sample = texts[evenly_spaced(len(texts), at_most=_MOST_DOCUMENTS)]
+    # The archive's first rows are a random sample, and the encoder has read those already.
+    sample = texts[texts.rows < ENCODED_DOCUMENTS]
     margins, _, chosen = model.decisions(sample)
     words = telling_words(sample.distinct, sample.rows, chosen, dropped=())
     summaries = []

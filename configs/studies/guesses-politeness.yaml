@@ -5,12 +5,11 @@ answer: Together they beat both the labels alone and the guesses themselves, and
 dataset: {corpus: politeness}
 # This leaves 4,000 texts to learn from. Those whose label is not asked for keep their guess.
 protocol: {test_fraction: 0.2701, runs: 3}
-# The folds only calibrate the confidence and teach the student, so they are left out.
 methods:
-  labels-alone: {algorithm: chisim_text, calibration_folds: 0}
-  guesses-alone: {algorithm: chisim_text, calibration_folds: 0, guesses: alone}
-  both: {algorithm: chisim_text, calibration_folds: 0, guesses: given}
-  random-guesses: {algorithm: chisim_text, calibration_folds: 0, guesses: random}
-  adversarial-guesses: {algorithm: chisim_text, calibration_folds: 0, guesses: adversarial}
+  labels-alone: {algorithm: chisim_text}
+  guesses-alone: {algorithm: chisim_text, guesses: alone}
+  both: {algorithm: chisim_text, guesses: given}
+  random-guesses: {algorithm: chisim_text, guesses: random}
+  adversarial-guesses: {algorithm: chisim_text, guesses: adversarial}
 grid:
   protocol.labels: [50, 200, 500]

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from chisim_cli import TextClassifier
 from chisim_cli.classifier.given_guesses import (
     GivenGuesses,
-    agreement,
+    least_agreement,
     probabilities_from,
     standardised_ranks,
 )
@@ -49,6 +49,17 @@ def test_useless_guesses_cost_at_most_a_point(guesses):
     assert fitted(guesses).score(NEW, TRUTH) >= fitted(None).score(NEW, TRUTH) - 0.01
 
 
+def test_labels_that_were_chosen_for_their_wrong_guess_do_not_discredit_the_others():
+    guesses = np.where(DRAWS < 0.2, (LABELS + 1) % 3, LABELS)
+    drawn = np.full(len(LABELS), "", object)
+    drawn[np.flatnonzero(DRAWS < 0.2)[:30]] = "chosen"
+    drawn[-15:] = "random"
+    y = np.where(drawn == "", None, LABELS)
+    assert (
+        fitted(guesses, y, drawn=drawn).score(NEW, TRUTH) > fitted(None, y).score(NEW, TRUTH) + 0.05
+    )
+
+
 def test_a_label_wins_over_the_guess_for_its_text():
     guesses = np.where(np.arange(len(LABELS)) < 5, (LABELS + 1) % 3, LABELS)
     assert fitted(guesses).predict(TEXTS[:5]).tolist() == LABELS[:5].tolist()
@@ -80,28 +91,34 @@ def test_the_scale_of_the_confidence_does_not_matter():
     assert ranks[2] < ranks[4] < ranks[1] == 0 < ranks[0] == ranks[3]
 
 
-def test_agreement_is_kappa_with_one_more_agreement():
+def test_agreement_is_kappa_less_its_error():
     guessed, labels = (np.eye(2, dtype=bool)[x] for x in ([0, 0, 0, 1], [0, 0, 1, 1]))
-    assert agreement(guessed, labels) == pytest.approx((3 - 2 + 1) / (4 - 2 + 1))
-    assert agreement(guessed[:0], labels[:0]) == 1
+    assert least_agreement(guessed, labels) == pytest.approx((3 - 1 - 2 + 1) / (4 - 2 + 1))
+    assert least_agreement(guessed[:0], labels[:0]) == 1
 
 
 def test_the_correction_is_the_regression_that_its_module_describes():
     guessed = np.where(DRAWS < 0.3, 0, LABELS)[:40]
     confidence = standardised_ranks(DRAWS[:40])
 
-    def probabilities(values):
-        trust, slope, own_trust, bias = values[0], values[1], values[2:5], values[5:]
+    is_chosen = np.arange(40) < 10
+
+    def probabilities(values, is_chosen):
+        (trust, slope, doubt), own_trust, bias = np.split(values, 3)
         logits = np.tile(bias, (40, 1))
         for row, guess in enumerate(guessed):
             logits[row, guess] += trust + own_trust[guess] + slope * confidence[row]
+            logits[row, guess] -= doubt * is_chosen[row]
         return np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
 
     def loss(values):
         prior = (values[0] - 1.5 - np.log(2)) ** 2 / 4 + (values[1] - 0.5) ** 2
-        prior += (values[2:] ** 2).sum()
-        return prior / 2 - np.log(probabilities(values)[range(40), LABELS[:40]]).sum()
+        prior += values[2] ** 2 / 4 + (values[3:] ** 2).sum()
+        return prior / 2 - np.log(probabilities(values, is_chosen)[range(40), LABELS[:40]]).sum()
 
     guesses = GivenGuesses(np.eye(3, dtype=bool)[guessed], confidence)
-    found = probabilities_from(guesses, guesses, np.eye(3, dtype=bool)[LABELS[:40]], False)
-    np.testing.assert_allclose(found, probabilities(minimize(loss, np.zeros(8)).x), atol=1e-3)
+    found = probabilities_from(
+        guesses, guesses, np.eye(3, dtype=bool)[LABELS[:40]], False, is_chosen
+    )
+    expected = probabilities(minimize(loss, np.zeros(9)).x, np.zeros(40))
+    np.testing.assert_allclose(found, expected, atol=1e-3)

@@ -22,7 +22,7 @@ def low_limits(monkeypatch):
         "features.vectors.topic_vectors._MOST_WORDS": 25,
         "classifier.out_of_fold._ENOUGH": 100,
         "classifier.out_of_fold._MOST_PER_FOLD": 60,
-        "classifier.pseudo_labels._MOST_CORRECTING": 9,
+        "classifier.supervision._MOST_CORRECTING": 9,
         "analysis.choosing._SHORTLIST": 50,
         "analysis.choosing._MOST_LABELLED": 9,
         "topics.estimator._MOST_DOCUMENTS": 200,
