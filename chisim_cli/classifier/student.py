@@ -110,6 +110,8 @@ def least_lead(
     margins = calibration.boosted(by_teacher) - (calibration.threshold or 0)
     regrets = (margins * of_teacher - margins * of_student).sum(axis=1)
     losses = np.tanh(calibration.slope * np.abs(regrets) / 2)
+    if not calibration.is_learned:  # nothing is known of the odds, so each change may be an error
+        losses = (of_student != of_teacher).any(axis=1)
     is_rare = (of_student | of_teacher)[:, calibration.rare].any(axis=1)
 
     leads = calibration.leads(by_student)

@@ -3,8 +3,8 @@
 They learn from people's labels, and from *guesses* about the unlabelled texts. A text's guess is
 the one that came with it (given_guesses.py), or else follows from the classes' names
 (name_guesses.py). Either way, people's labels correct the guesses for the texts that are like
-theirs, and a text that has a label never gets a guess. For the student (student.py), the guesses are its
-teacher's answers.
+theirs, and a text that has a label never gets a guess. For the student (student.py), the guesses
+are its teacher's answers.
 """
 
 from collections.abc import Callable
@@ -118,7 +118,7 @@ class Supervision:
         examples = known[known < len(self.labelled)]
         unlabelled = self.positions[known[known >= len(self.labelled)]]
         given = self._examples.labels[examples]
-        weight = _LABEL_WEIGHT if self.n_given_guesses() and not teacher else 1.0
+        weight = _LABEL_WEIGHT if self.n_given_guesses() else 1.0
         parts = [Targets(self.labelled[examples], given, np.full(len(examples), weight))]
         if self.class_texts:
             is_named = np.array([text != THE_REST for text in self.class_texts])
