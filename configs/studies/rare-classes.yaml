@@ -1,11 +1,11 @@
 title: One rare class against all others, from labels drawn at random
 question: Does chisim-text find a class that only a few in a hundred documents have?
-answer: Yes, far better than a plain SVM does, above all with few labels.
+answer: Yes, better than an SVM on TF-IDF with balanced classes does, above all with few labels.
 metric: macro_f1
 protocol: {runs: 5}
 methods:
   chisim-text: {algorithm: chisim_text, labelling: random}
-  tfidf-svm: {algorithm: tfidf_svm, labelling: random}
+  tfidf-svm: {algorithm: tfidf_svm, labelling: random, class_weight: balanced}
 grid:
   dataset:
     interest rates:
