@@ -51,3 +51,10 @@ def test_every_run_of_the_papers_overlapping_methods_has_its_recorded_scores(chi
     methods = [x for id in ("okm", "kokm-linear", "kokm-wsk") for x in ("--method", id)]
     found = chisim("check", "reuters-overlap", "--results", ROOT / "results", *methods)
     assert found.stdout == "ok reuters-overlap\n"
+
+
+def test_each_run_tests_other_groups():
+    rows = [(*row, i % 24) for i, row in enumerate(example_rows())]
+    path = write("authors.csv", as_csv(rows, ("text", "label", "author")))
+    runs = splits(path, "{runs: 6}", "group_column: author")
+    assert len({tuple(run.test) for run in runs}) == 6

@@ -10,7 +10,9 @@ from chisim_cli.analysis.folds import stratified_folds
 from chisim_cli.papers.classification import chisim_svm
 from chisim_cli.papers.classification.baselines import TfidfSVM
 from chisim_cli.papers.classification.hocrn import path_counts
+from chisim_cli.papers.classification.linear_svm import LinearModel
 from chisim_cli.papers.classification.sprinkled_lsi import adaptive_columns
+from chisim_cli.papers.clustering.baselines import LSAKMeans, TfidfNMF
 from tests import plain
 from tests.helpers import subjects
 
@@ -127,3 +129,27 @@ def test_the_tfidf_svm_gives_several_labels_if_it_learned_several():
     texts, labels = subjects(10, mixed=10)
     y = np.array([[name in own for name in ("sky", "bread", "bike")] for own in labels])
     assert (TfidfSVM().fit(texts, y).predict(texts) == y).all()
+
+
+@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
+def test_settings_with_equally_few_errors_are_ranked_by_the_squared_hinge_loss(order):
+    # The first has the lower hinge loss, 0.45 against 0.5, but the second the lower square.
+    margins = np.array([[1, 1, 0.1, 0.1] * 3, [0.5] * 12])
+    y = np.arange(12) % 2
+
+    class Fixed(LinearSVM):
+        def _settings(self):
+            return [{"row": row} for row in order]
+
+        def _models(self, X, codes, settings):
+            for setting in settings:
+                yield LinearModel((margins[setting["row"]] * (2 * y - 1))[:, None], np.zeros(1))
+
+    assert Fixed().fit(np.eye(12), y).best_params_ == {"row": 1}
+
+
+@pytest.mark.parametrize("method", [TfidfNMF, LSAKMeans])
+def test_a_baseline_for_topics_finds_plain_subjects(method):
+    texts, labels = subjects(15)
+    found = method(3, random_state=0).fit_predict(texts)
+    assert ((found @ found.T) == (np.array(labels) == np.array(labels).T)).all()

@@ -216,3 +216,9 @@ def test_of_equally_good_starts_the_first_is_kept(method):
         one, many = (method(2, n_init=n, random_state=seed).fit(X) for n in (1, 6))
         if many.objective_ == pytest.approx(one.objective_):
             assert_array_equal(one.memberships_, many.memberships_)
+
+
+@pytest.mark.parametrize("init", [[0, 1], [0, 1, 25], [0, 1, -1]])
+def test_kokm_refuses_first_medoids_that_are_too_few_or_no_documents(init):
+    with pytest.raises(ValueError, match="init must be 3 row numbers below 25"):
+        KOKM(3, init=init).fit(points(0))
