@@ -238,7 +238,10 @@ class TextClassifier(TextEstimator):
         return self.model_.decisions(X).probabilities
 
     def predict(self, X: Iterable[str]) -> Any:
-        """Return each text's label or labels, in the form in which `fit` was given them."""
+        """Return each text's label or labels, in the form in which `fit` was given them.
+
+        A rare class may be given although `predict_proba` finds a common one likelier.
+        """
         self._require_fitted()
         classes = self.classes_
         chosen = self.model_.decisions(X).predicted

@@ -94,7 +94,8 @@ def read_examples(
     if len(given.classes) < 2:
         raise ValueError(f"y has {len(given.classes)} class, and classifying needs two or more")
     archive = Archive.of(texts) if unlabelled is None else Archive.of(texts, unlabelled)
-    archive = archive.for_learning(keep_boilerplate, given.matrix)
+    guessed_classes = _guessed_classes(guessed, given.classes, len(archive))
+    archive = archive.for_learning(keep_boilerplate, _best_known(given, guessed_classes))
     if not archive.distinct.words.ids.size:
         raise ValueError("the texts have no words")
 
@@ -115,7 +116,7 @@ def read_examples(
         labels=(votes if given.multilabel else _main_votes(votes)).astype(bool).toarray(),
         votes=votes,
         drawn=_draws_of_texts(drawn, example_of, len(rows)),
-        guesses=_guesses_of_texts(guessed, guess_confidence, given.classes, archive),
+        guesses=_guesses_of_texts(guessed_classes, guess_confidence, archive),
         groups=None if groups is None else _groups_of_texts(groups, documents, positions),
         classes=given.classes,
         class_texts=[class_texts[name] for name in given.classes if name in class_texts],
@@ -143,27 +144,53 @@ def _draws_of_texts(drawn: Any, example_of: Rows, n_examples: int) -> Array:
     return of_texts
 
 
+def _guessed_classes(
+    guessed: "_GivenLabels | None", classes: list[Any], n_documents: int
+) -> Labels | None:
+    """Return the guesses as documents × classes. One that is not a class is left out."""
+    if guessed is None:
+        return None
+    if len(guessed.matrix) != n_documents:
+        raise ValueError(
+            f"there are {n_documents} texts in all, but {len(guessed.matrix)} of `guesses`"
+        )
+    names = classes if guessed.as_matrix else guessed.classes
+    matrix = np.zeros((n_documents, len(classes)), bool)
+    for name, column in zip(names, guessed.matrix.T, strict=True):
+        if name in classes:
+            matrix[:, classes.index(name)] = column
+    return matrix
+
+
+def _best_known(given: "_GivenLabels", guessed: Labels | None) -> Labels:
+    """Return each document's labels, or else its guess. Having no label counts as a class."""
+    known = given.matrix
+    if guessed is not None:
+        known = guessed.copy()
+        known[np.flatnonzero(given.is_labelled)] = given.matrix[given.is_labelled]
+    has_none = np.flatnonzero(given.is_labelled & ~given.matrix.any(axis=1))
+    if not len(has_none):
+        return known
+    return np.column_stack([known, np.isin(np.arange(len(known)), has_none)])
+
+
 def _guesses_of_texts(
-    guessed: "_GivenLabels | None", confidence: Any, classes: list[Any], archive: Archive
+    of_documents: Labels | None, confidence: Any, archive: Archive
 ) -> GivenGuesses | None:
     """Return each distinct text's guess, or None if no guess is one of the classes.
 
     Where the copies of a text have different guesses, it has none.
     """
-    if guessed is None:
+    if of_documents is None:
         return None
     values = np.full(len(archive), np.nan) if confidence is None else np.array(confidence, float)
-    for name, length in [("guesses", len(guessed.matrix)), ("guess_confidence", len(values))]:
-        if length != len(archive):
-            raise ValueError(f"there are {len(archive)} texts in all, but {length} of `{name}`")
-    names = classes if guessed.as_matrix else guessed.classes
-    of_documents = np.zeros((len(archive), len(classes)), bool)
-    for name, column in zip(names, guessed.matrix.T, strict=True):
-        if name in classes:
-            of_documents[:, classes.index(name)] = column
+    if len(values) != len(archive):
+        raise ValueError(
+            f"there are {len(archive)} texts in all, but {len(values)} of `guess_confidence`"
+        )
     documents = np.flatnonzero(of_documents.any(axis=1))
     rows = archive.rows[documents]
-    of_texts = np.zeros((len(archive.distinct), len(classes)), bool)
+    of_texts = np.zeros((len(archive.distinct), of_documents.shape[1]), bool)
     of_texts[rows] = of_documents[documents]
     of_texts[rows[(of_texts[rows] != of_documents[documents]).any(axis=1)]] = False
     highest = np.full(len(of_texts), np.nan)

@@ -3,11 +3,11 @@
 Such guesses are biased, and their confidence is seldom a probability. The texts that have both a
 guess and a person's label show what a guess means, by a logistic regression:
 
-    logit of class k = bias[k] + (trust + trust[k] + slope · confidence) if k was guessed
+    logit of class k = bias[k], and if k was guessed also + bonus + bonus[k] + slope · confidence
 
 Its prior believes the guesses, so it needs no labels, and a few labels cannot upset it. The texts
 that `label` chose have more wrong guesses than the others. So for them a *doubt* is taken from the
-trust, and they show only how the guesses are biased.
+bonus, and they show only how the guesses are biased.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from chisim_cli.base.arrays import Array, Labels, Rows, sigmoid, softmax
 # Before any label is seen, a guess of middling confidence is right with these log-odds, or 82%.
 _PRIOR_LOG_ODDS = 1.5
 _PRIOR_SLOPE = 0.5  # and one standard deviation of confidence adds this much to them
-_TRUST_VARIANCE = 4.0  # of the prior on the trust and the doubt; that on any other is 1
+_BONUS_VARIANCE = 4.0  # of the prior on the bonus and the doubt; that on any other is 1
 
 
 class GivenGuesses(NamedTuple):
@@ -67,22 +67,22 @@ def probabilities_from(
 
     n_classes = labels.shape[1]
     link = sigmoid if multilabel else softmax
-    # The coefficients are the trust, the slope, the doubt, each class's trust, and each one's bias.
+    # The coefficients are the bonus, the slope, the doubt, each class's bonus, and each one's bias.
     prior = np.zeros(3 + 2 * n_classes)
     prior[:2] = _PRIOR_LOG_ODDS + np.log(n_classes - 1), _PRIOR_SLOPE
     if multilabel:  # each class is decided by itself, so one that was not guessed must be unlikely
         prior[3 + n_classes :] = -prior[0]
         prior[0] += _PRIOR_LOG_ODDS
     variances = np.ones(len(prior))
-    variances[[0, 2]] = _TRUST_VARIANCE
+    variances[[0, 2]] = _BONUS_VARIANCE
 
     def terms(of: GivenGuesses, is_chosen: Array | bool) -> Array:
         ones = np.ones(len(of.confidence))
         return np.column_stack([ones, of.confidence, -ones * is_chosen])
 
     def logits(coefficients: Array, of: GivenGuesses, is_chosen: Array | bool) -> Array:
-        own_trust, bias = np.split(coefficients[3:], 2)
-        return bias + of.classes * (own_trust + (terms(of, is_chosen) @ coefficients[:3])[:, None])
+        own_bonus, bias = np.split(coefficients[3:], 2)
+        return bias + of.classes * (own_bonus + (terms(of, is_chosen) @ coefficients[:3])[:, None])
 
     def loss_and_gradient(coefficients: Array) -> tuple[float, Array]:
         fitted = link(logits(coefficients, checked, is_chosen))

@@ -109,6 +109,7 @@ def least_lead(
     of_student, of_teacher = calibration.predicted(by_student), calibration.predicted(by_teacher)
     margins = calibration.boosted(by_teacher) - (calibration.threshold or 0)
     regrets = (margins * of_teacher - margins * of_student).sum(axis=1)
+    # Of two answers whose log-odds are x, the likelier leads by a probability of tanh(x / 2).
     losses = np.tanh(calibration.slope * np.abs(regrets) / 2)
     if not calibration.is_learned:  # nothing is known of the odds, so each change may be an error
         losses = (of_student != of_teacher).any(axis=1)
@@ -124,8 +125,11 @@ def least_lead(
 
 def _most_lost(supervision: Supervision) -> float:
     """Return the loss of accuracy that the teacher may expect from this student."""
-    n_own = 0 if supervision.has_guesses else len(supervision.unlabelled)
-    return _MOST_LOST + _GAINED * (n_own / len(supervision.rows)) ** 2 * min(1, n_own / _MANY)
+    if supervision.teacher_learns_unlabelled:
+        return _MOST_LOST
+    n_unlabelled = len(supervision.unlabelled)
+    share = n_unlabelled / len(supervision.rows)
+    return _MOST_LOST + _GAINED * share**2 * min(1, n_unlabelled / _MANY)
 
 
 def _line_to_teacher(by_student: Array, by_teacher: Array, rare: list[int]) -> tuple[float, Array]:

@@ -15,7 +15,7 @@ import numpy as np
 from chisim_cli.analysis.gaussian_process import corrected, lead_of_best
 from chisim_cli.base.arrays import Array, Labels, Rows, one_hot
 from chisim_cli.classifier.examples import Examples
-from chisim_cli.classifier.given_guesses import least_agreement, probabilities_from
+from chisim_cli.classifier.given_guesses import GivenGuesses, least_agreement, probabilities_from
 from chisim_cli.classifier.model import Linear
 from chisim_cli.classifier.name_guesses import Spreading, shares_from_names
 from chisim_cli.classifier.svms import Features, SvmSettings, fit_linear
@@ -27,9 +27,12 @@ from chisim_cli.files.documents.draws import CHOSEN
 # The gains below are in points of accuracy, with their standard errors. They are from training
 # parts that were split again, mostly of five corpora with three seeds each.
 
-# The weight of a guess that has no rival, where a label has 1. Against a weight of 1, it
+# The weight of a sure guess from the names or the teacher, where a label has 1. Against 1, it
 # gains 1.0 ± 0.3 with three labels a class and no encoder, and about nothing with an encoder.
 _GUESS_WEIGHT = 0.25
+# The weight of a class's name. A weight of 1 is no worse (0.3 ± 0.1 better with three labels a
+# class), but `chisim check` would then fail on results that earlier releases recorded.
+_NAME_WEIGHT = 0.3
 # Beside given guesses, the labels have already acted by correcting those, and need not be fitted so
 # closely. Against a weight of 1, this gains 0.9 on the politeness corpus with 500 labels.
 _LABEL_WEIGHT = 1 / 3
@@ -66,9 +69,11 @@ class Targets(NamedTuple):
 class Supervision:
     """The texts to learn from, with their labels or guesses.
 
-    A text has a *position* and may have a *number*. Positions count through the archive's `rows`
-    and then the `class_texts`, as the rows of the features do. Numbers count the texts that a fold
-    can hold out: first the examples, and then the unlabelled texts.
+    A text is known in three ways:
+
+    - Its *row* is its place in the archive. `rows` lists those of the texts that are learned from.
+    - Its *position* is its place in `rows`, and so in the features. The `class_texts` come last.
+    - Its *number* is what folds go by. The examples come first, and then the unlabelled texts.
     """
 
     def __init__(
@@ -88,6 +93,8 @@ class Supervision:
         else:
             unlabelled = unlabelled[:0]
         self.rows = np.union1d(examples.rows, unlabelled)
+        if not len(self.rows) and not self.class_texts:
+            raise ValueError(f"without labels, at least {_FEWEST_UNLABELLED} texts need a guess")
         self.labelled = np.searchsorted(self.rows, examples.rows)  # the position of each example
         self.unlabelled = np.searchsorted(self.rows, unlabelled)
         # How much the given guesses count, from 0 to 1. trials.py chooses it on held-out labels.
@@ -99,31 +106,36 @@ class Supervision:
         return np.append(self.labelled, self.unlabelled)
 
     @property
-    def has_guesses(self) -> bool:
+    def teacher_learns_unlabelled(self) -> bool:
+        """Whether the unlabelled texts have guesses, and do not serve only the student."""
         return self._guesser is not None
 
     def n_given_guesses(self) -> int:
         """Return the number of unlabelled texts whose given guess is learned from."""
         guesses = self._examples.guesses
-        if not (guesses and self.trust and self.has_guesses):
+        all_examples = np.arange(len(self.labelled))
+        if not (
+            guesses and self.trust and _checked_guesses(self._examples, all_examples).agreement
+        ):
             return 0
-        return len(guesses.select(self.rows[self.unlabelled]).rows)
+        return len(guesses.select(self.rows[self.unlabelled]).rows) if self._guesser else 0
 
     def targets(self, known: Rows, teacher: Teacher | None = None) -> Targets:
         """Return what to fit to if only the texts with these numbers are known.
 
-        The guesses are made anew from the known examples, so no held-out label leaks into them.
+        The guesses are made anew from the known examples, so no held-out label corrects them.
         With a `teacher`, its answers are the guesses.
         """
         examples = known[known < len(self.labelled)]
         unlabelled = self.positions[known[known >= len(self.labelled)]]
         given = self._examples.labels[examples]
-        weight = _LABEL_WEIGHT if self.n_given_guesses() else 1.0
+        has_given = self._guesser and self._examples.guesses and self.trust
+        weight = _LABEL_WEIGHT if has_given else 1.0
         parts = [Targets(self.labelled[examples], given, np.full(len(examples), weight))]
         if self.class_texts:
             is_named = np.array([text != THE_REST for text in self.class_texts])
             positions = len(self.rows) + np.arange(self.n_classes)
-            weights = _fading(given) * is_named
+            weights = _NAME_WEIGHT * _fading(given) * is_named
             parts.append(Targets(positions, np.eye(self.n_classes, dtype=bool), weights))
         if teacher:
             answers, leads = teacher(unlabelled)
@@ -165,15 +177,15 @@ class _Guesser:
         if examples.guesses and trust:
             guesses = examples.guesses.select(self.rows)
             has_given[guesses.rows] = True
-            checked = examples.guesses.select(examples.rows[known])
-            has_guess = checked.rows
-            checked, truth = checked.select(has_guess), labels[has_guess]
-            # `label` chooses texts whose guess is likely wrong, so those say little of the others.
-            is_chosen = examples.drawn[known][has_guess] == CHOSEN
+            checked = _checked_guesses(examples, known)
             first_scores[has_given] = probabilities_from(
-                guesses.select(guesses.rows), checked, truth, examples.multilabel, is_chosen
+                guesses.select(guesses.rows),
+                checked.guesses,
+                checked.labels,
+                examples.multilabel,
+                checked.is_chosen,
             )
-            given_weight = trust * least_agreement(checked.classes[~is_chosen], truth[~is_chosen])
+            given_weight = trust * checked.agreement
 
         scores = self._corrected(first_scores, known)[positions]
         best = scores.argmax(axis=1)
@@ -189,6 +201,27 @@ class _Guesser:
         is_known = np.isin(self._correcting, known)
         labels = self._examples.labels[self._correcting[is_known]]
         return corrected(scores, self._kernel[:, is_known], self._in_space[is_known], labels)
+
+
+class _Checked(NamedTuple):
+    """The examples that have a given guess as well as a label."""
+
+    guesses: GivenGuesses
+    labels: Labels
+    is_chosen: Array
+
+    @property
+    def agreement(self) -> float:
+        # `label` chooses texts whose guess is likely wrong, so those count only if no others can.
+        is_fair = ~self.is_chosen | self.is_chosen.all()
+        return least_agreement(self.guesses.classes[is_fair], self.labels[is_fair])
+
+
+def _checked_guesses(examples: Examples, known: Rows) -> _Checked:
+    assert examples.guesses
+    known = known[examples.guesses.select(examples.rows[known]).rows]
+    guesses = examples.guesses.select(examples.rows[known])
+    return _Checked(guesses, examples.labels[known], examples.drawn[known] == CHOSEN)
 
 
 def _is_worth_guessing(examples: Examples) -> bool:

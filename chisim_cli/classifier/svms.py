@@ -199,6 +199,9 @@ def _squared_feature_weights(views: Views, labels: Labels, frequency: Array, pow
     r is the largest of the feature's naive Bayes log-ratios, each of one class against the rest. A
     feature of frequency 0 gets the weight 0. The squares are rounded to 16 bits, as when saved.
     """
+    has_none = ~labels.any(axis=1, keepdims=True)
+    if has_none.any():  # a word may also tell that no class applies
+        labels = np.hstack([labels, has_none])
     largest_ratio = np.full(len(frequency), 1 + 1e-6, np.float32)
     if power:
         of_views = np.split(frequency, views.starts[1:-1])

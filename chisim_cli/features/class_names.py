@@ -10,7 +10,7 @@ Classes = dict[Any, str | None] | list[Any]  # names, with or without descriptio
 
 THE_REST = ""  # the text of a class that has no subject, and takes what fits no other class
 
-_NEGATION = regex.compile(r"(?:not|non)[\s-]+(.+)")
+_NEGATION = regex.compile(r"(not|non)[\s-]+(.+)")
 # This matches between the words of CamelCase, but not within names such as iPhone or McCoy.
 _CAMEL_CASE = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})")
 
@@ -43,7 +43,9 @@ def texts_of_classes(descriptions: Mapping[Any, str]) -> dict[Any, str]:
 
     def takes_the_rest(name: Any) -> bool:
         negation = _NEGATION.fullmatch(plain[name])
-        is_opposite = negation is not None and negation[1] in subjects
+        is_opposite = negation is not None and negation[2] in subjects
+        if negation and negation[1] == "non" and descriptions[name]:
+            is_opposite = False  # such as non-fiction, which is a subject of its own
         return (
             is_opposite or plain[name] in ("other", "others") or descriptions[name] in ("*", "＊")
         )

@@ -9,6 +9,8 @@ of them, and it cuts each text without regard to any other.
 """
 
 import math
+import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -39,6 +41,8 @@ _SAMPLED = 2**21
 _END = 2**13
 _SHOWN = 3  # passages that a note quotes
 
+_NUMBER = re.compile(r"\d+")
+
 Span = tuple[int, int]  # the start and the end of some characters of a text
 
 
@@ -56,7 +60,7 @@ class Cut(NamedTuple):
     """Some texts without their passages."""
 
     texts: list[str]
-    keys: list[Array]  # the hashes of the words that each text has lost
+    keys: list[Array]  # the hashes of the words and the numbers that each text has lost
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,7 +89,7 @@ class Passages:
         found = Cut([], [])
         for text, (spans, keys) in zip(texts, self._located(texts), strict=True):
             found.texts.append(without_spans(text, spans))
-            found.keys.append(keys)
+            found.keys.append(np.append(keys, _number_keys(text, spans)) if spans else keys)
         return found
 
     def marked(self, cut: Cut) -> list[str]:
@@ -111,7 +115,7 @@ class Passages:
         """Return these passages with the words that are clearly commoner in some class.
 
         `keys` has the words that each labelled text has lost. The test is the G-test, with
-        Bonferroni's correction for the number of words and classes.
+        Bonferroni's correction for the number of tests.
         """
         from scipy.special import chdtri, xlogy
 
@@ -127,7 +131,9 @@ class Passages:
         cells = both, of_word - both, of_class - both, n - of_word - of_class + both, n
         margins = of_word, n - of_word, of_class, n - of_class
         g = 2 * (sum(xlogy(x, x) for x in cells) - sum(xlogy(x, x) for x in margins))
-        least = chdtri(1, _FALSE_MARKS / len(words) / labels.shape[1])
+        # Words that are in the very same texts, as those of one passage are, make only one test.
+        n_tests = len(np.unique(has_word @ np.random.default_rng(0).random(n)))
+        least = chdtri(1, _FALSE_MARKS / n_tests / labels.shape[1])
         is_telling = (g > least) & (both * n > of_word * of_class) & (both > 1)
         return replace(self, telling=np.unique(words[together.row[is_telling]]))
 
@@ -157,7 +163,7 @@ class Passages:
     def _located(self, texts: Sequence[str]) -> Iterator[tuple[list[Span], Array]]:
         """Yield for each text where its passages stand, and the hashes of their words."""
         if not self:
-            yield from [([], self.run_hashes)] * len(texts)
+            yield from [([], np.zeros(0, np.uint64))] * len(texts)
             return
         # The arrays of `Sentences` take some 16 bytes for each character.
         for batch in batches(texts, size=lambda text: 16 * len(text)):
@@ -191,10 +197,19 @@ class Passages:
         blanks = np.add.reduceat(np.append(0, gaps.clip(0) * is_linked), chains)
         first, end, passages = first[chains], np.maximum.reduceat(end, chains), passages[chains]
         is_copy = words.size(first, end) - blanks >= self.least_sizes[passages]
+        is_copy &= (end - first > 1) | _is_sign_off(words, first)
         first, end, passages = first[is_copy], end[is_copy], passages[is_copy]
         wide_first, wide_end = _with_outer_blanks(words, first, end)
         begins_so, ends_so = self.outer_blanks[passages].T
-        return np.where(begins_so, wide_first, first), np.where(ends_so, wide_end, end)
+        wide_first = np.where(begins_so, wide_first, first)
+        wide_end = np.where(ends_so, wide_end, end)
+        # A short sentence that is all the rest of the text is no name, but the message.
+        text_first, text_end = words.text_around(first)
+        is_all = (wide_first == text_first) & (wide_end == text_end)
+        return (
+            np.where(is_all & words.begins_sentence(first), first, wide_first),
+            np.where(is_all & words.begins_sentence(end), end, wide_end),
+        )
 
     def _runs_in(self, words: Sentences) -> tuple[Rows, Rows]:
         """Return the first word and the number of each run that occurs, by passage and by word."""
@@ -232,6 +247,12 @@ def without_spans(text: str, spans: list[Span]) -> str:
     return " ".join(filter(None, parts))
 
 
+def _number_keys(text: str, spans: list[Span]) -> Array:
+    """Return a hash of each number in those spans. A rating, say, may tell the class."""
+    numbers = (x for span in spans for x in _NUMBER.findall(text, *span))
+    return np.array([zlib.crc32(number.encode()) << 32 for number in numbers], np.uint64)
+
+
 def _with_outer_blanks(words: Sentences, first: Rows, end: Rows) -> tuple[Rows, Rows]:
     """Extend each stretch to the previous and the next end of a sentence, where that is near."""
     text_first, text_end = words.text_around(first)
@@ -241,6 +262,13 @@ def _with_outer_blanks(words: Sentences, first: Rows, end: Rows) -> tuple[Rows, 
         np.where(words.size(before, first) <= _OUTER_BLANK, before, first),
         np.where(words.size(end, after) <= _OUTER_BLANK, after, end),
     )
+
+
+def _is_sign_off(words: Sentences, places: Rows) -> Array:
+    """Say of each word whether it is a sentence by itself, with at most a name after it."""
+    text_first, text_end = words.text_around(places)
+    is_sentence = words.begins_sentence(places) & (words.sentence_end(places) == places + 1)
+    return is_sentence & (places > text_first) & (words.size(places + 1, text_end) <= _OUTER_BLANK)
 
 
 def _ranges(first: Rows, end: Rows) -> Rows:
@@ -300,6 +328,7 @@ class _Search:
 
     def candidates(self) -> Iterator[_Candidate]:
         seeds = [(first, length) for length in (_LONG, 2) for first in self._frequent_runs(length)]
+        seeds += [(first, 1) for first in self._sign_offs()]
         is_tried = np.zeros(len(self._words), bool)
         for first, length in sorted(seeds, key=lambda seed: -len(seed[0])):
             first = first[~self._is_taken[first] & ~self._is_taken[first + length - 1]]
@@ -324,7 +353,8 @@ class _Search:
         places = places[np.argsort(hashes[places])]
         _, starts, counts = np.unique(hashes[places], return_index=True, return_counts=True)
         first = places[starts]
-        # To bound the time, a run is tried only if five long runs would be enough.
+        # To bound the time, a run is tried only if a passage of 40 words, repeated
+        # as often, would have enough words.
         most_words = 5 * _LONG * words.sizes[first] * counts
         is_seed = (counts >= self._fewest_texts) & (most_words >= self._fewest_words)
         if length < _LONG:
@@ -333,6 +363,16 @@ class _Search:
             is_seed &= counts >= _AGREEMENT * rarer
         for run in np.flatnonzero(is_seed):
             yield np.sort(places[starts[run] : starts[run] + counts[run]])
+
+    def _sign_offs(self) -> Iterator[Rows]:
+        """Yield the places of each word that often ends a text above a name, as "Thanks" does."""
+        words = self._words
+        sentences = words.one_word_sentences()
+        places = sentences[_is_sign_off(words, sentences)]
+        places = places[[words.ends_line(place) for place in places.tolist()]]
+        keys, counts = np.unique(words.keys[places], return_counts=True)
+        for key in keys[counts >= self._fewest_texts]:
+            yield places[words.keys[places] == key]
 
     def _grown(self, first: Rows, end: Rows) -> tuple[Rows, Rows, list[range]]:
         """Extend the copies of a run in both directions, for as long as they agree."""
@@ -422,7 +462,7 @@ class _Search:
 
 
 def _beside_own_words(words: Sentences, candidates: list[_Candidate]) -> list[_Candidate]:
-    """Return the candidates of which most texts have two words of their own.
+    """Return the candidates whose texts mostly have at least two other words.
 
     The others are the message itself, as in an alert. Beside a candidate, a word counts as a text's
     own if it is in no wording that is even half as frequent. The commonest candidates come first.

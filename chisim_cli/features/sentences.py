@@ -49,7 +49,8 @@ class Sentences:
         goes_on = (kinds[1:] == _IN_WORD) & (kinds[:-1] == _IN_WORD)
         starts = 1 + np.flatnonzero(is_in_word[1:] & ~goes_on)
         ends = 1 + np.flatnonzero(is_in_word[:-1] & ~goes_on)
-        # A word's hash is the sum of its letters', whether they are composed or not.
+        # A word's hash is the sum of its letters', whether they are composed or not. Anagrams
+        # get the same hash, which is harmless, since a whole run of words must match.
         sums = np.add.reduceat(hashes, starts)
         has_no_digit = sums < _DIGIT
         self.keys = mixed(sums[has_no_digit])
@@ -93,6 +94,13 @@ class Sentences:
 
     def begins_sentence(self, words: Rows) -> Array:
         return self.sentence_start(words) == words
+
+    def one_word_sentences(self) -> Rows:
+        return self._openers[:-1][np.diff(self._openers) == 1]
+
+    def ends_line(self, word: int) -> bool:
+        """Tell whether only a comma or the like stands between the word and the end of its line."""
+        return "\n" in self.joined[self.ends[word] : self.ends[word] + 3]
 
     def characters(self, first: Rows, end: Rows) -> tuple[Array, Array]:
         """Return where each stretch starts and ends in its text.

@@ -37,6 +37,7 @@ _BINS = 500
 _MOST_FITTED = 2**19
 _LEAST_PROBABILITY = 1e-12  # keeps logarithms finite
 _LOG_SLIP_RATE_BOUNDS = -16, -0.8  # from next to no slips up to 45% of the labels
+_KNOWN_SLIPS = 0.1
 _END_OF_INTERVAL = 1.92  # how far the log-likelihood has fallen at the ends of a 95% interval
 
 Bounds = list[tuple[float, float]]
@@ -151,7 +152,11 @@ def _true_classes(probabilities: Array, labels: Labels, is_cautious: bool) -> Ar
         # If the model cannot recognise a rare class, its labels fit as well if all are slips. So
         # each such class counts as having one more label, which is known to be right.
         right = (joint[:, rare] / likelihoods[:, None] * has_rare).sum(axis=0)
-        return -np.log(likelihoods).sum() - np.log(right / has_rare.sum(axis=0)).sum()
+        of_known_right = np.log(right / has_rare.sum(axis=0)).sum()
+        # Likewise, a few slips fit as well as errors of the model's, and their rate would come out
+        # as 0. A weak prior prevents that: a fraction of one slip is taken as known.
+        of_known_slips = _KNOWN_SLIPS * values[-1] if rare else 0
+        return -np.log(likelihoods).sum() - of_known_right - of_known_slips
 
     # The parameters are the sharpening, slope and shift of `_joint`.
     values = _fit(loss, [2, 1, 0], [(1, 8), (0.5, 1), (-3, 3)], is_cautious)

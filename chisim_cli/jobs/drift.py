@@ -72,8 +72,6 @@ def _observed(model: TextModel, batch: TextBatch) -> Observed:
     if new_passages := _new_passages(model, scored.texts):
         scored = model.score(TextBatch(new_passages.cut(batch.texts).texts))
         probabilities = model.decide(scored).probabilities
-        if not model.multilabel:
-            probabilities *= chosen  # the answer need no longer be the likeliest class
     novelty = model.novelty_scores(scored)
     spellings = scored.words.spellings
     frequency = np.bincount(scored.views.words.indices, minlength=len(spellings))
@@ -161,6 +159,8 @@ class Drift:
         sums, model = self._sums, self._model
         score = None if model.multilabel else model.provenance.score
         verdict = "The documents are like those that the model learned from."
+        if sums.new_passages:
+            verdict = "The documents have new passages, and are otherwise like the training ones."
         if unanswered := model.provenance.unanswered_share:
             verdict += f" {unanswered:.0%} of its random sample got no label, and count as wrong."
         if self.doubt:

@@ -139,7 +139,9 @@ class ModelLabeller:
     def _ranked(self, decisions: Decisions) -> Answers:
         """Return the columns of --top: the best classes and their probabilities."""
         # The margins break ties between classes whose probabilities round to 0 or 1.
-        order = np.lexsort((-decisions.margins, -decisions.probabilities))[:, : self.asked.top]
+        # The label comes first, even if it is a rare class that is not the likeliest.
+        keys = -decisions.margins, -decisions.probabilities, ~decisions.predicted
+        order = np.lexsort(keys)[:, : self.asked.top]
         names = np.array([str(name) for name in self.model.classes], object)[order]
         probabilities = np.take_along_axis(decisions.probabilities, order, axis=1)
         return {

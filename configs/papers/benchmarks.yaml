@@ -25,3 +25,4 @@ quoted:
   BertGCN: ["98.1", "96.6", "72.8", "89.3", null, null]
   RoBERTaGCN: ["98.2", "96.1", "72.8", "89.5", null, null]
   Distilled LSTM: [null, null, null, null, "88.9", null]
+marked: of our own runs in its column

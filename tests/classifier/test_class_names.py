@@ -38,6 +38,7 @@ def test_a_name_is_split_into_words():
         ({"rent": "", "Other": "anything else"}, ["Other"]),
         ({"card_lost": "", "NotCardLost": "", "not urgent": ""}, ["NotCardLost"]),
         ({"spam": "", "non-spam": "", "other fees": "", "notes": "", "es": ""}, ["non-spam"]),
+        ({"fiction": "", "non-fiction": "history, science"}, []),
         ({"Miete": "", "Sonstiges": "*"}, ["Sonstiges"]),
     ],
 )

@@ -60,6 +60,18 @@ def test_labels_that_were_chosen_for_their_wrong_guess_do_not_discredit_the_othe
     )
 
 
+def test_useless_guesses_are_found_out_by_chosen_labels_if_there_are_no_others():
+    drawn = ["chosen" if label is not None else "" for label in FEW]
+    model = fitted((LABELS + 1) % 3, drawn=drawn)
+    assert model.model_.provenance.n_guessed == 0
+    assert model.score(NEW, TRUTH) >= fitted(None).score(NEW, TRUTH) - 0.01
+
+
+def test_too_few_guesses_are_refused():
+    with pytest.raises(ValueError, match="at least 10 texts need a guess"):
+        TextClassifier().fit(TEXTS[:8], guesses=LABELS[:8])
+
+
 def test_a_label_wins_over_the_guess_for_its_text():
     guesses = np.where(np.arange(len(LABELS)) < 5, (LABELS + 1) % 3, LABELS)
     assert fitted(guesses).predict(TEXTS[:5]).tolist() == LABELS[:5].tolist()

@@ -4,10 +4,12 @@ import random
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chisim_cli import TextClassifier
 from chisim_cli.features.passages import find_passages
 from tests.boilerplate import FOOTERS, NOTICE, messages, person, with_footers
 
@@ -28,6 +30,9 @@ FORMS = {
     "within a sentence": lambda text, rng: re.sub(r"^(\S+ ){7}", rf"\g<0>{FOOTERS[1][:-1]} ", text),
     "four words": lambda text, rng: f"{text}\nTyped on my tablet",
     "a name last": lambda text, rng: f"{text}\n\nYours sincerely,\n{person(rng)}",
+    "one word and a name": lambda text, rng: (
+        f"{text}\n\nThanks,\n{person(rng)}\n+44 20 7946 {rng.randint(1000, 9999)}"
+    ),
     "a name first": lambda text, rng: f"{text}\n{person(rng)}\nDuty Manager, Larkspur",
     "a name within": lambda text, rng: f"{text} Best wishes, {person(rng)}, Front Desk",
     "a number": lambda text, rng: f"{text}\nLarkspur Clinic, Tel. {rng.randint(1, 9999)} 0123",
@@ -84,6 +89,19 @@ def test_a_text_of_nothing_but_the_passage_is_empty_and_an_unknown_passage_stays
     passages = find_passages([*with_footers(TEXTS), FOOTERS[0]])
     unknown = f"{NEW[0]}\n{NOTICE}"
     assert passages.cut([FOOTERS[0], "", "12", unknown]).texts == ["", "", "12", unknown]
+
+
+def test_a_sign_off_of_one_word_is_cut_nowhere_else():
+    rng = random.Random(0)
+    passages = find_passages([FORMS["one word and a name"](text, rng) for text in TEXTS])
+    texts = ["It works, thanks to you.", "Thanks.\nIt works.", "Hi.\nThanks.\n" + TEXTS[0]]
+    assert passages.cut(texts).texts == texts
+
+
+def test_a_short_message_is_not_taken_for_the_name_in_a_signature():
+    rng = random.Random(0)
+    passages = find_passages([FORMS["a name first"](text, rng) for text in TEXTS])
+    assert passages.cut(["Cancel my order.\nDuty Manager, Larkspur"]).texts == ["Cancel my order."]
 
 
 def test_a_short_message_between_two_passages_stays():
@@ -154,3 +172,35 @@ def test_any_texts_give_spans_in_order_that_do_not_depend_on_the_batch(parts, n_
     for text, spans in zip(texts + parts, found, strict=True):
         edges = [0, *(edge for span in spans for edge in span), len(text)]
         assert edges == sorted(edges) and passages.spans([text]) == [spans]
+
+
+HEADINGS = [
+    "Submitted through the form for repairs and faults in your home.",
+    "Received by the desk that handles payments and refunds of rent.",
+]
+RATINGS = [f"The customer rated this conversation with {n} of five stars today." for n in (1, 5)]
+
+
+@pytest.mark.parametrize(
+    ("templates", "labelling"),
+    [
+        (HEADINGS, lambda y: {"y": None, "guesses": y}),
+        (HEADINGS, lambda y: {"y": [*y[:6], *[None] * (len(y) - 6)]}),
+        (RATINGS, lambda y: {"y": y}),
+    ],
+    ids=["guesses", "six labels", "a number"],
+)
+def test_a_template_that_tells_the_class_is_learned_from(templates, labelling):
+    known, new = ([f"{templates[n % 2]}\n{x}" for n, x in enumerate(own)] for own in (TEXTS, NEW))
+    model = TextClassifier().fit(known, **labelling([n % 2 for n in range(len(known))]))
+    assert model.model_.passages
+    assert model.score(new, [n % 2 for n in range(len(new))]) > 0.85
+
+
+def test_a_template_may_tell_that_no_label_applies():
+    known, new = (
+        [f"{HEADINGS[0]}\n{x}" if n % 3 == 2 else x for n, x in enumerate(own)]
+        for own in (TEXTS, NEW)
+    )
+    model = TextClassifier().fit(known, np.eye(3, 2, dtype=int)[np.arange(len(known)) % 3])
+    assert not model.predict(new[2::3]).any()

@@ -161,8 +161,8 @@ def test_imbalanced_data_gets_macro_f1_and_scores_by_class(chisim):
     path = write("d.csv", as_csv(row for i, row in enumerate(ROWS) if row[1] == "baking" or i < 40))
     metrics = {row["metric"] for row in records(chisim("run", path, *QUICK).stdout)}
     assert {"accuracy", "macro_f1", "precision:baking", "recall:cycling"} <= metrics
-    assert "by class" in chisim("run", path, *QUICK[:-1], "text").stdout
-    assert "by class" not in chisim("run", EXAMPLE, *QUICK[:-1], "text").stdout
+    assert "by class" in chisim("run", path, *QUICK[:-1], "text", "--details").stdout
+    assert "by class" not in chisim("run", EXAMPLE, *QUICK[:-1], "text", "--details").stdout
 
 
 BAD = {

@@ -104,7 +104,7 @@ def test_a_command_keeps_its_arguments_and_flags(name, released):
 
 # The changelog has the upgrade step for each.
 NEW_DEFAULTS = {
-    "TextClassifier": {"encoder": "auto", "encoder_weight": None},
+    "TextClassifier": {"encoder": "auto", "encoder_weight": None, "log_ratio_power": None},
     "TextClusterer": {"encoder": "auto"},
 }
 
@@ -125,9 +125,11 @@ def test_a_public_name_keeps_its_parameters_in_order(name, released):
         assert today[: len(parameters)] == parameters
 
 
-def test_the_shipped_configs_keep_their_names():
+def test_the_shipped_configs_keep_their_names_unless_the_changelog_retires_them():
     names = [*frozen("shipped"), *frozen("shipped", V2)]
-    assert [name for name in names if not (ROOT / "configs" / f"{name}.yaml").exists()] == []
+    missing = [name for name in names if not (ROOT / "configs" / f"{name}.yaml").exists()]
+    [retired] = re.findall("The studies .* are retired", (ROOT / "docs/changelog.md").read_text())
+    assert [name for name in missing if f"`{name.removeprefix('studies/')}`" not in retired] == []
 
 
 def assert_same_answers(output, expected):

@@ -4,7 +4,8 @@ A guess is read in two steps. The reader keeps the cell as it was written. Once 
 known, `with_matched_guesses` replaces it with the class that it names, or with nothing.
 
 A guess names a class only if it *is* that name, apart from its decoration. It is never searched
-for one, since `impolite` and `not polite` both contain `polite`.
+for one, since `impolite` and `not polite` both contain `polite`. A reason may follow the name,
+but the guess is missing if that mentions another class.
 """
 
 import math
@@ -35,7 +36,12 @@ _OPENING = re.compile(
     r"|sentiment|stance|topics?|intent)[\s*_\"']*(?:[:：=]| is\b))?",
     re.IGNORECASE,
 )
-_BEFORE_REASON = re.compile(r"\n|[.!][*_\"']*\s|。|\s[-–—]\s|\s\(")
+_BEFORE_REASON = re.compile(
+    r"\n|[.!][*_\"']*\s|。|\s[-–—]\s|\s\(|,?\s(?:because|since)\s|\"\s*,\s*\""
+)
+_TAG = re.compile(r"</?\w+>(?!$)|</\w+>")  # as around <label>polite</label>
+_DENIAL = re.compile(r"\W*(?:no|not|false)\W*", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
 _BETWEEN_LABELS = re.compile(r"[;,|\n，、；]|\sand\s")
 
 # Without labels or named classes, a guess is a class if it is this common and this short, and is
@@ -81,7 +87,8 @@ def confidences_of(documents: Iterable[Document]) -> Array:
     """Return the guesses' confidence on one scale, even if some have 85 where others have 0.85."""
     values = np.array([document.guess_confidence for document in documents], float)
     has_another_scale = ((values > 1) & (values <= 10)).any() or (values > 100).any()
-    return values if has_another_scale else np.where(values > 1, values / 100, values)
+    is_mixed = ((values > 0) & (values < 1)).any() and not has_another_scale
+    return np.where(values > 1, values / 100, values) if is_mixed else values
 
 
 def has_several_guesses(documents: Iterable[Document], separator: str | None) -> bool:
@@ -136,8 +143,15 @@ class GuessMatcher:
             return Guess(filter(None, map(self._class_named, parts)))
         answer, *reason = _BEFORE_REASON.split(_undecorated(written), maxsplit=1)
         name = self._class_named(answer)
-        is_second_answer = any(self._class_named(x) not in (None, name) for x in reason)
-        return Guess({name} if name and not is_second_answer else ())
+        is_taken_back = any(_DENIAL.fullmatch(x) or self._mentioned(x) - {name} for x in reason)
+        return Guess({name} if name and not is_taken_back else ())
+
+    def _mentioned(self, reason: str) -> set[str]:
+        """Return the classes whose names stand in a reason, as whole words."""
+        words = f" {' '.join(_WORD.findall(_key(reason)))} "
+        return {
+            name for key, name in self._by_key.items() if key[0:1].isalpha() and f" {key} " in words
+        }
 
     def _class_named(self, written: str) -> str | None:
         return self._by_form.get(label_form(squeeze(written))) or self._by_key.get(_key(written))
@@ -188,7 +202,7 @@ def _parts_of(written: str) -> list[str]:
 
 def _undecorated(written: str) -> str:
     """Return a guess without an opening such as `Label:`, and without the marks around it."""
-    return _OPENING.sub("", written, count=1).strip(_DECORATION)
+    return _OPENING.sub("", _TAG.sub("", written), count=1).strip(_DECORATION)
 
 
 def _key(written: str) -> str:
