@@ -13,6 +13,7 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -197,7 +198,10 @@ class Passages:
         blanks = np.add.reduceat(np.append(0, gaps.clip(0) * is_linked), chains)
         first, end, passages = first[chains], np.maximum.reduceat(end, chains), passages[chains]
         is_copy = words.size(first, end) - blanks >= self.least_sizes[passages]
-        is_copy &= (end - first > 1) | _is_sign_off(words, first)
+        is_long = is_copy & (end - first > 1)
+        if (is_copy != is_long).any():
+            in_passage = _covered(first[is_long], end[is_long], len(words))
+            is_copy &= is_long | _is_sign_off(words, first, in_passage)
         first, end, passages = first[is_copy], end[is_copy], passages[is_copy]
         wide_first, wide_end = _with_outer_blanks(words, first, end)
         begins_so, ends_so = self.outer_blanks[passages].T
@@ -264,11 +268,13 @@ def _with_outer_blanks(words: Sentences, first: Rows, end: Rows) -> tuple[Rows, 
     )
 
 
-def _is_sign_off(words: Sentences, places: Rows) -> Array:
-    """Say of each word whether it is a sentence by itself, with at most a name after it."""
+def _is_sign_off(words: Sentences, places: Rows, in_passage: Array) -> Array:
+    """Say of each word whether it is a sentence, with only a name and passages after it."""
     text_first, text_end = words.text_around(places)
     is_sentence = words.begins_sentence(places) & (words.sentence_end(places) == places + 1)
-    return is_sentence & (places > text_first) & (words.size(places + 1, text_end) <= _OUTER_BLANK)
+    own_before = np.append(0, np.cumsum(words.sizes * ~in_passage))
+    own_after = own_before[text_end] - own_before[places + 1]
+    return is_sentence & (places > text_first) & (own_after <= _OUTER_BLANK)
 
 
 def _ranges(first: Rows, end: Rows) -> Rows:
@@ -328,9 +334,11 @@ class _Search:
 
     def candidates(self) -> Iterator[_Candidate]:
         seeds = [(first, length) for length in (_LONG, 2) for first in self._frequent_runs(length)]
-        seeds += [(first, 1) for first in self._sign_offs()]
+        seeds.sort(key=lambda seed: -len(seed[0]))
+        # These are sought last, since they may stand before other passages.
+        sign_offs = ((first, 1) for first in self._sign_offs())
         is_tried = np.zeros(len(self._words), bool)
-        for first, length in sorted(seeds, key=lambda seed: -len(seed[0])):
+        for first, length in chain(seeds, sign_offs):
             first = first[~self._is_taken[first] & ~self._is_taken[first + length - 1]]
             first = first[np.unique(self._words.text_of[first], return_index=True)[1]]
             if len(first) < self._fewest_texts or is_tried[_ranges(first, first + length)].all():
@@ -368,7 +376,8 @@ class _Search:
         """Yield the places of each word that often ends a text above a name, as "Thanks" does."""
         words = self._words
         sentences = words.one_word_sentences()
-        places = sentences[_is_sign_off(words, sentences)]
+        places = sentences[_is_sign_off(words, sentences, self._is_taken)]
+        places = places[places + 1 < words.text_around(places)[1]]
         places = places[[words.ends_line(place) for place in places.tolist()]]
         keys, counts = np.unique(words.keys[places], return_counts=True)
         for key in keys[counts >= self._fewest_texts]:

@@ -33,6 +33,7 @@ FORMS = {
     "one word and a name": lambda text, rng: (
         f"{text}\n\nThanks,\n{person(rng)}\n+44 20 7946 {rng.randint(1000, 9999)}"
     ),
+    "those and a footer": lambda text, rng: f"{text}\nCheers,\n{person(rng)}\n\n{FOOTERS[0]}",
     "a name first": lambda text, rng: f"{text}\n{person(rng)}\nDuty Manager, Larkspur",
     "a name within": lambda text, rng: f"{text} Best wishes, {person(rng)}, Front Desk",
     "a number": lambda text, rng: f"{text}\nLarkspur Clinic, Tel. {rng.randint(1, 9999)} 0123",

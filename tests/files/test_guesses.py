@@ -44,6 +44,7 @@ def matched(cell, classes=("impolite", "polite"), multilabel=False, separator=No
         ),
         *("Label: {}", "**Label:** {}", "Final answer: *{}*", "The label is {}."),
         *('{{"label": "{}"}}', '```json\n{{"label": "{}"}}\n```'),
+        *('{{"label": "{}", "reason": "x"}}', "<label>{}</label>", "{}, because it says please"),
         *("{}. It says please.", "**{}**\n\nIt says please.", "{} (85%)", "{} - it says please"),
     ],
 )
@@ -132,3 +133,16 @@ def test_one_column_cannot_hold_both_labels_and_guesses():
     path = write("a.csv", "text,label\nPlease sit down,polite\n")
     with pytest.raises(ChisimError, match="label is named for two things"):
         DocumentFile(path, Columns(guess_column=("label",), label_column=("label",)))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "polite (10%), impolite (90%)",
+        "Polite (no)",
+        "Polite. Or impolite.",
+        "Polite - no, impolite",
+    ],
+)
+def test_a_guess_that_is_taken_back_is_missing(cell):
+    assert matched(cell) == []

@@ -72,3 +72,13 @@ def test_most_of_the_surest_rows_were_scrambled(capsys):
     surest = chisim_cli.audit(rows.assign(label=classes[codes])).query("confidence > 0.9")
     assert 75 <= int(re.search(r"about (\d+) label", capsys.readouterr().err)[1]) <= 125
     assert len(surest) > 50 and (surest.document.astype(int) <= 100).mean() > 0.8
+
+
+def test_slips_beside_a_rare_class_are_not_ruled_out():
+    rng = np.random.default_rng(0)
+    is_rare = np.arange(500) < 15
+    of_rare = np.where(is_rare, rng.uniform(0.3, 0.95, 500), rng.uniform(0.003, 0.02, 500))
+    labels = np.eye(2, dtype=bool)[(is_rare | (np.arange(500) >= 497)).astype(int)]
+    probabilities = np.column_stack([1 - of_rare, of_rare])
+    wrong = wrong_label_probabilities(probabilities, probabilities > 0.5, labels, False)
+    assert wrong[497:].min() > 0.2 > wrong[:15].max()

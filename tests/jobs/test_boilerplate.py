@@ -129,7 +129,9 @@ def test_a_new_signature_is_named_and_passes_the_gate_but_hides_no_new_subject(c
     assert "new repeated passages" not in usual
     found = drift(chisim, with_footers(NEW, signature))
     assert found["new repeated passages"]["note"].startswith("'Posted from a handheld device")
-    for what in ("expected accuracy", "unlike the training documents", "frequent new words"):
+    assert found["expected accuracy"]["value"] == usual["expected accuracy"]["value"]
+    assert "have new passages" in found["expected accuracy"]["note"]
+    for what in ("unlike the training documents", "frequent new words"):
         assert found[what] == usual[what]
     rng = random.Random(0)
     strange = [" ".join(person(rng) for _ in range(5)) for _ in range(60)]
