@@ -36,6 +36,10 @@ def each(condition):
     return np.asarray(condition).all()
 
 
+def unharmed(scores):
+    return np.ptp(scores) < 1
+
+
 def chosen_labels(m, halves):
     return each(m.herding > m.random) and (m.herding["500"] >= m.random["1000"]) == halves
 
@@ -132,6 +136,22 @@ CLAIMS = {
         set(m.nlargest(2).index) == {"chisim_okm_no_chisim", "spectral_wsk"}
         and m.filter(regex="^k?okm").max() < 3
     ),
+    "guesses-politeness": lambda m: (
+        each(m.both > m[["labels_alone", "guesses_alone"]].max(axis=1))
+        and each(m.both > 69.6)  # GPT-4o's own accuracy
+        and each(m[["random_guesses", "adversarial_guesses"]].min(axis=1) > m.labels_alone - 1)
+    ),
+    "labelling-guesses": lambda m: each(m.herding > 1.7 * m.random),
+    "labelling-rare": lambda m: m.herding["200"] > 75 and m.random["200"] < 10,
+    "names-and-the-rest": lambda m: (
+        (gain := m.the_rest - m.as_a_subject).mean() > 10 and "BANKING77" in gain.idxmax()
+    ),
+    "rare-classes": lambda m: each(m.chisim_text > m.tfidf_svm),
+    "boilerplate-topics": lambda m: unharmed(m.chisim_okm) and m.keep_boilerplate.min() < 20,
+    "boilerplate-names": lambda m: (
+        unharmed(m.names) and each(m.keep_boilerplate[["footers", "notice"]] < m.names.min() - 5)
+    ),
+    "boilerplate-labels": lambda m: unharmed(m.chisim_text),
     "short-texts": lambda m: (
         each(m.chisim_text > m.words_only + 2) and each(m.no_cascade < m.chisim_text + 0.5)
     ),

@@ -162,8 +162,7 @@ class Overview:
             _links("Files", {x: x for x in files}),
         )
         page = quote(path.relative_to(self._folder).as_posix()) + "/README.md"
-        anchor = f'<a id="{quote(name)}"></a>' if path in self._studies else ""
-        return f"- {anchor}[{markdown_text(question or name)}]({page})"
+        return f"- [{markdown_text(question or name)}]({page})"
 
     def embed_tables(self, markdown: str) -> str:
         """Refill each `<!-- table: NAME -->` or `<!-- output: NAME -->`, up to `<!-- end -->`.
