@@ -1,6 +1,6 @@
 title: chisim-okm with and without its encoder
 question: Does the encoder help chisim-okm on long texts?
-answer: In single runs, it helps on Ohsumed and 20 Newsgroups, and hurts on R8.
+answer: In single runs, it helps on Ohsumed and 20 Newsgroups, and changes little on R8.
 task: clustering
 metric: omega
 protocol: {runs: 1}

@@ -91,7 +91,9 @@ CLAIMS = {
         and means("coverage-many-classes", "accuracy_coverage").mean(axis=None) < 93
     ),
     "cross-class": lambda m: each(at(m, 0) > at(m, 1)) and np.median(at(m, 0) - at(m, 1)) < 2,
-    "encoder-topics": lambda m: list(m.chisim_okm > m.words_only) == [False, True, True],
+    "encoder-topics": lambda m: (
+        list((gain := m.chisim_okm - m.words_only) > 2) == [False, True, True] and abs(gain.r8) < 2
+    ),
     "encoder": lambda m: (
         (gain := m.with_encoder - m.chisim_text).idxmax() == "ohsumed-single" and gain.max() < 2
     ),
@@ -147,7 +149,10 @@ CLAIMS = {
         (gain := m.the_rest - m.as_a_subject).mean() > 10 and "BANKING77" in gain.idxmax()
     ),
     "rare-classes": lambda m: each(m.chisim_text > m.tfidf_svm),
-    "boilerplate-topics": lambda m: unharmed(m.chisim_okm) and m.keep_boilerplate.min() < 20,
+    "boilerplate-topics": lambda m: (
+        unharmed(m.chisim_okm)
+        and each(m.keep_boilerplate[["footers", "notice"]] < m.chisim_okm.min() - 5)
+    ),
     "boilerplate-names": lambda m: (
         unharmed(m.names) and each(m.keep_boilerplate[["footers", "notice"]] < m.names.min() - 5)
     ),
