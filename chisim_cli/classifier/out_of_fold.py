@@ -29,7 +29,7 @@ _MOST_MARGINS = 2**23
 # To save memory, only two fits run at a time if the view of words has more entries than this.
 _MOST_SIDE_BY_SIDE = 2**23
 # A fold holds out at most one in so many unlabelled texts, even if the folds are fewer.
-_FEWEST_PARTS = 5
+FEWEST_PARTS = 5
 
 # A function that fits SVMs to the texts with the given numbers. It is also told the fold's number,
 # which is None for the fit to all texts.
@@ -122,7 +122,7 @@ def fit_with_folds(
                 return
             calibrating = _at_most(held_out, 0 if has_enough else most)
             n_calibrating += len(calibrating)
-            held_out_unlabelled = unlabelled[number :: max(len(all_folds), _FEWEST_PARTS)]
+            held_out_unlabelled = unlabelled[number :: max(len(all_folds), FEWEST_PARTS)]
             yield partial(score_fold, number, held_out, calibrating, held_out_unlabelled)
 
     is_large = features.views.words.nnz > _MOST_SIDE_BY_SIDE

@@ -6,6 +6,7 @@ the words alone. A new text is then encoded only if the student's answer is a cl
 is learned from the teacher's answers for held-out texts, so it takes no labels.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from chisim_cli.classifier.examples import Examples
 from chisim_cli.classifier.inputs import Inputs
 from chisim_cli.classifier.model import Linear, Student
 from chisim_cli.classifier.out_of_fold import (
+    FEWEST_PARTS,
     OutOfFold,
     calibrating_texts,
     calibration_of,
@@ -60,7 +62,9 @@ def fit_with_student(
     would answer it.
     """
     features = inputs.features
-    folds = folds or [np.arange(0)]  # without labels to hold out, a fold has only unlabelled texts
+    if not folds:  # so they hold out only unlabelled texts, until there are enough of those
+        n_needed = math.ceil(FEWEST_PARTS * _FEWEST_TEXTS / len(supervision.positions))
+        folds = [np.arange(0)] * min(n_needed, FEWEST_PARTS)
     teachers: dict[int | None, Linear] = {}
 
     def fit_teacher(known: Rows, fold: int | None) -> Linear:

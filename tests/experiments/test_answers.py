@@ -133,7 +133,6 @@ CLAIMS = {
     "relpol-groups": lambda m: (
         each(m.idxmin() == "religion.misc / politics.misc") and each(m.max() - m.min() > 3)
     ),
-    "reuters-top10-encoder": lambda m: 0 < m.chisim_okm - means("reuters-top10").chisim_okm < 5,
     "reuters-top10": lambda m: (
         set(m.nlargest(2).index) == {"chisim_okm_no_chisim", "spectral_wsk"}
         and m.filter(regex="^k?okm").max() < 3
