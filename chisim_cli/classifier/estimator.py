@@ -108,7 +108,7 @@ class TextClassifier(TextEstimator):
         the number of texts that have its feature, is below this. With fewer than 10,000 texts the
         bound shrinks in proportion. 0 keeps all coefficients, at full precision.
     cascade : whether to teach a student, which answers from the words alone wherever it is sure, so
-        that only the other texts are encoded. It takes 500 texts, which need not have labels.
+        that only the other texts are encoded. It takes 1,000 texts, with labels or not.
     keep_boilerplate : whether to read the passages that many texts repeat, such as signatures and
         notices. By default they are cut out, of new texts too.
 

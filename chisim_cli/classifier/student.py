@@ -34,7 +34,9 @@ _MOST_LOST = 0.004  # the accuracy that the teacher may expect the student's ans
 _GAINED = 0.04
 _MANY = 3000
 _RARE_FACTOR = 3  # among the texts of rare classes, the loss may be so many times as high
-_FEWEST_TEXTS = 500  # fewer cannot measure so small a loss
+# Fewer texts cannot measure so small a loss. They also flatter the student, since its word vectors
+# have been learned from the held-out texts too. With SIB-200's 701 it would cost 0.7 points.
+_FEWEST_TEXTS = 1000
 # The encoder always gets the closest calls, since texts in words that are new to the student are
 # among them.
 _MOST_SPARED = 0.95
@@ -62,8 +64,8 @@ def fit_with_student(
     would answer it.
     """
     features = inputs.features
-    if not folds:  # so they hold out only unlabelled texts, until there are enough of those
-        n_needed = math.ceil(FEWEST_PARTS * _FEWEST_TEXTS / len(supervision.positions))
+    if not folds:  # so they hold out only unlabelled texts, until they have half the fewest
+        n_needed = math.ceil(FEWEST_PARTS * _FEWEST_TEXTS / 2 / len(supervision.positions))
         folds = [np.arange(0)] * min(n_needed, FEWEST_PARTS)
     teachers: dict[int | None, Linear] = {}
 

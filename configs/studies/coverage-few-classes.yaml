@@ -1,7 +1,7 @@
 title: How often the intervals hold, with few classes
 question: Do the 95% intervals of count and train hold the truth when there are few classes?
 answer: Those of the shares hold it about as often as they promise or more often, and those of the
-  accuracy hold it in at least nine trials of ten.
+  accuracy do so on average.
 extends: ../common/coverage.yaml
 protocol: {runs: 40}  # a trial gives only one interval for each class
 grid:

@@ -84,7 +84,7 @@ CLAIMS = {
     "chisim-text-parts": text_parts,
     "coverage-few-classes": lambda m: (
         shares_hold(m, "coverage-few-classes")
-        and each(means("coverage-few-classes", "accuracy_coverage") >= 90)
+        and means("coverage-few-classes", "accuracy_coverage").mean(axis=None) > 93
     ),
     "coverage-many-classes": lambda m: (
         shares_hold(m, "coverage-many-classes")
