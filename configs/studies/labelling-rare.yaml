@@ -1,6 +1,6 @@
 title: The share of a rare class of R8 that is found, by the number of documents read
 question: Does `label` find the documents of a rare class sooner than reading at random?
-answer: Yes. After 200 documents it has found over three quarters of them, and random reading under a
+answer: Yes, after 200 documents it has found over three quarters of them, and random reading under a
   tenth.
 metric: rare_found
 dataset:
