@@ -11,6 +11,7 @@ from tests.benchmarks.measuring import at_most, speedup, whole_process
 from tests.helpers import COMMAND, ENCODER
 
 MULTILINGUAL = "paraphrase-multilingual-MiniLM-L12-v2"
+RIVAL_MODEL = MODEL.with_name("rival")  # `train` would not write over a file of another kind
 
 
 def news_items(split, n):
@@ -46,8 +47,8 @@ def student(size=20_000):
     partly = saved("partly", archive.assign(label=[*archive.label[:200], *[""] * 4300]))
     new = saved("new", news_items("test", size))
     ours, without = _with_and_without_student(partly, new)
-    whole_process(*RIVAL, "svm_train", saved("few", archive[:200]), MODEL)
-    theirs = fastest(*RIVAL, "svm_predict", MODEL, new, OUT)
+    whole_process(*RIVAL, "svm_train", saved("few", archive[:200]), RIVAL_MODEL)
+    theirs = fastest(*RIVAL, "svm_predict", RIVAL_MODEL, new, OUT)
     yield ratio("`predict`, news items, 200 labels / TF-IDF and LinearSVC", ours[0], theirs, 8)
     yield _cost("news items", ours, without)
 
@@ -58,8 +59,8 @@ def student(size=20_000):
     ours, without = _with_and_without_student(train, new)
     yield _cost("BANKING77", ours, without)
     if find_spec("sentence_transformers"):  # which needs PyTorch, and so is in no extra
-        whole_process(*RIVAL, "sentence_train", train, MODEL)
-        theirs = whole_process(*RIVAL, "sentence_predict", MODEL, new, OUT)[0]
+        whole_process(*RIVAL, "sentence_train", train, RIVAL_MODEL)
+        theirs = whole_process(*RIVAL, "sentence_predict", RIVAL_MODEL, new, OUT)[0]
         yield speedup("`predict` on BANKING77: sentence-transformers / chisim", theirs, ours[0], 20)
 
 
