@@ -25,6 +25,12 @@ class Outcome(NamedTuple):
     width: float
 
 
+@pytest.fixture
+def none_is_rare(monkeypatch):
+    """The boost of rare classes fits the plain count to the labels, and so corrects it too."""
+    monkeypatch.setattr("chisim_cli.classifier.calibration.rare_classes", lambda labels: [])
+
+
 def noisy_margins(labels, rng):
     return labels - 0.5 + rng.normal(0, 0.5, labels.shape)
 
@@ -68,12 +74,17 @@ def test_shares_beat_counting_and_their_intervals_cover(multilabel):
 @pytest.mark.parametrize("multilabel", [False, True])
 @pytest.mark.parametrize("is_shifted", [False, True])
 @pytest.mark.parametrize("n_labels", [60, 200])
-def test_shares_beat_counting_even_with_few_labels(n_labels, is_shifted, multilabel):
+def test_shares_beat_counting_even_with_few_labels(n_labels, is_shifted, multilabel, none_is_rare):
     found = trials(n_labels, is_shifted=is_shifted, multilabel=multilabel)
     assert found.error < found.counting_error and found.coverage > 0.93
 
 
-def test_few_labels_widen_the_intervals_and_fade_the_correction():
+@pytest.mark.parametrize("is_shifted", [False, True])
+def test_the_intervals_cover_where_few_labels_set_the_boost_of_rare_classes(is_shifted):
+    assert trials(60, is_shifted=is_shifted).coverage > 0.93
+
+
+def test_few_labels_widen_the_intervals_and_fade_the_correction(none_is_rare):
     found = trials(60, is_shifted=False)
     assert found.error < 0.8 * found.error_in_full and found.coverage > 0.93
     assert found.width > 2 * trials(1500, is_shifted=False).width
