@@ -37,7 +37,7 @@ _BINS = 500
 _MOST_FITTED = 2**19
 _LEAST_PROBABILITY = 1e-12  # keeps logarithms finite
 _LOG_SLIP_RATE_BOUNDS = -16, -0.8  # from next to no slips up to 45% of the labels
-_KNOWN_SLIPS = 0.1
+_KNOWN_SLIPS = 0.05
 _END_OF_INTERVAL = 1.92  # how far the log-likelihood has fallen at the ends of a 95% interval
 
 Bounds = list[tuple[float, float]]
