@@ -162,11 +162,15 @@ def calibrate(
     return replace(found, rare=rare, rare_boost=boost, rare_shift=rare_shift)
 
 
+def largest_class_size(labels: Labels) -> int:
+    """Return the size of the largest class. Documents without any label count as a class."""
+    return int(max(labels.sum(axis=0).max(initial=0), np.count_nonzero(~labels.any(axis=1))))
+
+
 def rare_classes(labels: Labels) -> list[int]:
-    """Return the positions of the rare classes. Documents without any label count as a class."""
+    """Return the positions of the rare classes."""
     sizes = labels.sum(axis=0)
-    largest = max(sizes.max(initial=0), np.count_nonzero(~labels.any(axis=1)))
-    is_rare = _RARE * sizes <= largest
+    is_rare = _RARE * sizes <= largest_class_size(labels)
     return np.flatnonzero(is_rare).tolist() if sizes[is_rare].sum() >= _FEWEST_RARE else []
 
 

@@ -15,7 +15,7 @@ from chisim_cli.analysis.acceptance import least_safe_confidence
 from chisim_cli.analysis.intervals import Score, score_with_interval
 from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores
 from chisim_cli.base.arrays import Array, Labels, Rows, best_first, label_matrix
-from chisim_cli.classifier.calibration import rare_classes
+from chisim_cli.classifier.calibration import largest_class_size, rare_classes
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.archive import Archive, read_in_batches
 from chisim_cli.features.passages import NO_PASSAGES, Passages
@@ -246,9 +246,9 @@ class Evaluation:
 
 def rare_beside_majority(labels: Labels) -> list[int]:
     """Return the positions of the rare classes, if most documents have one class or have none."""
-    sizes = labels.sum(axis=0)
-    largest = max(sizes.max(initial=0), np.count_nonzero(~labels.any(axis=1)))
-    return [x for x in rare_classes(labels) if sizes[x]] if 2 * largest > len(labels) else []
+    if 2 * largest_class_size(labels) <= len(labels):
+        return []
+    return [column for column in rare_classes(labels) if labels[:, column].any()]
 
 
 def _is_first_copy(documents: list[Document]) -> Array:
