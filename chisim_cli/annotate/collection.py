@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from chisim_cli.analysis.choosing import Adviser, Guessed
+from chisim_cli.annotate.grouping import UNGROUPED
 from chisim_cli.annotate.identities import Identities
 from chisim_cli.annotate.journal import Remark
 from chisim_cli.base.arrays import Array, Rows, label_matrix
@@ -42,6 +43,7 @@ from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.writers.escaping import spreadsheet_text
 from chisim_cli.jobs.reading import Reading, print_notes
 from chisim_cli.jobs.settings import Learning, classifier_settings
+from chisim_cli.jobs.subsets import By, Subsets, cells_of
 
 LabelSet = frozenset[str] | None  # None is unlabelled, and an empty set says that none applies
 LabelsByRow = Mapping[int, frozenset[str]]
@@ -58,7 +60,9 @@ _MOST_GUESSED = 3000
 class Collection:
     """The input of `label`, read once, with the settings of its models."""
 
-    def __init__(self, path: Source, reading: Reading, learning: Learning) -> None:
+    def __init__(
+        self, path: Source, reading: Reading, learning: Learning, by: By = UNGROUPED
+    ) -> None:
         self.path = path
         self.reading = reading
         self.learning = learning
@@ -81,6 +85,8 @@ class Collection:
             raise ChisimError(f"{path} has no document with any words")
         has_names = file.is_folder or file.layout.id is not None
         self.identities = Identities(self.documents, self.layout, has_names)
+        self._file = file
+        self.group(by)
         # The labels that the input itself has, by row.
         self.given = {row: x.labels for row, x in enumerate(self.documents) if x.is_labelled}
 
@@ -97,6 +103,15 @@ class Collection:
         self._last_chosen = np.arange(0)
         if self.has_guesses:
             self._check_guesses()
+
+    def group(self, by: By) -> None:
+        """Find the tickets of each group of `--by`, in an order that no sorting changes."""
+        positions = by.positions_in(self._file)
+        subsets = Subsets.of([cells_of(x, positions) for x in self.documents], by)
+        tickets = self.identities.tickets
+        groups = subsets.rows.values() if by.columns else ()
+        self.by = by
+        self.groups = sorted(sorted(tickets[row] for row in rows) for rows in groups)
 
     def _check_guesses(self) -> None:
         """Say how many guesses name a class. If the input has too few classes, they add theirs."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from chisim_cli.annotate.collection import Collection, remark_in
+from chisim_cli.annotate.grouping import DRAWN_BY, UNGROUPED, grouping_in_cell
 from chisim_cli.annotate.identities import are_alike, ends_of
 from chisim_cli.annotate.journal import Remark
 from chisim_cli.annotate.labelled_file import Stamp, output_layout
@@ -15,7 +16,9 @@ from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.documents.columns import Columns, MissingColumnError, cell_text
 from chisim_cli.files.documents.document import Document, surviving, surviving_text
 from chisim_cli.files.documents.document_file import DocumentFile
+from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.documents.labels import label_form
+from chisim_cli.jobs.subsets import By
 
 
 @dataclass(kw_only=True)
@@ -50,6 +53,15 @@ def read_list(path: Path, collection: Collection) -> list[Entry]:
     if is_read_by_names and all(entry.row is None for entry in entries):
         raise _missing_column(path, "text", file.layout.header)
     return entries
+
+
+def grouping_of_list(entries: list[Entry], asked: By | None) -> By | None:
+    """Return the groups that a list was drawn from. A list without random draws changes none."""
+    cells = (cell_text(entry.cells.get(DRAWN_BY)) for entry in entries)
+    if cell := next(filter(None, cells), None):
+        return grouping_in_cell(cell)
+    has_draws = any(x.document.drawn == RANDOM and x.stamp is None for x in entries)
+    return asked or (UNGROUPED if has_draws else None)
 
 
 def require_answers(path: Path, entries: list[Entry], collection: Collection) -> None:

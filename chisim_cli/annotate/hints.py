@@ -3,6 +3,7 @@
 import shlex
 from typing import Any
 
+from chisim_cli.annotate.grouping import flags_of_grouping
 from chisim_cli.annotate.labelled_file import output_layout
 from chisim_cli.annotate.ledger import OF_THE_MODEL, Ledger, flags_of
 from chisim_cli.annotate.strays import Strays
@@ -10,14 +11,19 @@ from chisim_cli.base.terminal import note
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning
+from chisim_cli.jobs.subsets import By
 
 _MOST_STRAYS = 5  # that are printed; the page shows more
 
 
-def print_opening_notes(ledger: Ledger, reading: Reading, learning: Learning) -> None:
+def print_opening_notes(
+    ledger: Ledger, reading: Reading, learning: Learning, by: By | None
+) -> None:
     """Say what the journal has added to the flags that were given, and what needs a decision."""
     given = flags_of(reading, learning)
     in_force = flags_of(ledger.collection.reading, ledger.collection.learning)
+    if by is None:
+        in_force |= flags_of_grouping(ledger.collection.by)
     if flags := _flags({name: value for name, value in in_force.items() if name not in given}):
         note(f"As before: {shlex.join(flags)}")
     strays = Strays(ledger.collection, ledger.progress).unsettled(ledger.progress)
@@ -50,7 +56,8 @@ def print_closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Non
     again = [str(collection.path), "--out", out, *_flags(options)]
     if by_list:
         again = [out, "--next", "N", "--out", "LIST", *_flags(columns)]
-    if only_random:
+    again += _flags(flags_of_grouping(collection.by))
+    if only_random and not collection.groups:
         again.append("--only-random")
     if by_list:
         note(f"Import the next list with the same command as this one, naming {collection.path}.")

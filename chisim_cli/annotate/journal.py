@@ -64,6 +64,9 @@ class Start(_Event):
     added: frozenset[str]  # the tickets of the rows that the input has gained
     removed: frozenset[str]
     prelabelled: frozenset[str] = frozenset()  # all that came with a label, and are never drawn
+    # The tickets of each group of `--by`, if those have changed. They are kept because the chances
+    # depend on them, and the input's column may be edited later.
+    groups: list[list[str]] | None = None
 
 
 class Answers(_Event):

@@ -9,12 +9,14 @@ from typing import Any
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.annotate.entries import Entry, read_labelled_file
 from chisim_cli.annotate.filled_in import Intake
+from chisim_cli.annotate.grouping import UNGROUPED, flags_of_grouping, grouping_in_flags
 from chisim_cli.annotate.journal import (
     Answers,
     ClassEdit,
     Event,
     Export,
     Journal,
+    Line,
     Start,
     Undo,
     read_lines,
@@ -30,6 +32,7 @@ from chisim_cli.files.storage import relative_path
 from chisim_cli.files.writers.outputs import journal_of
 from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning, given_flags
+from chisim_cli.jobs.subsets import By
 
 # The flags that `label --next` takes over from the journal of a labelled file.
 OF_THE_MODEL = (
@@ -151,6 +154,8 @@ class Ledger:
         present = frozenset(collection.identities.tickets)
         # A row stays drawable when the input gives it a label later, or it would count twice.
         drawable = known - earlier[-1].prelabelled if earlier else frozenset()
+        groupings = [start.groups for start in earlier if start.groups is not None]
+        is_regrouped = collection.groups != (groupings[-1] if groupings else [])
         drawn = {x for event in self._events if isinstance(event, Answers) for x in event.drawn}
         start = Start(
             options=_stored_flags(collection, earlier, journal.parent),
@@ -159,8 +164,9 @@ class Ledger:
             added=present - known,
             removed=known - present,
             prelabelled=prelabelled_tickets(collection) - drawable - drawn,
+            groups=collection.groups if is_regrouped else None,
         )
-        unchanged = {"added": frozenset[str](), "removed": frozenset[str]()}
+        unchanged = {"added": frozenset[str](), "removed": frozenset[str](), "groups": None}
         is_news = not earlier or start != earlier[-1].model_copy(update=unchanged)
         events = [*self._events, start] if is_news else self._events
         self.frame = SamplingFrame(collection, events)
@@ -172,27 +178,41 @@ class Ledger:
             self._events = events
 
 
-def resumed(docs: Path, labelled: Path, reading: Reading, learning: Learning) -> Collection:
+def resumed(
+    docs: Path, labelled: Path, reading: Reading, learning: Learning, by: By | None = None
+) -> Collection:
     """Read the documents as they were read when they were last labelled into that output."""
     require_safe_output(labelled, docs, *learning.files())
-    return Collection(docs, *with_remembered(reading, learning, journal_of(labelled)))
+    journal = journal_of(labelled)
+    reading, learning = with_remembered(reading, learning, journal)
+    collection = Collection(docs, reading, learning, by or UNGROUPED)
+    if by is None:
+        try:
+            collection.group(remembered_grouping(journal))
+        except ChisimError as error:
+            advice = "That flag is remembered from before, and --by none drops it"
+            raise ChisimError(f"{error}\n{advice}") from error
+    return collection
+
+
+def remembered_grouping(journal: Path) -> By:
+    return grouping_in_flags(_last_start(journal).get("options", {}))
 
 
 def with_remembered(
     reading: Reading, learning: Learning, journal: Path, names: Sequence[str] | None = None
 ) -> tuple[Reading, Learning]:
     """Add the flags of the last start that are not given now. `names` limits which."""
-    starts = [line for line in read_lines(journal) if line.get("event") == "start"]
-    stored = starts[-1].get("options", {}) if starts else {}
+    start = _last_start(journal)
     earlier: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
-        for name, value in stored.items()
+        for name, value in start.get("options", {}).items()
         if (names is None or name in names) and name not in flags_of(reading, learning)
     }
     if "classes" in earlier:
         file = journal.parent / earlier["classes"]
         is_there = file.is_file()
-        earlier["classes"] = relative_path(file, Path()) if is_there else starts[-1]["classes"]
+        earlier["classes"] = relative_path(file, Path()) if is_there else start["classes"]
     return (
         replace(reading, **{name: x for name, x in earlier.items() if hasattr(reading, name)}),
         replace(learning, **{name: x for name, x in earlier.items() if hasattr(learning, name)}),
@@ -204,8 +224,13 @@ def flags_of(reading: Reading, learning: Learning) -> dict[str, Any]:
     return given_flags(reading) | given_flags(learning, OF_THE_MODEL)
 
 
+def _last_start(journal: Path) -> Line:
+    starts = [line for line in read_lines(journal) if line.get("event") == "start"]
+    return starts[-1] if starts else {}
+
+
 def _stored_flags(collection: Collection, starts: list[Start], folder: Path) -> dict[str, Any]:
-    flags = flags_of(collection.reading, collection.learning)
+    flags = flags_of(collection.reading, collection.learning) | flags_of_grouping(collection.by)
     stored = {name: list(x) if isinstance(x, tuple) else x for name, x in flags.items()}
     classes = collection.learning.classes
     if isinstance(classes, str):

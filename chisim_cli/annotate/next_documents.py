@@ -8,7 +8,8 @@ import numpy as np
 from chisim_cli.annotate.collection import REMARK_COLUMNS, Classes, Collection
 from chisim_cli.annotate.entries import Entry, read_list
 from chisim_cli.annotate.filled_in import SEED
-from chisim_cli.annotate.ledger import OF_THE_MODEL, with_remembered
+from chisim_cli.annotate.grouping import DRAWN_BY, UNGROUPED, grouping_as_cell
+from chisim_cli.annotate.ledger import OF_THE_MODEL, remembered_grouping, with_remembered
 from chisim_cli.annotate.sample import SamplingFrame, set_aside
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.files.class_files import descriptions_of
@@ -23,6 +24,7 @@ from chisim_cli.jobs.answers import Answers, header_of, rows_of
 from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
 from chisim_cli.jobs.reading import Reading, print_notes
 from chisim_cli.jobs.settings import Learning
+from chisim_cli.jobs.subsets import By
 
 _COLUMNS = ("document", "suggested", "confidence", "text", DRAWN, CHANCE, "label")
 
@@ -33,23 +35,27 @@ def next_documents(
     reading: Reading,
     learning: Learning,
     only_random: bool,
+    by: By | None = None,
     replaced: Path | None = None,
 ) -> Sheet:
     """List the most useful documents first, with the random draws among them.
 
-    `replaced` is the file that the list is to be written to.
+    Without `by`, a labelled file's groups stay as they were. `replaced` is the file that the list
+    is to be written to.
     """
     journal = journal_of(path) if isinstance(path, Path) and path.name else None
     is_labelled_file = journal is not None and journal.exists()
     if journal and is_labelled_file:
         reading, learning = with_remembered(reading, learning, journal, OF_THE_MODEL)
-    collection = Collection(path, reading, learning)
+        by = by or remembered_grouping(journal)
+    collection = Collection(path, reading, learning, by or UNGROUPED)
     layout = collection.layout
-    # The seed is needed to take the list in, and whoever does that may not know it.
-    columns = (*_COLUMNS, SEED) if collection.seed else _COLUMNS
+    # These are needed to take the list in, and whoever does that may not know them.
+    design = {SEED: collection.seed, DRAWN_BY: grouping_as_cell(collection.by)}
+    columns = (*_COLUMNS, *(name for name, cell in design.items() if cell))
     others = [*layout.without_labels(collection.other_columns), *collection.guess_columns]
     if replaced and replaced.is_file() and replaced.stat().st_size:
-        _require_taken_in(replaced, collection, header_of((*_COLUMNS, SEED), others))
+        _require_taken_in(replaced, collection, header_of((*_COLUMNS, *design), others))
     if collection.named and not is_labelled_file:  # on the page, classes can be added
         descriptions_of(collection.input_classes, collection.named)
     classes = dict.fromkeys(collection.input_classes, "") | collection.named
@@ -57,7 +63,7 @@ def next_documents(
     frame = SamplingFrame(collection)
     drawn_before = frame.sample()
     order = frame.order(drawn_before, collection.seed)
-    every = 1 if only_random else RANDOM_EVERY
+    every = 1 if only_random or collection.groups else RANDOM_EVERY
     drawn = _drawn_rows(collection, classes, [*drawn_before.rows], order, count, every)
     if len(drawn) < count:
         print_notes(path, [f"only {len(drawn):,} distinct text(s) have no label"])
@@ -71,7 +77,7 @@ def next_documents(
         DRAWN: list(drawn.values()),
         CHANCE: [frame.chance(sample, row) for row in drawn],
         "label": [""] * len(drawn),
-        SEED: [collection.seed] * len(drawn),
+        **{name: [cell] * len(drawn) for name, cell in design.items()},
     }
     documents = [_as_listed(collection, row, how) for row, how in drawn.items()]
     return Sheet(header_of(columns, others), list(rows_of(documents, columns, answers)))

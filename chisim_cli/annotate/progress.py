@@ -33,6 +33,7 @@ class Progress:
         self, events: Sequence[Event], collection: Collection, frame: SamplingFrame
     ) -> None:
         self._collection = collection
+        self.n_events = len(events)
         self.classes: dict[str, str] = {}  # each one's description
         self.unlisted: set[str] = set()  # classes that have left the classes file
         self.former_names: set[str] = set()  # of classes that were renamed, merged or deleted

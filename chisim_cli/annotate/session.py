@@ -55,18 +55,11 @@ class Session:
         self.collection = collection
         self.ledger = Ledger(collection, out)
         self.strays = Strays(collection, self.progress)
-        self.check_every = 1 if only_random else RANDOM_EVERY
+        self.check_every = 1 if only_random or collection.groups else RANDOM_EVERY
         self._exporting = threading.Lock()
+        self._plan_draws()
 
-        # The documents that are drawn at random are the page's checks on its own model.
         progress = self.progress
-        self._order = self.ledger.frame.order(progress.sample, collection.seed)
-        originals = (collection.identities.original[row] for row in self._order)
-        undrawn = list(filter(progress.is_open, dict.fromkeys(originals)))
-        to_come = undrawn[:_MOST_TO_COME] if only_random else set_aside(undrawn)
-        self._held_out = list(dict.fromkeys([*sorted(progress.checks), *to_come]))
-        self._choosable = collection.rows[~np.isin(collection.rows, self._held_out)]
-
         self.learner = Learner(collection, np.array(self._held_out, int))
         self._queue: list[int] = []
         self._choose()
@@ -200,6 +193,8 @@ class Session:
                     " Press Undo again to take those edits back."
                 )
             self._step(Undo(position=step.position))
+            if isinstance(step.event, Answers) and step.position < self._n_events_planned:
+                self._plan_draws()  # it may have given draws back that the plan took as made
         return step
 
     def look_for_edits(self) -> None:
@@ -258,6 +253,17 @@ class Session:
     def _signs_of_copies(self, row: int) -> RowSigns:
         rows = copies_alike(row, self.collection, self.progress)
         return self.collection.identities.signs_of(rows)
+
+    def _plan_draws(self) -> None:
+        """Line up the documents to draw at random, which are the page's checks on its model."""
+        collection, progress = self.collection, self.progress
+        self._n_events_planned = progress.n_events
+        self._order = self.ledger.frame.order(progress.sample, collection.seed)
+        originals = (collection.identities.original[row] for row in self._order)
+        undrawn = list(filter(progress.is_open, dict.fromkeys(originals)))
+        to_come = undrawn[:_MOST_TO_COME] if self.check_every == 1 else set_aside(undrawn)
+        self._held_out = list(dict.fromkeys([*sorted(progress.checks), *to_come]))
+        self._choosable = collection.rows[~np.isin(collection.rows, self._held_out)]
 
     def _next_check(self) -> int | None:
         return next(filter(self.progress.is_open, self._held_out), None)

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, cast
 
 import pandas as pd
 
+from chisim_cli.annotate.grouping import asked_grouping
 from chisim_cli.annotate.next_documents import next_documents
 from chisim_cli.api.methods import MethodChoice, classifier_for, clusterer_for, similarity_for
 from chisim_cli.base.errors import ChisimError, nearest_name
@@ -145,7 +146,16 @@ def audit(
         return frame_of(find_wrong_labels(source, settings, folds=folds, unlabelled=more))
 
 
-def label(docs: Documents, *, next: int, only_random: bool = False, **options: Any) -> pd.DataFrame:
+def label(
+    docs: Documents,
+    *,
+    next: int,
+    only_random: bool = False,
+    by: str | Sequence[str] | None = None,
+    per: str | None = None,
+    date_order: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
     """List the unlabelled documents that are most worth labelling, as `chisim label --next` does.
 
     Parameters
@@ -153,11 +163,14 @@ def label(docs: Documents, *, next: int, only_random: bool = False, **options: A
     docs : documents, with labels for none or some.
     next : how many to list.
     only_random : whether to draw every document at random, and not just every fifth.
+    by : a column, or several to cross, from each of whose values as many are drawn.
+    per, date_order : the period by which dates are grouped, and how they are read, as for `count`.
     options : the other flags of `chisim label`, such as `classes` or `seed`.
     """
     reading, learning = _sorted_into(options, Reading, Learning)
+    groups = asked_grouping((by,) if isinstance(by, str) else tuple(by or ()), per, date_order)
     with running_job():
-        return frame_of(next_documents(_source(docs), next, reading, learning, only_random))
+        return frame_of(next_documents(_source(docs), next, reading, learning, only_random, groups))
 
 
 def evaluate(

@@ -12,6 +12,7 @@ from chisim_cli.cli import options
 if TYPE_CHECKING:
     from chisim_cli.jobs.reading import Reading
     from chisim_cli.jobs.settings import Learning
+    from chisim_cli.jobs.subsets import By
 
 
 @click.command(
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     epilog=options.examples(
         "label data/example-archive.csv --out labelled.csv",
         "label data/example-archive.csv --next 40 --out list.csv",
+        "label data/example-archive.csv --by date --per month --out labelled.csv",
         "label data/example-archive.csv --answers list.csv --out labelled.csv",
     ),
 )
@@ -45,6 +47,14 @@ if TYPE_CHECKING:
 @click.option(
     "--only-random", is_flag=True, help="Draw every document at random, and not just every fifth."
 )
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Draw equally from each value or date in this column. Repeat it to cross columns."
+    " It is remembered, until you give --by none.",
+)
+@options.periods
 @options.output_format(
     None, "The form of the list.  [default: that of --out, or csv]", options.ROW_FORMATS
 )
@@ -67,6 +77,9 @@ def label(
     count: int | None,
     answers: Path | None,
     only_random: bool,
+    by: tuple[str, ...],
+    per: str | None,
+    date_order: str | None,
     form: str | None,
     port: int,
     no_browser: bool,
@@ -79,22 +92,24 @@ def label(
     Every fifth document is drawn at random, to measure the model and to correct its counts. Each
     answer is saved at once. Ctrl+C stops, and the same command goes on from there.
     """
+    from chisim_cli.annotate.grouping import asked_grouping
     from chisim_cli.jobs.reading import Reading
     from chisim_cli.jobs.settings import Learning
 
+    groups = asked_grouping(by, per, date_order)
     reading, learning = options.take(flags, Reading), options.take(flags, Learning)
     if count and answers:
         raise ChisimError("give --answers first, and then ask the labelled file for --next")
     if count:
-        _write_list(docs, count, out, form, reading, learning, only_random)
+        _write_list(docs, count, out, form, reading, learning, only_random, groups)
     elif out is None:
         raise ChisimError("give --out FILE for the labels, or --next N for a list")
     elif form:
         raise ChisimError("--format is for --next; the labelled file goes by the ending of --out")
     elif answers:
-        _take_list(docs, answers, out, reading, learning)
+        _take_list(docs, answers, out, reading, learning, groups)
     else:
-        _open_page(docs, out, reading, learning, only_random, port, not no_browser)
+        _open_page(docs, out, reading, learning, only_random, groups, port, not no_browser)
 
 
 def _write_list(
@@ -105,6 +120,7 @@ def _write_list(
     reading: "Reading",
     learning: "Learning",
     only_random: bool,
+    by: "By | None",
 ) -> None:
     from chisim_cli.annotate.next_documents import next_documents
     from chisim_cli.files.writers.outputs import require_rows_output
@@ -113,14 +129,14 @@ def _write_list(
 
     require_rows_output(out, form, docs, *learning.files())
     with running_job():
-        listed = next_documents(docs, count, reading, learning, only_random, replaced=out)
+        listed = next_documents(docs, count, reading, learning, only_random, by, replaced=out)
         deliver(listed, out, form, f"To label in {docs.name}")
 
 
 def _take_list(
-    docs: Path, answers: Path, out: Path, reading: "Reading", learning: "Learning"
+    docs: Path, answers: Path, out: Path, reading: "Reading", learning: "Learning", by: "By | None"
 ) -> None:
-    from chisim_cli.annotate.entries import read_list, require_answers
+    from chisim_cli.annotate.entries import grouping_of_list, read_list, require_answers
     from chisim_cli.annotate.hints import print_closing_notes, print_opening_notes
     from chisim_cli.annotate.labelled_file import require_safe_output
     from chisim_cli.annotate.ledger import Ledger, resumed
@@ -128,11 +144,13 @@ def _take_list(
     from chisim_cli.jobs.reading import print_notes
 
     require_safe_output(out, docs, answers)
-    collection = resumed(docs, out, reading, learning)
+    collection = resumed(docs, out, reading, learning, by)
     entries = read_list(answers, collection)
     require_answers(answers, entries, collection)
+    if by := grouping_of_list(entries, by):
+        collection.group(by)
     with closing(Ledger(collection, out)) as ledger:
-        print_opening_notes(ledger, reading, learning)
+        print_opening_notes(ledger, reading, learning, by)
         print_notes(answers, ledger.take_list(answers, entries))
     is_only_random = all(entry.document.drawn == RANDOM for entry in entries)
     print_closing_notes(ledger, by_list=True, only_random=is_only_random)
@@ -144,6 +162,7 @@ def _open_page(
     reading: "Reading",
     learning: "Learning",
     only_random: bool,
+    by: "By | None",
     port: int,
     opens_browser: bool,
 ) -> None:
@@ -154,8 +173,8 @@ def _open_page(
     from chisim_cli.jobs.answers import running_job
 
     with running_job():
-        session = Session(resumed(docs, out, reading, learning), out, only_random)
+        session = Session(resumed(docs, out, reading, learning, by), out, only_random)
     with closing(session):
-        print_opening_notes(session.ledger, reading, learning)
+        print_opening_notes(session.ledger, reading, learning, by)
         serve(session, port, opens_browser)
     print_closing_notes(session.ledger, by_list=False, only_random=only_random)

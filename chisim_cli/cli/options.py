@@ -245,13 +245,7 @@ scores = combined(
     ),
     click.option("--with-texts", is_flag=True, help="Put the documents on that page too."),
 )
-by = combined(
-    click.option(
-        "--by",
-        multiple=True,
-        metavar="COLUMN",
-        help="Give shares for each value or date in this column. Repeat it to cross columns.",
-    ),
+periods = combined(
     click.option(
         "--per",
         type=click.Choice(["day", "week", "month", "year"], case_sensitive=False),
@@ -262,6 +256,15 @@ by = combined(
         type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
         help="How to read a date such as 01/02/03, where the other dates do not show it.",
     ),
+)
+by = combined(
+    click.option(
+        "--by",
+        multiple=True,
+        metavar="COLUMN",
+        help="Give shares for each value or date in this column. Repeat it to cross columns.",
+    ),
+    periods,
 )
 
 
