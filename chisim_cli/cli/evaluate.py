@@ -56,8 +56,8 @@ def evaluate(
 
     With --guess-column, that column is scored as one more model, and no MODEL is needed.
 
-    A terminal gets a report to read. A pipe or --out gets each class's scores as a table, and the
-    report is printed as well, on standard error if the table is piped.
+    A terminal or --format text gets a report to read. A pipe or --out gets each class's scores as a
+    table, and the report is printed as well, on standard error if the table is piped.
     """
     from chisim_cli.cli.scores import print_scores, require_page, write_scores_page
     from chisim_cli.files.readers.frames import source_of_files
@@ -87,7 +87,7 @@ def evaluate(
     source = source_of_files(data)
     with running_job():
         found = evaluate_models(models, source, Reading(**flags), keeps_all=bool(changes))
-    is_read_by_a_person = sys.stdout.isatty() and not out and form in (None, "text")
+    is_read_by_a_person = not out and (form == "text" if form else sys.stdout.isatty())
     if isinstance(found, list):
         if html or changes:
             raise ChisimError(f"--html and --changes need labels, and {source.name} has none")

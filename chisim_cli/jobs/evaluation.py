@@ -28,6 +28,8 @@ _CALIBRATION_BINS = 10  # points on the calibration curve, at most
 _GUESSES_IN = "guesses in"  # with its column, this is the name of the guesses in a table
 NO_CLASS = -1  # stands for "no label" where a class's position is expected
 
+Confusions = dict[tuple[int, int], list[int]]  # documents' rows, by their true and given class
+
 
 @dataclass(frozen=True)
 class Answered:
@@ -60,6 +62,14 @@ class Acceptable(NamedTuple):
     n_tested: int  # the documents that the model was not trained on
     n_rare_missed: int = 0  # accepted documents that were not given the rare class that they have
     n_rare: int = 0  # tested documents that have a rare class
+
+
+class Mistakes(NamedTuple):
+    """The mistakes of one class."""
+
+    position: int
+    n_missed: int  # documents that have it, but were not given it
+    n_added: int  # documents that were given it, but do not have it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,11 +169,11 @@ class Evaluation:
                 rows.append([name, label, size, *(round(score, 4) for score in scores)])
         return Sheet(["model", "label", "documents", "precision", "recall", "f1"], rows)
 
-    def confusions(self, model: str) -> dict[tuple[int, int], list[int]]:
+    def confusions(self, model: str) -> Confusions:
         """Return the documents' rows for each (true, given) pair of classes, most confident first.
 
-        With several labels, a pair of different classes is a missed label and a wrong one. If a
-        document has only one of the two, the other is NO_CLASS.
+        With several labels, (x, NO_CLASS) has every document whose label x was missed, and
+        (NO_CLASS, y) every one to which y was added. (x, y) has those to which both happened.
         """
         answered = self.models[model]
         order = np.arange(len(self.documents))
@@ -173,12 +183,21 @@ class Evaluation:
         for row in order.tolist():
             true = set(np.flatnonzero(self.truth[row]).tolist())
             given = set(np.flatnonzero(answered.given[row]).tolist())
-            missed = (true - given) or {NO_CLASS}
-            extra = (given - true) or {NO_CLASS}
-            mistakes = product(missed, extra) if true != given else ()
-            for cell in [*((x, x) for x in true & given), *mistakes]:
-                cells[cell].append(row)
+            missed, added = true - given, given - true
+            pairs = [*((x, x) for x in true & given), *product(missed, added)]
+            if self.multilabel or not (missed and added):
+                pairs += [*product(missed, [NO_CLASS]), *product([NO_CLASS], added)]
+            for pair in pairs:
+                cells[pair].append(row)
         return cells
+
+    def mistakes_by_class(self, model: str) -> list[Mistakes]:
+        """Return how often each class was missed and added, the one with most mistakes first."""
+        given = self.models[model].given
+        missed = (self.truth & ~given).sum(axis=0).tolist()
+        added = (given & ~self.truth).sum(axis=0).tolist()
+        classes = map(Mistakes, range(len(self.classes)), missed, added)
+        return sorted(classes, key=lambda own: -own.n_missed - own.n_added)
 
     def calibration_curve(self, model: str) -> list[tuple[float, float, int]]:
         """Return the mean confidence, share right and number of documents in each bin."""

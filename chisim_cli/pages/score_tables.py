@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
+from typing import NamedTuple
 
 from chisim_cli.analysis.acceptance import fewest_to_promise
 from chisim_cli.analysis.intervals import Score
@@ -30,27 +31,27 @@ _EXCERPT = 60  # characters shown of a document
 _WORDS_WIDTH = 36  # characters in a line of a class's strongest words
 
 
+class PairedTest(NamedTuple):
+    verdicts: list[str]  # a sentence for each pair of models
+    table: Table
+
+
 def evaluation_tables(evaluation: Evaluation, details: bool) -> list[Table]:
     """Return the report for a terminal. Without `details`, it has only the worst classes."""
     tables = [rare_table(evaluation, details), overall_table(evaluation), ranking_table(evaluation)]
     for model in evaluation.models:
-        tables += model_tables(evaluation, model, details=details)
+        of_model = f": {model}" if len(evaluation.models) > 1 else ""
+        own = [
+            class_table(evaluation, model, details),
+            mistakes_table(evaluation, model, details),
+            confusion_table(evaluation, model, with_examples=True),
+            acceptable_table(evaluation, model),
+        ]
+        tables += [replace(table, title=table.title + of_model) for table in own]
     if len(evaluation.models) > 1:
-        tables += [paired_table(evaluation), _changed_table(evaluation)]
+        verdicts, paired = paired_test(evaluation)
+        tables += [replace(paired, notes=verdicts + paired.notes), _changed_table(evaluation)]
     return [table for table in tables if table.rows]
-
-
-def model_tables(
-    evaluation: Evaluation, model: str, with_texts: bool = True, details: bool = True
-) -> list[Table]:
-    """Return one model's tables: its classes, its confusions, and what can be accepted unread."""
-    of_model = f": {model}" if len(evaluation.models) > 1 else ""
-    tables = [
-        _class_table(evaluation, model, details),
-        _confusion_table(evaluation, model, with_texts),
-        _acceptable_table(evaluation, model),
-    ]
-    return [replace(table, title=table.title + of_model) for table in tables]
 
 
 def _percent(value: float, sign: str = "") -> str:
@@ -107,7 +108,8 @@ def ranking_table(evaluation: Evaluation) -> Table:
     return plain_table("Ranked labels", ["method", *RANKING_METRICS], rows, how)
 
 
-def _class_table(evaluation: Evaluation, model: str, details: bool) -> Table:
+def class_table(evaluation: Evaluation, model: str, details: bool = True) -> Table:
+    """Return each tested class's scores, the worst F1 first."""
     rows = [
         [name, f"{size:,}", *map(_percent, scores)]
         for name, size, *scores in evaluation.class_rows(model)
@@ -122,25 +124,49 @@ def _class_table(evaluation: Evaluation, model: str, details: bool) -> Table:
     return plain_table("By class, the worst first", header, rows, *notes)
 
 
-def _confusion_table(evaluation: Evaluation, model: str, with_texts: bool) -> Table:
+def mistakes_table(evaluation: Evaluation, model: str, details: bool = True) -> Table:
+    """Return the labels missed and added. It is empty unless documents have several labels."""
+    rows = [
+        [evaluation.classes[position], f"{n_missed:,}", f"{n_added:,}"]
+        for position, n_missed, n_added in evaluation.mistakes_by_class(model)
+        if evaluation.multilabel and (n_missed or n_added)
+    ]
+    notes = [
+        "A label is missed if a document has it but was not given it, and added if it was given"
+        " to a document that does not have it."
+    ]
+    if not details and len(rows) > _MAIN_CLASSES:
+        notes.append(f"These are {_MAIN_CLASSES} of {len(rows):,} classes. --details shows all.")
+        rows = rows[:_MAIN_CLASSES]
+    header = ["class", "labels missed", "labels added"]
+    return plain_table("The classes with the most mistakes", header, rows, *notes)
+
+
+def confusion_table(evaluation: Evaluation, model: str, with_examples: bool) -> Table:
+    """Return the pairs of classes of which one was most often taken for the other."""
     confusions = evaluation.confusions(model)
     names = dict(enumerate(evaluation.classes)) | {NO_CLASS: NO_CLASS_NAME}
+    header = ["true", "taken for", "documents"]
     mistakes = [(true, given) for true, given in confusions if true != given]
-    mistakes.sort(key=lambda cell: (-len(confusions[cell]), cell))
+    if evaluation.multilabel:
+        header = ["label missed", "label added", "documents"]
+        mistakes = [pair for pair in mistakes if NO_CLASS not in pair]  # see `mistakes_table`
+    mistakes.sort(key=lambda pair: (-len(confusions[pair]), pair))
     rows = []
     for true, given in mistakes[:_CONFUSIONS]:
         documents = confusions[true, given]
         row = [names[true], names[given], f"{len(documents):,}"]
-        if with_texts:
+        if with_examples:
             example = evaluation.documents[documents[0]]
             [text] = evaluation.passages.cut([example.as_shown]).texts
             row.append(f"{example.name}: {excerpt(text.strip() or example.as_shown, _EXCERPT)}")
         rows.append(row)
-    header = ["true", "taken for", "documents", *(["example"] if with_texts else [])]
+    if with_examples:
+        header.append("example")
     return plain_table("Commonest confusions", header, rows)
 
 
-def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
+def acceptable_table(evaluation: Evaluation, model: str) -> Table:
     """Return, for each precision, the confidence from which labels need no review."""
     rows = []
     shortfalls = []
@@ -185,8 +211,8 @@ def _acceptable_table(evaluation: Evaluation, model: str) -> Table:
     return plain_table("What can be accepted unread", header, rows, *notes)
 
 
-def paired_table(evaluation: Evaluation) -> Table:
-    """Return a significance test for each pair of models.
+def paired_test(evaluation: Evaluation) -> PairedTest:
+    """Test for each pair of models whether one is better.
 
     It uses only the documents that no model was trained on, or the model that knew them would win.
     """
@@ -194,9 +220,8 @@ def paired_table(evaluation: Evaluation) -> Table:
     pairs = list(combinations(evaluation.models, 2))
     if not len(kept):
         verdict = "none: these texts were trained on, so test on others"
-        return plain_table(
-            "Paired test", ["first", "second", "verdict"], [(*x, verdict) for x in pairs]
-        )
+        untested = [(*pair, verdict) for pair in pairs]
+        return PairedTest([], plain_table("Paired test", ["first", "second", "verdict"], untested))
 
     metric = evaluation.metric
     truth = evaluation.truth[kept]
@@ -204,13 +229,19 @@ def paired_table(evaluation: Evaluation) -> Table:
     tests = compare_on_documents(metric, truth, {name: [own] for name, own in given.items()})
     scores = {name: label_scores(truth, own, [metric])[metric] for name, own in given.items()}
     rows = []
+    verdicts = []
     for (a, b), p in zip(pairs, holm([tests.p_values[a][b] for a, b in pairs]), strict=True):
         first, second = ((given[name] == truth).all(axis=1) for name in (a, b))
         counts = (first & ~second).sum(), (second & ~first).sum()
         low, high = (_percent(end, "+") for end in tests.intervals[a][b])
         difference = _percent(scores[a] - scores[b], "+")
-        verdict = "significant" if p < ALPHA else "not significant"
-        rows.append([a, b, *counts, f"{difference} ({low} to {high})", f"{p:.2g}, {verdict}"])
+        if p < ALPHA:
+            worse, better = sorted((a, b), key=scores.__getitem__)
+            verdicts.append(f"{better} is better than {worse}.")
+        else:
+            verdicts.append(f"These documents do not show whether {a} or {b} is better.")
+        p_value = f"{p:.2g}, {'significant' if p < ALPHA else 'not significant'}"
+        rows.append([a, b, *counts, f"{difference} ({low} to {high})", p_value])
     header = ["first", "second", "only first right", "only second right", "difference", "p"]
     how = f"The first model's {metric} minus the second's, with its 95% interval; {tests.name}"
     notes = [how + (", with Holm's correction." if len(pairs) > 1 else ".")]
@@ -218,7 +249,7 @@ def paired_table(evaluation: Evaluation) -> Table:
         notes.insert(
             0, f"On {len(kept):,} documents: a model was trained on the other {n_known:,}."
         )
-    return plain_table("Paired test", header, rows, *notes)
+    return PairedTest(verdicts, plain_table("Paired test", header, rows, *notes))
 
 
 def _changed_table(evaluation: Evaluation) -> Table:

@@ -1,22 +1,27 @@
 """The page of an evaluation: its tables, a clickable confusion matrix and a calibration curve."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from chisim_cli.files.writers.table import Table
 from chisim_cli.jobs.answers import joined
-from chisim_cli.jobs.evaluation import Evaluation
+from chisim_cli.jobs.evaluation import NO_CLASS, Confusions, Evaluation
 from chisim_cli.pages.html_file import CHARACTERS, cut_to_fit, dimmed_spans, write_html
 from chisim_cli.pages.score_tables import (
     NO_CLASS_NAME,
-    model_tables,
+    acceptable_table,
+    class_table,
+    confusion_table,
+    mistakes_table,
     overall_table,
-    paired_table,
+    paired_test,
     ranking_table,
     rare_table,
 )
 
-_MOST_CLASSES = 100  # classes that get a row of their own in the confusion matrix
+_MOST_CLASSES = 20  # with a row of their own in the confusion matrix, which then fits a screen
+_OTHERS = -2  # the position of all further classes there
 _WITH_TEXTS = "This page holds the texts of the documents. Share it as you would share them."
 _WITHOUT_TEXTS = "This page holds no document. Add --with-texts to see the documents in each cell."
 
@@ -36,7 +41,10 @@ def write_evaluation_page(path: Path, evaluation: Evaluation, title: str, with_t
         "sections": _sections(evaluation, with_texts),
         "classes": evaluation.classes,
         "noClass": NO_CLASS_NAME,
-        "cells": {model: _cells(evaluation, model, with_texts) for model in evaluation.models},
+        "multilabel": evaluation.multilabel,
+        "cells": {
+            model: _cells(evaluation.confusions(model), with_texts) for model in evaluation.models
+        },
         "names": [document.name for document in documents],
         "texts": texts,
         "dimmed": dimmed_spans(evaluation.passages, texts),
@@ -49,59 +57,70 @@ def _sections(evaluation: Evaluation, with_texts: bool) -> list[Section]:
     """Return the page's sections in order, without the empty ones."""
     sections = [_table(rare_table(evaluation)), _table(overall_table(evaluation))]
     if len(evaluation.models) > 1:
-        sections.append(_table(paired_table(evaluation)))
-    if len(evaluation.models) > 1 and with_texts:
-        rows = evaluation.disagreements().tolist()
-        sections.append({"kind": "changes", "title": "Rows that changed", "documents": rows})
+        verdicts, table = paired_test(evaluation)
+        changed = evaluation.disagreements().tolist() if with_texts else []
+        sections.append(_table(table, kind="paired", verdicts=verdicts, changed=changed))
     sections.append(_table(ranking_table(evaluation)))
     for model in evaluation.models:
-        by_class, confusions, acceptable = model_tables(evaluation, model, with_texts)
-        sections += [_table(by_class) | {"model": model}, _table(confusions) | {"model": model}]
-        sections += [_matrix(evaluation, model), _table(acceptable)]
+        own = [
+            _table(class_table(evaluation, model), kind="classes"),
+            _table(mistakes_table(evaluation, model), kind="mistakes"),
+            _table(confusion_table(evaluation, model, with_examples=False), kind="confusions"),
+            _matrix(evaluation, model, with_texts),
+            _table(acceptable_table(evaluation, model)),
+        ]
+        sections += [section | {"model": model} for section in own]
     sections.append(_calibration(evaluation))
     return [
         section for section in sections if [] not in (section.get("rows"), section.get("curves"))
     ]
 
 
-def _table(table: Table) -> Section:
+def _table(table: Table, kind: str = "table", **more: Any) -> Section:
     return {
-        "kind": "table",
+        "kind": kind,
         "title": table.title,
         "header": table.header,
         "rows": [[cell.text for cell in row] for row in table.rows],
         "notes": table.notes,
+        **more,
     }
 
 
-def _cells(evaluation: Evaluation, model: str, with_texts: bool) -> list[dict[str, Any]]:
-    """Return the cells of a model's confusion matrix that are not empty."""
+def _cells(confusions: Confusions, with_texts: bool) -> list[dict[str, Any]]:
     return [
         {"truth": true, "given": given, "count": len(rows), "documents": rows if with_texts else []}
-        for (true, given), rows in sorted(evaluation.confusions(model).items())
+        for (true, given), rows in sorted(confusions.items())
     ]
 
 
-def _matrix(evaluation: Evaluation, model: str) -> Section:
-    position = {name: i for i, name in enumerate(evaluation.classes)}
-    was_given = evaluation.models[model].given.sum(axis=0)
-    worst_first = [position[name] for name, *_ in evaluation.class_rows(model)]
-    worst_first += [position[x] for x in evaluation.untested_classes if was_given[position[x]]]
-    note = "Rows are the true classes, and columns the model's. Arrows move; Enter opens a cell."
+def _matrix(evaluation: Evaluation, model: str, with_texts: bool) -> Section:
+    confusions = evaluation.confusions(model)
+    occurring = {position for pair in confusions for position in pair} - {NO_CLASS}
+    shown = sorted(occurring)
+    notes = ["Rows are the true classes, and columns the model's. Each cell counts documents."]
     if evaluation.multilabel:
-        note += (
-            " Off the diagonal, the row's label was missed and the column's wrongly given."
-            f" {NO_CLASS_NAME} has the labels that were only missed, or only given in excess."
-        )
-    if len(worst_first) > _MOST_CLASSES:
-        note += f" All but the {_MOST_CLASSES} worst classes share a row and a column."
+        notes.append("Off the diagonal, the row's label was missed and the column's was added.")
+    if len(shown) > _MOST_CLASSES:
+        notes.append(f"Of {len(shown):,} classes, these {_MOST_CLASSES} have the most mistakes.")
+        ranked = [own.position for own in evaluation.mistakes_by_class(model)]
+        shown = [position for position in ranked if position in occurring][:_MOST_CLASSES]
     return {
         "kind": "matrix",
-        "title": f"Confusion matrix: {model}",
-        "model": model,
-        "shown": sorted(worst_first[:_MOST_CLASSES]),
-        "note": note,
+        "title": "Confusion matrix",
+        "shown": shown,
+        "cells": _cells(_gathered(confusions, {NO_CLASS, *shown}), with_texts),
+        "notes": notes,
     }
+
+
+def _gathered(confusions: Confusions, shown: set[int]) -> Confusions:
+    """Gather the mistakes of the classes that are not shown, with each document once in a cell."""
+    cells: Confusions = defaultdict(list)
+    for (true, given), rows in confusions.items():
+        if true != given or true in shown:
+            cells[true if true in shown else _OTHERS, given if given in shown else _OTHERS] += rows
+    return {pair: list(dict.fromkeys(rows)) for pair, rows in cells.items()}
 
 
 def _calibration(evaluation: Evaluation) -> Section:

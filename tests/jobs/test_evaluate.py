@@ -54,9 +54,16 @@ def test_two_models_get_a_paired_test_and_the_rows_that_changed(chisim, models):
     )
     p = stats.binomtest(int(wins.sum()), int(wins.sum() + losses.sum())).pvalue
     assert re.search(rf"good +poor +{wins.sum()} +{losses.sum()} .* {p:.2g},", report.stdout)
+    assert p > 0.05 and "do not show whether good or poor is better" in report.stdout
     changed = records(Path("c.csv").read_text())
     assert [int(row["document"]) - 1 for row in changed] == np.flatnonzero(good != poor).tolist()
     assert list(changed[0]) == ["document", "label", "good", "poor", "text"]
+
+
+def test_the_better_model_is_named_whichever_comes_first(chisim, models):
+    TextClassifier().fit(TEXTS[:50], sorted(LABELS[:50])).save("muddled")
+    for names in ("good", "muddled"), ("muddled", "good"):
+        assert "good is better than muddled." in chisim("evaluate", *names, "new.csv").stderr
 
 
 def test_several_labels_and_a_class_that_the_model_lacks(chisim):
@@ -72,6 +79,14 @@ def test_several_labels_and_a_class_that_the_model_lacks(chisim):
         "0.0",
     )
     assert "micro_f1" in result.stderr and "has no class 'art'" in result.stderr
+    assert re.search(r"labels missed +labels added\n.*\nart +1 +0\n", result.stderr)
+    assert "taken for" not in result.stderr and "(no label)" not in result.stderr
+
+
+def test_the_format_text_prints_the_report_and_no_second_table(chisim, models):
+    result = chisim("evaluate", "good", "new.csv", "--format", "text")
+    assert result.stdout.startswith("What to expect")
+    assert (result.stdout + result.stderr).count("recall") == 1
 
 
 def test_without_documents_it_says_what_the_files_hold(chisim, models):

@@ -23,6 +23,24 @@ def cells(page):
     return [own.get_attribute("aria-label") for own in page.all(".matrix button")]
 
 
+def go_back(page, dialogs):
+    page.run("history.back()")
+    page.wait(lambda: len(page.all("dialog")) == dialogs)
+    assert page.all("#report")
+
+
+def tap(page, target):
+    """Touch its middle, as a finger does: the pointer arrives and clicks in one go."""
+    middle = """
+        arguments[0].scrollIntoView({ block: "center", inline: "end" });
+        const { x, y, width, height } = arguments[0].getBoundingClientRect();
+        return { x: x + width / 2, y: y + height / 2 };
+    """
+    for kind, points in ("touchStart", [page.run(middle, target)]), ("touchEnd", []):
+        event = {"type": kind, "touchPoints": points}
+        page.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+
+
 @in_both_browsers
 def test_a_cell_opens_its_documents(chisim, page):
     texts, labels = subjects()
@@ -39,16 +57,35 @@ def test_a_cell_opens_its_documents(chisim, page):
     page.require_accessible()
 
 
-def test_with_several_labels_every_mistake_is_in_a_cell(chisim, page):
+def test_with_several_labels_each_figure_opens_the_documents_that_it_counts(
+    chisim, page, monkeypatch
+):
+    monkeypatch.setattr("chisim_cli.pages.scores._MOST_CLASSES", 2)
     texts, labels = subjects(mixed=30)
     training = list(zip(texts, map(";".join, labels), strict=True))
-    new = subjects(1, mixed=1, seed=1)[0]
-    tested = [(new[0], "sky;rare"), (new[1], "bread"), (new[2], "sky"), (new[3], "sky")]
+    sky, bread, bike = subjects(1, seed=1)[0]
+    more_bread = subjects(1, seed=2)[0][1]
+    tested = [(sky, "sky;ant;bee"), (bread, "sky"), (more_bread, "sky"), (bike, "bike;sky")]
     evaluated(chisim, page, training, tested, "--label-separator", ";")
-    mistakes = {x for x in cells(page) if "right" not in x}
-    assert mistakes == {"rare, missed: 1", "sky, taken for bike: 1", "bread, given in excess: 1"}
-    assert "Ranked labels" in page.texts("h2")
-    assert page.text("main").count("(no label)") >= 4  # in the confusions, and in the matrix
+    assert "(no label)" not in page.text("main") and "Ranked labels" in page.texts("h2")
+    assert page.texts(".matrix tbody th") == ["(labels added)", "sky", "bread", "(other classes)"]
+    assert cells(page) == [
+        "bread added: 2 documents",
+        "sky missed: 3 documents",
+        "sky, right: 1 document",
+        "sky missed, bread added: 2 documents",
+        "(other classes) missed: 1 document",  # which has missed two labels
+    ]
+
+    links = page.all("td .link")  # the counts of labels missed and added
+    assert [own.text for own in links[:4]] == ["3", "2", "1", "1"]
+    for own in [*links[:3], page.all(".matrix button")[-1]]:
+        own.click()
+        assert len(page.all("dialog article")) == int(own.text)
+        go_back(page, dialogs=0)
+
+    page.button("sky missed, bread added").click()
+    assert set(page.texts("article .text")) == {bread, more_bread}
 
 
 def test_a_cell_shows_all_its_documents(chisim, page):
@@ -61,8 +98,7 @@ def test_a_cell_shows_all_its_documents(chisim, page):
     assert set(page.texts("article .text")) == {text for text, _ in tested}
 
 
-def test_many_classes_on_a_phone_by_keyboard_and_on_paper(chisim, page, monkeypatch):
-    monkeypatch.setattr("chisim_cli.pages.scores._MOST_CLASSES", 25)
+def test_many_classes_on_a_phone_by_keyboard_by_touch_and_on_paper(chisim, page):
     names = [f"a_class_with_a_rather_long_name_{a}{b}" for a in "abc" for b in "abcdefghij"]
     words = {name: " ".join(f"{name[-2:]}{x}word" for x in "klm") for name in names}
     texts, labels = subjects(3, words=words)
@@ -71,7 +107,7 @@ def test_many_classes_on_a_phone_by_keyboard_and_on_paper(chisim, page, monkeypa
     wrong = [(f"{words[name]} new", names[(i + 7) % 30]) for i, name in enumerate(names)]
     page.as_phone()
     evaluated(chisim, page, training, wrong + training[::3])
-    assert sum(int(x.rpartition(" ")[2]) for x in cells(page) if ", right" not in x) == 30
+    assert sum(int(x.split()[-2]) for x in cells(page) if ", right" not in x) == 30
     page.require_accessible()
 
     page.tab_to("button.link")
@@ -83,14 +119,29 @@ def test_many_classes_on_a_phone_by_keyboard_and_on_paper(chisim, page, monkeypa
     assert page.focused.text == taken_for
     page.press(Keys.ENTER)
     assert page.texts("article .text") == [f"{words[taken_for]} new"]
+    go_back(page, dialogs=1)
     page.press(Keys.ESCAPE)
-    page.press(Keys.ESCAPE)
+    page.wait(lambda: page.run("return history.state") is None)  # so Back has no idle step
 
+    page.tab_to("#section-2 .more")
+    page.press(Keys.ENTER)
+    assert all(own.is_displayed() for own in page.all("#section-2 tr")[-2:])
     assert page.tab_to(".matrix button") == 2
     assert len(page.all(".matrix button:not([tabindex='-1'])")) == 1
-    for key in [Keys.DOWN] * 24 + [Keys.LEFT] + [Keys.UP, Keys.RIGHT] * 4:
+    for key in [Keys.DOWN] * 19 + [Keys.LEFT] + [Keys.UP, Keys.RIGHT] * 4:
         page.press(key)
         assert page.sees(page.focused)
+
+    # Their names take from one line to three, which must not move the matrix under the finger.
+    for cell in page.all(".matrix button")[10:13] + page.all(".matrix button")[-2:]:
+        tap(page, cell)
+        page.wait(lambda: page.all("dialog"))
+        assert page.text("dialog h2") == cell.get_attribute("aria-label")
+        go_back(page, dialogs=0)
+
+    assert page.texts("nav a") == page.texts("main h2")
+    page.all("nav a")[-2].click()
+    assert page.sees(page.all("main h2")[-2])
 
     page.as_phone(700, 1000)
     page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
@@ -125,6 +176,17 @@ def test_the_verdict_is_in_view_and_credits_no_model_with_texts_that_it_knows(ch
         "scrollTo(0, arguments[0].offsetTop + arguments[0].offsetParent.offsetTop - 99)", verdict
     )
     assert "not significant" in verdict.text and page.sees(verdict)
+    assert page.text(".verdict").startswith("These documents do not show whether")
+
+    page.as_phone(700, 1000)  # where the long name leaves the other columns little room
+    count_lines = """
+        return [...document.querySelectorAll("#section-2 td:nth-child(n + 3)")].map((cell) => {
+            const range = new Range();
+            range.selectNodeContents(cell);
+            return range.getClientRects().length;
+        });
+    """
+    assert page.run(count_lines) == [1, 1, 1, 1]
 
 
 def test_a_long_opening_is_dimmed_and_does_not_hide_the_message(chisim, page):

@@ -6,16 +6,22 @@ import { button, counted, element, number, withClass } from "../parts/elements.j
 import { paged } from "../parts/paging.js";
 import { table } from "../parts/table.js";
 
-export const NO_CLASS = -1; // as given: a label was only missed. As true: one was only extra
-export const nameOf = (position) => (position === NO_CLASS ? data.noClass : data.classes[position]);
+// A cell has the positions of a true and a given class, which may also be these.
+export const NO_CLASS = -1; // as given: the true label was missed. As true: the given one was added
+export const OTHERS = -2; // the classes that have no row and column of their own in the matrix
+
 export const hasTexts = data.texts.length > 0;
+export const nameOf = (position) => data.classes[position] ?? (position === OTHERS ? "(other classes)" : data.noClass);
+export const isRight = ({ truth, given }) => truth === given && truth !== OTHERS;
+export const cellAt = (model, truth, given) => data.cells[model].find((cell) => cell.truth === truth && cell.given === given);
 const link = (onclick, text) => withClass("link", button(onclick, text));
 
-// Of a cell, from the names of its two classes.
-export function headingOf(truth, given, isRight) {
-  if (isRight) return `${truth}, right`;
-  if (given === data.noClass) return `${truth}, missed`;
-  return truth === data.noClass ? `${given}, given in excess` : `${truth}, taken for ${given}`;
+export function headingOf(cell) {
+  const [truth, given] = [nameOf(cell.truth), nameOf(cell.given)];
+  if (isRight(cell)) return `${truth}, right`;
+  if (cell.given === NO_CLASS) return `${truth} missed`;
+  if (cell.truth === NO_CLASS) return `${given} added`;
+  return data.multilabel ? `${truth} missed, ${given} added` : `${truth}, taken for ${given}`;
 }
 
 export function openDocuments(heading, rows) {
@@ -25,27 +31,26 @@ export function openDocuments(heading, rows) {
   openDialog(`${heading}: ${counted(rows.length, "document")}`, list, paged(list, rows, cardOf));
 }
 
+export const openCell = (cell) => openDocuments(headingOf(cell), cell.documents);
+export const cellLink = (cell, text) => (hasTexts && cell ? link(() => openCell(cell), text) : text);
+export const classLink = (model, position) => link(() => openClass(model, position), nameOf(position));
+
+// With several labels, the cell without another class has all the documents, and so comes first.
 function mistakesTable(title, header, cells, other) {
-  const rows = cells.map((cell) => {
-    const name = nameOf(cell[other]);
-    const open = () => openDocuments(headingOf(nameOf(cell.truth), nameOf(cell.given), false), cell.documents);
-    return [hasTexts ? link(open, name) : name, number(cell.count)];
-  });
+  const isTotal = (cell) => data.multilabel && cell[other] === NO_CLASS;
+  const rows = cells
+    .toSorted((a, b) => isTotal(b) - isTotal(a) || b.count - a.count)
+    .map((cell) => [cellLink(cell, isTotal(cell) ? "(any or none)" : nameOf(cell[other])), number(cell.count)]);
   return [element("h3", title), ...(rows.length ? table([header, "documents"], rows) : [element("p", "None.")])];
 }
 
 export function openClass(model, position) {
-  const mistakes = data.cells[model].filter((cell) => cell.truth !== cell.given).sort((a, b) => b.count - a.count);
+  const mistakes = data.cells[model].filter((cell) => !isRight(cell));
   const missed = mistakes.filter((cell) => cell.truth === position);
-  const wronglyGiven = mistakes.filter((cell) => cell.given === position);
+  const added = mistakes.filter((cell) => cell.given === position);
   openDialog(
     `The mistakes of ${nameOf(position)}`,
-    ...mistakesTable("Its documents that did not get it", "taken for", missed, "given"),
-    ...mistakesTable("Other documents that got it", "true", wronglyGiven, "truth"),
+    ...mistakesTable("Its documents that did not get it", data.multilabel ? "label added" : "taken for", missed, "given"),
+    ...mistakesTable("Other documents that got it", data.multilabel ? "label missed" : "true", added, "truth"),
   );
-}
-
-export function classLink(model, name) {
-  const position = data.classes.indexOf(name);
-  return position < 0 ? name : link(() => openClass(model, position), name);
 }

@@ -1,23 +1,28 @@
-// Each section that scores.py has made, by its `kind`.
+// Each section that scores.py has made, by its `kind`, and a link to each.
 import { data } from "../parts/data.js";
-import { button, byId, element, number } from "../parts/elements.js";
-import { table } from "../parts/table.js";
+import { byId, element } from "../parts/elements.js";
 import { calibrationOf } from "./calibration.js";
 import { matrixOf } from "./matrix.js";
-import { classLink, openDocuments } from "./mistakes.js";
+import { classesOf, confusionsOf, mistakesOf, pairedOf, tableOf } from "./tables.js";
 
-// In a table about one model, each row begins with a class, which opens its mistakes.
-function tableOf({ header, rows, notes, model }) {
-  const linked = ([name, ...others]) => [classLink(model, name), ...others];
-  const hint = model === undefined ? [] : ["A class opens its mistakes; the arrow keys move."];
-  return [...table(header, hint.length ? rows.map(linked) : rows), element("p.about", [...notes, ...hint].join(" "))];
-}
+const BUILDERS = {
+  table: tableOf,
+  paired: pairedOf,
+  classes: classesOf,
+  mistakes: mistakesOf,
+  confusions: confusionsOf,
+  matrix: matrixOf,
+  calibration: calibrationOf,
+};
+const hasSeveralModels = Object.keys(data.cells).length > 1;
 
-function changesOf({ title, documents }) {
-  return [button(() => openDocuments(title, documents), `Read the ${number(documents.length)} on which the models differ`)];
-}
-
-const BUILDERS = { table: tableOf, matrix: matrixOf, calibration: calibrationOf, changes: changesOf };
-for (const section of data.sections) {
-  byId("report").append(element("section", element("h2", section.title), ...BUILDERS[section.kind](section)));
-}
+data.sections.forEach((section, i) => {
+  const id = `section-${i + 1}`;
+  const heading = element("h2", section.title);
+  if (hasSeveralModels && section.model) heading.append(" ", element("small", section.model));
+  if (hasSeveralModels && section.model !== data.sections[i - 1]?.model) {
+    byId("contents").append(element("p.about", section.model ?? "All models"));
+  }
+  byId("contents").append(Object.assign(element("a", section.title), { href: `#${id}` }));
+  byId("report").append(Object.assign(element("section", heading, ...BUILDERS[section.kind](section)), { id }));
+});
