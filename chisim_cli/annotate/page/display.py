@@ -11,6 +11,7 @@ from chisim_cli.classifier.reasons import top_words
 from chisim_cli.features.archive import TextBatch
 from chisim_cli.files.documents.columns import cell_text
 from chisim_cli.pages.html_file import dimmed_spans
+from chisim_cli.pages.search import matcher
 
 _LONGEST_TEXT = 50_000  # characters shown
 _EXCERPT = 120  # characters of a text in a list
@@ -101,13 +102,12 @@ def question(session: Session, row: int | None) -> dict[str, Any] | None:
 
 def search(session: Session, query: str) -> dict[str, Any]:
     """Return the documents that have all words of the query, the unlabelled ones first."""
-    parts = query.casefold().split()
+    has_all_words = matcher(query)
     progress = session.progress
     found = []
     for row in sorted({*session.collection.rows.tolist(), *progress.reopened}):
         document = session.collection.documents[row]
-        text = f"{document.name} {document.as_written}".casefold()
-        if all(part in text for part in parts):
+        if has_all_words(f"{document.name} {document.as_written}"):
             found.append(row)
     found.sort(key=lambda row: not progress.is_open(row))
     return {"found": [_entry(session, row) for row in found[:_MOST_FOUND]], "count": len(found)}

@@ -1,6 +1,6 @@
 // A document in a list.
 import { button, element, withClass } from "../parts/elements.js";
-import { marked, nextMatch } from "../parts/search.js";
+import { marked, matchesIn } from "../parts/search.js";
 
 const EXCERPT = 300; // characters
 const PASSAGE = "Many texts repeat this passage, so the model does not read it.";
@@ -9,7 +9,7 @@ const PASSAGE = "Many texts repeat this passage, so the model does not read it."
 // `dimmed` has the [start, end] of each repeated passage.
 export function card({ name = "", text, dimmed = [], tags = [], about = [], terms = [], isOpen = false, onOpen }) {
   const body = Object.assign(element("p.text"), { dir: "auto", tabIndex: -1 });
-  const heading = element("b", ...marked(name, terms));
+  const heading = element("b", ...marked(name, matchesIn(name, terms)));
   const made = element("article", heading, ...tags, element("p.about", ...about), body);
   if (isOpen || text.length <= EXCERPT) {
     body.append(...shown(text, dimmed, terms));
@@ -29,12 +29,14 @@ export function card({ name = "", text, dimmed = [], tags = [], about = [], term
   return made;
 }
 
-// The part of the text from `start` to `end`, with its passages dimmed and the `terms` marked.
-export function shown(text, dimmed, terms, start = 0, end = text.length) {
+// The text, with its passages dimmed and the `terms` marked.
+export const shown = (text, dimmed, terms) => part(text, dimmed, matchesIn(text, terms), 0, text.length);
+
+function part(text, dimmed, matches, start, end) {
   const edges = [start, ...dimmed.flat().map((edge) => Math.max(start, Math.min(edge, end))), end];
   return edges.slice(1).flatMap((edge, i) => {
     if (edge === edges[i]) return [];
-    const parts = marked(text, terms, edges[i], edge);
+    const parts = marked(text, matches, edges[i], edge);
     return i % 2 ? Object.assign(element("span.dimmed", ...parts), { title: PASSAGE }) : parts;
   });
 }
@@ -42,8 +44,9 @@ export function shown(text, dimmed, terms, start = 0, end = text.length) {
 // Around the first match, or else around the end of an opening passage.
 function excerpt(text, dimmed, terms) {
   const ownStart = dimmed[0]?.[0] === 0 ? dimmed[0][1] : 0;
-  const [hit = ownStart] = terms.map((term) => nextMatch(text, term)).find(Boolean) ?? [];
+  const matches = matchesIn(text, terms);
+  const hit = matches[0]?.[0] ?? ownStart;
   const start = Math.max(0, Math.min(hit - EXCERPT / 3, text.length - EXCERPT));
   const end = start + EXCERPT;
-  return [start ? "…" : "", ...shown(text, dimmed, terms, start, end), end < text.length ? "…" : ""];
+  return [start ? "…" : "", ...part(text, dimmed, matches, start, end), end < text.length ? "…" : ""];
 }

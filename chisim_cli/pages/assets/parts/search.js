@@ -1,95 +1,81 @@
-// Searching for words and phrases in any script. A query becomes patterns that match the texts
-// as they are written, so a match can be marked exactly.
+// Searching for words and phrases in any script. A query becomes terms, which are patterns that
+// match folded texts. A letter without an accent finds those with one, but not the reverse.
 import { element } from "../parts/elements.js";
+import { folded, origins } from "../parts/folding.js";
 
-const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-const WORD_LETTER = new RegExp(`(?!${UNSPACED.source})[\\p{L}\\p{N}\\p{M}]`, "u");
-const OTHER_WIDTHS = /[\uff01-\uffee]+/g; // East Asian forms of digits, Latin letters and katakana
-const APOSTROPHES = "'’‘ʼ`´";
+const { raw } = String;
+const UNSPACED = raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
+const WORD_LETTER = raw`[[\p{L}\p{N}]--${UNSPACED}]`;
+// The marks that writers may leave out: accents, Arabic and Hebrew vowels, and Devanagari's nukta.
+// Any other makes another word, as do Thai tones, Indic vowels, and the voicing of kana.
+const ACCENT = raw`[[\p{M}&&[\p{sc=Inherited}\p{sc=Arabic}\p{sc=Hebrew}\u093c]]--[\u3099\u309a]]`;
+const SILENT = raw`[\p{Default_Ignorable_Code_Point}\u0640]`; // such as a soft hyphen, or Arabic's tatweel
+const GAP = raw`[^\p{L}\p{N}\p{M}]`;
+const REST_OF_A_LETTER = raw`[\p{M}\u1160-\u11ff]`; // a mark, or the end of a Korean syllable
 const AROUND_A_WORD = /^[([{'¿¡]+|[.,;:!?…)\]}'。、،؟]+$/g;
 
-// What else a typed letter finds. One without an accent finds those with one, but not the reverse.
-const VARIANTS = { i: "ıİ", "'": APOSTROPHES };
+const isIn = (set, text = "") => new RegExp(`^${set}`, "v").test(text);
+const literal = (character) => raw`\u{${character.codePointAt(0).toString(16)}}`;
 
-function addVariants(first, last, plain) {
-  for (let code = first; code <= last; code++) {
-    const letter = String.fromCharCode(code);
-    const base = plain(letter);
-    if (base !== letter) VARIANTS[base] = (VARIANTS[base] ?? "") + letter;
-  }
+// Where a script without spaces meets a word or a number, a space may be there or not.
+function isAtChangeOfScript(before, after) {
+  return (isIn(UNSPACED, before) && isIn(WORD_LETTER, after)) || (isIn(WORD_LETTER, before) && isIn(UNSPACED, after));
 }
 
-// In other scripts than these a mark makes another letter.
-addVariants(0xc0, 0x1fff, (x) => (/[\p{sc=Latin}\p{sc=Greek}ё]/u.test(x) ? x.normalize("NFD")[0] : x));
-addVariants(0xff01, 0xff9f, (x) => x.normalize("NFKC"));
-
-function letterPattern(letter) {
-  if (letter === "ss") return `(?:${letterPattern("s").repeat(2)}|ß)`;
-  const itself = `[\\u{${letter.codePointAt(0).toString(16)}}${VARIANTS[letter] ?? ""}]`;
-  if (/[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(letter)) return `${itself}\\p{Mn}*`; // vowel signs
-  const halves = [...letter.normalize("NFD")].map((half) => VARIANTS[half]);
-  const isVoicedKatakana = /\p{sc=Katakana}/u.test(letter) && halves.length > 1 && halves.every(Boolean);
-  return isVoicedKatakana ? `(?:${itself}|${halves.join("")})` : itself;
-}
-
-// Beside a script that is written without spaces, a space may be there or not.
 function patternAt(letter, i, letters) {
-  const touchesUnspaced = (...others) => others.some((other) => UNSPACED.test(other ?? ""));
-  if (/\s/.test(letter)) return `[^\\p{L}\\p{N}]${touchesUnspaced(letters[i - 1], letters[i + 1]) ? "*" : "+"}`;
-  const mayFollowSpace = i > 0 && touchesUnspaced(letters[i - 1], letter);
-  return (mayFollowSpace ? "\\s?" : "") + letterPattern(letter);
+  const before = letters[i - 1];
+  if (/\s/.test(letter)) return GAP + (isAtChangeOfScript(before, letters[i + 1]) ? "*" : "+");
+  const [plain, ...accents] = letter;
+  const parts = [literal(plain)];
+  if (isAtChangeOfScript(before, letter)) parts.unshift(raw`\s?`);
+  if (isIn(UNSPACED, before) && isIn(UNSPACED, letter)) parts.unshift(raw`\n?`); // a line may end anywhere
+  // The word's start is checked after its first letter, which lets the browser skip ahead to that.
+  if (i === 0 && isIn(WORD_LETTER, letter)) parts.push(raw`(?<!${WORD_LETTER}\p{M}*.)`);
+  parts.push(...accents.map((accent) => `(?=${ACCENT}*${literal(accent)})`));
+  return `${parts.join("")}[${ACCENT}${SILENT}]*`;
 }
 
-function folded(typed) {
-  const lower = typed.replaceAll("İ", "i").toLowerCase();
-  return lower.replaceAll("ß", "ss").replaceAll("ı", "i");
-}
-
-function plainForms(typed) {
-  const narrow = typed.replace(OTHER_WIDTHS, (run) => run.normalize("NFKC")).normalize("NFC");
-  return narrow.replace(new RegExp(`[${APOSTROPHES}]`, "g"), "'");
+function endAfter(last) {
+  const takesParticles = isIn(raw`\p{sc=Hangul}`, last); // Korean writes them as part of the word
+  const mayGoOn = isIn(UNSPACED, last) || isIn(GAP, last) || takesParticles;
+  return mayGoOn ? `(?!${REST_OF_A_LETTER})` : raw`(?![\p{M}${WORD_LETTER}])`;
 }
 
 // A list of one term, or of none. With a final *, the word may go on.
 export function termOf(typed) {
-  const letters = folded(plainForms(typed).replace(/\*$/, "").trim()).match(/ss|\s+|./gu);
+  const plain = folded(typed).replace(new RegExp(SILENT, "gv"), "");
+  const letters = plain.replace(/\*$/, "").trim().match(new RegExp(raw`\s+|.${ACCENT}*`, "gv"));
   if (!letters) return [];
-  const last = letters.at(-1);
-  const takesParticles = /\p{sc=Hangul}/u.test(last); // Korean writes them as part of the word
-  const mayGoOn = typed.endsWith("*") || !WORD_LETTER.test(last) || takesParticles;
-  const end = mayGoOn ? "(?!\\p{Mn})" : `(?!${WORD_LETTER.source})`;
-  const pattern = new RegExp(letters.map(patternAt).join("") + end, "giu");
-  return [{ pattern, beginsWord: WORD_LETTER.test(letters[0]) }];
+  const end = plain.endsWith("*") ? "" : endAfter(letters.at(-1));
+  return [new RegExp(letters.map(patternAt).join("") + end, "gv")];
 }
 
 // Outside quotation marks, a sentence's punctuation doesn't count.
 export function termsOf(query) {
-  const parts = plainForms(query).replace(/[“”„«»「」]/g, '"').matchAll(/"([^"]*)"?|[^\s"]+/g);
+  const parts = folded(query).replace(/[“”„«»「」]/g, '"').matchAll(/"([^"]*)"?|[^\s"]+/g);
   const wordsOf = (run) => run.split(/[,;、](?!\d)/).map((word) => word.replace(AROUND_A_WORD, ""));
   const typed = [...parts].map(([run, phrase]) => ({ run, words: phrase === undefined ? wordsOf(run) : [phrase] }));
   const terms = typed.flatMap(({ words }) => words.flatMap(termOf));
   return terms.length ? terms : typed.flatMap(({ run }) => termOf(run.replaceAll('"', ""))); // such as :)
 }
 
-// The first [start, end] at or after `from`, or null.
-export function nextMatch(text, { pattern, beginsWord }, from = 0) {
-  pattern.lastIndex = from;
-  for (let found; (found = pattern.exec(text)); ) {
-    if (!beginsWord || !WORD_LETTER.test(text[found.index - 1] ?? "")) return [found.index, pattern.lastIndex];
-    pattern.lastIndex = found.index + (text.codePointAt(found.index) > 0xffff ? 2 : 1);
-  }
-  return null;
+export const hasTerm = (text, term) => folded(text).search(term) >= 0;
+
+// The [start, end] of each match in the text as it is written, in order.
+export function matchesIn(text, terms) {
+  const found = terms.flatMap((term) => [...folded(text).matchAll(term)]).sort((a, b) => a.index - b.index);
+  const spans = found.length ? origins(text) : [];
+  return found.map(({ 0: match, index }) => [spans[index][0], spans[index + match.length - 1][1]]);
 }
 
 // The part of the text from `start` to `end`, as strings and marks.
-export function marked(text, terms, start = 0, end = text.length) {
+export function marked(text, matches, start = 0, end = text.length) {
   const parts = [];
-  while (start < end) {
-    const matches = terms.map((term) => nextMatch(text, term, start)).filter(Boolean);
-    const [first] = matches.sort((a, b) => a[0] - b[0]);
-    if (!first || first[0] >= end) break;
-    parts.push(text.slice(start, first[0]), element("mark", text.slice(first[0], Math.min(first[1], end))));
-    start = first[1];
+  for (const match of matches) {
+    const [from, to] = [Math.max(start, match[0]), Math.min(end, match[1])];
+    if (from >= to) continue;
+    parts.push(text.slice(start, from), element("mark", text.slice(from, to)));
+    start = to;
   }
-  return [...parts, text.slice(start, Math.max(start, end))];
+  return [...parts, text.slice(start, end)];
 }

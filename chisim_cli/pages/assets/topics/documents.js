@@ -3,7 +3,7 @@ import { card } from "../parts/card.js";
 import { data } from "../parts/data.js";
 import { button, byId, counted, element, number, withClass } from "../parts/elements.js";
 import { paged } from "../parts/paging.js";
-import { marked, nextMatch, termsOf } from "../parts/search.js";
+import { hasTerm, marked, matchesIn, termsOf } from "../parts/search.js";
 import { NO_TOPIC, classAround, colourOf, labelOf, membership, pathsOf } from "./edits.js";
 import { meets, topicAt } from "./found.js";
 
@@ -27,8 +27,8 @@ function rowsInTopics(ids) {
 export function search({ topics, query }) {
   const found = { terms: termsOf(query), inText: [], elsewhere: [] };
   for (const row of rowsInTopics(topics)) {
-    const missing = found.terms.filter((term) => !nextMatch(data.texts[row], term));
-    const isInCells = (term) => [data.names[row], ...cellsOf(row)].some((cell) => nextMatch(cell, term));
+    const missing = found.terms.filter((term) => !hasTerm(data.texts[row], term));
+    const isInCells = (term) => [data.names[row], ...cellsOf(row)].some((cell) => hasTerm(cell, term));
     if (!missing.length) found.inText.push(row);
     else if (missing.every(isInCells)) found.elsewhere.push(row);
   }
@@ -62,7 +62,7 @@ export function drawDocuments(view, found, { shown, opened, go }) {
     const tags = tagsOf(row, go);
     if (!tags.length) tags.push(element("small", " in no topic"));
     if (topics.some(({ typical }) => typical.includes(row))) tags.push(element("small", " typical"));
-    const about = cellsOf(row).flatMap((cell, i) => (cell ? [" · ", `${data.columns[i]}: `, ...marked(cell, terms)] : []));
+    const about = cellsOf(row).flatMap((cell, i) => (cell ? [" · ", `${data.columns[i]}: `, ...marked(cell, matchesIn(cell, terms))] : []));
     const isOpen = opened.has(row) || row === view.document;
     const own = { name: data.names[row], text: data.texts[row], dimmed: data.dimmed[row], about: about.slice(1) };
     const made = card({ ...own, tags, terms, isOpen, onOpen: () => opened.add(row) });
