@@ -101,12 +101,15 @@ def test_search_change_an_answer_and_rename_a_class(show):
     page.wait(lambda: page.all("#found article"))
     page.move_on(Keys.ENTER)
     assert page.text("#choices [aria-pressed=true] bdi") == "cycling"
+    page.wait(lambda: page.text("#found [aria-current=true] .about") == "cycling")
     page.move_on("Baking", Keys.ENTER)
+    page.wait(lambda: page.text("#found [aria-current=false] .about") == "baking")
     page.button("baking (1)").click()
     page.all("#class-name")[0].clear()
     page.all("#class-name")[0].send_keys("cooking", Keys.ENTER)
     page.wait(lambda: "cooking (1)" in page.text("#classes"))
     assert page.labels() == {first: {"cooking"}}
+    page.wait(lambda: page.text("#found .about") == "cooking")
 
 
 @in_both_browsers
@@ -179,6 +182,7 @@ def test_an_answer_whose_text_was_corrected_leads_to_that_text(show, start, docs
     text = start().answer_truly(3)[0]["text"]
     write(docs, docs.read_text().replace(text, text[:-1]))
     page = show()
+    assert "1 answer" in page.text("#notices")
     assert text in page.text("#strays") and TRUTH[text] in page.text("#strays")
     page.all("#strays button")[0].click()
     page.wait(lambda: page.text("#text") == text[:-1])
@@ -247,6 +251,61 @@ def test_a_mistyped_class_is_merged_or_deleted_and_a_doubt_is_noted(show):
     assert written(column="unsure_note") == {first: "'=or bread?"}
 
 
+def test_a_class_keeps_its_digit_when_others_are_merged_or_deleted(show, start):
+    sitting = start("--classes", write("c.txt", "a\nb\nc\nd"))
+    sitting.answer(0, "e")
+    sitting.post("merge", name="a", into="d")
+    sitting.post("delete", name="b")
+    sitting.rename("c", "see")
+    sitting.post("class", name="f")
+    sitting.post("delete", name="d")
+    sitting.post("undo")
+    page = show()  # in another sitting
+    assert page.texts("#choices kbd") == ["3", "4", "5", "6"]
+    assert page.texts("#choices bdi") == ["see", "d", "e", "f"]
+    page.move_on("4")
+    assert page.text("#message").startswith("Saved: “d”")
+
+    for name in "ghijklm":
+        page.sitting.post("class", name=name)
+    page.sitting.post("delete", name="e")
+    digits = page.sitting.get("status")["digits"]
+    assert [digits[x] for x in "1234567890"] == ["k", "l", "see", "d", "m", "f", "g", "h", "i", "j"]
+
+
+def test_a_labelled_file_that_cannot_be_read_is_named_as_the_cause(show):
+    page = show(*CLASSES)
+    Path("labelled.csv").unlink()
+    Path("labelled.csv").mkdir()  # which even root cannot read
+    page.press("1")
+    page.wait(lambda: page.text("#message"))
+    assert page.text("#message").startswith("Cannot use labelled.csv: ")
+    Path("labelled.csv").rmdir()
+    time.sleep(READING)
+    page.move_on("2")
+    assert list(page.labels().values()) == [{"baking"}]
+
+
+def test_the_text_and_the_classes_have_room_on_every_screen(show, docs):
+    texts = [f"{text} " * (300 // len(text)) for text in list(TRUTH)[:20]]
+    write(docs, as_csv(zip(texts), ["text"]))
+    names = [f"a_class_with_a_rather_long_name_{letter}" for letter in "abcdefghijklmnop"]
+    page = show("--classes", write("c.txt", "\n".join(names)), "--label-separator", ";")
+    [text], [typed] = page.all("#text"), page.all("#typed")
+    for size in (667, 331), (390, 664), (1280, 800):
+        page.as_phone(*size)
+        assert all(map(page.sees, page.all("#choices button")[:4]))
+        assert len({own.rect["y"] for own in page.all(".tools button")}) == 1  # in one row
+        assert all(map(page.sees, page.all(".tools button")))
+        if size != (667, 331):
+            assert text.get_property("scrollHeight") <= text.get_property("clientHeight")
+    assert len({own.rect["height"] for own in page.all("#choices bdi")[:10]}) == 1  # none wraps
+
+    place = typed.rect
+    page.press("name_b")
+    assert len(page.all("#choices button")) < 16 and typed.rect == place
+
+
 def test_a_digit_then_a_note_answers_with_that_class_and_makes_none(show):
     page = show(*CLASSES)
     text = page.text("#text")
@@ -261,6 +320,10 @@ def test_a_new_class_needs_its_own_confirmation(show):
     page.wait(lambda: "There is no class" in page.text("dialog"))
     page.require_accessible()
     page.press(Keys.ESCAPE)
+    page.wait(lambda: page.focused.get_attribute("value") == "2x")
+    page.press(Keys.ENTER)
+    page.wait(lambda: page.all("dialog"))
+    page.run("history.back()")
     page.wait(lambda: page.focused.get_attribute("value") == "2x")
     assert page.labels() == {} and len(page.sitting.classes()) == 4
 
@@ -296,20 +359,26 @@ def test_a_tick_follows_its_class_to_a_new_name(show):
     assert page.texts("#choices [aria-pressed=true] bdi") == ["baking bread"]
 
 
-def test_the_page_asks_about_a_conflict_and_a_class_that_has_left_the_file(show, start):
+def test_the_page_asks_about_a_conflict_and_a_class_that_has_left_the_file(show, start, page):
     sitting = start("--classes", write("c.txt", "a\nb\nc"))
     header, first, *others = Path("labelled.csv").read_text().splitlines()
     sitting.answer(0, "a")
     sitting.stop()
     write("labelled.csv", "\n".join([header, first.removesuffix(",,,") + "b,,,", *others]))
     write("c.txt", "b\nc\nd")
+    page.as_phone()
     page = show()
     page.require_accessible()
+    assert "differ on 1 document" in page.text("#notices") and page.sees(page.all(".notice")[0])
+    page.all(".notice button")[0].click()  # which closes the notice of the edit
+    assert "was edited" not in page.text("#notices")
     page.button("Rename or merge").click()
     page.all("dialog select")[0].send_keys("d", Keys.TAB, Keys.ENTER)
-    page.wait(lambda: not page.text("#unlisted") and "Keep “d”" in page.text("#conflicts"))
+    page.wait(lambda: "Keep “d”" in page.text("#conflicts") and not page.all("dialog"))
+    page.button("Decide").click()
+    assert page.sees(page.button("Take the file"))
     page.button("Take the file").click()
-    page.wait(lambda: not page.text("#conflicts"))
+    page.wait(lambda: not page.text("#conflicts") and not page.text("#notices"))
     assert page.sitting.question(0)["labels"] == ["b"]
 
 

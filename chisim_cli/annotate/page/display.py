@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from itertools import islice
 from typing import Any
 
+from chisim_cli.annotate.page.digit_keys import digit_keys
 from chisim_cli.annotate.session import Session
 from chisim_cli.base.strings import shortened, squeeze
 from chisim_cli.classifier.model import TextModel
@@ -33,6 +34,7 @@ def status(session: Session) -> dict[str, Any]:
             {"name": x, "description": text, "documents": sizes[x], "examples": examples[x]}
             for x, text in progress.classes.items()
         ],
+        "digits": digit_keys(session.ledger),
         "multilabel": session.collection.multilabel,
         "texts": len(session.collection.rows),
         "training": len(training),
@@ -117,6 +119,11 @@ def skipped(session: Session) -> list[dict[str, Any]]:
     """Return the documents that were skipped, the earliest first."""
     progress = session.progress
     return [_entry(session, row) for row in progress.asked if progress.is_skipped(row)]
+
+
+def entries(session: Session, rows: list[int]) -> list[dict[str, Any]]:
+    """Return documents for a list, with the answers that they have now."""
+    return [_entry(session, row) for row in rows[:_MOST_FOUND] if session.has_text(row)]
 
 
 def _entry(session: Session, row: int) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from flask import Flask, Response, abort, request, send_from_directory
 from pydantic import BaseModel, Field, ValidationError
 from waitress.server import create_server
+from werkzeug.exceptions import HTTPException
 
 from chisim_cli.annotate.collection import LabelSet
 from chisim_cli.annotate.journal import ClassEdit, Remark
@@ -38,6 +39,7 @@ _HEADERS = {
 }
 
 _NAME = 30  # characters
+_FAULT = "chisim met an error of its own, which its terminal shows. Your earlier answers are safe."
 
 
 def build_app(session: Session, token: str) -> Flask:
@@ -71,6 +73,10 @@ def build_app(session: Session, token: str) -> Flask:
     def search() -> dict[str, Any]:
         return display.search(session, request.args.get("words", ""))
 
+    @app.get(f"/{token}/entries")
+    def entries() -> dict[str, Any]:
+        return {"found": display.entries(session, request.args.getlist("row", type=int))}
+
     @app.get(f"/{token}/skipped")
     def skipped() -> dict[str, Any]:
         return {"found": display.skipped(session)}
@@ -92,7 +98,10 @@ def build_app(session: Session, token: str) -> Flask:
     def write_model() -> dict[str, Any]:
         return {"written": list(map(str, session.write_model()))}
 
-    app.register_error_handler(403, lambda error: ({"error": error.description}, 403))
+    # Every error is sent as JSON, since the page takes anything else for a lost reply.
+    app.register_error_handler(HTTPException, lambda x: ({"error": x.description}, x.code))
+    app.register_error_handler(500, lambda _: ({"error": _FAULT}, 500))
+    app.register_error_handler(OSError, lambda error: ({"error": _file_problem(error)}, 503))
     app.register_error_handler(StaleError, lambda error: ({"error": str(error)}, 409))
     app.register_error_handler(ChisimError, lambda error: ({"error": str(error)}, 422))
     app.register_error_handler(ValidationError, lambda _: ({"error": "Not understood."}, 400))
@@ -281,6 +290,13 @@ def _guard(app: Flask, token: str) -> None:
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         return response
+
+
+def _file_problem(error: OSError) -> str:
+    return (
+        f"Cannot use {error.filename or 'a file'}: {error.strerror}. If another program has it"
+        " open, close it there, and try again. Your earlier answers are safe."
+    )
 
 
 def _labels_text(labels: LabelSet) -> str:

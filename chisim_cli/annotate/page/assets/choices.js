@@ -17,7 +17,9 @@ let shownClasses = [];
 const namesOf = (classes) => classes.map(({ name }) => name);
 const fold = (text) => text.toLowerCase().replace(/(?<=\S)[\s_]+(?=\S)/g, " ");
 export const typedName = () => byId("typed").value.trim();
-export const currentShortcuts = () => shortcuts(namesOf(choices()), namesOf(now.status.classes));
+const hasFewClasses = () => now.status.classes.length <= KEYS.length;
+const namesByKey = () => KEYS.map((digit) => now.status.digits[digit]);
+export const currentShortcuts = () => shortcuts(hasFewClasses() ? namesByKey() : namesOf(choices()), namesOf(now.status.classes));
 
 export function answer(labels, fits_none = false) {
   return now.question && change("answer", { row: now.question.row, labels, fits_none, remark: unsavedRemark() }, nextSkipped());
@@ -25,14 +27,15 @@ export function answer(labels, fits_none = false) {
 
 export const saveTicked = () => ticked.size && answer([...ticked]);
 
-// Few classes keep their places, and so their keys. Of many, the likeliest come first.
+// Few classes stand in the order of their keys. Of many, the likeliest come first, and get the keys.
 function inOrder() {
   const { classes } = now.status;
   const added = [...ticked].filter((name) => !namesOf(classes).includes(name)).map((name) => ({ name }));
-  if (classes.length <= KEYS.length) return [...classes, ...added];
-  const rank = new Map(now.question.likeliest.map((name, i) => [name, i]));
-  const position = ({ name }) => rank.get(name) ?? rank.size;
-  return [...added, ...classes.toSorted((a, b) => position(a) - position(b) || a.name.localeCompare(b.name))];
+  const order = hasFewClasses() ? namesByKey() : now.question.likeliest;
+  const rank = new Map(order.map((name, i) => [name, i]));
+  const position = ({ name }) => rank.get(name) ?? order.length;
+  const sorted = classes.toSorted((a, b) => position(a) - position(b) || a.name.localeCompare(b.name));
+  return hasFewClasses() ? [...sorted, ...added] : [...added, ...sorted];
 }
 
 // First what is typed, which Enter saves. Then the classes that have it.
@@ -62,7 +65,9 @@ export function showChoices() {
   const keyOf = new Map([...currentShortcuts()].map(([digit, name]) => [name, digit]));
   const buttons = choices().map((own, i) => choiceButton(own, typedName() ? ["Enter", "↓"][i] : keyOf.get(own.name)));
   for (const later of buttons.slice(1)) later.tabIndex = -1; // the arrow keys reach them
-  byId("choices").replaceChildren(...buttons);
+  const list = byId("choices");
+  list.style.height = typedName() ? `${list.offsetHeight}px` : ""; // or the field would move with each letter
+  list.replaceChildren(...buttons);
   byId("confirm").disabled = !ticked.size;
   byId("none").setAttribute("aria-pressed", now.question.fitsNone && !ticked.size);
 }
@@ -105,6 +110,7 @@ listen("state", () => {
   if (byId("typed").value) showChoices();
   else leaveTyping();
   const list = byId("choices");
+  list.style.setProperty("--longest-name", `${Math.max(0, ...shownClasses.map((name) => name.length))}ch`);
   const suggested = list.querySelector(".suggested")?.parentElement;
-  list.scrollTop = suggested ? suggested.offsetTop + suggested.offsetHeight - list.clientHeight + 3 : 0;
+  list.scrollTop = suggested ? suggested.offsetTop + suggested.offsetHeight - list.clientHeight : 0;
 });

@@ -2,16 +2,16 @@
 const WAIT_MS = 400;
 export const KEYS = [..."1234567890"];
 
-// Each digit's class, from the names in the order shown.
-export function shortcuts(shown, allNames) {
+// Each digit's class. `proposed` has a name, or nothing, for each of the KEYS.
+export function shortcuts(proposed, allNames) {
   const beginning = (digit) => allNames.filter((name) => name.startsWith(digit));
   if (allNames.some((name) => /^\d+$/.test(name))) {
     // Where classes are numbers, a digit means itself.
     const isWhole = (digit) => allNames.includes(digit) && beginning(digit).length === 1;
     return new Map(KEYS.filter(isWhole).map((digit) => [digit, digit]));
   }
-  const pairs = shown.slice(0, KEYS.length).map((name, i) => [KEYS[i], name]);
-  return new Map(pairs.filter(([digit]) => !beginning(digit).length));
+  const pairs = KEYS.map((digit, i) => [digit, proposed[i]]);
+  return new Map(pairs.filter(([digit, name]) => name && !beginning(digit).length));
 }
 
 // Digits that have been pressed. `settle` gets them once no further key has come.

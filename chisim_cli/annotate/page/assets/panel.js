@@ -4,17 +4,20 @@ import { curveShapes } from "./curve.js";
 import { card } from "./parts/card.js";
 import { button, byId, element, number, percent } from "./parts/elements.js";
 import { say } from "./parts/message.js";
-import { paged } from "./parts/paging.js";
+import { PAGE, paged } from "./parts/paging.js";
 import { toText } from "./question.js";
 import { ask, change, complain, listen, now, open, tell } from "./session.js";
 import { revisit, skippedDocuments } from "./skipped.js";
 
+let foundRows = [];
 const opener = (row, text) => button(() => open(row).then(toText), text);
 
 function documentCard({ row, name, labels, fitsNone, isSkipped, excerpt, remark }) {
   const answer = labels.join(", ") || (fitsNone && "none applies") || (isSkipped && "skipped");
   const about = [answer, remark.is_unsure && "unsure", remark.note].filter(Boolean).join(" · ");
-  return card({ text: excerpt, tags: [opener(row, `Document ${name}`)], about: [about] });
+  const made = card({ text: excerpt, tags: [opener(row, `Document ${name}`)], about: [about] });
+  made.setAttribute("aria-current", row === now.question?.row);
+  return made;
 }
 
 function strayCard({ row, labels, excerpt }) {
@@ -29,31 +32,43 @@ function conflictCard({ row, name, labels, fitsNone, ofFile, excerpt }) {
   return card({ text: excerpt, tags: [opener(row, `Document ${name}`), ...tags], about: [] });
 }
 
-function unlistedNotice(name) {
-  const edit = button(() => editClass(now.status.classes.find((own) => own.name === name)), "Rename or merge it");
-  return element("p", "The class ", element("q", name), " has left the classes file, but keeps its labels. ", edit);
-}
-
 function classCard(own) {
   const examples = own.examples.map(({ excerpt }) => element("li", element("q", excerpt)));
   const edit = button(() => editClass(own), `${own.name} (${number(own.documents)})`);
   return element("article", edit, element("p", own.description), element("ul.about", ...examples));
 }
 
-function showList(id, documents, ...after) {
+// It shows as many as it did before, so the reader keeps their place.
+function showList(id, documents) {
   const list = element("div");
-  byId(id).replaceChildren(list, paged(list, documents, documentCard), ...after);
+  const shown = Math.max(PAGE, byId(id).querySelectorAll("article").length);
+  byId(id).replaceChildren(list, paged(list, documents, documentCard, shown));
 }
 
 function showSkipped() {
   if (byId("skipped-part").open) skippedDocuments().then((found) => showList("skipped", found), complain);
 }
 
+function showFound(found, note) {
+  foundRows = found.map(({ row }) => row);
+  byId("found").replaceChildren();
+  showList("found", found);
+  byId("found-note").textContent = note;
+}
+
 async function search() {
   const { found, count } = await ask(`search?words=${encodeURIComponent(byId("query").value)}`);
-  const rest = count > found.length ? [`These are the first ${number(found.length)} of ${number(count)}.`] : [];
-  showList("found", found, ...(count ? rest : ["No document has all those words."]));
+  const rest = count > found.length ? `These are the first ${number(found.length)} of ${number(count)}.` : "";
+  showFound(found, count ? rest : "No document has all those words.");
   byId("found").querySelector("article button")?.focus();
+}
+
+// What was found stays in its order, so that one can work through it. Only its answers change.
+async function updateFound() {
+  const rows = foundRows;
+  if (!rows.length) return;
+  const { found } = await ask(`entries?${new URLSearchParams(rows.map((row) => ["row", row]))}`);
+  if (rows === foundRows) showList("found", found);
 }
 
 listen("status", () => {
@@ -62,23 +77,22 @@ listen("status", () => {
   const skipped = status.skippedChecks ? ` The interval allows for ${number(status.skippedChecks)} more that have no answer.` : "";
   const added = status.newSinceDraw ? ` It says nothing of the ${number(status.newSinceDraw)} documents added since, which are drawn next.` : "";
   const counts = `${number(status.training + status.checks)} of ${number(status.texts)} labelled, ${number(status.skipped)} skipped.`;
-  byId("accuracy").textContent = latest ? `${percent(latest.share)} (${percent(latest.low)} to ${percent(latest.high)})` : "is not known yet";
+  const figures = latest && [`${percent(latest.share)} `, element("small", `(${percent(latest.low)} to ${percent(latest.high)})`)];
+  byId("accuracy").replaceChildren(...(figures ?? ["is not known yet"]));
   byId("basis").textContent = latest
     ? `With its 95% interval, on ${number(status.checks)} documents drawn at random, each answered by a model that did not learn from it.${skipped}${added}`
     : `${status.checkEvery > 1 ? `One document in ${status.checkEvery}` : "Every document"} is drawn at random, to measure it.`;
   byId("curve").replaceChildren(...curveShapes(status.curve));
   byId("counts").textContent = status.isBusy ? `${counts} Learning…` : counts;
-  byId("notices").replaceChildren(...status.notices.map((text) => element("p", text)));
   byId("undo").disabled = status.lastStep === null;
   const problem = status.problems.length ? `Your answers are saved, but: ${status.problems.join("; ")}` : "";
   if (problem !== byId("problem").textContent) say(byId("problem"), problem, true);
 });
 
 listen("state", () => {
-  const { recent, strays, classes, skipped, conflicts, unlisted } = now.status;
+  const { recent, strays, classes, skipped, conflicts } = now.status;
   showList("recent", recent);
-  byId("found").replaceChildren();
-  byId("unlisted").replaceChildren(...unlisted.map(unlistedNotice));
+  updateFound().catch(complain);
   byId("conflicts-part").hidden = !conflicts.length;
   byId("conflicts").replaceChildren(...conflicts.map(conflictCard));
   byId("strays-part").hidden = !strays.length;
@@ -93,6 +107,7 @@ byId("query").onkeydown = (event) => {
   if (event.key === "Enter") search().catch(complain);
   if (event.key === "Escape") toText();
 };
+byId("query").oninput = () => byId("query").value || showFound([], "");
 byId("write").onclick = () => {
   tell("Writing…");
   scrollTo(0, 0); // on a phone, the message is up there

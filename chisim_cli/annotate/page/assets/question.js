@@ -27,6 +27,13 @@ export function beginNote() {
   saveRemark();
 }
 
+// A text that does not fit gets smaller type, so that more of it is in view.
+function fitText() {
+  const text = byId("text");
+  text.classList.remove("long");
+  text.classList.toggle("long", text.scrollHeight > text.clientHeight);
+}
+
 function showEnd() {
   const { skipped } = now.status;
   byId("name").textContent = skipped ? "No new document is left" : "No document is left to label";
@@ -38,11 +45,12 @@ listen("state", () => {
   const { question, status } = now;
   byId("check").hidden = !question?.isCheck;
   byId("revisit").hidden = question || !status.skipped;
-  byId("text").hidden = byId("asking").hidden = byId("skip").hidden = !question;
+  byId("text").hidden = byId("asking").hidden = byId("remark").hidden = byId("skip").hidden = !question;
   const columns = question?.columns ?? [];
-  byId("columns").replaceChildren(...columns.flatMap(([name, cell]) => [element("dt", name), element("dd", cell)]));
+  byId("columns").replaceChildren(...columns.map(([name, cell]) => element("div", element("dt", name), element("dd", cell))));
   byId("columns").hidden = !columns.length;
   byId("text").replaceChildren(...(question ? shown(question.text, question.dimmed, question.words.flatMap(termOf)) : []));
+  requestAnimationFrame(fitText); // once the classes have taken their room
   if (!question) showEnd();
   else byId("name").textContent = `Document ${question.name}${question.isSkipped ? ", skipped before" : ""}`;
 
