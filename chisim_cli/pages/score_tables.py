@@ -199,7 +199,7 @@ def acceptable_table(evaluation: Evaluation, model: str) -> Table:
     ]
     is_by_heart = evaluation.models[model].is_by_heart
     if is_by_heart is not None and is_by_heart.any():
-        notes.append(f"The {is_by_heart.sum():,} texts that it may have learned from are left out.")
+        notes.append(f"Texts that it may have learned from are left out: {is_by_heart.sum():,}.")
     header = ["precision", "share of documents", "--min-confidence", "documents"]
     if evaluation.rare:
         header.append("rare ones let through")

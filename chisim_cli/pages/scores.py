@@ -65,8 +65,8 @@ def _sections(evaluation: Evaluation, with_texts: bool) -> list[Section]:
         own = [
             _table(class_table(evaluation, model), kind="classes"),
             _table(mistakes_table(evaluation, model), kind="mistakes"),
-            _table(confusion_table(evaluation, model, with_examples=False), kind="confusions"),
             _matrix(evaluation, model, with_texts),
+            _table(confusion_table(evaluation, model, with_examples=False), kind="confusions"),
             _table(acceptable_table(evaluation, model)),
         ]
         sections += [section | {"model": model} for section in own]

@@ -126,7 +126,7 @@ def test_many_classes_on_a_phone_by_keyboard_by_touch_and_on_paper(chisim, page)
     page.tab_to("#section-2 .more")
     page.press(Keys.ENTER)
     assert all(own.is_displayed() for own in page.all("#section-2 tr")[-2:])
-    assert page.tab_to(".matrix button") == 2
+    assert page.tab_to(".matrix button") == 1
     assert len(page.all(".matrix button:not([tabindex='-1'])")) == 1
     for key in [Keys.DOWN] * 19 + [Keys.LEFT] + [Keys.UP, Keys.RIGHT] * 4:
         page.press(key)
