@@ -60,6 +60,9 @@ def show(page, start):
 
 def test_from_no_classes_to_a_model_by_keyboard_alone(show):
     page = show()
+    page.press("x")
+    assert page.sees(page.all("#choices button")[0])  # the new class, in a list that was empty
+    page.press(Keys.ESCAPE)
     for number in range(1, 26):
         assert page.all("#check")[0].is_displayed() == (number % 5 == 0)
         assert not (number % 5 == 0 and page.all("mark"))
@@ -289,7 +292,7 @@ def test_a_labelled_file_that_cannot_be_read_is_named_as_the_cause(show):
 def test_the_text_and_the_classes_have_room_on_every_screen(show, docs):
     texts = [f"{text} " * (300 // len(text)) for text in list(TRUTH)[:20]]
     write(docs, as_csv(zip(texts), ["text"]))
-    names = [f"a_class_with_a_rather_long_name_{letter}" for letter in "abcdefghijklmnop"]
+    names = [f"a_class_with_a_rather_long_name_{a}{b}" for a in "abcdéf" for b in "abcdefghij"]
     page = show("--classes", write("c.txt", "\n".join(names)), "--label-separator", ";")
     [text], [typed] = page.all("#text"), page.all("#typed")
     for size in (667, 331), (390, 664), (1280, 800):
@@ -302,8 +305,9 @@ def test_the_text_and_the_classes_have_room_on_every_screen(show, docs):
     assert len({own.rect["height"] for own in page.all("#choices bdi")[:10]}) == 1  # none wraps
 
     place = typed.rect
-    page.press("name_b")
-    assert len(page.all("#choices button")) < 16 and typed.rect == place
+    assert sorted(page.texts("#choices bdi")) == sorted(names)
+    page.press("name_ej")
+    assert page.texts("#choices bdi") == ["name_ej", names[49]] and typed.rect == place
 
 
 def test_a_digit_then_a_note_answers_with_that_class_and_makes_none(show):

@@ -2,12 +2,13 @@
 import { confirmNewClass } from "./class-editor.js";
 import { KEYS, shortcuts } from "./digits.js";
 import { button, byId, element } from "./parts/elements.js";
+import { folded } from "./parts/folding.js";
 import { Presses } from "./parts/presses.js";
 import { toText, unsavedRemark } from "./question.js";
 import { change, listen, now } from "./session.js";
 import { nextSkipped } from "./skipped.js";
 
-const MOST_CHOICES = 50;
+const MOST_FOUND = 50; // classes shown while a name is typed
 export const answers = new Presses();
 let ticked = new Set(); // where a document has several labels
 let shownRow;
@@ -16,6 +17,7 @@ let shownClasses = [];
 
 const namesOf = (classes) => classes.map(({ name }) => name);
 const fold = (text) => text.toLowerCase().replace(/(?<=\S)[\s_]+(?=\S)/g, " ");
+const withoutMarks = (text) => folded(fold(text)).replace(/\p{Mn}/gu, "");
 export const typedName = () => byId("typed").value.trim();
 const hasFewClasses = () => now.status.classes.length <= KEYS.length;
 const namesByKey = () => KEYS.map((digit) => now.status.digits[digit]);
@@ -41,12 +43,13 @@ function inOrder() {
 // First what is typed, which Enter saves. Then the classes that have it.
 export function choices() {
   const typed = typedName();
-  const found = inOrder().filter(({ name }) => fold(typed).split(" ").every((part) => fold(name).includes(part)));
-  if (!typed) return found.filter(({ name }, i) => i < MOST_CHOICES || ticked.has(name));
+  if (!typed) return inOrder();
+  const parts = withoutMarks(typed).split(" ");
+  const found = inOrder().filter(({ name }) => parts.every((part) => withoutMarks(name).includes(part)));
   const first = found.find(({ name }) => name === typed)
     ?? found.find(({ name }) => fold(name) === fold(typed))
     ?? { name: typed, description: "A new class" };
-  return [first, ...found.filter((other) => other !== first)].slice(0, MOST_CHOICES);
+  return [first, ...found.filter((other) => other !== first)].slice(0, MOST_FOUND);
 }
 
 function choiceButton({ name, description = "", examples = [] }, key) {
@@ -66,7 +69,7 @@ export function showChoices() {
   const buttons = choices().map((own, i) => choiceButton(own, typedName() ? ["Enter", "↓"][i] : keyOf.get(own.name)));
   for (const later of buttons.slice(1)) later.tabIndex = -1; // the arrow keys reach them
   const list = byId("choices");
-  list.style.height = typedName() ? `${list.offsetHeight}px` : ""; // or the field would move with each letter
+  list.style.minHeight = typedName() ? `${list.offsetHeight}px` : ""; // or the field would move with each letter
   list.replaceChildren(...buttons);
   byId("confirm").disabled = !ticked.size;
   byId("none").setAttribute("aria-pressed", now.question.fitsNone && !ticked.size);

@@ -15,7 +15,7 @@ function goTo(id) {
 // Each is a text and any buttons.
 function currentNotices() {
   const { notices, unlisted, conflicts, strays } = now.status;
-  const all = notices.map((text) => [text]);
+  const all = notices.toReversed().map((text) => [text]); // the latest first
   for (const name of unlisted) {
     const edit = button(() => editClass(now.status.classes.find((own) => own.name === name)), "Rename or merge it");
     all.push([`The class “${name}” has left the classes file, but keeps its labels.`, edit]);
