@@ -66,13 +66,27 @@ class Topics:
 
     def typical(self, topic: Topic) -> list[int]:
         """Return the rows of the few members nearest to the topic's mean, each text once."""
-        vectors = self.vectors[topic.rows]
-        nearest_first = topic.rows[np.argsort(-vectors @ vectors.sum(axis=0), kind="stable")]
-        rows = nearest_first[:100].tolist()
+        rows = self._nearest_first(topic)[:100].tolist()
         row_of_text: dict[str, int] = {}
         for row, text in zip(rows, self._own_texts(rows), strict=True):
             row_of_text.setdefault(text, row)
         return list(row_of_text.values())[:_TYPICAL]
+
+    def ranked(self, topic: Topic) -> list[int]:
+        """Return the rows of all members: the typical ones, and then the strongest first.
+
+        A sub-topic has no strengths of its own, so there the nearest to its mean come first.
+        """
+        if topic.is_group:
+            strengths = self.strengths[topic.rows, int(topic.path) - 1]
+            rows = topic.rows[np.argsort(-strengths, kind="stable")]
+        else:
+            rows = self._nearest_first(topic)
+        return list(dict.fromkeys([*self.typical(topic), *rows.tolist()]))
+
+    def _nearest_first(self, topic: Topic) -> Rows:
+        vectors = self.vectors[topic.rows]
+        return topic.rows[np.argsort(-vectors @ vectors.sum(axis=0), kind="stable")]
 
     def _own_texts(self, rows: list[int]) -> list[str]:
         return self.passages.cut([self.documents[row].text for row in rows]).texts

@@ -44,6 +44,7 @@ def _content(topics: Topics) -> dict[str, Any]:
     texts = cut_to_fit([document.as_shown for document in documents], CHARACTERS, "Texts", notes)
     cells = [str(plain_value(cell, "")) for document in documents for cell in document.others]
     cells = cut_to_fit(cells, _COLUMN_CHARACTERS, "Other columns", notes, CELL_CHARACTERS)
+    combinations = Counter(map(tuple, topics.subgroups))
     return {
         "notes": " ".join(notes),
         "topics": [
@@ -52,16 +53,16 @@ def _content(topics: Topics) -> dict[str, Any]:
                 "name": topic.name,
                 "words": topic.words,
                 "description": topic.description,
-                "size": len(topic.rows),
                 "typical": [position[row] for row in rows],
+                "ranked": [position[row] for row in topics.ranked(topic) if row in position],
             }
             for topic, rows in zip(topics.tree, typical, strict=True)
         ],
         # The browser stores edits under this key, so only a page of the same topics gets them.
         "key": digest([(x.path, x.name, x.words, len(x.rows)) for x in topics.tree])[:16],
         # The page computes the sizes of merged topics from these, which cover all documents.
-        "combinations": list(Counter(map(tuple, topics.subgroups)).items()),
-        "shares": _shares(topics),
+        "combinations": list(combinations.items()),
+        "shares": _shares(topics, list(combinations)),
         "map": [[position[row], *place] for row, place in zip(mapped, places, strict=True)],
         # A list for each property of the documents, which is the quickest to open.
         "names": [document.name for document in documents],
@@ -75,31 +76,32 @@ def _content(topics: Topics) -> dict[str, Any]:
 
 
 def _notes(members: Array) -> list[str]:
-    counts = members.sum(axis=1)
-    notes = [f"{len(members):,} documents in {members.shape[1]} topics."]
-    notes.append(
-        f"{(counts > 1).sum():,} are in more than one, and {(counts == 0).sum():,} in none."
-    )
-    if np.count_nonzero(counts) > MAPPED:
+    notes = []
+    if members.any(axis=1).sum() > MAPPED:
         notes.append(f"The map shows a random {MAPPED:,}.")
     if len(members) > LISTED:
         notes.append(f"The list and the search hold a random {LISTED:,}.")
     return notes
 
 
-def _shares(topics: Topics) -> dict[str, Any] | None:
-    """Return the topics' shares in each subset, or None without --by."""
+def _shares(topics: Topics, combinations: list[tuple[str, ...]]) -> dict[str, Any] | None:
+    """Return what the page needs to count any topic in each subset, or None without --by."""
     subsets = topics.subsets
     if not subsets.column:
         return None
+    position = {leaves: i for i, leaves in enumerate(combinations)}
+    pairs = zip(topics.documents, topics.subgroups, strict=True)
+    of_texts = np.array([position[tuple(leaves)] for document, leaves in pairs if document.text])
     return {
         "column": subsets.column,
         "per": subsets.per,
         "names": list(subsets.rows),
         "days": {name: day.toordinal() for name, day in subsets.first_days().items()},
         "sizes": [len(rows) for rows in subsets.rows.values()],
-        # Groups × subsets × (share, low, high).
-        "values": np.transpose(topics.shares().shares, (2, 0, 1)).round(4).tolist(),
+        # For each subset, pairs of a combination's position and its number of documents.
+        "combinations": [
+            list(Counter(of_texts[rows].tolist()).items()) for rows in subsets.rows.values()
+        ],
     }
 
 

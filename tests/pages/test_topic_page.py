@@ -2,9 +2,11 @@
 
 from itertools import combinations
 
+import numpy as np
 import pytest
 from selenium.webdriver import Keys
 
+from chisim_cli.topics.estimator import TextClusterer
 from tests.boilerplate import FOOTERS, messages, with_footers
 from tests.browsing import in_both_browsers
 from tests.helpers import nested_subjects, subjects
@@ -27,6 +29,16 @@ def search(page, query):
     return sorted(page.texts(".text mark"))
 
 
+def boxes(page, selector):
+    """The left, top, right and bottom of each element on the screen."""
+    script = """
+        return [...document.querySelectorAll(arguments[0])]
+            .map((own) => own.getBoundingClientRect())
+            .map(({ left, top, right, bottom }) => [left, top, right, bottom]);
+    """
+    return page.run(script, selector)
+
+
 def test_topics_map_and_overlap_and_users_text_stays_text(topics, page, monkeypatch):
     monkeypatch.setattr("chisim_cli.pages.topics.MAPPED", 100)
     texts = [*subjects(mixed=8)[0], "qqq"]
@@ -36,8 +48,9 @@ def test_topics_map_and_overlap_and_users_text_stays_text(topics, page, monkeypa
     groups = [row["groups"] for row in found]
     says(page, "129 documents")
     assert page.text("h1") == "Topics of <i>.csv"
+    assert "In none: 1." in page.text("#summary")
     notes = page.text("#notes")
-    assert "1 in none" in notes and "columns are cut at 200" in notes and "random 100" in notes
+    assert "columns are cut at 200" in notes and "random 100" in notes
     assert len(page.all("#map .point")) == 100 and len(page.all("#shares rect")) == 3
     page.all(".group")[0].click()
     says(page, f"{sum('1' in own for own in groups)} documents in 1. ")
@@ -108,14 +121,65 @@ def test_a_text_is_as_it_was_written_and_the_map_opens_only_hits(topics, page):
     assert page.texts(".text") == [quoting]
 
 
-def test_every_overlapping_pair_can_be_opened(topics, page):
+def test_many_topics_and_overlaps_on_each_screen(topics, page):
     words = {x: " ".join(f"{x}{y}word" for y in "klmnop") for x in "abcdefghij"}
     texts = subjects(20, words=words)[0]
     texts += [f"{words[a]} {words[b]}" for a, b in combinations(words, 2)]
-    found = topics([(text,) for text in texts], ["text"], "-k", 10)
+    rows = [(text, f"2024-0{i % 9 + 1}-20") for i, text in enumerate(texts)]
+    found = topics(rows, ["text", "day"], "-k", 10, "--by", "day")
     pairs = {x for row in found for x in combinations(sorted(row["groups"].split(";")), 2)}
     page.all("#overlap .more")[0].click()
     assert len(page.all("#overlap td button")) == len(pairs) > 30
+    page.button("Overlap").click()
+    assert page.tab_to("#overlap button") == 1
+    page.press(Keys.ARROW_UP, Keys.ARROW_UP)
+    assert page.focused == page.all("#overlap td button")[28]
+    assert len(page.all("#overlap td button:not([tabindex='-1'])")) == 1
+
+    for width, height in [(1280, 800), (667, 331), (390, 844)]:
+        page.as_phone(width, height)
+        page.browser.refresh()
+        page.button("Map").click()
+        [(left, top, right, bottom)], labels = boxes(page, "#map"), boxes(page, "#map text")
+        assert top >= 0 and bottom <= height
+        assert len(labels) == 10 and "…" not in "".join(page.texts("#map text"))
+        assert all(left < x[0] < x[2] < right and top < x[1] < x[3] < bottom for x in labels)
+        for a, b in combinations(labels, 2):
+            assert a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1]
+        words = labels + boxes(page, "#shares text:not(:empty)")
+        assert len(words) > 50 and len({round(x[3] - x[1]) for x in words}) == 1
+
+    def listed():
+        return [x.get_attribute("data-path") for x in page.all(".group") if x.is_displayed()]
+
+    page.button("Topics").click()
+    assert listed() == list("12345")
+    page.button("Show all 10 topics").click()
+    page.all("[data-path='10']")[0].click()
+    assert listed() == ["10"] and page.sees(page.all("article b")[0])
+
+
+def test_a_subtopic_has_its_name_and_its_own_order_but_no_strength(topics, page):
+    texts = nested_subjects()[0]
+    found = topics(zip(texts), ["text"], "-k", 2)
+    vectors = TextClusterer(n_clusters=2).fit(texts).embedding_
+
+    def listed():
+        return [int(name) - 1 for name in page.texts("article > b")]
+
+    page.all("[data-path='1']")[0].click()
+    strengths = [float(found[row]["strengths"]) for row in listed()]
+    assert list(map(float, page.texts(".tag b"))) == pytest.approx(strengths, abs=0.006)
+    assert strengths[3:] == sorted(strengths[3:], reverse=True)
+    assert "strength" in page.text("#order")
+
+    page.all("[data-path='1.2']")[0].click()
+    members = [row for row, own in enumerate(found) if own["subgroups"].startswith("1.2")]
+    nearness = (vectors @ vectors[members].mean(axis=0))[listed()]
+    assert len(nearness) > 20 and (np.diff(nearness) < 1e-6).all()
+    group, part = page.texts("article:first-child .tag")
+    assert group.startswith(f"1. {found[members[0]]['names']} ")
+    assert part == page.text("[data-path='1.2'] span")
 
 
 @in_both_browsers
@@ -155,7 +219,7 @@ def test_by_keyboard_on_a_phone(topics, page):
     assert page.sees(page.all("#search")[0]) and page.sees(page.all("article b")[0])
     page.require_accessible()
 
-    page.tab_to("#to-map")
+    page.tab_to("[data-to=map]")
     page.press(Keys.ENTER)
     first = page.text("#pointed")
     page.press(Keys.ARROW_RIGHT)

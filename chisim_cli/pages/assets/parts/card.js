@@ -3,6 +3,7 @@ import { button, element, withClass } from "../parts/elements.js";
 import { marked, matchesIn } from "../parts/search.js";
 
 const EXCERPT = 300; // characters
+const LONG_WORD = 20; // characters by which an excerpt shifts, so as not to cut a word
 const PASSAGE = "Many texts repeat this passage, so the model does not read it.";
 
 // `tags` and `about` are lists of texts and elements. The `terms` of a search are marked, and
@@ -25,7 +26,7 @@ export function card({ name = "", text, dimmed = [], tags = [], about = [], term
   }
 
   withClass("excerpt", body).append(...excerpt(text, dimmed, terms));
-  made.append(withClass("open", button(readAll, "Read all")));
+  made.append(withClass("link", withClass("open", button(readAll, "Read all"))));
   return made;
 }
 
@@ -46,7 +47,8 @@ function excerpt(text, dimmed, terms) {
   const ownStart = dimmed[0]?.[0] === 0 ? dimmed[0][1] : 0;
   const matches = matchesIn(text, terms);
   const hit = matches[0]?.[0] ?? ownStart;
-  const start = Math.max(0, Math.min(hit - EXCERPT / 3, text.length - EXCERPT));
-  const end = start + EXCERPT;
+  const nextSpace = (at) => at + text.slice(at, at + LONG_WORD).search(/\s|$/);
+  const start = hit > EXCERPT / 3 ? nextSpace(Math.min(hit - EXCERPT / 3, text.length - EXCERPT)) : 0;
+  const end = nextSpace(Math.min(start + EXCERPT, text.length));
   return [start ? "…" : "", ...part(text, dimmed, matches, start, end), end < text.length ? "…" : ""];
 }

@@ -30,5 +30,5 @@ export function shape(tag, attributes, ...children) {
   return made;
 }
 
-// Far apart in hue for neighbouring numbers.
-export const colour = (i) => `hsl(${Math.round(i * 137.5 + 210) % 360}, 65%, ${[42, 58, 32][i % 3]}%)`;
+// Far apart in hue for neighbouring numbers, and all about equally vivid.
+export const colour = (i) => `oklch(${[55, 68, 60, 74, 48][i % 5]}% 0.15 ${Math.round(i * 137.5 + 255) % 360})`;

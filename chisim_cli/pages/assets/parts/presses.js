@@ -25,21 +25,24 @@ export function stepOf(event) {
 }
 
 // The buttons of a table become one Tab stop, in which the arrow keys move.
+// Rows may be added later, if the focus then goes to one of them.
 export function oneTabStop(table) {
   const buttonsOf = (part) => [...part.querySelectorAll("button")];
-  const rows = [...table.rows].map(buttonsOf).filter((row) => row.length);
   const columnOf = (own) => own.closest("td, th").cellIndex;
-  let current = rows[0]?.[0];
-  for (const own of rows.flat()) own.tabIndex = own === current ? 0 : -1;
+  let current;
 
-  table.addEventListener("focusin", ({ target }) => {
-    current.tabIndex = -1;
-    current = target;
-    current.tabIndex = 0;
-  });
+  function stopAt(own) {
+    current = own ?? current;
+    for (const other of table.querySelectorAll('button:not([tabindex="-1"])')) other.tabIndex = -1;
+    if (current) current.tabIndex = 0;
+  }
+
+  stopAt(table.querySelector("button"));
+  table.addEventListener("focusin", ({ target }) => stopAt(target.closest("button") ?? target.querySelector("button")));
 
   table.addEventListener("keydown", (event) => {
     const [right, down] = stepOf(event) ?? [0, 0];
+    const rows = [...table.rows].map(buttonsOf).filter((row) => row.length);
     const at = rows.findIndex((row) => row.includes(current));
     const distance = (own) => Math.abs(columnOf(own) - columnOf(current));
     let next;

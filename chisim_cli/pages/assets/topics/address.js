@@ -1,6 +1,6 @@
 // What is shown is in the address, and the reader's place in the history, so Back restores both.
 import { data } from "../parts/data.js";
-import { isId } from "./edits.js";
+import { isId, successorOf } from "./edits.js";
 
 export function viewInAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
@@ -10,6 +10,15 @@ export function viewInAddress() {
     query: given.get("search") ?? "",
     document: row in data.texts ? row : null,
   };
+}
+
+// After an edit, the address names the classes that have taken its topics' places.
+export function followEdit() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const ids = new Set(given.getAll("topic").map(successorOf).filter(isId));
+  given.delete("topic");
+  for (const id of ids) given.append("topic", id);
+  history.replaceState(history.state, "", `#${given}`);
 }
 
 // The letters of one search are one step of the history.

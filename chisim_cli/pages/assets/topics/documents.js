@@ -4,23 +4,21 @@ import { data } from "../parts/data.js";
 import { button, byId, counted, element, number, withClass } from "../parts/elements.js";
 import { paged } from "../parts/paging.js";
 import { hasTerm, marked, matchesIn, termsOf } from "../parts/search.js";
-import { NO_TOPIC, classAround, colourOf, labelOf, membership, pathsOf } from "./edits.js";
-import { meets, topicAt } from "./found.js";
+import { NO_TOPIC, classesAround, idOf, labelOf, membership, pathsOf, topicName } from "./edits.js";
+import { groupOf, meets, topicAt } from "./found.js";
+
+const STRENGTH = "A bold number is the strength in that topic, from 0 to 1.";
 
 const cellsOf = (row) => data.cells.slice(row * data.columns.length, (row + 1) * data.columns.length);
 const topicsOf = (id = NO_TOPIC) => (id === NO_TOPIC ? [] : pathsOf(id).map((path) => topicAt.get(path)));
 
-// The first topic's typical documents, and then its strongest.
+// The first topic's documents are in its own order. Merged topics take turns, by their sizes.
 function rowsInTopics(ids) {
   const tests = ids.map(membership);
-  const rows = [...data.texts.keys()].filter((row) => tests.every((isIn) => isIn(data.leaves[row])));
   const topics = topicsOf(ids[0]);
-  if (!topics.length) return rows;
-  const typical = topics.flatMap((topic) => topic.typical);
-  const paths = pathsOf(ids[0]);
-  const strength = (row) => Math.max(...data.strengths[row].filter((_, i) => meets([data.leaves[row][i]], paths)));
-  const rank = (row) => (typical.includes(row) ? typical.indexOf(row) : typical.length + 1 - strength(row));
-  return rows.map((row) => [rank(row), row]).sort((a, b) => a[0] - b[0]).map(([, row]) => row);
+  const places = topics.flatMap(({ ranked }) => ranked.map((row, i) => [i / ranked.length, row]));
+  const rows = topics.length ? new Set(places.sort((a, b) => a[0] - b[0]).map(([, row]) => row)) : data.texts.keys();
+  return [...rows].filter((row) => tests.every((isIn) => isIn(data.leaves[row])));
 }
 
 // Those whose text has all the terms, and apart from them those that need their other columns.
@@ -44,12 +42,22 @@ function summary({ topics, query, document }, { terms, inText, elsewhere }) {
   return parts.join(" ");
 }
 
+function orderOf(id) {
+  const paths = topicsOf(id).map(({ path }) => path);
+  if (!paths.length) return STRENGTH;
+  const areGroups = paths.every((path) => path === groupOf(path));
+  return `${areGroups ? "Typical documents come first, and then the strongest." : "The most typical documents come first."} ${STRENGTH}`;
+}
+
+// Each of the document's classes, and its narrowest topics within that. Only a group has a strength.
 function tagsOf(row, go) {
-  return data.leaves[row].flatMap((path, i) => {
-    if (!classAround(path)) return [];
-    const tag = withClass("tag", button(() => go({ topics: [path] }), `topic ${path}: ${data.strengths[row][i].toFixed(2)}`));
-    tag.style.borderColor = colourOf(path);
-    return Object.assign(tag, { title: labelOf(path) });
+  const leaves = data.leaves[row];
+  const tag = (id, ...content) => withClass("tag", button(() => go({ topics: [id] }), ...content));
+  return classesAround(leaves).flatMap((own) => {
+    const strengths = data.strengths[row].filter((_, i) => own.paths.includes(groupOf(leaves[i])));
+    const strength = strengths.length ? element("b", ` ${Math.max(...strengths).toFixed(2)}`) : "";
+    const parts = leaves.filter((leaf) => meets([leaf], own.paths) && !own.paths.includes(leaf));
+    return [tag(idOf(own), topicName(idOf(own)), strength), ...parts.map((leaf) => tag(leaf, labelOf(leaf)))];
   });
 }
 
@@ -74,5 +82,6 @@ export function drawDocuments(view, found, { shown, opened, go }) {
   const rows = view.document === null ? [...inText, ...elsewhere] : [view.document];
   byId("count").textContent = summary(view, found);
   byId("words").textContent = words.length ? `Telling words: ${words.join(", ")}` : "";
+  byId("order").textContent = orderOf(view.document === null ? view.topics[0] : NO_TOPIC);
   byId("more").replaceChildren(paged(byId("documents"), rows, cardOf, shown));
 }

@@ -4,7 +4,7 @@ import { button, element, withClass } from "../parts/elements.js";
 import { messageBox, say } from "../parts/message.js";
 import { Presses } from "../parts/presses.js";
 import { classesFile, classesIn } from "./classes-file.js";
-import { classOf, classes, edit, idOf, lastEdit, undo } from "./edits.js";
+import { classOf, classes, edit, hasOwnName, idOf, lastEdit, lastUndone, latestClassOf, redo, undo } from "./edits.js";
 import { partsOf, topicAt } from "./found.js";
 
 const ABOUT = "Save them as a classes file, for --classes of chisim cluster, train or label. This browser keeps your edits.";
@@ -14,15 +14,22 @@ const LARGEST_FILE = 2 ** 20; // bytes
 const list = Object.assign(element("div"), { id: "classes" });
 const message = messageBox();
 const presses = new Presses();
-const undoButton = Object.assign(button(undoLast, "Undo"), { id: "undo" });
+const once = (act) => (event) => presses.isRepeat(event) || act();
+const undoButton = Object.assign(button(once(undoLast), "Undo"), { id: "undo" });
+const redoButton = Object.assign(button(once(redoLast), "Redo"), { id: "redo" });
 let typedInto = null; // the field whose letters so far are the last step
 let onEdit = null;
 
 const titleOf = (own) => `“${own.name}”`;
 
+function enableButtons() {
+  undoButton.disabled = !lastEdit();
+  redoButton.disabled = !lastUndone();
+}
+
 function report(text, isKept) {
   say(message, isKept ? text : NOT_KEPT, !isKept);
-  undoButton.disabled = !lastEdit();
+  enableButtons();
   onEdit();
 }
 
@@ -40,11 +47,33 @@ function undoLast() {
   if (undoButton.disabled) list.querySelector("input").focus();
 }
 
+function redoLast() {
+  const what = lastUndone();
+  report(`Done again: ${what}.`, redo());
+  drawEditor();
+  if (redoButton.disabled) list.querySelector("input")?.focus();
+}
+
 function merge(i, j) {
   const [own, into] = [classes()[i], classes()[j]];
   const description = [into.description, own.description].filter(Boolean).join(", ");
-  const both = { name: into.name, description, paths: [...into.paths, ...own.paths] };
+  const { name } = [into, own].find(hasOwnName) ?? into;
+  const both = { name, description, paths: [...into.paths, ...own.paths] };
   change(`merging ${titleOf(own)} into ${titleOf(into)}`, classes().with(j, both).toSpliced(i, 1), j - (i < j));
+}
+
+// The parts take over what a person wrote for the whole: its name before theirs, and its description after.
+function partsAsClasses(whole, topics) {
+  const parts = topics.map(whole.paths.length > 1 ? latestClassOf : classOf);
+  const keepsName = hasOwnName(whole) && !parts.some(({ name }) => name === whole.name);
+  const given = whole.paths.map((path) => topicAt.get(path)).flatMap((topic) => topic.words);
+  const known = [...given, ...parts.flatMap(({ description }) => description.split(", "))];
+  const written = whole.description.split(", ").filter((piece) => !known.includes(piece));
+  return parts.map(({ paths, name, description }) => ({
+    paths,
+    name: keepsName ? `${whole.name} – ${name}` : name,
+    description: [description, ...written].filter(Boolean).join(", "),
+  }));
 }
 
 function textField(i, key) {
@@ -71,7 +100,6 @@ function renameInMenus(i, own) {
 }
 
 function classRow(own, i) {
-  const once = (act) => (event) => presses.isRepeat(event) || act();
   const replace = (verb, others) => change(`${verb} ${titleOf(classes()[i])}`, classes().toSpliced(i, 1, ...others), i);
   const others = [...classes().keys()].filter((j) => j !== i);
   const names = others.map((j) => optionOf(classes()[j]));
@@ -79,7 +107,7 @@ function classRow(own, i) {
 
   const isOneTopic = own.paths.length === 1;
   const parts = isOneTopic ? partsOf(own.paths[0]) : own.paths.map((path) => topicAt.get(path));
-  const split = withClass("split", button(once(() => replace("splitting", parts.map(classOf))), "Split"));
+  const split = withClass("split", button(once(() => replace("splitting", partsAsClasses(classes()[i], parts))), "Split"));
   Object.assign(split, { disabled: !parts.length, title: "Take its parts in its place" });
   const drop = withClass("drop", button(once(() => replace("dropping", [])), "Drop"));
   return element("div.class", element("small", idOf(own)), textField(i, "name"), textField(i, "description"), mergeMenu, split, drop);
@@ -88,7 +116,7 @@ function classRow(own, i) {
 export function drawEditor() {
   typedInto = null;
   list.replaceChildren(...classes().map(classRow));
-  undoButton.disabled = !lastEdit();
+  enableButtons();
 }
 
 function save() {
@@ -117,8 +145,8 @@ export function openEditor(listener) {
   onEdit = listener;
   const picker = Object.assign(element("input"), { type: "file", accept: ".txt,.csv", hidden: true });
   picker.onchange = () => reportingProblems(() => load(picker));
-  const saveButton = Object.assign(button(() => reportingProblems(save), "Save the classes file"), { id: "save" });
-  const actions = element("div.actions", withClass("primary", saveButton), undoButton, button(() => picker.click(), "Load…"));
+  const saveButton = Object.assign(button(() => reportingProblems(save), "Save classes"), { id: "save" });
+  const actions = element("div.actions", withClass("primary", saveButton), undoButton, redoButton, button(() => picker.click(), "Load…"));
   say(message, "");
   drawEditor();
   openDialog("From topics to classes", element("p.about", ABOUT), list, element("div.foot", message, actions, picker));

@@ -1,6 +1,6 @@
 // The classes: the topics after the reader's edits. The browser keeps them, with each step before.
 import { data } from "../parts/data.js";
-import { colour } from "../parts/elements.js";
+import { colour, element } from "../parts/elements.js";
 import { groups, isWithin, meets, topicAt } from "./found.js";
 
 const STORE = `chisim topics ${data.key}`;
@@ -11,18 +11,35 @@ export function classOf({ path, name, description, words }) {
 }
 
 let steps = []; // each with `what` it did, and the `classes` that it left
+let undone = []; // the steps that Redo brings back, the next one last
 const asFound = groups.map(classOf);
 export const classes = () => steps.at(-1)?.classes ?? asFound;
 export const lastEdit = () => steps.at(-1)?.what;
+export const lastUndone = () => undone.at(-1)?.what;
+
+// The topic as it was when it last was a class by itself, so with the name that it had before a merge.
+export function latestClassOf(topic) {
+  return steps.flatMap((step) => step.classes).findLast((own) => idOf(own) === topic.path) ?? classOf(topic);
+}
+
+// Whether a person gave the name, on this page or in a classes file.
+export const hasOwnName = ({ name, paths }) => !paths.some((path) => isMadeOfWords(name, topicAt.get(path)));
+const isMadeOfWords = (name, topic) => name === classOf(topic).name && topic.words.join(", ").startsWith(topic.name);
 
 // `replacesLast` is for the next letter of a name. Returns whether the browser has kept it.
 export function edit(what, changed, replacesLast = false) {
   steps = [...(replacesLast ? steps.slice(0, -1) : steps), { what, classes: changed }];
+  undone = [];
   return store();
 }
 
 export function undo() {
-  steps.pop();
+  undone.push(steps.pop());
+  return store();
+}
+
+export function redo() {
+  steps.push(undone.pop());
   return store();
 }
 
@@ -39,6 +56,7 @@ function store() {
 }
 
 function restore() {
+  undone = [];
   try {
     steps = JSON.parse(localStorage.getItem(STORE)) ?? [];
   } catch {
@@ -62,7 +80,15 @@ export const idOf = (own) => own.paths.join("+");
 export const pathsOf = (id) => id.split("+");
 export const classesWithTopics = () => classes().filter((own) => own.paths.length);
 export const classAround = (path) => classes().find((own) => meets([path], own.paths));
-export const isId = (id) => id === NO_TOPIC || pathsOf(id).every((path) => topicAt.has(path) && classAround(path));
+export const classesAround = (paths) => [...new Set(paths.map(classAround))].filter(Boolean);
+const classWith = (id) => classes().find((own) => idOf(own) === id);
+export const isId = (id) => id === NO_TOPIC || (topicAt.has(id) ? classAround(id) : id && classWith(id));
+
+// What takes an id's place after an edit: the class that it was merged into, or that is left of it.
+export function successorOf(id) {
+  const own = classes().find(({ paths }) => paths.includes(pathsOf(id)[0]));
+  return own ? idOf(own) : id;
+}
 
 // Returns a test of whether a document with those narrowest topics is in it.
 export function membership(id) {
@@ -72,12 +98,19 @@ export function membership(id) {
 
 export function labelOf(id) {
   if (id === NO_TOPIC) return "no topic";
-  const own = classes().find((other) => idOf(other) === id) ?? topicAt.get(pathsOf(id)[0]);
+  const own = classWith(id) ?? latestClassOf(topicAt.get(pathsOf(id)[0]));
   return `${id}. ${own.name}`;
 }
 
-export function colourOf(path) {
-  const first = classAround(path)?.paths[0];
+// The label, with a dot in the class's colour.
+export function topicName(id) {
+  const made = element("span.topic", id === NO_TOPIC ? "In no topic" : labelOf(id));
+  made.style.setProperty("--colour", colourOf(id));
+  return made;
+}
+
+export function colourOf(id) {
+  const first = classAround(pathsOf(id)[0])?.paths[0];
   if (!first) return "#bbb";
   const group = groups.findIndex((topic) => isWithin(topic.path, first));
   return colour(group < 0 ? groups.length + data.topics.indexOf(topicAt.get(first)) : group);

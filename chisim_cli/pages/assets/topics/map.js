@@ -2,64 +2,54 @@
 import { data } from "../parts/data.js";
 import { byId, shape, shortened } from "../parts/elements.js";
 import { stepOf } from "../parts/presses.js";
-import { NO_TOPIC, classAround, classesWithTopics, colourOf, idOf, labelOf } from "./edits.js";
-import { scaleOf } from "./scale.js";
+import { NO_TOPIC, classesAround, classesWithTopics, colourOf, idOf, labelOf } from "./edits.js";
+import { drawLabels } from "./map-labels.js";
 
-const WIDTH = 500;
-const HEIGHT = 430;
-const MARGIN = 12;
-const LETTER = { width: 7, height: 12 }; // of a label, roughly
+const MARGIN = 10;
 const LONG_STEP = 50; // with Shift
 
 const map = byId("map");
 const ring = shape("circle", { r: 8, fill: "none", stroke: "#000", "stroke-width": 2, visibility: "hidden" });
-const x = scaleOf(data.map.map((point) => point[1]), MARGIN, WIDTH - MARGIN);
-const y = scaleOf(data.map.map((point) => point[2]), MARGIN, HEIGHT - MARGIN);
-const points = data.map.map(([row, ...place]) => ({ row, cx: x(place[0]), cy: y(place[1]) }));
+const points = data.map.map(([row, x, y]) => ({ row, x, y }));
 let listed = points; // only these can be pointed at
 let pointed = null;
 
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+// From the range of the values to a side of the map.
+function scaleOf(values, length) {
+  const low = Math.min(...values);
+  const range = Math.max(...values) - low;
+  return (value) => MARGIN + (length - 2 * MARGIN) * (range ? (value - low) / range : 0.5);
+}
 
 function drawPoint(point) {
   const { row, cx, cy } = point;
   const byStrength = [...data.leaves[row].keys()].sort((i, j) => data.strengths[row][j] - data.strengths[row][i]);
-  const kept = byStrength.map((i) => data.leaves[row][i]).filter(classAround);
-  const stroke = colourOf(kept[0]);
-  const fill = new Set(kept.map(classAround)).size > 1 ? "transparent" : stroke;
-  point.own = classAround(kept[0]);
-  point.circle = shape("circle", { class: "point", cx, cy, r: points.length > 500 ? 2.5 : 5, stroke, fill });
+  const around = classesAround(byStrength.map((i) => data.leaves[row][i]));
+  point.own = around[0];
+  const stroke = colourOf(point.own ? idOf(point.own) : NO_TOPIC);
+  const fill = around.length > 1 ? "transparent" : stroke;
+  point.circle = shape("circle", { class: "point", cx, cy, r: points.length > 500 ? 2 : 4, stroke, fill });
   return point.circle;
 }
 
-// A class has its name where there is room for it, and else its number alone. Renamed ones come first.
-function labels() {
-  const placed = [];
-  const isRenamed = (own) => !data.topics.some((topic) => topic.name === own.name);
-  for (const own of classesWithTopics().toSorted((a, b) => isRenamed(b) - isRenamed(a))) {
-    const members = points.filter((point) => point.own === own);
-    if (!members.length) continue;
-    const [cx, cy] = [median(members.map((point) => point.cx)), median(members.map((point) => point.cy))];
-    const boxOf = (text) => {
-      const half = (text.length * LETTER.width) / 2;
-      return { text, half, x: Math.min(Math.max(cx, half), WIDTH - half), y: cy };
-    };
-    const named = boxOf(shortened(labelOf(idOf(own)), 20));
-    const collides = (other) => Math.abs(other.y - cy) < LETTER.height && Math.abs(other.x - named.x) < other.half + named.half;
-    placed.push(placed.some(collides) ? boxOf(idOf(own)) : named);
-  }
-  return placed.map(({ text, x, y }) => shape("text", { x, y }, text));
-}
-
+// It is drawn in the screen's pixels, so that its type is never scaled.
 export function drawMap() {
-  map.setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);
-  map.replaceChildren(...points.map(drawPoint), ...labels(), ring);
+  const { width, height } = map.getBoundingClientRect();
+  const x = scaleOf(points.map((point) => point.x), width);
+  const y = scaleOf(points.map((point) => point.y), height);
+  for (const point of points) Object.assign(point, { cx: x(point.x), cy: y(point.y) });
+  map.replaceChildren(...points.map(drawPoint));
+  const members = classesWithTopics().map((own) => [own, points.filter((point) => point.own === own)]);
+  drawLabels(map, new Map(members.filter(([, own]) => own.length)));
+  map.append(ring);
+  pointed = null;
+  dimAllBut(listed.map((point) => point.row));
 }
 
 export function dimAllBut(rows) {
   const wanted = new Set(rows);
   listed = points.filter((point) => wanted.has(point.row));
-  for (const point of points) point.circle.setAttribute("opacity", wanted.has(point.row) ? 0.85 : 0.08);
+  for (const point of points) point.circle.setAttribute("opacity", wanted.has(point.row) ? 0.8 : 0.12);
   if (listed.includes(pointed)) return;
   pointed = null;
   ring.setAttribute("visibility", "hidden");
@@ -73,7 +63,7 @@ function pointAtNearest(x, y, candidates = listed) {
   for (const name of ["cx", "cy"]) ring.setAttribute(name, pointed[name]);
   ring.setAttribute("visibility", "visible");
   const label = labelOf(pointed.own ? idOf(pointed.own) : NO_TOPIC);
-  byId("pointed").textContent = `${label}: ${data.texts[pointed.row].slice(0, 120)}`;
+  byId("pointed").textContent = `${label}: ${shortened(data.texts[pointed.row], 120)}`;
 }
 
 function pointAtMouse(event) {
@@ -96,6 +86,6 @@ export function listenToMap(open) {
   map.addEventListener("mousemove", pointAtMouse);
   map.addEventListener("click", pointAtMouse);
   map.addEventListener("click", openPointed);
-  map.addEventListener("focus", () => pointed ?? pointAtNearest(WIDTH / 2, HEIGHT / 2));
+  map.addEventListener("focus", () => pointed ?? pointAtNearest(map.clientWidth / 2, map.clientHeight / 2));
   map.addEventListener("keydown", (event) => (event.key === "Enter" ? openPointed() : moveByKey(event)));
 }

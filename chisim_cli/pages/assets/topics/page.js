@@ -2,7 +2,7 @@
 import { data } from "../parts/data.js";
 import { byId } from "../parts/elements.js";
 import { PAGE } from "../parts/paging.js";
-import { record, storePlace, storedPlace, viewInAddress } from "./address.js";
+import { followEdit, record, storePlace, storedPlace, viewInAddress } from "./address.js";
 import { drawDocuments, search } from "./documents.js";
 import { drawEditor, openEditor } from "./editor.js";
 import { onEditInAnotherTab } from "./edits.js";
@@ -62,6 +62,7 @@ function go(changes, from) {
   record({ ...viewInAddress(), document: null, ...changes }, from === "search");
   show();
   if (!from) toDocuments();
+  if (from === "tree") document.activeElement.scrollIntoView({ block: "nearest" }); // the list may have folded
 }
 
 function drawClasses() {
@@ -71,18 +72,40 @@ function drawClasses() {
   show();
 }
 
+function showEdit() {
+  followEdit();
+  drawClasses();
+}
+
+function editTopics() {
+  openEditor(afterPause(showEdit));
+  // Closing a dialog goes back to the address from before the edits.
+  addEventListener("popstate", showEdit, { once: true });
+}
+
+function jumpTo(part) {
+  part.focus({ preventScroll: true });
+  part.scrollIntoView();
+}
+
+function fitCharts() {
+  drawMap();
+  drawShares(viewInAddress().topics);
+}
+
+byId("shares-title").hidden = document.querySelector("[data-to=shares-title]").hidden = !data.shares;
 byId("notes").textContent = data.notes;
 byId("search").oninput = afterPause(() => go({ query: byId("search").value }, "search"));
 byId("all").onclick = () => go({ topics: [], query: "" });
-byId("edit").onclick = () => openEditor(afterPause(drawClasses));
-byId("to-documents").onclick = toDocuments;
-byId("to-map").onclick = () => byId("map").focus();
+byId("edit").onclick = editTopics;
+for (const own of byId("jumps").children) own.onclick = () => jumpTo(byId(own.dataset.to));
 byId("reader").addEventListener("click", keepPlaceSoon);
 addEventListener("scroll", keepPlaceSoon, { capture: true });
 addEventListener("popstate", show);
 listenToMap((row) => go({ document: row }));
 onEditInAnotherTab(() => {
   drawEditor();
-  drawClasses();
+  showEdit();
 });
 drawClasses();
+new ResizeObserver(fitCharts).observe(byId("map"));

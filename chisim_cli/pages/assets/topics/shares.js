@@ -1,74 +1,75 @@
-// Each topic's share over time or by a column's values. They are of the topics as they were found.
+// Each topic's share over time or by a column's values.
+import { frame } from "../parts/chart.js";
 import { data } from "../parts/data.js";
-import { byId, element, number, percent, shape, shortened } from "../parts/elements.js";
-import { classAround, classes, colourOf, idOf, labelOf, pathsOf } from "./edits.js";
-import { groups, meets } from "./found.js";
-import { scaleOf } from "./scale.js";
+import { byId, element, number, percent, shape } from "../parts/elements.js";
+import { classesWithTopics, colourOf, idOf, membership, topicName } from "./edits.js";
+import { countOf, countsBySubset } from "./found.js";
 
 const MOST_PANELS = 12;
 const MOST_BARS = 15;
+const ROUND_SHARES = [0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1]; // at which an axis may end
+const Z = 1.959964; // a 95% interval reaches this many standard errors to each side
 const shareText = (share) => percent(share, share < 0.1 ? 1 : 0);
 
-function tooltip(i, [share, low, high]) {
-  const { names, sizes } = data.shares;
-  return shape("title", {}, `${names[i]}: ${shareText(share)} (${shareText(low)} to ${shareText(high)}) of ${number(sizes[i])}`);
+// The share of the subset `i`, with Wilson's interval, as `plain_shares` in analysis/intervals.py has it.
+function shareIn(i, count) {
+  const [name, size] = [data.shares.names[i], data.shares.sizes[i]];
+  const centre = (count + Z ** 2 / 2) / (size + Z ** 2);
+  const radius = (Z * Math.sqrt((count * (size - count)) / size + Z ** 2 / 4)) / (size + Z ** 2);
+  const [share, low, high] = [count / size, Math.max(0, centre - radius), Math.min(1, centre + radius)];
+  const tooltip = `${name}: ${shareText(share)} (${shareText(low)} to ${shareText(high)}) of ${number(size)}`;
+  return { name, share, low, high, tooltip };
 }
 
-function overTime(values, shown, top, stroke) {
-  const { names, days } = data.shares;
-  const xOfDay = scaleOf(shown.map((i) => days[names[i]]), 32, 194);
-  const x = (i) => xOfDay(days[names[i]]);
-  const y = (share) => 84 - (78 * share) / top;
-  const line = (subsets, part) => subsets.map((i) => `${x(i)},${y(values[i][part])}`).join(" ");
-  const r = shown.length > 40 ? 0.8 : 2;
-  return shape("svg", { viewBox: "0 0 200 100" },
-    shape("path", { d: "M30,6V84H196", fill: "none", stroke: "#999" }),
-    shape("polygon", { points: `${line(shown, 1)} ${line(shown.toReversed(), 2)}`, fill: stroke, opacity: 0.2 }),
-    shape("polyline", { points: line(shown, 0), fill: "none", stroke, "stroke-width": 1.5 }),
-    ...shown.map((i) => shape("circle", { cx: x(i), cy: y(values[i][0]), r, fill: stroke }, tooltip(i, values[i]))),
-    shape("text", { x: 27, y: 10, "text-anchor": "end" }, shareText(top)),
-    shape("text", { x: 27, y: 86, "text-anchor": "end" }, "0"),
-    shape("text", { x: 30, y: 97 }, names[shown[0]]),
-    shape("text", { x: 196, y: 97, "text-anchor": "end" }, names[shown.at(-1)]));
+function overTime(shares, top, stroke, width) {
+  const { days } = data.shares;
+  const dayOf = ({ name }) => days[name] - days[shares[0].name];
+  const fromMiddle = (own) => Math.abs(2 * dayOf(own) - dayOf(shares.at(-1)));
+  const middle = shares.filter((own) => fromMiddle(own) < dayOf(shares.at(-1)) / 5).sort((a, b) => fromMiddle(a) - fromMiddle(b))[0];
+  const isWide = width > 340;
+  const ticks = [...new Set([shares[0], isWide && middle, shares.at(-1)])].filter(Boolean).map((own) => [dayOf(own), own.name]);
+  const height = isWide ? 150 : 100;
+  const { x, y, shapes } = frame(height, ticks, "", { width, shares: [0, top / 2, top] });
+  const line = (part) => shares.map((own) => `${x(dayOf(own))},${y(own[part])}`);
+  const r = shares.length > 40 ? 1 : 2.5;
+  return shape("svg", { class: "chart", width, height }, ...shapes,
+    shape("polygon", { points: [...line("low"), ...line("high").reverse()].join(" "), fill: stroke, opacity: 0.2 }),
+    shape("polyline", { points: line("share").join(" "), fill: "none", stroke, "stroke-width": 1.5 }),
+    ...shares.map((own) => shape("circle", { cx: x(dayOf(own)), cy: y(own.share), r, fill: stroke }, shape("title", {}, own.tooltip))));
 }
 
-function asBars(values, shown, top, fill) {
-  const x = (share) => 100 + (68 * share) / top;
-  const bars = shown.map((i, place) => {
-    const [share, low, high] = values[i];
-    return shape("g", { transform: `translate(0 ${14 * place})` }, tooltip(i, values[i]),
-      shape("text", { x: 96, y: 11, "text-anchor": "end" }, shortened(data.shares.names[i], 15)),
-      shape("rect", { x: x(0), y: 2, width: x(share) - x(0), height: 11, fill, opacity: 0.6 }),
-      shape("path", { d: `M${x(low)},7.5H${x(high)}`, stroke: "#333" }),
-      shape("text", { x: x(high) + 3, y: 11 }, shareText(share)));
-  });
-  return shape("svg", { viewBox: `0 0 200 ${14 * shown.length + 2}` }, ...bars);
+function asBars(shares, top, fill) {
+  const x = (share) => percent(share / top, 1);
+  return element("div.bars", ...shares.flatMap(({ name, share, low, high, tooltip }) => [
+    Object.assign(element("span", name), { title: tooltip }),
+    shape("svg", { width: "100%", height: 12 }, shape("title", {}, tooltip),
+      shape("rect", { width: x(share), height: 12, fill, opacity: 0.7 }),
+      shape("line", { x1: x(low), x2: x(high), y1: 6, y2: 6, stroke: "currentColor" })),
+    element("span", shareText(share)),
+  ]));
 }
 
-function captionOf(path) {
-  const own = classAround(path);
-  return own?.paths.length > 1 ? `${labelOf(idOf(own))}: its part ${path}` : labelOf(path);
-}
+// The positions of the largest sizes, in their old order.
+const largest = (sizes, most) => [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]).slice(0, most).sort((a, b) => a - b);
 
-// For the groups of the chosen topics, or else for the largest.
-export function drawShares(ids) {
+// For the chosen topics, or else for the largest classes.
+export function drawShares(chosen) {
   if (!data.shares) return;
-  const { column, per, names, days, sizes, values } = data.shares;
-  const all = [...names.keys()];
-  const largest = all.toSorted((a, b) => sizes[b] - sizes[a]).slice(0, MOST_BARS);
-  const shown = all.filter((i) => (per ? names[i] in days : largest.includes(i)));
-  const groupsOf = (paths) => groups.map(({ path }) => path).filter((path) => meets(paths, [path]));
-  const chosen = groupsOf(ids.flatMap(pathsOf));
-  const kept = groupsOf(classes().flatMap((own) => own.paths));
-  const panels = chosen.length ? chosen : kept.slice(0, MOST_PANELS);
-  const top = Math.max(0.01, ...panels.flatMap((path) => shown.map((i) => values[path - 1][i][2])));
+  const { column, per, names, days, sizes } = data.shares;
+  const subsets = per ? [...names.keys()].filter((i) => names[i] in days) : largest(sizes, MOST_BARS);
+  const all = chosen.length ? chosen : classesWithTopics().map(idOf);
+  const ids = subsets.length ? largest(all.map((id) => countOf(membership(id))), MOST_PANELS).map((i) => all[i]) : [];
+  const shares = ids.map(membership).map(countsBySubset).map((counts) => subsets.map((i) => shareIn(i, counts[i])));
+  const top = ROUND_SHARES.find((round) => shares.flat().every(({ high }) => high <= round));
 
   const about = ["With 95% intervals."];
-  if (!chosen.length && panels.length < kept.length) about.push(`The ${panels.length} largest topics.`);
-  if (shown.length < all.length) about.push(per ? "Without the undated." : `The ${shown.length} commonest values.`);
-  const draw = per ? overTime : asBars;
-  const panel = (path) => element("figure", element("figcaption", captionOf(path)), draw(values[path - 1], shown, top, colourOf(path)));
-  byId("shares").replaceChildren(
-    element("h2", `Shares by ${per ?? column} `, element("small", about.join(" "))),
-    element("div.panels", ...(shown.length ? panels.map(panel) : [])));
+  if (all.length > MOST_PANELS) about.push(`The ${MOST_PANELS} largest topics.`);
+  if (subsets.length < names.length) about.push(per ? "Without the undated." : `The ${subsets.length} commonest values.`);
+  byId("shares-title").replaceChildren(`Shares by ${per ?? column} `, element("small", about.join(" ")));
+
+  // A chart is drawn at the width that its panel gets, so that its type is never scaled.
+  const panels = ids.map((id) => element("figure", element("figcaption", topicName(id))));
+  byId("shares").replaceChildren(...panels);
+  const width = panels[0]?.clientWidth;
+  panels.forEach((panel, i) => panel.append((per ? overTime : asBars)(shares[i], top, colourOf(ids[i]), width)));
 }
