@@ -4,7 +4,7 @@ import { button, element, withClass } from "../parts/elements.js";
 import { messageBox, say } from "../parts/message.js";
 import { Presses } from "../parts/presses.js";
 import { classesFile, classesIn } from "./classes-file.js";
-import { classOf, classes, edit, hasOwnName, idOf, lastEdit, lastUndone, latestClassOf, redo, undo } from "./edits.js";
+import { OF_THE_WHOLE, classOf, classes, edit, hasOwnName, idOf, lastEdit, lastUndone, latestClassOf, redo, undo } from "./edits.js";
 import { partsOf, topicAt } from "./found.js";
 
 const ABOUT = "Save them as a classes file, for --classes of chisim cluster, train or label. This browser keeps your edits.";
@@ -71,7 +71,7 @@ function partsAsClasses(whole, topics) {
   const written = whole.description.split(", ").filter((piece) => !known.includes(piece));
   return parts.map(({ paths, name, description }) => ({
     paths,
-    name: keepsName ? `${whole.name} – ${name}` : name,
+    name: keepsName ? whole.name + OF_THE_WHOLE + name : name,
     description: [description, ...written].filter(Boolean).join(", "),
   }));
 }

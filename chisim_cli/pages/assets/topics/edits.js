@@ -5,6 +5,7 @@ import { groups, isWithin, meets, topicAt } from "./found.js";
 
 const STORE = `chisim topics ${data.key}`;
 export const NO_TOPIC = "none";
+export const OF_THE_WHOLE = " – "; // joins the name of a class that was split to that of its part
 
 export function classOf({ path, name, description, words }) {
   return { paths: [path], name: name || `topic ${path}`, description: description || words.join(", ") };

@@ -1,13 +1,14 @@
 // The classes' names on the map. None covers another or leaves the map, and no word is cut.
 import { shape } from "../parts/elements.js";
-import { colourOf, hasOwnName, idOf } from "./edits.js";
+import { OF_THE_WHOLE, colourOf, hasOwnName, idOf } from "./edits.js";
 
 const HEIGHT = 18;
 const PADDING = 4;
 const GAP = 2;
 const ROOM_FOR_TWO_WORDS = 20_000; // square pixels of the map for each class
 // Where a label may stand, the best first, in its own widths and heights from its class's centre.
-const SHIFTS = [[0, 0], [0, -0.6], [0, 0.6], [-0.4, 0], [0.4, 0], [0, -1.2], [0, 1.2], [-0.4, -1.2], [0.4, -1.2], [-0.4, 1.2], [0.4, 1.2]];
+// Right on the centre, it would hide all of a small class.
+const SHIFTS = [0, -0.4, 0.4].flatMap((right) => [-0.8, 0.8, 0, -1.4, 1.4].map((down) => [right, down]));
 
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 const collide = (a, b) => Math.abs(a.x - b.x) < (a.width + b.width) / 2 + GAP && Math.abs(a.y - b.y) < HEIGHT + GAP;
@@ -20,9 +21,10 @@ function centreOf(points) {
 
 // What a label may say, the longest first.
 function textsOf(own, nWords) {
-  const words = own.name.split(", ");
-  const names = [hasOwnName(own) ? own.name : words.slice(0, nWords).join(", "), words[0]];
-  return [...names.map((name) => `${idOf(own)}. ${name}`), idOf(own)];
+  const name = own.name.split(OF_THE_WHOLE).at(-1);
+  const words = name.split(", ");
+  const names = [hasOwnName({ ...own, name }) ? name : words.slice(0, nWords).join(", "), words[0]];
+  return [...names.map((text) => `${idOf(own)}. ${text}`), idOf(own)];
 }
 
 // `members` has each class's points. A class for which there is no room gets no label.
