@@ -276,6 +276,13 @@ def test_a_class_keeps_its_digit_when_others_are_merged_or_deleted(show, start):
     assert [digits[x] for x in "1234567890"] == ["k", "l", "see", "d", "m", "f", "g", "h", "i", "j"]
 
 
+def test_a_document_that_was_drawn_at_random_is_an_example_of_its_class_too(start):
+    sitting = start("--only-random")
+    row = sitting.question()["row"]
+    [own] = sitting.answer(row, "a")["status"]["classes"]
+    assert [example["row"] for example in own["examples"]] == [row]
+
+
 def test_a_labelled_file_that_cannot_be_read_is_named_as_the_cause(show):
     page = show(*CLASSES)
     Path("labelled.csv").unlink()

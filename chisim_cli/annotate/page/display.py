@@ -64,7 +64,9 @@ def _examples(session: Session) -> defaultdict[str, list[dict[str, Any]]]:
     """Return for each class its latest documents, but none that was marked as unsure."""
     progress = session.progress
     examples: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-    for row, labels in reversed(progress.labels_of_originals(are_checks=False).items()):
+    original = session.collection.identities.original
+    answers = {original[row]: labels for row, labels in progress.all_labels().items()}
+    for row, labels in reversed(answers.items()):
         is_unsure = progress.remark_of(row).is_unsure
         for label in labels:
             if len(examples[label]) < _EXAMPLES and not is_unsure:
