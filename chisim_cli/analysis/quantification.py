@@ -24,15 +24,8 @@ FEWEST_HELD_OUT = 30  # with fewer held-out labels, a model's errors are not est
 _MOST_JOINT = 1000
 
 # The figures below were measured on held-out parts of the training sets of R8, BANKING77, TREC, the
-# emotions and ModApte, with 60, 200 and 1,000 labels. With the values given here, the intervals
-# hold the truth 98% of the time, and 92% in the worst of those settings.
+# emotions and ModApte, with 60, 200 and 1,000 labels.
 
-# A held-out label shows the errors of a fold's model, which only resemble those of the final one,
-# so it counts as less than a whole label. At 1, the worst setting's coverage is 2 points lower.
-_HELD_OUT_WORTH = 0.75
-# However many labels there are, a correction may be wrong by this part of its size. At 0, the worst
-# coverage is 2 points lower, and the error in batches without a shift is 3.4 ± 0.9% larger.
-_UNEXPLAINED = 0.2
 # Even a class that the model never gives may be present, so each share's prior standard deviation
 # is at least this part of an equal share. At 0, the worst coverage is 82%.
 _LEAST_PRIOR_DEVIATION = 0.25
@@ -177,16 +170,18 @@ class _Regression:
         """Return the covariance of a batch's mean probabilities around `share @ self._means`.
 
         Each class adds the covariance of its texts' probabilities twice: once since the batch holds
-        only a sample of them, and once since their mean was estimated from a sample.
+        only a sample of them, and once since their mean was estimated from a sample. That sample
+        also leaves the size of the class's correction in doubt, by one part in the root of its
+        labels. Without this term, the worst coverage on five corpora is 87% instead of 91%.
         """
         from_batch = share / size
-        from_labels = share**2 / (_HELD_OUT_WORTH * (self._n_labelled + 1))
+        from_labels = share**2 / (self._n_labelled + 1)
         weights = from_batch + from_labels
         # This is Σ weight · (a class's covariance), without building a matrix for each class.
         second_moments = (self._typical.T * (self._membership @ weights)) @ self._typical
         scatter = second_moments - (self._believed_means.T * weights) @ self._believed_means
-        unexplained = _UNEXPLAINED * (share @ self._means - share)
-        return scatter + np.diag(unexplained**2 + 1e-9)
+        correction = share @ self._means - share
+        return scatter + np.diag(correction**2 / (self._n_labelled + 1) + 1e-9)
 
 
 def _as_shares(values: Array) -> Array:

@@ -97,8 +97,7 @@ def test_little_is_lost_where_counting_has_no_bias():
     assert found.error < 0.3 * found.error_in_full
 
 
-def test_with_endless_labels_it_is_the_adjusted_count(monkeypatch):
-    monkeypatch.setattr("chisim_cli.analysis.quantification._UNEXPLAINED", 0)
+def test_with_endless_labels_it_is_the_adjusted_count():
     rng = np.random.default_rng(0)
     labels = one_hot(rng.choice(3, 200_000), 3)
     probabilities = softmax(3 * noisy_margins(labels, rng), axis=1)
@@ -119,11 +118,11 @@ def test_the_noise_is_the_weighted_sum_of_the_classes_covariances():
     expected, predicted = np.zeros((3, 3)), np.zeros(3)
     for own_share, is_own, membership in zip(share, labels.T, probabilities.T, strict=True):
         n = is_own.sum() + 1
-        weight = own_share / size + own_share**2 / (quantification._HELD_OUT_WORTH * n)
+        weight = own_share / size + own_share**2 / n
         expected += weight * np.cov(probabilities.T, aweights=membership, ddof=0)
         believed = np.average(probabilities, axis=0, weights=membership)
         predicted += own_share * (probabilities[is_own].sum(axis=0) + believed) / n
-    expected += np.diag((quantification._UNEXPLAINED * (predicted - share)) ** 2)
+    expected += np.diag((predicted - share) ** 2 / (labels.sum(axis=0) + 1))
     found = quantification._Regression(evidence)._noise(size, share)
     np.testing.assert_allclose(found, expected, atol=1e-8)
 
