@@ -98,6 +98,8 @@ def day_part(cell: Any, order: str | None) -> Any:
         return cell.date()
     if found := _NUMBERS_AND_TIME.match(str(cell)) or _YEAR_AND_TIME.match(str(cell)):
         return found[1]  # which may yet be read in any order or language
+    if _THREE_NUMBERS.fullmatch(cell_text(cell)) and not order:
+        return cell  # only the other dates can show its order
     when = _read(cell, order or "dmy")
     return when.day if when and when.finest == "day" else cell
 
