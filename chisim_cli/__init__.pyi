@@ -6,6 +6,7 @@ from .api.documents import count as count
 from .api.documents import evaluate as evaluate
 from .api.documents import label as label
 from .api.documents import predict as predict
+from .api.documents import regress as regress
 from .api.documents import similar as similar
 from .api.documents import train as train
 from .api.experiments import load as load

@@ -29,6 +29,8 @@ from chisim_cli.jobs.drift import drift_sheet
 from chisim_cli.jobs.evaluate import describe_models, evaluate_models
 from chisim_cli.jobs.predict import AnswerOptions, apply_model
 from chisim_cli.jobs.reading import Reading, print_notes
+from chisim_cli.jobs.regress import Question, regress_classes
+from chisim_cli.jobs.sampled_archive import Predicting
 from chisim_cli.jobs.settings import Learning, classifier_settings
 from chisim_cli.jobs.similar import find_similar_words
 from chisim_cli.jobs.subsets import By
@@ -168,7 +170,7 @@ def label(
     options : the other flags of `chisim label`, such as `classes` or `seed`.
     """
     reading, learning = _sorted_into(options, Reading, Learning)
-    groups = asked_grouping((by,) if isinstance(by, str) else tuple(by or ()), per, date_order)
+    groups = asked_grouping(_names(by), per, date_order)
     with running_job():
         return frame_of(next_documents(_source(docs), next, reading, learning, only_random, groups))
 
@@ -209,39 +211,71 @@ def evaluate(
 
 
 def count(
-    model: PathLike,
-    new: Documents,
+    model: Documents,
+    new: Documents | None = None,
     *,
     by: str | Sequence[str] | None = None,
     per: str | None = None,
     date_order: str | None = None,
     scheduler: str | None = None,
-    random_sample: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Return each class's share of the documents, corrected for the model's errors.
+    """Return each class's share of the documents, corrected for the errors of prediction.
 
     The result's `attrs["methods"]` is a paragraph for a methods section.
 
     Parameters
     ----------
-    model : a model file.
+    model : a model file. Documents that hold a random labelled sample need none, and come first.
     new : the documents to count.
     by : a column, or several to cross, for each of whose values the shares are given.
     per : "day", "week", "month" or "year", for a column of dates.
     date_order : "dmy", "mdy" or "ymd", where the dates do not show it.
     scheduler : the address of a Dask cluster to work on.
-    random_sample : whether the labelled rows were drawn from `new` at random.
-    options : the flags that say how to read `new`, such as `text_column`.
+    options : the other flags of `chisim count`, such as `random_sample` or `guess_column`.
     """
-    [reading] = _sorted_into(options, Reading)
-    columns = (by,) if isinstance(by, str) else tuple(by or ())
-    groups = By(columns=columns, per=per, date_order=date_order)
+    reading, predicting = _sorted_into(options, Reading, Predicting)
+    groups = By(columns=_names(by), per=per, date_order=date_order)
+    path = None if new is None else Path(cast(PathLike, model))
     with running_job():
-        table = count_shares(Path(model), _source(new), reading, groups, random_sample, scheduler)
+        source = _source(model if new is None else new)
+        table = count_shares(path, source, reading, groups, predicting, scheduler)
     shares = frame_of(table.sheet())
     shares.attrs["methods"] = table.paragraph
     return shares
+
+
+def regress(
+    docs: Documents,
+    on: str | Sequence[str],
+    *,
+    logistic: bool = False,
+    group_column: str | None = None,
+    date_order: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Return each class's coefficients, with their standard errors and 95% intervals.
+
+    The result's `attrs["methods"]` is a paragraph for a methods section.
+
+    Parameters
+    ----------
+    docs : a file or a DataFrame that holds a random labelled sample.
+    on : the column, or the columns, to regress on.
+    logistic : whether to give log-odds, and not differences of share.
+    group_column : a column, such as the author, by which the standard errors are clustered.
+    date_order : "dmy", "mdy" or "ymd", where the dates do not show it.
+    options : the other flags of `chisim regress`, such as `random_sample` or `guess_column`.
+    """
+    reading, predicting = _sorted_into(options, Reading, Predicting)
+    question = Question(
+        on=_names(on), logistic=logistic, group_column=group_column, date_order=date_order
+    )
+    with running_job():
+        found = regress_classes(_source(docs), reading, question, predicting)
+    coefficients = frame_of(found.sheet())
+    coefficients.attrs["methods"] = found.paragraph
+    return coefficients
 
 
 def agree(*files: Documents, out: PathLike | None = None, **options: Any) -> pd.DataFrame:
@@ -334,6 +368,10 @@ def _sorted_into(options: dict[str, Any], *groups: Any) -> list[Any]:
         group(**{name: values[name] for name in own if name in values})
         for group, own in zip(groups, names, strict=True)
     ]
+
+
+def _names(columns: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(map(str, columns or ()))
 
 
 def _source(documents: Documents) -> Source:

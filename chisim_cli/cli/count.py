@@ -5,67 +5,79 @@ from typing import Any
 
 import click
 
+from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
 from chisim_cli.cli import options
 
 
 @click.command(
     short_help="Estimate each class's share of an archive.",
-    epilog=options.examples("count hobbies.chisim data/example-archive.csv --by date --per month"),
+    epilog=options.examples(
+        "count labelled.csv --by date --per month",
+        "count hobbies.chisim data/example-archive.csv --by date --per month",
+    ),
 )
-@click.argument("model", type=options.PATH)
-@click.argument("new", type=options.PATH, nargs=-1, required=True)
+@click.argument("first", type=options.PATH, metavar="[MODEL]")
+@click.argument("others", type=options.PATH, nargs=-1, metavar="DOCS...")
 @options.by
-@options.random_sample
-@click.option(
-    "--plot",
-    type=options.PATH,
-    metavar="FILE",
-    help="Draw the shares in this .png, .pdf or .svg file.",
-)
+@options.plot("shares")
 @options.rows_output
+@options.predicting
 @options.scheduler
 @options.reading
 @options.labels
 def count(
-    model: Path,
-    new: tuple[Path, ...],
+    first: Path,
+    others: tuple[Path, ...],
     by: tuple[str, ...],
     per: str | None,
     date_order: str | None,
-    random_sample: bool,
     plot: Path | None,
     out: Path | None,
     form: str | None,
     scheduler: str | None,
     **flags: Any,
 ) -> None:
-    """Estimate each class's share of the documents in NEW, corrected for the errors of MODEL.
+    """Estimate each class's share of the documents in DOCS.
 
-    The column `documents` is the model's own count, before any correction. `share` is corrected,
-    and `low` and `high` are its 95% interval. The correction is surest if NEW holds a random
-    labelled sample, as `chisim label` draws one.
+    If DOCS holds a random labelled sample, as `chisim label` draws one, no MODEL is needed. For
+    documents without a sample, give a MODEL, whose known errors then correct its counts.
+
+    The column `documents` counts the predicted labels, before any correction. `share` is corrected,
+    and `low` and `high` are its 95% interval.
     """
     from chisim_cli.files.readers.frames import source_of_files
-    from chisim_cli.files.writers.outputs import require_output, require_rows_output
-    from chisim_cli.files.writers.rows import deliver
+    from chisim_cli.files.writers.outputs import (
+        means_a_model,
+        plot_format,
+        require_output,
+        require_rows_output,
+    )
+    from chisim_cli.files.writers.rows import deliver, is_for_reading
     from chisim_cli.jobs.answers import running_job
     from chisim_cli.jobs.count import count_shares
     from chisim_cli.jobs.reading import Reading
+    from chisim_cli.jobs.sampled_archive import Predicting
     from chisim_cli.jobs.subsets import By
 
-    require_rows_output(out, form, model, *new)
+    files = (first, *others)
+    model, docs = (first, others) if means_a_model(first) else (None, files)
+    if not docs:
+        raise ChisimError(f"{model} is a model: name the documents to count after it")
+    require_rows_output(out, form, *files)
     if plot:
-        from chisim_cli.pages.share_plot import plot_format, write_share_plot
-
-        require_output(plot, plot_format(plot), model, *new, out, flag="--plot")
-    source = source_of_files(new)
+        require_output(plot, plot_format(plot), *files, out, flag="--plot")
+    source = source_of_files(docs)
+    reading, predicting = options.take(flags, Reading), options.take(flags, Predicting)
     groups = By(columns=by, per=per, date_order=date_order)
     with running_job():
-        table = count_shares(model, source, Reading(**flags), groups, random_sample, scheduler)
+        table = count_shares(model, source, reading, groups, predicting, scheduler)
         if plot:
-            write_share_plot(plot, table)
+            from chisim_cli.pages.share_plot import write_share_plot
+
+            write_share_plot(plot, table.for_reading())
             note(f"Wrote {plot}")
-        title = f"Shares in {source.name} (`documents` is the model's uncorrected count)"
-        deliver(table.sheet(), out, form, title)
+        shown = table.for_reading() if is_for_reading(out, form) else table
+        title = f"Shares in {source.name} (`documents` is the uncorrected count)"
+        deliver(shown.sheet(), out, form, title)
     note(f"\n{table.paragraph}")

@@ -19,6 +19,7 @@ from chisim_cli.cli.experiments import check, report, run, tables
 from chisim_cli.cli.label import label
 from chisim_cli.cli.options import examples
 from chisim_cli.cli.predict import predict
+from chisim_cli.cli.regress import regress
 from chisim_cli.cli.similar import similar
 from chisim_cli.cli.train import train
 
@@ -26,7 +27,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "To check the papers": [tables, check, data],
     "To compare methods": [run, init, methods, report],
     "To label documents": [label, train, predict, classify, audit, evaluate],
-    "To find topics and count them": [cluster, count, agree, similar],
+    "To find topics and count them": [cluster, count, regress, agree, similar],
     "To free disk space": [cache],
 }
 _RESUME = "The same command carries on from the scores saved so far."

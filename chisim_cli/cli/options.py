@@ -49,6 +49,11 @@ def folds(default: int, help: str, fewest: int = 0) -> Decorator:
     return click.option("--folds", type=kind, default=default, callback=refuse_one, help=help)
 
 
+def plot(what: str) -> Decorator:
+    help = f"Draw the {what} in this .png, .pdf or .svg file."
+    return click.option("--plot", type=PATH, metavar="FILE", help=help)
+
+
 def assignments(help: str) -> Decorator:
     return click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help=help)
 
@@ -56,19 +61,7 @@ def assignments(help: str) -> Decorator:
 def learning(example: str) -> Decorator:
     """Return the flags of `jobs.settings.Learning`, but for `--classes`."""
     return combined(
-        click.option(
-            "--encoder",
-            metavar="auto|none|NAME",
-            help="The sentence encoder, which knows what words mean. `auto` picks one that suits"
-            " the texts, and `none` goes by the words alone and needs no download. Any other name"
-            " is a Hugging Face repository or a folder.  [default: auto]",
-        ),
-        click.option(
-            "--keep-boilerplate",
-            is_flag=True,
-            help="Read the passages that many texts repeat, such as signatures and notices. By"
-            " default the model ignores them.",
-        ),
+        _of_texts,
         seed,
         assignments(
             f"Change a setting that has no flag, as in {example}. `chisim methods` lists each"
@@ -141,6 +134,23 @@ random_sample = click.option(
 )
 
 # How to learn.
+_of_texts = combined(
+    click.option(
+        "--encoder",
+        metavar="auto|none|NAME",
+        help="The sentence encoder, which knows what words mean. `auto` picks one that suits"
+        " the texts, and `none` goes by the words alone and needs no download. Any other name"
+        " is a Hugging Face repository or a folder.  [default: auto]",
+    ),
+    click.option(
+        "--keep-boilerplate",
+        is_flag=True,
+        help="Read the passages that many texts repeat, such as signatures and notices. By"
+        " default the model ignores them.",
+    ),
+)
+# These are the fields of `jobs.sampled_archive.Predicting`, and the guesses.
+predicting = combined(random_sample, guesses, _of_texts)
 seed = click.option("--seed", type=int, help="The seed of all random choices.")
 classes = click.option(
     "--classes",
@@ -245,17 +255,18 @@ scores = combined(
     ),
     click.option("--with-texts", is_flag=True, help="Put the documents on that page too."),
 )
+date_order = click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+    help="How to read a date such as 01/02/03, where the other dates do not show it.",
+)
 periods = combined(
     click.option(
         "--per",
         type=click.Choice(["day", "week", "month", "year"], case_sensitive=False),
         help="The period by which dates are grouped.  [default: day, or month if there are many]",
     ),
-    click.option(
-        "--date-order",
-        type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
-        help="How to read a date such as 01/02/03, where the other dates do not show it.",
-    ),
+    date_order,
 )
 by = combined(
     click.option(

@@ -56,6 +56,18 @@ def texts_of_classes(descriptions: Mapping[Any, str]) -> dict[Any, str]:
     }
 
 
+def classes_to_show(classes: list[str], multilabel: bool) -> list[str]:
+    """Return the classes that a table or a plot needs. Of two, one says all about the other.
+
+    That one is the second, such as `yes` or `1`, unless it only takes the rest.
+    """
+    if multilabel or len(classes) != 2:
+        return classes
+    first, second = classes
+    texts = texts_of_classes(dict.fromkeys(classes, ""))
+    return [first if texts[second] == THE_REST else second]
+
+
 def class_text(name: Any, description: str) -> str:
     """Return a class's name in plain words, followed by its description if it has one.
 

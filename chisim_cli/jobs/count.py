@@ -1,7 +1,8 @@
 """`count`: estimate how much of an archive is about each class.
 
-If the file holds a labelled random sample, the shares are estimated from that. Otherwise the
-model's counts are corrected for its errors on held-out texts, or are left plain if it has too few.
+If the file holds a labelled random sample, the shares are estimated from that, with the help of a
+model's predictions or of cross-fitted ones. Otherwise the model's counts are corrected for its
+errors on held-out texts, or are left plain if it has too few.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from chisim_cli.analysis.intervals import plain_shares
+from chisim_cli.analysis.intervals import Shares, plain_shares
+from chisim_cli.base.arrays import one_hot
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.model import TextModel
@@ -19,11 +21,17 @@ from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.answers import streamed
-from chisim_cli.jobs.methods_paragraph import methods_paragraph
+from chisim_cli.jobs.methods_paragraph import (
+    ESTIMATOR,
+    methods_paragraph,
+    paragraph_of,
+    sample_sentences,
+)
 from chisim_cli.jobs.reading import Reading, load_any_model, open_for, print_notes
-from chisim_cli.jobs.sample_shares import SampleShares
-from chisim_cli.jobs.subsets import By, ShareTable
-from chisim_cli.jobs.tallies import Sums, Tallies, Tally, batch_answers
+from chisim_cli.jobs.sample_shares import Predictor, SampleShares
+from chisim_cli.jobs.sampled_archive import Predicting, SampledArchive, open_sampled
+from chisim_cli.jobs.subsets import By, ShareTable, Subsets
+from chisim_cli.jobs.tallies import BatchAnswers, Sums, Tallies, Tally, batch_answers
 from chisim_cli.topics.model import TopicModel
 
 PLAIN = (
@@ -40,53 +48,107 @@ Estimated = tuple[ShareTable, str]  # the shares, and the sentences that say how
 
 
 def count_shares(
-    path: Path, new: Source, reading: Reading, by: By, random_sample: bool, scheduler: str | None
+    model: Path | None,
+    source: Source,
+    reading: Reading,
+    by: By,
+    asked: Predicting,
+    scheduler: str | None,
 ) -> ShareTable:
     """Estimate each class's share of the documents that have a text, in each subset."""
+    if model:
+        return _with_model(model, source, reading, by, asked, scheduler)
+    if scheduler:
+        raise ChisimError("--scheduler is for applying a model, and none is given")
+    return _without_model(source, reading, by, asked)
+
+
+def _with_model(
+    path: Path, new: Source, reading: Reading, by: By, asked: Predicting, scheduler: str | None
+) -> ShareTable:
+    """Stream the documents through a saved model."""
+    if reading.guess_column or reading.guess_confidence or asked.encoder or asked.keep_boilerplate:
+        raise ChisimError(
+            "--guess-column, --guess-confidence, --encoder and --keep-boilerplate are for counting"
+            f" without a model. Leave out either them or {path.name}"
+        )
     saved = load_any_model(path)
     model = saved.model
     is_classifier = isinstance(model, TextModel)
-    if random_sample and not is_classifier:
+    if asked.random_sample and not is_classifier:
         raise ChisimError("--random-sample is for labels, and this is a model of topics")
     columns = replace(
         reading.columns(),
-        labelled=random_sample,
+        labelled=asked.random_sample,
         labelled_if_drawn=is_classifier,
-        random_sample=random_sample,
+        random_sample=asked.random_sample,
     )
     file = open_for(saved, new, columns)
     names = list(map(str, model.classes)) if is_classifier else model.names
-    tallies = _tallied(model, file, by, len(names), scheduler)
+    subsets, groups = _tallied(model, file, by, len(names), scheduler).by_subset()
+    plain = _plain_table(subsets, groups, names, not is_classifier or model.multilabel)
+    whole = Tally.sum_of(groups)
+    if any(row.drawn == RANDOM and row.labels is not None for row in whole.known):
+        predictor = Predictor(names, model.multilabel, model.quantifier)
+        sample = SampleShares(whole, predictor, file.sample.has_chances)
+        sample.require_whole(new.name)
+        _warn_of_novelty(sample.new_batch, "new documents")
+        table, how = _from_sample(plain, groups, sample)
+    elif asked.random_sample:
+        raise ChisimError(f"--random-sample: no document of {new.name} has a label")
+    else:
+        _warn_of_novelty(whole.of_all, "documents")
+        table, how = _from_model(plain, [group.of_all for group in groups], model)
+    if table is not plain:
+        note("The column `documents` counts the model's own labels. Only `share` is corrected")
+    return replace(table, paragraph=methods_paragraph(model, _data_sentence(table, new), how))
 
+
+def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) -> ShareTable:
+    """Read a file that holds a random labelled sample, and predict its documents from that."""
+    file = open_sampled(source, reading, asked.random_sample)
+    tallies = Tallies(by, by.positions_in(file))
+    archive = SampledArchive(file)
+    probabilities, of_predictions = archive.predict(asked)
+    given = probabilities > 0.5
+    if not archive.multilabel:
+        given = one_hot(probabilities.argmax(axis=1), len(archive.classes))
+    never = np.zeros(len(given), bool)
+    tallies.add(archive.documents, BatchAnswers(given, probabilities, never, never))
     subsets, groups = tallies.by_subset()
+    table = _plain_table(subsets, groups, archive.classes, archive.multilabel)
+    if archive.is_fully_labelled:
+        exact = [Shares(own.share, own.share, own.share) for own in table.shares]
+        table = replace(table, shares=exact, title="Shares of the labels")
+        how = "Every document had a label, so they are exact."
+    else:
+        predictor = Predictor(archive.classes, archive.multilabel, quantifier=lambda: None)
+        sample = SampleShares(Tally.sum_of(groups), predictor, archive.has_chances)
+        sample.require_whole(source.name)
+        table, how = _from_sample(table, groups, sample)
+        note("The column `documents` counts the predicted labels. Only `share` is corrected")
+    sentences = [of_predictions, _data_sentence(table, source), how]
+    return replace(table, paragraph=paragraph_of(sentences))
+
+
+def _plain_table(
+    subsets: Subsets, groups: list[Tally], names: list[str], multilabel: bool
+) -> ShareTable:
     sums = [group.of_all for group in groups]
-    plain = ShareTable(
+    return ShareTable(
         subsets=subsets,
         labels=names,
         sizes=[own.size for own in sums],
         counts=[own.given for own in sums],
         shares=[plain_shares(own.given, own.size) for own in sums],
+        multilabel=multilabel,
     )
-    whole = Tally.sum_of(groups)
-    if any(row.drawn == RANDOM and row.labels is not None for row in whole.known):
-        sample = SampleShares(whole, model, file.sample.has_chances)
-        if sample.lacks_undrawn_rows:
-            raise ChisimError(
-                f"{new.name} has only labelled rows, but its column `chance` says that they were"
-                " drawn from more. Count the whole labelled file, with its unlabelled rows"
-            )
-        _warn_of_novelty(sample.new_batch, "new documents")
-        table, how = _from_sample(plain, groups, sample)
-    elif random_sample:
-        raise ChisimError(f"--random-sample: no document of {new.name} has a label")
-    else:
-        _warn_of_novelty(whole.of_all, "documents")
-        table, how = _from_model(plain, sums, model)
-    if table is not plain:
-        note("The column `documents` counts the model's own labels. Only `share` is corrected")
-    data = f"The shares are those among the {whole.of_all.size:,} documents of {new.name}"
-    data += f", by {subsets.per or subsets.column}." if subsets.column else "."
-    return replace(table, paragraph=methods_paragraph(model, data, how))
+
+
+def _data_sentence(table: ShareTable, source: Source) -> str:
+    subsets = table.subsets
+    by = f", by {subsets.per or subsets.column}" if subsets.column else ""
+    return f"The shares are those among the {sum(table.sizes):,} documents of {source.name}{by}."
 
 
 def _tallied(
@@ -104,32 +166,29 @@ def _tallied(
 
 def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleShares) -> Estimated:
     """Replace the plain shares by estimates from the labelled random sample."""
-    estimator = (
-        "the difference estimator, with the model's held-out probabilities at a tuned weight of"
-        f" {sample.model_weight:.2f} (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
-    )
+    estimator = ESTIMATOR.format(sample.weight)
     if not sample.uses_model:
-        estimator = "their own shares"
+        estimator = "by their own shares"
         note(
             "Note: the model cannot help, as it learned from these labels without holding them"
             " out. Train it again to narrow the intervals"
         )
     how = (
-        f"They were estimated from a labelled random sample of {sample.size:,}, by {estimator}."
+        f"They were estimated from a labelled random sample of {sample.size:,}, {estimator}."
         " The 95% intervals are Wilson's, at the effective sample size."
     )
     record = list(_record_sentences(sample))
     how = " ".join([how, *record])
-    name = "the difference estimator" if sample.uses_model else "the sample alone"
-    note(f"Estimated by {name}, from {sample.size:,} random labels. {_advice(sample, groups)}")
+    helped = "and the predictions" if sample.uses_model else "alone"
+    note(f"Estimated from {sample.size:,} random labels {helped}. {_advice(sample, groups)}")
     for sentence in record:
         note(f"Note: {sentence}")
     if sample.new_classes:
         note(f"Note: the sample has classes that the model lacks: {listed(sample.new_classes, 5)}")
     if n_blind := sum(map(sample.lacks_sample, groups)):
         note(
-            f"Warning: {n_blind:,} group(s) have no random label, or none among the rows that were"
-            " added later. The intervals allow for whatever those rows might be"
+            f"Warning: {n_blind:,} group(s) have no random label. Their intervals allow for"
+            " whatever their rows might be"
         )
     table = replace(
         plain,
@@ -143,15 +202,7 @@ def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleShares) -
 
 def _record_sentences(sample: SampleShares) -> Iterator[str]:
     """Say how the sample differs from a plain random one of all the documents."""
-    if not sample.has_chances:
-        yield "The file records no chances, so every row was taken to have had the same one."
-    elif not sample.has_equal_chances:
-        yield "Each label was weighted by the inverse of its chance of being drawn."
-    if sample.n_unanswered:
-        yield (
-            f"Another {sample.n_unanswered:,} documents were drawn but got no answer, and the"
-            " intervals allow for whatever classes they might have."
-        )
+    yield from sample_sentences(sample.has_chances, sample.has_equal_chances, sample.n_unanswered)
     if sample.n_outside:
         yield f"{sample.n_outside:,} labelled documents from outside the draw count as they are."
     if sample.n_new:

@@ -1,15 +1,21 @@
 """A few sentences on a model and its figures, to paste into a paper."""
 
 import textwrap
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import PurePath
 
 from chisim_cli.analysis.intervals import Score
 from chisim_cli.classifier.memory import OF_FOLDS, OF_RANDOM_SAMPLE, OF_TEST_PART, Provenance
 from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.encoders.encoder import Encoder
 from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.topics.model import TopicModel
 
+ESTIMATOR = (
+    "by design-based supervised learning (Egami, Hinck, Stewart and Wei, 2023), with the"
+    " predictions at a tuned weight of {:.2f} (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
+)
 _SCORED_ON = {
     OF_RANDOM_SAMPLE: "cross-validated on the {:,} random ones",
     OF_FOLDS: "cross-validated on {:,} labelled documents",
@@ -22,9 +28,30 @@ def methods_paragraph(model: TextModel | TopicModel, *findings: str) -> str:
     sentences = _of_classifier(model) if isinstance(model, TextModel) else _of_topics(model)
     if model.passages:
         sentences.insert(1, f"{len(model.passages):,} repeated passage(s) had been cut out first.")
+    return paragraph_of([*sentences, *findings])
+
+
+def paragraph_of(sentences: Iterable[str]) -> str:
     cite = f"Cite chisim {version('chisim')}, as its CITATION.cff says, and the works named here."
-    paragraph = textwrap.fill(" ".join([*sentences, *findings]), 100, break_on_hyphens=False)
+    paragraph = textwrap.fill(" ".join(filter(None, sentences)), 100, break_on_hyphens=False)
     return f"For a methods section:\n{paragraph}\n{cite}"
+
+
+def sample_sentences(has_chances: bool, has_equal_chances: bool, n_unanswered: int) -> list[str]:
+    """Say how a sample differs from a plain random one in which every document got a label."""
+    sentences = []
+    if not has_chances:
+        sentences += [
+            "The file records no chances, so every row was taken to have had the same one."
+        ]
+    elif not has_equal_chances:
+        sentences += ["Each label was weighted by the inverse of its chance of being drawn."]
+    if n_unanswered:
+        sentences += [
+            f"Another {n_unanswered:,} documents were drawn but got no answer, and the intervals"
+            " allow for whatever classes they might have."
+        ]
+    return sentences
 
 
 def score_text(score: Score, multilabel: bool) -> str:
@@ -74,7 +101,7 @@ def _sources(provenance: Provenance, n_labelled: int) -> str:
         sources.append("the names of the classes")
     if provenance.n_unlabelled:
         sources.append(f"{provenance.n_unlabelled:,} unlabelled texts")
-    return _joined_with_and(sources)
+    return joined_with_and(sources)
 
 
 def _of_topics(model: TopicModel) -> list[str]:
@@ -90,12 +117,16 @@ def _inputs(embedding: Embedding) -> str:
     if len(embedding.parts[0].center):
         inputs.append("word vectors learned from the texts (χ-Sim; Hussain and Bisson, 2010)")
     if encoder := embedding.encoder:
-        name, _, revision = encoder.source.partition("@")
-        named = f"{name} at revision {revision[:12]}" if revision else PurePath(name).name
-        inputs.append(f"the sentence encoder {named} (Reimers and Gurevych, 2019)")
-    return _joined_with_and(inputs)
+        inputs.append(encoder_text(encoder))
+    return joined_with_and(inputs)
 
 
-def _joined_with_and(parts: list[str]) -> str:
+def encoder_text(encoder: Encoder) -> str:
+    name, _, revision = encoder.source.partition("@")
+    named = f"{name} at revision {revision[:12]}" if revision else PurePath(name).name
+    return f"the sentence encoder {named} (Reimers and Gurevych, 2019)"
+
+
+def joined_with_and(parts: list[str]) -> str:
     """Join the parts as in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -5,7 +5,7 @@ A subset has one value of a column, or one period of a column of dates.
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -15,6 +15,7 @@ from chisim_cli.analysis.intervals import Shares, plain_shares
 from chisim_cli.base.arrays import Array, Labels, Rows
 from chisim_cli.base.errors import ChisimError, nearest_name
 from chisim_cli.base.strings import natural_order
+from chisim_cli.features.class_names import classes_to_show
 from chisim_cli.files.dates import ORDERS, PERIODS, are_days, first_day, periods_of
 from chisim_cli.files.documents.columns import cell_text, is_blank, name_key
 from chisim_cli.files.documents.document import Document
@@ -49,7 +50,7 @@ class By:
 
     def positions_in(self, file: DocumentFile) -> list[int]:
         """Return the position of each column among a document's `others`."""
-        return [_position_in(file, column) for column in self.columns]
+        return [position_in(file, column, "--by") for column in self.columns]
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class ShareTable:
     shares: list[Shares]
     title: str = "Shares of the labels given"
     paragraph: str = ""  # for a methods section
+    multilabel: bool = True  # if not, each subset's shares sum to 1
 
     @classmethod
     def plain(cls, subsets: Subsets, labels: list[str], given: Labels) -> "ShareTable":
@@ -115,6 +117,17 @@ class ShareTable:
         counts = [given[rows].sum(axis=0) for rows in subsets.rows.values()]
         shares = list(map(plain_shares, counts, sizes))
         return cls(subsets=subsets, labels=labels, sizes=sizes, counts=counts, shares=shares)
+
+    def for_reading(self) -> "ShareTable":
+        """Return the table without a class whose share is merely the rest."""
+        shown = classes_to_show(self.labels, self.multilabel)
+        columns = np.flatnonzero(np.isin(self.labels, shown))
+        return replace(
+            self,
+            labels=shown,
+            counts=[counts[columns] for counts in self.counts],
+            shares=[Shares(*np.array(shares)[:, columns]) for shares in self.shares],
+        )
 
     def sheet(self) -> Sheet:
         return Sheet(["group", "label", "documents", "share", "low", "high"], self._rows())
@@ -125,7 +138,7 @@ class ShareTable:
             yield from ((name, *cells) for cells in zip(*columns, strict=True))
 
 
-def _position_in(file: DocumentFile, column: str) -> int:
+def position_in(file: DocumentFile, column: str, flag: str) -> int:
     """Find a column, by name or by number from 1, among the file's other columns."""
     name = file.aliases.get(name_key(column), cell_text(column))
     names = [label_form(other) for other in file.other_columns]
@@ -136,7 +149,7 @@ def _position_in(file: DocumentFile, column: str) -> int:
     if name.isdecimal() and int(name) - 1 in file.layout.other_positions:
         return file.layout.other_positions.index(int(name) - 1)
     hint = nearest_name(name, file.other_columns)
-    raise ChisimError(f"--by: {file.path} has no column '{name}' beside the text; {hint}")
+    raise ChisimError(f"{flag}: {file.path} has no column '{name}' beside the text; {hint}")
 
 
 def _value_counts(column: Cells, sizes: list[int] | None) -> Counter[Any]:
@@ -169,7 +182,7 @@ def _names_of_values(
 ) -> dict[Any, str]:
     """Map each value of a column to the name of its subset."""
     try:
-        return periods_of(counts, per, date_order) if per else _usual_spellings(counts)
+        return periods_of(counts, per, date_order) if per else usual_spellings(counts)
     except ChisimError as error:
         raise ChisimError(f"--by {column}: {error}") from error
 
@@ -181,7 +194,7 @@ def _subset_name(values: tuple[str, ...]) -> str:
     return ";".join(f'"{value}"' if ";" in value else value for value in values)
 
 
-def _usual_spellings(counts: Counter[Any]) -> dict[Any, str]:
+def usual_spellings(counts: Counter[Any]) -> dict[Any, str]:
     """Map values that differ only in case or form to their commonest spelling."""
     usual: dict[str, str] = {}
     for cell, _ in counts.most_common():

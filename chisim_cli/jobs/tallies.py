@@ -1,15 +1,15 @@
 """Add up a model's answers by group, in memory that does not grow with the documents."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from chisim_cli.analysis.intervals import Shares
 from chisim_cli.analysis.quantification import Quantifier
-from chisim_cli.base.arrays import Array, Csr, Labels
+from chisim_cli.base.arrays import Array, Csr, Labels, reciprocal
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.novelty import FALSE_ALARMS
@@ -20,7 +20,6 @@ from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.jobs.subsets import MOST_SUBSETS, By, Cells, Subsets, cells_of
 from chisim_cli.topics.model import TopicModel
 
-NO_CHANCE = -1  # the stratum of the rows that had no chance of being drawn at random
 _MOST_VALUES = 100_000  # distinct values of the --by columns that are held in memory
 # Some documents look unlike the training ones by chance. They are heeded at three times their usual
 # share, and only if there are enough that one or two in a small file do not count.
@@ -72,6 +71,8 @@ class Sums:
     given: Any = 0
     probabilities: Any = 0.0
     n_novel: int = 0  # of the documents that are unlike the training ones
+    chances: float = 0.0  # of having been drawn
+    weights: float = 0.0  # the inverses of those chances
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -79,6 +80,8 @@ class Sums:
             self.given + other.given,
             self.probabilities + other.probabilities,
             self.n_novel + other.n_novel,
+            self.chances + other.chances,
+            self.weights + other.weights,
         )
 
     @property
@@ -103,13 +106,15 @@ class Tally:
 
     of_all: Sums = field(default_factory=Sums)
     known: list[Known] = field(default_factory=list)  # the rows that are labelled or were drawn
-    unknown: dict[int, Sums] = field(default_factory=dict)  # all the rest, by `stratum_of`
+    # All the other rows, by whether they had a chance of being drawn.
+    undrawn: Sums = field(default_factory=Sums)
+    without_chance: Sums = field(default_factory=Sums)
 
     def add(self, other: "Tally") -> None:
         self.of_all += other.of_all
         self.known += other.known
-        for stratum, sums in other.unknown.items():
-            self.unknown[stratum] = self.unknown.get(stratum, Sums()) + sums
+        self.undrawn += other.undrawn
+        self.without_chance += other.without_chance
 
     @classmethod
     def sum_of(cls, tallies: Iterable["Tally"]) -> "Tally":
@@ -137,13 +142,17 @@ class Tallies:
         numbers: dict[Cells, int] = {}
         groups = np.array([numbers.setdefault(x, len(numbers)) for x in self._cells(documents)])
         is_known = np.array([x.is_labelled or x.drawn == RANDOM for x in documents])
-        strata = np.array([stratum_of(document.chance) for document in documents])
-        tallies = list(map(Tally, _sums_by_group(groups, answers, np.ones(len(documents), bool))))
-        for stratum in np.unique(strata).tolist():
-            by_group = _sums_by_group(groups, answers, ~is_known & (strata == stratum))
-            for tally, sums in zip(tallies, by_group, strict=True):
-                if sums.size:
-                    tally.unknown[stratum] = sums
+        chances = np.array([document.chance for document in documents], float)
+        sums_of = partial(_sums_by_group, groups, answers, chances)
+        tallies = [
+            Tally(of_all=of_all, undrawn=undrawn, without_chance=without_chance)
+            for of_all, undrawn, without_chance in zip(
+                sums_of(np.ones(len(documents), bool)),
+                sums_of(~is_known & (chances > 0)),
+                sums_of(~is_known & (chances == 0)),
+                strict=True,
+            )
+        ]
         for row in np.flatnonzero(is_known).tolist():
             document = documents[row]
             known = Known(
@@ -195,17 +204,17 @@ class Tallies:
         return subsets, [Tally.sum_of(tallies[i] for i in rows) for rows in subsets.rows.values()]
 
 
-def stratum_of(chance: float) -> int:
-    """Return the stratum of a row with this chance of being drawn.
-
-    Chances within a factor of two share a stratum, so that the strata stay few.
-    """
-    return int(-math.log2(chance)) if chance else NO_CHANCE
-
-
-def _sums_by_group(groups: Array, answers: BatchAnswers, is_counted: Array) -> Iterator[Sums]:
+def _sums_by_group(
+    groups: Array, answers: BatchAnswers, chances: Array, is_counted: Array
+) -> Iterator[Sums]:
     """Sum the answers of the counted documents in each group. `groups` numbers them from 0."""
     members = Csr((is_counted.astype(int), (groups, np.arange(len(groups)))))
-    sizes = members.sum(axis=1).tolist()
-    n_novel = (members @ answers.is_novel).tolist()
-    return map(Sums, sizes, members @ answers.given, members @ answers.probabilities, n_novel)
+    return map(
+        Sums,
+        members.sum(axis=1).tolist(),
+        members @ answers.given,
+        members @ answers.probabilities,
+        (members @ answers.is_novel).tolist(),
+        (members @ chances).tolist(),
+        (members @ reciprocal(chances)).tolist(),
+    )

@@ -10,22 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from chisim_cli.base.arrays import Array, Rows
-from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.strings import shortened
 from chisim_cli.files.storage import write_atomically
-from chisim_cli.files.writers.figures import figure_bytes, styled
+from chisim_cli.files.writers.figures import COLOUR, figure_bytes, styled
+from chisim_cli.files.writers.outputs import plot_format
 from chisim_cli.jobs.subsets import EMPTY, ShareTable
 
 _MOST_BARS = 30  # bars in one chart; only the largest classes or subsets are drawn
 _MOST_PANELS = 12  # classes that get a panel, where the shares are by subset
-_COLOUR = "#1f5fa8"
-
-
-def plot_format(path: Path) -> str:
-    """Return the image format that the file's name asks for."""
-    if path.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise ChisimError(f"--plot {path}: end the name in .png, .pdf or .svg")
-    return path.suffix.lower()[1:]
 
 
 @styled
@@ -80,7 +72,7 @@ def _panels(table: ShareTable, shares: Array, sizes: Array, classes: Rows) -> Fi
 def _bars(axes: Axes, names: list[str], shares: Array) -> None:
     share, low, high = shares
     errors = np.array([share - low, high - share]).clip(0)
-    axes.barh(range(len(names)), share, xerr=errors, color=_COLOUR, alpha=0.6)
+    axes.barh(range(len(names)), share, xerr=errors, color=COLOUR, alpha=0.6)
     axes.set_yticks(range(len(names)), [shortened(name, 40) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -90,8 +82,8 @@ def _bars(axes: Axes, names: list[str], shares: Array) -> None:
 
 def _over_time(axes: Axes, days: Array, shares: Array) -> None:
     share, low, high = shares
-    axes.fill_between(days, low, high, color=_COLOUR, alpha=0.2, linewidth=0)
-    axes.plot(days, share, color=_COLOUR, marker="o" if len(days) <= 40 else "", markersize=3)
+    axes.fill_between(days, low, high, color=COLOUR, alpha=0.2, linewidth=0)
+    axes.plot(days, share, color=COLOUR, marker="o" if len(days) <= 40 else "", markersize=3)
     locator = AutoDateLocator(minticks=2, maxticks=6)
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))

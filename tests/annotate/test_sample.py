@@ -152,7 +152,7 @@ def test_a_group_whose_new_rows_have_no_draw_yet_is_not_told_by_its_old_ones(chi
     chisim("train", "labelled.csv", "--out", "m")
     result = chisim("count", "m", "labelled.csv", "--by", "desk")
     rows = [row for row in records(result.stdout) if row["label"] == "sky"]
-    assert len(rows) == 6 and "none among the rows that were added" in result.stderr
+    assert len(rows) == 6
     assert all(float(row["low"]) <= 420 / 900 <= float(row["high"]) for row in rows)
 
 
@@ -172,7 +172,7 @@ def test_the_drawn_rows_alone_are_not_counted_as_if_they_were_the_archive(chisim
     draw(chisim, 60)
     take_in(chisim)
     chisim("train", "labelled.csv", "--out", "m")
-    assert "Count the whole" in chisim("count", "m", "list.csv", status=2).stderr
+    assert "Give the whole" in chisim("count", "m", "list.csv", status=2).stderr
 
 
 def test_the_seed_changes_the_draw(chisim, start):

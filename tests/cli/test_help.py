@@ -9,7 +9,14 @@ from chisim_cli.cli.main import main
 from tests.helpers import EXAMPLE, ROOT, as_csv, example_rows, records, write
 
 # These need a corpus, a browser or a list that someone has filled in, and have tests of their own.
-TESTED_ELSEWHERE = ("tables ", "data fetch", "--answers", "archive.csv --out labelled.csv")
+TESTED_ELSEWHERE = (
+    "tables ",
+    "data fetch",
+    "--answers",
+    "archive.csv --out labelled.csv",
+    "count labelled.csv",
+    "regress labelled.csv",
+)
 IN_ORDER = ["train", "audit", "run"]  # the other examples use what these write
 
 

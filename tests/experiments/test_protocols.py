@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from chisim_cli import ChisimError, load, run
 from chisim_cli.experiments.protocols import fitting
-from tests.helpers import EXAMPLE, ROOT, config, means, records, subjects, write
+from tests.helpers import EXAMPLE, ROOT, as_csv, config, means, records, subjects, write
 
 MINE = Pipeline([("words", TfidfVectorizer()), ("svm", LinearSVC(random_state=0))])
 TUNE = {"svm__C": [0.001, 1, 100], "words__stop_words": [None, "english"]}
@@ -195,6 +195,23 @@ def test_the_task_counting_measures_coverage_for_each_way_of_drawing(chisim):
         assert min(means(output, metric).values()) > 0.8
     assert all(0.3 < width < 1.1 for width in means(output, "relative_width").values())
     assert "Means over 12 trials" in chisim("run", path).stdout
+
+
+def test_the_task_inference_measures_coverage_and_worth(chisim, monkeypatch):
+    monkeypatch.setattr("chisim_cli.experiments.protocols.tasks.inference._DRAWS", 25)
+    texts, labels = subjects(100)
+    longer = [f"{text} {'x' * number}" for number, text in enumerate(texts[::-1])]
+    write("d.csv", as_csv(zip(longer, [label for [label] in labels], strict=True)))
+    plain = "algorithm: chisim_text"
+    methods = f"{{a: {{{plain}, guesses: random}}, by: {{{plain}, labelling: groups}}}}"
+    settings = f"dataset: {{path: d.csv}}\nprotocol: {{runs: 1, labels: 80}}\nmethods: {methods}\n"
+    output = chisim(
+        "run", write("a.yaml", f"task: inference\n{settings}"), "--format", "csv"
+    ).stdout
+    for measure in ("share", "difference", "slope", "rare"):
+        assert min(means(output, f"{measure}_coverage").values()) > 0.85
+    assert means(output, "share_worth")["a"] > 2
+    assert "is not for the task" in chisim("run", write("b.yaml", settings), status=2).stderr
 
 
 def _config_with_guesses(methods, more=""):

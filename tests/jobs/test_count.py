@@ -24,6 +24,15 @@ def test_many_moments_are_counted_by_their_days(chisim, archive, monkeypatch):
     assert len(records(whole)) == 3 * 3
 
 
+def test_many_dates_keep_their_month_first(chisim, archive, monkeypatch):
+    texts, _ = subjects(20, seed=1)
+    days = [f"2/{1 + i % 20}/2024" for i in range(60)]
+    write("new.csv", as_csv(zip(texts, days, strict=True), ["text", "when"]))
+    monkeypatch.setattr("chisim_cli.jobs.tallies.MOST_SUBSETS", 5)
+    rows = records(chisim("count", "model", "new.csv", "--by", "when", "--per", "month").stdout)
+    assert {row["group"] for row in rows} == {"2024-02"}
+
+
 @pytest.fixture
 def archive(chisim):
     """A model, and a file in which January is about the sky and February about bread."""

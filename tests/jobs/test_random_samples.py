@@ -94,7 +94,7 @@ def test_shares_are_right_whatever_the_model(chisim, model):
     assert len(found) == 3 and sum(share for _, share, _ in found.values()) == pytest.approx(
         1, abs=1e-3
     )
-    assert "by the difference estimator, from 100 random labels" in result.stderr
+    assert "from 100 random labels and the predictions" in result.stderr
     assert "documents of a.csv" in " ".join(result.stderr.split())
 
 
@@ -139,7 +139,9 @@ def test_labels_from_before_the_draw_count_as_they_are(chisim):
 def test_a_model_that_held_nothing_out_is_left_out_of_it(chisim):
     TextClassifier(calibration_folds=0).fit(*zip(*ROWS[:100], strict=True)).save("m")
     result = chisim("count", "m", archive())
-    assert "by the sample alone" in result.stderr and re.search(r"About \d+ more", result.stderr)
+    assert "100 random labels alone" in result.stderr and re.search(
+        r"About \d+ more", result.stderr
+    )
     assert shares_of(result.stdout)["sky"][1] == sum(y == "sky" for _, y in ROWS[:100]) / 100
 
 

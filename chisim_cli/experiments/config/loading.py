@@ -281,7 +281,7 @@ def _check_metric_of_labelling(source: KeyTree, metric: str, points: list[Point]
     """Refuse such a metric where it is not recorded, or would have to score test documents."""
     for config in (point.config for point in points):
         specs = config.methods.values()
-        if not config.protocol.labels or config.task == "counting":
+        if not config.protocol.labels or config.task in ("counting", "inference"):
             source.complain(("metric",), f"{metric} needs a classification with protocol.labels")
         elif config.protocol.split == "standard" or any("tune" in spec for spec in specs):
             source.complain(("metric",), f"{metric} suits neither a standard split nor `tune`")

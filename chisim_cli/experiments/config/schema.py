@@ -143,11 +143,14 @@ class Config(Section):
             raise ValueError("protocol.labels is for classification")
         if not self.protocol.labels and any("labelling" in spec for spec in self.methods.values()):
             raise ValueError("`labelling` needs protocol.labels, the number of labels to ask for")
+        for strategy in {spec.get("labelling", "random") for spec in self.methods.values()}:
+            if strategy != "random" and (strategy == "groups") != (self.task == "inference"):
+                raise ValueError(f"`labelling: {strategy}` is not for the task {self.task}")
         return self
 
     @model_validator(mode="after")
     def _guesses_exist(self) -> Self:
-        if not any("guesses" in spec for spec in self.methods.values()):
+        if all(spec.get("guesses", "random") == "random" for spec in self.methods.values()):
             return self
         if not self.dataset.has_guesses:
             raise ValueError("`guesses` needs dataset.guess_column, or a corpus that has guesses")

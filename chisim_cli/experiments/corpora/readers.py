@@ -159,7 +159,10 @@ def read_emotions(members: Members) -> Parsed:
 
 
 def read_politeness(members: Members) -> Parsed:
-    """Read the requests with people's labels. GPT-4o's label and confidence are their guesses."""
+    """Read the requests with people's labels. GPT-4o's label and confidence are their guesses.
+
+    Their traits are whether they hedge, and whether they use the first person plural.
+    """
     files = (text for path, text in members if path[-1] == "politeness_dataset.csv")
     rows = csv.DictReader(io.StringIO(next(files, "").encode("latin-1").decode()))
     documents = [
@@ -167,6 +170,7 @@ def read_politeness(members: Members) -> Parsed:
             row["Text"],
             frozenset({"polite" if row["Prediction_human"] == "1" else "impolite"}),
             str(number),
+            others=(row["Feature_3"] == "1", row["Feature_10"] == "1"),
             guess=frozenset({row["Prediction_gpt-4o"]}),
             guess_confidence=float(row["Confidence_gpt-4o"]),
         )

@@ -41,6 +41,7 @@ class Corpus:
     counts: dict[str, int]  # what the reader must count in a whole and correct copy
     addresses: dict[str, str | None]  # in order, each with its file's published SHA-256, if any
     has_guesses: bool = False  # whether its documents come with an LLM's labels
+    has_traits: bool = False  # whether their `others` are two traits to regress on
 
     @property
     def has_test_part(self) -> bool:
@@ -147,6 +148,7 @@ _ALL = [
         {"requests": 5_480, "polite": 2_740, "guessed polite": 4_030},
         addresses={},
         has_guesses=True,
+        has_traits=True,
     ),
     *(
         Corpus(

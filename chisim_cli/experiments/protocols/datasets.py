@@ -76,6 +76,7 @@ class Texts:
     strings: list[str] | Archive
     n_labelled: int
     guesses: Guesses | None = None
+    traits: Labels | None = None  # documents × the corpus's common trait and its rare one
 
     @property
     def unlabelled_rows(self) -> Rows:
@@ -161,7 +162,9 @@ class Pool:
         )
         # It is added last, so that the runs draw the same documents as they do without it.
         strings = [with_boilerplate(x.text, dataset.boilerplate) for x in everything]
-        return summary, Texts(strings, len(documents), guesses)
+        has_traits = dataset.corpus and CORPORA[dataset.corpus].has_traits
+        traits = np.array([document.others for document in documents]) if has_traits else None
+        return summary, Texts(strings, len(documents), guesses, traits)
 
     def _guesses(self, documents: list[Document], classes: list[str]) -> tuple[Guesses, list[str]]:
         matched, notes = with_matched_guesses(

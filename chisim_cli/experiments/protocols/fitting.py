@@ -59,16 +59,17 @@ class Trial:
 
         Random and adversarial ones stand in for the dataset's, to measure what bad guesses cost.
         """
-        if not isinstance(self.documents, Texts) or self.documents.guesses is None:
+        if not isinstance(self.documents, Texts):
             return self
         use = self.spec.get("guesses")
-        classes, confidence = self.documents.guesses
+        guesses = self.documents.guesses if use else None
         if use == "random":
+            n_texts, n_classes = len(self.documents.strings), len(self.split.classes)
             rng = np.random.default_rng(self.split.random_state)
-            classes = one_hot(rng.integers(classes.shape[1], size=len(classes)), classes.shape[1])
-        elif use == "adversarial":  # each guess names the next class instead
-            classes = np.roll(classes, 1, axis=1)
-        guesses = Guesses(classes, confidence) if use else None
+            classes = one_hot(rng.integers(n_classes, size=n_texts), n_classes)
+            guesses = Guesses(classes, guesses.confidence if guesses else rng.random(n_texts))
+        elif guesses and use == "adversarial":  # each guess names the next class instead
+            guesses = guesses._replace(classes=np.roll(guesses.classes, 1, axis=1))
         return replace(self, documents=replace(self.documents, guesses=guesses))
 
     @property

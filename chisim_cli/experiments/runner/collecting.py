@@ -137,7 +137,7 @@ def _point_result(
     summary = plan.pool.summary()
     split = plan.splits[0]
     confusion = {}
-    if TASKS[config.task].single_label and with_confusion:
+    if TASKS[config.task].single_label and with_confusion and len(split.test):
         truth = np.vstack([each.test_labels for each in plan.splits]).T.astype(float)
         for id, own in predicted.items():
             confusion[id] = (truth @ np.vstack(own)).astype(int).tolist()

@@ -86,13 +86,21 @@ class TextSpace:
             weights.append(_encoder_weight(np.median(words.lengths)))
         self._embedding, vectors = Embedding.fit(sources, weights, texts, lambda: wording)
         self.points = Points(wording, unit_rows(vectors))
-
-        _log.info("Finding each text's neighbours")
-        self.neighbours = neighbour_means(self.points.vectors, _NEIGHBOURS)
         self._is_rare = frequency <= max(_COMMON * len(words), _FEW_TEXTS)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def neighbours(self) -> Csr:
+        """The matrix that averages any values over each text's neighbours."""
+        _log.info("Finding each text's neighbours")
+        return neighbour_means(self.points.vectors, _NEIGHBOURS)
+
+    def place(self, words: Words, texts: list[str]) -> Points:
+        """Return the points of any texts, which need not be those that the space learned from."""
+        wording = self._wording(self._counts(words))
+        return Points(wording, unit_rows(self._embedding.embed(texts, lambda: wording)))
 
     def place_names(self, names: Sequence[str]) -> Array:
         """Return a vector of length 1 for each class's name, to compare with the texts'."""
@@ -149,6 +157,12 @@ class TextSpace:
         n_words = np.searchsorted(self._columns, len(self._vocabulary))
         views = [unit_rows(weighted[:, :n_words]), unit_rows(weighted[:, n_words:])]
         return unit_rows(sparse.hstack(views, format="csr"))
+
+
+def similarities(points: Points, others: Points) -> Array:
+    """Return points × others: the kernel of `TextSpace`, without its part that needs neighbours."""
+    of_wording = (others.wording @ points.wording.T).toarray().T
+    return (of_wording + np.exp(_SHARPNESS * (points.vectors @ others.vectors.T - 1))) / 2
 
 
 def neighbour_means(vectors: Array, n_neighbours: int) -> Csr:

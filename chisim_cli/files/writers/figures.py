@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from chisim_cli.files.storage import write_atomically
 
+COLOUR = "#1f5fa8"
 MARKERS = "os^Dv<>p"
 
 # Users' text is not read as mathematics, and the same plot always gives the same bytes.

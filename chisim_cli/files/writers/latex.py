@@ -60,6 +60,7 @@ _FIGURE_AS_LATEX = str.maketrans(
     {
         "±": r"$\pm$",
         "+": "$+$",
+        "<": "$<$",
         "-": "$-$",
         NO_DIGIT: r"\phantom{0}",
         NO_POINT: r"\phantom{.}",

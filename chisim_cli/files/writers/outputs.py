@@ -104,10 +104,22 @@ def is_model_file(path: Path) -> bool:
     return path.is_file() and kind_of_content(path) == MODEL
 
 
+def means_a_model(path: Path) -> bool:
+    """Tell whether a file is a model, or is named like one even if it is missing or damaged."""
+    return is_model_file(path) or _KIND_OF_SUFFIX.get(_suffix(path)) == MODEL
+
+
 def form_of(path: Path, asked: str | None = None) -> str:
     """Return the form in which to write rows: as asked, or as the file's name says, or else CSV."""
     named = _KIND_OF_SUFFIX.get(_suffix(path))
     return asked or (named if named in ROW_FORMS and named != "text" else "csv")
+
+
+def plot_format(path: Path) -> str:
+    """Return the image format that the name of a `--plot` file asks for."""
+    if path.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise ChisimError(f"--plot {path}: end the name in .png, .pdf or .svg")
+    return path.suffix.lower()[1:]
 
 
 def require_kind(path: Path, kind: str, flag: str = "--out") -> None:

@@ -41,6 +41,23 @@ def deliver(rows: Sheet, out: Path | None, form: str | None, title: str) -> None
         note(f"Wrote {write_file(rows, out, form, title):,} rows to {out}")
 
 
+def is_for_reading(out: Path | None, form: str | None) -> bool:
+    """Tell whether the output is a table for people, and not rows for a program."""
+    return (form_of(out, form) if out else form) in ("text", "markdown", "latex")
+
+
+def deliver_table(table: "Table", out: Path | None, form: str | None) -> None:
+    """Write a table that `is_for_reading` to the file `out`, or to standard output."""
+    from chisim_cli.files.writers.table import FORMS
+
+    if out is None:
+        sys.stdout.write(printable(FORMS[str(form)](table)))
+        return
+    with atomic_file(out) as file, COMPRESSORS.get(out.suffix.lower(), nullcontext)(file) as stream:
+        stream.write(FORMS[form_of(out, form)](table).encode(errors="replace"))
+    note(f"Wrote {out}")
+
+
 def write_file(rows: Sheet, out: Path, form: str | None, title: str) -> int:
     """Write the rows to a file, and return their number. After an error the file is as it was."""
     count = 0

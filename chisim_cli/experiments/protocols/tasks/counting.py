@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from chisim_cli.analysis.difference_estimator import DifferenceEstimate, Sample, best_weight
+from chisim_cli.analysis.design_based import Sample, ShareEstimate, prediction_weight
 from chisim_cli.analysis.intervals import Shares, Z
 from chisim_cli.base.arrays import Array, Labels, Rows, one_hot
 from chisim_cli.classifier.model import Decisions, TextModel
@@ -115,10 +115,11 @@ def archive_scores(
     probabilities = np.vstack(unseen)
     accuracy = (np.vstack(given) & truth)[unlabelled].any(axis=1).mean()
 
-    sample = Sample(truth[at_random], probabilities[at_random], np.ones(len(at_random)))
+    chances = np.full(len(at_random), len(at_random) / len(texts))
+    sample = Sample(truth[at_random], probabilities[at_random], chances)
     ours, alone = (
-        DifferenceEstimate(sample, len(texts), probabilities.mean(axis=0), weight).shares()
-        for weight in (best_weight(sample), 0.0)
+        ShareEstimate(sample, probabilities.mean(axis=0), weight).shares()
+        for weight in (prediction_weight(sample), 0.0)
     )
     return {
         "archive_coverage": _coverage(ours, truth.mean(axis=0)),

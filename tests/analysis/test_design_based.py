@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from chisim_cli.analysis.difference_estimator import DifferenceEstimate, Sample, best_weight
+from chisim_cli.analysis.design_based import Sample, ShareEstimate, prediction_weight
 from chisim_cli.base.arrays import one_hot
 
 
@@ -15,9 +15,9 @@ def archive(quality, size=5000, mix=(0.6, 0.3, 0.09, 0.01)):
 
 
 def estimate(labels, probabilities, rows, weight=None):
-    sample = Sample(labels[rows], probabilities[rows], np.ones(len(rows)))
-    weight = best_weight(sample) if weight is None else weight
-    return DifferenceEstimate(sample, len(labels), probabilities.mean(axis=0), weight)
+    sample = Sample(labels[rows], probabilities[rows], np.full(len(rows), len(rows) / len(labels)))
+    weight = prediction_weight(sample) if weight is None else weight
+    return ShareEstimate(sample, probabilities.mean(axis=0), weight)
 
 
 @pytest.mark.slow
@@ -25,12 +25,12 @@ def estimate(labels, probabilities, rows, weight=None):
 def test_it_gives_what_ppi_py_gives(quality):
     from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 
-    labels, probabilities = archive(quality, size=100_000, mix=(0.6, 0.4))
+    labels, probabilities = archive(quality, size=10**6, mix=(0.6, 0.4))
     share, low, high = np.array(estimate(labels, probabilities, np.arange(1000)).shares())[:, 1]
     arguments = labels[:1000, 1].astype(float), probabilities[:1000, 1], probabilities[1000:, 1]
     assert share == pytest.approx(ppi_mean_pointestimate(*arguments)[0], abs=5e-4)
     their_low, their_high = np.ravel(ppi_mean_ci(*arguments, alpha=0.05))
-    assert 0.98 < (high - low) / (their_high - their_low) < 1.1  # ours allows for cross-fitting
+    assert (high - low) / (their_high - their_low) == pytest.approx(1, abs=0.02)
 
 
 @pytest.mark.parametrize(("quality", "widest"), [(-2, 1.01), (0, 1.01), (5, 0.7)])
@@ -58,6 +58,28 @@ def test_without_a_model_it_is_wilsons_interval():
 
 def test_the_labels_that_it_asks_for_give_that_width():
     labels, probabilities = archive(3)
-    needed = estimate(labels, probabilities, np.arange(400)).labels_needed(0.02)
+    needed = estimate(labels, probabilities, np.arange(400)).labels_needed(0.02, len(labels))
     _, low, high = estimate(labels, probabilities, np.arange(needed)).shares()
     assert (high - low).max() / 2 == pytest.approx(0.02, abs=0.003)
+
+
+def test_a_sample_without_a_mistake_does_not_prove_the_model_perfect():
+    labels, _ = archive(0, mix=(0.6, 0.4))
+    probabilities = labels.astype(float)
+    probabilities[-50:] = 1, 0  # its only mistakes, which the sample misses
+    _, low, high = estimate(labels, probabilities, np.arange(100)).shares()
+    assert (low <= labels.mean(axis=0)).all() and (labels.mean(axis=0) <= high).all()
+    assert (high - low).max() < 0.04
+
+
+def test_intervals_cover_a_class_that_lies_where_the_chances_are_lowest():
+    rng = np.random.default_rng(0)
+    chances = np.where(np.arange(5000) < 500, 0.04, 0.3)
+    labels = (rng.random(5000) < np.where(chances < 0.1, 0.5, 0.01))[:, None]
+    held = []
+    for _ in range(2000):
+        rows = np.flatnonzero(rng.random(5000) < chances)
+        sample = Sample(labels[rows], np.zeros((len(rows), 1)), chances[rows])
+        _, low, high = ShareEstimate(sample, np.zeros(1), weight=0).shares()
+        held.append(low <= labels.mean() <= high)
+    assert np.mean(held) > 0.92

@@ -1,0 +1,97 @@
+"""Regress a class on an archive's columns, where only a random sample has labels.
+
+The estimator is that of design_based.py. A coefficient is about the process behind the archive, so
+its error has two parts: which documents that process made, and which of them were drawn. One
+sandwich holds both. If every document has a label, it is the usual robust one.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from chisim_cli.analysis.design_based import Correction, Sample, fit, response, slopes
+from chisim_cli.base.arrays import Array, Csr, Rows
+
+FEWEST_LABELS = 5  # with fewer, a sample says next to nothing about a value of a column
+
+
+class Coefficients(NamedTuple):
+    """Each array has a value for each term."""
+
+    estimate: Array
+    se: Array
+    low: Array  # the ends of the 95% interval
+    high: Array
+    p: Array  # two-sided, against a coefficient of 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression:
+    """The archive's columns and the record of its sample, which are the same for every class."""
+
+    terms: Array  # documents × terms
+    chances: Array  # each document's probability of having been drawn
+    answered: Rows  # the documents that were drawn and labelled
+    unanswered: Rows  # those that were drawn, but got no label
+    clusters: Array | None = None  # a number for each document; errors may be alike within one
+    logistic: bool = False
+
+    def coefficients(self, labels: Array, predictions: Array, weight: float) -> Coefficients:
+        """Regress one class. Raise a SeparationError if its log-odds have no finite coefficients.
+
+        `labels` says which of the `answered` documents have the class. `predictions` has its
+        probability for every document, and `weight` comes from `prediction_weight`.
+        """
+        scales = np.abs(self.terms).max(axis=0)  # columns may be in units of any size
+        terms, answered = self.terms / scales, self.answered
+        sample = Sample(labels[:, None], predictions[answered, None], self.chances[answered])
+        correction = Correction(sample, terms[answered], weight, self.logistic)
+        # The sample's weighted residuals sum to 0 along every term, so they add nothing here.
+        expected = correction.expected(terms, predictions[:, None])
+        estimate = fit(terms, expected, np.ones(len(terms)), self.logistic)
+
+        linear = terms @ estimate
+        per_document = terms @ np.linalg.inv((terms.T * slopes(linear, self.logistic)) @ terms)
+        influence = per_document * (expected - response(linear, self.logistic))
+        influence[answered] += correction.sensitivity * correction.enlarged_residuals
+        variance = self._sandwich(influence) + correction.unseen_variance()
+
+        # The draw's part of the variance is itself known from few labels (Satterthwaite, 1946).
+        with np.errstate(divide="ignore", invalid="ignore"):
+            of_draw = correction.variance()[:, 0] / variance
+            freedom = np.nan_to_num((correction.n_deciding() - 1).clip(1) / of_draw**2, nan=np.inf)
+        shifts = self._shifts_by_unanswered(per_document, expected)
+        return _with_intervals(
+            estimate[:, 0] / scales, np.sqrt(variance) / scales, freedom, shifts / scales
+        )
+
+    def _sandwich(self, influence: Array) -> Array:
+        """Return each term's variance, from how far each document moves it.
+
+        The factors for a small archive are those of statsmodels' `HC1` and `cluster`.
+        """
+        n, n_terms = influence.shape
+        if self.clusters is None:
+            return (influence**2).sum(axis=0) * (1 if self.logistic else n / (n - n_terms))
+        _, numbers = np.unique(self.clusters, return_inverse=True)
+        sums = Csr((np.ones(n), (numbers, np.arange(n)))) @ influence
+        return (sums**2).sum(axis=0) * len(sums) / (len(sums) - 1) * (n - 1) / (n - n_terms)
+
+    def _shifts_by_unanswered(self, per_document: Array, expected: Array) -> Array:
+        """Return how far down and up the missing answers could move each coefficient."""
+        rows = self.unanswered
+        sensitivity = per_document[rows] / self.chances[rows, None]
+        guessed = expected[rows].clip(0, 1)
+        either_answer = np.array([-guessed * sensitivity, (1 - guessed) * sensitivity])
+        return np.array([either_answer.min(axis=0), either_answer.max(axis=0)]).sum(axis=1)
+
+
+def _with_intervals(estimate: Array, se: Array, freedom: Array, shifts: Array) -> Coefficients:
+    radius = stats.t.ppf(0.975, freedom) * se
+    lowest, highest = estimate + shifts
+    nearest_to_zero = np.clip(0, lowest, highest)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        p = 2 * stats.t.sf(np.abs(nearest_to_zero) / se, freedom)
+    return Coefficients(estimate, se, lowest - radius, highest + radius, np.nan_to_num(p, nan=1))

@@ -1,0 +1,235 @@
+"""`regress`: estimate what goes with each class, from a random labelled sample."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from chisim_cli.analysis.design_based import (
+    Sample,
+    SeparationError,
+    chances_within,
+    prediction_weight,
+)
+from chisim_cli.analysis.regression import Coefficients, Regression
+from chisim_cli.base.arrays import Array
+from chisim_cli.base.errors import ChisimError, listed, nearest_name
+from chisim_cli.base.terminal import note
+from chisim_cli.files.dates import ORDERS
+from chisim_cli.files.documents.dataset import group_numbers
+from chisim_cli.files.documents.draws import RANDOM
+from chisim_cli.files.readers.frames import Source
+from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.jobs.methods_paragraph import (
+    ESTIMATOR,
+    joined_with_and,
+    paragraph_of,
+    sample_sentences,
+)
+from chisim_cli.jobs.reading import Reading
+from chisim_cli.jobs.sample_shares import require_whole_archive
+from chisim_cli.jobs.sampled_archive import Predicting, SampledArchive, open_sampled
+from chisim_cli.jobs.subsets import position_in
+from chisim_cli.jobs.terms import Column, Design, design_of, read_column
+
+_FEW_GROUPS = 30  # with fewer, clustered errors are known to come out too small
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """The flags that say what to regress on."""
+
+    on: Sequence[str]
+    logistic: bool = False
+    group_column: str | None = None
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.on:
+            raise ChisimError("name at least one column to regress on")
+        if self.date_order and self.date_order not in ORDERS:
+            hint = nearest_name(self.date_order, ORDERS)
+            raise ChisimError(f"unknown value '{self.date_order}'; {hint}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regressions:
+    """Each class's coefficients."""
+
+    design: Design
+    by_class: dict[str, Coefficients | None]  # None where the terms separate the class
+    multilabel: bool
+    logistic: bool
+    n_labels: int
+    paragraph: str  # for a methods section
+
+    def sheet(self) -> Sheet:
+        return Sheet(["label", "term", *Coefficients._fields], self._rows())
+
+    def _rows(self) -> Iterator[Row]:
+        none = (None,) * len(Coefficients._fields)
+        for label, found in self.by_class.items():
+            for number, term in enumerate(self.design.terms):
+                figures = [float(f"{own[number]:.6g}") for own in found] if found else none
+                yield label, term.name, *figures
+            yield from ((label, name, *none) for name in self.design.withheld)
+
+
+class _Draws(NamedTuple):
+    """Each array has a value for each document."""
+
+    chances: Array  # 0 for a document that came after the last draw
+    is_answered: Array
+    is_unanswered: Array  # it was drawn, but got no label
+
+
+def regress_classes(
+    source: Source, reading: Reading, question: Question, predicting: Predicting
+) -> Regressions:
+    """Regress each class on the columns of a file that holds a random labelled sample."""
+    file = open_sampled(source, reading, predicting.random_sample, question.group_column)
+    positions = [position_in(file, name, "--on") for name in question.on]
+    archive = SampledArchive(file)
+    documents = archive.documents
+    columns = [
+        read_column(file.other_columns[at], [x.others[at] for x in documents], question.date_order)
+        for at in dict.fromkeys(positions)
+    ]
+    draws = _draws_of(archive)
+    groups = group_numbers(documents) if question.group_column else np.arange(len(documents))
+    label_units = np.where(draws.is_answered, groups, -1)
+    design = _design(columns, draws, label_units, question.group_column)
+
+    rows = design.rows
+    regression = Regression(
+        terms=design.matrix(),
+        chances=draws.chances[rows],
+        answered=np.flatnonzero(draws.is_answered[rows]),
+        unanswered=np.flatnonzero(draws.is_unanswered[rows]),
+        clusters=groups[rows] if question.group_column else None,
+        logistic=question.logistic,
+    )
+    predictions, of_predictions = archive.predict(predicting)
+    sampled = rows[regression.answered]
+    sample = Sample(archive.labels[sampled], predictions[sampled], draws.chances[sampled])
+    weight = prediction_weight(sample, regression.terms[regression.answered])
+    by_class = _by_class(archive, design, regression, predictions[rows], weight)
+
+    sentences = _method_sentences(archive, regression, question, of_predictions, weight)
+    return Regressions(
+        design=design,
+        by_class=by_class,
+        multilabel=archive.multilabel,
+        logistic=question.logistic,
+        n_labels=len(sampled),
+        paragraph=paragraph_of([*sentences, *design.left_out]),
+    )
+
+
+def _draws_of(archive: SampledArchive) -> _Draws:
+    """Read the record of the draw. A label from outside it counts as one that was sure to come."""
+    documents = archive.documents
+    is_labelled = np.array([document.is_labelled for document in documents])
+    is_drawn = np.array([document.drawn == RANDOM for document in documents])
+    chances = np.array([document.chance for document in documents], float)
+    if not archive.has_chances:
+        chances[:] = [bool(document.drawn) or not document.is_labelled for document in documents]
+    in_frame = chances > 0
+    is_drawn &= in_frame
+    if archive.has_chances and is_labelled[in_frame & ~is_drawn].all():
+        require_whole_archive(chances[is_drawn & is_labelled], in_frame.sum(), archive.name)
+    if is_drawn.any():
+        chances[is_drawn] = chances_within(chances[is_drawn], in_frame.sum())
+    is_outside = is_labelled & ~in_frame
+    chances[is_outside] = 1
+    return _Draws(chances, (is_drawn & is_labelled) | is_outside, is_drawn & ~is_labelled)
+
+
+def _design(
+    columns: list[Column], draws: _Draws, label_units: Array, group_column: str | None
+) -> Design:
+    as_one = f"The labels of one {group_column} count as one"
+    try:
+        design = design_of(columns, np.flatnonzero(draws.chances), label_units)
+    except ChisimError as error:
+        if group_column and "random labels" in str(error):
+            raise ChisimError(f"{error}. {as_one}") from error
+        raise
+    if group_column and design.withheld:
+        design.left_out.append(f"{as_one}.")
+    if n_new := np.count_nonzero(draws.chances == 0):
+        design.left_out.append(f"{n_new:,} documents came after the last draw, and are left out.")
+    return design
+
+
+def _by_class(
+    archive: SampledArchive,
+    design: Design,
+    regression: Regression,
+    predictions: Array,
+    weight: float,
+) -> dict[str, Coefficients | None]:
+    """Regress each class. Say why if one has no coefficients, and refuse if none has any."""
+    labels = archive.labels[design.rows[regression.answered]]
+    by_class: dict[str, Coefficients | None] = dict.fromkeys(archive.classes)
+    problems = []
+    for column, name in enumerate(archive.classes):
+        try:
+            by_class[name] = regression.coefficients(
+                labels[:, column], predictions[:, column], weight
+            )
+        except SeparationError as error:
+            problems.append(_separation(name, design, error.drift))
+    advice = "Leave out --logistic, merge rare values, or label more"
+    if not any(by_class.values()):
+        raise ChisimError(f"{problems[-1]}. {advice}")
+    for problem in problems[:5]:
+        note(f"Warning: {problem}, and its rows are empty")
+    if problems:
+        note(f"{len(problems):,} class(es) have no coefficients. {advice}")
+    return by_class
+
+
+def _separation(label: str, design: Design, drift: Array) -> str:
+    """Name the terms whose coefficients grow without end."""
+    sizes = np.abs(drift[1:])
+    names = [design.terms[i + 1].name for i in np.flatnonzero(sizes >= sizes.max() / 2)]
+    return (
+        f"separation: on one side of {listed(names, 5)}, all of the labelled documents have the"
+        f" class '{label}' or none do, so its log-odds are infinite"
+    )
+
+
+def _method_sentences(
+    archive: SampledArchive,
+    regression: Regression,
+    question: Question,
+    of_predictions: str,
+    weight: float,
+) -> Iterator[str]:
+    kind = "logistic regression" if question.logistic else "linear probability model"
+    yield (
+        f"Each class was regressed on {joined_with_and(list(question.on))} by a {kind}, over"
+        f" {len(regression.terms):,} documents of {archive.name}."
+    )
+    if archive.is_fully_labelled:
+        yield "Every document had a label."
+    else:
+        yield of_predictions
+        yield (
+            f"A labelled random sample of {len(regression.answered):,} corrected those predictions,"
+            f" {ESTIMATOR.format(weight)}."
+        )
+        chances = regression.chances[regression.answered]
+        yield from sample_sentences(
+            archive.has_chances, np.ptp(chances) == 0, len(regression.unanswered)
+        )
+    errors = "robust (sandwich)"
+    if regression.clusters is not None:
+        n_groups = len(np.unique(regression.clusters))
+        errors = f"clustered by {question.group_column} ({n_groups:,} groups)"
+        if n_groups < _FEW_GROUPS:
+            note(f"Warning: with only {n_groups} groups, clustered intervals are often too narrow")
+    of_sample = "" if archive.is_fully_labelled else ", and include the error of the sample"
+    yield f"Standard errors are {errors}{of_sample}."
