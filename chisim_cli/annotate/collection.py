@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from chisim_cli.files.documents.columns import cell_text, is_blank
 from chisim_cli.files.documents.dataset import require_few_classes
 from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
-from chisim_cli.files.documents.draws import CHANCE, DRAWN, RANDOM
+from chisim_cli.files.documents.draws import CHANCE, DRAWN, RANDOM, is_representative
 from chisim_cli.files.documents.guesses import (
     GuessMatcher,
     classes_of_guesses,
@@ -188,8 +189,18 @@ class Collection:
     def _adviser(self) -> Adviser:
         return self._classifier(self.named).adviser(self.archive)
 
-    def choose(self, count: int, candidates: Rows, labels: LabelsByRow, classes: Classes) -> Rows:
-        """Return `count` of the candidates, those that are most worth labelling first."""
+    def choose(
+        self,
+        count: int,
+        candidates: Rows,
+        labels: LabelsByRow,
+        classes: Classes,
+        typical: LabelsByRow,
+    ) -> Rows:
+        """Return `count` of the candidates, those that are most worth labelling first.
+
+        Guesses are judged by the `typical` labels, since the chosen ones are where they fail.
+        """
         # The model sees only words, so of the texts that have the same words it needs only one.
         distinct_row = self.archive.rows
         known = {distinct_row[row]: own for row, own in labels.items()}
@@ -203,7 +214,9 @@ class Collection:
                 labelled=np.array(list(known), int),
                 labels=label_matrix(list(known.values()), sorted(classes)),
                 class_texts=self._class_texts(classes),
-                guessed=self._guessed(known, sorted(classes)),
+                guessed=self._guessed(
+                    {distinct_row[x]: own for x, own in typical.items()}, sorted(classes)
+                ),
                 rng=np.random.default_rng([self._settings.seed, len(known)]),
             )
         best = candidates[firsts[np.searchsorted(fresh, chosen)]]
@@ -306,6 +319,11 @@ class Collection:
         if self.named:
             classifier.set_params(classes=dict(sorted(classes.items())))
         return classifier
+
+
+def representative(labels: LabelsByRow, drawn: Mapping[int, str]) -> LabelsByRow:
+    """Return those of the labels that can stand for the archive, by how each row was drawn."""
+    return dict(compress(labels.items(), is_representative([drawn[row] for row in labels])))
 
 
 def remark_in(cells: Mapping[str, Any]) -> Remark:

@@ -1,19 +1,25 @@
 """What the terminal says when a sitting begins and ends."""
 
+import math
 import shlex
+from collections.abc import Iterable
+from statistics import NormalDist
 from typing import Any
 
 from chisim_cli.annotate.grouping import flags_of_grouping
 from chisim_cli.annotate.labelled_file import output_layout
 from chisim_cli.annotate.ledger import OF_THE_MODEL, Ledger, flags_of
+from chisim_cli.annotate.sample import Sample, SamplingFrame
 from chisim_cli.annotate.strays import Strays
 from chisim_cli.base.terminal import note
 from chisim_cli.files.documents.columns import Columns
+from chisim_cli.files.documents.draws import RANDOM_EVERY
 from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning
 from chisim_cli.jobs.subsets import By
 
 _MOST_STRAYS = 5  # that are printed; the page shows more
+_WIDTHS = (10, 5, 3)  # points on either side of a share
 
 
 def print_opening_notes(
@@ -42,7 +48,32 @@ def print_opening_notes(
         note(f"{edits} wait for a decision on the page.")
 
 
-def print_closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> None:
+def labels_needed(frame: SamplingFrame, sample: Sample, choose: bool) -> str:
+    """Say how many random labels bring a share's 95% interval down to each of a few widths."""
+    sizes = frame.group_sizes(sample)
+    if not sizes:
+        return "No document is left to draw."
+    # Groups are drawn from equally, so the largest decides.
+    in_each = [_sample_size(points / 100, max(sizes)) for points in _WIDTHS]
+    in_all = [sum(min(count, size) for size in sizes) for count in in_each]
+    widths = _alternatives(f"±{points}" for points in _WIDTHS)
+    each, total = (_alternatives(f"{count:,}" for count in x) for x in (in_each, in_all))
+    lines = [f"A share to within {widths} points takes up to {total} random labels."]
+    if len(sizes) > 1:
+        lines = [
+            f"A share to within {widths} points takes up to {each} random labels in each group.",
+            f"For all {len(sizes):,} groups, that is {total}.",
+        ]
+    if sample.rows:
+        lines[-1] += f" So far {len(sample.rows):,} were drawn."
+    if choose:
+        lines.append(f"With --choose, only one label in {RANDOM_EVERY} is random.")
+    elif len(sizes) == 1 and not sample.rows:
+        lines.append("If you want only a model, and no shares, --choose takes fewer labels.")
+    return "\n".join(lines)
+
+
+def print_closing_notes(ledger: Ledger, by_list: bool, choose: bool) -> None:
     """Print the two commands that may come next, each with the options that it needs."""
     collection = ledger.collection
     out = str(ledger.labelled)
@@ -57,8 +88,8 @@ def print_closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Non
     if by_list:
         again = [out, "--next", "N", "--out", "LIST", *_flags(columns)]
     again += _flags(flags_of_grouping(collection.by))
-    if only_random and not collection.groups:
-        again.append("--only-random")
+    if choose:
+        again.append("--choose")
     if by_list:
         note(f"Import the next list with the same command as this one, naming {collection.path}.")
     note(f"Wrote {out}. To go on: {shlex.join(['chisim', 'label', *again])}")
@@ -67,6 +98,17 @@ def print_closing_notes(ledger: Ledger, by_list: bool, only_random: bool) -> Non
     if collection.named.keys() != ledger.progress.classes.keys():
         wanted.pop("classes", None)  # the file no longer names the classes that are in use
     note(f"Next: {shlex.join(['chisim', 'train', out, '--out', 'MODEL', *_flags(wanted)])}")
+
+
+def _sample_size(half_width: float, n_rows: int) -> int:
+    """Return the labels that a share of a half needs, which is the worst case (Cochran, 1977)."""
+    of_endless_archive = (NormalDist().inv_cdf(0.975) * 0.5 / half_width) ** 2
+    return math.ceil(n_rows / (1 + (n_rows - 1) / of_endless_archive))
+
+
+def _alternatives(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} or {last}"
 
 
 def _flags(options: dict[str, Any]) -> list[str]:

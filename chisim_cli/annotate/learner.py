@@ -36,11 +36,12 @@ class Learner:
     new check changes the accuracy without another fit.
     """
 
-    def __init__(self, collection: Collection, held_out: Rows) -> None:
+    def __init__(self, collection: Collection, held_out: Rows, texts: Rows) -> None:
+        """`texts` are the rows that the model may read before they have a label."""
         self.classifier: TextClassifier | None = None
         self._collection = collection
         self._held_out = held_out
-        self._training_rows = np.setdiff1d(collection.rows, held_out)
+        self._training_rows = texts
         self._fitting = threading.Lock()
         self._learned: object = None  # the `_key` of what `classifier` learned from
         self._predictions: dict[object, Predictions] = {}  # by `_key`
@@ -50,7 +51,7 @@ class Learner:
         """Fit to all the labels and then, for the curve, to the first 10, 20, 40… of them."""
         labels, classes = progress.labels_of_originals(are_checks=False), progress.classes
         checks = progress.labels_of_originals(are_checks=True)
-        if len(checks) > len(labels):  # as with --only-random, where it has nothing else
+        if len(checks) > len(labels):  # without --choose, it has nothing else
             labels |= checks
         with self._fitting:
             if self._learned != _key(labels, classes):

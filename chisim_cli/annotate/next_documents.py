@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from chisim_cli.annotate.collection import REMARK_COLUMNS, Classes, Collection
+from chisim_cli.annotate.collection import REMARK_COLUMNS, Classes, Collection, representative
 from chisim_cli.annotate.entries import Entry, read_list
 from chisim_cli.annotate.filled_in import SEED
 from chisim_cli.annotate.grouping import DRAWN_BY, UNGROUPED, grouping_as_cell
+from chisim_cli.annotate.hints import labels_needed
 from chisim_cli.annotate.ledger import OF_THE_MODEL, remembered_grouping, with_remembered
 from chisim_cli.annotate.sample import SamplingFrame, set_aside
 from chisim_cli.base.errors import ChisimError, listed
+from chisim_cli.base.terminal import note
 from chisim_cli.files.class_files import descriptions_of
 from chisim_cli.files.documents.columns import is_blank
 from chisim_cli.files.documents.document import Document
@@ -34,11 +36,11 @@ def next_documents(
     count: int,
     reading: Reading,
     learning: Learning,
-    only_random: bool,
+    choose: bool,
     by: By | None = None,
     replaced: Path | None = None,
 ) -> Sheet:
-    """List the most useful documents first, with the random draws among them.
+    """List documents drawn at random or, with `choose`, the most useful with some among them.
 
     Without `by`, a labelled file's groups stay as they were. `replaced` is the file that the list
     is to be written to.
@@ -62,8 +64,9 @@ def next_documents(
 
     frame = SamplingFrame(collection)
     drawn_before = frame.sample()
+    note(labels_needed(frame, drawn_before, choose))
     order = frame.order(drawn_before, collection.seed)
-    every = 1 if only_random or collection.groups else RANDOM_EVERY
+    every = RANDOM_EVERY if choose else 1
     drawn = _drawn_rows(collection, classes, [*drawn_before.rows], order, count, every)
     if len(drawn) < count:
         print_notes(path, [f"only {len(drawn):,} distinct text(s) have no label"])
@@ -115,8 +118,10 @@ def _drawn_rows(
     chosen = []
     if n_chosen := int((~is_random).sum()):
         # Choosing must not steer clear of the random rows, or they would be harder than others.
-        known = {x: own for x, own in given.items() if collection.documents[x].drawn != RANDOM}
-        chosen = collection.choose(n_chosen, candidates, known, classes).tolist()
+        how = {row: collection.documents[row].drawn for row in given}
+        known = {row: own for row, own in given.items() if how[row] != RANDOM}
+        typical = representative(given, how)
+        chosen = collection.choose(n_chosen, candidates, known, classes, typical).tolist()
 
     drawn: dict[int, str] = {}
     next_chosen = iter(chosen)

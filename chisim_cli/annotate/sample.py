@@ -96,6 +96,10 @@ class SamplingFrame:
         """Count the rows that came after the last draw."""
         return sum(size for cell, size in self._sizes.items() if not sample.chances[cell])
 
+    def group_sizes(self, sample: Sample) -> list[int]:
+        """Count the rows of each group that is drawn from now."""
+        return [group.size for group in self._rounds(sample, self._changes[-1]).groups.values()]
+
     def order(self, sample: Sample, seed: int) -> list[int]:
         """Return the undrawn rows in the order of their drawing, which no sorting changes.
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli.annotate.background import Background
-from chisim_cli.annotate.collection import Collection
+from chisim_cli.annotate.collection import Collection, representative
 from chisim_cli.annotate.filled_in import copies_alike
 from chisim_cli.annotate.journal import (
     Answers,
@@ -51,16 +51,18 @@ class Session:
     moved on since. It returns the step that it made, or None if it changed nothing.
     """
 
-    def __init__(self, collection: Collection, out: Path, only_random: bool) -> None:
+    def __init__(self, collection: Collection, out: Path, choose: bool) -> None:
         self.collection = collection
         self.ledger = Ledger(collection, out)
         self.strays = Strays(collection, self.progress)
-        self.check_every = 1 if only_random or collection.groups else RANDOM_EVERY
+        self.check_every = RANDOM_EVERY if choose else 1
         self._exporting = threading.Lock()
         self._plan_draws()
 
         progress = self.progress
-        self.learner = Learner(collection, np.array(self._held_out, int))
+        # If all are checks, they may be the whole archive, and a model needs unlabelled texts too.
+        texts = self._choosable if choose else collection.rows
+        self.learner = Learner(collection, np.array(self._held_out, int), texts)
         self._queue: list[int] = []
         self._choose()
         self.learner.learn(progress, should_stop=lambda: True)
@@ -308,11 +310,15 @@ class Session:
         return next(pair for pair in names if all(map(is_ours, pair)))
 
     def _choose(self) -> None:
+        if self.check_every == 1:
+            return
         progress = self.progress
         labels = progress.labels_of_originals(are_checks=False)
         skipped = filter(progress.is_skipped, progress.asked)
         candidates = self._choosable[~np.isin(self._choosable, [*labels, *skipped])]
-        self._queue = self.collection.choose(_QUEUE, candidates, labels, progress.classes).tolist()
+        typical = representative(progress.all_labels(), how_drawn(self.collection, progress))
+        chosen = self.collection.choose(_QUEUE, candidates, labels, progress.classes, typical)
+        self._queue = chosen.tolist()
 
     def _learn(self) -> None:
         self.learner.learn(self.progress, should_stop=lambda: self._learning.is_interrupted)

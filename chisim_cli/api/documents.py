@@ -152,27 +152,30 @@ def label(
     docs: Documents,
     *,
     next: int,
+    choose: bool = False,
     only_random: bool = False,
     by: str | Sequence[str] | None = None,
     per: str | None = None,
     date_order: str | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """List the unlabelled documents that are most worth labelling, as `chisim label --next` does.
+    """List the documents to label next, as `chisim label --next` does.
 
     Parameters
     ----------
     docs : documents, with labels for none or some.
     next : how many to list.
-    only_random : whether to draw every document at random, and not just every fifth.
+    choose : whether to choose those that teach a model most, and draw only every fifth at random.
+    only_random : whether to draw all at random, which is the default and overrides `choose`.
     by : a column, or several to cross, from each of whose values as many are drawn.
     per, date_order : the period by which dates are grouped, and how they are read, as for `count`.
     options : the other flags of `chisim label`, such as `classes` or `seed`.
     """
     reading, learning = _sorted_into(options, Reading, Learning)
+    chooses = choose and not only_random
     groups = asked_grouping(_names(by), per, date_order)
     with running_job():
-        return frame_of(next_documents(_source(docs), next, reading, learning, only_random, groups))
+        return frame_of(next_documents(_source(docs), next, reading, learning, chooses, groups))
 
 
 def evaluate(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chisim_cli.base.errors import ChisimError
+from chisim_cli.base.terminal import note
 from chisim_cli.cli import options
 
 if TYPE_CHECKING:
@@ -45,7 +46,9 @@ if TYPE_CHECKING:
     help="Open no page, but take in such a list, in which you have filled in the column `label`.",
 )
 @click.option(
-    "--only-random", is_flag=True, help="Draw every document at random, and not just every fifth."
+    "--choose/--only-random",
+    help="Choose the documents that teach a model most, and draw only every fifth at random."
+    " Or draw all at random, which is the default and gives the narrowest intervals.",
 )
 @click.option(
     "--by",
@@ -76,7 +79,7 @@ def label(
     out: Path | None,
     count: int | None,
     answers: Path | None,
-    only_random: bool,
+    choose: bool,
     by: tuple[str, ...],
     per: str | None,
     date_order: str | None,
@@ -85,12 +88,13 @@ def label(
     no_browser: bool,
     **flags: Any,
 ) -> None:
-    """Label the documents in DOCS on a local web page, which asks about the most useful first.
+    """Label the documents in DOCS on a local web page.
 
-    With --guess-column, it asks where the guess is most likely wrong.
+    They are drawn at random, so that each label both teaches a model and counts towards the
+    classes' shares. If you want only a model, --choose gets there with fewer labels. With
+    --guess-column, it asks where the guess is most likely wrong.
 
-    Every fifth document is drawn at random, to measure the model and to correct its counts. Each
-    answer is saved at once. Ctrl+C stops, and the same command goes on from there.
+    Each answer is saved at once. Ctrl+C stops, and the same command goes on from there.
     """
     from chisim_cli.annotate.grouping import asked_grouping
     from chisim_cli.jobs.reading import Reading
@@ -101,7 +105,7 @@ def label(
     if count and answers:
         raise ChisimError("give --answers first, and then ask the labelled file for --next")
     if count:
-        _write_list(docs, count, out, form, reading, learning, only_random, groups)
+        _write_list(docs, count, out, form, reading, learning, choose, groups)
     elif out is None:
         raise ChisimError("give --out FILE for the labels, or --next N for a list")
     elif form:
@@ -109,7 +113,7 @@ def label(
     elif answers:
         _take_list(docs, answers, out, reading, learning, groups)
     else:
-        _open_page(docs, out, reading, learning, only_random, groups, port, not no_browser)
+        _open_page(docs, out, reading, learning, choose, groups, port, not no_browser)
 
 
 def _write_list(
@@ -119,7 +123,7 @@ def _write_list(
     form: str | None,
     reading: "Reading",
     learning: "Learning",
-    only_random: bool,
+    choose: bool,
     by: "By | None",
 ) -> None:
     from chisim_cli.annotate.next_documents import next_documents
@@ -129,7 +133,7 @@ def _write_list(
 
     require_rows_output(out, form, docs, *learning.files())
     with running_job():
-        listed = next_documents(docs, count, reading, learning, only_random, by, replaced=out)
+        listed = next_documents(docs, count, reading, learning, choose, by, replaced=out)
         deliver(listed, out, form, f"To label in {docs.name}")
 
 
@@ -140,7 +144,7 @@ def _take_list(
     from chisim_cli.annotate.hints import print_closing_notes, print_opening_notes
     from chisim_cli.annotate.labelled_file import require_safe_output
     from chisim_cli.annotate.ledger import Ledger, resumed
-    from chisim_cli.files.documents.draws import RANDOM
+    from chisim_cli.files.documents.draws import CHOSEN
     from chisim_cli.jobs.reading import print_notes
 
     require_safe_output(out, docs, answers)
@@ -152,8 +156,8 @@ def _take_list(
     with closing(Ledger(collection, out)) as ledger:
         print_opening_notes(ledger, reading, learning, by)
         print_notes(answers, ledger.take_list(answers, entries))
-    is_only_random = all(entry.document.drawn == RANDOM for entry in entries)
-    print_closing_notes(ledger, by_list=True, only_random=is_only_random)
+    was_chosen = any(entry.document.drawn == CHOSEN for entry in entries)
+    print_closing_notes(ledger, by_list=True, choose=was_chosen)
 
 
 def _open_page(
@@ -161,20 +165,21 @@ def _open_page(
     out: Path,
     reading: "Reading",
     learning: "Learning",
-    only_random: bool,
+    choose: bool,
     by: "By | None",
     port: int,
     opens_browser: bool,
 ) -> None:
-    from chisim_cli.annotate.hints import print_closing_notes, print_opening_notes
+    from chisim_cli.annotate.hints import labels_needed, print_closing_notes, print_opening_notes
     from chisim_cli.annotate.ledger import resumed
     from chisim_cli.annotate.page.server import serve
     from chisim_cli.annotate.session import Session
     from chisim_cli.jobs.answers import running_job
 
     with running_job():
-        session = Session(resumed(docs, out, reading, learning, by), out, only_random)
+        session = Session(resumed(docs, out, reading, learning, by), out, choose)
     with closing(session):
         print_opening_notes(session.ledger, reading, learning, by)
+        note(labels_needed(session.ledger.frame, session.progress.sample, choose))
         serve(session, port, opens_browser)
-    print_closing_notes(session.ledger, by_list=False, only_random=only_random)
+    print_closing_notes(session.ledger, by_list=False, choose=choose)

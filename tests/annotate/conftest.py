@@ -18,13 +18,16 @@ def docs():
 
 @pytest.fixture
 def start(docs):
-    """Run the command, and require an exit status if it ends. An earlier one is stopped first."""
+    """Run the command, and require an exit status if it ends. An earlier one is stopped first.
+
+    It chooses, so that the page has both kinds of documents, unless --only-random is given.
+    """
     sittings = []
 
     def run(*options, docs=docs, out="labelled.csv", status=None):
         if sittings:
             sittings[-1].stop()
-        sittings.append(Sitting(docs, "--out", out, *options))
+        sittings.append(Sitting(docs, "--out", out, "--choose", *options))
         assert sittings[-1].exit_code == status, sittings[-1].stderr
         return sittings[-1]
 

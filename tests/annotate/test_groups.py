@@ -48,7 +48,7 @@ def test_lists_draw_equally_until_a_group_runs_out_and_remember_the_groups(chisi
     label_a_list(chisim, "labelled.csv", 14)
     assert drawn_by_desk() == {"big": 9, "middle": 9, "small": 5}
     assert chances_by_desk() == {("big", 0.1), ("middle", 0.36), ("small", 1)}
-    label_a_list(chisim, "labelled.csv", 9, "--by", "none", "--only-random")
+    label_a_list(chisim, "labelled.csv", 9, "--by", "none")
     assert chances_by_desk() == {("big", 0.2), ("middle", 0.36), ("small", 1)}
 
 
@@ -62,8 +62,10 @@ def test_with_fewer_draws_than_groups_every_row_has_had_a_chance(chisim, docs):
 
 def test_the_page_goes_on_with_the_groups_and_undo_gives_draws_back(chisim, docs, start):
     listed = chisim_cli.label(docs, next=6, by="news desk").text.tolist()
-    assert [x["text"] for x in start("--by", "news desk").answer_truly(5)] == listed[:5]
-    sitting = start()
+    assert [
+        x["text"] for x in start("--by", "news desk", "--only-random").answer_truly(5)
+    ] == listed[:5]
+    sitting = start("--only-random")
     assert "As before: --by 'news desk'" in sitting.stderr
     for _ in range(3):
         sitting.post("undo")
@@ -83,6 +85,16 @@ def test_the_chances_outlast_an_edit_of_the_column(chisim, docs, start):
     assert "--by none" in start(status=2).stderr
     start("--by", "none").stop()
     assert written(column="chance") == before
+
+
+def test_it_says_how_many_labels_a_width_takes(chisim, docs):
+    """The sizes are those of the usual tables, for 1,000 rows and then for 100."""
+    write(docs, as_csv([(f"text {n}", n < 100) for n in range(1100)], ["text", "desk"]))
+    notes = chisim("label", docs, "--next", 1, "--by", "desk").stderr
+    assert "±10, ±5 or ±3 points takes up to 88, 278 or 517 random labels in each group" in notes
+    assert "For all 2 groups, that is 176, 378 or 617." in notes
+    write(docs, as_csv([(f"text {n}",) for n in range(100)], ["text"]))
+    assert "up to 50, 80 or 92 random labels." in chisim("label", docs, "--next", 1).stderr
 
 
 N = 200

@@ -7,7 +7,7 @@ import pytest
 
 from chisim_cli.files.documents.columns import Columns
 from chisim_cli.files.documents.document_file import DocumentFile
-from tests.annotate.sitting import TRUTH, written
+from tests.annotate.sitting import TRUTH, Sitting, written
 from tests.helpers import ROOT, as_csv, records, snapshot, write
 
 CLASSES = ROOT / "data" / "example-classes.txt"
@@ -25,8 +25,20 @@ def fill_in(answer=TRUTH.get, **dialect):
     return rows
 
 
-def test_a_list_has_a_random_row_in_five_which_shows_no_suggestion(chisim, docs):
-    rows = records(chisim("label", docs, "--next", 20, "--classes", CLASSES).stdout)
+def test_by_default_all_are_drawn_at_random_on_the_page_as_in_a_list(chisim, docs):
+    rows = records(chisim("label", docs, "--next", 10, "--classes", CLASSES).stdout)
+    assert {(row["drawn"], row["suggested"]) for row in rows} == {("random", "")}
+    sitting = Sitting(docs, "--out", "labelled.csv", "--classes", CLASSES)
+    sitting.answer_truly(10)
+    sitting.settle()
+    curve = sitting.get("status")["curve"]
+    sitting.stop()
+    assert written(column="drawn") == {row["text"]: "random" for row in rows}
+    assert [point["labels"] for point in curve] == [0, 10]  # the names and texts alone come first
+
+
+def test_a_list_of_chosen_rows_has_a_random_row_in_five_which_shows_no_suggestion(chisim, docs):
+    rows = records(chisim("label", docs, "--next", 20, "--choose", "--classes", CLASSES).stdout)
     columns = ["document", "suggested", "confidence", "text", "drawn", "chance", "label", "place"]
     assert [*rows[0]] == columns
     assert [row["drawn"] for row in rows] == (["chosen"] * 4 + ["random"]) * 4
@@ -40,7 +52,7 @@ def test_rounds_by_list_and_by_page_draw_one_random_sample(chisim, docs, start):
     ]
     asked = []
     for source, options in (docs, ["--classes", CLASSES]), ("labelled.csv", []):
-        chisim("label", source, "--next", 8, "--out", "next.csv", *options)
+        chisim("label", source, "--next", 8, "--choose", "--out", "next.csv", *options)
         asked += fill_in(delimiter=";")
         chisim(*TAKE, *options)
     assert written(column="drawn") == {row["text"]: row["drawn"] for row in asked}
@@ -159,7 +171,7 @@ def test_drawing_on_at_random_takes_in_the_chosen_rows_that_it_passes(chisim, do
     everything = [
         x["text"] for x in records(chisim("label", docs, "--next", 120, "--only-random").stdout)
     ]
-    for source, options in (docs, []), ("labelled.csv", ["--only-random"]):
+    for source, options in (docs, ["--choose"]), ("labelled.csv", []):
         chisim("label", source, "--next", 40, "--out", "next.csv", *options)
         fill_in()
         chisim(*TAKE)

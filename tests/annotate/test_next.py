@@ -29,7 +29,7 @@ def test_herding_picks_what_recomputing_every_gain_picks():
 
 def test_with_no_labels_it_lists_distinct_texts_of_every_class_and_suggests_nothing(chisim, docs):
     write(docs, docs.read_text() + docs.read_text().partition("\n")[2])  # each text twice
-    rows = records(chisim("label", docs, "--next", 12).stdout)
+    rows = records(chisim("label", docs, "--choose", "--next", 12).stdout)
     assert len({row["text"] for row in rows}) == 12
     assert {TRUTH[row["text"]] for row in rows} == set(TRUTH.values())
     assert {row["suggested"] + row["confidence"] for row in rows} == {""}
@@ -40,12 +40,14 @@ def test_it_finds_a_rare_class_of_which_it_has_no_label(chisim):
     rare = [f"The volcano erupted, and lava and ash buried village {n}." for n in range(3)]
     rows = [(text, label if i < 20 else "") for i, (text, label) in enumerate(common)]
     write("some.csv", as_csv(rows + [(text, "") for text in rare]))
-    listed = [row["text"] for row in records(chisim("label", "some.csv", "--next", 5).stdout)]
+    listed = [
+        row["text"] for row in records(chisim("label", "some.csv", "--choose", "--next", 5).stdout)
+    ]
     assert len(set(listed) & set(rare)) == 1
 
 
 def test_names_give_the_suggestions_that_classify_would(chisim, docs):
-    rows = records(chisim("label", docs, "--next", 60, "--classes", CLASSES).stdout)
+    rows = records(chisim("label", docs, "--choose", "--next", 60, "--classes", CLASSES).stdout)
     answers = records(chisim("classify", docs, docs, "--classes", CLASSES).stdout)
     expected = {(row["text"], row["label"], row["confidence"]) for row in answers}
     rows = [row for row in rows if row["drawn"] == "chosen"]
@@ -57,7 +59,7 @@ def test_names_give_the_suggestions_that_classify_would(chisim, docs):
 def test_labelled_rows_are_never_listed(chisim, labels):
     texts = list(TRUTH)[:10]
     write("some.csv", as_csv(zip(texts, labels + [""] * 7, strict=True)))
-    result = chisim("label", "some.csv", "--next", 50)
+    result = chisim("label", "some.csv", "--choose", "--next", 50)
     assert {row["text"] for row in records(result.stdout)} == set(texts[3:])
     assert "only 7 distinct" in result.stderr
 

@@ -28,7 +28,7 @@ def archive(texts):
 
 def draw(chisim, count, *options, source="docs.csv", answer=TRUTH.get):
     Path("list.csv").unlink(missing_ok=True)
-    chisim("label", source, "--next", count, "--only-random", "--out", "list.csv", *options)
+    chisim("label", source, "--next", count, "--out", "list.csv", *options)
     rows = records(Path("list.csv").read_text())
     rows = [row | {"label": answer(row["text"]) or ""} for row in rows]
     write("list.csv", as_csv([row.values() for row in rows], rows[0]))
@@ -196,7 +196,7 @@ def test_a_skipped_draw_is_recorded_and_widens_the_pages_interval(start):
     assert latest["labels"] == 30 and latest["share"] > 0.9 and latest["low"] < 0.65
     sitting.stop()
     assert len(written(column="drawn")) == 40 and len(written()) == 30
-    assert "--only-random" in sitting.stderr.partition("To go on")[2]
+    assert "--choose" not in sitting.stderr.partition("To go on")[2]
 
 
 def test_each_rows_recorded_chance_is_how_often_it_is_drawn():

@@ -188,7 +188,7 @@ def labelling():
         labels = {
             x: frozenset([truth.label[int(collection.documents[x].name) - 1]]) for x in rows[:200]
         }
-        choosing = partial(collection.choose, 25, rows[200:], labels, classes)
+        choosing = partial(collection.choose, 25, rows[200:], labels, classes, labels)
         for what, step in (
             ("Choosing", choosing),
             ("Refitting", partial(collection.quick_model, labels, classes, rows)),

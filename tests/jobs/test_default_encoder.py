@@ -56,7 +56,7 @@ def test_names_may_be_in_another_language_than_the_texts(auto):
         ["classify", EXAMPLE, EXAMPLE],
         ["audit", EXAMPLE],
         ["cluster", EXAMPLE, "-k", 4],
-        ["label", ARCHIVE, "--next", 5],
+        ["label", ARCHIVE, "--choose", "--next", 5],
     ],
     ids=lambda command: command[0],
 )

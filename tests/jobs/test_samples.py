@@ -58,5 +58,5 @@ def test_trains_estimate_and_the_choice_of_documents(chisim):
     write("all.csv", as_csv(zip(TEXTS, LABELS, strict=True)))
     assert "on 300 documents" in chisim("train", "all.csv", "--out", "m").stdout
     write("few.csv", as_csv((x, LABELS[i] if i % 30 == 0 else "") for i, x in enumerate(TEXTS)))
-    rows = records(chisim("label", "few.csv", "--next", 580).stdout)
+    rows = records(chisim("label", "few.csv", "--choose", "--next", 580).stdout)
     assert sorted(int(row["document"]) - 1 for row in rows) == [i for i in range(600) if i % 30]

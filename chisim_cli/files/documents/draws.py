@@ -21,7 +21,7 @@ CHANCE = "chance"
 RANDOM = "random"
 CHOSEN = "chosen"  # by the model as worth labelling, so these are the hardest documents
 
-RANDOM_EVERY = 5  # one in so many of the documents that `label` asks about is drawn at random
+RANDOM_EVERY = 5  # `label --choose` still draws one in so many documents at random
 _ENOUGH = 30  # with so many random rows, those without a record of their draw are not used
 
 
