@@ -17,7 +17,7 @@ from chisim_cli.cli import options
         "count hobbies.chisim data/example-archive.csv --by date --per month",
     ),
 )
-@click.argument("first", type=options.PATH, metavar="[MODEL]")
+@click.argument("first", type=options.PATH, required=False, metavar="[MODEL]")
 @click.argument("others", type=options.PATH, nargs=-1, metavar="DOCS...")
 @options.by
 @options.plot("shares")
@@ -27,7 +27,7 @@ from chisim_cli.cli import options
 @options.reading
 @options.labels
 def count(
-    first: Path,
+    first: Path | None,
     others: tuple[Path, ...],
     by: tuple[str, ...],
     per: str | None,
@@ -60,6 +60,8 @@ def count(
     from chisim_cli.jobs.sampled_archive import Predicting
     from chisim_cli.jobs.subsets import By
 
+    if first is None:
+        raise click.UsageError("Missing argument 'DOCS...'.")
     files = (first, *others)
     model, docs = (first, others) if means_a_model(first) else (None, files)
     if not docs:
