@@ -28,13 +28,13 @@ def corrected(guess: Array, kernel: Array, positions: Rows, labels: Labels) -> A
     return guess + kernel @ weights.astype(kernel.dtype)
 
 
-def left_out_and_weights(kernel: Array, labels: Array) -> tuple[Array, Array]:
+def left_out_and_weights(kernel: Array, labels: Array, noise: float) -> tuple[Array, Array]:
     """Fit the process without a guess. `kernel` holds the similarities among the labelled texts.
 
     Return each of those texts' posterior mean from the other labels alone (Rasmussen and Williams,
     2006, equation 5.12), and the weights by which any other text's similarities give its own.
     """
-    inverse = np.linalg.inv(kernel + _NOISE * np.eye(len(kernel)))
+    inverse = np.linalg.inv(kernel + noise * np.eye(len(kernel)))
     weights = inverse @ labels
     return labels - weights / np.diag(inverse)[:, None], weights.astype(kernel.dtype)
 

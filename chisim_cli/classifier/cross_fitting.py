@@ -12,7 +12,7 @@ as good as a trained model's, and no setting has to be chosen. They are made in 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from chisim_cli.analysis.gaussian_process import left_out_and_weights
 from chisim_cli.base.arrays import Array, Labels, Rows, evenly_spaced, sigmoid, softmax
@@ -28,6 +28,9 @@ Kernel = Callable[[Rows, Rows], Array]
 _MOST_LEARNED = 3000  # bounds the labelled texts of step 1, whose time grows with their cube
 _MOST_ENCODED_WORDS = 700_000  # take a minute on two cores; `auto` uses no encoder for more
 _BLOCK = 10_000  # texts that are scored at a time, which bounds the memory
+# Step 1 is done with little noise in the labels, as suits subjects, and with much, as suits
+# judgements such as politeness. Step 2 weighs the two.
+_NOISES = (0.1, 2.0)
 _FOLDS = 5
 # The variance of the prior on the coefficients that all classes share, which leaves them free.
 # Those of a single class have a variance of 1, since they may rest on very few labels.
@@ -64,8 +67,8 @@ def cross_fitted(
     `text_of` has each document's row among the distinct texts, so that copies are left out
     together. The documents `labelled` have the `labels`. `guesses` has a row for each document.
     """
-    scores = _text_scores(kernel, text_of.max() + 1, text_of[labelled], labels)[text_of]
-    probabilities = np.empty(scores.shape, np.float32)
+    scores = _text_scores(kernel, text_of.max() + 1, text_of[labelled], labels)[:, text_of]
+    probabilities = np.empty(scores.shape[1:], np.float32)
     fold_of = text_of % _FOLDS  # the texts are in the order of their hashes
     for fold in range(_FOLDS):
         is_other = fold_of[labelled] != fold
@@ -78,7 +81,7 @@ def cross_fitted(
 
 
 def _text_scores(kernel: Kernel, n_texts: int, labelled_texts: Rows, labels: Labels) -> Array:
-    """Return texts × classes: how far the other texts' labels speak for each class."""
+    """Return noises × texts × classes: how far the other texts' labels speak for each class."""
     texts, text_of_label, copies = np.unique(
         labelled_texts, return_inverse=True, return_counts=True
     )
@@ -87,20 +90,23 @@ def _text_scores(kernel: Kernel, n_texts: int, labelled_texts: Rows, labels: Lab
     kept = evenly_spaced(len(texts), at_most=_MOST_LEARNED)
     learned, targets = texts[kept], (votes / copies[:, None])[kept]
 
-    left_out, weights = left_out_and_weights(kernel(learned, learned), targets)
+    among_learned = kernel(learned, learned)
+    fits = (left_out_and_weights(among_learned, targets, noise) for noise in _NOISES)
+    left_out, weights = map(np.array, zip(*fits, strict=True))
     blocks = np.array_split(np.arange(n_texts), -(-n_texts // _BLOCK))
-    scores = np.vstack([kernel(block, learned) @ weights for block in blocks])
-    scores[learned] = left_out
+    scores = np.hstack([kernel(block, learned) @ weights for block in blocks])
+    scores[:, learned] = left_out
     return scores
 
 
 def _evidence(scores: Array, guesses: GivenGuesses | None, rows: Rows) -> list[Array]:
     """Return the inputs of the logistic regression. Each is those documents × classes."""
-    inputs = [scores[rows], np.ones_like(scores[rows])]
+    inputs = [*scores[:, rows], np.ones_like(scores[0, rows])]
     if guesses is None:
         return inputs
     guessed, confidence = guesses.select(rows)
-    return [*inputs, guessed, guessed * confidence[:, None]]
+    # A stated confidence need not rise evenly with the truth, so it gets a curve.
+    return inputs + [guessed * confidence[:, None] ** power for power in range(3)]
 
 
 def _logits(coefficients: Array, evidence: list[Array]) -> Array:
@@ -126,7 +132,9 @@ def _fit(evidence: list[Array], labels: Labels, multilabel: bool) -> Array:
 
     # Leaving out a label lowers its class's score a little. A negative coefficient of the scores
     # could read the label from that, so it is not allowed.
-    bounds = [(0, None)] + [(None, None)] * (variances.size - 1)
+    lowest = np.full(variances.shape, -np.inf)
+    lowest[: len(_NOISES), 0] = 0
+    bounds = Bounds(lowest.ravel())
     start = np.zeros(variances.size)
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
     return best.x.reshape(variances.shape)

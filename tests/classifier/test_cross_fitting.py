@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from chisim_cli import Archive
-from chisim_cli.analysis.gaussian_process import corrected, left_out_and_weights
+from chisim_cli.analysis.gaussian_process import _NOISE, corrected, left_out_and_weights
 from chisim_cli.base.arrays import label_matrix, one_hot
 from chisim_cli.classifier.cross_fitting import cross_fitted, encoder_for, kernel_of
 from chisim_cli.classifier.given_guesses import GivenGuesses
@@ -19,7 +19,7 @@ def test_leaving_out_at_once_equals_fitting_without_each_text():
     rng = np.random.default_rng(0)
     points = rng.normal(size=(30, 4))
     kernel, labels = points @ points.T, rng.random((30, 2))
-    left_out, weights = left_out_and_weights(kernel, labels)
+    left_out, weights = left_out_and_weights(kernel, labels, _NOISE)
     no_guess, rows = np.zeros((30, 2)), np.arange(30)
     np.testing.assert_allclose(kernel @ weights, corrected(no_guess, kernel, rows, labels))
     for row in rows:

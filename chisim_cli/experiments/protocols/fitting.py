@@ -67,7 +67,7 @@ class Trial:
             n_texts, n_classes = len(self.documents.strings), len(self.split.classes)
             rng = np.random.default_rng(self.split.random_state)
             classes = one_hot(rng.integers(n_classes, size=n_texts), n_classes)
-            guesses = Guesses(classes, guesses.confidence if guesses else rng.random(n_texts))
+            guesses = Guesses(classes, confidence=rng.random(n_texts))
         elif guesses and use == "adversarial":  # each guess names the next class instead
             guesses = guesses._replace(classes=np.roll(guesses.classes, 1, axis=1))
         return replace(self, documents=replace(self.documents, guesses=guesses))
