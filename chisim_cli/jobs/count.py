@@ -217,7 +217,7 @@ def _advice(sample: SampleShares, groups: list[Tally]) -> str:
     """Say what to label next in order to narrow the intervals."""
     if sample.n_unanswered or sample.n_new:
         return (
-            "To narrow the intervals, first label what `chisim label --only-random --next N` lists:"
+            "To narrow the intervals, first label what `chisim label --next N` lists:"
             " it begins with the documents that the sample lacks"
         )
     for_whole = sample.more_labels_needed(Tally.sum_of(groups))
@@ -232,7 +232,7 @@ def _advice(sample: SampleShares, groups: list[Tally]) -> str:
         sentences.append("Some groups need random labels before their shares can be estimated.")
     elif for_groups > for_whole:
         sentences.append(f"About {for_groups:,} more in all would give every group ±2 points.")
-    return " ".join([*sentences, "`chisim label --only-random` draws them"])
+    return " ".join([*sentences, "`chisim label` draws them"])
 
 
 def _from_model(plain: ShareTable, groups: list[Sums], model: TextModel | TopicModel) -> Estimated:

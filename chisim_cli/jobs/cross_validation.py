@@ -52,7 +52,7 @@ _FEWEST_GUESSED = 20  # with fewer, too few would be left to learn from
 
 ONLY_CHOSEN = (
     "No accuracy can be given: every labelled document was chosen for being hard, so a score on"
-    " them would be too low. `chisim label --only-random` draws random ones to measure it on"
+    " them would be too low. `chisim label` draws random ones to measure it on"
 )
 
 Fold = tuple[Rows, Rows]  # the rows to fit, and those held out

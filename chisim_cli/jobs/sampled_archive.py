@@ -126,7 +126,7 @@ class SampledArchive:
         advice = (
             f"{self.name} holds no random labelled sample, without which the mistakes of a"
             " prediction cannot be corrected. Draw and label one with"
-            " `chisim label FILE --only-random --out labelled.csv`, and give labelled.csv here"
+            " `chisim label FILE --out labelled.csv`, and give labelled.csv here"
         )
         if has_labels:
             advice += ". If you drew the labelled rows at random yourself, give --random-sample"

@@ -75,7 +75,7 @@ def score_with_guesses(models: Models, file: DocumentFile) -> Evaluation:
     if not labelled:
         raise ChisimError(
             f"{file.path}: the guesses are scored against people's labels, and no document has one."
-            " `chisim label --only-random` draws some to label"
+            " `chisim label` draws some to label"
         )
     labelled = spelled_as(labelled, _known_classes(models))
     true_classes = {label for document in labelled for label in document.labels}
