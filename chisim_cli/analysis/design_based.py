@@ -22,7 +22,7 @@ import numpy as np
 import scipy  # which loads its parts when they are first used
 
 from chisim_cli.analysis.intervals import Shares, Z, effective_size, lowest_share, plain_shares
-from chisim_cli.base.arrays import Array, Labels, sigmoid
+from chisim_cli.base.arrays import Array, Labels, reciprocal, sigmoid
 
 # A sample in which the prediction makes no mistake does not prove that it never makes one. So the
 # variance counts this many more, as in Agresti and Min's interval (2005) for paired answers.
@@ -54,20 +54,22 @@ def chances_within(chances: Array, size: int) -> Array:
     return (chances * (1 / chances).sum() / size).clip(max=1)
 
 
-def prediction_weight(sample: Sample, terms: Array | None = None) -> float:
-    """Return the weight of the predictions, from 0 to 1, that makes the residuals vary least.
+def prediction_weights(sample: Sample, terms: Array) -> Array:
+    """Return for each term the weight of the predictions, from 0 to 1, that makes it vary least.
 
     With 0 the estimate is the sample's own, so useless predictions cost nothing. All classes get
     the same weight, so that shares which sum to 1 still do.
     """
-    if terms is None:
-        terms = np.ones((len(sample.labels), 1))
-    explained = terms @ np.linalg.lstsq(terms, sample.predictions)[0]
-    unexplained = sample.predictions - explained
-    spread = (unexplained**2).sum()
-    if np.isclose(spread, 0):
-        return 0.0
-    return float(np.clip((unexplained * sample.labels).sum() / spread, 0, 1))
+    of_labels = Correction(sample, terms, weight=0)
+    of_predictions = Correction(sample._replace(labels=sample.predictions), terms, weight=0)
+    together = of_labels.covariance(of_predictions).sum(axis=1)
+    spread = of_predictions.covariance(of_predictions).sum(axis=1)
+    return (together * reciprocal(spread)).clip(0, 1)
+
+
+def prediction_weight(sample: Sample) -> float:
+    """Return that weight for shares."""
+    return float(prediction_weights(sample, np.ones((len(sample.labels), 1)))[0])
 
 
 class Correction:
@@ -93,9 +95,11 @@ class Correction:
         self.sensitivity = stands_for[:, None] * per_document
         # A fit leans towards its own documents, so their residuals are too small by this share.
         # A document that was sure to be drawn brings no luck, and so needs no allowance.
-        self._unsure = 1 - sample.chances
+        unsure = 1 - sample.chances
         leverage = weighted * (per_document * terms).sum(axis=1)
-        self.enlarged_residuals = residuals / np.sqrt(1 - leverage * self._unsure)[:, None]
+        self.enlarged_residuals = residuals / np.sqrt(1 - leverage * unsure)[:, None]
+        # Documents × terms: what a squared residual of 1 adds to each coefficient's variance.
+        self._risks = unsure[:, None] * self.sensitivity**2
 
     def expected(self, terms: Array, predictions: Array) -> Array:
         """Return the expected labels of any documents, as documents × classes."""
@@ -105,26 +109,22 @@ class Correction:
         of_sample = response(terms @ self._of_labels, self._logistic)
         return of_sample + self._weight * (predictions - explained)
 
-    def variance(self) -> Array:
-        """Return terms × classes: how much each coefficient varies from one draw to another."""
-        return self._squares.T @ self.enlarged_residuals**2 + self.unseen_variance()[:, None]
+    def covariance(self, other: "Correction") -> Array:
+        """Return terms × classes: how two corrections of one sample vary together over draws."""
+        return self._risks.T @ (self.enlarged_residuals * other.enlarged_residuals)
 
     def mean_squared_residuals(self) -> Array:
         """Return one for each class. A document counts by what it adds to a share's variance."""
-        return np.average(self.enlarged_residuals**2, axis=0, weights=self._squares[:, 0] + 1e-30)
+        return np.average(self.enlarged_residuals**2, axis=0, weights=self._risks[:, 0] + 1e-30)
 
     def unseen_variance(self) -> Array:
         """Return what the mistakes that the sample has missed add to each term's variance."""
-        return UNSEEN_MISTAKES * self._squares.sum(axis=0) / self.n_deciding()
+        return UNSEEN_MISTAKES * self._risks.sum(axis=0) / self.n_deciding()
 
     def n_deciding(self) -> Array:
         """Return for each term how many labels of equal influence would decide it as these do."""
         squares = self.sensitivity**2
         return squares.sum(axis=0) ** 2 / (squares**2).sum(axis=0)
-
-    @property
-    def _squares(self) -> Array:
-        return self._unsure[:, None] * self.sensitivity**2
 
 
 class ShareEstimate:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import stats
 
 from chisim_cli.analysis.design_based import Correction, Sample, fit, response, slopes
-from chisim_cli.base.arrays import Array, Csr, Rows
+from chisim_cli.base.arrays import Array, Csr, Rows, reciprocal
 
 FEWEST_LABELS = 5  # with fewer, a sample says next to nothing about a value of a column
 
@@ -27,6 +27,15 @@ class Coefficients(NamedTuple):
     p: Array  # two-sided, against a coefficient of 0
 
 
+class _Fit(NamedTuple):
+    """A regression with one weight of the predictions. Each array has a column for each term."""
+
+    estimate: Array
+    influence: Array  # how far each document moves it
+    of_residuals: Array  # the part of that which comes from each answered document's residual
+    shifts: Array  # how far down, and how far up, the missing answers could move it
+
+
 @dataclass(frozen=True, kw_only=True)
 class Regression:
     """The archive's columns and the record of its sample, which are the same for every class."""
@@ -38,14 +47,35 @@ class Regression:
     clusters: Array | None = None  # a number for each document; errors may be alike within one
     logistic: bool = False
 
-    def coefficients(self, labels: Array, predictions: Array, weight: float) -> Coefficients:
+    def coefficients(self, labels: Array, predictions: Array, weights: Array) -> Coefficients:
         """Regress one class. Raise a SeparationError if its log-odds have no finite coefficients.
 
         `labels` says which of the `answered` documents have the class. `predictions` has its
-        probability for every document, and `weight` comes from `prediction_weight`.
+        probability for every document, and `weights` come from `prediction_weights`.
         """
         scales = np.abs(self.terms).max(axis=0)  # columns may be in units of any size
-        terms, answered = self.terms / scales, self.answered
+        alone, correction = self._fit(self.terms / scales, labels, predictions, weight=0)
+        helped = alone
+        if weights.any():
+            helped, _ = self._fit(self.terms / scales, labels, predictions, weights.max())
+        # Each term takes its own mix of the two fits, so none is less sure than the sample's own.
+        mix = weights / (weights.max() or 1)
+        found = _Fit(*((1 - mix) * a + mix * b for a, b in zip(alone, helped, strict=True)))
+
+        unseen = correction.unseen_variance()
+        variance = self._sandwich(found.influence) + unseen
+        # The draw's part of the variance is itself known from few labels (Satterthwaite, 1946).
+        of_draw = (1 - self.chances[self.answered]) @ found.of_residuals**2 + unseen
+        share_of_draw = of_draw * reciprocal(variance)
+        with np.errstate(divide="ignore"):  # with every label, the freedom is infinite
+            freedom = (correction.n_deciding() - 1).clip(1) / share_of_draw**2
+        se = np.sqrt(variance)
+        return _with_intervals(found.estimate / scales, se / scales, freedom, found.shifts / scales)
+
+    def _fit(
+        self, terms: Array, labels: Array, predictions: Array, weight: float
+    ) -> tuple[_Fit, Correction]:
+        answered = self.answered
         sample = Sample(labels[:, None], predictions[answered, None], self.chances[answered])
         correction = Correction(sample, terms[answered], weight, self.logistic)
         # The sample's weighted residuals sum to 0 along every term, so they add nothing here.
@@ -54,18 +84,11 @@ class Regression:
 
         linear = terms @ estimate
         per_document = terms @ np.linalg.inv((terms.T * slopes(linear, self.logistic)) @ terms)
+        of_residuals = correction.sensitivity * correction.enlarged_residuals
         influence = per_document * (expected - response(linear, self.logistic))
-        influence[answered] += correction.sensitivity * correction.enlarged_residuals
-        variance = self._sandwich(influence) + correction.unseen_variance()
-
-        # The draw's part of the variance is itself known from few labels (Satterthwaite, 1946).
-        with np.errstate(divide="ignore", invalid="ignore"):
-            of_draw = correction.variance()[:, 0] / variance
-            freedom = np.nan_to_num((correction.n_deciding() - 1).clip(1) / of_draw**2, nan=np.inf)
+        influence[answered] += of_residuals
         shifts = self._shifts_by_unanswered(per_document, expected)
-        return _with_intervals(
-            estimate[:, 0] / scales, np.sqrt(variance) / scales, freedom, shifts / scales
-        )
+        return _Fit(estimate[:, 0], influence, of_residuals, shifts), correction
 
     def _sandwich(self, influence: Array) -> Array:
         """Return each term's variance, from how far each document moves it.

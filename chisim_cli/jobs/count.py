@@ -166,7 +166,7 @@ def _tallied(
 
 def _from_sample(plain: ShareTable, groups: list[Tally], sample: SampleShares) -> Estimated:
     """Replace the plain shares by estimates from the labelled random sample."""
-    estimator = ESTIMATOR.format(sample.weight)
+    estimator = ESTIMATOR
     if not sample.uses_model:
         estimator = "by their own shares"
         note(

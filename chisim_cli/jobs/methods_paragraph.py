@@ -13,8 +13,8 @@ from chisim_cli.features.vectors.embedding import Embedding
 from chisim_cli.topics.model import TopicModel
 
 ESTIMATOR = (
-    "by design-based supervised learning (Egami, Hinck, Stewart and Wei, 2023), with the"
-    " predictions at a tuned weight of {:.2f} (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
+    "by design-based supervised learning (Egami, Hinck, Stewart and Wei, 2023), with a"
+    " tuned weight on the predictions (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
 )
 _SCORED_ON = {
     OF_RANDOM_SAMPLE: "cross-validated on the {:,} random ones",

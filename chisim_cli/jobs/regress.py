@@ -10,7 +10,7 @@ from chisim_cli.analysis.design_based import (
     Sample,
     SeparationError,
     chances_within,
-    prediction_weight,
+    prediction_weights,
 )
 from chisim_cli.analysis.regression import Coefficients, Regression
 from chisim_cli.base.arrays import Array
@@ -113,10 +113,10 @@ def regress_classes(
     predictions, of_predictions = archive.predict(predicting)
     sampled = rows[regression.answered]
     sample = Sample(archive.labels[sampled], predictions[sampled], draws.chances[sampled])
-    weight = prediction_weight(sample, regression.terms[regression.answered])
-    by_class = _by_class(archive, design, regression, predictions[rows], weight)
+    weights = prediction_weights(sample, regression.terms[regression.answered])
+    by_class = _by_class(archive, design, regression, predictions[rows], weights)
 
-    sentences = _method_sentences(archive, regression, question, of_predictions, weight)
+    sentences = _method_sentences(archive, regression, question, of_predictions)
     return Regressions(
         design=design,
         by_class=by_class,
@@ -168,7 +168,7 @@ def _by_class(
     design: Design,
     regression: Regression,
     predictions: Array,
-    weight: float,
+    weights: Array,
 ) -> dict[str, Coefficients | None]:
     """Regress each class. Say why if one has no coefficients, and refuse if none has any."""
     labels = archive.labels[design.rows[regression.answered]]
@@ -177,7 +177,7 @@ def _by_class(
     for column, name in enumerate(archive.classes):
         try:
             by_class[name] = regression.coefficients(
-                labels[:, column], predictions[:, column], weight
+                labels[:, column], predictions[:, column], weights
             )
         except SeparationError as error:
             problems.append(_separation(name, design, error.drift))
@@ -206,7 +206,6 @@ def _method_sentences(
     regression: Regression,
     question: Question,
     of_predictions: str,
-    weight: float,
 ) -> Iterator[str]:
     kind = "logistic regression" if question.logistic else "linear probability model"
     yield (
@@ -219,7 +218,7 @@ def _method_sentences(
         yield of_predictions
         yield (
             f"A labelled random sample of {len(regression.answered):,} corrected those predictions,"
-            f" {ESTIMATOR.format(weight)}."
+            f" {ESTIMATOR}."
         )
         chances = regression.chances[regression.answered]
         yield from sample_sentences(

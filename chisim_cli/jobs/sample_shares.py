@@ -75,7 +75,9 @@ class SampleShares:
         n_by_heart = sum(row.is_known_by_heart for row in answered)
         self.uses_model = bool(n_by_heart <= _MOST_BY_HEART * self.size)
         usable = [row for row in answered if not self._counts_as_it_is(row)]
-        self.weight = prediction_weight(self._sample(usable)) if self.uses_model and usable else 0.0
+        self.weight = 0.0
+        if self.uses_model and usable:
+            self.weight = prediction_weight(self._sample(usable, self._frame(whole)))
         # A model that lacks a class cannot tell how much of a new batch belongs to it.
         self.quantifier = predictor.quantifier() if self.n_new and not self.new_classes else None
 
@@ -112,7 +114,7 @@ class SampleShares:
         frame = self._frame(tally)
         if not frame.answered:
             return 0
-        estimate = self._estimate(frame, self._sample(frame.answered))
+        estimate = self._estimate(frame, self._sample(frame.answered, frame))
         needed = estimate.labels_needed(WANTED_RADIUS * size / frame.size, frame.size)
         lacking = math.ceil((needed - len(frame.answered)) * whole_size / size)
         return int(np.clip(lacking, 0, whole_size - len(_labelled(self._whole))))
@@ -122,10 +124,10 @@ class SampleShares:
         frame = self._frame(tally)
         if not frame.answered:
             return _unknown_counts(frame.size * frame.mean_probabilities, frame.size)
-        share, low, high = self._estimate(frame, self._sample(frame.answered)).shares()
+        share, low, high = self._estimate(frame, self._sample(frame.answered, frame)).shares()
         if frame.unanswered:
             # The interval reaches from no unanswered row having the class to all of them.
-            with_unanswered = self._sample(frame.answered + frame.unanswered)
+            with_unanswered = self._sample(frame.answered + frame.unanswered, frame)
             low = self._estimate(frame, with_unanswered).shares().low
             with_unanswered.labels[len(frame.answered) :] = True
             high = self._estimate(frame, with_unanswered).shares().high
@@ -165,12 +167,12 @@ class SampleShares:
         return not self._had_chance(row) or (self.uses_model and row.is_known_by_heart)
 
     def _estimate(self, frame: _Frame, sample: Sample) -> ShareEstimate:
-        sample = sample._replace(chances=chances_within(sample.chances, frame.size))
         return ShareEstimate(sample, frame.mean_probabilities, self.weight, frame.unevenness)
 
-    def _sample(self, rows: list[Known]) -> Sample:
+    def _sample(self, rows: list[Known], frame: _Frame) -> Sample:
         probabilities = np.array([self._padded(row.probabilities) for row in rows], float)
-        return Sample(self._labels(rows), probabilities, np.array([x.chance or 1 for x in rows]))
+        chances = chances_within(np.array([row.chance or 1 for row in rows]), frame.size)
+        return Sample(self._labels(rows), probabilities, chances)
 
     def _padded(self, by_model_class: Array) -> Array:
         """Add zeros for the classes that only the sample has."""

@@ -200,7 +200,9 @@ def _terms_of(column: Column, values: Array) -> tuple[list[Term], str]:
         term = Term(f"{name} (per year)", name, values - values.mean())
         return [term], f"The trend of {name} is the change in a year, counted from {middle}."
     if column.levels is None:
-        return [Term(name, name, values)], f"The coefficient of {name} is for each 1 more."
+        is_flag = np.isin(values, (0, 1)).all()
+        meaning = "compares 1 with 0" if is_flag else "is the change for each unit more"
+        return [Term(name, name, values)], f"The coefficient of {name} {meaning}."
     levels, counts = np.unique(values, return_counts=True)
     commonest = levels[counts.argmax()]
     terms = [Term(_level_name(column, x), name, values == x) for x in levels if x != commonest]

@@ -9,7 +9,7 @@ from chisim_cli.analysis.design_based import (
     Sample,
     SeparationError,
     ShareEstimate,
-    prediction_weight,
+    prediction_weights,
 )
 from chisim_cli.analysis.regression import Regression
 
@@ -29,10 +29,10 @@ def regress(terms, labels, predictions, rows, chances=None, weight=None, **optio
     chances = np.full(len(labels), len(rows) / len(labels)) if chances is None else chances
     if weight is None:
         sample = Sample(labels[rows, None], predictions[rows, None], chances[rows])
-        weight = prediction_weight(sample, terms[rows])
+        weight = prediction_weights(sample, terms[rows])
     options = {"unanswered": rows[:0], **options}
     regression = Regression(terms=terms, chances=chances, answered=rows, **options)
-    return regression.coefficients(labels[rows], predictions, weight)
+    return regression.coefficients(labels[rows], predictions, weight * np.ones(terms.shape[1]))
 
 
 @pytest.mark.slow
@@ -145,6 +145,15 @@ def test_intervals_cover_where_regressing_on_the_predictions_does_not(is_cluster
         held.append([own.low[1] <= truth <= own.high[1] for own in (ours, naive)])
     coverage, naive_coverage = np.mean(held, axis=0)
     assert 0.92 < coverage < 0.98 and naive_coverage < 0.7
+
+
+def test_predictions_that_help_one_group_cost_the_other_nothing():
+    terms, labels, predictions = archive(4000, quality=4)
+    is_second = terms[:, 1] == 1
+    predictions[~is_second] = np.random.default_rng(1).random((~is_second).sum())
+    terms, rows = terms[:, :2], np.arange(400)
+    found, alone = (regress(terms, labels, predictions, rows, weight=x) for x in (None, 0))
+    assert found.se[0] < 1.001 * alone.se[0] and found.se[1] < 0.9 * alone.se[1]
 
 
 def test_the_interval_holds_whatever_the_unanswered_rows_are():

@@ -14,6 +14,7 @@ from chisim_cli.analysis.design_based import (
     SeparationError,
     ShareEstimate,
     prediction_weight,
+    prediction_weights,
 )
 from chisim_cli.analysis.intervals import Z
 from chisim_cli.analysis.regression import FEWEST_LABELS, Coefficients, Regression
@@ -159,7 +160,7 @@ def _true_coefficients(corpus: _Corpus) -> dict[tuple[str, int], Coefficients]:
         for column in largest[: min(n_classes - 1, _MOST_REGRESSED)].tolist():
             labels = corpus.labels[:, column]
             with suppress(SeparationError):
-                truths[name, column] = regression.coefficients(labels, labels, weight=0)
+                truths[name, column] = regression.coefficients(labels, labels, np.zeros(2))
     return truths
 
 
@@ -197,9 +198,9 @@ def _one_draw(
         if values.dtype == bool and np.bincount(values[drawn], minlength=2).min() < FEWEST_LABELS:
             continue
         regression = _regression(name, values, chances, drawn)
-        weight = prediction_weight(sample, regression.terms[drawn])
+        weights = prediction_weights(sample, regression.terms[drawn])
         with suppress(SeparationError):
-            found = regression.coefficients(labels[drawn, column], predictions[:, column], weight)
+            found = regression.coefficients(labels[drawn, column], predictions[:, column], weights)
             holds = found.low[1] <= of_all.estimate[1] <= found.high[1]
             yield name, _Interval(holds, found.se[1] ** 2, of_all.se[1] ** 2 * size / n_labels)
 
