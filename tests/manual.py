@@ -14,6 +14,7 @@ from chisim_cli.experiments.registry import METHODS
 from tests.helpers import ROOT, as_csv, example_rows, load_experiment, records, write
 
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDE = ROOT / "docs/counting.md"  # its blocks depend on each other, so it has a test of its own
 TRUTH = dict(example_rows())
 
 
@@ -122,6 +123,7 @@ EXPECTED = {
     "label": _labelled,
     "audit": _audited,
     "count": _counted,
+    "regress": lambda _, output: sum("date" in row["term"] for row in records(output)) == 4,
     "evaluate": lambda _, output: "astronomy" in output,
     "cluster": _grouped,
     "similar": lambda _, output: re.search("eyepiece|mirror|planet|sky|moon|galaxies", output),

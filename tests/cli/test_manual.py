@@ -2,14 +2,20 @@
 
 import json
 import re
+import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from distributed import LocalCluster
 
+import chisim_cli
 from chisim_cli.experiments.config.schema import Dataset, Preprocessing, Protocol
+from chisim_cli.experiments.corpora.download import local_archives
+from chisim_cli.experiments.corpora.registry import CORPORA
 from chisim_cli.experiments.registry import METHODS
 from tests.helpers import (
     COMMAND,
@@ -19,7 +25,9 @@ from tests.helpers import (
     require_corpus,
     write,
 )
-from tests.manual import PAGES, blocks, check_commands, commands, scores_beat_chance
+from tests.manual import GUIDE, PAGES, blocks, check_commands, commands, scores_beat_chance
+
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 @pytest.fixture
@@ -35,7 +43,7 @@ def checkout():
 @pytest.mark.parametrize(
     # The README's are run by the installed wheel, in test_install.py.
     "page",
-    [x for x in PAGES[1:] if commands(x)],
+    [x for x in PAGES[1:] if commands(x) and x != GUIDE],
     ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_a_pages_commands(chisim, checkout, page, auto):
@@ -63,7 +71,39 @@ def test_the_worked_example_here_and_on_dask(chisim, checkout, monkeypatch):
     assert json.loads(Path("dask/paper/scores.json").read_text()) == record
 
 
-@pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:40])
+def test_the_guide_to_counting_runs_as_printed_and_holds_the_truth(chisim, checkout, auto):
+    require_corpus("politeness")
+    shutil.copy(local_archives(CORPORA["politeness"])[0] / "politeness_dataset.csv", ".")
+    names, output = {}, ""
+    for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", GUIDE.read_text()):
+        if language == "python":
+            exec(block, names)
+        elif language == "sh":
+            for line in block.splitlines():
+                output = chisim(*shlex.split(line)[1:]).stdout
+        else:  # the encoder's last bits depend on the processor
+            assert NUMBER.sub("", output).split() == NUMBER.sub("", block).split()
+            for ours, printed in zip(*map(NUMBER.findall, (output, block)), strict=True):
+                is_fraction = printed.startswith("0.")
+                room = 0.03 if is_fraction else 0.3
+                assert float(ours) == pytest.approx(float(printed), abs=room, rel=0.01)
+
+    requests = pd.read_csv("requests.csv")
+    rows = re.findall(r"(?m)^\| (?:all 5,480|500) by .*?\|(.*)", GUIDE.read_text())
+    truth, sampled, of_llm = (
+        np.array(NUMBER.findall(row.replace("−", "-")), float).reshape(2, 3) for row in rows
+    )
+    assert (sampled[:, 1] < truth[:, 0]).all() and (truth[:, 0] < sampled[:, 2]).all()
+    for printed, labels in ((truth, names["crowd"]), (of_llm, requests.llm)):
+        found = chisim_cli.regress(requests.assign(label=labels), ["hedging", "thanks"])
+        assert (100 * found[["estimate", "low", "high"]][-2:].to_numpy()).round(
+            1
+        ).tolist() == printed.tolist()
+
+
+@pytest.mark.parametrize(
+    "code", blocks("python", [x for x in PAGES if x != GUIDE]), ids=lambda code: code[:40]
+)
 def test_a_python_example(checkout, code, auto):
     exec(code, {"__name__": "example"})
 
