@@ -19,7 +19,8 @@ from chisim_cli.base.strings import as_texts, batches
 from chisim_cli.features.counts import word_counts
 from chisim_cli.features.languages import grammar_words, language_shares
 from chisim_cli.features.near_copies import near_copy_groups
-from chisim_cli.features.passages import NO_PASSAGES, Cut, Passages, find_passages
+from chisim_cli.features.passage_search import find_passages
+from chisim_cli.features.passages import NO_PASSAGES, Cut, Passages
 from chisim_cli.features.vectors.text_space import SpaceSettings, TextSpace
 from chisim_cli.features.vectors.topic_vectors import (
     TopicVectors,

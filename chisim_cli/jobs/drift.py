@@ -17,7 +17,8 @@ from chisim_cli.base.arrays import Array
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.classifier.novelty import FALSE_ALARMS
 from chisim_cli.features.archive import TextBatch
-from chisim_cli.features.passages import Passages, find_passages
+from chisim_cli.features.passage_search import find_passages
+from chisim_cli.features.passages import Passages
 from chisim_cli.features.words import Words, is_word
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.writers.table import plain_table, to_text

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chisim_cli import TextClassifier
-from chisim_cli.features.passages import find_passages
+from chisim_cli.features.passage_search import find_passages
 from tests.boilerplate import FOOTERS, NOTICE, messages, person, with_footers
 
 TEXTS, _ = messages()
