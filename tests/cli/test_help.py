@@ -7,16 +7,10 @@ import pytest
 
 from chisim_cli.cli.main import main
 from tests.helpers import EXAMPLE, ROOT, as_csv, example_rows, records, write
+from tests.manual import opens_a_page
 
-# These need a corpus, a browser or a list that someone has filled in, and have tests of their own.
-TESTED_ELSEWHERE = (
-    "tables ",
-    "data fetch",
-    "--answers",
-    "archive.csv --out labelled.csv",
-    "count labelled.csv",
-    "regress labelled.csv",
-)
+# These need a corpus or labels that someone has given, and have tests of their own.
+TESTED_ELSEWHERE = ("tables ", "data fetch", "--answers", "count labelled", "regress labelled")
 IN_ORDER = ["train", "audit", "run"]  # the other examples use what these write
 
 
@@ -37,8 +31,9 @@ def test_the_examples_run(chisim, auto):
     shutil.copytree(ROOT / "data", "data")
     for name in dict.fromkeys([*IN_ORDER, *main.commands]):
         for call in examples_of(main.commands[name]):
-            if not any(part in call for part in TESTED_ELSEWHERE):
-                chisim(*shlex.split(call))
+            arguments = shlex.split(call)
+            if not opens_a_page(arguments) and not any(x in call for x in TESTED_ELSEWHERE):
+                chisim(*arguments)
 
 
 @pytest.mark.parametrize("name", ["train", "audit", "label", "classify", "cluster"])
