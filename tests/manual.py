@@ -89,6 +89,11 @@ def _labelled(command, output):
     return sum(row["label"] == TRUTH[row["text"]] for row in rows) == 40
 
 
+def _agreed(command, output):
+    alpha = float(records(output)[0]["alpha"])
+    return 0.6 < alpha < 1 if "--coder-column" in command else alpha == 1
+
+
 def _audited(command, output):
     rows = _rows(command, output)
     return rows and all(row["label"] != row.get("suggested") for row in rows)
@@ -112,7 +117,7 @@ def _ran(command, output):
 
 EXPECTED = {
     "run": _ran,
-    "agree": lambda _, output: float(records(output)[0]["alpha"]) == 1,
+    "agree": _agreed,
     "tables": lambda _, output: "reproduced" in output,
     "check": lambda _, output: output.startswith("ok "),
     "report": lambda command, _: "±" in Path(command[-1], "README.md").read_text(),

@@ -281,19 +281,26 @@ def regress(
     return coefficients
 
 
-def agree(*files: Documents, out: PathLike | None = None, **options: Any) -> pd.DataFrame:
+def agree(
+    *files: Documents,
+    coder_column: str | Sequence[str] | None = None,
+    out: PathLike | None = None,
+    **options: Any,
+) -> pd.DataFrame:
     """Return how well coders agree, on the whole and by class.
 
     Parameters
     ----------
     files : each coder's labelled documents, or a model file.
+    coder_column : the columns of one file that hold the coders' labels, which may be an LLM's.
     out : a file to which to write the documents on which they differ.
     options : the flags that say how to read the files, such as `label_column`.
     """
     [reading] = _sorted_into(options, Reading)
     with running_job():
         sources = list(map(_source, files))
-        return frame_of(measure_agreement(sources, reading, Path(out) if out else None))
+        path = Path(out) if out else None
+        return frame_of(measure_agreement(sources, reading, path, _names(coder_column)))
 
 
 def cluster(

@@ -25,49 +25,69 @@ from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.files.writers.outputs import is_model_file, require_rows_output
 from chisim_cli.files.writers.rows import deliver
 from chisim_cli.jobs.answers import header_of
+from chisim_cli.jobs.coder_columns import Coding, read_coder_columns
 from chisim_cli.jobs.evaluation import answers_of, trained_on_note
 from chisim_cli.jobs.reading import Reading, load_classifier, print_notes
 
 _COLUMNS = ["label", "documents", "agreement", "kappa", "alpha", "low", "high"]
 
-Coding = list[frozenset[str] | None]  # one coder's labels for each document; None if not coded
-
 NOT_CODED = -1  # stands for a missing answer, where answers are numbered
 
 
-def measure_agreement(sources: Sequence[Source], reading: Reading, out: Path | None) -> Sheet:
+def measure_agreement(
+    sources: Sequence[Source],
+    reading: Reading,
+    out: Path | None,
+    coder_columns: tuple[str, ...] = (),
+    is_for_reading: bool = False,
+) -> Sheet:
     """Return the agreement over all classes in the first row, and then on each class.
 
-    Each source is a coder's file or a saved model. The documents on which they disagree are written
-    to `out`, if that is given.
+    Each source is a coder's file or a saved model. With `coder_columns`, one file holds several
+    coders. The documents on which they disagree are written to `out`, if that is given.
     """
     require_rows_output(out, None, *sources)
     models = [x for x in sources if isinstance(x, Path) and is_model_file(x)]
     files = [source for source in sources if source not in models]
-    if len(sources) < 2 or not files:
-        raise ChisimError("give two coders' files or more, or a file and a model")
-    coders = _documents_by_key([_read_coder(source, reading) for source in files])
-    # Of the coders' versions of a document, keep one that has its text. Sorting by key makes the
-    # result independent of the order of the rows.
-    versions = sorted((x for coder in coders for x in coder.items()), key=lambda x: bool(x[1].text))
-    by_key = dict(sorted(dict(versions).items()))
-    documents = list(by_key.values())
-    codings: list[Coding] = [
-        [x[key].labels if key in x else None for key in by_key] for x in coders
-    ]
+    if coder_columns and len(files) > 1:
+        raise ChisimError("--coder-column compares the columns of one file: give only one")
+    if len(coder_columns or files) + len(models) < 2 or not files:
+        raise ChisimError(
+            "give two coders' files or more, a file and a model, or --coder-column for each coder"
+        )
+    if coder_columns:
+        documents, names, codings = read_coder_columns(files[0], reading, coder_columns)
+        names += _coder_names(models)
+    else:
+        documents, codings = _read_files(files, reading)
+        names = _coder_names([*files, *models])
     codings = _in_one_spelling(codings + [_coding_of_model(path, documents) for path in models])
 
     by_document = zip(documents, zip(*codings, strict=True), strict=True)
     shared = [(x, answers) for x, answers in by_document if len(answers) - answers.count(None) > 1]
+    if not shared and coder_columns:
+        raise ChisimError("no row has a label from two of the coders")
     if not shared:
         raise ChisimError(
             "no document has a label in two of the files. Rows are matched by id, or else by text"
         )
     note(f"{len(shared):,} of {len(documents):,} labelled documents have two coders or more")
     if out:
-        names = _coder_names([*files, *models])
         deliver(_disagreements(shared, names), out, None, "Disagreements")
-    return Sheet(_COLUMNS, _score_rows([list(answers) for _, answers in shared]))
+    return Sheet(_COLUMNS, _score_rows([list(answers) for _, answers in shared], is_for_reading))
+
+
+def _read_files(files: Sequence[Source], reading: Reading) -> tuple[list[Document], list[Coding]]:
+    """Return the documents that any file has labelled, and each file's labels for them."""
+    coders = _documents_by_key([_read_coder(source, reading) for source in files])
+    # Of the coders' versions of a document, keep one that has its text. Sorting by key makes the
+    # result independent of the order of the rows.
+    versions = sorted((x for coder in coders for x in coder.items()), key=lambda x: bool(x[1].text))
+    by_key = dict(sorted(dict(versions).items()))
+    codings: list[Coding] = [
+        [x[key].labels if key in x else None for key in by_key] for x in coders
+    ]
+    return list(by_key.values()), codings
 
 
 @dataclass(frozen=True)
@@ -189,7 +209,7 @@ def _in_one_spelling(codings: list[Coding]) -> list[Coding]:
     return [[None if x is None else spellings[x] for x in coding] for coding in codings]
 
 
-def _score_rows(answers: list[Coding]) -> list[Row]:
+def _score_rows(answers: list[Coding], is_for_reading: bool) -> list[Row]:
     """Return the rows of the result, from a list of the coders' answers for each document.
 
     In the first row, two answers agree only if they are the same set of labels.
@@ -197,8 +217,12 @@ def _score_rows(answers: list[Coding]) -> list[Row]:
     label_sets = sorted({x for own in answers for x in own if x is not None}, key=sorted)
     number_of = {labels: number for number, labels in enumerate(label_sets)}
     codes = np.array([[NOT_CODED if x is None else number_of[x] for x in own] for own in answers])
+    names = alphabetical(set().union(*label_sets))
+    if is_for_reading and [len(labels) for labels in label_sets] == [1, 1]:
+        # To agree on one of two classes is to agree on the other, and so on the whole.
+        return [_score_row(" or ".join(names), len(codes), codes)]
     rows = [_score_row("", len(codes), codes)]
-    for name in alphabetical(set().union(*label_sets)):
+    for name in names:
         set_has_it = np.array([name in labels for labels in label_sets], int)
         has_it = np.where(codes == NOT_CODED, NOT_CODED, set_has_it[codes])
         rows.append(_score_row(name, int((has_it == 1).any(axis=1).sum()), has_it))

@@ -2,6 +2,7 @@ import random
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import chisim_cli
@@ -89,6 +90,70 @@ def test_three_coders_with_gaps_and_several_labels(chisim):
         write(f"{name}.csv", as_csv(zip(["one", "two", "three", "four"], labels, strict=True)))
     whole, x, _ = records(chisim("agree", "a.csv", "b.csv", "c.csv").stdout)
     assert (whole["documents"], whole["agreement"], x["documents"]) == ("3", f"{5 / 7:.4f}", "2")
+
+
+COLUMNS = "--coder-column", "ann", "--coder-column", "llm"
+AS_AN_LLM_WRITES = ["{}", "**{}**", "Label: {}.", "{} - because of its words", '{{"label": "{}"}}']
+
+
+@pytest.mark.parametrize("has_texts", [True, False])
+def test_columns_agree_as_files_do_however_an_llm_writes(chisim, has_texts):
+    rows = [
+        (text, label, AS_AN_LLM_WRITES[n % 5].format(OTHER[n][1].title()))
+        for n, (text, label) in enumerate(ROWS)
+    ]
+    rows += [("Refused", "baking", "I'm sorry, I cannot help with that."), ("Blank", "", "baking")]
+    kept = slice(0 if has_texts else 1, None)
+    write("both.csv", as_csv([row[kept] for row in rows], ["text", "Ann", "llm"][kept]))
+    result = chisim("agree", "both.csv", *COLUMNS, "--out", "open.csv")
+    assert result.stdout == chisim("agree", EXAMPLE, write("bob.csv", as_csv(OTHER))).stdout
+    assert "1 answer(s) under llm name no class" in result.stderr and "120 of 122" in result.stderr
+    differing = records(Path("open.csv").read_text())
+    assert len(differing) == N_DIFFERENT and {row["llm"] for row in differing} == {"baking"}
+
+
+def test_a_class_that_one_coder_uses_once_is_a_disagreement_and_not_a_gap():
+    ann = ["none", "good (weak)", "good (strong)", "rare", 1, "x;y"]
+    bob = ["None", "good (strong)", "good (weak)", "none", "1.0", "y;x"]
+    found = chisim_cli.agree(pd.DataFrame({"a": ann, "b": bob}), coder_column=["a", "b"])
+    assert (found.documents[0], found.agreement[0]) == (6, 0.5)
+
+
+def test_columns_with_several_labels(chisim):
+    rows = [
+        ("one", "x|y", "**y** | x"),
+        ("two", "(none applies)", "(none applies)"),
+        ("3", "x", "y"),
+    ]
+    write("both.csv", as_csv(rows, ["text", "ann", "llm"]))
+    whole, *_ = records(chisim("agree", "both.csv", *COLUMNS, "--label-separator", "|").stdout)
+    assert (whole["documents"], whole["agreement"]) == ("3", "0.6667")
+
+
+def test_with_two_classes_a_table_has_one_row_and_a_csv_file_has_all(chisim):
+    write("both.csv", as_csv(zip("yyynn", "yynnn", strict=True), ["ann", "llm"]))
+    assert len(records(chisim("agree", "both.csv", *COLUMNS).stdout)) == 3
+    table = chisim("agree", "both.csv", *COLUMNS, "--format", "text").stdout
+    assert "n or y" in table and table.count("0.6154") == 1
+
+
+@pytest.mark.parametrize("first_column", ["text", "place"])
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (["ann"], "--coder-column for each coder"),
+        (["ann", "ANN"], "one column twice"),
+        (["ann", "lmm"], "--coder-column: both.csv has no column 'lmm'"),
+        (["lmm", "ann"], "--coder-column: both.csv has no column 'lmm'"),
+        (["ann", "llm"], "no class in common"),
+        (["ann", "blank"], "is empty"),
+    ],
+)
+def test_bad_columns(chisim, first_column, columns, message):
+    rows = [("one", 1, "polite", ""), ("two", 0, "impolite", "")]
+    write("both.csv", as_csv(rows, [first_column, "ann", "llm", "blank"]))
+    flags = [f"--coder-column={name}" for name in columns]
+    assert message in chisim("agree", "both.csv", *flags, status=2).stderr
 
 
 @pytest.mark.parametrize(

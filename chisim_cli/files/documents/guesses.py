@@ -80,7 +80,7 @@ def confidence_in(cell: Any) -> float:
     if number := _NUMBER.search(text):
         whole = 100 if number["percent"] else int(number["of"] or 1)
         return float(number["value"].replace(",", ".")) / whole
-    return _LEVELS.get(_key(text.replace("confidence", "")), math.nan)
+    return _LEVELS.get(guess_key(text.replace("confidence", "")), math.nan)
 
 
 def confidences_of(documents: Iterable[Document]) -> Array:
@@ -101,15 +101,22 @@ def has_several_guesses(documents: Iterable[Document], separator: str | None) ->
 
 def classes_of_guesses(documents: Iterable[Document], separator: str | None) -> list[str]:
     """Return the classes that the guesses make, each in its commonest spelling."""
+    return classes_among(Counter(own for x in documents for own in x.guess), separator)
+
+
+def classes_among(
+    guesses: Counter[str], separator: str | None, fewest_uses: int = _FEWEST_USES
+) -> list[str]:
+    """Return the classes that these guesses make, each of which was given so many times."""
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for written, count in Counter(own for x in documents for own in x.guess).items():
+    for written, count in guesses.items():
         for part in written.split(separator) if separator else [written]:
             name = _undecorated(_BEFORE_REASON.split(_undecorated(part), maxsplit=1)[0])
-            spellings[_key(name)][name] += count
+            spellings[guess_key(name)][name] += count
     names = (
         min(own, key=lambda name: (-own[name], name))
         for own in spellings.values()
-        if own.total() >= _FEWEST_USES
+        if own.total() >= fewest_uses
     )
     return sorted(
         name
@@ -125,8 +132,8 @@ class GuessMatcher:
         self._multilabel = multilabel
         self._separator = separator
         self._by_form = {label_form(name): name for name in classes}
-        uses = Counter(map(_key, classes))
-        self._by_key = {_key(name): name for name in classes if uses[_key(name)] == 1}
+        uses = Counter(map(guess_key, classes))
+        self._by_key = {guess_key(name): name for name in classes if uses[guess_key(name)] == 1}
         self._classes_in = cache(self._find_classes)  # a column has few distinct cells
 
     def __call__(self, guess: Guess) -> Guess:
@@ -148,13 +155,15 @@ class GuessMatcher:
 
     def _mentioned(self, reason: str) -> set[str]:
         """Return the classes whose names stand in a reason, as whole words."""
-        words = f" {' '.join(_WORD.findall(_key(reason)))} "
+        words = f" {' '.join(_WORD.findall(guess_key(reason)))} "
         return {
             name for key, name in self._by_key.items() if key[0:1].isalpha() and f" {key} " in words
         }
 
     def _class_named(self, written: str) -> str | None:
-        return self._by_form.get(label_form(squeeze(written))) or self._by_key.get(_key(written))
+        return self._by_form.get(label_form(squeeze(written))) or self._by_key.get(
+            guess_key(written)
+        )
 
 
 def with_matched_guesses(
@@ -205,6 +214,6 @@ def _undecorated(written: str) -> str:
     return _OPENING.sub("", _TAG.sub("", written), count=1).strip(_DECORATION)
 
 
-def _key(written: str) -> str:
+def guess_key(written: str) -> str:
     """Return the form in which guesses and classes are compared. Words may be parted in any way."""
     return label_form(re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", _undecorated(written)))
