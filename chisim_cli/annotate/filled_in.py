@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 
 from chisim_cli.annotate.collection import Collection, LabelSet
 from chisim_cli.annotate.entries import Entry
+from chisim_cli.annotate.grouping import DRAWN_BY
 from chisim_cli.annotate.journal import Answers, Mark, Remark
 from chisim_cli.annotate.labelled_file import label_stamp, remark_stamp
 from chisim_cli.annotate.progress import Progress
@@ -238,6 +239,12 @@ class Intake:
         rows = order[: len(self._drawn)]
         missing = [x for x in rows if identities.original[x] not in asked and progress.is_open(x)]
         is_our_list = first.document.chance > 0  # a user's own sample was not drawn in that order
+        is_uneven = len({entry.document.chance for entry, _ in at_random}) > 1
+        if is_our_list and is_uneven and not self._collection.groups and len(missing) > len(asked):
+            raise ChisimError(
+                f"{self._path} seems to have been drawn with --by, but has no column `{DRAWN_BY}`."
+                " Give the same --by here, or put back any rows that were deleted from the list"
+            )
         if missing and not is_our_list:
             self._drawn = [identities.tickets[row] for row in sorted(asked - progress.checks)]
         elif missing:

@@ -48,7 +48,7 @@ if TYPE_CHECKING:
 @click.option(
     "--choose/--only-random",
     help="Choose the documents that teach a model most, and draw only every fifth at random."
-    " Or draw all at random, which is the default and gives the narrowest intervals.",
+    " Or draw all at random, which gives the narrowest intervals of the shares.",
 )
 @click.option(
     "--by",
