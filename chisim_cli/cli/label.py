@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     epilog=options.examples(
         "label data/example-archive.csv --out labelled.csv",
         "label data/example-archive.csv --next 40 --out list.csv",
-        "label data/example-archive.csv --by date --per month --out labelled.csv",
+        "label data/example-archive.csv --by date --per month --next 40 --out months.csv",
         "label data/example-archive.csv --answers list.csv --out labelled.csv",
     ),
 )
