@@ -22,7 +22,7 @@ RUNNER_KEYS = (
     "guesses",
     "module_folder",
 )
-STRATEGIES = ("random", "margin", "herding", "groups")  # what `labelling` may be
+STRATEGIES = ("random", "margin", "herding", "choose", "unsure", "groups")  # of `labelling`
 GUESS_USES = ("given", "alone", "random", "adversarial")  # what `guesses` may be
 
 

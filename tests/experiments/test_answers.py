@@ -108,6 +108,15 @@ CLAIMS = {
         each((gain := at(m, 8) - at(m, 2)) > -1)
         and each(gain.loc[["hierarchical", "lingspam"]].max(axis=1) > 5)
     ),
+    "encoder-labelling": lambda m: (
+        each((gain := m.choose - m.random).filter(regex="banking77|cards") > 5)
+        and each(gain.filter(regex="(emotions|politeness), [36]00") < 2)
+    ),
+    "encoder-labelling-worth": lambda m: (
+        each(m.random > 2 * m.choose)
+        and set(m.index[m.unsure > 1.15 * m.random])
+        == {"banking77, 600", *m.filter(like="cards", axis=0).index}
+    ),
     "labelling-20ng": lambda m: chosen_labels(m, halves=False),
     "labelling-banking77": lambda m: chosen_labels(m, halves=False),
     "labelling-ohsumed": lambda m: chosen_labels(m, halves=False),

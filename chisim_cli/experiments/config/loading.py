@@ -36,7 +36,7 @@ from chisim_cli.files.yaml_source import (
 )
 
 # The metrics of the documents that a method asked about, and not of its answers.
-_OF_LABELLING = ("rare_found", "wrong_guesses_found")
+_OF_LABELLING = ("rare_found", "wrong_guesses_found", "label_worth")
 _GRID_LIMIT = 1000  # the most points that a grid may have
 _MULTILABEL = "multilabel"
 # The flags whose changes are named in a table's caption.

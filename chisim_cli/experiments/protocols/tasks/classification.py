@@ -67,7 +67,10 @@ class Classification(Task):
     def evaluate(self, trial: Trial, variants: Variants) -> Iterator[Outcome]:
         split = trial.split
         trial = trial.with_own_guesses()
-        labelled = self._within_budget(trial)
+        replay, labelled = None, trial
+        if split.budget is not None:
+            replay = Replay(trial, train=lambda so_far: self.train(so_far).pipeline)
+            labelled = replay.with_budget(split.budget)
         trained = self.train(labelled)
         of_labels = _scores_of_labels(trial, labelled.split.train)
         text, method = trained.pipeline
@@ -75,6 +78,12 @@ class Classification(Task):
         is_imbalanced = sizes.max() > _IMBALANCE * sizes.min()
         scored_classes = split.classes if is_imbalanced else []
         test = text.transform(trial.documents[split.test])
+        if replay and self.single_label and hasattr(method, "predict_proba"):
+            # A class of which the method has had no label gets the probability 0.
+            probabilities = method.predict_proba(test) @ self.given(method.classes_, split.classes)
+            of_labels["label_worth"] = replay.label_worth(len(labelled.split.train), probabilities)
+        elif trial.metric == "label_worth":
+            raise ValueError("label_worth needs one label a document, and a predict_proba")
         for variant in variants:
             if variant:
                 method.set_params(**variant)
@@ -91,14 +100,6 @@ class Classification(Task):
     def ranking_scores(self, method: Any, test: Any, truth: Labels) -> dict[str, float]:
         """Score the order in which the method ranks the labels. One label needs no such score."""
         return {}
-
-    def _within_budget(self, trial: Trial) -> Trial:
-        """Return the trial with only the labels that it asks for, if `protocol.labels` is set."""
-        if trial.split.budget is None:
-            return trial
-
-        replay = Replay(trial, train=lambda so_far: self.train(so_far).pipeline)
-        return replay.with_budget(trial.split.budget)
 
     def adapted(self, pipeline: Pipeline) -> Pipeline:
         """Return the pipeline, changed if need be so that it can learn this task's targets."""
