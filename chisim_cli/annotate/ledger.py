@@ -60,9 +60,9 @@ class Ledger:
         self.labelled = labelled
         self._journal = Journal(journal_of(labelled))
         try:
-            self._events = read_events(self._journal.path, collection)
+            self.events = read_events(self._journal.path, collection)
             # It goes up with each step on the page, and shows a tab that it is behind.
-            self.revision = sum(isinstance(x, Answers | ClassEdit | Undo) for x in self._events)
+            self.revision = sum(isinstance(x, Answers | ClassEdit | Undo) for x in self.events)
             self._begin()
             self._file = LabelledFile(labelled, collection, self.frame)
             self.write()
@@ -77,13 +77,13 @@ class Ledger:
 
     @property
     def exported(self) -> set[str]:
-        return {event.sha256 for event in self._events if isinstance(event, Export)}
+        return {event.sha256 for event in self.events if isinstance(event, Export)}
 
     def record(self, event: Event) -> None:
         with self.lock:
             self._journal.append(event)
-            self._events.append(event)
-            self.progress = Progress(self._events, self.collection, self.frame)
+            self.events.append(event)
+            self.progress = Progress(self.events, self.collection, self.frame)
 
     def write(self) -> None:
         """Bring the labelled file up to date."""
@@ -136,7 +136,7 @@ class Ledger:
             intake.add_copy_of_labelled_file(entries)
             report = list(intake.report())
             if step := intake.step():
-                position = len(self._events)
+                position = len(self.events)
                 self.record(step)
                 report.append("On the page, Undo takes this back, after any later answers.")
         opening = f"{self.labelled} was edited, and that version is kept as {copy}: "
@@ -147,7 +147,7 @@ class Ledger:
     def _begin(self) -> None:
         """Record this start if anything has changed. Refuse one that would lose labels."""
         collection, journal = self.collection, self._journal.path
-        earlier = [event for event in self._events if isinstance(event, Start)]
+        earlier = [event for event in self.events if isinstance(event, Start)]
         known: frozenset[str] = frozenset()
         for start in earlier:
             known = known - start.removed | start.added
@@ -156,7 +156,7 @@ class Ledger:
         drawable = known - earlier[-1].prelabelled if earlier else frozenset()
         groupings = [start.groups for start in earlier if start.groups is not None]
         is_regrouped = collection.groups != (groupings[-1] if groupings else [])
-        drawn = {x for event in self._events if isinstance(event, Answers) for x in event.drawn}
+        drawn = {x for event in self.events if isinstance(event, Answers) for x in event.drawn}
         start = Start(
             options=_stored_flags(collection, earlier, journal.parent),
             text_columns=collection.layout.names(collection.layout.texts),
@@ -168,14 +168,14 @@ class Ledger:
         )
         unchanged = {"added": frozenset[str](), "removed": frozenset[str](), "groups": None}
         is_news = not earlier or start != earlier[-1].model_copy(update=unchanged)
-        events = [*self._events, start] if is_news else self._events
+        events = [*self.events, start] if is_news else self.events
         self.frame = SamplingFrame(collection, events)
         self.progress = Progress(events, collection, self.frame)
         _require_same_input(collection, self.progress, [*earlier, start], len(known), journal)
         _require_writable_labels(collection, self.progress, [*earlier, start], journal)
         if is_news:
             self._journal.append(start)
-            self._events = events
+            self.events = events
 
 
 def resumed(

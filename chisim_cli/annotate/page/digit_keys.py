@@ -15,7 +15,7 @@ def digit_keys(ledger: Ledger) -> dict[str, str]:
     progress, collection = ledger.progress, ledger.collection
     keys = _Keys()
     keys.add([*collection.named, *collection.input_classes])
-    for position, event in enumerate(ledger._events):
+    for position, event in enumerate(ledger.events):
         if position in progress.undone:
             continue
         if isinstance(event, ClassEdit):
