@@ -1,5 +1,6 @@
 """Ranked labels, "none of these" and class shares, on the corpora's standard splits."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,9 @@ from chisim_cli.base.arrays import best_first, label_matrix
 from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
 from tests.benchmarks import rivals
 from tests.benchmarks.documents import OUT
-from tests.benchmarks.measuring import at_least, at_most, met
+from tests.benchmarks.measuring import at_least, at_most, met, not_measured
 from tests.benchmarks.quality import fitted, halves
+from tests.benchmarks.sizes import repeated, scaled
 
 
 def ranking():
@@ -22,12 +24,18 @@ def ranking():
         classes = model.classes_.tolist()
         truth = label_matrix(list(test.label), classes)
         ours = ranking_scores(truth, best_first(model.decision_function(test.text), 5))
-        found = rivals.fasttext_rankings(train, test, classes, Path(OUT))
+        found = []
+        if find_spec("fasttext"):
+            found = rivals.fasttext_rankings(train, test, classes, Path(OUT))
         theirs = [ranking_scores(truth, np.array(one)) for one in found]
         for metric, value in ours.items():
+            what = f"{metric}, {name} / fastText"
+            if not theirs:
+                yield not_measured(what, f"{100 * value:.1f}", "fasttext")
+                continue
             best = max(scores[metric] for scores in theirs)
             detail = f"{100 * value:.1f} / {100 * best:.1f}"
-            yield at_least(f"{metric}, {name} / fastText", detail, value / best, 1, "×")
+            yield at_least(what, detail, value / best, 1, "×")
 
 
 def none():
@@ -36,7 +44,7 @@ def none():
         train, test = halves(name)
         classes = np.unique(train.label)
         caught, given_up = [], []
-        for seed in range(3):
+        for seed in range(repeated(3)):
             unseen = np.random.default_rng(seed).choice(classes, len(classes) // 4, replace=False)
             known = train[~train.label.isin(unseen)]
             model = TextClassifier().fit(known.text, known.label).model_
@@ -59,7 +67,7 @@ def shares():
         members = [np.flatnonzero(test.label == label) for label in model.classes]
         rng = np.random.default_rng(0)
         ours, counting, covered = [], [], []
-        for mix in rng.dirichlet(np.ones(len(members)), 200):
+        for mix in rng.dirichlet(np.ones(len(members)), scaled(200)):
             sizes = rng.multinomial(1000, mix)
             rows = np.concatenate(list(map(rng.choice, members, sizes)))
             truth = sizes / 1000

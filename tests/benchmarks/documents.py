@@ -4,27 +4,28 @@ import contextlib
 import shutil
 import sys
 import tempfile
-from functools import cache, partial
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import chisim_cli
-from chisim_cli import load
 from chisim_cli.annotate.collection import Collection
 from chisim_cli.files.storage import CONFIGS
 from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.settings import Learning
-from tests.benchmarks.measuring import at_least, at_most, seconds, whole_process
+from tests.benchmarks.measuring import at_least, at_most, not_measured, seconds, whole_process
+from tests.benchmarks.sizes import corpus, repeated, scaled
 from tests.browsing import BROWSERS
 from tests.helpers import COMMAND, ENCODER
 
 _FOLDER = tempfile.TemporaryDirectory()
 OUT, MODEL = Path(_FOLDER.name, "out.csv"), Path(_FOLDER.name, "model")
 RIVAL = [sys.executable, Path(__file__).with_name("rivals.py")]
+RIVAL_MODEL = MODEL.with_name("rival")  # `train` would not write over a file of another kind
 FILE = object()
-corpus = cache(load)
 
 
 def newsgroups():
@@ -42,7 +43,9 @@ def half(split, name="20ng"):
 
 def posts(n):
     """Distinct ones, each of the first half of a post and the second of another of its group."""
-    first = newsgroups().sample(n, replace=True, random_state=0).sort_values("label")
+    rows = newsgroups()
+    rows = rows[rows.label.isin(rows.label.unique()[: scaled(20)])]
+    first = rows.sample(scaled(n), replace=True, random_state=0).sort_values("label")
     second = first.groupby("label").sample(frac=1, random_state=1).text
     texts = [a[: len(a) // 2] + b[len(b) // 2 :] for a, b in zip(first.text, second, strict=True)]
     return saved(n, first.assign(text=texts))
@@ -50,13 +53,14 @@ def posts(n):
 
 def short_rows(n):
     """Of twelve words that follow each other in some post."""
-    words, rng = " ".join(newsgroups().text[:3000]).split(), np.random.default_rng(0)
-    texts = [" ".join(words[i : i + 12]) for i in rng.integers(len(words) - 12, size=n)]
+    words = " ".join(newsgroups().text[: scaled(3000)]).split()
+    starts = np.random.default_rng(0).integers(len(words) - 12, size=scaled(n))
+    texts = [" ".join(words[start : start + 12]) for start in starts]
     return saved("short", pd.DataFrame({"text": texts, "label": ""}))
 
 
 def fastest(*command, repeats=3):
-    return min(whole_process(*command)[0] for _ in range(repeats))
+    return min(whole_process(*command)[0] for _ in range(repeated(repeats)))
 
 
 def ratio(what, ours, theirs, limit):
@@ -94,15 +98,20 @@ def predict():
     whole_process(*COMMAND, "train", train, "--out", MODEL, "--folds", 0)
     command = [*COMMAND, "predict", MODEL, rows, "--out", OUT]
     with_reasons, without = n / fastest(*command), n / fastest(*command, "--no-reasons")
-    rates = {}
-    for rival in ("svm", "fasttext"):
-        whole_process(*RIVAL, f"{rival}_train", train, MODEL)
-        rates[rival] = n / fastest(*RIVAL, f"{rival}_predict", MODEL, rows, OUT)
+
+    def rate_of(rival):
+        whole_process(*RIVAL, f"{rival}_train", train, RIVAL_MODEL)
+        return n / fastest(*RIVAL, f"{rival}_predict", RIVAL_MODEL, rows, OUT)
+
     what = "`predict --no-reasons`, 150,000 short rows / TF-IDF and LinearSVC"
-    yield ratio(what, n / without, n / rates["svm"], 0.5)
-    detail = f"{with_reasons:,.0f} / {rates['fasttext']:,.0f} rows/s"
+    yield ratio(what, n / without, n / rate_of("svm"), 0.5)
     what = "`predict` with reasons / fastText"
-    yield at_least(what, detail, with_reasons / rates["fasttext"], 1.5, "×")
+    if find_spec("fasttext"):
+        theirs = rate_of("fasttext")
+        detail = f"{with_reasons:,.0f} / {theirs:,.0f} rows/s"
+        yield at_least(what, detail, with_reasons / theirs, 1.5, "×")
+    else:
+        yield not_measured(what, f"{with_reasons:,.0f} rows/s", "fasttext")
 
 
 def streaming():
@@ -113,7 +122,7 @@ def streaming():
     peaks = {}
     for n_copies in (1, 10, 100):
         with OUT.open("w") as file:
-            file.writelines([header, "\n", *[rows] * n_copies])
+            file.writelines([header, "\n", *[rows] * repeated(n_copies)])
         for command in ("predict", "count", "evaluate")[: 2 if n_copies == 100 else 3]:
             time, peaks[command, n_copies] = whole_process(*capped, command, MODEL, OUT)
             what = f"`{command}`, {100_000 * n_copies:,} short rows: memory / that of 100,000"
@@ -125,11 +134,12 @@ def many_labels():
     """Short rows, each with three of the six words that are peculiar to its label."""
     rng = np.random.default_rng(0)
     rows = pd.read_csv(short_rows(100_000))
-    words = np.array(sorted(set(" ".join(newsgroups().text[3000:9000]).lower().split())))
+    other_posts = newsgroups().text[scaled(3000) : scaled(9000)]
+    words = np.array(sorted(set(" ".join(other_posts).lower().split())))
     times = {}
     for n_labels in (750, 3000):
         peculiar = rng.choice(words, (n_labels, 6))
-        labels = rng.integers(n_labels, size=len(rows))
+        labels = rng.integers(scaled(n_labels), size=len(rows))
         added = [" ".join(rng.choice(peculiar[label], 3)) for label in labels]
         data = saved("many", rows.assign(text=rows.text + " " + added, label=labels))
         command = [*COMMAND, "train", data, "--folds", 0, "--out", MODEL]
@@ -166,7 +176,8 @@ def cluster():
 
 def first_train():
     """The kernels are compiled at install, so only Python's own caches can differ."""
-    command = [*COMMAND, "train", saved("few", newsgroups()[::94][:200]), "--out", MODEL]
+    few = saved("few", newsgroups()[:: scaled(94)][:200])
+    command = [*COMMAND, "train", few, "--out", MODEL]
     with tempfile.TemporaryDirectory() as copy:
         package = Path(chisim_cli.__file__).parent
         shutil.copytree(package, Path(copy, package.name), ignore=shutil.ignore_patterns("*.pyc"))
@@ -185,10 +196,11 @@ def labelling():
     for named in (None, list(classes)):
         collection = Collection(docs, Reading(), Learning(classes=named))
         rows = collection.rows
+        labelled, others = rows[: scaled(200)], rows[scaled(200) :]
         labels = {
-            x: frozenset([truth.label[int(collection.documents[x].name) - 1]]) for x in rows[:200]
+            x: frozenset([truth.label[int(collection.documents[x].name) - 1]]) for x in labelled
         }
-        choosing = partial(collection.choose, 25, rows[200:], labels, classes, labels)
+        choosing = partial(collection.choose, 25, others, labels, classes, labels)
         for what, step in (
             ("Choosing", choosing),
             ("Refitting", partial(collection.quick_model, labels, classes, rows)),

@@ -16,8 +16,9 @@ from chisim_cli.experiments.corpora.boilerplate import with_boilerplate
 from chisim_cli.features.encoders.choice import pinned
 from chisim_cli.files.class_files import classes_in
 from chisim_cli.files.storage import CONFIGS
-from tests.benchmarks.documents import MODEL, corpus
+from tests.benchmarks.documents import MODEL
 from tests.benchmarks.measuring import at_least, at_most, met
+from tests.benchmarks.sizes import corpus, each_of, repeated, scaled
 from tests.helpers import ENCODER
 
 CLASSES_FILES = {"banking77": "banking77", "sib200-eng": "sib200", "emotions": "emotions"}
@@ -26,7 +27,8 @@ NEW_SIGNATURE = "Written on the move, so please forgive brevity"
 
 def boilerplate(size=600, encoder=ENCODER):
     """`size` training texts of at most ten classes. A row shows: clean / messy / messy and kept."""
-    for name, classes_file in CLASSES_FILES.items():
+    size = scaled(size)
+    for name, classes_file in each_of(*CLASSES_FILES.items()):
         rows = corpus(name).query("split == 'train'")
         rows = rows.assign(label=[own if isinstance(own, str) else own[0] for own in rows.label])
         classes = np.unique(rows.label)
@@ -38,7 +40,7 @@ def boilerplate(size=600, encoder=ENCODER):
 
         clean = _scores(known, named, encoder=encoder)
         yield from _drift_rows(name, new)
-        for kind in ("footers", "signatures", "notice"):
+        for kind in each_of("footers", "signatures", "notice"):
             messy = known.assign(text=[with_boilerplate(text, kind) for text in known.text])
             cut, kept = (
                 _scores(messy, named, encoder=encoder, keep_boilerplate=keep)
@@ -77,10 +79,11 @@ def _drift_rows(name, rows):
     is_named = "new repeated passages" in after
     said = after["expected accuracy"]
     passes = pd.notna(said) or pd.isna(before["expected accuracy"])
+    expected = f"{100 * said:.1f}" if pd.notna(said) else "can't tell"
     truth = TextClassifier.load(MODEL).score(signed, rows.label)
     yield [
         f"Drift with a new signature, {name}: accuracy expected / true",
-        f"{100 * said:.1f} / {100 * truth:.1f}",
+        f"{expected} / {100 * truth:.1f}",
         "named" if is_named else "not named",
         "named, and the gate passes",
         met(is_named and passes),
@@ -93,14 +96,14 @@ def long_texts(size=1500):
     It is tested on `size` posts of 20 Newsgroups without their subject lines, in ten draws.
     """
     rows = corpus("20ng").assign(text=lambda x: x.text.str.partition("\n")[2])
-    known = rows.query("split == 'train'").groupby("label").sample(24, random_state=0)
-    new = rows.query("split == 'test'").sample(size, random_state=0)
+    known = rows.query("split == 'train'").groupby("label").sample(scaled(24), random_state=0)
+    new = rows.query("split == 'test'").sample(scaled(size), random_state=0)
     accuracies = []
     for encoder in (replace(pinned(ENCODER), most_pieces=1), pinned(ENCODER)):
         of_known, of_new = (encoder.vectors_of(list(x.text)) for x in (known, new))
         scores = []
-        for draw in range(10):
-            few = known.reset_index().groupby("label").sample(8, random_state=draw)
+        for draw in range(repeated(10)):
+            few = known.reset_index().groupby("label").sample(scaled(8), random_state=draw)
             fitted = LogisticRegression(C=10).fit(of_known[few.index], few.label)
             scores.append(100 * fitted.score(of_new, new.label))
         accuracies.append(np.mean(scores))
@@ -110,6 +113,7 @@ def long_texts(size=1500):
 
 def small_classes(size=1000):
     """`size` made-up classes. Each has six keywords, and three texts with three of them each."""
+    size = scaled(size)
     rng = np.random.default_rng(0)
     keywords = rng.integers(5 * size, size=(size, 6))
 

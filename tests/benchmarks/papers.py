@@ -1,7 +1,5 @@
 """The speed of the papers' methods."""
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,7 +17,9 @@ from chisim_cli.experiments.protocols.datasets import Pool
 from chisim_cli.experiments.protocols.tasks import TASKS
 from chisim_cli.papers.kernels.word_sequence_kernel import _encode, kernel_values
 from tests import plain
-from tests.benchmarks.measuring import at_most, in_own_process, seconds, speedup
+from tests.benchmarks import sizes
+from tests.benchmarks.measuring import at_most, in_own_process, output_of, seconds, speedup
+from tests.benchmarks.sizes import repeated, scaled
 from tests.helpers import COMMAND, load_experiment, means
 
 
@@ -33,12 +33,12 @@ def hierarchical(n):
     """n documents × 1,000 words, drawn with replacement where the nine groups have too few."""
     labels, words = pool("hierarchical").summary().labels, TextVectorizer()
     X = words.fit_transform(pool("hierarchical").tokens(words), labels)
-    rows = np.random.default_rng(0).choice(len(labels), n, replace=n > len(labels))
+    rows = np.random.default_rng(0).choice(len(labels), scaled(n), replace=n > len(labels))
     return X[rows], labels[rows].argmax(axis=1)
 
 
 def abstracts(n):
-    return pool("ohsumed-all").tokens(TextVectorizer())[np.arange(n)].sequences()
+    return pool("ohsumed-all").tokens(TextVectorizer())[np.arange(scaled(n))].sequences()
 
 
 def fit():
@@ -70,7 +70,7 @@ def scale():
 
 def kernel():
     documents, ours = abstracts(2000), WordSequenceKernel()
-    pairs = *_encode(documents), *np.triu_indices(2000)
+    pairs = *_encode(documents), *np.triu_indices(len(documents))
     kernel_values(*pairs[:2], pairs[2][:1], pairs[3][:1], 2, 2, 0.9)  # compile
     programme = seconds(kernel_values, *pairs, 2, 2, 0.9)
     what = "WSK Gram matrix, 2,000 abstracts: compiled programme / feature map"
@@ -94,7 +94,7 @@ class _TimedKOKM(KernelOverlappingKMeans):
 def _kokm_iteration(n):
     """Seconds per update and assignment, from the fit's time after the features are made."""
     times = []
-    for _ in range(3):
+    for _ in range(repeated(3)):
         model = _TimedKOKM(23, "wsk", random_state=0).fit(abstracts(n))
         # The first assignment has no update before it, and counts as half.
         times.append((time.perf_counter() - model.gram_ready_) / (model.n_iter_ + 0.5))
@@ -115,16 +115,16 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         settings = {"CHISIM_CACHE": folder, "CHISIM_MIRROR": str(archive.parent)}
 
-        def call(command, **more):
-            options = {"capture_output": True, "text": True, "env": os.environ | settings | more}
-            outputs.append(subprocess.run(command, check=True, **options).stdout)
+        def call(command):
+            outputs.append(output_of(*command, **settings))
 
         ours = [*COMMAND, "run", "hierarchical", "--format=csv", f"--out={folder}"]
-        ours += [f"--method={id}" for id in ids]
+        ours += [f"--runs={repeated(10)}", *(f"--method={id}" for id in ids)]
         theirs = seconds(call, [sys.executable, "-m", "tests.benchmarks.straightforward", archive])
         cold, cached = seconds(call, ours), seconds(call, ours)
     # Other samples, so only close; but it shows that the script does the same work.
-    assert all(abs(means(outputs[0])[id] - means(outputs[1])[id]) < 0.03 for id in ids), outputs
+    gaps = [abs(means(outputs[0])[id] - means(outputs[1])[id]) for id in ids]
+    assert max(gaps) < 0.03 or sizes.IS_TINY, outputs
     yield speedup(
         "Ten HIERARCHICAL splits, archive to table: plain script / empty cache", theirs, cold, 5
     )

@@ -1,7 +1,6 @@
 """How far confidence, flags, `audit` and the chosen number of groups can be trusted."""
 
 import re
-import subprocess
 from functools import cache
 
 import numpy as np
@@ -10,8 +9,9 @@ import pandas as pd
 import chisim_cli
 from chisim_cli import TextClassifier, TextClusterer
 from chisim_cli.jobs.predict import AnswerOptions, ModelLabeller
-from tests.benchmarks.documents import MODEL, OUT, corpus, saved
-from tests.benchmarks.measuring import at_least, at_most, met
+from tests.benchmarks.documents import MODEL, OUT, saved
+from tests.benchmarks.measuring import at_least, at_most, met, output_of
+from tests.benchmarks.sizes import corpus, each_of, repeated, scaled
 from tests.helpers import COMMAND
 
 
@@ -26,9 +26,7 @@ def fitted(name):
 
 
 def chisim(*arguments):
-    return subprocess.run(
-        [*COMMAND, *map(str, arguments)], check=True, capture_output=True, text=True
-    ).stdout
+    return output_of(*COMMAND, *arguments)
 
 
 def calibration():
@@ -44,8 +42,8 @@ def calibration():
         yield at_most(f"Expected calibration error, {name}", "ten bins", error, 0.03, "")
 
     rows = pd.concat(halves("ohsumed-single")).sample(frac=1, random_state=0)
-    table = chisim("train", saved("part", rows[:5000]), "--out", MODEL)
-    chisim("predict", MODEL, saved("rest", rows[5000:]), "--out", OUT)
+    table = chisim("train", saved("part", rows[: scaled(5000)]), "--out", MODEL)
+    chisim("predict", MODEL, saved("rest", rows[scaled(5000) :]), "--out", OUT)
     found = pd.read_csv(OUT).assign(right=lambda x: x.label == x.input_label)
     promised, real = float(re.search(r"chisim-text +([\d.]+)", table)[1]), 100 * found.right.mean()
     what = "`train`'s accuracy / that on a random 2,400 other abstracts"
@@ -61,7 +59,7 @@ def audit():
     """Each cell is for 2, 5 and 20% of 3,000 labels changed at random."""
     for name in ("r8", "20ng", "banking77"):
         train, test = halves(name)
-        rows = train.sample(3000, random_state=0).reset_index()
+        rows = train.sample(scaled(3000), random_state=0).reset_index()
         classes, true = np.unique(rows.label, return_inverse=True)
         precisions, gains = [], []
         for share in (0.02, 0.05, 0.2):
@@ -80,7 +78,7 @@ def audit():
             precisions.append(((shifts[positions] > 0).sum(), len(sure)))
             gains.append(100 * (after - before))
         detail = ", ".join(f"{right} of {n}" for right, n in precisions)
-        lowest = min(100 * right / n for right, n in precisions if n)
+        lowest = min((100 * right / n for right, n in precisions if n), default=0)
         yield at_least(
             f"`audit`'s suggestions for rows that were changed, {name}", detail, lowest, 50, "%"
         )
@@ -110,30 +108,32 @@ def drift():
             is_met,
         ]
 
+    size = scaled(1000)
     for name in ("r8", "20ng", "ohsumed-single", "banking77"):
         rows = pd.concat(halves(name)).sample(frac=1, random_state=0)
         unseen = np.unique(rows.label)[1::5]
         is_known = ~rows.label.isin(unseen)
-        train, alike, new = rows[is_known][:2500], rows[is_known][2500:], rows[~is_known]
+        known, new = rows[is_known], rows[~is_known]
+        train, alike = known[: scaled(2500)], known[scaled(2500) :]
         model = TextClassifier().fit(train.text, train.label)
-        batches = (alike.sample(1000, random_state=seed) for seed in range(20))
+        batches = (alike.sample(size, random_state=seed) for seed in range(repeated(20)))
         yield row(
             f"Batches like the training data, {name}", list(answers(model, batches)), 0.95, 0.05
         )
         batches = (
-            pd.concat([alike.sample(1000 - n, random_state=n), new.sample(n, random_state=n)])
-            for n in range(30, 330, 30)
+            pd.concat([alike.sample(size - n, random_state=n), new.sample(n, random_state=n)])
+            for n in (size * percent // 100 for percent in range(3, 33, 3))
         )
         yield row("With 3 to 30% of unseen classes", list(answers(model, batches)), 1)
 
     later = halves("20ng")[1]
     bodies = later.assign(text=later.text.str.partition("\n\n")[2])
     sources = [later, bodies, bodies.assign(text=bodies.text.str[:200]), halves("r8")[1]]
-    batches = (source.sample(1000, random_state=0) for source in sources)
+    batches = (source.sample(size, random_state=0) for source in sources)
     what = "Other sources: later posts, without headers, their openings, and news"
     yield row(what, list(answers(fitted("20ng"), batches)), 1)
     english, *others = (
-        chisim_cli.load(f"sib200-{code}") for code in ("eng", "deu", "spa", "rus", "zho", "swh")
+        corpus(f"sib200-{code}") for code in ("eng", "deu", "spa", "rus", "zho", "swh")
     )
     model = TextClassifier().fit(english.text, english.label)
     yield row("Five other languages", list(answers(model, others)), 1)
@@ -172,7 +172,7 @@ def number():
     unrelated += " sci.crypt sci.med sci.space soc.religion.christian"
     unrelated += " talk.politics.guns talk.politics.mideast"
     posts, rng, found = halves("20ng")[1], np.random.default_rng(0), []
-    for k in (3, 4, 5, 6, 7, 8, 9, 10, 5, 8):
+    for k in each_of(3, 4, 5, 6, 7, 8, 9, 10, 5, 8):
         chosen = posts[posts.label.isin(rng.choice(unrelated.split(), k, replace=False))]
         found.append((k, len(TextClusterer().fit(chosen.text.str.partition("\n\n")[2]).names_)))
     near = sum(abs(k - ours) <= 2 for k, ours in found)

@@ -18,6 +18,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import train_test_split
 
 from tests import plain
+from tests.benchmarks.sizes import clipped, repeated, scaled
 
 stem = cache(PorterStemmer().stem)
 
@@ -32,15 +33,16 @@ texts, groups = [], []
 with tarfile.open(sys.argv[1]) as tar:
     for member in tar:
         if member.isfile() and (group := member.name.split("/")[-2]).startswith(("comp.", "rec.")):
-            texts.append(tar.extractfile(member).read().decode("latin-1"))
+            texts.append(clipped(tar.extractfile(member).read().decode("latin-1")))
             groups.append(group)
 words = CountVectorizer(analyzer=analyze, binary=True).fit_transform(texts)
 labels = np.unique(groups, return_inverse=True)[1]
 
 accuracies, selecting = defaultdict(list), 0
-for run in range(10):
+for run in range(repeated(10)):
     rng = np.random.default_rng(run)
-    sample = np.concatenate([rng.choice(np.flatnonzero(labels == c), 500, False) for c in range(9)])
+    members = (np.flatnonzero(labels == group) for group in range(9))
+    sample = np.concatenate([rng.choice(own, scaled(500), replace=False) for own in members])
     train, test = train_test_split(sample, test_size=0.5, stratify=labels[sample], random_state=run)
     y, seen = labels[train], np.unique(words[train].indices)
     start = time.perf_counter()
