@@ -32,7 +32,7 @@ class Counting(Classification):
     """Measures how often the intervals of `count` and `train` hold the truth.
 
     The training part stands for a user's archive. `protocol.labels` of its documents get a label,
-    chosen as `chisim label` would choose them.
+    drawn as `chisim label` would draw them, with `--choose` or without.
     """
 
     has_best_method = False
