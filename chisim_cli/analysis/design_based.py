@@ -54,7 +54,7 @@ def chances_within(chances: Array, size: int) -> Array:
     return (chances * (1 / chances).sum() / size).clip(max=1)
 
 
-def prediction_weights(sample: Sample, terms: Array) -> Array:
+def weights_for_terms(sample: Sample, terms: Array) -> Array:
     """Return for each term the weight of the predictions, from 0 to 1, that makes it vary least.
 
     With 0 the estimate is the sample's own, so useless predictions cost nothing. All classes get
@@ -67,9 +67,9 @@ def prediction_weights(sample: Sample, terms: Array) -> Array:
     return (together * reciprocal(spread)).clip(0, 1)
 
 
-def prediction_weight(sample: Sample) -> float:
-    """Return that weight for shares."""
-    return float(prediction_weights(sample, np.ones((len(sample.labels), 1)))[0])
+def weight_for_shares(sample: Sample) -> float:
+    """Return the weight of the predictions that makes the shares vary least."""
+    return float(weights_for_terms(sample, np.ones((len(sample.labels), 1)))[0])
 
 
 class Correction:
@@ -95,11 +95,11 @@ class Correction:
         self.sensitivity = stands_for[:, None] * per_document
         # A fit leans towards its own documents, so their residuals are too small by this share.
         # A document that was sure to be drawn brings no luck, and so needs no allowance.
-        unsure = 1 - sample.chances
+        left_to_luck = 1 - sample.chances
         leverage = weighted * (per_document * terms).sum(axis=1)
-        self.enlarged_residuals = residuals / np.sqrt(1 - leverage * unsure)[:, None]
+        self.enlarged_residuals = residuals / np.sqrt(1 - leverage * left_to_luck)[:, None]
         # Documents × terms: what a squared residual of 1 adds to each coefficient's variance.
-        self._risks = unsure[:, None] * self.sensitivity**2
+        self._risks = left_to_luck[:, None] * self.sensitivity**2
 
     def expected(self, terms: Array, predictions: Array) -> Array:
         """Return the expected labels of any documents, as documents × classes."""
@@ -140,7 +140,11 @@ class ShareEstimate:
         """
         self._n = n = len(sample.labels)
         constant = np.ones((n, 1))
-        correction = Correction(sample, constant, weight)
+        correction, alone = (Correction(sample, constant, own) for own in (weight, 0))
+        # The weight was chosen for the whole archive, but in one group the predictions may do harm.
+        harm = correction.mean_squared_residuals() - alone.mean_squared_residuals()
+        if harm.sum() > UNSEEN_MISTAKES / n:
+            correction, weight = alone, 0
         self.share = correction.expected(constant[:1], mean_predictions[None])[0].clip(0, 1)
 
         # By luck, a sample may lack the documents with the lowest chances. It then seems more even

@@ -51,7 +51,7 @@ class Regression:
         """Regress one class. Raise a SeparationError if its log-odds have no finite coefficients.
 
         `labels` says which of the `answered` documents have the class. `predictions` has its
-        probability for every document, and `weights` come from `prediction_weights`.
+        probability for every document, and `weights` come from `weights_for_terms`.
         """
         scales = np.abs(self.terms).max(axis=0)  # columns may be in units of any size
         alone, correction = self._fit(self.terms / scales, labels, predictions, weight=0)

@@ -10,7 +10,7 @@ from chisim_cli.analysis.design_based import (
     Sample,
     SeparationError,
     chances_within,
-    prediction_weights,
+    weights_for_terms,
 )
 from chisim_cli.analysis.regression import Coefficients, Regression
 from chisim_cli.base.arrays import Array
@@ -113,7 +113,7 @@ def regress_classes(
     predictions, of_predictions = archive.predict(predicting)
     sampled = rows[regression.answered]
     sample = Sample(archive.labels[sampled], predictions[sampled], draws.chances[sampled])
-    weights = prediction_weights(sample, regression.terms[regression.answered])
+    weights = weights_for_terms(sample, regression.terms[regression.answered])
     by_class = _by_class(archive, design, regression, predictions[rows], weights)
 
     sentences = _method_sentences(archive, regression, question, of_predictions)

@@ -15,7 +15,7 @@ from chisim_cli.analysis.design_based import (
     Sample,
     ShareEstimate,
     chances_within,
-    prediction_weight,
+    weight_for_shares,
 )
 from chisim_cli.analysis.intervals import Shares
 from chisim_cli.analysis.quantification import Quantifier
@@ -77,7 +77,7 @@ class SampleShares:
         usable = [row for row in answered if not self._counts_as_it_is(row)]
         self.weight = 0.0
         if self.uses_model and usable:
-            self.weight = prediction_weight(self._sample(usable, self._frame(whole)))
+            self.weight = weight_for_shares(self._sample(usable, self._frame(whole)))
         # A model that lacks a class cannot tell how much of a new batch belongs to it.
         self.quantifier = predictor.quantifier() if self.n_new and not self.new_classes else None
 

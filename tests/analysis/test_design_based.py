@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from chisim_cli.analysis.design_based import Sample, ShareEstimate, prediction_weight
+from chisim_cli.analysis.design_based import Sample, ShareEstimate, weight_for_shares
 from chisim_cli.base.arrays import one_hot
 
 
@@ -16,7 +16,7 @@ def archive(quality, size=5000, mix=(0.6, 0.3, 0.09, 0.01)):
 
 def estimate(labels, probabilities, rows, weight=None):
     sample = Sample(labels[rows], probabilities[rows], np.full(len(rows), len(rows) / len(labels)))
-    weight = prediction_weight(sample) if weight is None else weight
+    weight = weight_for_shares(sample) if weight is None else weight
     return ShareEstimate(sample, probabilities.mean(axis=0), weight)
 
 
@@ -83,3 +83,15 @@ def test_intervals_cover_a_class_that_lies_where_the_chances_are_lowest():
         _, low, high = ShareEstimate(sample, np.zeros(1), weight=0).shares()
         held.append(low <= labels.mean() <= high)
     assert np.mean(held) > 0.92
+
+
+def test_a_group_in_which_the_predictions_fail_is_estimated_without_them():
+    labels, _ = archive(0, mix=(0.5, 0.5))
+    rng = np.random.default_rng(1)
+    coin_tosses = one_hot(rng.integers(2, size=len(labels)), 2).astype(float)
+    held = []
+    for _ in range(1000):
+        rows = rng.choice(len(labels), 60, replace=False)
+        _, low, high = estimate(labels, coin_tosses, rows, weight=1).shares()
+        held.append(low[0] <= labels[:, 0].mean() <= high[0])
+    assert np.mean(held) > 0.93

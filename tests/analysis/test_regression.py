@@ -9,7 +9,7 @@ from chisim_cli.analysis.design_based import (
     Sample,
     SeparationError,
     ShareEstimate,
-    prediction_weights,
+    weights_for_terms,
 )
 from chisim_cli.analysis.regression import Regression
 
@@ -29,7 +29,7 @@ def regress(terms, labels, predictions, rows, chances=None, weight=None, **optio
     chances = np.full(len(labels), len(rows) / len(labels)) if chances is None else chances
     if weight is None:
         sample = Sample(labels[rows, None], predictions[rows, None], chances[rows])
-        weight = prediction_weights(sample, terms[rows])
+        weight = weights_for_terms(sample, terms[rows])
     options = {"unanswered": rows[:0], **options}
     regression = Regression(terms=terms, chances=chances, answered=rows, **options)
     return regression.coefficients(labels[rows], predictions, weight * np.ones(terms.shape[1]))

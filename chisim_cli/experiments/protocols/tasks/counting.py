@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from chisim_cli.analysis.design_based import Sample, ShareEstimate, prediction_weight
+from chisim_cli.analysis.design_based import Sample, ShareEstimate, weight_for_shares
 from chisim_cli.analysis.intervals import Shares, Z
 from chisim_cli.base.arrays import Array, Labels, Rows, one_hot
 from chisim_cli.classifier.model import Decisions, TextModel
@@ -119,7 +119,7 @@ def archive_scores(
     sample = Sample(truth[at_random], probabilities[at_random], chances)
     ours, alone = (
         ShareEstimate(sample, probabilities.mean(axis=0), weight).shares()
-        for weight in (prediction_weight(sample), 0.0)
+        for weight in (weight_for_shares(sample), 0.0)
     )
     return {
         "archive_coverage": _coverage(ours, truth.mean(axis=0)),

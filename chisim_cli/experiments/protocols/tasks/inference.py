@@ -13,8 +13,8 @@ from chisim_cli.analysis.design_based import (
     Sample,
     SeparationError,
     ShareEstimate,
-    prediction_weight,
-    prediction_weights,
+    weight_for_shares,
+    weights_for_terms,
 )
 from chisim_cli.analysis.intervals import Z
 from chisim_cli.analysis.regression import FEWEST_LABELS, Coefficients, Regression
@@ -188,7 +188,7 @@ def _one_draw(
     sample = Sample(labels[drawn], predictions[drawn], chances[drawn])
 
     unevenness = chances.mean() * (1 / chances).mean()
-    shares = ShareEstimate(sample, predictions.mean(axis=0), prediction_weight(sample), unevenness)
+    shares = ShareEstimate(sample, predictions.mean(axis=0), weight_for_shares(sample), unevenness)
     for truth, _, low, high in zip(labels.mean(axis=0), *shares.shares(), strict=True):
         plain = truth * (1 - truth) * (1 / n_labels - 1 / size)
         yield "share", _Interval(low <= truth <= high, ((high - low) / 2 / Z) ** 2, plain)
@@ -198,7 +198,7 @@ def _one_draw(
         if values.dtype == bool and np.bincount(values[drawn], minlength=2).min() < FEWEST_LABELS:
             continue
         regression = _regression(name, values, chances, drawn)
-        weights = prediction_weights(sample, regression.terms[drawn])
+        weights = weights_for_terms(sample, regression.terms[drawn])
         with suppress(SeparationError):
             found = regression.coefficients(labels[drawn, column], predictions[:, column], weights)
             holds = found.low[1] <= of_all.estimate[1] <= found.high[1]
