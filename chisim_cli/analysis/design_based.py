@@ -44,9 +44,9 @@ class Sample(NamedTuple):
     labels: Labels  # documents × classes
     predictions: Array  # documents × classes: probabilities that owe nothing to the label
     chances: Array  # each document's probability of having been drawn
-
-    def of_class(self, column: int) -> "Sample":
-        return Sample(self.labels[:, [column]], self.predictions[:, [column]], self.chances)
+    # Where the predictions learned from these labels, the residuals' covariances add this share to
+    # their variance. It is large only if many documents have a single near-copy in the sample.
+    dependence: float = 0.0
 
 
 def chances_within(chances: Array, size: int) -> Array:
@@ -97,7 +97,9 @@ class Correction:
         # A document that was sure to be drawn brings no luck, and so needs no allowance.
         left_to_luck = 1 - sample.chances
         leverage = weighted * (per_document * terms).sum(axis=1)
-        self.enlarged_residuals = residuals / np.sqrt(1 - leverage * left_to_luck)[:, None]
+        dependence = weight**2 * sample.dependence
+        factors = (1 + dependence * left_to_luck) / (1 - leverage * left_to_luck)
+        self.enlarged_residuals = residuals * np.sqrt(factors)[:, None]
         # Documents × terms: what a squared residual of 1 adds to each coefficient's variance.
         self._risks = left_to_luck[:, None] * self.sensitivity**2
 

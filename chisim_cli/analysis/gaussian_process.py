@@ -28,15 +28,31 @@ def corrected(guess: Array, kernel: Array, positions: Rows, labels: Labels) -> A
     return guess + kernel @ weights.astype(kernel.dtype)
 
 
-def left_out_and_weights(kernel: Array, labels: Array, noise: float) -> tuple[Array, Array]:
-    """Fit the process without a guess. `kernel` holds the similarities among the labelled texts.
+class LeavingOut:
+    """A process without a guess, which can take any one or two of its labels back exactly.
 
-    Return each of those texts' posterior mean from the other labels alone (Rasmussen and Williams,
-    2006, equation 5.12), and the weights by which any other text's similarities give its own.
+    See Rasmussen and Williams (2006), equation 5.12. `kernel` holds the similarities among the
+    labelled texts, and `noise` is the variance of a label.
     """
-    inverse = np.linalg.inv(kernel + noise * np.eye(len(kernel)))
-    weights = inverse @ labels
-    return labels - weights / np.diag(inverse)[:, None], weights.astype(kernel.dtype)
+
+    def __init__(self, kernel: Array, labels: Array, noise: float) -> None:
+        self._labels = labels
+        self._inverse = np.linalg.inv(kernel + noise * np.eye(len(kernel)))
+        # Any other text's posterior mean is its similarities to the labelled ones times these.
+        self.weights = self._inverse @ labels
+
+    def without_own(self) -> Array:
+        """Return each labelled text's posterior mean from the other labels alone."""
+        return self._labels - self.weights / np.diag(self._inverse)[:, None]
+
+    def without_both(self, texts: Rows, others: Rows) -> Array:
+        """Return the posterior mean of each of `texts`, without its label or that of its other."""
+        own, of_other, between = (
+            self._inverse[rows, columns, None]
+            for rows, columns in ((texts, texts), (others, others), (texts, others))
+        )
+        residuals = of_other * self.weights[texts] - between * self.weights[others]
+        return self._labels[texts] - residuals / (own * of_other - between**2)
 
 
 def lead_of_best(scores: Array) -> Array:

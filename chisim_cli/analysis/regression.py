@@ -5,13 +5,21 @@ its error has two parts: which documents that process made, and which of them we
 sandwich holds both. If every document has a label, it is the usual robust one.
 """
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from chisim_cli.analysis.design_based import Correction, Sample, fit, response, slopes
+from chisim_cli.analysis.design_based import (
+    Correction,
+    Sample,
+    SeparationError,
+    fit,
+    response,
+    slopes,
+)
 from chisim_cli.base.arrays import Array, Csr, Rows, reciprocal
 
 FEWEST_LABELS = 5  # with fewer, a sample says next to nothing about a value of a column
@@ -44,21 +52,27 @@ class Regression:
     chances: Array  # each document's probability of having been drawn
     answered: Rows  # the documents that were drawn and labelled
     unanswered: Rows  # those that were drawn, but got no label
+    # Those that were labelled outside the draw. They count as they are, and say nothing of others.
+    certain: Rows = field(default_factory=lambda: np.arange(0))
+    dependence: float = 0.0  # see `Sample`
     clusters: Array | None = None  # a number for each document; errors may be alike within one
     logistic: bool = False
 
     def coefficients(self, labels: Array, predictions: Array, weights: Array) -> Coefficients:
         """Regress one class. Raise a SeparationError if its log-odds have no finite coefficients.
 
-        `labels` says which of the `answered` documents have the class. `predictions` has its
-        probability for every document, and `weights` come from `weights_for_terms`.
+        `labels` says for every document whether it is known to have the class, and `predictions`
+        has its probability. `weights` come from `weights_for_terms`.
         """
         scales = np.abs(self.terms).max(axis=0)  # columns may be in units of any size
         alone, correction = self._fit(self.terms / scales, labels, predictions, weight=0)
         helped = alone
-        if weights.any():
-            helped, _ = self._fit(self.terms / scales, labels, predictions, weights.max())
-        # Each term takes its own mix of the two fits, so none is less sure than the sample's own.
+        # The predictions can correct a very small share to below 0, which has no log-odds. The
+        # sample's own fit then stands.
+        with suppress(SeparationError):
+            if weights.any():
+                helped, _ = self._fit(self.terms / scales, labels, predictions, weights.max())
+        # Each term takes its own mix of the two fits, since the predictions may help only some.
         mix = weights / (weights.max() or 1)
         found = _Fit(*((1 - mix) * a + mix * b for a, b in zip(alone, helped, strict=True)))
 
@@ -76,10 +90,12 @@ class Regression:
         self, terms: Array, labels: Array, predictions: Array, weight: float
     ) -> tuple[_Fit, Correction]:
         answered = self.answered
-        sample = Sample(labels[:, None], predictions[answered, None], self.chances[answered])
+        of_class = labels[answered, None], predictions[answered, None]
+        sample = Sample(*of_class, self.chances[answered], self.dependence)
         correction = Correction(sample, terms[answered], weight, self.logistic)
         # The sample's weighted residuals sum to 0 along every term, so they add nothing here.
         expected = correction.expected(terms, predictions[:, None])
+        expected[self.certain] = labels[self.certain, None]
         estimate = fit(terms, expected, np.ones(len(terms)), self.logistic)
 
         linear = terms @ estimate

@@ -10,17 +10,18 @@ as good as a trained model's, and no setting has to be chosen. They are made in 
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from chisim_cli.analysis.gaussian_process import left_out_and_weights
-from chisim_cli.base.arrays import Array, Labels, Rows, evenly_spaced, sigmoid, softmax
+from chisim_cli.analysis.gaussian_process import LeavingOut
+from chisim_cli.base.arrays import Array, Labels, Rows, best_first, evenly_spaced, sigmoid, softmax
 from chisim_cli.classifier.given_guesses import GivenGuesses
 from chisim_cli.features.archive import DistinctTexts
 from chisim_cli.features.encoders.choice import chosen_encoder
 from chisim_cli.features.encoders.encoder import MOST_WORDS, Encoder
-from chisim_cli.features.vectors.text_space import Points, SpaceSettings, similarities
+from chisim_cli.features.vectors.text_space import Points, SpaceSettings, similarities_of
 
 # A function that returns the similarities of some of the distinct texts × some others.
 Kernel = Callable[[Rows, Rows], Array]
@@ -32,6 +33,7 @@ _BLOCK = 10_000  # texts that are scored at a time, which bounds the memory
 # judgements such as politeness. Step 2 weighs the two.
 _NOISES = (0.1, 2.0)
 _FOLDS = 5
+_PARTNERS = 5  # the nearest labelled texts, beyond which a pair's help for each other is slight
 # The variance of the prior on the coefficients that all classes share, which leaves them free.
 # Those of a single class have a variance of 1, since they may rest on very few labels.
 _WIDE = 100.0
@@ -51,7 +53,12 @@ def kernel_of(texts: DistinctTexts, encoder: Encoder | None) -> Kernel:
         words = texts.words.select(rows).without_unused_spellings()
         return space.place(words, [texts.texts[row] for row in rows])
 
-    return lambda rows, others: similarities(points(rows), points(others))
+    return lambda rows, others: similarities_of(points(rows), points(others))
+
+
+class CrossFitted(NamedTuple):
+    probabilities: Array  # documents × classes
+    dependence: float  # of the labelled documents' residuals on each other; see `Sample`
 
 
 def cross_fitted(
@@ -61,47 +68,83 @@ def cross_fitted(
     labels: Labels,
     guesses: GivenGuesses | None,
     multilabel: bool,
-) -> Array:
-    """Return documents × classes: probabilities that owe nothing to a document's own label.
+) -> CrossFitted:
+    """Predict every document from the labels of the other texts.
 
     `text_of` has each document's row among the distinct texts, so that copies are left out
     together. The documents `labelled` have the `labels`. `guesses` has a row for each document.
     """
-    scores = _text_scores(kernel, text_of.max() + 1, text_of[labelled], labels)[:, text_of]
-    probabilities = np.empty(scores.shape[1:], np.float32)
+    learned, targets = _one_for_each_text(text_of, labelled, labels)
+    texts = text_of[learned]
+    similarities = kernel(texts, texts)
+    processes = [LeavingOut(similarities, targets, noise) for noise in _NOISES]
+    scores = _scores_of_texts(kernel, text_of.max() + 1, texts, processes)[:, text_of]
+
     fold_of = text_of % _FOLDS  # the texts are in the order of their hashes
+    fits = []
     for fold in range(_FOLDS):
         is_other = fold_of[labelled] != fold
-        learned = _evidence(scores, guesses, labelled[is_other])
-        coefficients = _fit(learned, labels[is_other], multilabel)
-        rows = np.flatnonzero(fold_of == fold)
-        logits = _logits(coefficients, _evidence(scores, guesses, rows))
-        probabilities[rows] = sigmoid(logits) if multilabel else softmax(logits)
-    return probabilities
+        evidence = _evidence(scores[:, labelled[is_other]], guesses, labelled[is_other])
+        fits.append(_fit(evidence, labels[is_other], multilabel))
+
+    def predict(documents: Rows, scores: Array) -> Array:
+        found = np.empty(scores.shape[1:], np.float32)
+        for fold, coefficients in enumerate(fits):
+            own = fold_of[documents] == fold
+            logits = _logits(coefficients, _evidence(scores[:, own], guesses, documents[own]))
+            found[own] = sigmoid(logits) if multilabel else softmax(logits)
+        return found
+
+    probabilities = predict(np.arange(len(text_of)), scores)
+
+    def help_from(others: Rows, to: Rows) -> Array:
+        """Return how far the label of each of the other learned texts moves a prediction."""
+        without = np.array([process.without_both(to, others) for process in processes])
+        return probabilities[learned[to]] - predict(learned[to], without)
+
+    # Two texts that predict each other both have small residuals, although the archive's texts
+    # without such a partner in the sample do not. The covariance of the pair's errors is the
+    # product of the help that they give each other.
+    first, second = _similar_pairs(similarities)
+    covariance = 2 * (help_from(first, second) * help_from(second, first)).sum()
+    variance = ((targets - probabilities[learned]) ** 2).sum()
+    return CrossFitted(probabilities, max(float(covariance / variance), 0.0))
 
 
-def _text_scores(kernel: Kernel, n_texts: int, labelled_texts: Rows, labels: Labels) -> Array:
-    """Return noises × texts × classes: how far the other texts' labels speak for each class."""
-    texts, text_of_label, copies = np.unique(
-        labelled_texts, return_inverse=True, return_counts=True
+def _one_for_each_text(text_of: Rows, labelled: Rows, labels: Labels) -> tuple[Rows, Array]:
+    """Return one labelled document for each text to learn from, and its copies' mean labels."""
+    _, firsts, text_of_label, copies = np.unique(
+        text_of[labelled], return_index=True, return_inverse=True, return_counts=True
     )
-    votes = np.zeros((len(texts), labels.shape[1]))
+    votes = np.zeros((len(firsts), labels.shape[1]))
     np.add.at(votes, text_of_label, labels)
-    kept = evenly_spaced(len(texts), at_most=_MOST_LEARNED)
-    learned, targets = texts[kept], (votes / copies[:, None])[kept]
+    kept = evenly_spaced(len(firsts), at_most=_MOST_LEARNED)
+    return labelled[firsts[kept]], (votes / copies[:, None])[kept]
 
-    among_learned = kernel(learned, learned)
-    fits = (left_out_and_weights(among_learned, targets, noise) for noise in _NOISES)
-    left_out, weights = map(np.array, zip(*fits, strict=True))
+
+def _scores_of_texts(
+    kernel: Kernel, n_texts: int, learned: Rows, processes: list[LeavingOut]
+) -> Array:
+    """Return processes × texts × classes: how far the other texts' labels speak for each class."""
+    weights = np.array([process.weights for process in processes], np.float32)
     blocks = np.array_split(np.arange(n_texts), -(-n_texts // _BLOCK))
     scores = np.hstack([kernel(block, learned) @ weights for block in blocks])
-    scores[:, learned] = left_out
+    scores[:, learned] = [process.without_own() for process in processes]
     return scores
+
+
+def _similar_pairs(similarities: Array) -> tuple[Rows, Rows]:
+    """Return each pair of texts in which one is among the other's nearest, once."""
+    nearest = best_first(similarities, min(_PARTNERS + 1, len(similarities)))
+    is_near = np.zeros(similarities.shape, bool)
+    np.put_along_axis(is_near, nearest, True, axis=1)
+    first, second = np.triu(is_near | is_near.T, k=1).nonzero()
+    return first, second
 
 
 def _evidence(scores: Array, guesses: GivenGuesses | None, rows: Rows) -> list[Array]:
     """Return the inputs of the logistic regression. Each is those documents × classes."""
-    inputs = [*scores[:, rows], np.ones_like(scores[0, rows])]
+    inputs = [*scores, np.ones_like(scores[0])]
     if guesses is None:
         return inputs
     guessed, confidence = guesses.select(rows)

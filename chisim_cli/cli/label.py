@@ -92,7 +92,7 @@ def label(
 
     They are drawn at random, so that each label both teaches a model and counts towards the
     classes' shares. If you want only a model, --choose gets there with fewer labels. With
-    --guess-column, it asks where the guess is most likely wrong.
+    --choose and --guess-column, it asks where the guess is most likely wrong.
 
     Each answer is saved at once. Ctrl+C stops, and the same command goes on from there.
     """

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from chisim_cli.base.errors import ChisimError
 
-_AROUND = "$€£¥% "  # a currency or a percent sign only names the unit
+_UNITS = re.compile(" ?[$€£¥%] ?")  # these signs only name the unit
 _SPACING = " '’"  # these group the digits wherever they stand
 
 
@@ -45,14 +45,15 @@ def numbers_of(texts: Collection[str]) -> dict[str, float]:
     if first != last and not all("." in text for text in texts):
         text = next(text for text in texts if first[text] != last[text])
         raise ChisimError(
-            f"{text!r} could be {first[text]:g} or {last[text]:g}. Write the numbers without a"
-            " mark between the thousands, and with a decimal point"
+            f"{text!r} could be {first[text]:g} or {last[text]:g}. If that mark parts the"
+            " thousands, remove it. If it is the decimal mark, give the whole numbers one too, as"
+            " in 2.0"
         )
     return first
 
 
 def _read(text: str, decimal: str) -> float | None:
-    bare = text.replace("−", "-").strip(_AROUND).removeprefix("'")
+    bare = _UNITS.sub("", text.replace("−", "-"), count=1).removeprefix("'")
     if not _PATTERNS[decimal].fullmatch(bare):
         return None
     value = float(re.sub(rf"[^-+\deE{decimal}]", "", bare).replace(decimal, "."))

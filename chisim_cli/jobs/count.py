@@ -23,6 +23,7 @@ from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.answers import streamed
 from chisim_cli.jobs.methods_paragraph import (
     ESTIMATOR,
+    OUTSIDE_THE_DRAW,
     methods_paragraph,
     paragraph_of,
     sample_sentences,
@@ -109,7 +110,7 @@ def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) 
     file = open_sampled(source, reading, asked.random_sample)
     tallies = Tallies(by, by.positions_in(file))
     archive = SampledArchive(file)
-    probabilities, of_predictions = archive.predict(asked)
+    (probabilities, dependence), of_predictions = archive.predict(asked)
     given = probabilities > 0.5
     if not archive.multilabel:
         given = one_hot(probabilities.argmax(axis=1), len(archive.classes))
@@ -117,12 +118,17 @@ def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) 
     tallies.add(archive.documents, BatchAnswers(given, probabilities, never, never))
     subsets, groups = tallies.by_subset()
     table = _plain_table(subsets, groups, archive.classes, archive.multilabel)
-    if archive.is_fully_labelled:
+    if archive.is_sample_alone:
+        table = replace(table, title="Shares of the labels")
+        how = (
+            "They are a random sample of a larger archive, for which Wilson's intervals are given."
+        )
+    elif archive.is_fully_labelled:
         exact = [Shares(own.share, own.share, own.share) for own in table.shares]
         table = replace(table, shares=exact, title="Shares of the labels")
         how = "Every document had a label, so they are exact."
     else:
-        predictor = Predictor(archive.classes, archive.multilabel, quantifier=lambda: None)
+        predictor = Predictor(archive.classes, archive.multilabel, lambda: None, dependence)
         sample = SampleShares(Tally.sum_of(groups), predictor, archive.has_chances)
         sample.require_whole(source.name)
         table, how = _from_sample(table, groups, sample)
@@ -204,7 +210,7 @@ def _record_sentences(sample: SampleShares) -> Iterator[str]:
     """Say how the sample differs from a plain random one of all the documents."""
     yield from sample_sentences(sample.has_chances, sample.has_equal_chances, sample.n_unanswered)
     if sample.n_outside:
-        yield f"{sample.n_outside:,} labelled documents from outside the draw count as they are."
+        yield OUTSIDE_THE_DRAW.format(sample.n_outside)
     if sample.n_new:
         came = f"{sample.n_new:,} documents had no chance of being drawn, and are a new batch."
         if sample.quantifier:

@@ -16,6 +16,7 @@ ESTIMATOR = (
     "by design-based supervised learning (Egami, Hinck, Stewart and Wei, 2023), with a"
     " tuned weight on the predictions (PPI++; Angelopoulos, Duchi and Zrnic, 2023)"
 )
+OUTSIDE_THE_DRAW = "{:,} labelled documents from outside the draw count as they are."
 _SCORED_ON = {
     OF_RANDOM_SAMPLE: "cross-validated on the {:,} random ones",
     OF_FOLDS: "cross-validated on {:,} labelled documents",

@@ -23,6 +23,7 @@ from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.methods_paragraph import (
     ESTIMATOR,
+    OUTSIDE_THE_DRAW,
     joined_with_and,
     paragraph_of,
     sample_sentences,
@@ -31,7 +32,7 @@ from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.sample_shares import require_whole_archive
 from chisim_cli.jobs.sampled_archive import Predicting, SampledArchive, open_sampled
 from chisim_cli.jobs.subsets import position_in
-from chisim_cli.jobs.terms import Column, Design, design_of, read_column
+from chisim_cli.jobs.terms import Design, Labelled, design_of, read_column
 
 _FEW_GROUPS = 30  # with fewer, clustered errors are known to come out too small
 
@@ -79,9 +80,10 @@ class Regressions:
 class _Draws(NamedTuple):
     """Each array has a value for each document."""
 
-    chances: Array  # 0 for a document that came after the last draw
-    is_answered: Array
+    chances: Array  # 0 for a document that could not have been drawn
+    is_answered: Array  # it was drawn, and labelled
     is_unanswered: Array  # it was drawn, but got no label
+    is_certain: Array  # it could not have been drawn, but has a label
 
 
 def regress_classes(
@@ -98,19 +100,27 @@ def regress_classes(
     ]
     draws = _draws_of(archive)
     groups = group_numbers(documents) if question.group_column else np.arange(len(documents))
-    label_units = np.where(draws.is_answered, groups, -1)
-    design = _design(columns, draws, label_units, question.group_column)
+    is_new = (draws.chances == 0) & ~draws.is_certain
+    unit = f"values of {question.group_column} with a random label" if question.group_column else ""
+    labelled = Labelled(np.where(draws.is_answered, groups, -1), unit or "random labels")
+    design = design_of(columns, np.flatnonzero(~is_new), labelled)
+    if is_new.any():
+        design.left_out.append(
+            f"{is_new.sum():,} documents came after the last draw, and are left out."
+        )
 
     rows = design.rows
+    (predictions, dependence), of_predictions = archive.predict(predicting)
     regression = Regression(
         terms=design.matrix(),
         chances=draws.chances[rows],
         answered=np.flatnonzero(draws.is_answered[rows]),
         unanswered=np.flatnonzero(draws.is_unanswered[rows]),
+        certain=np.flatnonzero(draws.is_certain[rows]),
+        dependence=dependence,
         clusters=groups[rows] if question.group_column else None,
         logistic=question.logistic,
     )
-    predictions, of_predictions = archive.predict(predicting)
     sampled = rows[regression.answered]
     sample = Sample(archive.labels[sampled], predictions[sampled], draws.chances[sampled])
     weights = weights_for_terms(sample, regression.terms[regression.answered])
@@ -122,13 +132,13 @@ def regress_classes(
         by_class=by_class,
         multilabel=archive.multilabel,
         logistic=question.logistic,
-        n_labels=len(sampled),
+        n_labels=len(sampled) + len(regression.certain),
         paragraph=paragraph_of([*sentences, *design.left_out]),
     )
 
 
 def _draws_of(archive: SampledArchive) -> _Draws:
-    """Read the record of the draw. A label from outside it counts as one that was sure to come."""
+    """Read the record of the draw."""
     documents = archive.documents
     is_labelled = np.array([document.is_labelled for document in documents])
     is_drawn = np.array([document.drawn == RANDOM for document in documents])
@@ -141,26 +151,14 @@ def _draws_of(archive: SampledArchive) -> _Draws:
         require_whole_archive(chances[is_drawn & is_labelled], in_frame.sum(), archive.name)
     if is_drawn.any():
         chances[is_drawn] = chances_within(chances[is_drawn], in_frame.sum())
-    is_outside = is_labelled & ~in_frame
-    chances[is_outside] = 1
-    return _Draws(chances, (is_drawn & is_labelled) | is_outside, is_drawn & ~is_labelled)
-
-
-def _design(
-    columns: list[Column], draws: _Draws, label_units: Array, group_column: str | None
-) -> Design:
-    as_one = f"The labels of one {group_column} count as one"
-    try:
-        design = design_of(columns, np.flatnonzero(draws.chances), label_units)
-    except ChisimError as error:
-        if group_column and "random labels" in str(error):
-            raise ChisimError(f"{error}. {as_one}") from error
-        raise
-    if group_column and design.withheld:
-        design.left_out.append(f"{as_one}.")
-    if n_new := np.count_nonzero(draws.chances == 0):
-        design.left_out.append(f"{n_new:,} documents came after the last draw, and are left out.")
-    return design
+    is_certain = is_labelled & ~in_frame
+    if is_certain.any() and not is_labelled[~in_frame].all():
+        raise ChisimError(
+            f"{archive.name} has rows that had no chance of being drawn, some with labels and some"
+            " without. Counting only the labelled ones could bias the result. Draw from the others"
+            " first: `chisim label` begins with them"
+        )
+    return _Draws(chances, is_drawn & is_labelled, is_drawn & ~is_labelled, is_certain)
 
 
 def _by_class(
@@ -171,7 +169,7 @@ def _by_class(
     weights: Array,
 ) -> dict[str, Coefficients | None]:
     """Regress each class. Say why if one has no coefficients, and refuse if none has any."""
-    labels = archive.labels[design.rows[regression.answered]]
+    labels = archive.labels[design.rows]
     by_class: dict[str, Coefficients | None] = dict.fromkeys(archive.classes)
     problems = []
     for column, name in enumerate(archive.classes):
@@ -213,7 +211,7 @@ def _method_sentences(
         f" {len(regression.terms):,} documents of {archive.name}."
     )
     if archive.is_fully_labelled:
-        yield "Every document had a label."
+        yield "Each of them had a label."
     else:
         yield of_predictions
         yield (
@@ -224,6 +222,8 @@ def _method_sentences(
         yield from sample_sentences(
             archive.has_chances, np.ptp(chances) == 0, len(regression.unanswered)
         )
+    if len(regression.certain):
+        yield OUTSIDE_THE_DRAW.format(len(regression.certain))
     errors = "robust (sandwich)"
     if regression.clusters is not None:
         n_groups = len(np.unique(regression.clusters))

@@ -40,6 +40,7 @@ class Predictor(NamedTuple):
     classes: list[str]
     multilabel: bool
     quantifier: Callable[[], Quantifier | None]  # gives what corrects the shares of a new batch
+    dependence: float = 0.0  # see `Sample`
 
 
 class _Frame(NamedTuple):
@@ -58,6 +59,7 @@ class SampleShares:
         """
         self._whole = whole
         self._multilabel = predictor.multilabel
+        self._dependence = predictor.dependence
         self.has_chances = has_chances
         written = {row.labels for row in whole.known if row.labels is not None}
         self._classes_of = {cells: _as_classes(cells, predictor.classes) for cells in written}
@@ -172,7 +174,7 @@ class SampleShares:
     def _sample(self, rows: list[Known], frame: _Frame) -> Sample:
         probabilities = np.array([self._padded(row.probabilities) for row in rows], float)
         chances = chances_within(np.array([row.chance or 1 for row in rows]), frame.size)
-        return Sample(self._labels(rows), probabilities, chances)
+        return Sample(self._labels(rows), probabilities, chances, self._dependence)
 
     def _padded(self, by_model_class: Array) -> Array:
         """Add zeros for the classes that only the sample has."""

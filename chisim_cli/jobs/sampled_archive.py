@@ -5,13 +5,14 @@ This is what `count` without a model and `regress` start from.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from chisim_cli.base.arrays import Array, Labels, Rows, alphabetical, label_matrix
+from chisim_cli.base.arrays import Labels, Rows, alphabetical, label_matrix
 from chisim_cli.base.errors import ChisimError
 from chisim_cli.base.terminal import note
-from chisim_cli.classifier.cross_fitting import cross_fitted, encoder_for, kernel_of
+from chisim_cli.classifier.cross_fitting import CrossFitted, cross_fitted, encoder_for, kernel_of
 from chisim_cli.classifier.given_guesses import GivenGuesses, standardised_ranks
 from chisim_cli.features.archive import Archive
 from chisim_cli.features.encoders.choice import AUTO
@@ -60,7 +61,19 @@ class SampledArchive:
         documents, notes = with_merged_labels(read, file)
         print_notes(file.path, notes)
         self.is_fully_labelled = all(document.is_labelled for document in documents)
-        if self.is_fully_labelled:
+        # Without chances, nothing shows whether the rows of a sample are all that there were.
+        is_drawn = [document.drawn == RANDOM for document in documents]
+        self.is_sample_alone = (
+            self.is_fully_labelled and any(is_drawn) and not any(x.chance for x in documents)
+        )
+        if self.is_sample_alone:
+            note(
+                f"{self.name} has no unlabelled rows, so its {sum(is_drawn):,} random ones are"
+                " taken for a plain sample of a larger archive. Giving that whole archive would"
+                " narrow the intervals"
+            )
+            documents = [replace(x, chance=1.0) for x in compress(documents, is_drawn)]
+        elif self.is_fully_labelled:
             # Nothing is predicted, so a labelled row counts even if it has no text.
             documents = self._as_census(merge_spellings([x for x in read if x.is_labelled])[0])
         elif not any(x.drawn == RANDOM and x.is_labelled for x in documents):
@@ -88,10 +101,10 @@ class SampledArchive:
     def labelled(self) -> Rows:
         return np.flatnonzero([document.is_labelled for document in self.documents])
 
-    def predict(self, asked: Predicting) -> tuple[Array, str]:
-        """Return documents × classes of cross-fitted probabilities, and a sentence on them."""
+    def predict(self, asked: Predicting) -> tuple[CrossFitted, str]:
+        """Return the predictions for all documents, and a sentence on how they were made."""
         if self.is_fully_labelled:
-            return self.labels.astype(np.float32), ""
+            return CrossFitted(self.labels.astype(np.float32), dependence=0.0), ""
         texts = Archive([x.text for x in self.documents]).for_learning(asked.keep_boilerplate)
         encoder = encoder_for(texts.distinct, asked.encoder or AUTO)
         predictions = cross_fitted(

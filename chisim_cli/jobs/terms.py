@@ -26,6 +26,7 @@ MOST_TERMS = 200  # bounds the time and memory of a regression
 _MISSING = {"na", "n/a", "n.a.", "nan", "nat", "null", "none", "missing", ".", "-", "–", "?"}
 _COMPACT_DAY = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _DAYS_IN_YEAR = 365.25
+_FAR_FROM_ZERO = 10_000  # standard deviations; such numbers are centred, or precision is lost
 _LOOKED_AT = 25  # the commonest values, which decide whether a column holds dates
 # A term is collinear with others if they leave less than this share of its variance unexplained.
 _LEAST_OWN_VARIANCE = 1e-4
@@ -45,6 +46,16 @@ class Term(NamedTuple):
     name: str
     column: str
     values: Array  # for each document of the regression
+
+
+class Labelled(NamedTuple):
+    """Which documents have a random label, counted so that those of one group are one."""
+
+    units: Array  # a number for each document, which is −1 if it has no random label
+    noun: str  # what messages call the units
+
+    def among(self, rows: Rows) -> int:
+        return len(np.setdiff1d(self.units[rows], [-1]))
 
 
 class Design(NamedTuple):
@@ -89,12 +100,8 @@ def read_column(name: str, cells: Sequence[Any], date_order: str | None) -> Colu
     return Column(name, np.array([value_of.get(x, np.nan) for x in texts]), levels, holds_dates)
 
 
-def design_of(columns: list[Column], rows: Rows, label_units: Array) -> Design:
-    """Return the regression of those rows on the columns, without the rows that it cannot use.
-
-    `label_units` is −1 for each document without a random label. The others have a number, which is
-    the same for documents whose labels count as one.
-    """
+def design_of(columns: list[Column], rows: Rows, labelled: Labelled) -> Design:
+    """Return the regression of those rows on the columns, without the rows that it cannot use."""
     notes = []
     for column in columns:
         is_missing = np.isnan(column.values[rows])
@@ -104,15 +111,15 @@ def design_of(columns: list[Column], rows: Rows, label_units: Array) -> Design:
                 f"{n_missing:,} documents have no value of {column.name}, and are left out."
             )
         rows = rows[~is_missing]
-    if (n_labels := _n_labels(label_units[rows])) < 2 * FEWEST_LABELS:
+    if (n_labels := labelled.among(rows)) < 2 * FEWEST_LABELS:
         raise ChisimError(
-            " ".join([*notes, f"There are only {n_labels} random labels to regress on."])
+            " ".join([*notes, f"There are only {n_labels} {labelled.noun} to regress on."])
             + f" It takes at least {2 * FEWEST_LABELS}, and usually some hundreds"
         )
 
-    kept, withheld = _with_enough_labels(columns, rows, label_units)
+    kept, withheld = _with_enough_labels(columns, rows, labelled)
     if withheld:
-        lacking = f"Fewer than {FEWEST_LABELS} random labels have {listed(withheld, 8)}"
+        lacking = f"There are fewer than {FEWEST_LABELS} {labelled.noun} for {listed(withheld, 8)}"
         if 2 * len(kept) < len(rows) or any(np.ptp(x.values[kept]) == 0 for x in columns):
             raise ChisimError(
                 f"{lacking}, which leaves too little to compare. Merge those values, or label more"
@@ -131,7 +138,9 @@ def design_of(columns: list[Column], rows: Rows, label_units: Array) -> Design:
     if len(terms) > MOST_TERMS:
         raise ChisimError(f"--on: there are {len(terms):,} terms, over the limit of {MOST_TERMS}")
     _require_independent(terms, np.arange(len(kept)), "")
-    _require_independent(terms, np.flatnonzero(label_units[kept] >= 0), " among the labelled rows")
+    _require_independent(
+        terms, np.flatnonzero(labelled.units[kept] >= 0), " among the labelled rows"
+    )
     return Design(kept, terms, withheld, meanings, notes)
 
 
@@ -160,12 +169,8 @@ def _years_of(texts: Collection[str], date_order: str | None) -> dict[str, float
     }
 
 
-def _n_labels(label_units: Array) -> int:
-    return len(np.unique(label_units[label_units >= 0]))
-
-
 def _with_enough_labels(
-    columns: list[Column], rows: Rows, label_units: Array
+    columns: list[Column], rows: Rows, labelled: Labelled
 ) -> tuple[Rows, list[str]]:
     """Return the rows whose every level has enough labels, and the names of the other levels."""
     withheld = []
@@ -178,7 +183,7 @@ def _with_enough_labels(
                 continue
             for value in values:
                 has_it = column.values[rows] == value
-                if _n_labels(label_units[rows[has_it]]) < FEWEST_LABELS:
+                if labelled.among(rows[has_it]) < FEWEST_LABELS:
                     withheld.append(_level_name(column, value))
                     rows = rows[~has_it]
     return rows, withheld
@@ -202,6 +207,9 @@ def _terms_of(column: Column, values: Array) -> tuple[list[Term], str]:
     if column.levels is None:
         is_flag = np.isin(values, (0, 1)).all()
         meaning = "compares 1 with 0" if is_flag else "is the change for each unit more"
+        if abs(values.mean()) > _FAR_FROM_ZERO * values.std():
+            meaning += f", counted from {values.mean():.12g}"
+            values = values - values.mean()
         return [Term(name, name, values)], f"The coefficient of {name} {meaning}."
     levels, counts = np.unique(values, return_counts=True)
     commonest = levels[counts.argmax()]
@@ -215,11 +223,13 @@ def _require_independent(terms: list[Term], rows: Rows, where: str) -> None:
     if len(rows) < len(terms) + FEWEST_LABELS:
         raise ChisimError(f"{len(rows):,} random labels are too few for {len(terms)} terms")
     values = np.column_stack([term.values[rows] for term in terms[1:]]).astype(float)
-    for term in np.flatnonzero(np.ptp(values, axis=0) == 0):
-        raise ChisimError(f"--on: {terms[term + 1].name} has only one value{where}. Label more")
+    if (is_constant := np.ptp(values, axis=0) == 0).any():
+        name = terms[is_constant.argmax() + 1].name
+        raise ChisimError(f"--on: {name} has only one value{where}. Label more")
     values -= values.mean(axis=0)
     _, triangle = np.linalg.qr(values / np.linalg.norm(values, axis=0))
-    for term in np.flatnonzero(np.diag(triangle) ** 2 < _LEAST_OWN_VARIANCE):
+    if (is_collinear := np.diag(triangle) ** 2 < _LEAST_OWN_VARIANCE).any():
+        term = is_collinear.argmax()
         parts = np.abs(np.linalg.solve(triangle[:term, :term], triangle[:term, term]))
         others = [terms[i + 1].name for i in np.flatnonzero(parts > parts.max() / 100)]
         raise ChisimError(

@@ -32,7 +32,7 @@ def regress(terms, labels, predictions, rows, chances=None, weight=None, **optio
         weight = weights_for_terms(sample, terms[rows])
     options = {"unanswered": rows[:0], **options}
     regression = Regression(terms=terms, chances=chances, answered=rows, **options)
-    return regression.coefficients(labels[rows], predictions, weight * np.ones(terms.shape[1]))
+    return regression.coefficients(labels, predictions, weight * np.ones(terms.shape[1]))
 
 
 @pytest.mark.slow
@@ -174,6 +174,17 @@ def test_a_line_is_not_continued_to_values_that_the_sample_lacks():
     truth = np.linalg.lstsq(terms, labels)[0]
     found = regress(terms, labels, predictions, np.arange(200))
     assert abs(found.estimate[2] - truth[2]) < 1e-5
+
+
+def test_a_share_that_the_predictions_correct_to_below_zero_keeps_the_samples_log_odds():
+    terms, labels, _ = archive(2000)
+    terms, rows = terms[:, :2], np.arange(200)
+    predictions = np.where(np.arange(2000) < 200, 0.9, 0.01)
+    predictions[:200] += 0.05 * labels[:200]
+    found, alone = (
+        regress(terms, labels, predictions, rows, weight=x, logistic=True) for x in (1, 0)
+    )
+    np.testing.assert_allclose(found, alone)
 
 
 def test_separation_names_its_term():

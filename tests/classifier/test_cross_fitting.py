@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from chisim_cli import Archive
-from chisim_cli.analysis.gaussian_process import _NOISE, corrected, left_out_and_weights
+from chisim_cli.analysis.design_based import Sample, ShareEstimate
+from chisim_cli.analysis.gaussian_process import _NOISE, LeavingOut, corrected
 from chisim_cli.base.arrays import label_matrix, one_hot
 from chisim_cli.classifier.cross_fitting import cross_fitted, encoder_for, kernel_of
 from chisim_cli.classifier.given_guesses import GivenGuesses
@@ -12,20 +13,49 @@ from tests.helpers import subjects
 def predicted(texts, labels, labelled, guesses=None, multilabel=False):
     archive = Archive(texts)
     kernel = kernel_of(archive.distinct, None)
-    return cross_fitted(kernel, archive.rows, labelled, labels[labelled], guesses, multilabel)
+    return cross_fitted(kernel, archive.rows, labelled, labels[labelled], guesses, multilabel)[0]
 
 
-def test_leaving_out_at_once_equals_fitting_without_each_text():
+def test_leaving_out_at_once_equals_fitting_without_those_texts():
     rng = np.random.default_rng(0)
     points = rng.normal(size=(30, 4))
-    kernel, labels = points @ points.T, rng.random((30, 2))
-    left_out, weights = left_out_and_weights(kernel, labels, _NOISE)
-    no_guess, rows = np.zeros((30, 2)), np.arange(30)
-    np.testing.assert_allclose(kernel @ weights, corrected(no_guess, kernel, rows, labels))
-    for row in rows:
-        others = np.delete(rows, row)
-        without = corrected(no_guess, kernel[:, others], others, labels[others])
-        np.testing.assert_allclose(left_out[row], without[row])
+    kernel, labels, rows = points @ points.T, rng.random((30, 2)), np.arange(30)
+    process = LeavingOut(kernel, labels, _NOISE)
+
+    def without(*left_out):
+        others = np.delete(rows, list(left_out))
+        return corrected(np.zeros((30, 2)), kernel[:, others], others, labels[others])
+
+    np.testing.assert_allclose(kernel @ process.weights, without())
+    np.testing.assert_allclose(process.without_own(), [without(x)[x] for x in rows])
+    both = [without(x, 29 - x)[x] for x in rows]
+    np.testing.assert_allclose(process.without_both(rows, 29 - rows), both)
+
+
+@pytest.mark.slow
+def test_intervals_cover_where_texts_come_in_families_of_near_copies():
+    rng = np.random.default_rng(0)
+    family = np.arange(1000) // 20
+    labels = one_hot(rng.integers(2, size=50)[family], 2)
+    similarities = 0.6 * (family[:, None] == family) + 0.4 * np.eye(1000)
+    held = []
+    for _ in range(200):
+        drawn = rng.choice(1000, 100, replace=False)
+        found, dependence = cross_fitted(
+            lambda a, b: similarities[np.ix_(a, b)],
+            np.arange(1000),
+            drawn,
+            labels[drawn],
+            None,
+            False,
+        )
+        samples = [
+            Sample(labels[drawn], found[drawn], np.full(100, 0.1), x) for x in (dependence, 0)
+        ]
+        intervals = [ShareEstimate(sample, found.mean(axis=0), 1).shares() for sample in samples]
+        held.append([low[0] <= labels[:, 0].mean() <= high[0] for _, low, high in intervals])
+    coverage, without_dependence = np.mean(held, axis=0)
+    assert coverage > 0.92 and without_dependence < 0.88
 
 
 @pytest.mark.parametrize("copies", [1, 3])

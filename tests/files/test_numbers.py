@@ -12,7 +12,7 @@ from chisim_cli.files.numbers import numbers_of
         ["−2", ".5", "1,234.5"],
         ["'-2", "0,5", "1.234,50"],
         ["-2 €", "0,50 €", "1 234,50 €"],
-        ["-2%", "5e-1", "$1'234.5"],
+        ["-$2", "5e-1%", "$1'234.5"],
     ],
 )
 def test_numbers_as_people_write_them(written):

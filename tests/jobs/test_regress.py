@@ -157,7 +157,7 @@ def test_a_value_with_too_few_labels_gets_no_number(chisim):
     rows.loc[197:220, "party"] = "Pirate"
     result = chisim("regress", saved(rows), "--on", "party")
     assert "sky,party=Pirate,,,,,\n" in result.stdout
-    assert "Fewer than 5 random labels have party=Pirate" in " ".join(result.stderr.split())
+    assert "fewer than 5 random labels for party=Pirate" in " ".join(result.stderr.split())
 
 
 def test_a_separated_class_gets_no_number_and_the_others_do(chisim):
@@ -186,6 +186,41 @@ def test_chances_are_weighed_and_rows_without_one_are_told_apart(chisim):
     )
 
 
+def test_labels_from_outside_the_draw_count_but_stand_for_no_others(chisim):
+    found_by_search = ~IS_DRAWN & (WHOLE.label == "sky") & (WHOLE.party == "Blue")
+    rows = SAMPLED.copy()
+    rows.loc[found_by_search, ["label", "chance"]] = "sky", np.nan
+    rows = rows[~(IS_DRAWN & (WHOLE.label == "sky") & (WHOLE.party == "Blue"))]
+    found, truth = (of_sky(x, "party").loc["party=Blue"] for x in (rows, WHOLE.loc[rows.index]))
+    assert found.estimate == pytest.approx(truth.estimate, abs=0.06)
+    only_those = rows.assign(x=found_by_search[rows.index] | (rows.index > 850))
+    refusal = chisim("regress", saved(only_those), "--on", "x", status=2).stderr
+    assert "fewer than 5 random labels for x=True" in refusal
+    later = pd.concat([SAMPLED, WHOLE[:50].assign(label=WHOLE.label.replace("bread", ""))])
+    assert (
+        "Draw from the others" in chisim("regress", saved(later), "--on", "party", status=2).stderr
+    )
+
+
+def test_the_rows_of_a_sample_alone_are_not_taken_for_the_archive():
+    from scipy.stats import binomtest
+
+    alone = SAMPLED[IS_DRAWN].drop(columns="chance")
+    with_chosen = pd.concat([alone, WHOLE[WHOLE.label == "sky"].assign(drawn="chosen")])
+    expected = binomtest((alone.label == "sky").sum(), 200).proportion_ci(method="wilson")
+    for found in (
+        chisim_cli.count(with_chosen),
+        chisim_cli.count(WHOLE[IS_DRAWN], random_sample=True),
+    ):
+        assert (found.low[1], found.high[1]) == pytest.approx(expected, abs=1e-4)
+    pd.testing.assert_frame_equal(of_sky(with_chosen), of_sky(WHOLE[IS_DRAWN]))
+
+
+def test_numbers_far_from_zero_give_the_same_slope():
+    far = of_sky(SAMPLED.assign(likes=SAMPLED.likes + 1.7e12), "likes")
+    np.testing.assert_allclose(far[1:], of_sky(on="likes")[1:], rtol=1e-3)
+
+
 def test_chosen_labels_do_not_count_and_unanswered_rows_widen_the_interval():
     usual = of_sky(on="party").iloc[0]
     chosen = SAMPLED.copy()
@@ -209,11 +244,11 @@ def test_chosen_labels_do_not_count_and_unanswered_rows_widen_the_interval():
         (SAMPLED.assign(x=SAMPLED.party == "Red"), "--on party --on x", "collinear"),
         (SAMPLED.assign(x="same"), "--on x", "the same value"),
         (SAMPLED.assign(x=""), "--on x", "the column is empty"),
-        (SAMPLED, "--on likes --group-column party", "party count as one"),
+        (SAMPLED, "--on likes --group-column party", "only 3 values of party with a random label"),
         (
             SAMPLED.assign(x=1 * (SAMPLED.index > 197)),
             "--on x",
-            "Fewer than 5 random labels have x=1",
+            "fewer than 5 random labels for x=1",
         ),
         (SAMPLED.assign(x="id" + SAMPLED.index.astype(str)), "--on x", "--group-column instead"),
         (SAMPLED.replace({"likes": {0.25: "many"}}), "--on likes", "but 'many' is not"),

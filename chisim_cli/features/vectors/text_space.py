@@ -159,7 +159,7 @@ class TextSpace:
         return unit_rows(sparse.hstack(views, format="csr"))
 
 
-def similarities(points: Points, others: Points) -> Array:
+def similarities_of(points: Points, others: Points) -> Array:
     """Return points × others: the kernel of `TextSpace`, without its part that needs neighbours."""
     of_wording = (others.wording @ points.wording.T).toarray().T
     return (of_wording + np.exp(_SHARPNESS * (points.vectors @ others.vectors.T - 1))) / 2

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -87,7 +88,8 @@ class Inference(Task):
             " common trait, the slope is by the logarithm of the length, and `rare` is the"
             " difference by a trait that 7% of the documents have. In the politeness corpus the"
             " traits are hedging and the first person plural. Elsewhere they are being among the"
-            " longest half and the longest 7% of the texts."
+            " longest half and the longest 7% of the texts. A draw in which `regress` would give no"
+            " coefficient, for too few labels or for separation, is left out of that measure."
         ]
         return Design("runs", "paired t-test", "More runs would do better.", notes)
 
@@ -177,7 +179,7 @@ def _one_draw(
     labels = corpus.labels[archive]
     is_in_group = corpus.columns["rare"][archive] & by_groups
     drawn, chances = _draw_equally(is_in_group, n_labels, rng)
-    predictions = cross_fitted(
+    predictions, dependence = cross_fitted(
         lambda rows, others: corpus.similarities[others].T[rows],
         corpus.text_of[archive],
         drawn,
@@ -185,7 +187,7 @@ def _one_draw(
         corpus.guesses.select(archive) if corpus.guesses else None,
         multilabel=False,
     )
-    sample = Sample(labels[drawn], predictions[drawn], chances[drawn])
+    sample = Sample(labels[drawn], predictions[drawn], chances[drawn], dependence)
 
     unevenness = chances.mean() * (1 / chances).mean()
     shares = ShareEstimate(sample, predictions.mean(axis=0), weight_for_shares(sample), unevenness)
@@ -197,10 +199,10 @@ def _one_draw(
         values = corpus.columns[name][archive]
         if values.dtype == bool and np.bincount(values[drawn], minlength=2).min() < FEWEST_LABELS:
             continue
-        regression = _regression(name, values, chances, drawn)
+        regression = replace(_regression(name, values, chances, drawn), dependence=dependence)
         weights = weights_for_terms(sample, regression.terms[drawn])
         with suppress(SeparationError):
-            found = regression.coefficients(labels[drawn, column], predictions[:, column], weights)
+            found = regression.coefficients(labels[:, column], predictions[:, column], weights)
             holds = found.low[1] <= of_all.estimate[1] <= found.high[1]
             yield name, _Interval(holds, found.se[1] ** 2, of_all.se[1] ** 2 * size / n_labels)
 
