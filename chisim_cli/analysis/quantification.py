@@ -23,15 +23,14 @@ FEWEST_HELD_OUT = 30  # with fewer held-out labels, a model's errors are not est
 # many, each class gets its own regression against the rest.
 _MOST_JOINT = 1000
 
-# The figures below were measured on held-out parts of the training sets of R8, BANKING77, TREC, the
-# emotions and ModApte, with 60, 200 and 1,000 labels.
+# The figures below were measured on held-out parts of the training sets of several corpora, among
+# them R8, BANKING77 and the emotions, with 60 to 1,000 labels.
 
 # Even a class that the model never gives may be present, so each share's prior standard deviation
-# is at least this part of an equal share. At 0, the worst coverage is 82%.
+# is at least this part of an equal share. At 0, the worst coverage falls from 91% to 87%.
 _LEAST_PRIOR_DEVIATION = 0.25
 # The prior standard deviation of the bias, in steps from the counted shares to the mean
-# probabilities. At 0, the error in shifted batches is 2.1 ± 0.6% larger, and in simulations about
-# 20%. Without any limit, the error in batches without a shift is 4.5 ± 0.8% larger.
+# probabilities. At 0, the error is 0.6% larger, and without any limit 3%.
 _USUAL_STEPS = 4
 
 

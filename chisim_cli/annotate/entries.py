@@ -55,13 +55,18 @@ def read_list(path: Path, collection: Collection) -> list[Entry]:
     return entries
 
 
-def grouping_of_list(entries: list[Entry], asked: By | None) -> By | None:
-    """Return the groups that a list was drawn from. A list without random draws changes none."""
+def grouping_of_list(entries: list[Entry], asked: By | None, drawn: set[int]) -> By | None:
+    """Return the groups that a list was drawn from.
+
+    A list changes none if it brings no draws beyond the rows `drawn`, as when it comes again.
+    """
+    listed = (x.row for x in entries if x.document.drawn == RANDOM and x.stamp is None)
+    if all(row is None or row in drawn for row in listed):
+        return asked
     cells = (cell_text(entry.cells.get(DRAWN_BY)) for entry in entries)
     if cell := next(filter(None, cells), None):
         return grouping_in_cell(cell)
-    has_draws = any(x.document.drawn == RANDOM and x.stamp is None for x in entries)
-    return asked or (UNGROUPED if has_draws else None)
+    return asked or UNGROUPED
 
 
 def require_answers(path: Path, entries: list[Entry], collection: Collection) -> None:

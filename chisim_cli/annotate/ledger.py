@@ -195,6 +195,14 @@ def resumed(
     return collection
 
 
+def drawn_rows(labelled: Path, collection: Collection) -> set[int]:
+    """Return the rows that the journal of that labelled file has drawn so far."""
+    events = read_events(journal_of(labelled), collection)
+    if not any(isinstance(event, Start) for event in events):
+        return set()
+    return set(Progress(events, collection, SamplingFrame(collection, events)).sample.rows)
+
+
 def remembered_grouping(journal: Path) -> By:
     return grouping_in_flags(_last_start(journal).get("options", {}))
 

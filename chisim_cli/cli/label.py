@@ -143,7 +143,7 @@ def _take_list(
     from chisim_cli.annotate.entries import grouping_of_list, read_list, require_answers
     from chisim_cli.annotate.hints import print_closing_notes, print_opening_notes
     from chisim_cli.annotate.labelled_file import require_safe_output
-    from chisim_cli.annotate.ledger import Ledger, resumed
+    from chisim_cli.annotate.ledger import Ledger, drawn_rows, resumed
     from chisim_cli.files.documents.draws import CHOSEN
     from chisim_cli.jobs.reading import print_notes
 
@@ -151,7 +151,7 @@ def _take_list(
     collection = resumed(docs, out, reading, learning, by)
     entries = read_list(answers, collection)
     require_answers(answers, entries, collection)
-    if by := grouping_of_list(entries, by):
+    if by := grouping_of_list(entries, by, drawn_rows(out, collection)):
         collection.group(by)
     with closing(Ledger(collection, out)) as ledger:
         print_opening_notes(ledger, reading, learning, by)

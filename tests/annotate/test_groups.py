@@ -176,3 +176,12 @@ def test_the_recorded_chance_is_how_often_a_row_is_drawn(name, changes_seed):
         drawn, chance = is_drawn[:, kinds == kind], chances[:, kinds == kind]
         for errors in ((drawn - chance).mean(axis=1), (drawn / chance - 1).mean(axis=1)):
             assert abs(errors.mean()) <= 3 * errors.std() / n_trials**0.5 + known_bias
+
+
+def test_an_earlier_list_that_comes_again_leaves_the_groups_as_they_are(chisim, docs):
+    label_a_list(chisim, docs, 6)
+    plain = Path("list.csv").read_text()
+    label_a_list(chisim, "labelled.csv", 6, "--by", "news desk")
+    write("list.csv", plain)
+    chisim(*TAKE)
+    assert all(row["drawn_by"] for row in label_a_list(chisim, "labelled.csv", 3))
