@@ -36,7 +36,7 @@ from chisim_cli.files.documents.draws import RANDOM_EVERY, SampleRecord
 from chisim_cli.files.storage import file_digest
 from chisim_cli.jobs.cross_validation import with_sample_score
 
-_MOST_TO_COME = 2500  # random draws in one sitting; they give any share to within 2 points
+_MOST_PREDICTED = 2500  # of the draws to come, which each model answers before their turn
 _QUEUE = 25  # documents chosen in advance, so that none has to be waited for
 
 
@@ -62,7 +62,8 @@ class Session:
         progress = self.progress
         # If all are checks, they may be the whole archive, and a model needs unlabelled texts too.
         texts = self._choosable if choose else collection.rows
-        self.learner = Learner(collection, np.array(self._held_out, int), texts)
+        held_out = [*progress.checks, *self._to_come[:_MOST_PREDICTED]]
+        self.learner = Learner(collection, np.array(held_out, int), texts)
         self._queue: list[int] = []
         self._choose()
         self.learner.learn(progress, should_stop=lambda: True)
@@ -92,12 +93,13 @@ class Session:
     def is_check(self, row: int) -> bool:
         """Say whether the row counts as drawn at random. It does only when its turn has come."""
         original = self.collection.identities.original[row]
-        return original == self._next_check() or original in self.progress.checks
+        return original in self.progress.checks or original == self._next_draw()
 
     def next_row(self) -> int | None:
         """Return the row to ask about, if any is left."""
         progress = self.progress
-        check = self._next_check()
+        # A row that was drawn before comes first, if it has no answer or has lost it.
+        check = min(filter(progress.is_open, progress.checks), default=self._next_draw())
         n_checks = len(progress.checks & progress.asked.keys())
         is_due = n_checks < (len(progress.asked) + 1) // self.check_every
         if check is not None and (is_due or self.check_every == 1):
@@ -261,19 +263,21 @@ class Session:
         collection, progress = self.collection, self.progress
         self._n_events_planned = progress.n_events
         self._order = self.ledger.frame.order(progress.sample, collection.seed)
-        originals = (collection.identities.original[row] for row in self._order)
-        undrawn = list(filter(progress.is_open, dict.fromkeys(originals)))
-        to_come = undrawn[:_MOST_TO_COME] if self.check_every == 1 else set_aside(undrawn)
-        self._held_out = list(dict.fromkeys([*sorted(progress.checks), *to_come]))
-        self._choosable = collection.rows[~np.isin(collection.rows, self._held_out)]
+        self._to_come = list(dict.fromkeys(collection.identities.original[x] for x in self._order))
+        if self.check_every > 1:
+            self._to_come = set_aside(list(filter(progress.is_open, self._to_come)))
+        is_held_out = np.isin(collection.rows, [*progress.checks, *self._to_come])
+        self._choosable = collection.rows[~is_held_out]
 
-    def _next_check(self) -> int | None:
-        return next(filter(self.progress.is_open, self._held_out), None)
+    def _next_draw(self) -> int | None:
+        """Return the row whose turn has come. What happens to the earlier draws has no say."""
+        progress = self.progress
+        undrawn = (row for row in self._to_come if row not in progress.checks)
+        return next(filter(progress.is_open, undrawn), None)
 
     def _drawn_with(self, row: int) -> list[str]:
         """Return the tickets that an answer to this row draws: none, unless it is its turn."""
-        original = self.collection.identities.original[row]
-        if original != self._next_check() or original in self.progress.checks:
+        if self.collection.identities.original[row] != self._next_draw():
             return []
         undrawn = (x for x in self._order if x not in self.progress.sample.rows)
         return self.ledger.frame.tickets_through(list(undrawn), [row])

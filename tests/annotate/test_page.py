@@ -11,7 +11,7 @@ from werkzeug.serving import make_server
 from tests.annotate.sitting import TRUTH, written
 from tests.boilerplate import FOOTERS, with_footers
 from tests.browsing import in_both_browsers
-from tests.helpers import ROOT, as_csv, write
+from tests.helpers import ROOT, as_csv, records, write
 
 pytestmark = pytest.mark.slow
 CLASSES = "--classes", ROOT / "data" / "example-classes.txt"
@@ -281,6 +281,32 @@ def test_a_document_that_was_drawn_at_random_is_an_example_of_its_class_too(star
     row = sitting.question()["row"]
     [own] = sitting.answer(row, "a")["status"]["classes"]
     assert [example["row"] for example in own["examples"]] == [row]
+
+
+def test_a_random_document_stays_random_when_a_class_is_deleted_or_an_import_undone(show):
+    page = show(*CLASSES, "--only-random")
+    page.move_on("1")
+    page.move_on("2")
+    text = page.text("#text")
+    page.button("baking (1)").click()
+    page.button("Delete").click()
+    page.wait(lambda: "deleting" in page.text("#message"))
+    assert page.text("#text") == text and page.all("#check")[0].is_displayed()
+    page.move_on("1")
+    page.move_on("1")  # the one that lost its label
+
+    # A spreadsheet answers the document on the screen, and Undo makes it the next one again.
+    text = page.text("#text")
+    page.wait(lambda: len(written()) == 3)
+    rows = records(Path("labelled.csv").read_text())
+    rows = [row | {"label": "cycling"} if row["text"] == text else row for row in rows]
+    write("labelled.csv", as_csv([row.values() for row in rows], rows[0]))
+    page.run("dispatchEvent(new Event('focus'))")
+    page.wait(lambda: page.text("#text") != text)
+    page.move_on(Keys.LEFT)
+    assert page.text("#text") == text and page.all("#check")[0].is_displayed()
+    page.sitting.stop()
+    assert list(written(column="drawn").values()) == ["random"] * 3
 
 
 def test_a_labelled_file_that_cannot_be_read_is_named_as_the_cause(show):

@@ -199,6 +199,28 @@ def test_a_skipped_draw_is_recorded_and_widens_the_pages_interval(start):
     assert "--choose" not in sitting.stderr.partition("To go on")[2]
 
 
+def test_without_choose_all_are_drawn_whatever_happens_to_earlier_answers(start, monkeypatch):
+    monkeypatch.setattr("chisim_cli.annotate.session._MOST_PREDICTED", 2)
+    archive(OLD[:12])
+    sitting = start("--only-random")
+    for row in range(6):  # as after a search
+        sitting.answer(row, "found")
+    sitting = start("--only-random")
+    sitting.answer(sitting.question()["row"], "a")
+    sitting.answer(sitting.question()["row"], "b")
+    on_screen = sitting.question()["row"]
+    sitting.post("merge", name="a", into="b")
+    sitting.rename("b", "c")
+    sitting.post("delete", name="c")
+    assert sitting.question(on_screen)["isCheck"]
+    sitting.post("delete", name="found")
+    while question := sitting.question():
+        assert question["isCheck"]
+        sitting.answer(question["row"], "d")
+    sitting.stop()
+    assert written(column="drawn") == dict.fromkeys(written(), "random") and len(written()) == 12
+
+
 def test_each_rows_recorded_chance_is_how_often_it_is_drawn():
     """The archive grows by 60 rows, and later by single ones, between draws with changing seeds."""
     collection = Collection(archive(OLD[:126]), Reading(), Learning())

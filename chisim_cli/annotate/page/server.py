@@ -50,6 +50,14 @@ def build_app(session: Session, token: str) -> Flask:
     _guard(app, token)
     changes = Changes(session)
 
+    def row_to_show() -> int | None:
+        """Return the row that the page asks for, unless it was drawn and has lost its turn."""
+        row = request.args.get("row", type=int)
+        if row is None or not session.has_text(row):
+            return row
+        has_lost_turn = request.args.get("was_check") == "true" and not session.is_check(row)
+        return None if has_lost_turn else row
+
     def state(row: int | None, message: str = "") -> dict[str, Any]:
         question = display.question(session, session.next_row() if row is None else row)
         return {"status": display.status(session), "question": question, "message": message}
@@ -63,7 +71,7 @@ def build_app(session: Session, token: str) -> Flask:
     @app.get(f"/{token}/state")
     def show() -> dict[str, Any]:
         session.look_for_edits()
-        return state(request.args.get("row", type=int))
+        return state(row_to_show())
 
     @app.get(f"/{token}/status")
     def status() -> dict[str, Any]:
@@ -85,8 +93,7 @@ def build_app(session: Session, token: str) -> Flask:
     def change(kind: str) -> dict[str, Any]:
         """Make a change, and show the document that it reopened or that is to come."""
         message, row, renamed = changes.make(REQUESTS[kind].model_validate_json(request.data))
-        shown = request.args.get("row", type=int) if row is None else row
-        return state(shown, message) | {"renamed": renamed}
+        return state(row_to_show() if row is None else row, message) | {"renamed": renamed}
 
     @app.post(f"/{token}/remark")
     def remark() -> dict[str, Any]:

@@ -58,13 +58,14 @@ function showState({ status, question, renamed }) {
   for (const listener of listeners.state) listener();
 }
 
-// Without a row, the next document.
-export const open = (row) => ask(`state?row=${row}`).then(showState).catch(complain);
+// Without a row, the next document. So too if the one on the screen is no longer the one that is drawn.
+const showing = (row) => `row=${row}&was_check=${row === now.question?.row && now.question?.isCheck}`;
+export const open = (row) => ask(`state?${showing(row)}`).then(showState).catch(complain);
 
 // The user may be back from a spreadsheet, having saved the labelled file there.
 addEventListener("focus", async () => {
   const seen = now.status;
-  const state = await ask(`state?row=${now.question?.row}`).catch(() => null);
+  const state = await ask(`state?${showing(now.question?.row)}`).catch(() => null);
   const hasNews = seen && state && state.status.notices.length > seen.notices.length;
   if (hasNews && !now.isSaving && state.status.revision === revision) showState(state);
 });
@@ -74,7 +75,7 @@ export async function change(kind, body, row, onProblem = complain) {
   if (now.isSaving) return false; // or a second key would answer a document that nobody has seen
   now.isSaving = true;
   try {
-    const state = await ask(`${kind}?row=${row}`, { revision, tab: TAB, ...body });
+    const state = await ask(`${kind}?${showing(row)}`, { revision, tab: TAB, ...body });
     tell(state.message);
     showState(state);
     return true;
