@@ -27,7 +27,7 @@ from chisim_cli.base.arrays import Array, Labels, reciprocal, sigmoid
 # A sample in which the prediction makes no mistake does not prove that it never makes one. So the
 # variance counts this many more, as in Agresti and Min's interval (2005) for paired answers.
 UNSEEN_MISTAKES = 0.5
-_MOST_STEPS = 25  # of Newton's method, which needs about ten if it settles at all
+_MOST_STEPS = 60  # of Newton's method, which needs about ten, or thirty beside a far outlier
 
 
 class SeparationError(ArithmeticError):
@@ -154,6 +154,7 @@ class ShareEstimate:
         of_sample = effective_size(1 / sample.chances)
         effective_n = min(of_sample, n / unevenness)
         unlabelled_share = np.average(1 - sample.chances, weights=sample.chances**-2)
+        self._labels_for_one = n / effective_n  # unequal chances take more labels
         self._plain_size = effective_n / max(unlabelled_share, 1e-9)
 
         # With the predictions' help, one label is as informative as this many would be without.
@@ -183,7 +184,7 @@ class ShareEstimate:
         # A small sample may show a share of 0, which would seem to need no labels. So add two
         # documents that have the class and two that lack it.
         share = (self.share * self._n + 2) / (self._n + 4)
-        variance = (share * (1 - share) / self._label_worth).max()
+        variance = (share * (1 - share) / self._label_worth).max() * self._labels_for_one
         return int(np.ceil(1 / ((radius / Z) ** 2 / variance + 1 / size)))
 
 
@@ -195,7 +196,7 @@ def fit(terms: Array, outcomes: Array, weights: Array, logistic: bool) -> Array:
     coefficients = np.zeros((terms.shape[1], outcomes.shape[1]))
     for _ in range(_MOST_STEPS):
         linear = terms @ coefficients
-        gradient = (terms.T * weights) @ (outcomes - response(linear, logistic))
+        gradient = (terms.T * weights) @ _residuals(outcomes, linear, logistic)
         curvature = (terms.T * (weights * slopes(linear, logistic))) @ terms
         try:
             step = np.linalg.solve(curvature, gradient)
@@ -205,6 +206,13 @@ def fit(terms: Array, outcomes: Array, weights: Array, logistic: bool) -> Array:
         if not logistic or np.abs(terms @ step).max() < 1e-8:
             return coefficients
     raise SeparationError(coefficients[:, 0])
+
+
+def _residuals(outcomes: Array, linear: Array, logistic: bool) -> Array:
+    # Written so, a residual never rounds to 0, which would pass for a fit that has settled.
+    if logistic:
+        return outcomes * sigmoid(-linear) - (1 - outcomes) * sigmoid(linear)
+    return outcomes - linear
 
 
 def response(linear: Array, logistic: bool) -> Array:

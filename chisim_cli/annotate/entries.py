@@ -72,6 +72,11 @@ def grouping_of_list(entries: list[Entry], asked: By | None, drawn: set[int]) ->
 def require_answers(path: Path, entries: list[Entry], collection: Collection) -> None:
     if not any(x.document.is_labelled or x.remark != Remark() for x in entries):
         raise ChisimError(f"{path}: the column `label` is empty: fill it in first")
+    if "NA" not in collection.named and any("NA" in x.document.labels for x in entries):
+        raise ChisimError(
+            f"{path} has the label NA, which R writes for an empty cell. Empty those cells, or name"
+            " NA in a --classes file if it is a class"
+        )
     if all(entry.row is None for entry in entries):
         raise ChisimError(
             f"{path} is about other documents than {collection.path}. New rows must be added to"

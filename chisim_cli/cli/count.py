@@ -53,7 +53,7 @@ def count(
         require_output,
         require_rows_output,
     )
-    from chisim_cli.files.writers.rows import deliver, is_for_reading
+    from chisim_cli.files.writers.rows import deliver, deliver_table, is_for_reading
     from chisim_cli.jobs.answers import running_job
     from chisim_cli.jobs.count import count_shares
     from chisim_cli.jobs.reading import Reading
@@ -79,7 +79,8 @@ def count(
 
             write_share_plot(plot, table.for_reading())
             note(f"Wrote {plot}")
-        shown = table.for_reading() if is_for_reading(out, form) else table
-        title = f"Shares in {source.name} (`documents` is the uncorrected count)"
-        deliver(shown.sheet(), out, form, title)
+        if is_for_reading(out, form):
+            deliver_table(table.for_reading().in_percent(), out, form)
+        else:
+            deliver(table.sheet(), out, form, table.title)
     note(f"\n{table.paragraph}")

@@ -221,7 +221,7 @@ rows_output = combined(
         "--out",
         type=PATH,
         metavar="FILE",
-        help="Write the result to this .csv, .xlsx, .json or .parquet file.",
+        help="Write the result to this .csv, .xlsx, .json, .parquet, .md or .tex file.",
     ),
     output_format(None, "The form of the output.  [default: that of --out, or csv]", ROW_FORMATS),
 )

@@ -227,7 +227,8 @@ def _with_month_name(text: str, order: str) -> When | None:
 
 
 def _full_year(digits: str) -> int:
-    """Complete a year of two digits as POSIX does: 69 is 1969, and 68 is 2068."""
+    """Complete a year of two digits. Archives are of the past, so it is next year at most."""
     if len(digits) == 4:
         return int(digits)
-    return datetime.strptime(digits, "%y").year
+    latest = date.today().year + 1
+    return latest - (latest - datetime.strptime(digits, "%y").year) % 100

@@ -106,7 +106,7 @@ def _answer_in(cell: Any, separator: str | None) -> Guess:
 
 def _classes_of(answers: list[list[Guess]], separator: str | None) -> list[str]:
     uses = Counter(written for own in answers for answer in own for written in answer)
-    del uses[NONE_APPLIES]
+    del uses[NONE_APPLIES], uses["NA"]  # the second is what R writes for an empty cell
     columns = Counter(form for own in answers for form in set(map(label_form, Guess().union(*own))))
     shared: dict[str, str] = {}
     for written in sorted(uses, key=lambda x: (-uses[x], x)):

@@ -90,9 +90,9 @@ def _with_model(
     plain = _plain_table(subsets, groups, names, not is_classifier or model.multilabel)
     whole = Tally.sum_of(groups)
     if any(row.drawn == RANDOM and row.labels is not None for row in whole.known):
+        file.require_intact_sample()
         predictor = Predictor(names, model.multilabel, model.quantifier)
         sample = SampleShares(whole, predictor, file.sample.has_chances)
-        sample.require_whole(new.name)
         _warn_of_novelty(sample.new_batch, "new documents")
         table, how = _from_sample(plain, groups, sample)
     elif asked.random_sample:
@@ -130,7 +130,6 @@ def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) 
     else:
         predictor = Predictor(archive.classes, archive.multilabel, lambda: None, dependence)
         sample = SampleShares(Tally.sum_of(groups), predictor, archive.has_chances)
-        sample.require_whole(source.name)
         table, how = _from_sample(table, groups, sample)
         note("The column `documents` counts the predicted labels. Only `share` is corrected")
     sentences = [of_predictions, _data_sentence(table, source), how]

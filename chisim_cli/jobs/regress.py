@@ -18,7 +18,7 @@ from chisim_cli.base.errors import ChisimError, listed, nearest_name
 from chisim_cli.base.terminal import note
 from chisim_cli.files.dates import ORDERS
 from chisim_cli.files.documents.dataset import group_numbers
-from chisim_cli.files.documents.draws import RANDOM
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.files.sheet import Row, Sheet
 from chisim_cli.jobs.methods_paragraph import (
@@ -29,7 +29,6 @@ from chisim_cli.jobs.methods_paragraph import (
     sample_sentences,
 )
 from chisim_cli.jobs.reading import Reading
-from chisim_cli.jobs.sample_shares import require_whole_archive
 from chisim_cli.jobs.sampled_archive import Predicting, SampledArchive, open_sampled
 from chisim_cli.jobs.subsets import position_in
 from chisim_cli.jobs.terms import Design, Labelled, design_of, read_column
@@ -132,7 +131,7 @@ def regress_classes(
         by_class=by_class,
         multilabel=archive.multilabel,
         logistic=question.logistic,
-        n_labels=len(sampled) + len(regression.certain),
+        n_labels=len(sampled),
         paragraph=paragraph_of([*sentences, *design.left_out]),
     )
 
@@ -147,8 +146,6 @@ def _draws_of(archive: SampledArchive) -> _Draws:
         chances[:] = [bool(document.drawn) or not document.is_labelled for document in documents]
     in_frame = chances > 0
     is_drawn &= in_frame
-    if archive.has_chances and is_labelled[in_frame & ~is_drawn].all():
-        require_whole_archive(chances[is_drawn & is_labelled], in_frame.sum(), archive.name)
     if is_drawn.any():
         chances[is_drawn] = chances_within(chances[is_drawn], in_frame.sum())
     is_certain = is_labelled & ~in_frame
@@ -222,6 +219,8 @@ def _method_sentences(
         yield from sample_sentences(
             archive.has_chances, np.ptp(chances) == 0, len(regression.unanswered)
         )
+    if n_others := sum(x.is_labelled and x.drawn == CHOSEN for x in archive.documents):
+        yield f"{n_others:,} labels that were chosen, and not drawn, served only the predictions."
     if len(regression.certain):
         yield OUTSIDE_THE_DRAW.format(len(regression.certain))
     errors = "robust (sandwich)"
@@ -230,5 +229,7 @@ def _method_sentences(
         errors = f"clustered by {question.group_column} ({n_groups:,} groups)"
         if n_groups < _FEW_GROUPS:
             note(f"Warning: with only {n_groups} groups, clustered intervals are often too narrow")
+        if n_alone := sum(not document.group for document in archive.documents):
+            yield f"{n_alone:,} documents have no {question.group_column}, and each is a group."
     of_sample = "" if archive.is_fully_labelled else ", and include the error of the sample"
     yield f"Standard errors are {errors}{of_sample}."

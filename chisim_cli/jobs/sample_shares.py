@@ -20,7 +20,6 @@ from chisim_cli.analysis.design_based import (
 from chisim_cli.analysis.intervals import Shares
 from chisim_cli.analysis.quantification import Quantifier
 from chisim_cli.base.arrays import Array, Labels, alphabetical, label_matrix
-from chisim_cli.base.errors import ChisimError
 from chisim_cli.files.documents.draws import RANDOM
 from chisim_cli.files.documents.labels import as_classes, label_form
 from chisim_cli.jobs.tallies import Known, Sums, Tally
@@ -29,9 +28,6 @@ WANTED_RADIUS = 0.02  # the half-width of interval that the advice on more label
 # A model that knows more of the sample's labels by heart than this share is not used. So few
 # can be counted as they are, without a bias that shows.
 _MOST_BY_HEART = 0.1
-# A file was cut down if its sample stands for this many times its rows. That is more than the luck
-# of the draw explains.
-_CUT_DOWN = 1.5
 
 
 class Predictor(NamedTuple):
@@ -98,12 +94,6 @@ class SampleShares:
             above_least *= unlabelled / above_least.sum()
         share = least + above_least
         return Shares(share, low.clip(least, share), high.clip(share, least + unlabelled))
-
-    def require_whole(self, name: str) -> None:
-        """Refuse a file that has been cut down to its labelled rows."""
-        frame = self._frame(self._whole)
-        if self.has_chances and not self._whole.undrawn.size:
-            require_whole_archive(np.array([x.chance for x in frame.answered]), frame.size, name)
 
     def lacks_sample(self, tally: Tally) -> bool:
         """Say whether the group has rows that could be drawn, but none with a random label."""
@@ -184,16 +174,6 @@ class SampleShares:
     def _labels(self, rows: list[Known]) -> Labels:
         labels = [self._classes_of[row.labels] if row.labels else () for row in rows]
         return label_matrix(labels, self.classes)
-
-
-def require_whole_archive(chances: Array, n_rows: int, name: str) -> None:
-    """Refuse a sample with these chances if it stands for far more than the `n_rows` at hand."""
-    if (1 / chances).sum() > _CUT_DOWN * n_rows:
-        raise ChisimError(
-            f"{name} has only labelled rows with a `chance`, and that column says that they were"
-            " drawn from more. Give the whole labelled file, in which the unlabelled rows have"
-            " their chance too"
-        )
 
 
 def _unknown_counts(likeliest: Array, size: int) -> Array:

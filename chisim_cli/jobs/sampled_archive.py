@@ -25,7 +25,6 @@ from chisim_cli.files.documents.labels import merge_spellings
 from chisim_cli.files.readers.frames import Source
 from chisim_cli.jobs.methods_paragraph import encoder_text, joined_with_and
 from chisim_cli.jobs.reading import Reading, print_notes
-from chisim_cli.jobs.sample_shares import require_whole_archive
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +59,7 @@ class SampledArchive:
         read = file.all()
         documents, notes = with_merged_labels(read, file)
         print_notes(file.path, notes)
+        file.require_intact_sample()
         self.is_fully_labelled = all(document.is_labelled for document in documents)
         # Without chances, nothing shows whether the rows of a sample are all that there were.
         is_drawn = [document.drawn == RANDOM for document in documents]
@@ -84,6 +84,11 @@ class SampledArchive:
         labelled = [document for document in documents if document.is_labelled]
         self.classes = alphabetical(label for document in labelled for label in document.labels)
         self.multilabel = any(len(document.labels) != 1 for document in labelled)
+        for name in self.classes:
+            if ";" in name and any(part.strip() in self.classes for part in name.split(";")):
+                raise ChisimError(
+                    f"{self.name}: {name!r} looks like several labels. Give --label-separator ';'"
+                )
         require_few_classes(len(self.classes), labelled, self.name)
         if len(self.classes) < (1 if self.multilabel else 2):
             raise ChisimError(
@@ -125,9 +130,7 @@ class SampledArchive:
         return predictions, sentence
 
     def _as_census(self, documents: list[Document]) -> list[Document]:
-        """Mark every document as sure to be drawn, unless the file is only a sample's rows."""
-        chances = [x.chance for x in documents if x.drawn == RANDOM and x.chance]
-        require_whole_archive(np.array(chances), len(documents), self.name)
+        """Mark every document as sure to be drawn."""
         note(
             "Every document has a label, and all are taken to be right. If a model or an LLM gave"
             " them, its mistakes bias these figures. In that case label a random sample with"

@@ -22,6 +22,7 @@ from chisim_cli.files.documents.document import Document
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.labels import label_form
 from chisim_cli.files.sheet import Row, Sheet
+from chisim_cli.files.writers.cells import Cell, Table, figure
 
 EMPTY = "(empty)"  # the name of the subset whose cell is blank
 MOST_SUBSETS = 10_000  # bounds the size of the table of shares
@@ -128,6 +129,18 @@ class ShareTable:
             counts=[counts[columns] for counts in self.counts],
             shares=[Shares(*np.array(shares)[:, columns]) for shares in self.shares],
         )
+
+    def in_percent(self) -> Table:
+        """Return the shares as a table for a reader."""
+        rows = [
+            [Cell(group), Cell(label), figure(str(count)), *(figure(f"{100 * x:.2f}") for x in own)]
+            for group, label, count, *own in self._rows()
+        ]
+        first = 0 if self.subsets.column else 1
+        header = [self.subsets.column, "label", "documents", "share", "low", "high"][first:]
+        note = "Documents are counted before any correction. Low and high are the 95% interval."
+        title = f"{self.title}, in percent"
+        return Table(title, header, [row[first:] for row in rows], notes=[note], name="shares")
 
     def sheet(self) -> Sheet:
         return Sheet(["group", "label", "documents", "share", "low", "high"], self._rows())

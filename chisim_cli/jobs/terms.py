@@ -24,7 +24,10 @@ MOST_TERMS = 200  # bounds the time and memory of a regression
 
 # Among numbers or dates, these stand for a missing value. Among words they may be values.
 _MISSING = {"na", "n/a", "n.a.", "nan", "nat", "null", "none", "missing", ".", "-", "–", "?"}
-_COMPACT_DAY = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+# These dates look like numbers: 20240331, 03.2024 and 2024.03.
+_YEAR, _MONTH = r"(19|20)\d\d", "(0[1-9]|1[0-2])"
+_NUMERIC_DATE = re.compile(rf"{_YEAR}{_MONTH}[0-3]\d|({_MONTH}|\d)\.{_YEAR}|{_YEAR}\.{_MONTH}")
+_TRUTH_VALUES = {"false": 0.0, "true": 1.0}
 _DAYS_IN_YEAR = 365.25
 _FAR_FROM_ZERO = 10_000  # standard deviations; such numbers are centred, or precision is lost
 _LOOKED_AT = 25  # the commonest values, which decide whether a column holds dates
@@ -83,6 +86,8 @@ def read_column(name: str, cells: Sequence[Any], date_order: str | None) -> Colu
     try:
         if holds_dates := _are_dates(present):
             value_of = _years_of(present, date_order)
+        elif all(text.casefold() in _TRUTH_VALUES for text in present):
+            value_of = {text: _TRUTH_VALUES[text.casefold()] for text in present}
         elif 2 * n_numbers > present.total():
             value_of = numbers_of(present)
         else:
@@ -154,8 +159,8 @@ def _are_dates(counts: Counter[str]) -> bool:
             return False
 
     commonest = [text for text, _ in counts.most_common(_LOOKED_AT)]
-    are_compact = all(map(_COMPACT_DAY.fullmatch, commonest))
-    return are_compact or 2 * sum(map(is_date, commonest)) > len(commonest)
+    are_numeric = all(map(_NUMERIC_DATE.fullmatch, commonest))
+    return are_numeric or 2 * sum(map(is_date, commonest)) > len(commonest)
 
 
 def _years_of(texts: Collection[str], date_order: str | None) -> dict[str, float]:
@@ -167,6 +172,10 @@ def _years_of(texts: Collection[str], date_order: str | None) -> dict[str, float
     return {
         x: first_day(periods[day], per).toordinal() / _DAYS_IN_YEAR for x, day in day_of.items()
     }
+
+
+def _day_of(years: float) -> date:
+    return date.fromordinal(round(years * _DAYS_IN_YEAR))
 
 
 def _with_enough_labels(
@@ -191,7 +200,7 @@ def _with_enough_labels(
 
 def _level_name(column: Column, value: float) -> str:
     if column.holds_dates:
-        return f"{column.name}={date.fromordinal(round(value * _DAYS_IN_YEAR))}"
+        return f"{column.name}={_day_of(value)}"
     return f"{column.name}={column.levels[int(value)] if column.levels else f'{value:g}'}"
 
 
@@ -201,12 +210,14 @@ def _terms_of(column: Column, values: Array) -> tuple[list[Term], str]:
     if np.ptp(values) == 0:
         raise ChisimError(f"--on {name}: every document has the same value, so none can differ")
     if column.holds_dates:
-        middle = date.fromordinal(round(values.mean() * _DAYS_IN_YEAR))
+        first, middle, last = map(_day_of, (values.min(), values.mean(), values.max()))
         term = Term(f"{name} (per year)", name, values - values.mean())
-        return [term], f"The trend of {name} is the change in a year, counted from {middle}."
+        meaning = f"is the change in a year, counted from {middle}"
+        return [term], f"The trend of {name}, which runs from {first} to {last}, {meaning}."
     if column.levels is None:
+        span = f"between {values.min():.12g} and {values.max():.12g}"
         is_flag = np.isin(values, (0, 1)).all()
-        meaning = "compares 1 with 0" if is_flag else "is the change for each unit more"
+        meaning = "compares 1 with 0" if is_flag else f"is the change for each unit more, {span}"
         if abs(values.mean()) > _FAR_FROM_ZERO * values.std():
             meaning += f", counted from {values.mean():.12g}"
             values = values - values.mean()

@@ -30,8 +30,8 @@ def coefficient_table(found: Regressions) -> Table:
             rows.append([*of_class, Cell(term.name), *figures])
     header = ["class"] * (len(shown) > 1) + ["term", "estimate", "se", "low", "high", "p"]
     size = (
-        f"{len(found.design.rows):,} documents, {found.n_labels:,} of them labelled. Low and high"
-        " are the ends of the 95% interval."
+        f"{len(found.design.rows):,} documents, {found.n_labels:,} of them in the labelled sample."
+        " Low and high are the ends of the 95% interval."
     )
     notes = [" ".join([size, *found.design.meanings, *found.design.left_out])]
     return Table(_title(found, list(shown)), header, rows, notes=notes, name="regression")

@@ -63,6 +63,15 @@ def test_the_labels_that_it_asks_for_give_that_width():
     assert (high - low).max() / 2 == pytest.approx(0.02, abs=0.003)
 
 
+def test_unequal_chances_take_more_labels_for_the_same_width():
+    labels, _ = archive(0, size=400, mix=(0.5, 0.5))
+    needed = []
+    for chances in (np.full(400, 0.001), np.tile([0.0001, 0.001], 200)):
+        found = ShareEstimate(Sample(labels, 0.0 * labels, chances), np.zeros(2), weight=0)
+        needed.append(found.labels_needed(0.02, 10**7))
+    assert needed[1] / needed[0] == pytest.approx(2 * 101 / 11**2, rel=0.05)  # Kish's factor
+
+
 def test_a_sample_without_a_mistake_does_not_prove_the_model_perfect():
     labels, _ = archive(0, mix=(0.6, 0.4))
     probabilities = labels.astype(float)

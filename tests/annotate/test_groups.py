@@ -185,3 +185,12 @@ def test_an_earlier_list_that_comes_again_leaves_the_groups_as_they_are(chisim, 
     write("list.csv", plain)
     chisim(*TAKE)
     assert all(row["drawn_by"] for row in label_a_list(chisim, "labelled.csv", 3))
+
+
+def test_what_r_writes_for_an_empty_cell_is_no_answer(chisim, docs):
+    rows = records(chisim("label", docs, "--next", 4).stdout)
+    write("list.csv", as_csv([(row | {"label": "NA"}).values() for row in rows], rows[0]))
+    assert "Empty those cells" in chisim(*TAKE, status=2).stderr
+    columns = write("c.csv", as_csv([("x", "x"), ("x", "y"), ("y", "y"), ("NA", "NA")], ("a", "b")))
+    result = chisim("agree", columns, "--coder-column", "a", "--coder-column", "b")
+    assert "NA" not in result.stdout and "count as missing" in result.stderr

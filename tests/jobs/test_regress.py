@@ -137,10 +137,18 @@ def test_a_file_as_people_save_it_gives_the_same(chisim):
     assert chisim("regress", saved(rows, sep=";", decimal=","), *FLAGS).stdout == clean
     compact = SAMPLED.assign(date=SAMPLED.date.str.replace("-", ""))
     assert chisim("regress", saved(compact), *FLAGS).stdout == clean
+    is_green = SAMPLED.party == "Green"
+    pd.testing.assert_frame_equal(
+        *(of_sky(SAMPLED.assign(x=x), "x") for x in (is_green, 1 * is_green))
+    )
 
 
-def test_months_give_a_trend_too():
-    by_month = of_sky(WHOLE.assign(date=WHOLE.date.str[:7])).estimate["date (per year)"]
+@pytest.mark.parametrize("form", ["%Y-%m", "%m.%Y", "%B %Y", "%d/%m/%y"])
+def test_other_dates_give_the_same_trend(form):
+    in_the_sixties = pd.to_datetime(WHOLE.date) - pd.DateOffset(years=52)
+    by_month = of_sky(WHOLE.assign(date=in_the_sixties.dt.strftime(form))).estimate[
+        "date (per year)"
+    ]
     assert by_month == pytest.approx(of_sky(WHOLE).estimate["date (per year)"], abs=0.002)
 
 
@@ -195,7 +203,7 @@ def test_labels_from_outside_the_draw_count_but_stand_for_no_others(chisim):
     assert found.estimate == pytest.approx(truth.estimate, abs=0.06)
     only_those = rows.assign(x=found_by_search[rows.index] | (rows.index > 850))
     refusal = chisim("regress", saved(only_those), "--on", "x", status=2).stderr
-    assert "fewer than 5 random labels for x=True" in refusal
+    assert "fewer than 5 random labels for x=1" in refusal
     later = pd.concat([SAMPLED, WHOLE[:50].assign(label=WHOLE.label.replace("bread", ""))])
     assert (
         "Draw from the others" in chisim("regress", saved(later), "--on", "party", status=2).stderr
@@ -214,6 +222,14 @@ def test_the_rows_of_a_sample_alone_are_not_taken_for_the_archive():
     ):
         assert (found.low[1], found.high[1]) == pytest.approx(expected, abs=1e-4)
     pd.testing.assert_frame_equal(of_sky(with_chosen), of_sky(WHOLE[IS_DRAWN]))
+
+
+@pytest.mark.parametrize("row", [0, 500], ids=["labelled", "unlabelled"])
+@pytest.mark.parametrize("label", ["sky", "bread"])
+def test_a_far_outlier_is_not_taken_for_separation(row, label):
+    rows = SAMPLED.copy()
+    rows.loc[0, "label"], rows.loc[row, "likes"] = label, 1e8
+    assert of_sky(rows, "likes", logistic=True).estimate.notna().all()
 
 
 def test_numbers_far_from_zero_give_the_same_slope():
@@ -235,9 +251,21 @@ def test_chosen_labels_do_not_count_and_unanswered_rows_widen_the_interval():
     [
         (WHOLE.drop(columns="label"), "--on party", "chisim label FILE"),
         (SAMPLED.drop(columns=["drawn", "chance"]), "--on party", "give --random-sample"),
-        (SAMPLED.replace("random", "chosen"), "--on party", "no random labelled sample"),
+        (
+            SAMPLED.replace("random", "chosen").assign(chance=""),
+            "--on party",
+            "no random labelled sample",
+        ),
         (SAMPLED[IS_DRAWN], "--on party", "Give the whole labelled file"),
         (SAMPLED.assign(chance=SAMPLED.chance.where(IS_DRAWN)), "--on party", "their chance too"),
+        (SAMPLED[SAMPLED.label != "bread"], "--on party", "with the rows of every class"),
+        (SAMPLED.replace({"label": {"": "NA"}}), "--on party", "not drawn has the label 'NA'"),
+        (SAMPLED.assign(chance=222222), "--on party", "from 0 to 1"),
+        (
+            SAMPLED.assign(label=["sky;bread", *SAMPLED.label[1:]]),
+            "--on party",
+            "--label-separator",
+        ),
         (SAMPLED.replace("sky", "bread"), "--on party", "have the same label"),
         (SAMPLED, "--on partie", "did you mean 'party'"),
         (SAMPLED.assign(x=2 * SAMPLED.likes + 1), "--on likes --on x", "x follows from likes"),

@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.strings import batches
-from chisim_cli.files.documents.columns import Columns, is_blank
+from chisim_cli.files.documents.columns import Columns, is_blank, name_key
 from chisim_cli.files.documents.document import Document
-from chisim_cli.files.documents.draws import SampleRecord, as_random_sample
+from chisim_cli.files.documents.draws import CHANCE, SampleRecord, as_random_sample
 from chisim_cli.files.documents.labels import label_warnings, merge_spellings
 from chisim_cli.files.documents.layout import Layout
 from chisim_cli.files.documents.table_rows import TableRows
@@ -111,6 +111,20 @@ class DocumentFile:
         if self._empty == self._count:
             cause = "; ".join(["every text is empty", *self._documents.notes])
             raise ChisimError(f"{self.path} holds no documents: {cause}")
+
+    def require_intact_sample(self) -> None:
+        """Refuse a record of the draw that an estimate cannot rest on. Call this after reading."""
+        is_recorded = self.layout.drawn is not None
+        if (
+            is_recorded
+            and self.layout.chance is None
+            and CHANCE in map(name_key, self.layout.header)
+        ):
+            raise ChisimError(
+                f"{self.path}: the column `{CHANCE}` must hold each row's probability of having"
+                " been drawn, from 0 to 1. Restore it, or rename it if it means something else"
+            )
+        self.sample.require_intact(self.path.name)
 
     def notes(self, *more: str) -> list[str]:
         """Return a line on what was read, with `more` in it, and any warnings. Call this last."""

@@ -5,6 +5,7 @@ Only a label that was drawn at random says anything about the unlabelled documen
 how likely each row was to be drawn, and is empty for a row that came after the last draw.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -22,6 +23,7 @@ RANDOM = "random"
 CHOSEN = "chosen"  # by the model as worth labelling, so these are the hardest documents
 
 RANDOM_EVERY = 5  # `label --choose` still draws one in so many documents at random
+_DEVIATIONS = 4  # the luck of a draw stays within so many standard deviations
 _ENOUGH = 30  # with so many random rows, those without a record of their draw are not used
 
 
@@ -32,6 +34,11 @@ class SampleRecord:
     unanswered: list[Document] = field(default_factory=list)  # drawn at random, but unlabelled
     has_chances: bool = False  # if not, every row is taken to have had the same chance
     _n_without_chance: int = 0
+    # These are about the rows that have a chance.
+    _n_in_frame: int = 0
+    _n_drawn: int = 0
+    _n_expected: float = 0.0  # the sum of their chances
+    _undrawn_labels: set[frozenset[str]] = field(default_factory=set)  # at most two are kept
 
     def add(self, document: Document) -> None:
         """Take account of one more document of the file."""
@@ -39,8 +46,33 @@ class SampleRecord:
             self.unanswered.append(document)
         if document.chance:
             self.has_chances = True
+            self._n_in_frame += 1
+            self._n_drawn += document.drawn == RANDOM
+            self._n_expected += document.chance
+            if not document.drawn and len(self._undrawn_labels) < 2:
+                self._undrawn_labels.add(document.labels)
         elif not document.is_labelled:
             self._n_without_chance += 1
+
+    def require_intact(self, name: str) -> None:
+        """Refuse a file that was changed since the draw, in a way that would bias an estimate."""
+        if not self.has_chances:
+            return
+        expected = self._n_expected
+        by_luck = _DEVIATIONS * math.sqrt(expected * max(1 - expected / self._n_in_frame, 0)) + 2
+        if abs(self._n_drawn - expected) > by_luck:
+            raise ChisimError(
+                f"{name}: the column `{CHANCE}` says that about {expected:,.0f} of its rows were"
+                f" drawn, but {self._n_drawn:,} were. Give the whole labelled file, with the rows"
+                " of every class, and with the unlabelled rows and their chance too"
+            )
+        if len(self._undrawn_labels) == 1 and self._n_in_frame > 2 * self._n_drawn:
+            [labels] = self._undrawn_labels
+            if labels:
+                raise ChisimError(
+                    f"{name}: every row that was not drawn has the label {';'.join(labels)!r}. If"
+                    " that stands for no label, empty those cells"
+                )
 
     @property
     def n_new(self) -> int:
