@@ -40,7 +40,7 @@ CASES = [
     ("바다", ["바다"], ["바닥"]),
     ("好菜", ["好菜"], ["好 菜", "好，菜"]),
 ]
-# Where words begin and end, which only the browser's search knows. Then come the marked parts.
+# Where words begin and end: what is typed, a text, and the parts of it that are marked.
 WORDS = [
     ('"da nang"', "Đà Nẵng, Đa\u0300 Nẵng", ["Đà Nẵng", "Đa\u0300 Nẵng"]),
     ('"cafe s"', "cafe\u0301s", []),
@@ -50,6 +50,14 @@ WORDS = [
     ("java love", "Java™ ❤️love", ["Java", "love"]),
     ('"好菜"', "很好 菜很好菜很好\n菜", ["好菜", "好\n菜"]),
     ("end", "😀 Œuvre, ﬃ, İ, 한글 and ﾊﾟ END", ["END"]),
+    ("“guerra mundial”", "mundial guerra; Guerra\nMundial", ["Guerra\nMundial"]),
+    ('"guerra mundial"', "guerra civil mundial", []),
+    ("wissen*", "Gewissen, Wissenschaft", ["Wissen"]),
+    ("pais", "europäischen", []),
+    ("(moon), 1,000?", "1,000 moons, one moon", ["1,000", "moon"]),
+    (":)", "nice :)", [":)"]),
+    ('"用 iphone"', "用iPhone", ["用iPhone"]),
+    ("바다", "바다가", ["바다"]),
 ]
 MARKED = """
     const { marked, matchesIn, termsOf } = await import("parts/search.js");
@@ -66,6 +74,11 @@ def in_both_forms(spellings):
 def test_the_server_finds_other_spellings_but_no_other_words(query, found, missed):
     has_it = matcher(query)
     assert list(filter(has_it, in_both_forms(found + missed))) == in_both_forms(found)
+
+
+@pytest.mark.parametrize(("query", "text", "marks"), WORDS)
+def test_the_server_finds_whole_words_phrases_and_beginnings(query, text, marks):
+    assert matcher(query)(text) == bool(marks)
 
 
 @pytest.mark.slow
