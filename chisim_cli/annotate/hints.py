@@ -62,10 +62,10 @@ def labels_needed(frame: SamplingFrame, sample: Sample, choose: bool) -> str:
     if len(sizes) > 1:
         lines = [
             f"A share to within {widths} points takes up to {each} random labels in each group.",
-            f"For all {len(sizes):,} groups, that is {total}.",
+            f"For the {len(sizes):,} groups together, that is {total}.",
         ]
     if sample.rows:
-        lines[-1] += f" So far {len(sample.rows):,} were drawn."
+        lines[-1] += f" Drawn so far: {len(sample.rows):,}."
     if choose:
         lines.append(f"With --choose, only one label in {RANDOM_EVERY} is random.")
     elif len(sizes) == 1 and not sample.rows:

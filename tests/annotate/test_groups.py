@@ -101,7 +101,7 @@ def test_it_says_how_many_labels_a_width_takes(chisim, docs):
     write(docs, as_csv([(f"text {n}", n < 100) for n in range(1100)], ["text", "desk"]))
     notes = chisim("label", docs, "--next", 1, "--by", "desk").stderr
     assert "±10, ±5 or ±3 points takes up to 88, 278 or 517 random labels in each group" in notes
-    assert "For all 2 groups, that is 176, 378 or 617." in notes
+    assert "For the 2 groups together, that is 176, 378 or 617." in notes
     write(docs, as_csv([(f"text {n}",) for n in range(100)], ["text"]))
     assert "up to 50, 80 or 92 random labels." in chisim("label", docs, "--next", 1).stderr
 

@@ -102,6 +102,7 @@ def test_search_change_an_answer_and_rename_a_class(show):
     page.move_on("cycling", Keys.ENTER)
     page.press("/", first, Keys.ENTER)
     page.wait(lambda: page.all("#found article"))
+    assert page.text("#found mark") == first.split()[0]
     page.move_on(Keys.ENTER)
     assert page.text("#choices [aria-pressed=true] bdi") == "cycling"
     page.wait(lambda: page.text("#found [aria-current=true] .about") == "cycling")
@@ -276,6 +277,48 @@ def test_a_class_keeps_its_digit_when_others_are_merged_or_deleted(show, start):
     assert [digits[x] for x in "1234567890"] == ["k", "l", "see", "d", "m", "f", "g", "h", "i", "j"]
 
 
+def test_an_eleventh_class_moves_no_digit_and_all_are_in_view(show, page):
+    names = [f"{letter}word, harvest, tonnes" for letter in "zyxwvutsrq"]
+    lines = [f"{name}: {name}, {', '.join(['export', 'weather'] * 5)}" for name in names]
+    page.as_phone(1366, 768)
+    page = show("--classes", write("c.txt", "\n".join(lines)), "--only-random")
+    page.move_on("another", Keys.ENTER, Keys.ENTER)
+    assert page.texts("#choices bdi") == [*names, "another"]
+    assert page.text("#choices small").startswith("export")
+    [choices] = page.all("#choices")
+    assert choices.get_property("scrollHeight") <= choices.get_property("clientHeight")
+    page.move_on("1")
+    assert page.text("#message").startswith(f"Saved: “{names[0]}”")
+
+
+def test_stray_keys_make_no_class_and_part_of_a_name_offers_the_whole(show):
+    page = show(*CLASSES, "--only-random")
+    page.press("1234")
+    page.wait(lambda: "1234 gave no class" in page.text("#message"))
+    assert page.labels() == {} and not page.all("#typed")[0].get_attribute("value")
+
+    # The digit comes again just as the next document does, which nobody has read by then.
+    again = """
+        const press = () => document.body.dispatchEvent(
+            new KeyboardEvent("keydown", { key: "1", bubbles: true }));
+        const observer = new MutationObserver(() => (observer.disconnect(), setTimeout(press)));
+        observer.observe(document.getElementById("name"), { childList: true });
+    """
+    page.run(again)
+    page.move_on("x", Keys.BACKSPACE, "1")
+    time.sleep(READING)
+    assert list(page.labels().values()) == [{"astronomy"}]
+    page.move_on("x", Keys.BACKSPACE, Keys.RIGHT)
+    page.press("x", Keys.BACKSPACE, "/moon")
+    assert page.all("#query")[0].get_attribute("value") == "moon"
+
+    page.press(Keys.ESCAPE, "bak")
+    assert page.texts("#choices bdi") == ["baking", "bak"]
+    page.press(Keys.ENTER)
+    page.button("Take baking").click()
+    page.wait(lambda: page.text("#message").startswith("Saved: “baking”"))
+
+
 def test_a_document_that_was_drawn_at_random_is_an_example_of_its_class_too(start):
     sitting = start("--only-random")
     row = sitting.question()["row"]
@@ -340,7 +383,7 @@ def test_the_text_and_the_classes_have_room_on_every_screen(show, docs):
     place = typed.rect
     assert sorted(page.texts("#choices bdi")) == sorted(names)
     page.press("name_ej")
-    assert page.texts("#choices bdi") == ["name_ej", names[49]] and typed.rect == place
+    assert page.texts("#choices bdi") == [names[49], "name_ej"] and typed.rect == place
 
 
 def test_a_digit_then_a_note_answers_with_that_class_and_makes_none(show):

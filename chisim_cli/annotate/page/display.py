@@ -37,6 +37,7 @@ def status(session: Session) -> dict[str, Any]:
         "digits": digit_keys(session.ledger),
         "multilabel": session.collection.multilabel,
         "texts": len(session.collection.rows),
+        "rows": len(session.collection.documents),
         "training": len(training),
         "checks": len(checks),
         "checkEvery": session.check_every,
@@ -108,13 +109,17 @@ def search(session: Session, query: str) -> dict[str, Any]:
     """Return the documents that have all words of the query, the unlabelled ones first."""
     has_all_words = matcher(query)
     progress = session.progress
+    documents = session.collection.documents
     found = []
     for row in sorted({*session.collection.rows.tolist(), *progress.reopened}):
-        document = session.collection.documents[row]
-        if has_all_words(f"{document.name} {document.as_written}"):
+        if has_all_words(documents[row].as_shown, documents[row].name):
             found.append(row)
     found.sort(key=lambda row: not progress.is_open(row))
-    return {"found": [_entry(session, row) for row in found[:_MOST_FOUND]], "count": len(found)}
+    listed = [
+        _entry(session, row) | {"text": shortened(documents[row].as_shown, _LONGEST_TEXT)}
+        for row in found[:_MOST_FOUND]
+    ]
+    return {"found": listed, "count": len(found)}
 
 
 def skipped(session: Session) -> list[dict[str, Any]]:

@@ -5,15 +5,19 @@ import { messageBox, say } from "./parts/message.js";
 import { toText } from "./question.js";
 import { change, now } from "./session.js";
 
-// Resolves to whether the user wants it. Stray keys must not make a class, so this takes a step of its own.
-export function confirmNewClass(name) {
-  const add = withClass("primary", button(() => dialog.close("add"), "Add the class"));
+const MOST_OFFERED = 5; // classes, in place of a new one
+
+// Stray keys must not make a class, so this takes a step of its own.
+// Resolves to the name, to one of the `similar` names, or to "" if the user goes back.
+export function confirmNewClass(name, similar) {
+  const add = withClass("primary", button(() => dialog.close(name), "Add the class"));
+  const offers = similar.slice(0, MOST_OFFERED).map((other) => button(() => dialog.close(other), "Take ", element("q", other)));
   const about = element("p", "There is no class ", element("q", name), " yet. Press Enter to add it, or Escape to go back.");
-  const dialog = openDialog("A new class?", about, add);
+  const dialog = openDialog("A new class?", about, element("div.actions", ...offers, add));
   add.id = "add-new-class";
   add.addEventListener("keydown", (event) => event.repeat && event.preventDefault()); // Enter may still be held
   add.focus();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "add")));
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue)));
 }
 
 // Without a class, it adds one.

@@ -1,11 +1,12 @@
 // The keys and buttons that answer.
-import { answer, answers, choices, choose, currentShortcuts, leaveTyping, saveTicked, showChoices, startTyping, typedName } from "./choices.js";
+import { answer, answers, choose, currentShortcuts, firstBelow, leaveTyping, nameForEnter, saveTicked, showChoices, startTyping, typedName } from "./choices.js";
 import { Digits } from "./digits.js";
 import { byId } from "./parts/elements.js";
 import { Presses } from "./parts/presses.js";
 import { beginNote, toText } from "./question.js";
-import { change, listen, now } from "./session.js";
+import { change, complain, listen, now } from "./session.js";
 
+const PAGE_KEY = /^(\d|[/?]|ArrowLeft|ArrowRight)$/;
 const undos = new Presses(); // apart from the answers, since Undo may follow one at once
 let digitsBeforeNote = "";
 const skip = (event) => answers.isRepeat(event) || answer([]);
@@ -17,13 +18,18 @@ function undo(event) {
   change("undo", { position: now.status.lastStep }, now.question?.row);
 }
 
-const digits = new Digits((pressed) => {
+// Gives the digits' classes, and says whether they are an answer to one document.
+function chooseByDigits(pressed) {
   const byDigit = currentShortcuts();
   const distinct = [...new Set(pressed)]; // a key that was pressed twice counts once
-  const areShortcuts = distinct.every((digit) => byDigit.has(digit));
-  if (areShortcuts && (distinct.length === 1 || now.status.multilabel)) {
-    for (const digit of distinct) choose(byDigit.get(digit));
-  } else startTyping(pressed);
+  const isAnswer = distinct.every((digit) => byDigit.has(digit)) && (distinct.length === 1 || now.status.multilabel);
+  if (isAnswer) for (const digit of distinct) choose(byDigit.get(digit));
+  return isAnswer;
+}
+
+const digits = new Digits((pressed) => {
+  const advice = now.status.multilabel ? "Press only digits that stand beside a class." : "Press one, and wait for the next document.";
+  if (!chooseByDigits(pressed)) complain(new Error(`The digits ${pressed} gave no class. ${advice}`));
 });
 
 function pressDigit(event) {
@@ -34,8 +40,9 @@ function pressDigit(event) {
 
 function pressEnter(event) {
   event.preventDefault();
-  digits.settleNow();
-  if (typedName()) choose(choices()[0].name);
+  const pressed = digits.take();
+  if (!chooseByDigits(pressed) && pressed) startTyping(pressed); // a name such as 2024
+  if (typedName()) choose(nameForEnter());
   else if (now.status.multilabel && event.shiftKey) sayNoneApplies(event);
   else if (now.status.multilabel) saveTicked();
 }
@@ -45,10 +52,17 @@ function moveFocus(event, target) {
   target?.focus();
 }
 
+// An empty field for a class gives the page's keys back. A phone has no such keys, only letters.
+function isForField({ key, target }) {
+  const givesBack = target === byId("typed") && !target.value && !matchMedia("(pointer: coarse)").matches;
+  return target.closest("input:not([type=checkbox]), dialog") && !(givesBack && PAGE_KEY.test(key));
+}
+
 document.onkeydown = (event) => {
   const { key, target } = event;
   const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  if (!now.status || isChord || event.repeat || target.closest("input:not([type=checkbox]), dialog")) return;
+  if (!now.status || isChord || event.repeat || isForField(event)) return;
+  if (target === byId("typed")) toText();
   const isCharacter = [...key].length === 1 || key === "Dead";
   if (/^\d$/.test(key)) now.question && pressDigit(event);
   else if (digits.isWaiting && isCharacter && key !== "?") startTyping(digits.take());
@@ -76,7 +90,7 @@ byId("typed").oninput = showChoices;
 byId("typed").onkeydown = (event) => {
   if (event.isComposing) return;
   if (event.key === "Escape") leaveTyping();
-  if (event.key === "ArrowDown") moveFocus(event, byId("choices").children[typedName() ? 1 : 0] ?? byId("choices").firstChild);
+  if (event.key === "ArrowDown") moveFocus(event, firstBelow());
   if (event.key === "Enter" && !now.isSaving) {
     if (typedName() && !now.status.multilabel) answers.count(event);
     pressEnter(event);

@@ -2,20 +2,22 @@
 import { editClass } from "./class-editor.js";
 import { curveShapes } from "./curve.js";
 import { card } from "./parts/card.js";
-import { button, byId, element, number, percent } from "./parts/elements.js";
+import { button, byId, counted, element, number, percent } from "./parts/elements.js";
 import { say } from "./parts/message.js";
 import { PAGE, paged } from "./parts/paging.js";
+import { termsOf } from "./parts/search.js";
 import { toText } from "./question.js";
 import { ask, change, complain, listen, now, open, tell } from "./session.js";
 import { revisit, skippedDocuments } from "./skipped.js";
 
 let foundRows = [];
+let foundCard; // which shows the hits of the search
 const opener = (row, text) => button(() => open(row).then(toText), text);
 
-function documentCard({ row, name, labels, fitsNone, isSkipped, excerpt, remark }) {
+function documentCard({ row, name, labels, fitsNone, isSkipped, excerpt, remark }, hits = {}) {
   const answer = labels.join(", ") || (fitsNone && "none applies") || (isSkipped && "skipped");
   const about = [answer, remark.is_unsure && "unsure", remark.note].filter(Boolean).join(" · ");
-  const made = card({ text: excerpt, tags: [opener(row, `Document ${name}`)], about: [about] });
+  const made = card({ text: excerpt, tags: [opener(row, `Document ${name}`)], about: [about], ...hits });
   made.setAttribute("aria-current", row === now.question?.row);
   return made;
 }
@@ -39,27 +41,30 @@ function classCard(own) {
 }
 
 // It shows as many as it did before, so the reader keeps their place.
-function showList(id, documents) {
+function showList(id, documents, cardOf = (own) => documentCard(own)) {
   const list = element("div");
   const shown = Math.max(PAGE, byId(id).querySelectorAll("article").length);
-  byId(id).replaceChildren(list, paged(list, documents, documentCard, shown));
+  byId(id).replaceChildren(list, paged(list, documents, cardOf, shown));
 }
 
 function showSkipped() {
   if (byId("skipped-part").open) skippedDocuments().then((found) => showList("skipped", found), complain);
 }
 
-function showFound(found, note) {
+function showFound(found, note, terms = []) {
+  const texts = new Map(found.map(({ row, text }) => [row, text]));
+  foundCard = (own) => documentCard(own, { text: texts.get(own.row), terms });
   foundRows = found.map(({ row }) => row);
   byId("found").replaceChildren();
-  showList("found", found);
+  showList("found", found, foundCard);
   byId("found-note").textContent = note;
 }
 
 async function search() {
-  const { found, count } = await ask(`search?words=${encodeURIComponent(byId("query").value)}`);
+  const query = byId("query").value;
+  const { found, count } = await ask(`search?words=${encodeURIComponent(query)}`);
   const rest = count > found.length ? `These are the first ${number(found.length)} of ${number(count)}.` : "";
-  showFound(found, count ? rest : "No document has all those words.");
+  showFound(found, count ? rest : "No document has all those words.", termsOf(query));
   byId("found").querySelector("article button")?.focus();
 }
 
@@ -68,19 +73,20 @@ async function updateFound() {
   const rows = foundRows;
   if (!rows.length) return;
   const { found } = await ask(`entries?${new URLSearchParams(rows.map((row) => ["row", row]))}`);
-  if (rows === foundRows) showList("found", found);
+  if (rows === foundRows) showList("found", found, foundCard);
 }
 
 listen("status", () => {
   const { status } = now;
   const latest = status.curve.at(-1);
-  const skipped = status.skippedChecks ? ` The interval allows for ${number(status.skippedChecks)} more that have no answer.` : "";
-  const added = status.newSinceDraw ? ` It says nothing of the ${number(status.newSinceDraw)} documents added since, which are drawn next.` : "";
-  const counts = `${number(status.training + status.checks)} of ${number(status.texts)} labelled, ${number(status.skipped)} skipped.`;
+  const skipped = status.skippedChecks ? ` The interval allows for ${number(status.skippedChecks)} more without an answer.` : "";
+  const added = status.newSinceDraw ? ` It says nothing of the ${counted(status.newSinceDraw, "document")} added since, which the next draws make up for.` : "";
+  const copies = status.rows > status.texts ? ` Of the ${number(status.rows)} rows, copies count once, and empty ones not at all.` : "";
+  const counts = `${number(status.training + status.checks)} of ${number(status.texts)} labelled, ${number(status.skipped)} skipped.${copies}`;
   const figures = latest && [`${percent(latest.share)} `, element("small", `(${percent(latest.low)} to ${percent(latest.high)})`)];
   byId("accuracy").replaceChildren(...(figures ?? ["is not known yet"]));
   byId("basis").textContent = latest
-    ? `With its 95% interval, on ${number(status.checks)} documents drawn at random, each answered by a model that did not learn from it.${skipped}${added}`
+    ? `With its 95% interval, on ${counted(status.checks, "document")} drawn at random, each answered by a model that did not learn from it.${skipped}${added}`
     : `${status.checkEvery > 1 ? `One document in ${status.checkEvery}` : "Every document"} is drawn at random, to measure it.`;
   byId("curve").replaceChildren(...curveShapes(status.curve));
   byId("counts").textContent = status.isBusy ? `${counts} Learning…` : counts;
