@@ -102,7 +102,11 @@ def _matrix(evaluation: Evaluation, model: str, with_texts: bool) -> Section:
     if evaluation.multilabel:
         notes.append("Off the diagonal, the row's label was missed and the column's was added.")
     if len(shown) > _MOST_CLASSES:
-        notes.append(f"Of {len(shown):,} classes, these {_MOST_CLASSES} have the most mistakes.")
+        notes.append(
+            f"Of the {len(shown):,} classes that a test document has or was given, these"
+            f" {_MOST_CLASSES} have the most mistakes. Where the row and the column of the other"
+            " classes meet, the cell counts only the mistakes among them."
+        )
         ranked = [own.position for own in evaluation.mistakes_by_class(model)]
         shown = [position for position in ranked if position in occurring][:_MOST_CLASSES]
     return {

@@ -84,6 +84,10 @@ def test_with_several_labels_each_figure_opens_the_documents_that_it_counts(
         assert len(page.all("dialog article")) == int(own.text)
         go_back(page, dialogs=0)
 
+    page.all("[data-kind=mistakes] th .link")[0].click()
+    assert page.text("dialog p") == "3 documents in all. Of those:"
+    go_back(page, dialogs=0)
+
     page.button("sky missed, bread added").click()
     assert set(page.texts("article .text")) == {bread, more_bread}
 
@@ -108,6 +112,9 @@ def test_many_classes_on_a_phone_by_keyboard_by_touch_and_on_paper(chisim, page)
     page.as_phone()
     evaluated(chisim, page, training, wrong + training[::3])
     assert sum(int(x.split()[-2]) for x in cells(page) if ", right" not in x) == 30
+    assert "Mistakes among the other classes" in cells(page)[-1]
+    numbers = [own.get_attribute("data-number") for own in page.all(".numbered thead span")[:20]]
+    assert numbers == [str(number) for number in range(1, 21)]  # which tell the cut names apart
     page.require_accessible()
 
     page.tab_to("button.link")

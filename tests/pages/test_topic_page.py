@@ -62,7 +62,7 @@ def test_topics_map_and_overlap_and_users_text_stays_text(topics, page, monkeypa
     page.all("#all")[0].click()
     assert search(page, "zebre") == ["Zèbre"]
     assert page.text("article .text") == texts[0]
-    assert "128 more by their other columns" in page.text("#count")
+    assert "128 more by other columns" in page.text("#count")
     assert not page.all("main img, main u, x-y, h1 i")
     assert page.run("return [window.broken, performance.getEntriesByType('resource')]") == [
         None,
@@ -104,7 +104,7 @@ def test_search_matches_words_and_phrases_in_any_script(topics, page):
     }
     assert {query: search(page, query) for query in expected} == expected
     search(page, "AI")
-    says(page, "1 document with “AI” (and 1 more by their other columns)")
+    says(page, "1 document with “AI” (and 1 more by other columns)")
     assert page.text("#documents h2 + article .about mark") == "AI"
 
 

@@ -12,6 +12,7 @@ const ACCENT = raw`[[\p{M}&&[\p{sc=Inherited}\p{sc=Arabic}\p{sc=Hebrew}\u093c]]-
 const SILENT = raw`[\p{Default_Ignorable_Code_Point}\u0640]`; // such as a soft hyphen, or Arabic's tatweel
 const GAP = raw`[^\p{L}\p{N}\p{M}]`;
 const REST_OF_A_LETTER = raw`[\p{M}\u1160-\u11ff]`; // a mark, or the end of a Korean syllable
+export const QUOTATION_MARKS = /["“”„«»「」]/g;
 const AROUND_A_WORD = /^[([{'¿¡]+|[.,;:!?…)\]}'。、،؟]+$/g;
 
 const isIn = (set, text = "") => new RegExp(`^${set}`, "v").test(text);
@@ -52,7 +53,7 @@ export function termOf(typed) {
 
 // Outside quotation marks, a sentence's punctuation doesn't count.
 export function termsOf(query) {
-  const parts = folded(query).replace(/[“”„«»「」]/g, '"').matchAll(/"([^"]*)"?|[^\s"]+/g);
+  const parts = folded(query).replace(QUOTATION_MARKS, '"').matchAll(/"([^"]*)"?|[^\s"]+/g);
   const wordsOf = (run) => run.split(/[,;、](?!\d)/).map((word) => word.replace(AROUND_A_WORD, ""));
   const typed = [...parts].map(([run, phrase]) => ({ run, words: phrase === undefined ? wordsOf(run) : [phrase] }));
   const terms = typed.flatMap(({ words }) => words.flatMap(termOf));

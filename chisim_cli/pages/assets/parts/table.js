@@ -14,7 +14,9 @@ export function table(header, rows, { isPaged = false } = {}) {
   made.classList.toggle("wide", header.length > MOST_SIDE_BY_SIDE);
 
   function line([first, ...others]) {
-    return element("tr", headerCell(first, "row"), ...others.map((content, i) => dataCell(content, header[i + 1])));
+    const name = headerCell(first, "row");
+    name.setAttribute("data-column", header[0]);
+    return element("tr", name, ...others.map((content, i) => dataCell(content, header[i + 1])));
   }
 
   if (isPaged) return [made, paged(body, rows, line)];

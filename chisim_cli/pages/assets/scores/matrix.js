@@ -21,15 +21,21 @@ function cellButton(model, cell, largest, pointed) {
   return made;
 }
 
-function nameCell(position, scope) {
+// A row's name wraps, but a column's may be cut. Numbers then say which row has it whole.
+function nameCell(position, scope, shown) {
   const name = data.multilabel && position === NO_CLASS ? WITHOUT_CLASS[scope] : nameOf(position);
-  return headerCell(Object.assign(element("span", name), { title: name }), scope);
+  const pieces = scope === "row" ? name.split(/(?<=[_/.])/).flatMap((piece) => [piece, element("wbr")]) : [name];
+  const label = Object.assign(element("span", ...pieces), { title: name });
+  if (position >= 0) label.dataset.number = shown.indexOf(position) + 1;
+  return headerCell(label, scope);
 }
 
 // The names stay in view as it scrolls, so the focus must keep clear of them.
 function scrolling(matrix) {
   const box = Object.assign(element("div.scrolls", matrix), { tabIndex: -1 });
+  const isCut = (name) => name.scrollHeight > name.clientHeight;
   new ResizeObserver(() => {
+    requestAnimationFrame(() => matrix.classList.toggle("numbered", [...matrix.tHead.querySelectorAll("span")].some(isCut)));
     const corner = matrix.rows[0].cells[0];
     box.style.scrollPadding = `${corner.offsetHeight + 2}px 2px 2px ${corner.offsetWidth + 2}px`;
   }).observe(matrix);
@@ -48,10 +54,10 @@ export function matrixOf({ model, shown, cells, notes }) {
     const largest = Math.max(...own.map((cell) => cell.count));
     const boxes = columns.map(() => element("td"));
     for (const cell of own) boxes[columns.indexOf(cell.given)].append(cellButton(model, cell, largest, pointed));
-    return element("tr", nameCell(truth, "row"), ...boxes);
+    return element("tr", nameCell(truth, "row", shown), ...boxes);
   }
 
-  const head = element("thead", element("tr", element("td"), ...columns.map((given) => nameCell(given, "col"))));
+  const head = element("thead", element("tr", element("td"), ...columns.map((given) => nameCell(given, "col", shown))));
   const matrix = element("table.matrix", head, element("tbody", ...axis("truth").map(line)));
   oneTabStop(matrix);
   // What changes with the pointer comes last, or a touch would move the matrix before it became a click.

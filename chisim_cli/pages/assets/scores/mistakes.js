@@ -19,6 +19,7 @@ const link = (onclick, text) => withClass("link", button(onclick, text));
 export function headingOf(cell) {
   const [truth, given] = [nameOf(cell.truth), nameOf(cell.given)];
   if (isRight(cell)) return `${truth}, right`;
+  if (cell.truth === OTHERS && cell.given === OTHERS) return "Mistakes among the other classes";
   if (cell.given === NO_CLASS) return `${truth} missed`;
   if (cell.truth === NO_CLASS) return `${given} added`;
   return data.multilabel ? `${truth} missed, ${given} added` : `${truth}, taken for ${given}`;
@@ -35,13 +36,17 @@ export const openCell = (cell) => openDocuments(headingOf(cell), cell.documents)
 export const cellLink = (cell, text) => (hasTexts && cell ? link(() => openCell(cell), text) : text);
 export const classLink = (model, position) => link(() => openClass(model, position), nameOf(position));
 
-// With several labels, the cell without another class has all the documents, and so comes first.
+// With several labels, the cell without another class has all the documents, and so stands above the table.
 function mistakesTable(title, header, cells, other) {
-  const isTotal = (cell) => data.multilabel && cell[other] === NO_CLASS;
+  const total = cells.find((cell) => data.multilabel && cell[other] === NO_CLASS);
   const rows = cells
-    .toSorted((a, b) => isTotal(b) - isTotal(a) || b.count - a.count)
-    .map((cell) => [cellLink(cell, isTotal(cell) ? "(any or none)" : nameOf(cell[other])), number(cell.count)]);
-  return [element("h3", title), ...(rows.length ? table([header, "documents"], rows) : [element("p", "None.")])];
+    .filter((cell) => cell !== total)
+    .sort((a, b) => b.count - a.count)
+    .map((cell) => [cellLink(cell, nameOf(cell[other])), number(cell.count)]);
+  const parts = [element("h3", title)];
+  if (!cells.length) parts.push(element("p", "None."));
+  if (total) parts.push(element("p", cellLink(total, counted(total.count, "document")), " in all.", rows.length ? " Of those:" : ""));
+  return rows.length ? [...parts, ...table([header, "documents"], rows)] : parts;
 }
 
 export function openClass(model, position) {

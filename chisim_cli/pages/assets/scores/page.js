@@ -24,5 +24,7 @@ data.sections.forEach((section, i) => {
     byId("contents").append(element("p.about", section.model ?? "All models"));
   }
   byId("contents").append(Object.assign(element("a", section.title), { href: `#${id}` }));
-  byId("report").append(Object.assign(element("section", heading, ...BUILDERS[section.kind](section)), { id }));
+  const made = Object.assign(element("section", heading, ...BUILDERS[section.kind](section)), { id });
+  made.dataset.kind = section.kind;
+  byId("report").append(made);
 });

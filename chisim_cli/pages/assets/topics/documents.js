@@ -3,7 +3,7 @@ import { card } from "../parts/card.js";
 import { data } from "../parts/data.js";
 import { button, byId, counted, element, number, withClass } from "../parts/elements.js";
 import { paged } from "../parts/paging.js";
-import { hasTerm, marked, matchesIn, termsOf } from "../parts/search.js";
+import { QUOTATION_MARKS, hasTerm, marked, matchesIn, termsOf } from "../parts/search.js";
 import { NO_TOPIC, classesAround, idOf, labelOf, membership, pathsOf, topicName } from "./edits.js";
 import { groupOf, meets, topicAt } from "./found.js";
 
@@ -35,10 +35,10 @@ export function search({ topics, query }) {
 
 function summary({ topics, query, document }, { terms, inText, elsewhere }) {
   if (document !== null) return "1 document from the map";
-  const parts = [counted(inText.length, "document")];
-  if (terms.length) parts.push(`with ${query.includes('"') ? query : `“${query}”`}`);
+  const parts = [counted(inText.length || elsewhere.length, "document")];
+  if (terms.length) parts.push(`with ${query.search(QUOTATION_MARKS) >= 0 ? query : `“${query}”`}`);
   if (topics.length) parts.push(`in ${topics.map(labelOf).join(" and ")}`);
-  if (elsewhere.length) parts.push(`(and ${number(elsewhere.length)} more by their other columns)`);
+  if (elsewhere.length) parts.push(inText.length ? `(and ${number(elsewhere.length)} more by other columns)` : "(found by other columns)");
   return parts.join(" ");
 }
 

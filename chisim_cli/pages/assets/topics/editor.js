@@ -11,7 +11,7 @@ const ABOUT = "Save them as a classes file, for --classes of chisim cluster, tra
 const NOT_KEPT = "This browser cannot keep your edits: save the classes file before you leave.";
 const LARGEST_FILE = 2 ** 20; // bytes
 
-const list = Object.assign(element("div"), { id: "classes" });
+const list = Object.assign(element("div"), { id: "classes", tabIndex: -1 });
 const message = messageBox();
 const presses = new Presses();
 const once = (act) => (event) => presses.isRepeat(event) || act();
@@ -33,25 +33,27 @@ function report(text, isKept) {
   onEdit();
 }
 
-// The focus goes to a name, where a second Enter does nothing.
+// The row itself takes the focus: there a second Enter does nothing, and no phone shows its keyboard.
+const focusRow = (i) => (list.children[i] ?? list).focus();
+
 function change(what, changed, focused) {
   report(`Done: ${what}.`, edit(what, changed));
   drawEditor();
-  list.children[Math.min(focused, changed.length - 1)]?.querySelector("input").focus();
+  focusRow(Math.min(focused, changed.length - 1));
 }
 
 function undoLast() {
   const what = lastEdit();
   report(`Undone: ${what}.`, undo());
   drawEditor();
-  if (undoButton.disabled) list.querySelector("input").focus();
+  if (undoButton.disabled) list.focus({ preventScroll: true });
 }
 
 function redoLast() {
   const what = lastUndone();
   report(`Done again: ${what}.`, redo());
   drawEditor();
-  if (redoButton.disabled) list.querySelector("input")?.focus();
+  if (redoButton.disabled) list.focus({ preventScroll: true });
 }
 
 function merge(i, j) {
@@ -110,7 +112,8 @@ function classRow(own, i) {
   const split = withClass("split", button(once(() => replace("splitting", partsAsClasses(classes()[i], parts))), "Split"));
   Object.assign(split, { disabled: !parts.length, title: "Take its parts in its place" });
   const drop = withClass("drop", button(once(() => replace("dropping", [])), "Drop"));
-  return element("div.class", element("small", idOf(own)), textField(i, "name"), textField(i, "description"), mergeMenu, split, drop);
+  const row = element("div.class", element("small", idOf(own)), textField(i, "name"), textField(i, "description"), mergeMenu, split, drop);
+  return Object.assign(row, { tabIndex: -1 });
 }
 
 export function drawEditor() {
@@ -149,5 +152,5 @@ export function openEditor(listener) {
   const actions = element("div.actions", withClass("primary", saveButton), undoButton, redoButton, button(() => picker.click(), "Load…"));
   say(message, "");
   drawEditor();
-  openDialog("From topics to classes", element("p.about", ABOUT), list, element("div.foot", message, actions, picker));
+  openDialog("From topics to classes", element("div.rows", element("p.about", ABOUT), list), element("div.foot", message, actions, picker));
 }
