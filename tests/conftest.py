@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 from functools import cache
@@ -7,8 +8,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from chisim_cli.__main__ import let_idle_threads_sleep
+from chisim_cli.__main__ import _OBJECTS_PER_COLLECTION, let_idle_threads_sleep
 from chisim_cli.cli.main import main
+from chisim_cli.experiments.corpora import registry
 from chisim_cli.files.cache import cache_folder
 from tests.browsing import BROWSERS, Page
 from tests.helpers import require_encoder
@@ -17,6 +19,7 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 let_idle_threads_sleep()  # in pytest's workers, which share the cores
+gc.set_threshold(_OBJECTS_PER_COLLECTION)  # as in the command's own process
 os.environ["CHISIM_ENCODER"] = "none"  # which is quicker; a test can ask for the fixture `auto`
 
 _mirror = os.environ.get("CHISIM_MIRROR", "")
@@ -36,6 +39,18 @@ def pytest_collection_modifyitems(items):
             item.function.__code__.co_names
         ) or "auto" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def corpora_are_unpacked_once():
+    """Each test still reads and counts the files. An archive that a test wrote is not kept."""
+    unpack = registry._members
+    kept = cache(lambda archive: list(unpack(archive)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            registry, "_members", lambda x: (kept if x.parent == _ARCHIVES else unpack)(x)
+        )
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -93,14 +93,16 @@ def install(place, requirement, pins, extras):
 
 
 @pytest.mark.xdist_group("install")
-def test_an_installed_wheel_runs_the_readme(place, auto):
+def test_an_installed_wheel_runs_the_readme(place, monkeypatch, auto):
     require_corpus("reuters21578"), require_corpus("20ng-bydate")
-    call(sys.executable, "-m", "build", "--outdir", "dist", place / "source")
+    monkeypatch.setenv("UV_NATIVE_TLS", "1")
+    monkeypatch.setenv("UV_CACHE_DIR", str(place / "uv"))
+    call(sys.executable, "-m", "build", "--installer", "uv", "--outdir", "dist", place / "source")
     [wheel] = Path("dist").resolve().glob("*.whl")
     chisim = install(place, wheel.as_uri(), ROOT / "constraints.txt", [])
     check_commands(ROOT / "README.md", partial(call, chisim), [chisim])
-    measured = "results/overlap-table-1.csv"
-    assert Path(measured).read_text() == (ROOT / measured).read_text()
+    for measured in ("results/overlap-table-1.csv", "results/overlap-table-1.md"):
+        assert Path(measured).read_text() == (ROOT / measured).read_text()
 
 
 @pytest.mark.xdist_group("install")

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from tests.helpers import COMMAND, config, full_disk, means, write
+from tests.helpers import COMMAND, ROOT, config, full_disk, means, write
 
 pytestmark = pytest.mark.slow
 
@@ -42,8 +42,10 @@ def start(tmp_path, monkeypatch):
     """Start processes, none of which outlives the test."""
     write("gated.py", GATED)
     config("{gated: gated.Gated}", f"protocol: {{runs: {RUNS}}}")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, [tmp_path, ROOT])))
+    monkeypatch.syspath_prepend(tmp_path)
     with ExitStack() as stack:
+        stack.callback(sys.modules.pop, "gated", None)  # the next test has its own
 
         def stop(process):
             with suppress(ProcessLookupError):
@@ -88,14 +90,15 @@ def scores(out="results"):
     return Path(out, "mine/scores.json").read_bytes()
 
 
-def undisturbed(start):
-    fresh = {**os.environ, "CHISIM_CACHE": "fresh"}
-    finish(start(*COMMAND, "run", "mine.yaml", "--jobs", 1, "--out", "reference", env=fresh))
+def undisturbed(chisim):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CHISIM_CACHE", "fresh")
+        chisim("run", "mine.yaml", "--out", "reference")
     return scores("reference")
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill -9"])
-def test_an_interrupted_run_carries_on(start, how):
+def test_an_interrupted_run_carries_on(start, chisim, how):
     gate = write("gate", "")
     process = start(*COMMAND, "run", "mine.yaml", "--jobs", 2)
     wait_until(lambda: len(fits()) >= 4 and saved() >= 2)
@@ -112,9 +115,9 @@ def test_an_interrupted_run_carries_on(start, how):
 
     gate.unlink()
     before, kept = len(fits()), saved()
-    finish(start(*COMMAND, "run", "mine.yaml", "--jobs", 1))
+    chisim("run", "mine.yaml")
     assert len(fits()) - before == RUNS - kept
-    assert scores() == undisturbed(start)
+    assert scores() == undisturbed(chisim)
 
 
 @pytest.mark.parametrize("room", [1, 4, 6])
@@ -147,24 +150,23 @@ def test_a_worker_that_grows_is_replaced_in_silence(start):
     assert "Warning" not in errors
 
 
-def test_editing_ones_own_estimator_recomputes_it(start):
-    command = [*COMMAND, "run", "mine.yaml", "--jobs", 1, "--format", "csv"]
-    before = means(finish(start(*command)))
-    write("gated.py", GATED.replace("super().fit(X, y)", "super().fit(X, y[::-1])"))
-    assert means(finish(start(*command)))["gated"] < before["gated"] - 0.2
+def test_editing_ones_own_estimator_or_a_module_that_it_imports_recomputes_it(start):
+    def accuracy():
+        command = [*COMMAND, "run", "mine.yaml", "--jobs", 1, "--format", "csv"]
+        return means(finish(start(*command)))["gated"]
 
-
-def test_editing_a_module_that_it_imports_recomputes_it_too(start):
-    changed = "from helper import step\n        return super().fit(X, y[::step])"
-    write("gated.py", GATED.replace("return super().fit(X, y)", changed))
+    fit = "from helper import step\n        return super().fit(X, y[::step])"
+    source = GATED.replace("return super().fit(X, y)", fit)
+    write("gated.py", source)
     write("helper.py", "from deeper import step"), write("deeper.py", "step = 1")
-    command = [*COMMAND, "run", "mine.yaml", "--jobs", 1, "--format", "csv"]
-    before = means(finish(start(*command)))
+    before = accuracy()
     write("deeper.py", "step = -1")
-    assert means(finish(start(*command)))["gated"] < before["gated"] - 0.2
+    assert accuracy() < before - 0.2
+    write("gated.py", source.replace("::step", "::-step"))
+    assert accuracy() == before
 
 
-def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, tmp_path):
+def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, chisim, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -189,7 +191,7 @@ def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, tmp_path)
         finish(process)
     assert len(fits()) > RUNS
     assert not Path("unused").exists()
-    assert scores() == undisturbed(start)
+    assert scores() == undisturbed(chisim)
 
 
 def test_a_cluster_of_one_thread_does_the_work_and_its_loss_is_named(start):

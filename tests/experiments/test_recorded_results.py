@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from chisim_cli.experiments.runner.recorded import experiment_of
 from chisim_cli.experiments.tables.experiment_tables import render, tables_of
 from chisim_cli.experiments.tables.overview import Overview
 from chisim_cli.files.writers.latex import to_latex
-from tests.helpers import ROOT, load_experiment, require_corpus
+from tests.helpers import ROOT, load_experiment
 from tests.manual import PAGES
 
 RESULTS = ROOT / "results"
@@ -48,15 +49,6 @@ def test_a_pages_tables_are_the_recorded_ones(page):
     assert emptied != text == Overview(RESULTS).embed_tables(emptied)
 
 
-def test_tables_writes_the_recorded_bytes(chisim):
-    require_corpus("reuters21578")
-    assert "0.569" in chisim("tables", "overlap-table-1").stdout
-    assert (
-        Path("results/overlap-table-1.md").read_text()
-        == (RESULTS / "overlap-table-1.md").read_text()
-    )
-
-
 def test_relpol_fits_on_one_screen_with_a_line_for_each_method():
     record = read_record(RESULTS / "relpol")
     _, table, notes = render([record], "text").split("\n\n")
@@ -70,6 +62,7 @@ def test_relpol_fits_on_one_screen_with_a_line_for_each_method():
 
 def test_a_papers_tables_have_one_shape_and_its_experiments_marks():
     overview = Overview(RESULTS)
+    table_of = cache(lambda name: tables_of(overview.results[name][0], details=True)["table"])
     for paper in overview.tables.values():
         ours, *others = paper.tables(overview.results)
         for other in others:
@@ -79,7 +72,7 @@ def test_a_papers_tables_have_one_shape_and_its_experiments_marks():
         if paper.is_timing:
             continue
         for entry in (entry for row in paper.entries(overview.results) for entry in row):
-            own = tables_of(overview.results[entry.experiment][0], details=True)["table"]
+            own = table_of(entry.experiment)
             [row] = [row for row in own.rows + own.added_rows if row[0].text == entry.method]
             assert row[own.header.index(entry.metric)] == entry.cell
 

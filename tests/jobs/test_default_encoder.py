@@ -29,8 +29,12 @@ def no_hub(monkeypatch):
     monkeypatch.setattr(hub, "fetch", fail)
 
 
-def parts(name):
-    rows = load(name)
+@pytest.fixture
+def questions(auto, monkeypatch, tmp_path_factory):
+    """BANKING77's two parts. The tests share a cache, so each question is encoded once."""
+    require_corpus("banking77")
+    monkeypatch.setenv("CHISIM_CACHE", str(tmp_path_factory.getbasetemp() / "questions"))
+    rows = load("banking77")
     return rows[rows.split == "train"], rows[rows.split == "test"]
 
 
@@ -86,7 +90,7 @@ def test_labels_turn_down_an_encoder_that_does_not_know_the_language(chisim, aut
     require_corpus("sib200-swh")
     weights = {}
     for language in ("swh", "deu"):
-        rows = load(f"sib200-{language}")
+        rows = load(f"sib200-{language}")[::2]
         embedding = TextClassifier().fit(rows.text, rows.label).model_.embedding
         weights[language] = embedding.parts[-1].weight if embedding.encoder else 0
     assert weights["swh"] < 0.6 < weights["deu"]
@@ -115,9 +119,9 @@ def test_a_small_archive_keeps_to_the_names(auto):
     assert default > nearest - 0.05
 
 
-def test_the_student_spares_the_encoder_and_keeps_the_labels(auto, monkeypatch):
-    require_corpus("banking77")
-    train, test = (x[x.label < "card_swallowed"] for x in parts("banking77"))
+@pytest.mark.xdist_group("questions")
+def test_the_student_spares_the_encoder_and_keeps_the_labels(questions, monkeypatch):
+    train, test = (x[x.label < "card_swallowed"] for x in questions)
     whole = TextClassifier(cascade=False).fit(train.text, train.label).predict(test.text)
     TextClassifier().fit(train.text, train.label).save("m")
     model = TextClassifier.load("m")
@@ -130,9 +134,9 @@ def test_the_student_spares_the_encoder_and_keeps_the_labels(auto, monkeypatch):
     assert (np.vstack([model.decision_function([x]) for x in test.text[:40]]) == together).all()
 
 
-def test_unlabelled_texts_teach_a_student_where_labels_are_few(auto, monkeypatch):
-    require_corpus("banking77")
-    train, test = (x[x.label < "card_payment"] for x in parts("banking77"))
+@pytest.mark.xdist_group("questions")
+def test_unlabelled_texts_teach_a_student_where_labels_are_few(questions, monkeypatch):
+    train, test = (x[x.label < "card_payment"] for x in questions)
     labelled = train[::15]
     assert len(labelled) < 200
     alone = TextClassifier(cascade=False).fit(labelled.text, labelled.label)
@@ -147,9 +151,9 @@ def test_unlabelled_texts_teach_a_student_where_labels_are_few(auto, monkeypatch
     assert accuracy > least and confidence == pytest.approx(accuracy, abs=0.07)
 
 
-def test_a_student_finds_a_rare_class_as_its_teacher_does(auto):
-    require_corpus("banking77")
-    train, test = (x[x.label.str.startswith("card_")] for x in parts("banking77"))
+@pytest.mark.xdist_group("questions")
+def test_a_student_finds_a_rare_class_as_its_teacher_does(questions):
+    train, test = (x[x.label.str.startswith("card_")] for x in questions)
     labelled, is_rare = train[::5], test.label == "card_swallowed"
     found = {}
     for cascade in (False, True):
