@@ -21,6 +21,8 @@ settings.load_profile("quick")
 let_idle_threads_sleep()  # in pytest's workers, which share the cores
 gc.set_threshold(_OBJECTS_PER_COLLECTION)  # as in the command's own process
 os.environ["CHISIM_ENCODER"] = "none"  # which is quicker; a test can ask for the fixture `auto`
+# UMAP would compile for over a minute. Numba must know before any test imports it.
+os.environ["NUMBA_DISABLE_JIT"] = "1"
 
 _mirror = os.environ.get("CHISIM_MIRROR", "")
 _ARCHIVES = Path(_mirror) if _mirror and os.path.isdir(_mirror) else cache_folder() / "archives"

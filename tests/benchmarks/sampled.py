@@ -24,7 +24,7 @@ def sampled_archive(size):
     lengths = posts.words.str.len().to_numpy()
     starts = rng.integers(lengths - 24)
     labels = posts.label.str.partition(".")[0].to_numpy()
-    is_drawn = np.arange(size) < scaled(500)
+    is_drawn = np.arange(size) < min(500, size // 2)
     return pd.DataFrame(
         {
             "text": [" ".join(x[i : i + 25]) for x, i in zip(posts.words, starts, strict=True)],

@@ -106,7 +106,7 @@ def test_an_installed_wheel_runs_the_readme(place, monkeypatch, auto):
 
 
 @pytest.mark.xdist_group("install")
-def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch, auto):
+def test_the_lowest_versions_of_all_libraries_and_extras_work(place, auto):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = {
         k: v for k, v in project["optional-dependencies"].items() if k not in ("bench", "dev")
@@ -129,5 +129,4 @@ def test_the_lowest_versions_of_all_libraries_and_extras_work(place, monkeypatch
     call(place / "env/bin/python", "-c", _OTHER_EXTRAS)
     call(chisim, "report", "results/experiment")
     assert Path("results/experiment/ranks.png").exists()
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or its import compiles for over a minute
     call(place / "env/bin/python", "-c", "import umap")

@@ -154,7 +154,6 @@ def test_names_are_whole_words_where_there_are_no_spaces(words):
 @pytest.mark.xdist_group("umap")
 def test_bertopics_recipe_finds_the_subjects(clustering, monkeypatch):
     require_encoder()
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or UMAP compiles for over a minute
     monkeypatch.setattr("umap.UMAP", partial(import_module("umap").UMAP, n_epochs=40))
     found = BertopicRecipe(3, clustering=clustering, random_state=0).fit_predict(subjects()[0])
     assert partition_scores(np.arange(120) // 40, found.argmax(axis=1))["accuracy"] > 0.9
