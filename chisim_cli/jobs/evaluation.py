@@ -314,7 +314,7 @@ def answers_of_guesses(
     if n_missing := len(documents) - len(guessed):
         share = np.mean([document.guess == document.labels for document in guessed])
         notes.append(
-            f"{n_missing:,} of these have no guess, which counts as a mistake of the guesses."
+            f"The guess is missing for {n_missing:,} of these, which counts as its mistake."
             f" Of the other guesses, {share:.1%} are right."
         )
     given = label_matrix([document.guess for document in documents], classes)
@@ -371,7 +371,7 @@ def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = 
     n_seen = int(_is_by_heart(model, texts, unseen=False).sum())
     n_inflating = int(_is_by_heart(model, texts, unseen).sum())
     notes = {
-        f"are texts that {name} was trained on, which inflates its scores": n_inflating,
-        f"are answered by the fold of {name} that held them out": n_seen - n_inflating,
+        f"Texts that {name} was trained on, which inflate its scores": n_inflating,
+        f"Texts answered by the fold of {name} that held them out": n_seen - n_inflating,
     }
-    return [f"{count:,} of these {what}." for what, count in notes.items() if count]
+    return [f"{what}: {count:,}." for what, count in notes.items() if count]

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import requests
 
+from chisim_cli.annotate.session import Session
 from tests.annotate.sitting import TRUTH, Sitting, written
 from tests.helpers import COMMAND, as_csv, records, write
 
@@ -26,7 +27,12 @@ def test_the_output_is_the_input_with_labels_that_train_and_audit_read(start, do
     chisim("audit", "labelled.csv")
 
 
-def test_checks_have_no_suggestion_are_not_learned_from_and_give_the_accuracy(start, chisim):
+def test_checks_have_no_suggestion_are_not_learned_from_and_give_the_accuracy(
+    start, chisim, monkeypatch
+):
+    # Only the first choice is made, since later ones depend on how fast the answers come.
+    choose = Session._choose
+    monkeypatch.setattr(Session, "_choose", lambda session: session._queue or choose(session))
     sitting = start()
     asked = sitting.answer_truly(50)
     checks = asked[4::5]

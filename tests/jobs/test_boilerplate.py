@@ -39,7 +39,7 @@ def test_training_and_answers_are_those_of_the_clean_texts(chisim):
     found = records(chisim("predict", "messy", unlabelled(with_footers(NEW))).stdout)
     assert [row.pop("text") for row in found] == with_footers(NEW)
     assert found == [{key: x for key, x in row.items() if key != "text"} for row in expected]
-    assert "120 of these are texts that messy was trained on" in "".join(
+    assert "messy was trained on, which inflate its scores: 120." in "".join(
         chisim("evaluate", "messy", "docs.csv").output.replace("\n", " ")
     )
 

@@ -42,7 +42,7 @@ def test_scores_are_scikit_learns_with_the_worst_class_first(auto, chisim, model
     assert found[2] == sorted(found[2])
     low, high = stats.binomtest(right, 65).proportion_ci(method="wilson")
     assert f"{100 * low:.1f} to {100 * high:.1f}" in result.stderr
-    assert "5 of these are texts that good was trained on" in result.stderr
+    assert "good was trained on, which inflate its scores: 5." in result.stderr
     assert records(chisim_cli.evaluate("good", "new.csv").to_csv(index=False)) == [whole, *by_class]
 
 

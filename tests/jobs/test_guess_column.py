@@ -107,7 +107,7 @@ def test_evaluate_scores_the_column_alone_or_beside_a_model(chisim):
     data = saved(guessed(120))
     alone = chisim_cli.evaluate(data, guess_column="llm")
     assert list(alone.iloc[0][["model", "documents", "recall"]]) == ["guesses in llm", 120, 0.775]
-    assert "3 of these have no guess" in chisim("evaluate", data, *FLAGS).stderr
+    assert "missing for 3 of these" in chisim("evaluate", data, *FLAGS).stderr
     chisim("evaluate", data, *FLAGS, "--min-accuracy", 80, "--html", "scores.html", status=1)
 
     texts, labels = subjects(10, seed=1)
