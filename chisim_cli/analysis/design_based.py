@@ -198,14 +198,19 @@ def fit(terms: Array, outcomes: Array, weights: Array, logistic: bool) -> Array:
         linear = terms @ coefficients
         gradient = (terms.T * weights) @ _residuals(outcomes, linear, logistic)
         curvature = (terms.T * (weights * slopes(linear, logistic))) @ terms
-        try:
-            step = np.linalg.solve(curvature, gradient)
-        except np.linalg.LinAlgError:
+        if logistic and _is_flat(curvature):
             break
+        step = np.linalg.solve(curvature, gradient)
         coefficients += step
         if not logistic or np.abs(terms @ step).max() < 1e-8:
             return coefficients
     raise SeparationError(coefficients[:, 0])
+
+
+def _is_flat(curvature: Array) -> bool:
+    """Tell whether some direction has so little curvature that rounding would decide the step."""
+    scales = reciprocal(np.sqrt(np.diag(curvature)))
+    return bool(np.linalg.eigvalsh(curvature * scales * scales[:, None])[0] < 1e-12)
 
 
 def _residuals(outcomes: Array, linear: Array, logistic: bool) -> Array:

@@ -193,3 +193,14 @@ def test_separation_names_its_term():
     with pytest.raises(SeparationError) as error:
         regress(terms, labels, predictions, np.arange(200), logistic=True)
     assert np.abs(error.value.drift).argmax() == 1
+
+
+@pytest.mark.parametrize("level", [0, 1])
+@pytest.mark.parametrize("label", [False, True])
+def test_separation_is_found_at_either_level_whatever_the_rounding(level, label):
+    for seed in range(40):
+        terms, labels, predictions = archive(300, seed)
+        labels[terms[:, 1] == level] = label
+        chances = np.where(terms[:, 2] > 0, 0.6, 0.02)
+        with pytest.raises(SeparationError):
+            regress(terms[:, :2], labels, predictions, np.arange(100), chances, logistic=True)
