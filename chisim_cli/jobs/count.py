@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from chisim_cli.analysis.design_based import USUAL_DEPENDENCE
 from chisim_cli.analysis.intervals import Shares, plain_shares
 from chisim_cli.base.arrays import one_hot
 from chisim_cli.base.errors import ChisimError, listed
@@ -91,7 +92,7 @@ def _with_model(
     whole = Tally.sum_of(groups)
     if any(row.drawn == RANDOM and row.labels is not None for row in whole.known):
         file.require_intact_sample()
-        predictor = Predictor(names, model.multilabel, model.quantifier)
+        predictor = Predictor(names, model.multilabel, model.quantifier, USUAL_DEPENDENCE)
         sample = SampleShares(whole, predictor, file.sample.has_chances)
         _warn_of_novelty(sample.new_batch, "new documents")
         table, how = _from_sample(plain, groups, sample)

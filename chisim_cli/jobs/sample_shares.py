@@ -36,7 +36,7 @@ class Predictor(NamedTuple):
     classes: list[str]
     multilabel: bool
     quantifier: Callable[[], Quantifier | None]  # gives what corrects the shares of a new batch
-    dependence: float = 0.0  # see `Sample`
+    dependence: float  # see `Sample`
 
 
 class _Frame(NamedTuple):

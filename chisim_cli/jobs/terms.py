@@ -27,6 +27,9 @@ _MISSING = {"na", "n/a", "n.a.", "nan", "nat", "null", "none", "missing", ".", "
 # These dates look like numbers: 20240331, 03.2024 and 2024.03.
 _YEAR, _MONTH = r"(19|20)\d\d", "(0[1-9]|1[0-2])"
 _NUMERIC_DATE = re.compile(rf"{_YEAR}{_MONTH}[0-3]\d|({_MONTH}|\d)\.{_YEAR}|{_YEAR}\.{_MONTH}")
+# A spreadsheet's day numbers and Unix times could be any amounts, so the column's name must tell.
+_COUNTED_TIME = re.compile(r"([1-6]\d{4}|\d{9,10}|\d{12,13})([.,]\d+)?")
+_NAME_OF_DATES = re.compile("(?<![a-z])date|timestamp|created", re.IGNORECASE)
 _TRUTH_VALUES = {"false": 0.0, "true": 1.0}
 _DAYS_IN_YEAR = 365.25
 _FAR_FROM_ZERO = 10_000  # standard deviations; such numbers are centred, or precision is lost
@@ -84,7 +87,7 @@ def read_column(name: str, cells: Sequence[Any], date_order: str | None) -> Colu
     n_numbers = sum(n for text, n in present.items() if is_number(text))
     levels = None
     try:
-        if holds_dates := _are_dates(present):
+        if holds_dates := _are_dates(name, present):
             value_of = _years_of(present, date_order)
         elif all(text.casefold() in _TRUTH_VALUES for text in present):
             value_of = {text: _TRUTH_VALUES[text.casefold()] for text in present}
@@ -149,7 +152,7 @@ def design_of(columns: list[Column], rows: Rows, labelled: Labelled) -> Design:
     return Design(kept, terms, withheld, meanings, notes)
 
 
-def _are_dates(counts: Counter[str]) -> bool:
+def _are_dates(name: str, counts: Counter[str]) -> bool:
     def is_date(text: str) -> bool:
         if is_number(text):
             return False
@@ -160,6 +163,8 @@ def _are_dates(counts: Counter[str]) -> bool:
 
     commonest = [text for text, _ in counts.most_common(_LOOKED_AT)]
     are_numeric = all(map(_NUMERIC_DATE.fullmatch, commonest))
+    if _NAME_OF_DATES.search(name):
+        are_numeric |= all(map(_COUNTED_TIME.fullmatch, commonest))
     return are_numeric or 2 * sum(map(is_date, commonest)) > len(commonest)
 
 

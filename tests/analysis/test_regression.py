@@ -9,6 +9,7 @@ from chisim_cli.analysis.design_based import (
     Sample,
     SeparationError,
     ShareEstimate,
+    fit,
     weights_for_terms,
 )
 from chisim_cli.analysis.regression import Regression
@@ -195,12 +196,11 @@ def test_separation_names_its_term():
     assert np.abs(error.value.drift).argmax() == 1
 
 
-@pytest.mark.parametrize("level", [0, 1])
-@pytest.mark.parametrize("label", [False, True])
-def test_separation_is_found_at_either_level_whatever_the_rounding(level, label):
-    for seed in range(40):
-        terms, labels, predictions = archive(300, seed)
-        labels[terms[:, 1] == level] = label
-        chances = np.where(terms[:, 2] > 0, 0.6, 0.02)
+def test_rounding_never_hides_separation_at_the_level_of_the_intercept():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        is_second = rng.random(200) < 0.7
+        labels = is_second & (rng.random(200) < 0.2)
+        terms, weights = np.column_stack([np.ones(200), is_second]), rng.choice([3.8, 50.2], 200)
         with pytest.raises(SeparationError):
-            regress(terms[:, :2], labels, predictions, np.arange(100), chances, logistic=True)
+            fit(terms, labels[:, None], weights, logistic=True)

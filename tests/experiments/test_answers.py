@@ -48,6 +48,11 @@ def shares_hold(m, study):
     return each(m > 93) and each(means(study, "batch_coverage") > 93)
 
 
+def coverages(study):
+    measures = ("share", "difference", "log_odds", "slope", "rare")
+    return pd.DataFrame({name: means(study, f"{name}_coverage").stack() for name in measures})
+
+
 def few_labels(m):
     gain = m.chisim_text - m.no_similarity
     first = at(gain, 3)
@@ -100,6 +105,18 @@ CLAIMS = {
     "few-labels": few_labels,
     "headers": lambda m: (
         each(at(m, "Subject") > at(m, "none") + 1) and each(m.loc["20ng-19997, all"] > 97)
+    ),
+    "inference-corpora": lambda _: (
+        each((held := coverages("inference-corpora")) > 93)
+        and held.rare.max() > 98
+        and each(held.drop(columns="rare") < 99)
+    ),
+    "inference-politeness": lambda _: (
+        each(abs(coverages("inference-politeness") - 95.5) < 2.5)
+        and all(
+            each(abs(means("inference-politeness", f"{name}_worth").gpt_4o - 150) < 15)
+            for name in ("share", "difference", "log_odds")
+        )
     ),
     "iterations": lambda m: (
         each(at(m, 3) > at(m, 1)) and m.chisim_nc.filter(like="lingspam").idxmax() == "lingspam, 0"

@@ -137,6 +137,8 @@ def test_a_file_as_people_save_it_gives_the_same(chisim):
     assert chisim("regress", saved(rows, sep=";", decimal=","), *FLAGS).stdout == clean
     compact = SAMPLED.assign(date=SAMPLED.date.str.replace("-", ""))
     assert chisim("regress", saved(compact), *FLAGS).stdout == clean
+    day_numbers = (pd.to_datetime(SAMPLED.date) - pd.Timestamp("1899-12-30")).dt.days
+    assert chisim("regress", saved(SAMPLED.assign(date=day_numbers)), *FLAGS).stdout == clean
     is_green = SAMPLED.party == "Green"
     pd.testing.assert_frame_equal(
         *(of_sky(SAMPLED.assign(x=x), "x") for x in (is_green, 1 * is_green))

@@ -6,7 +6,12 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from chisim_cli.analysis.design_based import Sample, ShareEstimate, weight_for_shares
+from chisim_cli.analysis.design_based import (
+    USUAL_DEPENDENCE,
+    Sample,
+    ShareEstimate,
+    weight_for_shares,
+)
 from chisim_cli.analysis.intervals import Shares, Z
 from chisim_cli.base.arrays import Array, Labels, Rows, one_hot
 from chisim_cli.classifier.model import Decisions, TextModel
@@ -116,7 +121,7 @@ def archive_scores(
     accuracy = (np.vstack(given) & truth)[unlabelled].any(axis=1).mean()
 
     chances = np.full(len(at_random), len(at_random) / len(texts))
-    sample = Sample(truth[at_random], probabilities[at_random], chances)
+    sample = Sample(truth[at_random], probabilities[at_random], chances, USUAL_DEPENDENCE)
     ours, alone = (
         ShareEstimate(sample, probabilities.mean(axis=0), weight).shares()
         for weight in (weight_for_shares(sample), 0.0)
