@@ -59,8 +59,16 @@ WORDS = [
     ('"用 iphone"', "用iPhone", ["用iPhone"]),
     ("바다", "바다가", ["바다"]),
 ]
+# Firefox runs a test's script apart from the page's modules, so the page itself must import them.
+EXPOSE = """
+    const script = Object.assign(document.createElement("script"), { type: "module" });
+    script.textContent = `import * as search from "parts/search.js";
+        import { folded } from "parts/folding.js";
+        window.exposed = { ...search, folded };`;
+    document.head.append(script);
+"""
 MARKED = """
-    const { marked, matchesIn, termsOf } = await import("parts/search.js");
+    const { marked, matchesIn, termsOf } = window.exposed;
     const parts = (query, text) => marked(text, matchesIn(text, termsOf(query)));
     return arguments[0].map((own) => parts(...own).flatMap((part) => part.textContent ?? []));
 """
@@ -89,6 +97,8 @@ def test_the_browser_marks_the_same_and_folds_as_the_server_does(topics, page):
         (query, " - ".join(in_both_forms(missed + found)), in_both_forms(found))
         for query, found, missed in CASES
     ] + WORDS
+    page.run(EXPOSE)
+    page.wait(lambda: page.run("return !!window.exposed"))
     marks = page.run(MARKED, [case[:2] for case in cases])
     assert [(*case[:2], own) for case, own in zip(cases, marks, strict=True)] == cases
 
@@ -96,6 +106,6 @@ def test_the_browser_marks_the_same_and_folds_as_the_server_does(topics, page):
     blocks = [(0xC0, 0x17F), (0x218, 0x21B), (0x386, 0x3CE), (0x400, 0x4FF), (0x1EA0, 0x1EF9)]
     letters = [chr(code) for first, last in blocks for code in range(first, last + 1)]
     letters = [letter for letter in letters if letter not in "Ŀŀŉ"]
-    script = "return arguments[0].map((await import('parts/folding.js')).folded)"
+    script = "return arguments[0].map(window.exposed.folded)"
     in_browser = dict(zip(letters, page.run(script, letters), strict=True))
     assert {x: own for x, own in in_browser.items() if own != folded(x)} == {}
