@@ -3,9 +3,9 @@
 import math
 import shlex
 from collections.abc import Iterable
-from statistics import NormalDist
 from typing import Any
 
+from chisim_cli.analysis.intervals import Z
 from chisim_cli.annotate.grouping import flags_of_grouping
 from chisim_cli.annotate.labelled_file import output_layout
 from chisim_cli.annotate.ledger import OF_THE_MODEL, Ledger, flags_of
@@ -102,7 +102,7 @@ def print_closing_notes(ledger: Ledger, by_list: bool, choose: bool) -> None:
 
 def _sample_size(half_width: float, n_rows: int) -> int:
     """Return the labels that a share of a half needs, which is the worst case (Cochran, 1977)."""
-    of_endless_archive = (NormalDist().inv_cdf(0.975) * 0.5 / half_width) ** 2
+    of_endless_archive = (Z * 0.5 / half_width) ** 2
     return math.ceil(n_rows / (1 + (n_rows - 1) / of_endless_archive))
 
 
