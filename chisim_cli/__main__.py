@@ -72,7 +72,8 @@ def _silence_libraries() -> None:
     if sys.warnoptions:
         return
     warnings.simplefilter("ignore")
-    logging.lastResort = logging.NullHandler()
+    # Where the root has no handler, Python prints the log, and Dask adds a handler of its own.
+    logging.root.addHandler(logging.NullHandler())
     os.environ["PYTHONWARNINGS"] = "ignore"  # worker processes read this
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 
 from tests.helpers import COMMAND, ROOT, config, full_disk, means, write
 
@@ -166,22 +166,28 @@ def test_editing_ones_own_estimator_or_a_module_that_it_imports_recomputes_it(st
     assert accuracy() == before
 
 
-def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, chisim, tmp_path):
+def start_cluster(start, n_workers):
+    """Return the scheduler's address and its process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     address = f"tcp://127.0.0.1:{port}"
     # The workers have another folder, and neither the cache nor the documents.
     elsewhere = {"cwd": write("elsewhere/empty", "").parent, "stderr": subprocess.DEVNULL}
-    elsewhere["env"] = {**os.environ, "CHISIM_CACHE": str(tmp_path / "unused")}
+    elsewhere["env"] = {**os.environ, "CHISIM_CACHE": str(Path("unused").resolve())}
     dask, loopback = [sys.executable, "-m", "dask"], ["--host", "127.0.0.1", "--no-dashboard"]
     loopback += ["--dashboard-address", "127.0.0.1:0"]
-    start(*dask, "scheduler", "--port", port, *loopback, **elsewhere)
-    for _ in range(2):
+    scheduler = start(*dask, "scheduler", "--port", port, *loopback, **elsewhere)
+    for _ in range(n_workers):
         start(*dask, "worker", address, "--nthreads", 1, "--no-nanny", *loopback, **elsewhere)
-
     with Client(address, timeout=90) as client:
-        client.wait_for_workers(2, timeout=90)
+        client.wait_for_workers(n_workers, timeout=90)
+    return address, scheduler
+
+
+def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, chisim):
+    address, _ = start_cluster(start, n_workers=2)
+    with Client(address, timeout=90) as client:
         gate = write("gate", "")
         process = start(*COMMAND, "run", "mine.yaml", "--scheduler", address)
         wait_until(lambda: len(set(fits())) == 2 and len(fits()) >= 4)
@@ -194,15 +200,17 @@ def test_dask_gives_the_local_scores_even_if_a_worker_is_killed(start, chisim, t
     assert scores() == undisturbed(chisim)
 
 
-def test_a_cluster_of_one_thread_does_the_work_and_its_loss_is_named(start):
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["stopped", "killed"])
+def test_a_cluster_of_one_thread_does_the_work_and_its_loss_is_named(start, ending):
+    address, scheduler = start_cluster(start, n_workers=1)
     write("gate", "")
-    with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
-        process = start(*COMMAND, "run", "mine.yaml", "--scheduler", cluster.scheduler_address)
-        wait_until(lambda: len(fits()) >= 2)
+    process = start(*COMMAND, "run", "mine.yaml", "--scheduler", address)
+    wait_until(lambda: len(fits()) >= 4)
+    with Client(address, timeout=90) as client:
         assert set(fits()) == set(client.run(os.getpid).values())
-    errors = process.communicate()[1]
-    assert process.returncode == 1 and "lost the Dask scheduler" in errors
+    scheduler.send_signal(ending)
+    errors = process.communicate(timeout=120)[1]
+    assert process.returncode == 1 and errors.startswith("Error: lost the Dask scheduler")
     assert "memory" not in errors and "Traceback" not in errors
 
 
