@@ -18,6 +18,7 @@ from chisim_cli.jobs.subsets import EMPTY, ShareTable
 
 _MOST_BARS = 30  # bars in one chart; only the largest classes or subsets are drawn
 _MOST_PANELS = 12  # classes that get a panel, where the shares are by subset
+_MOST_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}  # in one period
 
 
 @styled
@@ -57,7 +58,7 @@ def _panels(table: ShareTable, shares: Array, sizes: Array, classes: Rows) -> Fi
         own = shares[kept, :, column].T
         if per:
             days = np.array(list(table.subsets.first_days().values()), "datetime64[D]")
-            _over_time(axes, days, own)
+            _over_time(axes, days, per, own)
         else:
             _bars(axes, names[kept].tolist(), own)
     for axes in grid[len(classes) :]:
@@ -80,10 +81,17 @@ def _bars(axes: Axes, names: list[str], shares: Array) -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
-def _over_time(axes: Axes, days: Array, shares: Array) -> None:
-    share, low, high = shares
-    axes.fill_between(days, low, high, color=COLOUR, alpha=0.2, linewidth=0)
-    axes.plot(days, share, color=COLOUR, marker="o" if len(days) <= 40 else "", markersize=3)
+def _over_time(axes: Axes, days: Array, per: str, shares: Array) -> None:
+    """Draw a line with a band. Both break at a period without documents, which has no share."""
+    after_gaps = np.flatnonzero(np.diff(days).astype(int) > _MOST_DAYS[per]) + 1
+    for run in np.split(np.arange(len(days)), after_gaps):
+        share, low, high = shares[:, run]
+        if len(run) == 1:
+            axes.vlines(days[run], low, high, color=COLOUR, alpha=0.2, linewidth=4)
+        else:
+            axes.fill_between(days[run], low, high, color=COLOUR, alpha=0.2, linewidth=0)
+        marker = "o" if len(days) <= 40 or len(run) == 1 else ""
+        axes.plot(days[run], share, color=COLOUR, marker=marker, markersize=3)
     locator = AutoDateLocator(minticks=2, maxticks=6)
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))

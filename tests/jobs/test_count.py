@@ -3,11 +3,13 @@
 from datetime import date, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import chisim_cli
 from chisim_cli.base.errors import ChisimError
-from chisim_cli.jobs.subsets import By, Subsets
+from chisim_cli.jobs.subsets import By, ShareTable, Subsets
+from chisim_cli.pages import share_plot
 from tests.helpers import EXAMPLE, ROOT, as_csv, records, subjects, write
 
 RELEASED = ROOT / "tests" / "released" / "v2" / "models"
@@ -58,6 +60,27 @@ def test_count_by_month(chisim, archive):
     assert all(0 <= float(x["low"]) <= float(x["share"]) <= float(x["high"]) <= 1 for x in rows)
     assert "plain counts" not in result.stderr
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("per", "days", "runs"),
+    [
+        (
+            "month",
+            ["2024-01-09", "2024-02-01", "2024-04-30", "2024-06-01", "2024-07-31"],
+            [2, 1, 2],
+        ),
+        ("week", ["2024-12-23", "2024-12-30", "2025-01-13"], [2, 1]),
+        ("year", ["2023-01-01", "2024-01-01", "2025-01-01", "2027-01-01"], [3, 1]),
+    ],
+)
+def test_a_plot_draws_no_line_through_a_period_without_documents(per, days, runs, monkeypatch):
+    figures = []
+    monkeypatch.setattr(share_plot, "figure_bytes", lambda x, _: figures.append(x) or b"")
+    subsets = Subsets.of([(day,) for day in days], By(columns=("date",), per=per))
+    table = ShareTable.plain(subsets, ["sky"], np.ones((len(days), 1), bool))
+    share_plot.write_share_plot(Path("a.png"), table)
+    assert [len(line.get_xdata()) for line in figures[0].axes[0].lines] == runs
 
 
 def test_count_by_another_column_and_from_python(chisim, archive):
