@@ -74,7 +74,8 @@ def measure_agreement(
     note(f"{len(shared):,} of {len(documents):,} labelled documents have two coders or more")
     if out:
         deliver(_disagreements(shared, names), out, None, "Disagreements")
-    return Sheet(_COLUMNS, _score_rows([list(answers) for _, answers in shared], is_for_reading))
+    header = [*_COLUMNS[:-2], "alpha low", "alpha high"] if is_for_reading else _COLUMNS
+    return Sheet(header, _score_rows([list(answers) for _, answers in shared], is_for_reading))
 
 
 def _read_files(files: Sequence[Source], reading: Reading) -> tuple[list[Document], list[Coding]]:
@@ -221,7 +222,7 @@ def _score_rows(answers: list[Coding], is_for_reading: bool) -> list[Row]:
     if is_for_reading and [len(labels) for labels in label_sets] == [1, 1]:
         # To agree on one of two classes is to agree on the other, and so on the whole.
         return [_score_row(" or ".join(names), len(codes), codes)]
-    rows = [_score_row("", len(codes), codes)]
+    rows = [_score_row("(all)" if is_for_reading else "", len(codes), codes)]
     for name in names:
         set_has_it = np.array([name in labels for labels in label_sets], int)
         has_it = np.where(codes == NOT_CODED, NOT_CODED, set_has_it[codes])
