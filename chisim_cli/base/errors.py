@@ -1,7 +1,7 @@
 """The exception that reaches users as a message, and helpers for writing such messages."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -18,6 +18,12 @@ def nearest_name(name: str, valid: Iterable[str]) -> str:
     if close := get_close_matches(name.lower(), names, n=1):
         return f"did you mean '{names[close[0]]}'?"
     return f"choose from {listed(names.values())}" if names else "there are none to choose from"
+
+
+def require_one_of(value: str | None, valid: Collection[str]) -> None:
+    """Refuse an option's value that is given, but is not among the valid ones."""
+    if value and value not in valid:
+        raise ChisimError(f"unknown value '{value}'; {nearest_name(value, valid)}")
 
 
 def listed(names: Iterable[str], limit: int = 25) -> str:

@@ -14,7 +14,7 @@ from chisim_cli.analysis.design_based import (
 )
 from chisim_cli.analysis.regression import Coefficients, Regression
 from chisim_cli.base.arrays import Array
-from chisim_cli.base.errors import ChisimError, listed, nearest_name
+from chisim_cli.base.errors import ChisimError, listed, require_one_of
 from chisim_cli.base.terminal import note
 from chisim_cli.files.dates import ORDERS
 from chisim_cli.files.documents.dataset import group_numbers
@@ -31,7 +31,7 @@ from chisim_cli.jobs.methods_paragraph import (
 from chisim_cli.jobs.reading import Reading
 from chisim_cli.jobs.sampled_archive import Predicting, SampledArchive, open_sampled
 from chisim_cli.jobs.subsets import position_in
-from chisim_cli.jobs.terms import Design, Labelled, design_of, read_column
+from chisim_cli.jobs.terms import Column, Design, Labelled, design_of, read_column
 
 _FEW_GROUPS = 30  # with fewer, clustered errors are known to come out too small
 
@@ -48,9 +48,7 @@ class Question:
     def __post_init__(self) -> None:
         if not self.on:
             raise ChisimError("name at least one column to regress on")
-        if self.date_order and self.date_order not in ORDERS:
-            hint = nearest_name(self.date_order, ORDERS)
-            raise ChisimError(f"unknown value '{self.date_order}'; {hint}")
+        require_one_of(self.date_order, ORDERS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +60,7 @@ class Regressions:
     multilabel: bool
     logistic: bool
     n_labels: int
+    on_errors: list[str]  # sentences without which a reader would misread the intervals
     paragraph: str  # for a methods section
 
     def sheet(self) -> Sheet:
@@ -99,14 +98,7 @@ def regress_classes(
     ]
     draws = _draws_of(archive)
     groups = group_numbers(documents) if question.group_column else np.arange(len(documents))
-    is_new = (draws.chances == 0) & ~draws.is_certain
-    unit = f"values of {question.group_column} with a random label" if question.group_column else ""
-    labelled = Labelled(np.where(draws.is_answered, groups, -1), unit or "random labels")
-    design = design_of(columns, np.flatnonzero(~is_new), labelled)
-    if is_new.any():
-        design.left_out.append(
-            f"{is_new.sum():,} documents came after the last draw, and are left out."
-        )
+    design = _design(archive, columns, draws, groups, question.group_column)
 
     rows = design.rows
     (predictions, dependence), of_predictions = archive.predict(predicting)
@@ -126,12 +118,15 @@ def regress_classes(
     by_class = _by_class(archive, design, regression, predictions[rows], weights)
 
     sentences = _method_sentences(archive, regression, question, of_predictions)
+    if question.group_column and (n_groups := len(np.unique(groups[rows]))) < _FEW_GROUPS:
+        note(f"Warning: with only {n_groups} groups, clustered intervals are often too narrow")
     return Regressions(
         design=design,
         by_class=by_class,
         multilabel=archive.multilabel,
         logistic=question.logistic,
         n_labels=len(sampled),
+        on_errors=list(_error_sentences(archive, regression, question)),
         paragraph=paragraph_of([*sentences, *design.left_out]),
     )
 
@@ -156,6 +151,30 @@ def _draws_of(archive: SampledArchive) -> _Draws:
             " first: `chisim label` begins with them"
         )
     return _Draws(chances, is_drawn & is_labelled, is_drawn & ~is_labelled, is_certain)
+
+
+def _design(
+    archive: SampledArchive,
+    columns: list[Column],
+    draws: _Draws,
+    groups: Array,
+    group_column: str | None,
+) -> Design:
+    """Return the regression's terms, for the documents of which the sample can speak."""
+    is_new = (draws.chances == 0) & ~draws.is_certain
+    reasons = {"came after the last draw": is_new}
+    unit = "random labels"
+    if group_column:
+        unit = f"values of {group_column} with a random label"
+        has_no_group = np.array([not document.group for document in archive.documents])
+        reasons[f"have no value of {group_column}"] = has_no_group & ~is_new
+    is_left_out = np.any(list(reasons.values()), axis=0)
+    labelled = Labelled(np.where(draws.is_answered, groups, -1), unit, draws.chances)
+    design = design_of(columns, np.flatnonzero(~is_left_out), labelled)
+    for reason, applies in reasons.items():
+        if applies.any():
+            design.left_out.append(f"{applies.sum():,} documents {reason}, and are left out.")
+    return design
 
 
 def _by_class(
@@ -219,17 +238,33 @@ def _method_sentences(
         yield from sample_sentences(
             archive.has_chances, np.ptp(chances) == 0, len(regression.unanswered)
         )
-    if n_others := sum(x.is_labelled and x.drawn == CHOSEN for x in archive.documents):
-        yield f"{n_others:,} labels that were chosen, and not drawn, served only the predictions."
+    # A copy of a drawn text gets its label without having been drawn, but nobody chose it.
+    drawn_texts = {x.text for x in archive.documents if x.drawn == RANDOM}
+    chosen_texts = {x.text for x in archive.documents if x.is_labelled and x.drawn == CHOSEN}
+    if n_chosen := len(chosen_texts - drawn_texts):
+        yield f"{n_chosen:,} labels that were chosen, and not drawn, served only the predictions."
     if len(regression.certain):
         yield OUTSIDE_THE_DRAW.format(len(regression.certain))
+    yield _kind_of_errors(archive, regression, question)
+
+
+def _error_sentences(
+    archive: SampledArchive, regression: Regression, question: Question
+) -> Iterator[str]:
+    """Say where the intervals are not the plain robust ones that a reader would assume."""
+    if question.group_column:
+        yield _kind_of_errors(archive, regression, question)
+    if n_unanswered := len(regression.unanswered):
+        yield (
+            f"The intervals and p also allow for any labels of {n_unanswered:,} drawn documents"
+            " that got no answer, which se does not."
+        )
+
+
+def _kind_of_errors(archive: SampledArchive, regression: Regression, question: Question) -> str:
     errors = "robust (sandwich)"
     if regression.clusters is not None:
         n_groups = len(np.unique(regression.clusters))
         errors = f"clustered by {question.group_column} ({n_groups:,} groups)"
-        if n_groups < _FEW_GROUPS:
-            note(f"Warning: with only {n_groups} groups, clustered intervals are often too narrow")
-        if n_alone := sum(not document.group for document in archive.documents):
-            yield f"{n_alone:,} documents have no {question.group_column}, and each is a group."
     of_sample = "" if archive.is_fully_labelled else ", and include the error of the sample"
-    yield f"Standard errors are {errors}{of_sample}."
+    return f"Standard errors are {errors}{of_sample}."

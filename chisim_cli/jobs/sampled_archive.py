@@ -39,8 +39,6 @@ class Predicting:
 def open_sampled(
     source: Source, reading: Reading, random_sample: bool, group_column: str | None = None
 ) -> DocumentFile:
-    if reading.guess_confidence and not reading.guess_column:
-        raise ChisimError("--guess-confidence is that of the guesses: give --guess-column too")
     columns = replace(
         reading.columns(labelled=True),
         labels_optional=True,  # so that a file without any is told how to get a sample

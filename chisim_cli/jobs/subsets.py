@@ -13,7 +13,7 @@ import numpy as np
 
 from chisim_cli.analysis.intervals import Shares, plain_shares
 from chisim_cli.base.arrays import Array, Labels, Rows
-from chisim_cli.base.errors import ChisimError, nearest_name
+from chisim_cli.base.errors import ChisimError, nearest_name, require_one_of
 from chisim_cli.base.strings import natural_order
 from chisim_cli.features.class_names import classes_to_show
 from chisim_cli.files.dates import ORDERS, PERIODS, are_days, first_day, periods_of
@@ -42,9 +42,8 @@ class By:
     def __post_init__(self) -> None:
         if not self.columns and (self.per or self.date_order):
             raise ChisimError("--per and --date-order need --by COLUMN, the column of dates")
-        for value, valid in ((self.per, PERIODS), (self.date_order, ORDERS)):
-            if value and value not in valid:
-                raise ChisimError(f"unknown value '{value}'; {nearest_name(value, valid)}")
+        require_one_of(self.per, PERIODS)
+        require_one_of(self.date_order, ORDERS)
 
     def __str__(self) -> str:
         return " and ".join(self.columns)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chisim_cli.analysis.intervals import effective_size
 from chisim_cli.analysis.regression import FEWEST_LABELS
 from chisim_cli.base.arrays import Array, Rows
 from chisim_cli.base.errors import ChisimError, listed
@@ -50,8 +51,12 @@ class Column:
 
 class Term(NamedTuple):
     name: str
-    column: str
     values: Array  # for each document of the regression
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether it compares two sets of documents, and so has no unit of its own."""
+        return bool(np.isin(self.values, (0, 1)).all())
 
 
 class Labelled(NamedTuple):
@@ -59,9 +64,17 @@ class Labelled(NamedTuple):
 
     units: Array  # a number for each document, which is −1 if it has no random label
     noun: str  # what messages call the units
+    chances: Array  # each document's probability of having been drawn
 
     def among(self, rows: Rows) -> int:
         return len(np.setdiff1d(self.units[rows], [-1]))
+
+    def are_too_few_among(self, rows: Rows) -> bool:
+        """Say whether the labels are too few, or are worth too few for their unequal chances."""
+        if self.among(rows) < FEWEST_LABELS:
+            return True
+        answered = rows[self.units[rows] >= 0]
+        return round(effective_size(1 / self.chances[answered])) < FEWEST_LABELS
 
 
 class Design(NamedTuple):
@@ -128,6 +141,8 @@ def design_of(columns: list[Column], rows: Rows, labelled: Labelled) -> Design:
     kept, withheld = _with_enough_labels(columns, rows, labelled)
     if withheld:
         lacking = f"There are fewer than {FEWEST_LABELS} {labelled.noun} for {listed(withheld, 8)}"
+        if np.ptp(labelled.chances[labelled.units >= 0]) > 0:
+            lacking += " (allowing for their unequal chances)"
         if 2 * len(kept) < len(rows) or any(np.ptp(x.values[kept]) == 0 for x in columns):
             raise ChisimError(
                 f"{lacking}, which leaves too little to compare. Merge those values, or label more"
@@ -137,7 +152,7 @@ def design_of(columns: list[Column], rows: Rows, labelled: Labelled) -> Design:
             f"{lacking}, so the {len(rows) - len(kept):,} documents with those values are left out."
         )
 
-    terms = [Term(INTERCEPT, "", np.ones(len(kept)))]
+    terms = [Term(INTERCEPT, np.ones(len(kept)))]
     meanings = []
     for column in columns:
         own, meaning = _terms_of(column, column.values[kept])
@@ -197,7 +212,7 @@ def _with_enough_labels(
                 continue
             for value in values:
                 has_it = column.values[rows] == value
-                if labelled.among(rows[has_it]) < FEWEST_LABELS:
+                if labelled.are_too_few_among(rows[has_it]):
                     withheld.append(_level_name(column, value))
                     rows = rows[~has_it]
     return rows, withheld
@@ -216,21 +231,26 @@ def _terms_of(column: Column, values: Array) -> tuple[list[Term], str]:
         raise ChisimError(f"--on {name}: every document has the same value, so none can differ")
     if column.holds_dates:
         first, middle, last = map(_day_of, (values.min(), values.mean(), values.max()))
-        term = Term(f"{name} (per year)", name, values - values.mean())
+        term = Term(f"{name} (per year)", values - values.mean())
         meaning = f"is the change in a year, counted from {middle}"
         return [term], f"The trend of {name}, which runs from {first} to {last}, {meaning}."
     if column.levels is None:
+        term = Term(name, values)
         span = f"between {values.min():.12g} and {values.max():.12g}"
-        is_flag = np.isin(values, (0, 1)).all()
-        meaning = "compares 1 with 0" if is_flag else f"is the change for each unit more, {span}"
-        if abs(values.mean()) > _FAR_FROM_ZERO * values.std():
+        meaning = f"is the change for each unit more, {span}"
+        if term.is_flag:
+            meaning = "compares 1 with 0"
+        elif abs(values.mean()) > _FAR_FROM_ZERO * values.std():
             meaning += f", counted from {values.mean():.12g}"
-            values = values - values.mean()
-        return [Term(name, name, values)], f"The coefficient of {name} {meaning}."
+            term = term._replace(values=values - values.mean())
+        return [term], f"The coefficient of {name} {meaning}."
     levels, counts = np.unique(values, return_counts=True)
     commonest = levels[counts.argmax()]
-    terms = [Term(_level_name(column, x), name, values == x) for x in levels if x != commonest]
-    return terms, f"The values of {name} are compared with {_level_name(column, commonest)}."
+    terms = [Term(_level_name(column, x), values == x) for x in levels if x != commonest]
+    meaning = f"The values of {name} are compared with {_level_name(column, commonest)}."
+    if "NA" in column.levels:  # R writes it for an empty cell, but it is also a country's code
+        meaning += " NA is taken for one of them. If it means no value, empty those cells."
+    return terms, meaning
 
 
 def _require_independent(terms: list[Term], rows: Rows, where: str) -> None:

@@ -33,22 +33,23 @@ def coefficient_table(found: Regressions) -> Table:
         f"{len(found.design.rows):,} documents, {found.n_labels:,} of them in the labelled sample."
         " Low and high are the ends of the 95% interval."
     )
-    notes = [" ".join([size, *found.design.meanings, *found.design.left_out])]
+    notes = [" ".join([size, *found.on_errors, *found.design.meanings, *found.design.left_out])]
     return Table(_title(found, list(shown)), header, rows, notes=notes, name="regression")
 
 
 @styled
 def write_coefficient_plot(path: Path, found: Regressions) -> None:
-    """Draw each column in a panel of its own, since the columns have different units."""
+    """Draw all differences on one scale, and each slope in a panel with a scale of its own."""
     estimated = {label: own for label, own in _shown(found).items() if own}
     plotted = dict(list(estimated.items())[:_MOST_PLOTTED])
     terms = found.design.terms
-    columns = dict.fromkeys(term.column for term in terms[1:])
-    by_column = [[i for i, term in enumerate(terms) if term.column == name] for name in columns]
-    heights = [len(numbers) * (0.2 + 0.12 * len(plotted)) for numbers in by_column]
+    flags = [number for number in range(1, len(terms)) if terms[number].is_flag]
+    slopes = [[number] for number in range(1, len(terms)) if number not in flags]
+    by_panel = [flags, *slopes] if flags else slopes
+    heights = [len(numbers) * (0.2 + 0.12 * len(plotted)) for numbers in by_panel]
     plot = Figure((7, 0.8 + sum(heights) + 0.35 * len(heights)), layout="constrained")
-    panels = plot.subplots(len(by_column), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, numbers in zip(panels, by_column, strict=True):
+    panels = plot.subplots(len(by_panel), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, numbers in zip(panels, by_panel, strict=True):
         marks = _draw_intervals(axes, list(plotted.values()), numbers)
         axes.set_yticks(range(len(numbers)), [shortened(terms[i].name, 40) for i in numbers])
     if len(plotted) > 1:

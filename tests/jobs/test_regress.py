@@ -127,6 +127,7 @@ def test_the_latex_compiles_with_users_words_and_several_classes(chisim):
     chisim("regress", saved(rows), *FLAGS, "--logistic", "--out", "t.tex", "--plot", "a.pdf")
     table = Path("t.tex").read_text()
     assert "log-odds" in table and "$<$0.001" in table and "bread" in table
+    assert r"\label{tab:regression-t}" in table
     compile_latex(table)
 
 
@@ -168,6 +169,49 @@ def test_a_value_with_too_few_labels_gets_no_number(chisim):
     result = chisim("regress", saved(rows), "--on", "party")
     assert "sky,party=Pirate,,,,,\n" in result.stdout
     assert "fewer than 5 random labels for party=Pirate" in " ".join(result.stderr.split())
+
+
+def test_labels_with_very_unequal_chances_can_be_too_few(chisim):
+    rows = SAMPLED.copy()
+    rows.loc[194:220, "party"] = "Pirate"
+    assert "sky,party=Pirate,,,,,\n" not in chisim("regress", saved(rows), "--on", "party").stdout
+    rows.loc[195:199, "chance"] = 0.9
+    result = chisim("regress", saved(rows), "--on", "party")
+    assert "sky,party=Pirate,,,,,\n" in result.stdout
+    assert "party=Pirate (allowing for their unequal chances)" in " ".join(result.stderr.split())
+
+
+def test_rows_without_a_group_are_left_out_and_make_no_groups(chisim):
+    rows = WHOLE.assign(author=WHOLE.author.where(WHOLE.index >= 30))
+    pd.testing.assert_frame_equal(*(of_sky(x, group_column="author") for x in (rows, rows[30:])))
+    few = saved(SAMPLED.assign(party=SAMPLED.party.where(SAMPLED.index >= 30)))
+    refusal = chisim("regress", few, "--on", "likes", "--group-column", "party", status=2).stderr
+    assert "only 3 values of party" in refusal
+
+
+def test_the_table_says_what_a_reader_could_not_guess(chisim):
+    def table(rows, *options):
+        call = "regress", saved(rows), "--on", "party", "--format", "text", *options
+        return " ".join(chisim(*call).stdout.split())
+
+    rows = SAMPLED.assign(label=SAMPLED.label.where(SAMPLED.index >= 20, "")).replace("Blue", "NA")
+    plain, unusual = table(SAMPLED), table(rows, "--group-column", "author")
+    for words in ("clustered by author (60 groups)", "20 drawn documents", "NA is taken for one"):
+        assert words in unusual and words not in plain
+
+
+def test_a_copy_of_a_drawn_text_is_not_called_chosen():
+    rows = SAMPLED.copy()
+    rows.loc[300:301, ["label", "drawn"]] = rows.label[0], "chosen"
+    rows.loc[300, "text"] = rows.text[0]
+    assert " 1 labels that were chosen" in chisim_cli.regress(rows, "party").attrs["methods"]
+
+
+def test_differences_share_a_scale_and_a_slope_has_its_own(chisim):
+    rows = SAMPLED.assign(early=SAMPLED.date < "2021")
+    chisim("regress", saved(rows), *FLAGS[:4], "--on", "early", "--plot", "a.svg")
+    _, differences, slope = Path("a.svg").read_text().split('<g id="axes_')
+    assert "party=Green" in differences and "early" in differences and "likes" in slope
 
 
 def test_a_separated_class_gets_no_number_and_the_others_do(chisim):

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -53,6 +54,8 @@ def deliver_table(table: "Table", out: Path | None, form: str | None) -> None:
     if out is None:
         sys.stdout.write(printable(FORMS[str(form)](table)))
         return
+    # LaTeX's label comes from the name, and two tables in one paper need different ones.
+    table = replace(table, name=f"{table.name} {out.stem}")
     with atomic_file(out) as file, COMPRESSORS.get(out.suffix.lower(), nullcontext)(file) as stream:
         stream.write(FORMS[form_of(out, form)](table).encode(errors="replace"))
     note(f"Wrote {out}")
