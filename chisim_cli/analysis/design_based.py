@@ -27,9 +27,6 @@ from chisim_cli.base.arrays import Array, Labels, reciprocal, sigmoid
 # A sample in which the prediction makes no mistake does not prove that it never makes one. So the
 # variance counts this many more, as in Agresti and Min's interval (2005) for paired answers.
 UNSEEN_MISTAKES = 0.5
-# The `dependence` of a saved model's held-out residuals, which can no longer be measured. Without
-# it, coverage with 77 classes and 100 labels falls below 93%.
-USUAL_DEPENDENCE = 0.15
 _MOST_STEPS = 60  # of Newton's method, which needs about ten, or thirty beside a far outlier
 
 

@@ -54,6 +54,14 @@ class Score(NamedTuple):
     high: float
     n_tested: int
 
+    def of_final_model(self, fold_share: float) -> "Score":
+        """Allow for the final model being better than those of the folds that were scored.
+
+        Each of those lacked `fold_share` of the labels. Mistakes hardly ever fall faster than in
+        proportion to the labels, so the upper end allows for that share fewer.
+        """
+        return self._replace(high=self.high + fold_share * (1 - self.high))
+
 
 def score_with_interval(
     truth: Labels,

@@ -18,7 +18,8 @@ from scipy.optimize import Bounds, minimize
 from chisim_cli.analysis.gaussian_process import LeavingOut
 from chisim_cli.base.arrays import Array, Labels, Rows, best_first, evenly_spaced, sigmoid, softmax
 from chisim_cli.classifier.given_guesses import GivenGuesses
-from chisim_cli.features.archive import DistinctTexts
+from chisim_cli.classifier.model import TextModel
+from chisim_cli.features.archive import Archive, DistinctTexts, TextBatch
 from chisim_cli.features.encoders.choice import chosen_encoder
 from chisim_cli.features.encoders.encoder import MOST_WORDS, Encoder
 from chisim_cli.features.vectors.text_space import Points, SpaceSettings, similarities_of
@@ -109,6 +110,23 @@ def cross_fitted(
     covariance = 2 * (help_from(first, second) * help_from(second, first)).sum()
     variance = ((targets - probabilities[learned]) ** 2).sum()
     return CrossFitted(probabilities, max(float(covariance / variance), 0.0))
+
+
+def dependence_in(model: TextModel, texts: list[str], labels: Labels) -> float:
+    """Return the dependence of a model's held-out residuals, for texts that it learned from.
+
+    The model cannot be fitted again without each pair of texts. So the dependence is measured on
+    cross-fitted predictions from the same labels, which lean on the same neighbours.
+    """
+    kept = evenly_spaced(len(texts), at_most=_MOST_LEARNED)
+    archive = Archive(TextBatch.of(texts[row] for row in kept).without(model.passages).texts)
+    labels = labels[kept]
+    if len(archive.distinct) < 2 or (labels == labels[0]).all():
+        return 0.0
+    kernel = kernel_of(archive.distinct, model.embedding.encoder)
+    multilabel = bool((labels.sum(axis=1) != 1).any())
+    everything = np.arange(len(archive))
+    return cross_fitted(kernel, archive.rows, everything, labels, None, multilabel).dependence
 
 
 def _one_for_each_text(text_of: Rows, labelled: Rows, labels: Labels) -> tuple[Rows, Array]:

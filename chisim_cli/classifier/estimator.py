@@ -6,7 +6,7 @@ It is chisim's own method, and is in neither of the papers.
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, Literal, Self
 
@@ -45,6 +45,7 @@ from chisim_cli.classifier.out_of_fold import (
     calibration_of,
     draw_folds,
     fit_with_folds,
+    fold_share,
     most_per_fold,
 )
 from chisim_cli.classifier.reasons import top_words
@@ -320,6 +321,7 @@ class TextClassifier(TextEstimator):
         if keeps_all:
             most_scored = max(most_scored, most_per_fold(len(examples.classes)))
 
+        @cache
         def held_out_rows() -> list[Rows]:
             return draw_folds(examples, folds, seed) if isinstance(folds, int) else folds
 
@@ -355,7 +357,9 @@ class TextClassifier(TextEstimator):
             no_class=Novelty.of_class(novelty),
             memory=memory,
             grammar_words=examples.archive.grammar_words,
-            provenance=_provenance(examples, supervision, memory.held_out, calibration),
+            provenance=_provenance(
+                examples, supervision, memory.held_out, calibration, held_out_rows()
+            ),
         )
         self.model_: TextModel = _with_archive_sample(model, examples)
         return out_of_fold.select(out_of_fold.rows < len(examples.rows))
@@ -434,14 +438,20 @@ def _with_archive_sample(model: TextModel, examples: Examples) -> TextModel:
 
 
 def _provenance(
-    examples: Examples, supervision: Supervision, held_out: HeldOutTexts, calibration: Calibration
+    examples: Examples,
+    supervision: Supervision,
+    held_out: HeldOutTexts,
+    calibration: Calibration,
+    folds: list[Rows],
 ) -> Provenance:
     """Return how the model was made, with its score on the representative held-out texts."""
     tested = is_representative(held_out.drawn)
+    share = fold_share(folds, examples)
     score = None
     if tested.any():
         given = calibration.predicted(held_out.margins[tested])
         score = score_with_interval(held_out.labels[tested], given, examples.multilabel)
+        score = score.of_final_model(share)
     counts = Counter(examples.drawn)
     return Provenance(
         chisim_version=version("chisim"),
@@ -452,4 +462,5 @@ def _provenance(
         has_class_names=bool(examples.class_texts),
         score=score,
         scored_on=OF_FOLDS if "" in held_out.drawn[tested] else OF_RANDOM_SAMPLE,
+        fold_share=share,
     )

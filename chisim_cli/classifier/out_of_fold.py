@@ -19,7 +19,7 @@ from chisim_cli.classifier.model import Linear
 from chisim_cli.classifier.novelty import novelty_scores
 from chisim_cli.classifier.supervision import Supervision
 from chisim_cli.classifier.svms import Features
-from chisim_cli.files.documents.draws import CHOSEN, RANDOM
+from chisim_cli.files.documents.draws import CHOSEN, RANDOM, is_representative
 
 # To save time, no further fold is fitted just for calibration once this many texts are held out.
 _ENOUGH = 2000
@@ -76,6 +76,15 @@ def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
     of_random = [np.flatnonzero(is_random)[group_of % n_folds == n] for n in range(n_folds)]
     of_others = [fold[~is_random[fold]] for fold in folds]
     return [fold for fold in of_random + of_others if 0 < len(fold) < len(groups)]
+
+
+def fold_share(folds: list[Rows], examples: Examples) -> float:
+    """Return the share of the labels that a fold lacks, among the folds that give the accuracy."""
+    is_tested = is_representative(examples.drawn)
+    n_tested = [is_tested[fold].sum() for fold in folds]
+    if not any(n_tested):
+        return 0.0
+    return float(np.average([len(fold) for fold in folds], weights=n_tested)) / len(examples.rows)
 
 
 def fit_with_folds(

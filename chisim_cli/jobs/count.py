@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from chisim_cli.analysis.design_based import USUAL_DEPENDENCE
 from chisim_cli.analysis.intervals import Shares, plain_shares
-from chisim_cli.base.arrays import one_hot
+from chisim_cli.base.arrays import alphabetical, label_matrix, one_hot
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.terminal import note
+from chisim_cli.classifier.cross_fitting import dependence_in
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.files.documents.document_file import DocumentFile
 from chisim_cli.files.documents.draws import RANDOM
@@ -33,7 +33,7 @@ from chisim_cli.jobs.reading import Reading, load_any_model, open_for, print_not
 from chisim_cli.jobs.sample_shares import Predictor, SampleShares
 from chisim_cli.jobs.sampled_archive import Predicting, SampledArchive, open_sampled
 from chisim_cli.jobs.subsets import By, ShareTable, Subsets
-from chisim_cli.jobs.tallies import BatchAnswers, Sums, Tallies, Tally, batch_answers
+from chisim_cli.jobs.tallies import BatchAnswers, Known, Sums, Tallies, Tally, batch_answers
 from chisim_cli.topics.model import TopicModel
 
 PLAIN = (
@@ -90,9 +90,10 @@ def _with_model(
     subsets, groups = _tallied(model, file, by, len(names), scheduler).by_subset()
     plain = _plain_table(subsets, groups, names, not is_classifier or model.multilabel)
     whole = Tally.sum_of(groups)
-    if any(row.drawn == RANDOM and row.labels is not None for row in whole.known):
+    if answered := [row for row in whole.known if row.drawn == RANDOM and row.labels is not None]:
         file.require_intact_sample()
-        predictor = Predictor(names, model.multilabel, model.quantifier, USUAL_DEPENDENCE)
+        dependence = _dependence(model, answered)
+        predictor = Predictor(names, model.multilabel, model.quantifier, dependence)
         sample = SampleShares(whole, predictor, file.sample.has_chances)
         _warn_of_novelty(sample.new_batch, "new documents")
         table, how = _from_sample(plain, groups, sample)
@@ -106,6 +107,15 @@ def _with_model(
     return replace(table, paragraph=methods_paragraph(model, _data_sentence(table, new), how))
 
 
+def _dependence(model: TextModel, answered: list[Known]) -> float:
+    """Return the sample's dependence. Only labels that the model learned from can have any."""
+    learned = [row for row in answered if row.held_out_text]
+    cells = [row.labels or () for row in learned]
+    labels = label_matrix(cells, alphabetical(label for own in cells for label in own))
+    among_learned = dependence_in(model, [row.held_out_text for row in learned], labels)
+    return among_learned * len(learned) / len(answered)
+
+
 def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) -> ShareTable:
     """Read a file that holds a random labelled sample, and predict its documents from that."""
     file = open_sampled(source, reading, asked.random_sample)
@@ -116,7 +126,7 @@ def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) 
     if not archive.multilabel:
         given = one_hot(probabilities.argmax(axis=1), len(archive.classes))
     never = np.zeros(len(given), bool)
-    tallies.add(archive.documents, BatchAnswers(given, probabilities, never, never))
+    tallies.add(archive.documents, BatchAnswers(given, probabilities, never, never, never))
     subsets, groups = tallies.by_subset()
     table = _plain_table(subsets, groups, archive.classes, archive.multilabel)
     if archive.is_sample_alone:

@@ -50,6 +50,7 @@ _FEWEST_FOLDS_OF_GUESSES = 5
 _MOST_COMPARED = 2000
 _FEWEST_GUESSED = 20  # with fewer, too few would be left to learn from
 
+_TFIDF = "tfidf-svm"
 ONLY_CHOSEN = (
     "No accuracy can be given: every labelled document was chosen for being hard, so a score on"
     " them would be too low. `chisim label` draws random ones to measure it on"
@@ -236,7 +237,10 @@ def _in_folds(
         tested.confidence,
         tested.ranking,
         unanswered_confidence=unanswered_confidence(model, sample),
+        fold_share=model.provenance.fold_share,
     )
+    baselines = _baselines(training.labelled_texts, training, folds, majority_of=rows)
+    baselines[_TFIDF] = replace(baselines[_TFIDF], fold_share=answered.fold_share)
     return Evaluation(
         source=f"{len(rows):,} {documents}, each held out in one of {len(folds)} folds.",
         scored_on=OF_RANDOM_SAMPLE if is_random else OF_FOLDS,
@@ -246,7 +250,7 @@ def _in_folds(
         multilabel=training.multilabel,
         models={CLASSIFIER_ID: answered},
         passages=model.passages,
-        baselines=_baselines(training.labelled_texts, training, folds, majority_of=rows),
+        baselines=baselines,
         notes=notes + sample_notes(sample),
         sample=sample,
     )
@@ -299,7 +303,7 @@ def _baselines(
         given, ranking = map(np.vstack, zip(*in_threads(of_fold, folds, most=2), strict=True))
         return Answered(given, confidence=None, ranking=ranking)
 
-    return {"tfidf-svm": of_all_folds(of_tfidf), "majority class": of_all_folds(of_majority)}
+    return {_TFIDF: of_all_folds(of_tfidf), "majority class": of_all_folds(of_majority)}
 
 
 def _near_copies(training: TrainingSet) -> Array:

@@ -40,6 +40,7 @@ class Answered:
     ranking: Array | None = None  # documents × the best few classes' positions
     is_by_heart: Array | None = None  # for each document, whether the model was trained on it
     unanswered_confidence: Array | None = None  # for each unanswered document of the sample
+    fold_share: float = 0.0  # the share of its labels that it lacked when it answered
 
 
 class Totals(NamedTuple):
@@ -125,6 +126,10 @@ class Evaluation:
 
     def score(self, model: str) -> Score:
         """Return the accuracy or micro-F1 of a model or baseline, with its 95% interval."""
+        answered = (self.models | self.baselines)[model]
+        return self._score_of_answers(model).of_final_model(answered.fold_share)
+
+    def _score_of_answers(self, model: str) -> Score:
         given = (self.models | self.baselines)[model].given
         unanswered = sampling_weights(self.sample.unanswered if self.sample else [])
         score = score_with_interval(self.truth, given, self.multilabel, self.weights, unanswered)
@@ -297,7 +302,10 @@ def answers_of(
     confidence = model.calibration.confidence(probabilities, chosen)
     ranking = _columns_of(model, classes)[best_first(model.calibration.boosted(margins), RANKED)]
     given = among_classes(chosen, model, classes)
-    return Answered(given, confidence, ranking, _is_by_heart(model, texts, unseen))
+    is_learned, is_held_out = _how_known(model, texts)
+    is_by_fold = is_held_out & unseen
+    fold_share = model.provenance.fold_share * is_by_fold.sum() / max(len(texts), 1)
+    return Answered(given, confidence, ranking, is_learned & ~is_by_fold, fold_share=fold_share)
 
 
 def answers_of_guesses(
@@ -321,11 +329,15 @@ def answers_of_guesses(
     return {f"{_GUESSES_IN} {column}": Answered(given, confidence=None)}, notes
 
 
-def _is_by_heart(model: TextModel, texts: Archive, unseen: bool) -> Array:
-    """Tell for each text whether its answer comes from a model that learned its label."""
-    is_known = model.memory.knows_by_heart if unseen else model.memory.may_have_learned
-    found = [is_known(batch.without(model.passages).words) for batch in read_in_batches(texts)]
-    return np.concatenate([np.zeros(0, bool), *found])
+def _how_known(model: TextModel, texts: Archive) -> tuple[Array, Array]:
+    """Tell for each text whether the model learned its label, and whether a fold held it out."""
+    is_learned, is_by_heart = [np.zeros(0, bool)], [np.zeros(0, bool)]
+    for batch in read_in_batches(texts):
+        words = batch.without(model.passages).words
+        is_learned.append(model.memory.may_have_learned(words))
+        is_by_heart.append(model.memory.knows_by_heart(words))
+    learned = np.concatenate(is_learned)
+    return learned, learned & ~np.concatenate(is_by_heart)
 
 
 def sample_notes(sample: SampleRecord | None) -> list[str]:
@@ -368,10 +380,11 @@ def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = 
     """Return notes on how many of the texts the model was trained on."""
     if model.memory.n_labelled is None:
         return [f"The file {name} doesn't record which texts it was trained on."]
-    n_seen = int(_is_by_heart(model, texts, unseen=False).sum())
-    n_inflating = int(_is_by_heart(model, texts, unseen).sum())
+    is_learned, is_held_out = _how_known(model, texts)
+    n_by_fold = int(is_held_out.sum()) if unseen else 0
+    n_inflating = int(is_learned.sum()) - n_by_fold
     notes = {
         f"Texts that {name} was trained on, which inflate its scores": n_inflating,
-        f"Texts answered by the fold of {name} that held them out": n_seen - n_inflating,
+        f"Texts answered by the fold of {name} that held them out": n_by_fold,
     }
     return [f"{what}: {count:,}." for what, count in notes.items() if count]

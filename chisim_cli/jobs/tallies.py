@@ -32,7 +32,8 @@ class BatchAnswers(NamedTuple):
 
     given: Labels
     probabilities: Array  # as if the model had not learned from the text
-    is_known_by_heart: Array  # whether it learned the label and has no held-out answer
+    is_learned: Array  # whether the model may have learned the text's label
+    is_known_by_heart: Array  # whether it did, and has no held-out answer
     is_novel: Array  # whether the text is unlike the training documents
 
 
@@ -41,13 +42,16 @@ def batch_answers(model: TextModel | TopicModel, texts: list[str]) -> BatchAnswe
     if isinstance(model, TopicModel):
         given = model.strengths(texts) > 0
         never = np.zeros(len(texts), bool)
-        return BatchAnswers(given, probabilities=given, is_known_by_heart=never, is_novel=never)
+        return BatchAnswers(
+            given, probabilities=given, is_learned=never, is_known_by_heart=never, is_novel=never
+        )
     scored = model.score(TextBatch.of(texts))
     return BatchAnswers(
         given=model.decide(scored).predicted,
         probabilities=model.calibration.probabilities(model.unseen_margins(scored)).astype(
             np.float32
         ),
+        is_learned=model.memory.may_have_learned(scored.words),
         is_known_by_heart=model.memory.knows_by_heart(scored.words),
         is_novel=model.novelty.is_novel(model.novelty_scores(scored)),
     )
@@ -61,6 +65,7 @@ class Known(NamedTuple):
     chance: float
     probabilities: Array
     is_known_by_heart: bool
+    held_out_text: str  # empty unless the model learned its label, and has a held-out answer
 
 
 @dataclass
@@ -153,6 +158,7 @@ class Tallies:
                 strict=True,
             )
         ]
+        is_held_out = answers.is_learned & ~answers.is_known_by_heart
         for row in np.flatnonzero(is_known).tolist():
             document = documents[row]
             known = Known(
@@ -161,6 +167,7 @@ class Tallies:
                 chance=document.chance,
                 probabilities=answers.probabilities[row].copy(),
                 is_known_by_heart=answers.is_known_by_heart[row],
+                held_out_text=document.text if is_held_out[row] else "",
             )
             tallies[groups[row]].known.append(known)
         self._add_all(zip(numbers, tallies, strict=True))

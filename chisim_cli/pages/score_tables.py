@@ -90,7 +90,9 @@ def overall_table(evaluation: Evaluation) -> Table:
         macro_f1 = float(SCORES_OF_COUNTS["macro_f1"](*evaluation.counts(name)))
         rows.append([name, score, _percent(macro_f1), f"{low} to {high}"])
     header = ["method", evaluation.metric, "macro_f1", f"95% interval of {evaluation.metric}"]
-    notes = f"In percent, on {evaluation.source}", *evaluation.notes
+    notes = [f"In percent, on {evaluation.source}", *evaluation.notes]
+    if any(answered.fold_share for answered in evaluation.models.values()):
+        notes.append("The interval reaches further up, as the model has more labels than a fold.")
     return plain_table("What to expect", header, rows, *notes)
 
 

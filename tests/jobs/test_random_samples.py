@@ -4,11 +4,13 @@ import random
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 import chisim_cli
 from chisim_cli import TextClassifier
+from chisim_cli.classifier.cross_fitting import dependence_in
 from chisim_cli.files.class_files import classes_in
 from tests.helpers import EXAMPLE, ROOT, as_csv, records, require_corpus, subjects, write
 from tests.jobs.test_estimate import expected, made_up
@@ -43,6 +45,53 @@ def test_trains_accuracy_is_that_of_the_random_rows_and_it_learns_from_all(chisi
     paragraph = " ".join(chisim("evaluate", "m").stdout.split())
     assert "200 labelled texts (40 drawn at random, 160 chosen by active learning)" in paragraph
     assert f"accuracy was {expected(output):.1f}% (95% interval" in paragraph
+
+
+@pytest.mark.parametrize(
+    ("draws", "fold_share"), [([""], 1 / 5), (["random"], 1 / 10), (["random", "chosen"], 1 / 20)]
+)
+def test_the_accuracys_interval_allows_for_the_labels_that_a_fold_lacks(chisim, draws, fold_share):
+    rng = random.Random(0)
+    rows = [(made_up(rng, 9), rng.choice("xy"), how, "") for how in draws * 100]
+    data = write("d.csv", as_csv(rows, HEADER))
+    outputs = [chisim("train", data, "--out", "m").stdout]
+    if "random" in draws:
+        outputs.append(chisim("evaluate", "m", data, "--format", "text").stdout)
+    score = TextClassifier.load("m").model_.provenance.score
+    low, high = stats.binomtest(round(100 * score.value), 100).proportion_ci(method="wilson")
+    assert score.low == pytest.approx(low)
+    assert 1 - score.high == pytest.approx((1 - high) * (1 - fold_share), rel=0.01)
+    assert all(f"{100 * score.low:.1f} to {100 * score.high:.1f}" in x for x in outputs)
+
+
+@pytest.mark.slow
+def test_a_models_intervals_cover_where_texts_come_in_families():
+    """A family's texts are alike enough to predict each other, but are no near-copies."""
+    rng = random.Random(0)
+    families = [(made_up(rng, 7), rng.choice("xy")) for _ in range(50)]
+    whole = pd.DataFrame(
+        [(f"{words} {made_up(rng, 4)}", label) for words, label in families * 12],
+        columns=["text", "label"],
+    )
+    errors = []
+    for seed in range(40):
+        is_drawn = whole.index.isin(whole.sample(80, random_state=seed).index)
+        rows = whole.assign(
+            label=whole.label.where(is_drawn, ""), drawn=np.where(is_drawn, "random", "")
+        )
+        TextClassifier(encoder=None).fit(
+            whole.text[is_drawn], whole.label[is_drawn], drawn=["random"] * 80
+        ).save("m")
+        _, share, low, high = chisim_cli.count("m", rows).iloc[0, 2:]
+        errors.append((share - (whole.label == "x").mean()) / ((high - low) / 2 / 1.96))
+    assert np.sqrt(np.mean(np.square(errors))) < 1.1  # in standard errors; 1 is exactly right
+
+
+@pytest.mark.parametrize("texts", [["sky", "?"], ["a", "a", "b"], ["sky", "bread", "bike"], []])
+def test_the_dependence_of_a_tiny_sample_is_a_number(texts):
+    model = TextClassifier(encoder=None).fit(TEXTS[::20], [x for [x] in _lists[::20]]).model_
+    labels = np.eye(3, dtype=bool)[: len(texts)]
+    assert 0 <= dependence_in(model, texts, labels) < np.inf
 
 
 def test_chosen_rows_alone_give_no_figure(chisim):

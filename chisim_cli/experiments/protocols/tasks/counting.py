@@ -6,14 +6,10 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from chisim_cli.analysis.design_based import (
-    USUAL_DEPENDENCE,
-    Sample,
-    ShareEstimate,
-    weight_for_shares,
-)
+from chisim_cli.analysis.design_based import Sample, ShareEstimate, weight_for_shares
 from chisim_cli.analysis.intervals import Shares, Z
 from chisim_cli.base.arrays import Array, Labels, Rows, one_hot
+from chisim_cli.classifier.cross_fitting import dependence_in
 from chisim_cli.classifier.model import Decisions, TextModel
 from chisim_cli.experiments.protocols.fitting import (
     Trial,
@@ -121,7 +117,8 @@ def archive_scores(
     accuracy = (np.vstack(given) & truth)[unlabelled].any(axis=1).mean()
 
     chances = np.full(len(at_random), len(at_random) / len(texts))
-    sample = Sample(truth[at_random], probabilities[at_random], chances, USUAL_DEPENDENCE)
+    dependence = dependence_in(model, texts[at_random].texts, truth[at_random])
+    sample = Sample(truth[at_random], probabilities[at_random], chances, dependence)
     ours, alone = (
         ShareEstimate(sample, probabilities.mean(axis=0), weight).shares()
         for weight in (weight_for_shares(sample), 0.0)
