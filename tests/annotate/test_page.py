@@ -255,6 +255,7 @@ def test_a_mistyped_class_is_merged_or_deleted_and_a_doubt_is_noted(show):
     assert written(column="unsure_note") == {first: "'=or bread?"}
 
 
+@in_both_browsers
 def test_a_class_keeps_its_digit_when_others_are_merged_or_deleted(show, start):
     sitting = start("--classes", write("c.txt", "a\nb\nc\nd"))
     sitting.answer(0, "e")
@@ -267,14 +268,18 @@ def test_a_class_keeps_its_digit_when_others_are_merged_or_deleted(show, start):
     page = show()  # in another sitting
     assert page.texts("#choices kbd") == ["3", "4", "5", "6"]
     assert page.texts("#choices bdi") == ["see", "d", "e", "f"]
+    page.press("2")
+    page.wait(lambda: "the class that had the digit 2 is gone" in page.text("#message"))
+    assert not page.all("#typed")[0].get_attribute("value")
     page.move_on("4")
     assert page.text("#message").startswith("Saved: “d”")
 
     for name in "ghijklm":
         page.sitting.post("class", name=name)
     page.sitting.post("delete", name="e")
+    page.sitting.post("merge", name="g", into="m")
     digits = page.sitting.get("status")["digits"]
-    assert [digits[x] for x in "1234567890"] == ["k", "l", "see", "d", "m", "f", "g", "h", "i", "j"]
+    assert [digits[x] for x in "1234567890"] == [None, None, "see", "d", None, "f", None, *"hij"]
 
 
 def test_an_eleventh_class_moves_no_digit_and_all_are_in_view(show, page):

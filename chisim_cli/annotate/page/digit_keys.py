@@ -1,4 +1,4 @@
-"""Which digit key gives each class. A class keeps its key, whatever happens to the others."""
+"""Which digit key gives each class. A key never passes from one class to another."""
 
 from collections.abc import Iterable
 
@@ -7,8 +7,8 @@ from chisim_cli.annotate.ledger import Ledger
 from chisim_cli.files.documents.labels import label_form
 
 
-def digit_keys(ledger: Ledger) -> dict[str, str]:
-    """Return the class of each digit that has one.
+def digit_keys(ledger: Ledger) -> dict[str, str | None]:
+    """Return the class of each digit that was given out, or None if that class is gone.
 
     The digits follow from the journal, so they are the same in every tab and every sitting.
     """
@@ -22,41 +22,30 @@ def digit_keys(ledger: Ledger) -> dict[str, str]:
             keys.edit(event)
         elif isinstance(event, Answers):
             keys.add(name for mark in event.marks if mark.action == "label" for name in mark.labels)
-    keys.keep_only(progress.classes)  # the classes file may have changed too
     keys.add(progress.classes)
-    return {digit: name for name in progress.classes if (digit := keys.digits[label_form(name)])}
+    name_of_form = {label_form(name): name for name in progress.classes}
+    return {
+        digit: name_of_form.get(form) if form else None
+        for digit, form in zip("1234567890", keys.forms, strict=False)
+    }
 
 
 class _Keys:
+    """The `label_form` of each class, in the order of the digits.
+
+    A class that goes leaves a gap, since the fingers still know its digit.
+    """
+
     def __init__(self) -> None:
-        self.digits: dict[str, str | None] = {}  # by the `label_form` of the class's name
-        # A digit that becomes free goes to the end, as the fingers still know it for its old class.
-        self._free = list("1234567890")
+        self.forms: list[str | None] = []
 
     def add(self, names: Iterable[str]) -> None:
-        for form in map(label_form, dict.fromkeys(names)):
-            if form not in self.digits:
-                self.digits[form] = self._free.pop(0) if self._free else None
+        self.forms += [x for x in dict.fromkeys(map(label_form, names)) if x not in self.forms]
 
     def edit(self, edit: ClassEdit) -> None:
         old = label_form(edit.old_name or edit.name)
         new = label_form(edit.name)
-        if old in self.digits and new not in self.digits:
-            self.digits[new] = self.digits.pop(old)
-        elif old != new or edit.how == "delete":
-            self._remove(old)
+        if old in self.forms and (old != new or edit.how == "delete"):
+            self.forms[self.forms.index(old)] = None if new in self.forms else new
         if edit.how != "delete":
             self.add([edit.name])
-
-    def keep_only(self, names: Iterable[str]) -> None:
-        kept = set(map(label_form, names))
-        for form in [form for form in self.digits if form not in kept]:
-            self._remove(form)
-
-    def _remove(self, form: str) -> None:
-        """Forget a class. Its digit goes to a class that has none, or else becomes free."""
-        if digit := self.digits.pop(form, None):
-            if heir := next((other for other, own in self.digits.items() if own is None), None):
-                self.digits[heir] = digit
-            else:
-                self._free.append(digit)

@@ -25,6 +25,9 @@ const namesByKey = () => KEYS.map((digit) => now.status.digits[digit]);
 const isRanked = () => !hasFewClasses() && now.status.checkEvery > 1 && now.question.likeliest.length > 0;
 export const currentShortcuts = () => shortcuts(isRanked() ? namesOf(inOrder()) : namesByKey(), namesOf(now.status.classes));
 
+// A digit whose class is gone is pressed from habit, unless it begins the name of another.
+export const isRetired = (digit) => now.status.digits[digit] === null && !now.status.classes.some(({ name }) => name.startsWith(digit));
+
 export async function answer(labels, fits_none = false) {
   if (!now.question) return false;
   const isSaved = await change("answer", { row: now.question.row, labels, fits_none, remark: unsavedRemark() }, nextSkipped());

@@ -1,5 +1,5 @@
 // The keys and buttons that answer.
-import { answer, answers, choose, currentShortcuts, firstBelow, leaveTyping, nameForEnter, saveTicked, showChoices, startTyping, typedName } from "./choices.js";
+import { answer, answers, choose, currentShortcuts, firstBelow, isRetired, leaveTyping, nameForEnter, saveTicked, showChoices, startTyping, typedName } from "./choices.js";
 import { Digits } from "./digits.js";
 import { byId } from "./parts/elements.js";
 import { Presses } from "./parts/presses.js";
@@ -28,12 +28,14 @@ function chooseByDigits(pressed) {
 }
 
 const digits = new Digits((pressed) => {
+  if (chooseByDigits(pressed)) return;
   const advice = now.status.multilabel ? "Press only digits that stand beside a class." : "Press one, and wait for the next document.";
-  if (!chooseByDigits(pressed)) complain(new Error(`The digits ${pressed} gave no class. ${advice}`));
+  const problem = isRetired(pressed) ? `Not saved: the class that had the digit ${pressed} is gone.` : `The digits ${pressed} gave no class. ${advice}`;
+  complain(new Error(problem));
 });
 
 function pressDigit(event) {
-  const isShortcut = !byId("typed").value && currentShortcuts().has(event.key);
+  const isShortcut = !byId("typed").value && (currentShortcuts().has(event.key) || isRetired(event.key));
   if (!digits.isWaiting && !isShortcut) return byId("typed").focus();
   if (digits.isWaiting || now.status.multilabel || !(now.isSaving || answers.isRepeat(event))) digits.add(event.key);
 }
