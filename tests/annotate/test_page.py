@@ -418,6 +418,8 @@ def test_a_note_outlasts_undo_and_needs_no_new_answer(show):
     page.move_on("?first", Keys.ENTER, "1")
     page.move_on(Keys.LEFT)
     assert page.all("#note")[0].get_attribute("value") == "first"
+    page.all("#unsure")[0].click()
+    page.wait(lambda: page.text("#message").startswith("Saved: the note for document"))
     page.move_on("1")
     text = page.text("#text")
     row = page.sitting.find(text)[0]
@@ -426,7 +428,8 @@ def test_a_note_outlasts_undo_and_needs_no_new_answer(show):
     page.wait(lambda: page.all("#found article"))
     page.move_on(Keys.ENTER)
     page.press("?second", Keys.ENTER)
-    page.wait(lambda: page.sitting.question(row)["remark"]["note"] == "second")
+    page.wait(lambda: page.text("#message").startswith("Saved: “unsure” and the note for document"))
+    assert page.sitting.question(row)["remark"]["note"] == "second"
     page.all("#unlabel")[0].click()
     page.wait(lambda: "no label" in page.text("#message"))
     page.sitting.stop()

@@ -1,10 +1,11 @@
 // The document, and the labeller's remark on it.
 import { shown } from "./parts/card.js";
-import { byId, counted, element } from "./parts/elements.js";
+import { byId, counted, element, shortened } from "./parts/elements.js";
 import { termOf } from "./parts/search.js";
-import { ask, complain, listen, now } from "./session.js";
+import { ask, complain, listen, now, tell } from "./session.js";
 import { revisit } from "./skipped.js";
 
+const LONGEST_NAME = 30; // characters of a document's name in a message
 let shownRow;
 let savedRemark; // as the server has it, in JSON
 
@@ -12,12 +13,19 @@ export const toText = () => byId("text").focus({ preventScroll: true });
 const remark = () => ({ is_unsure: byId("unsure").checked, note: byId("note").value.trim() });
 export const unsavedRemark = () => (JSON.stringify(remark()) === savedRemark ? undefined : remark());
 
+function confirmRemark({ is_unsure, note }) {
+  const what = [is_unsure && "“unsure”", note && "the note"].filter(Boolean).join(" and ") || "no doubt or note";
+  tell(`Saved: ${what} for document ${shortened(now.question.name, LONGEST_NAME)}.`);
+}
+
 // A remark is saved by itself, so it needs no answer and outlasts an Undo.
 function saveRemark() {
   const [row, changed] = [shownRow, unsavedRemark()];
   if (row === undefined || !changed) return;
   ask("remark", { row, remark: changed }).then(() => {
-    if (row === shownRow) savedRemark = JSON.stringify(changed);
+    if (row !== shownRow) return; // the message is about the answer by now
+    savedRemark = JSON.stringify(changed);
+    if (!unsavedRemark()) confirmRemark(changed);
   }, complain);
 }
 
