@@ -115,6 +115,12 @@ def test_search_change_an_answer_and_rename_a_class(show):
     assert page.labels() == {first: {"cooking"}}
     page.wait(lambda: page.text("#found .about") == "cooking")
 
+    page.press("/", "the", Keys.ENTER)
+    count = len(page.sitting.find("the"))
+    page.wait(lambda: page.text("#found-note") == f"Found {count} documents.")
+    [found], [aside] = page.all("#found"), page.all("aside")
+    assert count > 30 and found.rect["height"] < aside.rect["height"] / 2
+
 
 @in_both_browsers
 def test_several_labels_are_ticked_and_then_saved(show):

@@ -56,6 +56,7 @@ function showFound(found, note, terms = []) {
   foundCard = (own) => documentCard(own, { text: texts.get(own.row), terms });
   foundRows = found.map(({ row }) => row);
   byId("found").replaceChildren();
+  byId("found").scrollTop = 0;
   showList("found", found, foundCard);
   byId("found-note").textContent = note;
 }
@@ -63,8 +64,8 @@ function showFound(found, note, terms = []) {
 async function search() {
   const query = byId("query").value;
   const { found, count } = await ask(`search?words=${encodeURIComponent(query)}`);
-  const rest = count > found.length ? `These are the first ${number(found.length)} of ${number(count)}.` : "";
-  showFound(found, count ? rest : "No document has all those words.", termsOf(query));
+  const rest = count > found.length ? ` The first ${number(found.length)} are listed.` : "";
+  showFound(found, count ? `Found ${counted(count, "document")}.${rest}` : "No document has all those words.", termsOf(query));
   byId("found").querySelector("article button")?.focus();
 }
 
