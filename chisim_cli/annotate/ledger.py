@@ -72,7 +72,10 @@ class Ledger:
 
     @property
     def notices(self) -> list[str]:
-        """What was taken in from the labelled file during this sitting, and not undone."""
+        """What was taken in from the labelled file during this sitting, and not undone.
+
+        The first line of each sums it up.
+        """
         return [text for position, text in self._notices if position not in self.progress.undone]
 
     @property
@@ -130,7 +133,7 @@ class Ledger:
         try:
             entries = read_labelled_file(copy, self.collection, self.progress)
         except ChisimError as error:
-            report = [f"nothing was taken in, as it cannot be read ({error})"]
+            report = ["nothing was taken in", f"It cannot be read: {error}"]
         else:
             intake = Intake(self.labelled, self.collection, self.progress)
             intake.add_copy_of_labelled_file(entries)
@@ -139,8 +142,8 @@ class Ledger:
                 position = len(self.events)
                 self.record(step)
                 report.append("On the page, Undo takes this back, after any later answers.")
-        opening = f"{self.labelled} was edited, and that version is kept as {copy}: "
-        notice = opening + "\n  ".join(report)
+        report.append(f"That version is kept as {copy}.")
+        notice = f"{self.labelled.name} was edited: " + "\n  ".join(report)
         self._notices.append((position, notice))
         note(notice)
 

@@ -376,6 +376,25 @@ def test_a_labelled_file_that_cannot_be_read_is_named_as_the_cause(show):
     assert list(page.labels().values()) == [{"baking"}]
 
 
+def test_a_damaged_labelled_file_is_replaced_and_its_notice_leaves_room_for_the_text(show, docs):
+    write(docs, as_csv(zip(f"{text} " * 20 for text in list(TRUTH)[:20]), ["text"]))
+    page = show(*CLASSES)
+    page.as_phone(667, 331)
+    damage = b"PK\x03\x04\x00\x00 no table"
+    Path("labelled.csv").write_bytes(damage)
+    page.all("#choices button")[0].click()
+    page.wait(lambda: page.text("#message").startswith("Saved"))
+    [notices], [text] = page.all("#notices"), page.all("#text")
+    assert notices.get_property("scrollHeight") <= notices.get_property("clientHeight")
+    page.wait(lambda: "long" in text.get_attribute("class"))
+    assert text.rect["height"] > 5 * float(text.value_of_css_property("line-height")[:-2])
+    page.button("Details").click()
+    [copy] = Path().glob("labelled-edited-*.csv")
+    assert "cannot be read" in page.text("dialog") and copy.name in page.text("dialog")
+    page.sitting.stop()
+    assert copy.read_bytes() == damage and list(written().values()) == ["astronomy"]
+
+
 def test_the_text_and_the_classes_have_room_on_every_screen(show, docs):
     texts = [f"{text} " * (300 // len(text)) for text in list(TRUTH)[:20]]
     write(docs, as_csv(zip(texts), ["text"]))
@@ -464,7 +483,7 @@ def test_the_page_asks_about_a_conflict_and_a_class_that_has_left_the_file(show,
     page = show()
     page.require_accessible()
     assert "differ on 1 document" in page.text("#notices") and page.sees(page.all(".notice")[0])
-    page.all(".notice button")[0].click()  # which closes the notice of the edit
+    page.all(".notice button:last-child")[0].click()  # which closes the notice of the edit
     assert "was edited" not in page.text("#notices")
     page.button("Rename or merge").click()
     page.all("dialog select")[0].send_keys("d", Keys.TAB, Keys.ENTER)

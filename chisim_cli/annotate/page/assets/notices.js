@@ -1,5 +1,6 @@
 // What the labeller should know before going on. Each notice stands above the document until it is closed.
 import { editClass } from "./class-editor.js";
+import { openDialog } from "./parts/dialog.js";
 import { button, byId, counted, element } from "./parts/elements.js";
 import { toText } from "./question.js";
 import { listen, now } from "./session.js";
@@ -31,13 +32,18 @@ function currentNotices() {
   return all.filter(([text]) => !closed.has(text));
 }
 
+// Only its first line takes room from the document.
 function notice([text, ...buttons]) {
+  const [summary, ...details] = text.split("\n");
+  const showDetails = () => openDialog(summary, ...details.map((line) => element("p", line))).addEventListener("close", toText);
+  if (details.length) buttons.push(button(showDetails, "Details"));
+
   function close() {
     closed.add(text);
     showNotices();
     toText();
   }
-  return element("div.notice", element("p", text), element("div.actions", ...buttons, button(close, "Close")));
+  return element("div.notice", element("p", summary), element("div.actions", ...buttons, button(close, "Close")));
 }
 
 // The status comes often. Unchanged notices are left alone, or they would be read aloud each time.
