@@ -95,6 +95,11 @@ class Session:
         original = self.collection.identities.original[row]
         return original in self.progress.checks or original == self._next_draw()
 
+    def is_planned(self, row: int) -> bool:
+        """Say whether the row was drawn at random, or the draws are planned to reach it."""
+        original = self.collection.identities.original[row]
+        return original in self.progress.checks or original in self._planned
+
     def next_row(self) -> int | None:
         """Return the row to ask about, if any is left."""
         progress = self.progress
@@ -263,9 +268,13 @@ class Session:
         collection, progress = self.collection, self.progress
         self._n_events_planned = progress.n_events
         self._order = self.ledger.frame.order(progress.sample, collection.seed)
-        self._to_come = list(dict.fromkeys(collection.identities.original[x] for x in self._order))
+        in_turn = list(dict.fromkeys(collection.identities.original[x] for x in self._order))
+        self._to_come = in_turn
         if self.check_every > 1:
-            self._to_come = set_aside(list(filter(progress.is_open, self._to_come)))
+            self._to_come = set_aside(list(filter(progress.is_open, in_turn)))
+        # The draws also take in the rows on their way that have an answer already.
+        n_planned = in_turn.index(self._to_come[-1]) + 1 if self._to_come else 0
+        self._planned = set(in_turn[:n_planned])
         is_held_out = np.isin(collection.rows, [*progress.checks, *self._to_come])
         self._choosable = collection.rows[~is_held_out]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import chisim_cli
 from chisim_cli.analysis.choosing import Adviser
@@ -76,6 +77,24 @@ def test_the_page_shows_no_guess_on_a_random_document():
     assert check["isCheck"] and not (check["columns"] or check["likeliest"] or check["words"])
     assert "llm" not in json.dumps(check)
     assert chisim_cli.TextClassifier.load(model).model_.provenance.n_guessed > 100
+
+
+@pytest.mark.parametrize("choose", [False, True])
+def test_a_document_that_is_looked_up_before_its_draw_shows_no_guess_or_suggestion(choose):
+    reading = Reading(guess_column="llm")
+    collection = resumed(Path(saved(guessed(0))), Path("out.csv"), reading, Learning())
+    _, labels = subjects()
+    with closing(Session(collection, Path("out.csv"), choose)) as session:
+        order = session.ledger.frame.order(session.progress.sample, collection.seed)
+        for row in order[1], *order[-5:]:
+            session.answer(session.ledger.revision, row, labels[row])
+    with closing(Session(collection, Path("out.csv"), choose)) as session:
+        assert session.learner.classifier
+        shown = [question(session, row) for row in (order[1], order[2], order[-1])]
+    assert not any(own["isCheck"] for own in shown)
+    # With --choose, only the first fifth of the order is planned to be drawn.
+    assert [bool(own["likeliest"]) for own in shown] == [False, False, choose]
+    assert ["llm" in dict(own["columns"]) for own in shown] == [False, False, choose]
 
 
 def test_it_seeks_a_rare_class_even_where_it_is_sure_of_it():

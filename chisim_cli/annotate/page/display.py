@@ -76,15 +76,18 @@ def _examples(session: Session) -> defaultdict[str, list[dict[str, Any]]]:
 
 
 def question(session: Session, row: int | None) -> dict[str, Any] | None:
-    """Return a document to show. A check has no guess or suggestion, which might sway its label."""
+    """Return a document to show.
+
+    If its label may count as a random one, it has no guess or suggestion, which might sway that.
+    """
     if row is None or not session.has_text(row):
         return None
     collection = session.collection
     document = collection.documents[row]
-    is_check = session.is_check(row)
+    is_planned = session.is_planned(row)
     names = [*collection.layout.without_labels(collection.other_columns)]
     cells = [*collection.layout.without_labels(document.others)]
-    if not is_check:
+    if not is_planned:
         names += collection.guess_columns
         cells += collection.guess_cells(row)
     text = shortened(document.as_shown, _LONGEST_TEXT)
@@ -95,12 +98,13 @@ def question(session: Session, row: int | None) -> dict[str, Any] | None:
         "columns": [
             [name, cell] for name, cell in zip(names, map(cell_text, cells), strict=True) if cell
         ],
-        "isCheck": is_check,
+        "isCheck": session.is_check(row),
+        "isPlanned": is_planned,
         "likeliest": [],
         "words": [],
     }
     classifier = session.learner.classifier
-    if classifier and not is_check:
+    if classifier and not is_planned:
         shown |= _suggestion(classifier.model_, document.text)
     return shown
 

@@ -51,7 +51,8 @@ function showEnd() {
 
 listen("state", () => {
   const { question, status } = now;
-  byId("check").hidden = !question?.isCheck;
+  byId("check").hidden = !question?.isPlanned;
+  byId("check").textContent = `${question?.isCheck ? "Drawn at random" : "It may yet be drawn"}, so nothing is suggested.`;
   byId("revisit").hidden = question || !status.skipped;
   byId("text").hidden = byId("asking").hidden = byId("remark").hidden = byId("skip").hidden = !question;
   const columns = question?.columns ?? [];
