@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -51,9 +52,17 @@ class Ledger:
     """It records events, and keeps `progress` and the labelled file up to date with them.
 
     Whoever records an event must hold `lock` from the moment of reading `progress`.
+
+    `coming_list` has the arguments of a `take_list` that is to follow. If that list is wrong, it is
+    refused here, before anything is written.
     """
 
-    def __init__(self, collection: Collection, labelled: Path) -> None:
+    def __init__(
+        self,
+        collection: Collection,
+        labelled: Path,
+        coming_list: tuple[Path, list[Entry]] | None = None,
+    ) -> None:
         self.lock = threading.RLock()
         self._notices: list[tuple[int | None, str]] = []  # each with the position of its step
         self.collection = collection
@@ -63,8 +72,12 @@ class Ledger:
             self.events = read_events(self._journal.path, collection)
             # It goes up with each step on the page, and shows a tab that it is behind.
             self.revision = sum(isinstance(x, Answers | ClassEdit | Undo) for x in self.events)
-            self._begin()
+            start = self._begin()
             self._file = LabelledFile(labelled, collection, self.frame)
+            if coming_list:
+                self._try_list(*coming_list)
+            if start:
+                self._journal.append(start)
             self.write()
         except BaseException:
             self._journal.close()
@@ -128,15 +141,26 @@ class Ledger:
         finally:
             self._journal.close()
 
+    def _try_list(self, path: Path, entries: list[Entry]) -> None:
+        """Take a list in without recording it. It may use a class that an edit is about to add."""
+        progress = self.progress
+        with suppress(ChisimError):  # a labelled file that cannot be read adds nothing
+            if self._file.has_new_edits() and (step := self._edits_in(self.labelled).step()):
+                progress = Progress([*self.events, step], self.collection, self.frame)
+        Intake(path, self.collection, progress).add_list(entries, self.frame)
+
+    def _edits_in(self, copy: Path) -> Intake:
+        intake = Intake(self.labelled, self.collection, self.progress)
+        intake.add_copy_of_labelled_file(read_labelled_file(copy, self.collection, self.progress))
+        return intake
+
     def _take_copy(self, copy: Path) -> None:
         position = None
         try:
-            entries = read_labelled_file(copy, self.collection, self.progress)
+            intake = self._edits_in(copy)
         except ChisimError as error:
             report = ["nothing was taken in", f"It cannot be read: {error}"]
         else:
-            intake = Intake(self.labelled, self.collection, self.progress)
-            intake.add_copy_of_labelled_file(entries)
             report = list(intake.report())
             if step := intake.step():
                 position = len(self.events)
@@ -147,8 +171,8 @@ class Ledger:
         self._notices.append((position, notice))
         note(notice)
 
-    def _begin(self) -> None:
-        """Record this start if anything has changed. Refuse one that would lose labels."""
+    def _begin(self) -> Start | None:
+        """Return a start for the journal if anything has changed. Refuse one that loses labels."""
         collection, journal = self.collection, self._journal.path
         earlier = [event for event in self.events if isinstance(event, Start)]
         known: frozenset[str] = frozenset()
@@ -176,9 +200,8 @@ class Ledger:
         self.progress = Progress(events, collection, self.frame)
         _require_same_input(collection, self.progress, [*earlier, start], len(known), journal)
         _require_writable_labels(collection, self.progress, [*earlier, start], journal)
-        if is_news:
-            self._journal.append(start)
-            self.events = events
+        self.events = events
+        return start if is_news else None
 
 
 def resumed(

@@ -153,7 +153,7 @@ def _take_list(
     require_answers(answers, entries, collection)
     if by := grouping_of_list(entries, by, drawn_rows(out, collection)):
         collection.group(by)
-    with closing(Ledger(collection, out)) as ledger:
+    with closing(Ledger(collection, out, coming_list=(answers, entries))) as ledger:
         print_opening_notes(ledger, reading, learning, by)
         print_notes(answers, ledger.take_list(answers, entries))
     was_chosen = any(entry.document.drawn == CHOSEN for entry in entries)

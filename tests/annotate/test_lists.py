@@ -151,10 +151,24 @@ def test_any_class_name_reads_back_as_itself(chisim, docs, start, separator):
         ([(min(TRUTH), "baking;cycling")], "several labels"),
     ],
 )
-def test_a_bad_list_gives_no_label(chisim, docs, rows, message):
+def test_a_bad_list_writes_nothing(chisim, docs, rows, message):
     write("next.csv", as_csv(rows))
     assert message in chisim(*TAKE, "--classes", CLASSES, status=2).stderr
-    assert not Path("labelled.csv").exists() or not written()
+    assert not [*Path().glob("labelled*")]
+
+
+def test_a_refused_list_changes_nothing_and_a_list_may_use_a_class_from_an_edit(chisim, docs):
+    first, second, *_ = TRUTH
+    write("next.csv", as_csv([(first, "baking")]))
+    chisim(*TAKE, "--classes", CLASSES)
+    write("labelled.csv", Path("labelled.csv").read_text().replace(",baking,", ",sewing,"))
+    write("next.csv", as_csv([(second, "sewng")]))
+    before = snapshot(".")
+    assert "did you mean 'sewing'" in chisim(*TAKE, "--seed", 3, status=2).stderr
+    assert snapshot(".") == before
+    write("next.csv", as_csv([(second, "sewing")]))
+    chisim(*TAKE)
+    assert written() == {first: "sewing", second: "sewing"}
 
 
 def test_a_repeated_text_is_drawn_as_often_as_it_is_there(chisim, docs):
