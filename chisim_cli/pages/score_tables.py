@@ -195,7 +195,7 @@ def acceptable_table(evaluation: Evaluation, model: str) -> Table:
         rows.append([f"{precision:.0%}", *cells])
     notes = [
         "If you accept every label whose confidence reaches --min-confidence, the share of them"
-        " that is right will be at least that of the first column. Each row holds with 95%"
+        " that is right will be at least the precision. Each of these promises holds with 95%"
         " certainty, for new documents like these.",
         *shortfalls,
     ]
@@ -207,7 +207,7 @@ def acceptable_table(evaluation: Evaluation, model: str) -> Table:
         header.append("rare ones let through")
         notes.insert(
             1,
-            "The last column counts the rare classes' documents that would be accepted without"
+            "The rare ones let through are documents of a rare class that would be accepted without"
             " their class, so that nobody would find them. The precision does not limit that.",
         )
     return plain_table("What can be accepted unread", header, rows, *notes)
@@ -247,6 +247,8 @@ def paired_test(evaluation: Evaluation) -> PairedTest:
     header = ["first", "second", "only first right", "only second right", "difference", "p"]
     how = f"The first model's {metric} minus the second's, with its 95% interval; {tests.name}"
     notes = [how + (", with Holm's correction." if len(pairs) > 1 else ".")]
+    if evaluation.multilabel:
+        notes.append("A model is right only if it gives all of a document's labels and no other.")
     if n_known := len(evaluation.documents) - len(kept):
         notes.insert(
             0, f"On {len(kept):,} documents: a model was trained on the other {n_known:,}."

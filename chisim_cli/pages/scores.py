@@ -48,6 +48,7 @@ def write_evaluation_page(path: Path, evaluation: Evaluation, title: str, with_t
         "names": [document.name for document in documents],
         "texts": texts,
         "dimmed": dimmed_spans(evaluation.passages, texts),
+        "truth": joined(evaluation.classes, evaluation.truth) if with_texts else [],
         "answers": _answers(evaluation) if with_texts else [],
     }
     write_html(path, "scores", title, " ".join(notes), data)
@@ -136,12 +137,13 @@ def _calibration(evaluation: Evaluation) -> Section:
     return {"kind": "calibration", "title": "Calibration", "curves": curves}
 
 
-def _answers(evaluation: Evaluation) -> list[str]:
-    """Return a line for each document, with its true labels and each model's."""
-    truth = joined(evaluation.classes, evaluation.truth)
-    lines = [f"labelled {labels or NO_CLASS_NAME}" for labels in truth]
-    for model, answered in evaluation.models.items():
-        for row, given in enumerate(joined(evaluation.classes, answered.given)):
-            sure = "" if answered.confidence is None else f" ({answered.confidence[row]:.0%})"
-            lines[row] += f" · {model} says {given or NO_CLASS_NAME}{sure}"
-    return lines
+def _answers(evaluation: Evaluation) -> list[dict[str, Any]]:
+    """Return each model's labels for the documents, and its confidence if it has one."""
+    return [
+        {
+            "model": model,
+            "given": joined(evaluation.classes, own.given),
+            "confidence": None if own.confidence is None else [f"{x:.0%}" for x in own.confidence],
+        }
+        for model, own in evaluation.models.items()
+    ]

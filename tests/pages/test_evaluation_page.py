@@ -1,11 +1,14 @@
 """The page of `train --html` and `evaluate --html`, in a real browser."""
 
+import shutil
+
 import pytest
 from selenium.webdriver import Keys
 
 from tests.boilerplate import FOOTERS, NOTICE, messages
 from tests.browsing import in_both_browsers
 from tests.helpers import as_csv, subjects, write
+from tests.pages.screen import keeps_numbers_in_place, touch
 
 pytestmark = pytest.mark.slow
 
@@ -30,15 +33,21 @@ def go_back(page, dialogs):
 
 
 def tap(page, target):
-    """Touch its middle, as a finger does: the pointer arrives and clicks in one go."""
+    """Touch its middle."""
     middle = """
         arguments[0].scrollIntoView({ block: "center", inline: "end" });
         const { x, y, width, height } = arguments[0].getBoundingClientRect();
-        return { x: x + width / 2, y: y + height / 2 };
+        return [x + width / 2, y + height / 2];
     """
-    for kind, points in ("touchStart", [page.run(middle, target)]), ("touchEnd", []):
-        event = {"type": kind, "touchPoints": points}
-        page.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+    touch(page, *page.run(middle, target))
+
+
+def wait_for_the_first_step(page):
+    """Wait until the history has no step for a dialog, and the browser has drawn what follows."""
+    page.wait(lambda: page.run("return history.state") is None)
+    page.browser.execute_async_script(
+        "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
+    )
 
 
 @in_both_browsers
@@ -55,6 +64,39 @@ def test_a_cell_opens_its_documents(chisim, page):
     assert page.texts("article .text") == [rows[50][0]]
     assert not page.all("i, img") and page.run("return window.broken") is None
     page.require_accessible()
+
+
+@in_both_browsers
+def test_dialogs_keep_the_focus_the_history_and_the_order_of_words(chisim, page):
+    texts, labels = subjects(5)
+    arabic = {"sky": "سماء", "bread": "خبز", "bike": "دراجة"}
+    rows = [(text, arabic[x]) for text, [x] in zip(texts, labels, strict=True)]
+    evaluated(chisim, page, rows, [*rows, (texts[0], arabic["bread"])])
+    assert not page.all("main .more")  # no table is long enough to fold
+    [mistake] = page.all("[data-kind=confusions] .link")
+
+    for close in (lambda: page.press(Keys.ESCAPE), lambda: page.run("history.back()")):
+        page.all("nav a")[2].click()
+        mistake.send_keys(Keys.ENTER)
+        assert keeps_numbers_in_place(page, "dialog h2")
+        assert keeps_numbers_in_place(page, "article .about")
+        close()
+        wait_for_the_first_step(page)
+        assert page.focused == mistake
+
+    # The next dialog opens while the browser is still going back from the last.
+    reopen = """
+        const [opener, done] = arguments;
+        opener.click();
+        const dialog = document.querySelector("dialog");
+        dialog.addEventListener("close", () => opener.click());
+        addEventListener("popstate", () => done(), { once: true });
+        dialog.close();
+    """
+    page.browser.execute_async_script(reopen, mistake)
+    assert len(page.all("dialog[open]")) == 1
+    go_back(page, dialogs=0)
+    wait_for_the_first_step(page)
 
 
 def test_with_several_labels_each_figure_opens_the_documents_that_it_counts(
@@ -90,6 +132,11 @@ def test_with_several_labels_each_figure_opens_the_documents_that_it_counts(
 
     page.button("sky missed, bread added").click()
     assert set(page.texts("article .text")) == {bread, more_bread}
+    assert page.text("article .about").startswith("labelled sky · m says bread (")
+
+    shutil.copy("m", "copy")
+    compared = chisim("evaluate", "m", "copy", "test.csv", "--label-separator", ";")
+    assert "right only if it gives all of a document's labels" in compared.stderr
 
 
 def test_a_cell_shows_all_its_documents(chisim, page):
@@ -149,6 +196,8 @@ def test_many_classes_on_a_phone_by_keyboard_by_touch_and_on_paper(chisim, page)
     assert page.texts("nav a") == page.texts("main h2")
     page.all("nav a")[-2].click()
     assert page.sees(page.all("main h2")[-2])
+    heading = "return getComputedStyle(arguments[0], '::before').content"
+    assert page.run(heading, page.all(".wide tbody th")[-1]) == '"precision"'
 
     page.as_phone(700, 1000)
     page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})

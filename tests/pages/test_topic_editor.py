@@ -114,6 +114,25 @@ def test_the_summary_the_charts_and_the_list_follow_each_edit(topics, page):
     shows({"1"}, {"3"})
 
 
+def test_a_split_restores_the_order_and_back_leads_to_no_dropped_topic(topics, page):
+    topics(zip(subjects()[0]), ["text"], "-k", 3)
+    page.all("[data-path='2']")[0].click()
+    page.all("[data-path='3']")[0].click()
+    page.all("#edit")[0].click()
+    page.all(".class select")[2].send_keys(Keys.DOWN)
+    click(page, ".menu button", 2)
+    assert page.texts(".class small") == ["1+3", "2"]
+    click(page, ".split")
+    assert page.texts(".class small") == ["1", "2", "3"]
+
+    click(page, ".drop", 1)
+    page.press(Keys.ESCAPE)
+    page.wait(lambda: not page.run("return history.state.dialogs"))
+    page.browser.back()
+    page.wait(lambda: page.text("#count") == "120 documents")
+    assert "topic" not in page.run("return location.hash")
+
+
 def test_what_was_typed_outlasts_a_merge_and_a_split(topics, page):
     topics(zip(nested_subjects()[0]), ["text"], "-k", 2)
     parts = [x.partition(" ")[2] for x in page.texts("[data-path^='2.'] span")]
@@ -153,12 +172,16 @@ def test_the_file_is_taken_by_cluster_train_and_the_page(chisim, found, page, na
 
 
 def test_only_what_train_reads_back_the_same_is_saved(found, page):
+    first = names(page)[0]
     rename(page, 1, "STRASSE")
-    for name in ["", "# one", "```", ";", "- one", "=1", "straße", "name, description"]:
-        rename(page, 0, name or " ")
+    for name in ["# one", "```", ";", "- one", "=1", "straße", "name, description"]:
+        rename(page, 0, name)
         page.all("#save")[0].click()
         assert page.text("dialog .problem").startswith("Not saved"), name
     for name in ["#1", "C# ; x", " two  spaces "]:
         rename(page, 0, name)
         page.all("#save")[0].click()
         assert next(iter(read_classes(page.downloaded("classes.txt")))) == " ".join(name.split())
+    rename(page, 0, " ")
+    page.all("#save")[0].click()
+    assert next(iter(read_classes(page.downloaded("classes.txt")))) == first

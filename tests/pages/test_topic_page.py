@@ -4,15 +4,18 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from selenium.webdriver import Keys
+from scipy.spatial.distance import cdist, pdist
+from selenium.webdriver import ActionChains, Keys
 
 from chisim_cli.topics.estimator import TextClusterer
 from tests.boilerplate import FOOTERS, messages, with_footers
 from tests.browsing import in_both_browsers
 from tests.helpers import nested_subjects, subjects
+from tests.pages.screen import boxes, keeps_numbers_in_place, touch
 
 pytestmark = pytest.mark.slow
 
+BRIGHT = ".point[opacity='0.8']"
 MARKUP = '</script><img src=x onerror="window.broken=1"><b>Zèbre</b> $title <!--'
 
 
@@ -29,14 +32,8 @@ def search(page, query):
     return sorted(page.texts(".text mark"))
 
 
-def boxes(page, selector):
-    """The left, top, right and bottom of each element on the screen."""
-    script = """
-        return [...document.querySelectorAll(arguments[0])]
-            .map((own) => own.getBoundingClientRect())
-            .map(({ left, top, right, bottom }) => [left, top, right, bottom]);
-    """
-    return page.run(script, selector)
+def middles(page, selector):
+    return np.reshape(boxes(page, selector), (-1, 2, 2)).mean(axis=1)
 
 
 def test_topics_map_and_overlap_and_users_text_stays_text(topics, page, monkeypatch):
@@ -116,12 +113,51 @@ def test_a_text_is_as_it_was_written_and_the_map_opens_only_hits(topics, page):
     assert page.texts(".text") == ["A comet, a giraffe"]
     search(page, "zebra")
     assert page.texts(".text") == [quoting]
-    page.all("#map")[0].click()
+    ActionChains(page.browser, duration=0).click(*page.all(BRIGHT)).perform()
     says(page, "1 document from the map")
     assert page.texts(".text") == [quoting]
 
 
-def test_many_topics_and_overlaps_on_each_screen(topics, page):
+def test_on_a_phone_the_map_hides_no_hit_and_opens_only_what_is_near(topics, page):
+    page.as_phone(390, 844)
+    topics(zip(subjects()[0]), ["text"], "-k", 3)
+    search(page, "the")
+    page.button("Map").click()
+    covering = """
+        for (const label of document.querySelectorAll("#map rect")) {
+            label.style.pointerEvents = "all";
+        }
+        return arguments[0].map(([x, y]) => document.elementFromPoint(x, y).tagName);
+    """
+    assert set(page.run(covering, middles(page, BRIGHT).tolist())) == {"circle"}
+
+    page.button("Topics").click()
+    page.all(".group")[0].click()
+    chosen = page.text("#count")
+    page.button("Map").click()
+    bright, points = middles(page, BRIGHT), middles(page, ".point")
+    page.run("addEventListener('click', () => (window.isTapped = true))")
+    touch(page, *points[cdist(points, bright).min(axis=1).argmax()])
+    page.wait(lambda: page.run("return window.isTapped"))
+    assert page.text("#count") == chosen
+    page.press(Keys.ARROW_DOWN)
+    assert page.text("#pointed").startswith("1. ")
+    x, y = bright[0]
+    touch(page, x + (10 if x < 200 else -10), y)
+    says(page, "1 document from the map")
+
+
+@in_both_browsers
+def test_text_from_the_right_moves_no_number(topics, page):
+    words = {"sky": "كوكب مدار مذنب مجرة", "bread": "عجين دقيق خميرة فرن", "": "the"}
+    rows = [(text, "أحمد", "12") for text in subjects(10, words=words)[0]]
+    topics(rows, ["text", "كاتب", "صفحة"], "-k", 2)
+    for line in (".tag", "article .about"):
+        assert keeps_numbers_in_place(page, line), line
+
+
+def test_many_topics_and_overlaps_on_each_screen(topics, page, monkeypatch):
+    monkeypatch.setattr("chisim_cli.pages.topics.MAPPED", 240)  # its note lengthens the heading
     words = {x: " ".join(f"{x}{y}word" for y in "klmnop") for x in "abcdefghij"}
     texts = subjects(20, words=words)[0]
     texts += [f"{words[a]} {words[b]}" for a, b in combinations(words, 2)]
@@ -136,12 +172,23 @@ def test_many_topics_and_overlaps_on_each_screen(topics, page):
     assert page.focused == page.all("#overlap td button")[28]
     assert len(page.all("#overlap td button:not([tabindex='-1'])")) == 1
 
+    paint = """
+        const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+        return [...document.querySelectorAll("#map rect")].map((label) => {
+            canvas.fillStyle = label.getAttribute("stroke");
+            canvas.fillRect(0, 0, 1, 1);
+            return [...canvas.getImageData(0, 0, 1, 1).data];
+        });
+    """
+    assert pdist(page.run(paint)).min() > 75  # in red, green and blue from 0 to 255
+
     for width, height in [(1280, 800), (667, 331), (390, 844)]:
         page.as_phone(width, height)
         page.browser.refresh()
         page.button("Map").click()
         [(left, top, right, bottom)], labels = boxes(page, "#map"), boxes(page, "#map text")
-        assert top >= 0 and bottom <= height
+        [links], [heading, *_] = boxes(page, "#jumps"), boxes(page, "#charts h2")
+        assert links[3] <= heading[1] and bottom <= height
         assert len(labels) == 10 and "…" not in "".join(page.texts("#map text"))
         assert all(left < x[0] < x[2] < right and top < x[1] < x[3] < bottom for x in labels)
         for a, b in combinations(labels, 2):
@@ -219,8 +266,8 @@ def test_by_keyboard_on_a_phone(topics, page):
     assert page.sees(page.all("#search")[0]) and page.sees(page.all("article b")[0])
     page.require_accessible()
 
-    page.tab_to("[data-to=map]")
-    page.press(Keys.ENTER)
+    page.tab_to("[data-to=map-title]")
+    page.press(Keys.ENTER, Keys.TAB)
     first = page.text("#pointed")
     page.press(Keys.ARROW_RIGHT)
     moved = page.text("#pointed")

@@ -10,7 +10,7 @@ const PASSAGE = "Many texts repeat this passage, so the model does not read it."
 // `dimmed` has the [start, end] of each repeated passage.
 export function card({ name = "", text, dimmed = [], tags = [], about = [], terms = [], isOpen = false, onOpen }) {
   const body = Object.assign(element("p.text"), { dir: "auto", tabIndex: -1 });
-  const heading = element("b", ...marked(name, matchesIn(name, terms)));
+  const heading = element("b", element("bdi", ...marked(name, matchesIn(name, terms))));
   const made = element("article", heading, ...tags, element("p.about", ...about), body);
   if (isOpen || text.length <= EXCERPT) {
     body.append(...shown(text, dimmed, terms));

@@ -1,18 +1,31 @@
 // A dialog over the page. Escape or Back closes it, and the focus goes back to where it was.
 import { button, element, withClass } from "../parts/elements.js";
 
+const openDialogs = () => [...document.querySelectorAll("dialog[open]")];
 const depthInHistory = () => history.state?.dialogs ?? 0;
+let isGoingBack = false; // which takes the browser a while, and meanwhile dialogs may open and close
 
 // Each open dialog is a step in the history, so that Back undoes that step and stays on the page.
-function closeOnBack(dialog) {
-  const depth = depthInHistory() + 1;
-  const closeIfLeft = () => depthInHistory() < depth && dialog.close();
-  history.pushState({ ...history.state, dialogs: depth }, "");
-  addEventListener("popstate", closeIfLeft);
-  dialog.addEventListener("close", () => {
-    removeEventListener("popstate", closeIfLeft);
-    if (depthInHistory() >= depth) history.back();
-  });
+function updateHistory() {
+  if (isGoingBack) return;
+  const [depth, wanted] = [depthInHistory(), openDialogs().length];
+  for (let dialogs = depth + 1; dialogs <= wanted; dialogs++) history.pushState({ ...history.state, dialogs }, "");
+  isGoingBack = depth > wanted;
+  if (isGoingBack) history.go(wanted - depth);
+}
+
+addEventListener("popstate", () => {
+  if (isGoingBack) {
+    isGoingBack = false;
+    updateHistory();
+  } else {
+    for (const dialog of openDialogs().slice(depthInHistory()).reverse()) dialog.close();
+  }
+});
+
+// Going back to an address that names a section would take the focus from what opened the dialog.
+function dropSectionFromAddress() {
+  if (document.querySelector(":target")) history.replaceState(history.state, "", location.href.split("#")[0]);
 }
 
 export function openDialog(title, ...children) {
@@ -20,9 +33,11 @@ export function openDialog(title, ...children) {
   const dialog = element("dialog", element("div.title", element("h2", title), close), ...children);
   dialog.setAttribute("aria-label", title);
   dialog.addEventListener("close", () => dialog.remove());
-  closeOnBack(dialog);
+  dialog.addEventListener("close", updateHistory);
   document.body.append(dialog);
   dialog.showModal();
+  dropSectionFromAddress();
+  updateHistory();
   return dialog;
 }
 

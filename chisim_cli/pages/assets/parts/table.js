@@ -16,6 +16,7 @@ export function table(header, rows, { isPaged = false } = {}) {
   function line([first, ...others]) {
     const name = headerCell(first, "row");
     name.setAttribute("data-column", header[0]);
+    name.classList.toggle("figure", FIGURE.test(name.textContent)); // unlike a name, it needs its heading on a card
     return element("tr", name, ...others.map((content, i) => dataCell(content, header[i + 1])));
   }
 

@@ -2,7 +2,7 @@
 import { card } from "../parts/card.js";
 import { data } from "../parts/data.js";
 import { openDialog } from "../parts/dialog.js";
-import { button, counted, element, number, withClass } from "../parts/elements.js";
+import { button, counted, element, isolated, number, withClass } from "../parts/elements.js";
 import { paged } from "../parts/paging.js";
 import { table } from "../parts/table.js";
 
@@ -11,7 +11,7 @@ export const NO_CLASS = -1; // as given: the true label was missed. As true: the
 export const OTHERS = -2; // the classes that have no row and column of their own in the matrix
 
 export const hasTexts = data.texts.length > 0;
-export const nameOf = (position) => data.classes[position] ?? (position === OTHERS ? "(other classes)" : data.noClass);
+export const nameOf = (position) => isolated(data.classes[position] ?? (position === OTHERS ? "(other classes)" : data.noClass));
 export const isRight = ({ truth, given }) => truth === given && truth !== OTHERS;
 export const cellAt = (model, truth, given) => data.cells[model].find((cell) => cell.truth === truth && cell.given === given);
 const link = (onclick, text) => withClass("link", button(onclick, text));
@@ -25,10 +25,19 @@ export function headingOf(cell) {
   return data.multilabel ? `${truth} missed, ${given} added` : `${truth}, taken for ${given}`;
 }
 
+// The document's true labels, and each model's.
+function answersFor(row) {
+  const answers = data.answers.map(({ model, given, confidence }) => {
+    const sure = confidence ? ` (${confidence[row]})` : "";
+    return `${isolated(model)} says ${isolated(given[row] || data.noClass)}${sure}`;
+  });
+  return [`labelled ${isolated(data.truth[row] || data.noClass)}`, ...answers].join(" · ");
+}
+
 export function openDocuments(heading, rows) {
   const list = element("div");
   const cardOf = (row) =>
-    card({ name: data.names[row], text: data.texts[row], dimmed: data.dimmed[row], about: [data.answers[row]] });
+    card({ name: data.names[row], text: data.texts[row], dimmed: data.dimmed[row], about: [answersFor(row)] });
   openDialog(`${heading}: ${counted(rows.length, "document")}`, list, paged(list, rows, cardOf));
 }
 

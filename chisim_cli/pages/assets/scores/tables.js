@@ -8,18 +8,18 @@ const SHOWN_AT_FIRST = 10; // rows; paper gets all
 const positionOf = (name) => (data.classes.includes(name) ? data.classes.indexOf(name) : NO_CLASS);
 const whatItCounts = (rows, which) => (rows.length > SHOWN_AT_FIRST ? `These are the ${number(rows.length)} classes ${which}.` : "");
 
-function foldingButton(made) {
+// Hides a long table's later rows. Returns a list of the button that shows them, or of none.
+function fold(made) {
   const later = [...made.tBodies[0].rows].slice(SHOWN_AT_FIRST);
   const unfold = withClass("more", button(showAll, `Show all ${number(SHOWN_AT_FIRST + later.length)}`));
   for (const row of later) row.classList.add("folded");
-  unfold.hidden = !later.length;
 
   function showAll() {
     for (const row of later) row.classList.remove("folded");
     later[0].querySelector("button")?.focus({ preventScroll: true });
     unfold.hidden = true;
   }
-  return unfold;
+  return later.length ? [unfold] : [];
 }
 
 function alignNumbers(made) {
@@ -33,7 +33,7 @@ function alignNumbers(made) {
 export function tableOf({ header, rows, notes }, ...hints) {
   const [made] = table(header, rows);
   alignNumbers(made);
-  return [made, foldingButton(made), element("p.about", [...notes, ...hints].join(" "))];
+  return [made, ...fold(made), element("p.about", [...notes, ...hints].join(" "))];
 }
 
 export function pairedOf(section) {

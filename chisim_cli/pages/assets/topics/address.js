@@ -12,14 +12,21 @@ export function viewInAddress() {
   };
 }
 
-// After an edit, the address names the classes that have taken its topics' places.
-export function followEdit() {
+function replaceTopics(replacementOf) {
   const given = new URLSearchParams(location.hash.slice(1));
-  const ids = new Set(given.getAll("topic").map(successorOf).filter(isId));
+  const before = given.getAll("topic");
+  const ids = [...new Set(before.map(replacementOf).filter(isId))];
+  if (String(ids) === String(before)) return;
   given.delete("topic");
   for (const id of ids) given.append("topic", id);
   history.replaceState(history.state, "", `#${given}`);
 }
+
+// After an edit, the address names the classes that have taken its topics' places.
+export const followEdit = () => replaceTopics(successorOf);
+
+// Back or a bookmark may lead to an address from before an edit, with a topic that is gone since.
+export const replaceGoneTopics = () => replaceTopics((id) => (isId(id) ? id : successorOf(id)));
 
 // The letters of one search are one step of the history.
 export function record({ topics, query, document }, isTyped) {

@@ -1,5 +1,6 @@
 // A classes file, by the rules of files/class_files.py. It also says which topics each class is of.
 import { data } from "../parts/data.js";
+import { isolated } from "../parts/elements.js";
 import { classOf, idOf, pathsOf } from "./edits.js";
 import { meets, topicAt } from "./found.js";
 
@@ -29,10 +30,10 @@ function requireReadable(entries, isTable) {
     const { name, description } = entry;
     const formula = [name, isTable ? description : ""].find((text) => FORMULA.test(text));
     if (!name) refuse("Every topic needs a name.");
-    if (forms.indexOf(forms[i]) < i) refuse(`Two topics are named “${name}”: merge them, or rename one.`);
-    if (formula) refuse(`Begin “${formula}” with another character: a spreadsheet would take it for a formula.`);
+    if (forms.indexOf(forms[i]) < i) refuse(`Two topics are named “${isolated(name)}”: merge them, or rename one.`);
+    if (formula) refuse(`Begin “${isolated(formula)}” with another character: a spreadsheet would take it for a formula.`);
     const isHeader = HEADER.test(lineOf(entry)) || HEADER.test(`${name},${description}`);
-    if (NO_CLASS.test(name) || isHeader) refuse(`“${name}” would be read as a heading, not as a class: rename it.`);
+    if (NO_CLASS.test(name) || isHeader) refuse(`“${isolated(name)}” would be read as a heading, not as a class: rename it.`);
   });
 }
 

@@ -1,7 +1,7 @@
 // The documents of the chosen topics that the search finds.
 import { card } from "../parts/card.js";
 import { data } from "../parts/data.js";
-import { button, byId, counted, element, number, withClass } from "../parts/elements.js";
+import { button, byId, counted, element, isolated, number, withClass } from "../parts/elements.js";
 import { paged } from "../parts/paging.js";
 import { QUOTATION_MARKS, hasTerm, marked, matchesIn, termsOf } from "../parts/search.js";
 import { NO_TOPIC, classesAround, idOf, labelOf, membership, pathsOf, topicName } from "./edits.js";
@@ -36,7 +36,7 @@ export function search({ topics, query }) {
 function summary({ topics, query, document }, { terms, inText, elsewhere }) {
   if (document !== null) return "1 document from the map";
   const parts = [counted(inText.length || elsewhere.length, "document")];
-  if (terms.length) parts.push(`with ${query.search(QUOTATION_MARKS) >= 0 ? query : `“${query}”`}`);
+  if (terms.length) parts.push(`with ${query.search(QUOTATION_MARKS) >= 0 ? isolated(query) : `“${isolated(query)}”`}`);
   if (topics.length) parts.push(`in ${topics.map(labelOf).join(" and ")}`);
   if (elsewhere.length) parts.push(inText.length ? `(and ${number(elsewhere.length)} more by other columns)` : "(found by other columns)");
   return parts.join(" ");
@@ -70,7 +70,8 @@ export function drawDocuments(view, found, { shown, opened, go }) {
     const tags = tagsOf(row, go);
     if (!tags.length) tags.push(element("small", " in no topic"));
     if (topics.some(({ typical }) => typical.includes(row))) tags.push(element("small", " typical"));
-    const about = cellsOf(row).flatMap((cell, i) => (cell ? [" · ", `${data.columns[i]}: `, ...marked(cell, matchesIn(cell, terms))] : []));
+    const column = (cell, i) => [" · ", `${isolated(data.columns[i])}: `, element("bdi", ...marked(cell, matchesIn(cell, terms)))];
+    const about = cellsOf(row).flatMap((cell, i) => (cell ? column(cell, i) : []));
     const isOpen = opened.has(row) || row === view.document;
     const own = { name: data.names[row], text: data.texts[row], dimmed: data.dimmed[row], about: about.slice(1) };
     const made = card({ ...own, tags, terms, isOpen, onOpen: () => opened.add(row) });
@@ -81,7 +82,7 @@ export function drawDocuments(view, found, { shown, opened, go }) {
   const words = topics.flatMap((topic) => topic.words);
   const rows = view.document === null ? [...inText, ...elsewhere] : [view.document];
   byId("count").textContent = summary(view, found);
-  byId("words").textContent = words.length ? `Telling words: ${words.join(", ")}` : "";
+  byId("words").textContent = words.length ? `Telling words: ${isolated(words.join(", "))}` : "";
   byId("order").textContent = orderOf(view.document === null ? view.topics[0] : NO_TOPIC);
   byId("more").replaceChildren(paged(byId("documents"), rows, cardOf, shown));
 }

@@ -1,6 +1,6 @@
 // Renaming, merging, splitting and dropping topics, and saving the result as a classes file.
 import { menuWithButton, openDialog } from "../parts/dialog.js";
-import { button, element, withClass } from "../parts/elements.js";
+import { button, element, isolated, withClass } from "../parts/elements.js";
 import { messageBox, say } from "../parts/message.js";
 import { Presses } from "../parts/presses.js";
 import { classesFile, classesIn } from "./classes-file.js";
@@ -20,7 +20,7 @@ const redoButton = Object.assign(button(once(redoLast), "Redo"), { id: "redo" })
 let typedInto = null; // the field whose letters so far are the last step
 let onEdit = null;
 
-const titleOf = (own) => `“${own.name}”`;
+const titleOf = (own) => `“${isolated(own.name)}”`;
 
 function enableButtons() {
   undoButton.disabled = !lastEdit();
@@ -78,13 +78,30 @@ function partsAsClasses(whole, topics) {
   }));
 }
 
+// The parts of a merged class may belong far apart, so all go in the order of their numbers.
+function split(i, topics) {
+  const whole = classes()[i];
+  const parts = partsAsClasses(whole, topics);
+  const changed = classes().toSpliced(i, 1, ...parts).sort(byNumber);
+  change(`splitting ${titleOf(whole)}`, changed, changed.indexOf(parts[0]));
+}
+
+// A class of a loaded file may have no topic, and then comes last.
+const byNumber = (a, b) => !a.paths.length - !b.paths.length || idOf(a).localeCompare(idOf(b), "en", { numeric: true });
+
+const drop = (i) => change(`dropping ${titleOf(classes()[i])}`, classes().toSpliced(i, 1), i);
+
+// A class cannot be without a name, so a blank field stands for the one that its topic came with.
+const nameIfBlank = (own) => (own.paths.length ? classOf(topicAt.get(own.paths[0])) : own).name;
+
 function textField(i, key) {
   const own = classes()[i];
-  const input = Object.assign(element(`input.${key}`), { value: own[key], dir: "auto" });
+  const placeholder = key === "name" ? nameIfBlank(own) : "";
+  const input = Object.assign(element(`input.${key}`), { value: own[key], placeholder, dir: "auto" });
   input.setAttribute("aria-label", `The ${key} of topic ${idOf(own)}`);
   input.onblur = () => (typedInto = null);
   input.oninput = () => {
-    const changed = { ...classes()[i], [key]: input.value };
+    const changed = { ...classes()[i], [key]: input.value.trim() ? input.value : placeholder };
     const what = key === "name" ? `renaming topic ${idOf(own)} to ${titleOf(changed)}` : `describing ${titleOf(changed)}`;
     report(`Done: ${what}.`, edit(what, classes().with(i, changed), typedInto === input));
     typedInto = input;
@@ -93,7 +110,7 @@ function textField(i, key) {
   return input;
 }
 
-const optionOf = (own) => `${idOf(own)}. ${own.name}`;
+const optionOf = (own) => `${idOf(own)}. ${isolated(own.name)}`;
 
 function renameInMenus(i, own) {
   list.querySelectorAll("select").forEach((menu, row) => {
@@ -102,17 +119,16 @@ function renameInMenus(i, own) {
 }
 
 function classRow(own, i) {
-  const replace = (verb, others) => change(`${verb} ${titleOf(classes()[i])}`, classes().toSpliced(i, 1, ...others), i);
   const others = [...classes().keys()].filter((j) => j !== i);
   const names = others.map((j) => optionOf(classes()[j]));
   const mergeMenu = menuWithButton("Merge into…", names, "Merge", (k, event) => once(() => merge(i, others[k]))(event));
 
   const isOneTopic = own.paths.length === 1;
   const parts = isOneTopic ? partsOf(own.paths[0]) : own.paths.map((path) => topicAt.get(path));
-  const split = withClass("split", button(once(() => replace("splitting", partsAsClasses(classes()[i], parts))), "Split"));
-  Object.assign(split, { disabled: !parts.length, title: "Take its parts in its place" });
-  const drop = withClass("drop", button(once(() => replace("dropping", [])), "Drop"));
-  const row = element("div.class", element("small", idOf(own)), textField(i, "name"), textField(i, "description"), mergeMenu, split, drop);
+  const splitButton = withClass("split", button(once(() => split(i, parts)), "Split"));
+  Object.assign(splitButton, { disabled: !parts.length, title: "Take its parts in its place" });
+  const dropButton = withClass("drop", button(once(() => drop(i)), "Drop"));
+  const row = element("div.class", element("small", idOf(own)), textField(i, "name"), textField(i, "description"), mergeMenu, splitButton, dropButton);
   return Object.assign(row, { tabIndex: -1 });
 }
 

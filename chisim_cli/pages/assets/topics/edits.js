@@ -1,6 +1,6 @@
 // The classes: the topics after the reader's edits. The browser keeps them, with each step before.
 import { data } from "../parts/data.js";
-import { colour, element } from "../parts/elements.js";
+import { colour, element, isolated } from "../parts/elements.js";
 import { groups, isWithin, meets, topicAt } from "./found.js";
 
 const STORE = `chisim topics ${data.key}`;
@@ -100,7 +100,7 @@ export function membership(id) {
 export function labelOf(id) {
   if (id === NO_TOPIC) return "no topic";
   const own = classWith(id) ?? latestClassOf(topicAt.get(pathsOf(id)[0]));
-  return `${id}. ${own.name}`;
+  return `${id}. ${isolated(own.name)}`;
 }
 
 // The label, with a dot in the class's colour.

@@ -1,5 +1,5 @@
 // The classes' names on the map. None covers another or leaves the map, and no word is cut.
-import { shape } from "../parts/elements.js";
+import { isolated, shape } from "../parts/elements.js";
 import { OF_THE_WHOLE, colourOf, hasOwnName, idOf } from "./edits.js";
 
 const HEIGHT = 18;
@@ -24,11 +24,11 @@ function textsOf(own, nWords) {
   const name = own.name.split(OF_THE_WHOLE).at(-1);
   const words = name.split(", ");
   const names = [hasOwnName({ ...own, name }) ? name : words.slice(0, nWords).join(", "), words[0]];
-  return [...names.map((text) => `${idOf(own)}. ${text}`), idOf(own)];
+  return [...names.map((text) => `${idOf(own)}. ${isolated(text)}`), idOf(own)];
 }
 
-// `members` has each class's points. A class for which there is no room gets no label.
-export function drawLabels(map, members) {
+// Returns them as one group. `members` has each class's points. A class for which there is no room gets none.
+export function labelsFor(map, members) {
   const { width: mapWidth, height: mapHeight } = map.getBoundingClientRect();
   const nWords = (mapWidth * mapHeight) / members.size > ROOM_FOR_TWO_WORDS ? 2 : 1;
   const ruler = map.appendChild(shape("text", {}));
@@ -54,8 +54,8 @@ export function drawLabels(map, members) {
   }
   ruler.remove();
 
-  for (const { own, text, width, x, y } of placed) {
+  return shape("g", { class: "labels" }, ...placed.flatMap(({ own, text, width, x, y }) => {
     const box = { x: x - width / 2, y: y - HEIGHT / 2, width, height: HEIGHT, rx: 4, stroke: colourOf(idOf(own)) };
-    map.append(shape("g", { class: "label" }, shape("rect", box), shape("text", { x, y }, text)));
-  }
+    return [shape("rect", box), shape("text", { x, y }, text)];
+  }));
 }

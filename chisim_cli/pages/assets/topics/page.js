@@ -2,7 +2,7 @@
 import { data } from "../parts/data.js";
 import { byId } from "../parts/elements.js";
 import { PAGE } from "../parts/paging.js";
-import { followEdit, record, storePlace, storedPlace, viewInAddress } from "./address.js";
+import { followEdit, record, replaceGoneTopics, storePlace, storedPlace, viewInAddress } from "./address.js";
 import { drawDocuments, search } from "./documents.js";
 import { drawEditor, openEditor } from "./editor.js";
 import { onEditInAnotherTab } from "./edits.js";
@@ -35,6 +35,7 @@ function keepPlaceSoon() {
 }
 
 function show() {
+  replaceGoneTopics();
   const view = viewInAddress();
   const found = search(view);
   const place = storedPlace();
@@ -44,7 +45,7 @@ function show() {
   byId("all").hidden = !view.topics.length && !view.query && view.document === null;
   drawDocuments(view, found, { shown: place?.shown, opened, go });
   markChosen(view.topics);
-  dimAllBut([...found.inText, ...found.elsewhere]);
+  dimAllBut([...found.inText, ...found.elsewhere], found.terms.length > 0);
   drawShares(view.topics);
   byId("reader").scrollTop = place?.inList ?? 0;
   if (place) scrollTo(0, place.inPage);

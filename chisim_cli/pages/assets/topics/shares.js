@@ -1,7 +1,7 @@
 // Each topic's share over time or by a column's values.
 import { frame } from "../parts/chart.js";
 import { data } from "../parts/data.js";
-import { byId, element, number, percent, shape } from "../parts/elements.js";
+import { byId, element, isolated, number, percent, shape } from "../parts/elements.js";
 import { classesWithTopics, colourOf, idOf, membership, topicName } from "./edits.js";
 import { countOf, countsBySubset } from "./found.js";
 
@@ -17,7 +17,7 @@ function shareIn(i, count) {
   const centre = (count + Z ** 2 / 2) / (size + Z ** 2);
   const radius = (Z * Math.sqrt((count * (size - count)) / size + Z ** 2 / 4)) / (size + Z ** 2);
   const [share, low, high] = [count / size, Math.max(0, centre - radius), Math.min(1, centre + radius)];
-  const tooltip = `${name}: ${shareText(share)} (${shareText(low)} to ${shareText(high)}) of ${number(size)}`;
+  const tooltip = `${isolated(name)}: ${shareText(share)} (${shareText(low)} to ${shareText(high)}) of ${number(size)}`;
   return { name, share, low, high, tooltip };
 }
 
@@ -65,7 +65,7 @@ export function drawShares(chosen) {
   const about = ["With 95% intervals."];
   if (all.length > MOST_PANELS) about.push(`The ${MOST_PANELS} largest topics.`);
   if (subsets.length < names.length) about.push(per ? "Without the undated." : `The ${subsets.length} commonest values.`);
-  byId("shares-title").replaceChildren(`Shares by ${per ?? column} `, element("small", about.join(" ")));
+  byId("shares-title").replaceChildren(`Shares by ${per ?? isolated(column)} `, element("small", about.join(" ")));
 
   // A chart is drawn at the width that its panel gets, so that its type is never scaled.
   const panels = ids.map((id) => element("figure", element("figcaption", topicName(id))));
