@@ -72,7 +72,7 @@ def _silence_libraries() -> None:
     if sys.warnoptions:
         return
     warnings.simplefilter("ignore")
-    # Where the root has no handler, Python prints the log, and Dask adds a handler of its own.
+    # This hides their logs. Without a handler here, Python and Dask would each use their own.
     logging.root.addHandler(logging.NullHandler())
     os.environ["PYTHONWARNINGS"] = "ignore"  # worker processes read this
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

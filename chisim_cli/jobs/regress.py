@@ -60,7 +60,7 @@ class Regressions:
     multilabel: bool
     logistic: bool
     n_labels: int
-    on_errors: list[str]  # sentences without which a reader would misread the intervals
+    interval_notes: list[str]  # sentences without which a reader would misread the intervals
     paragraph: str  # for a methods section
 
     def sheet(self) -> Sheet:
@@ -126,7 +126,7 @@ def regress_classes(
         multilabel=archive.multilabel,
         logistic=question.logistic,
         n_labels=len(sampled),
-        on_errors=list(_error_sentences(archive, regression, question)),
+        interval_notes=list(_interval_notes(archive, regression, question)),
         paragraph=paragraph_of([*sentences, *design.left_out]),
     )
 
@@ -161,20 +161,14 @@ def _design(
     group_column: str | None,
 ) -> Design:
     """Return the regression's terms, for the documents of which the sample can speak."""
-    is_new = (draws.chances == 0) & ~draws.is_certain
-    reasons = {"came after the last draw": is_new}
+    unusable = {"came after the last draw": (draws.chances == 0) & ~draws.is_certain}
     unit = "random labels"
     if group_column:
         unit = f"values of {group_column} with a random label"
         has_no_group = np.array([not document.group for document in archive.documents])
-        reasons[f"have no value of {group_column}"] = has_no_group & ~is_new
-    is_left_out = np.any(list(reasons.values()), axis=0)
+        unusable[f"have no value of {group_column}"] = has_no_group
     labelled = Labelled(np.where(draws.is_answered, groups, -1), unit, draws.chances)
-    design = design_of(columns, np.flatnonzero(~is_left_out), labelled)
-    for reason, applies in reasons.items():
-        if applies.any():
-            design.left_out.append(f"{applies.sum():,} documents {reason}, and are left out.")
-    return design
+    return design_of(columns, labelled, unusable)
 
 
 def _by_class(
@@ -248,7 +242,7 @@ def _method_sentences(
     yield _kind_of_errors(archive, regression, question)
 
 
-def _error_sentences(
+def _interval_notes(
     archive: SampledArchive, regression: Regression, question: Question
 ) -> Iterator[str]:
     """Say where the intervals are not the plain robust ones that a reader would assume."""
@@ -256,8 +250,8 @@ def _error_sentences(
         yield _kind_of_errors(archive, regression, question)
     if n_unanswered := len(regression.unanswered):
         yield (
-            f"The intervals and p also allow for any labels of {n_unanswered:,} drawn documents"
-            " that got no answer, which se does not."
+            f"The intervals and p allow for whatever classes the {n_unanswered:,} unanswered"
+            " documents of the sample have. The standard errors do not."
         )
 
 

@@ -14,6 +14,7 @@ from chisim_cli.analysis.regression import FEWEST_LABELS
 from chisim_cli.base.arrays import Array, Rows
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.strings import natural_order
+from chisim_cli.base.terminal import note
 from chisim_cli.files.dates import are_days, day_part, first_day, periods_of
 from chisim_cli.files.documents.columns import cell_text
 from chisim_cli.files.documents.labels import is_error
@@ -54,7 +55,7 @@ class Term(NamedTuple):
     values: Array  # for each document of the regression
 
     @property
-    def is_flag(self) -> bool:
+    def is_indicator(self) -> bool:
         """Whether it compares two sets of documents, and so has no unit of its own."""
         return bool(np.isin(self.values, (0, 1)).all())
 
@@ -118,20 +119,26 @@ def read_column(name: str, cells: Sequence[Any], date_order: str | None) -> Colu
             f"--on {name}: the column has {len(levels):,} different words, over the limit of"
             f" {MOST_TERMS}. If they are authors or the like, give it as --group-column instead"
         )
+    if doubtful := [level for level in levels or () if level.casefold() in _MISSING]:
+        note(
+            f"Note: --on {name}: {listed(map(repr, doubtful))} counts as a value like any other."
+            " If it stands for a missing value, empty those cells"
+        )
     return Column(name, np.array([value_of.get(x, np.nan) for x in texts]), levels, holds_dates)
 
 
-def design_of(columns: list[Column], rows: Rows, labelled: Labelled) -> Design:
-    """Return the regression of those rows on the columns, without the rows that it cannot use."""
+def design_of(columns: list[Column], labelled: Labelled, unusable: dict[str, Array]) -> Design:
+    """Return the regression on the columns, without the documents that it cannot use.
+
+    `unusable` has masks of further documents to leave out, each under its reason.
+    """
+    missing = {f"have no value of {column.name}": np.isnan(column.values) for column in columns}
+    rows = np.arange(len(labelled.units))
     notes = []
-    for column in columns:
-        is_missing = np.isnan(column.values[rows])
-        if is_missing.any():
-            n_missing = is_missing.sum()
-            notes.append(
-                f"{n_missing:,} documents have no value of {column.name}, and are left out."
-            )
-        rows = rows[~is_missing]
+    for reason, applies in [*unusable.items(), *missing.items()]:
+        if n_left_out := applies[rows].sum():
+            notes.append(f"{n_left_out:,} documents {reason}, and are left out.")
+        rows = rows[~applies[rows]]
     if (n_labels := labelled.among(rows)) < 2 * FEWEST_LABELS:
         raise ChisimError(
             " ".join([*notes, f"There are only {n_labels} {labelled.noun} to regress on."])
@@ -238,7 +245,7 @@ def _terms_of(column: Column, values: Array) -> tuple[list[Term], str]:
         term = Term(name, values)
         span = f"between {values.min():.12g} and {values.max():.12g}"
         meaning = f"is the change for each unit more, {span}"
-        if term.is_flag:
+        if term.is_indicator:
             meaning = "compares 1 with 0"
         elif abs(values.mean()) > _FAR_FROM_ZERO * values.std():
             meaning += f", counted from {values.mean():.12g}"
@@ -247,10 +254,7 @@ def _terms_of(column: Column, values: Array) -> tuple[list[Term], str]:
     levels, counts = np.unique(values, return_counts=True)
     commonest = levels[counts.argmax()]
     terms = [Term(_level_name(column, x), values == x) for x in levels if x != commonest]
-    meaning = f"The values of {name} are compared with {_level_name(column, commonest)}."
-    if "NA" in column.levels:  # R writes it for an empty cell, but it is also a country's code
-        meaning += " NA is taken for one of them. If it means no value, empty those cells."
-    return terms, meaning
+    return terms, f"The values of {name} are compared with {_level_name(column, commonest)}."
 
 
 def _require_independent(terms: list[Term], rows: Rows, where: str) -> None:

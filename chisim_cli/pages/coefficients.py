@@ -33,7 +33,9 @@ def coefficient_table(found: Regressions) -> Table:
         f"{len(found.design.rows):,} documents, {found.n_labels:,} of them in the labelled sample."
         " Low and high are the ends of the 95% interval."
     )
-    notes = [" ".join([size, *found.on_errors, *found.design.meanings, *found.design.left_out])]
+    notes = [
+        " ".join([size, *found.interval_notes, *found.design.meanings, *found.design.left_out])
+    ]
     return Table(_title(found, list(shown)), header, rows, notes=notes, name="regression")
 
 
@@ -43,9 +45,9 @@ def write_coefficient_plot(path: Path, found: Regressions) -> None:
     estimated = {label: own for label, own in _shown(found).items() if own}
     plotted = dict(list(estimated.items())[:_MOST_PLOTTED])
     terms = found.design.terms
-    flags = [number for number in range(1, len(terms)) if terms[number].is_flag]
-    slopes = [[number] for number in range(1, len(terms)) if number not in flags]
-    by_panel = [flags, *slopes] if flags else slopes
+    indicators = [number for number in range(1, len(terms)) if terms[number].is_indicator]
+    slopes = [[number] for number in range(1, len(terms)) if number not in indicators]
+    by_panel = [indicators, *slopes] if indicators else slopes
     heights = [len(numbers) * (0.2 + 0.12 * len(plotted)) for numbers in by_panel]
     plot = Figure((7, 0.8 + sum(heights) + 0.35 * len(heights)), layout="constrained")
     panels = plot.subplots(len(by_panel), squeeze=False, height_ratios=heights)[:, 0]

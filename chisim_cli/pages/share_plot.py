@@ -18,7 +18,7 @@ from chisim_cli.jobs.subsets import EMPTY, ShareTable
 
 _MOST_BARS = 30  # bars in one chart; only the largest classes or subsets are drawn
 _MOST_PANELS = 12  # classes that get a panel, where the shares are by subset
-_MOST_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}  # in one period
+_DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}  # at most
 
 
 @styled
@@ -83,7 +83,7 @@ def _bars(axes: Axes, names: list[str], shares: Array) -> None:
 
 def _over_time(axes: Axes, days: Array, per: str, shares: Array) -> None:
     """Draw a line with a band. Both break at a period without documents, which has no share."""
-    after_gaps = np.flatnonzero(np.diff(days).astype(int) > _MOST_DAYS[per]) + 1
+    after_gaps = np.flatnonzero(np.diff(days).astype(int) > _DAYS_IN[per]) + 1
     for run in np.split(np.arange(len(days)), after_gaps):
         share, low, high = shares[:, run]
         if len(run) == 1:

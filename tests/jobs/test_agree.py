@@ -137,6 +137,12 @@ def test_with_two_classes_a_table_has_one_row_and_a_csv_file_has_all(chisim):
     assert "n or y" in table and table.count("0.6154") == 1
 
 
+def test_a_table_names_its_overall_row_and_whose_interval_it_has(chisim):
+    write("both.csv", as_csv(zip("abcab", "abcac", strict=True), ["ann", "llm"]))
+    table = chisim("agree", "both.csv", *COLUMNS, "--format", "text").stdout
+    assert "(all)" in table and "alpha low" in table
+
+
 @pytest.mark.parametrize("first_column", ["text", "place"])
 @pytest.mark.parametrize(
     ("columns", "message"),

@@ -186,7 +186,13 @@ def test_rows_without_a_group_are_left_out_and_make_no_groups(chisim):
     pd.testing.assert_frame_equal(*(of_sky(x, group_column="author") for x in (rows, rows[30:])))
     few = saved(SAMPLED.assign(party=SAMPLED.party.where(SAMPLED.index >= 30)))
     refusal = chisim("regress", few, "--on", "likes", "--group-column", "party", status=2).stderr
-    assert "only 3 values of party" in refusal
+    assert "only 3 values of party" in refusal and "30 documents have no value of" in refusal
+
+
+def test_a_word_that_may_mean_no_value_is_a_value_with_a_note(chisim):
+    result = chisim("regress", saved(WHOLE.replace("Blue", "n/a")), "--on", "party")
+    assert "sky,party=n/a,0" in result.stdout.replace("-", "")
+    assert "'n/a' counts as a value" in result.stderr
 
 
 def test_the_table_says_what_a_reader_could_not_guess(chisim):
@@ -194,17 +200,17 @@ def test_the_table_says_what_a_reader_could_not_guess(chisim):
         call = "regress", saved(rows), "--on", "party", "--format", "text", *options
         return " ".join(chisim(*call).stdout.split())
 
-    rows = SAMPLED.assign(label=SAMPLED.label.where(SAMPLED.index >= 20, "")).replace("Blue", "NA")
+    rows = SAMPLED.assign(label=SAMPLED.label.where(SAMPLED.index >= 20, ""))
     plain, unusual = table(SAMPLED), table(rows, "--group-column", "author")
-    for words in ("clustered by author (60 groups)", "20 drawn documents", "NA is taken for one"):
+    for words in ("clustered by author (60 groups)", "the 20 unanswered"):
         assert words in unusual and words not in plain
 
 
 def test_a_copy_of_a_drawn_text_is_not_called_chosen():
     rows = SAMPLED.copy()
-    rows.loc[300:301, ["label", "drawn"]] = rows.label[0], "chosen"
+    rows.loc[300:302, ["label", "drawn"]] = rows.label[0], "chosen"
     rows.loc[300, "text"] = rows.text[0]
-    assert " 1 labels that were chosen" in chisim_cli.regress(rows, "party").attrs["methods"]
+    assert " 2 labels that were chosen" in chisim_cli.regress(rows, "party").attrs["methods"]
 
 
 def test_differences_share_a_scale_and_a_slope_has_its_own(chisim):
