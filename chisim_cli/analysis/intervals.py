@@ -54,13 +54,19 @@ class Score(NamedTuple):
     high: float
     n_tested: int
 
-    def of_final_model(self, fold_share: float) -> "Score":
-        """Allow for the final model being better than those of the folds that were scored.
 
-        Each of those lacked `fold_share` of the labels. Mistakes hardly ever fall faster than in
-        proportion to the labels, so the upper end allows for that share fewer.
-        """
-        return self._replace(high=self.high + fold_share * (1 - self.high))
+def with_raised_end(score: Score, truth: Labels, held_out_share: float) -> Score:
+    """Raise a cross-validated score's upper end by what the final model may have gained.
+
+    The tested models lacked `held_out_share` of the labelled texts. With twice the texts, a model
+    at best halves its mistakes, and at best doubles its lead over giving the commonest class.
+    """
+    if not held_out_share:
+        return score
+    mistakes = 1 - score.high
+    lead = max(score.high - truth.mean(axis=0).max(), 0)
+    gain = min(mistakes * held_out_share, lead * held_out_share / (1 - held_out_share))
+    return score._replace(high=float(score.high + gain))
 
 
 def score_with_interval(

@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from chisim_cli.analysis.choosing import Adviser
-from chisim_cli.analysis.intervals import score_with_interval
+from chisim_cli.analysis.intervals import score_with_interval, with_raised_end
 from chisim_cli.base.arrays import Array, Rows, evenly_spaced, random_state_of
 from chisim_cli.base.parameters import (
     Count,
@@ -45,7 +45,7 @@ from chisim_cli.classifier.out_of_fold import (
     calibration_of,
     draw_folds,
     fit_with_folds,
-    fold_share,
+    held_out_share,
     most_per_fold,
 )
 from chisim_cli.classifier.reasons import top_words
@@ -446,12 +446,12 @@ def _provenance(
 ) -> Provenance:
     """Return how the model was made, with its score on the representative held-out texts."""
     tested = is_representative(held_out.drawn)
-    share = fold_share(folds, examples)
+    share = held_out_share(folds, examples)
     score = None
     if tested.any():
         given = calibration.predicted(held_out.margins[tested])
         score = score_with_interval(held_out.labels[tested], given, examples.multilabel)
-        score = score.of_final_model(share)
+        score = with_raised_end(score, held_out.labels[tested], share)
     counts = Counter(examples.drawn)
     return Provenance(
         chisim_version=version("chisim"),
@@ -462,5 +462,5 @@ def _provenance(
         has_class_names=bool(examples.class_texts),
         score=score,
         scored_on=OF_FOLDS if "" in held_out.drawn[tested] else OF_RANDOM_SAMPLE,
-        fold_share=share,
+        held_out_share=share,
     )

@@ -175,6 +175,6 @@ class Provenance:
     has_class_names: bool
     score: Score | None  # on held-out texts that are representative of the others
     scored_on: str  # OF_RANDOM_SAMPLE, OF_FOLDS or OF_TEST_PART
-    fold_share: float  # the share of the labels that each fold lacked
+    held_out_share: float  # of the labelled texts, which a tested model lacked on average
     # The share of its random sample that got no label. Nobody knows how it does on such documents.
     unanswered_share: float = 0.0

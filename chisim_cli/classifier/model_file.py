@@ -118,7 +118,7 @@ SCHEMA = {
     "has_class_names": bool,
     "score": list_of(NUMBER, "score"),  # value, low end, high end and texts tested; or empty
     "scored_on": str,  # "random", "folds" or "test"
-    "fold_share": NUMBER,  # the share of the labels that each fold lacked
+    "held_out_share": NUMBER,  # of the labelled texts, which a tested model lacked on average
     "unanswered_share": NUMBER,  # of the random sample
 }
 _NO_STUDENT: Fields = {
@@ -282,7 +282,7 @@ def _provenance_fields(provenance: Provenance) -> Fields:
         "has_class_names": provenance.has_class_names,
         "score": list(provenance.score or ()),
         "scored_on": provenance.scored_on,
-        "fold_share": provenance.fold_share,
+        "held_out_share": provenance.held_out_share,
         "unanswered_share": provenance.unanswered_share,
     }
 
@@ -297,7 +297,7 @@ def _provenance_of(fields: Fields) -> Provenance:
         has_class_names=fields["has_class_names"],
         score=Score(*fields["score"]) if fields["score"] else None,
         scored_on=fields["scored_on"],
-        fold_share=fields["fold_share"],
+        held_out_share=fields["held_out_share"],
         unanswered_share=fields["unanswered_share"],
     )
 
@@ -332,7 +332,7 @@ def rules(fields: Fields, sizes: Sizes) -> Rules:
     packed = fields["held_out_labels"]
     yield "held_out_labels", packed.dtype == np.uint8 and packed.shape[1] == (n_classes + 7) // 8
     yield "held_out_kinds", is_within(fields["held_out_kinds"], len(ORIGINS))
-    yield "fold_share", 0 <= fields["fold_share"] <= 1
+    yield "held_out_share", 0 <= fields["held_out_share"] < 1
     yield "unanswered_share", 0 <= fields["unanswered_share"] <= 1
     yield "score", sizes["score"] in (0, 4)
     yield "scored_on", fields["scored_on"] in (OF_RANDOM_SAMPLE, OF_FOLDS, OF_TEST_PART)
@@ -383,7 +383,7 @@ _NO_PROVENANCE: Fields = {
     "scored_on": OF_FOLDS,
 }
 _NEW_IN_4: Fields = {
-    "fold_share": 0.0,
+    "held_out_share": 0.0,
     "unanswered_share": 0.0,
     "guessed_texts": 0,
     "rare_classes": [],

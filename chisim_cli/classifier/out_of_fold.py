@@ -78,8 +78,8 @@ def draw_folds(examples: Examples, n_folds: int, seed: int) -> list[Rows]:
     return [fold for fold in of_random + of_others if 0 < len(fold) < len(groups)]
 
 
-def fold_share(folds: list[Rows], examples: Examples) -> float:
-    """Return the share of the labels that a fold lacks, among the folds that give the accuracy."""
+def held_out_share(folds: list[Rows], examples: Examples) -> float:
+    """Return the mean share of the examples in a fold, over the texts that give the accuracy."""
     is_tested = is_representative(examples.drawn)
     n_tested = [is_tested[fold].sum() for fold in folds]
     if not any(n_tested):

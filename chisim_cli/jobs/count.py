@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from chisim_cli.analysis.intervals import Shares, plain_shares
-from chisim_cli.base.arrays import alphabetical, label_matrix, one_hot
+from chisim_cli.base.arrays import Labels, one_hot
 from chisim_cli.base.errors import ChisimError, listed
 from chisim_cli.base.terminal import note
 from chisim_cli.classifier.cross_fitting import dependence_in
@@ -90,9 +90,9 @@ def _with_model(
     subsets, groups = _tallied(model, file, by, len(names), scheduler).by_subset()
     plain = _plain_table(subsets, groups, names, not is_classifier or model.multilabel)
     whole = Tally.sum_of(groups)
-    if answered := [row for row in whole.known if row.drawn == RANDOM and row.labels is not None]:
+    if any(row.drawn == RANDOM and row.labels is not None for row in whole.known):
         file.require_intact_sample()
-        dependence = _dependence(model, answered)
+        dependence = partial(_dependence, model)
         predictor = Predictor(names, model.multilabel, model.quantifier, dependence)
         sample = SampleShares(whole, predictor, file.sample.has_chances)
         _warn_of_novelty(sample.new_batch, "new documents")
@@ -107,13 +107,11 @@ def _with_model(
     return replace(table, paragraph=methods_paragraph(model, _data_sentence(table, new), how))
 
 
-def _dependence(model: TextModel, answered: list[Known]) -> float:
+def _dependence(model: TextModel, sample: list[Known], labels: Labels) -> float:
     """Return the sample's dependence. Only labels that the model learned from can have any."""
-    learned = [row for row in answered if row.held_out_text]
-    cells = [row.labels or () for row in learned]
-    labels = label_matrix(cells, alphabetical(label for own in cells for label in own))
-    among_learned = dependence_in(model, [row.held_out_text for row in learned], labels)
-    return among_learned * len(learned) / len(answered)
+    is_learned = np.array([row.learned_text is not None for row in sample])
+    texts = [row.learned_text for row in sample if row.learned_text is not None]
+    return dependence_in(model, texts, labels[is_learned]) * is_learned.mean()
 
 
 def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) -> ShareTable:
@@ -139,7 +137,9 @@ def _without_model(source: Source, reading: Reading, by: By, asked: Predicting) 
         table = replace(table, shares=exact, title="Shares of the labels")
         how = "Every document had a label, so they are exact."
     else:
-        predictor = Predictor(archive.classes, archive.multilabel, lambda: None, dependence)
+        predictor = Predictor(
+            archive.classes, archive.multilabel, lambda: None, lambda *_: dependence
+        )
         sample = SampleShares(Tally.sum_of(groups), predictor, archive.has_chances)
         table, how = _from_sample(table, groups, sample)
         note("The column `documents` counts the predicted labels. Only `share` is corrected")

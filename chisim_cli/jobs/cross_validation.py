@@ -237,10 +237,10 @@ def _in_folds(
         tested.confidence,
         tested.ranking,
         unanswered_confidence=unanswered_confidence(model, sample),
-        fold_share=model.provenance.fold_share,
+        held_out_share=model.provenance.held_out_share,
     )
     baselines = _baselines(training.labelled_texts, training, folds, majority_of=rows)
-    baselines[_TFIDF] = replace(baselines[_TFIDF], fold_share=answered.fold_share)
+    baselines[_TFIDF] = replace(baselines[_TFIDF], held_out_share=answered.held_out_share)
     return Evaluation(
         source=f"{len(rows):,} {documents}, each held out in one of {len(folds)} folds.",
         scored_on=OF_RANDOM_SAMPLE if is_random else OF_FOLDS,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chisim_cli.analysis.acceptance import least_safe_confidence
-from chisim_cli.analysis.intervals import Score, score_with_interval
+from chisim_cli.analysis.intervals import Score, score_with_interval, with_raised_end
 from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores
 from chisim_cli.base.arrays import Array, Labels, Rows, best_first, label_matrix
 from chisim_cli.classifier.calibration import largest_class_size, rare_classes
@@ -40,7 +40,7 @@ class Answered:
     ranking: Array | None = None  # documents × the best few classes' positions
     is_by_heart: Array | None = None  # for each document, whether the model was trained on it
     unanswered_confidence: Array | None = None  # for each unanswered document of the sample
-    fold_share: float = 0.0  # the share of its labels that it lacked when it answered
+    held_out_share: float = 0.0  # of its training texts, which it lacked when it answered
 
 
 class Totals(NamedTuple):
@@ -127,7 +127,7 @@ class Evaluation:
     def score(self, model: str) -> Score:
         """Return the accuracy or micro-F1 of a model or baseline, with its 95% interval."""
         answered = (self.models | self.baselines)[model]
-        return self._score_of_answers(model).of_final_model(answered.fold_share)
+        return with_raised_end(self._score_of_answers(model), self.truth, answered.held_out_share)
 
     def _score_of_answers(self, model: str) -> Score:
         given = (self.models | self.baselines)[model].given
@@ -304,8 +304,10 @@ def answers_of(
     given = among_classes(chosen, model, classes)
     is_learned, is_held_out = _how_known(model, texts)
     is_by_fold = is_held_out & unseen
-    fold_share = model.provenance.fold_share * is_by_fold.sum() / max(len(texts), 1)
-    return Answered(given, confidence, ranking, is_learned & ~is_by_fold, fold_share=fold_share)
+    held_out_share = model.provenance.held_out_share * is_by_fold.sum() / max(len(texts), 1)
+    return Answered(
+        given, confidence, ranking, is_learned & ~is_by_fold, held_out_share=held_out_share
+    )
 
 
 def answers_of_guesses(
@@ -331,13 +333,12 @@ def answers_of_guesses(
 
 def _how_known(model: TextModel, texts: Archive) -> tuple[Array, Array]:
     """Tell for each text whether the model learned its label, and whether a fold held it out."""
-    is_learned, is_by_heart = [np.zeros(0, bool)], [np.zeros(0, bool)]
+    is_learned, is_held_out = [np.zeros(0, bool)], [np.zeros(0, bool)]
     for batch in read_in_batches(texts):
         words = batch.without(model.passages).words
         is_learned.append(model.memory.may_have_learned(words))
-        is_by_heart.append(model.memory.knows_by_heart(words))
-    learned = np.concatenate(is_learned)
-    return learned, learned & ~np.concatenate(is_by_heart)
+        is_held_out.append(is_learned[-1] & ~model.memory.knows_by_heart(words))
+    return np.concatenate(is_learned), np.concatenate(is_held_out)
 
 
 def sample_notes(sample: SampleRecord | None) -> list[str]:

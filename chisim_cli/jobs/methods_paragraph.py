@@ -80,6 +80,11 @@ def _of_classifier(model: TextModel) -> list[str]:
     if score := provenance.score:
         tested = _SCORED_ON[provenance.scored_on].format(score.n_tested)
         accuracy = f"Its {score_text(score, model.multilabel)}, {tested}."
+        if provenance.held_out_share and provenance.scored_on != OF_TEST_PART:
+            accuracy += (
+                " The interval's upper end was raised, because the tested models lacked"
+                f" {provenance.held_out_share:.0%} of the labelled texts."
+            )
     if unanswered := provenance.unanswered_share:
         accuracy += (
             f" All intervals allow for the {unanswered:.1%} of the sample that got no label."

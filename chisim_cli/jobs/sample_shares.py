@@ -36,7 +36,7 @@ class Predictor(NamedTuple):
     classes: list[str]
     multilabel: bool
     quantifier: Callable[[], Quantifier | None]  # gives what corrects the shares of a new batch
-    dependence: float  # see `Sample`
+    dependence: Callable[[list[Known], Labels], float]  # of those rows' residuals; see `Sample`
 
 
 class _Frame(NamedTuple):
@@ -55,7 +55,6 @@ class SampleShares:
         """
         self._whole = whole
         self._multilabel = predictor.multilabel
-        self._dependence = predictor.dependence
         self.has_chances = has_chances
         written = {row.labels for row in whole.known if row.labels is not None}
         self._classes_of = {cells: _as_classes(cells, predictor.classes) for cells in written}
@@ -73,9 +72,11 @@ class SampleShares:
         n_by_heart = sum(row.is_known_by_heart for row in answered)
         self.uses_model = bool(n_by_heart <= _MOST_BY_HEART * self.size)
         usable = [row for row in answered if not self._counts_as_it_is(row)]
-        self.weight = 0.0
+        self.weight = self._dependence = 0.0
         if self.uses_model and usable:
             self.weight = weight_for_shares(self._sample(usable, self._frame(whole)))
+        if self.weight:
+            self._dependence = predictor.dependence(usable, self._labels(usable))
         # A model that lacks a class cannot tell how much of a new batch belongs to it.
         self.quantifier = predictor.quantifier() if self.n_new and not self.new_classes else None
 

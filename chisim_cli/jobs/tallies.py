@@ -65,7 +65,7 @@ class Known(NamedTuple):
     chance: float
     probabilities: Array
     is_known_by_heart: bool
-    held_out_text: str  # empty unless the model learned its label, and has a held-out answer
+    learned_text: str | None  # kept only if the model learned it and has a held-out answer
 
 
 @dataclass
@@ -167,7 +167,7 @@ class Tallies:
                 chance=document.chance,
                 probabilities=answers.probabilities[row].copy(),
                 is_known_by_heart=answers.is_known_by_heart[row],
-                held_out_text=document.text if is_held_out[row] else "",
+                learned_text=document.text if is_held_out[row] else None,
             )
             tallies[groups[row]].known.append(known)
         self._add_all(zip(numbers, tallies, strict=True))

@@ -91,8 +91,10 @@ def overall_table(evaluation: Evaluation) -> Table:
         rows.append([name, score, _percent(macro_f1), f"{low} to {high}"])
     header = ["method", evaluation.metric, "macro_f1", f"95% interval of {evaluation.metric}"]
     notes = [f"In percent, on {evaluation.source}", *evaluation.notes]
-    if any(answered.fold_share for answered in evaluation.models.values()):
-        notes.append("The interval reaches further up, as the model has more labels than a fold.")
+    if any(answered.held_out_share for answered in evaluation.models.values()):
+        notes.append(
+            "The upper end is raised, as the final model learns from the held-out texts too."
+        )
     return plain_table("What to expect", header, rows, *notes)
 
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -48,43 +49,69 @@ def test_trains_accuracy_is_that_of_the_random_rows_and_it_learns_from_all(chisi
 
 
 @pytest.mark.parametrize(
-    ("draws", "fold_share"), [([""], 1 / 5), (["random"], 1 / 10), (["random", "chosen"], 1 / 20)]
+    ("draws", "share"), [([""], 1 / 5), (["random"], 1 / 10), (["random", "chosen"], 1 / 20)]
 )
-def test_the_accuracys_interval_allows_for_the_labels_that_a_fold_lacks(chisim, draws, fold_share):
+@pytest.mark.parametrize("noise", [0.2, 1])
+def test_the_accuracys_upper_end_allows_for_the_held_out_texts(chisim, draws, share, noise):
     rng = random.Random(0)
-    rows = [(made_up(rng, 9), rng.choice("xy"), how, "") for how in draws * 100]
+    labels = [rng.choice([*TRUE_SHARES]) if rng.random() < noise else x for _, x in ROWS]
+    rows = [
+        (text, x, how, "") for (text, _), x, how in zip(ROWS, labels, draws * 100, strict=False)
+    ]
     data = write("d.csv", as_csv(rows, HEADER))
     outputs = [chisim("train", data, "--out", "m").stdout]
     if "random" in draws:
         outputs.append(chisim("evaluate", "m", data, "--format", "text").stdout)
     score = TextClassifier.load("m").model_.provenance.score
     low, high = stats.binomtest(round(100 * score.value), 100).proportion_ci(method="wilson")
-    assert score.low == pytest.approx(low)
-    assert 1 - score.high == pytest.approx((1 - high) * (1 - fold_share), rel=0.01)
-    assert all(f"{100 * score.low:.1f} to {100 * score.high:.1f}" in x for x in outputs)
+    commonest = max(Counter(x for _, x, how, _ in rows if how != "chosen").values()) / 100
+    by_mistakes = 1 - (1 - high) * (1 - share)
+    by_lead = commonest + (high - commonest) / (1 - share)
+    assert (by_lead < by_mistakes) == (noise == 1)
+    assert score[1:3] == pytest.approx((low, np.clip(by_lead, high, by_mistakes)), abs=1e-3)
+    for output in outputs:
+        assert f"{100 * score.low:.1f} to {100 * score.high:.1f}" in output
+        assert "The upper end is raised" in " ".join(output.split())
+    assert f"models lacked {share:.0%} of" in " ".join(chisim("evaluate", "m").stdout.split())
 
 
-@pytest.mark.slow
-def test_a_models_intervals_cover_where_texts_come_in_families():
-    """A family's texts are alike enough to predict each other, but are no near-copies."""
+def in_families(seed):
+    """Return a file with a sample, and the true share of x. Save a model of the sample as `m`.
+
+    A family's texts are alike enough to predict each other, but are no near-copies.
+    """
     rng = random.Random(0)
     families = [(made_up(rng, 7), rng.choice("xy")) for _ in range(50)]
     whole = pd.DataFrame(
         [(f"{words} {made_up(rng, 4)}", label) for words, label in families * 12],
         columns=["text", "label"],
     )
+    sample = whole.sample(80, random_state=seed).assign(drawn="random")
+    TextClassifier(encoder=None).fit(sample.text, sample.label, drawn=sample.drawn).save("m")
+    return sample.reindex(whole.index).assign(text=whole.text), (whole.label == "x").mean()
+
+
+@pytest.mark.slow
+def test_a_models_intervals_cover_where_texts_come_in_families():
     errors = []
     for seed in range(40):
-        is_drawn = whole.index.isin(whole.sample(80, random_state=seed).index)
-        rows = whole.assign(
-            label=whole.label.where(is_drawn, ""), drawn=np.where(is_drawn, "random", "")
-        )
-        TextClassifier(encoder=None).fit(
-            whole.text[is_drawn], whole.label[is_drawn], drawn=["random"] * 80
-        ).save("m")
+        rows, truth = in_families(seed)
         _, share, low, high = chisim_cli.count("m", rows).iloc[0, 2:]
-        errors.append((share - (whole.label == "x").mean()) / ((high - low) / 2 / 1.96))
-    assert np.sqrt(np.mean(np.square(errors))) < 1.1  # in standard errors; 1 is exactly right
+        errors.append((share - truth) / ((high - low) / 2 / 1.96))
+    assert 0.85 < np.sqrt(np.mean(np.square(errors))) < 1.1  # in standard errors
+
+
+def test_the_dependence_is_of_the_learned_labels_in_any_spelling(monkeypatch):
+    rows, _ = in_families(seed=1)
+    respelled = rows.assign(label=rows.label.where(rows.index % 2 == 0, rows.label.str.upper()))
+    reworded = rows.assign(text=rows.text + " again")
+    found, of_respelled, of_reworded = (
+        chisim_cli.count("m", x) for x in (rows, respelled, reworded)
+    )
+    pd.testing.assert_frame_equal(found, of_respelled)
+    monkeypatch.setattr("chisim_cli.jobs.count.dependence_in", lambda *_: 0.0)
+    assert chisim_cli.count("m", rows).low[0] > found.low[0] + 0.01
+    pd.testing.assert_frame_equal(chisim_cli.count("m", reworded), of_reworded)
 
 
 @pytest.mark.parametrize("texts", [["sky", "?"], ["a", "a", "b"], ["sky", "bread", "bike"], []])
