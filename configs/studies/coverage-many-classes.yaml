@@ -1,7 +1,7 @@
 title: How often the intervals hold, with many classes
 question: Do the 95% intervals of count and train hold the truth when there are many classes?
-answer: Those of the shares hold it about as often as they promise or more often, but those of the
-  accuracy fall short.
+answer: Those of the shares hold it about as often as they promise or more often, and those of the
+  accuracy do so on average.
 extends: ../common/coverage.yaml
 protocol: {runs: 10}
 grid:

@@ -44,8 +44,9 @@ def chosen_labels(m, halves):
     return each(m.herding > m.random) and (m.herding["500"] >= m.random["1000"]) == halves
 
 
-def shares_hold(m, study):
-    return each(m > 93) and each(means(study, "batch_coverage") > 93)
+def intervals_hold(m, study):
+    of_shares = each(m > 93) and each(means(study, "batch_coverage") > 93)
+    return of_shares and means(study, "accuracy_coverage").mean(axis=None) > 93
 
 
 def coverages(study):
@@ -87,14 +88,8 @@ CLAIMS = {
     "baseline-readings": lambda m: each(at(m, 25) < at(m, 100)),
     "chisim-svm-parts": svm_parts,
     "chisim-text-parts": text_parts,
-    "coverage-few-classes": lambda m: (
-        shares_hold(m, "coverage-few-classes")
-        and means("coverage-few-classes", "accuracy_coverage").mean(axis=None) > 93
-    ),
-    "coverage-many-classes": lambda m: (
-        shares_hold(m, "coverage-many-classes")
-        and means("coverage-many-classes", "accuracy_coverage").mean(axis=None) < 93
-    ),
+    "coverage-few-classes": lambda m: intervals_hold(m, "coverage-few-classes"),
+    "coverage-many-classes": lambda m: intervals_hold(m, "coverage-many-classes"),
     "cross-class": lambda m: each(at(m, 0) > at(m, 1)) and np.median(at(m, 0) - at(m, 1)) < 2,
     "encoder-topics": lambda m: (
         list((gain := m.chisim_okm - m.words_only) > 2) == [False, True, True] and abs(gain.r8) < 2
