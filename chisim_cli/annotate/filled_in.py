@@ -74,9 +74,11 @@ class Intake:
         return Answers(marks=marks, drawn=self._drawn, file=self._path.name)
 
     def report(self) -> Iterator[str]:
-        yield ", ".join(f"{count:,} {what}" for what, count in self._counts.items())
+        summary = ", ".join(f"{count:,} {what}" for what, count in self._counts.items())
+        # The page shows only the first line, and a new class may be a slip of the finger.
         if new_classes := sorted(self._classes.keys() - self._progress.classes.keys()):
-            yield f"new classes: {listed(map(repr, new_classes))}"
+            summary += f"; new classes: {listed(map(repr, new_classes))}"
+        yield summary
         yield from self._lines[:_MOST_LISTED]
         if len(self._lines) > _MOST_LISTED:
             yield f"and {len(self._lines) - _MOST_LISTED:,} more"
@@ -129,9 +131,7 @@ class Intake:
                 )
             if first is entry:
                 self._add_listed_label(entry, rows, labels, origin)
-        self._add_draws(
-            [x for x in found if x[0].document.drawn == RANDOM and x[0].stamp is None], frame
-        )
+        self._add_draws(found, frame)
 
     def _add_edited_label(self, entry: Entry, row: int) -> None:
         progress = self._progress
@@ -222,12 +222,13 @@ class Intake:
             self._count("note(s) taken in")
             self._say(entry, f"the note {excerpt(note, 50)!r}" if note else "marked as unsure")
 
-    def _add_draws(self, at_random: list[tuple[Entry, int]], frame: SamplingFrame) -> None:
+    def _add_draws(self, found: list[tuple[Entry, int]], frame: SamplingFrame) -> None:
         """Record the list's random rows as drawn, whether or not they were answered.
 
         Rows that belong between them were drawn too. They may have been deleted from the list, or
         have come into the input after it was made. Without them the sample would not be random.
         """
+        at_random = [x for x in found if x[0].document.drawn == RANDOM and x[0].stamp is None]
         if not at_random:
             return
         identities, progress = self._collection.identities, self._progress
@@ -245,11 +246,12 @@ class Intake:
                 f"{self._path} seems to have been drawn with --by, but has no column `{DRAWN_BY}`."
                 " Give the same --by here, or put back any rows that were deleted from the list"
             )
+        in_list = {identities.original[row] for _, row in found}
         if missing and not is_our_list:
             self._drawn = [identities.tickets[row] for row in sorted(asked - progress.checks)]
-        elif missing:
+        elif n_absent := sum(identities.original[row] not in in_list for row in missing):
             self._lines.append(
-                f"{len(missing):,} more document(s) belong to this random draw, but are not in the"
+                f"{n_absent:,} more document(s) belong to this random draw, but are not in the"
                 " list. They were deleted from it, or added to the input since. The next list"
                 " begins with them"
             )

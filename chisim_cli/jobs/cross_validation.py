@@ -228,7 +228,7 @@ def _in_folds(
             " when the documents are very many."
         )
     if n_others := len(held_out.rows) - len(rows):
-        notes.append(f"The other {n_others:,} labels are learned from, but not tested.")
+        notes.append(f"The other {n_others:,} labels were not drawn at random, and are not tested.")
     is_random = set(training.drawn[rows]) == {RANDOM}
     documents = "documents drawn at random" if is_random else "documents"
     sample = training.sample if is_random else None

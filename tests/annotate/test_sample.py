@@ -84,6 +84,15 @@ def test_the_next_draws_make_up_for_them(chisim, seed):
     assert Counter(written(column="chance").values()) == {"0.333333": 900}
 
 
+def test_a_row_whose_cell_drawn_was_damaged_is_still_of_the_draw(chisim):
+    archive(OLD)
+    draw(chisim, 20)
+    write("list.csv", Path("list.csv").read_text().replace(",random,", ",randm,", 1))
+    summary, *_ = re.findall(".*taken in.*", notes := take_in(chisim))
+    assert "new classes: 'bike'" in summary and "not in the list" not in notes
+    assert Counter(written(column="drawn").values()) == {"random": 20}
+
+
 @pytest.mark.parametrize("seed", [0, 5])
 def test_a_list_that_was_drawn_before_the_input_grew_is_no_sample_of_all(chisim, seed):
     archive(OLD)

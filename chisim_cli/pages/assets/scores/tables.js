@@ -6,7 +6,7 @@ import { NO_CLASS, cellAt, cellLink, classLink, hasTexts, headingOf, openDocumen
 
 const SHOWN_AT_FIRST = 10; // rows; paper gets all
 const positionOf = (name) => (data.classes.includes(name) ? data.classes.indexOf(name) : NO_CLASS);
-const whatItCounts = (rows, which) => (rows.length > SHOWN_AT_FIRST ? `These are the ${number(rows.length)} classes ${which}.` : "");
+const whatItCounts = (rows, which) => (rows.length > SHOWN_AT_FIRST ? `In all, ${number(rows.length)} classes ${which}.` : "");
 
 // Hides a long table's later rows. Returns a list of the button that shows them, or of none.
 function fold(made) {
@@ -45,7 +45,7 @@ export function pairedOf(section) {
 
 export function classesOf(section) {
   const rows = section.rows.map(([name, ...scores]) => [classLink(section.model, positionOf(name)), ...scores]);
-  return tableOf({ ...section, rows }, whatItCounts(rows, "that a test document has"), "A class opens its mistakes; the arrow keys move.");
+  return tableOf({ ...section, rows }, whatItCounts(rows, "were tested"), "A class opens its mistakes; the arrow keys move.");
 }
 
 export function mistakesOf(section) {
@@ -54,7 +54,7 @@ export function mistakesOf(section) {
     const own = positionOf(name);
     return [classLink(model, own), cellLink(cellAt(model, own, NO_CLASS), missed), cellLink(cellAt(model, NO_CLASS, own), added)];
   });
-  return tableOf({ ...section, rows }, whatItCounts(rows, "that have any mistake"));
+  return tableOf({ ...section, rows }, whatItCounts(rows, "have mistakes"));
 }
 
 // The two classes of a row are one link, to the documents that the row counts.
