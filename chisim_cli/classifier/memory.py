@@ -44,6 +44,18 @@ class HeldOutTexts(NamedTuple):
         return np.array(ORIGINS, object)[self.origins]
 
 
+class Recognised(NamedTuple):
+    """What a model remembers of some texts. Each array has a truth value for each of them."""
+
+    is_learned: Array  # it may have been trained on the text's label
+    is_held_out: Array  # it was, and it has the margins of the fold that held the text out
+
+    @property
+    def is_by_heart(self) -> Array:
+        """The model's answer to such a text says nothing about how good the model is."""
+        return self.is_learned & ~self.is_held_out
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TrainingMemory:
     """A model's one record of the texts that it was trained on.
@@ -92,21 +104,17 @@ class TrainingMemory:
         """Return the number of held-out texts whose label was given, and not guessed."""
         return int((~self._is_guessed).sum())
 
-    def may_have_learned(self, words: Words) -> Array:
-        """Say of each text whether the model may have been trained on its label.
+    def recognise(self, words: Words) -> Recognised:
+        """Say of each text whether the model may have learned its label, and a fold held it out.
 
         If the labelled texts are unknown, any text may be one. So none passes for unseen.
         """
-        if self.labelled is None:
-            return np.ones(len(words), bool)
-        return positions_in(self.labelled, words.fingerprints()) >= 0
-
-    def knows_by_heart(self, words: Words) -> Array:
-        """Say of each text whether it may have been learned, and has no held-out margins.
-
-        The model's answer to such a text says nothing about how good the model is.
-        """
-        return self.may_have_learned(words) & (self._held_out_rows(words) < 0)
+        fingerprints = words.fingerprints()
+        is_learned = np.ones(len(words), bool)
+        if self.labelled is not None:
+            is_learned = positions_in(self.labelled, fingerprints) >= 0
+        has_margins = positions_in(self.held_out.fingerprints, fingerprints) >= 0
+        return Recognised(is_learned, is_held_out=is_learned & has_margins)
 
     def unseen_margins(self, words: Words, margins: Array) -> Array:
         """Return a copy of `margins` in which each held-out text has the margins from its fold."""

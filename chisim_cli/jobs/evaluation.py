@@ -16,6 +16,7 @@ from chisim_cli.analysis.intervals import Score, score_with_interval, with_raise
 from chisim_cli.analysis.scores import RANKED, SCORES_OF_COUNTS, class_scores
 from chisim_cli.base.arrays import Array, Labels, Rows, best_first, label_matrix
 from chisim_cli.classifier.calibration import largest_class_size, rare_classes
+from chisim_cli.classifier.memory import Recognised
 from chisim_cli.classifier.model import TextModel
 from chisim_cli.features.archive import Archive, read_in_batches
 from chisim_cli.features.passages import NO_PASSAGES, Passages
@@ -302,7 +303,7 @@ def answers_of(
     confidence = model.calibration.confidence(probabilities, chosen)
     ranking = _columns_of(model, classes)[best_first(model.calibration.boosted(margins), RANKED)]
     given = among_classes(chosen, model, classes)
-    is_learned, is_held_out = _how_known(model, texts)
+    is_learned, is_held_out = _recognised(model, texts)
     is_by_fold = is_held_out & unseen
     held_out_share = model.provenance.held_out_share * is_by_fold.sum() / max(len(texts), 1)
     return Answered(
@@ -331,14 +332,11 @@ def answers_of_guesses(
     return {f"{_GUESSES_IN} {column}": Answered(given, confidence=None)}, notes
 
 
-def _how_known(model: TextModel, texts: Archive) -> tuple[Array, Array]:
-    """Tell for each text whether the model learned its label, and whether a fold held it out."""
-    is_learned, is_held_out = [np.zeros(0, bool)], [np.zeros(0, bool)]
-    for batch in read_in_batches(texts):
-        words = batch.without(model.passages).words
-        is_learned.append(model.memory.may_have_learned(words))
-        is_held_out.append(is_learned[-1] & ~model.memory.knows_by_heart(words))
-    return np.concatenate(is_learned), np.concatenate(is_held_out)
+def _recognised(model: TextModel, texts: Archive) -> Recognised:
+    none = Recognised(np.zeros(0, bool), np.zeros(0, bool))
+    batches = (batch.without(model.passages) for batch in read_in_batches(texts))
+    found = (model.memory.recognise(batch.words) for batch in batches)
+    return Recognised(*map(np.concatenate, zip(none, *found, strict=True)))
 
 
 def sample_notes(sample: SampleRecord | None) -> list[str]:
@@ -381,7 +379,7 @@ def trained_on_note(name: str, model: TextModel, texts: Archive, unseen: bool = 
     """Return notes on how many of the texts the model was trained on."""
     if model.memory.n_labelled is None:
         return [f"The file {name} doesn't record which texts it was trained on."]
-    is_learned, is_held_out = _how_known(model, texts)
+    is_learned, is_held_out = _recognised(model, texts)
     n_by_fold = int(is_held_out.sum()) if unseen else 0
     n_inflating = int(is_learned.sum()) - n_by_fold
     notes = {

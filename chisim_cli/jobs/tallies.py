@@ -32,8 +32,8 @@ class BatchAnswers(NamedTuple):
 
     given: Labels
     probabilities: Array  # as if the model had not learned from the text
-    is_learned: Array  # whether the model may have learned the text's label
-    is_known_by_heart: Array  # whether it did, and has no held-out answer
+    is_held_out: Array  # whether it learned the label and has a held-out answer
+    is_known_by_heart: Array  # whether it learned the label and has none
     is_novel: Array  # whether the text is unlike the training documents
 
 
@@ -43,16 +43,17 @@ def batch_answers(model: TextModel | TopicModel, texts: list[str]) -> BatchAnswe
         given = model.strengths(texts) > 0
         never = np.zeros(len(texts), bool)
         return BatchAnswers(
-            given, probabilities=given, is_learned=never, is_known_by_heart=never, is_novel=never
+            given, probabilities=given, is_held_out=never, is_known_by_heart=never, is_novel=never
         )
     scored = model.score(TextBatch.of(texts))
+    recognised = model.memory.recognise(scored.words)
     return BatchAnswers(
         given=model.decide(scored).predicted,
         probabilities=model.calibration.probabilities(model.unseen_margins(scored)).astype(
             np.float32
         ),
-        is_learned=model.memory.may_have_learned(scored.words),
-        is_known_by_heart=model.memory.knows_by_heart(scored.words),
+        is_held_out=recognised.is_held_out,
+        is_known_by_heart=recognised.is_by_heart,
         is_novel=model.novelty.is_novel(model.novelty_scores(scored)),
     )
 
@@ -158,7 +159,6 @@ class Tallies:
                 strict=True,
             )
         ]
-        is_held_out = answers.is_learned & ~answers.is_known_by_heart
         for row in np.flatnonzero(is_known).tolist():
             document = documents[row]
             known = Known(
@@ -167,7 +167,7 @@ class Tallies:
                 chance=document.chance,
                 probabilities=answers.probabilities[row].copy(),
                 is_known_by_heart=answers.is_known_by_heart[row],
-                learned_text=document.text if is_held_out[row] else None,
+                learned_text=document.text if answers.is_held_out[row] else None,
             )
             tallies[groups[row]].known.append(known)
         self._add_all(zip(numbers, tallies, strict=True))

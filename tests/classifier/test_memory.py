@@ -14,8 +14,8 @@ def test_a_training_text_is_known_by_heart_unless_a_fold_held_it_out(folds, n_he
     TextClassifier(calibration_folds=folds).fit(TEXTS[:80], LABELS[:80]).save("m")
     memory, words = TextClassifier.load("m").model_.memory, Words.of(TEXTS)
     assert (memory.n_labelled, memory.n_held_out_labels) == (80, n_held_out)
-    assert memory.may_have_learned(words).tolist() == [True] * 80 + [False] * 40
-    assert memory.knows_by_heart(words).sum() == 80 - n_held_out
+    assert memory.recognise(words).is_learned.tolist() == [True] * 80 + [False] * 40
+    assert memory.recognise(words).is_by_heart.sum() == 80 - n_held_out
 
 
 def test_a_model_that_recorded_nothing_may_have_learned_any_text_even_if_saved_again():
@@ -24,5 +24,5 @@ def test_a_model_that_recorded_nothing_may_have_learned_any_text_even_if_saved_a
     for path in (original, "again"):
         model, words = TextClassifier.load(path).model_, Words.of(TEXTS)
         assert model.memory.n_labelled is None and model.provenance.score is None
-        assert model.memory.may_have_learned(words).all()
-        assert model.memory.knows_by_heart(words).all()
+        assert model.memory.recognise(words).is_learned.all()
+        assert model.memory.recognise(words).is_by_heart.all()
